@@ -1,0 +1,39 @@
+//! The calls of Node, Bun and Deno. `fs/promises` and `fs-extra` go by the name `fs`.
+
+use super::calls::{Dialect, Does::*};
+use crate::classify::Kind::{Entry, File, Remove, Tree};
+
+#[rustfmt::skip]
+pub const JAVASCRIPT: Dialect = Dialect {
+    grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    inert_modules: "fs path os util url crypto readline assert child_process zlib buffer querystring process",
+    calls: &[
+        ("fs.open fs.openSync", Open),
+        ("fs.writeFile fs.writeFileSync fs.appendFile fs.appendFileSync fs.createWriteStream", Write(File, 0)),
+        ("fs.mkdir fs.mkdirSync fs.truncate fs.truncateSync fs.chmod fs.chmodSync fs.utimes fs.utimesSync", Write(File, 0)),
+        ("fs.outputFile fs.outputFileSync fs.writeJson fs.writeJsonSync fs.ensureDir fs.ensureDirSync", Write(File, 0)),
+        ("Bun.write Deno.writeFile Deno.writeTextFile Deno.writeTextFileSync Deno.mkdir", Write(File, 0)),
+        (".writeFileSync .appendFileSync", Write(File, 1)),
+        ("fs.unlink fs.unlinkSync fs.rmdir fs.rmdirSync", Write(Entry, 0)),
+        ("fs.symlink fs.symlinkSync fs.link fs.linkSync", Write(Entry, 1)),
+        ("fs.rm fs.rmSync fs.remove fs.removeSync Deno.remove Deno.removeSync", Write(Remove, 0)),
+        ("fs.rename fs.renameSync fs.move fs.moveSync Deno.rename", Move),
+        ("fs.copyFile fs.copyFileSync", Write(File, 1)),
+        ("fs.cp fs.cpSync fs.copy fs.copySync", Write(Tree, 1)),
+        ("child_process.exec child_process.execSync Bun.$ bun.$ Bun.spawn Bun.spawnSync", Run),
+        ("child_process.spawn child_process.spawnSync child_process.execFile child_process.execFileSync", Spawn),
+        ("process.chdir", ChangeFolder),
+        ("require import", Load),
+        ("eval Function child_process.fork", Opaque),
+        ("path.resolve", Join),
+        ("path.join", Append),
+        ("String path.normalize Object.keys .toString .trim .filter .sort", Same),
+        ("path.dirname", Dirname),
+        ("process.cwd", Variable("PWD")),
+        ("os.homedir", Variable("HOME")),
+        ("os.tmpdir", Variable("TMPDIR")),
+        ("fs.mkdtemp fs.mkdtempSync", TemporaryAt),
+        ("fs.glob fs.globSync", Glob),
+        ("Object.entries", Entries),
+    ],
+};

@@ -1,0 +1,43 @@
+//! The bounds on judging one call. Past any of them the call counts as a write.
+
+use std::fmt;
+use std::time::Duration;
+
+pub const PAYLOAD_BYTES: usize = 64 << 20;
+pub const COMMAND_BYTES: usize = 16 << 20;
+pub const DEPTH: usize = 64;
+/// In inline code, each link of a chain of calls or `+` is one level.
+pub const CODE_DEPTH: usize = 1024;
+pub const TIME: Duration = Duration::from_secs(1);
+pub const EXPANDED_BYTES: usize = 128 << 20;
+pub const BRACE_WORDS: usize = 4096;
+pub const WRITES: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Limit {
+    PayloadSize,
+    CommandSize,
+    Depth,
+    CodeDepth,
+    Time,
+    Expansion,
+    Braces,
+    Writes,
+    Parser,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::PayloadSize => write!(f, "the payload size limit of {} MiB", PAYLOAD_BYTES >> 20),
+            Self::CommandSize => write!(f, "the command size limit of {} MiB", COMMAND_BYTES >> 20),
+            Self::Depth => write!(f, "the nesting depth limit of {DEPTH}"),
+            Self::CodeDepth => write!(f, "the depth limit of {CODE_DEPTH} for inline code"),
+            Self::Time => write!(f, "the time limit of {} s", TIME.as_secs()),
+            Self::Expansion => write!(f, "the expansion size limit of {} MiB", EXPANDED_BYTES >> 20),
+            Self::Braces => write!(f, "the brace expansion limit of {BRACE_WORDS} words"),
+            Self::Writes => write!(f, "the limit of {WRITES} targets"),
+            Self::Parser => write!(f, "the shell parser's limit on length and nesting depth"),
+        }
+    }
+}

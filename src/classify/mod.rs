@@ -1,0 +1,137 @@
+//! What a tool call does, judged from its text alone. Nothing here touches the disk.
+
+mod inline;
+pub mod limits;
+mod mcp;
+pub mod patch;
+pub mod programs;
+mod shell;
+pub mod text;
+
+use crate::call::Tool;
+pub use limits::Limit;
+use std::collections::BTreeMap;
+
+/// What is known of the call's surroundings.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    pub folder: String,
+    pub checkout: String,
+    pub home: String,
+    pub temp: String,
+    /// Leading words that the config declares a write or a read.
+    pub overrides: Vec<Override>,
+    /// MCP tools that the config declares writers, each with its path argument.
+    pub tools: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Override {
+    pub words: Vec<String>,
+    pub writes: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Effects {
+    /// In the order of the line.
+    pub steps: Vec<Step>,
+    /// Some of it goes on after the call returns.
+    pub background: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Step {
+    Write(Write),
+    Opaque(Opaque),
+    Workgate(OwnCommand),
+    PastLimit(Limit),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Write {
+    pub kind: Kind,
+    /// Absolute, and perhaps with holes.
+    pub path: String,
+    /// The name written inside `path`, should that turn out to be a folder (`cp a b`).
+    pub name_inside: Option<String>,
+    /// The part of the call that makes the write. It can hold secrets, so it is shown and never stored.
+    pub by: String,
+    pub program: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// Creates or changes one file or folder, through any link.
+    File,
+    /// Removes or replaces one name, and not what it links to.
+    Entry,
+    /// Changes a file, or any of the files below a folder.
+    Tree,
+    /// Takes away a name and all below it.
+    Remove,
+    /// Takes away some of what is below a folder, ignored files included.
+    Sweep,
+    /// Changes the repository that holds the folder: index, refs, config, a push.
+    Repository,
+    /// Changes that repository and its working files.
+    Checkout,
+}
+
+/// A part of the call that runs code which the call does not show.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Opaque {
+    pub by: String,
+    pub program: String,
+}
+
+/// A run of workgate itself.
+#[derive(Debug, PartialEq)]
+pub struct OwnCommand {
+    pub args: Vec<String>,
+    pub folder: String,
+    /// Its arguments are known, and no test decides whether it runs.
+    pub certain: bool,
+    pub follows_program: bool,
+}
+
+impl Effects {
+    fn past(limit: Limit) -> Self {
+        Self { steps: vec![Step::PastLimit(limit)], ..Self::default() }
+    }
+
+    /// One stands for all that follow it, up to the next work command.
+    fn note_opaque(&mut self, by: &str, program: &str) {
+        if !matches!(self.steps.iter().rfind(|step| !matches!(step, Step::Write(_))), Some(Step::Opaque(_))) {
+            self.steps.push(Step::Opaque(Opaque { by: by.into(), program: program.into() }));
+        }
+    }
+
+    fn add_tool_write(&mut self, tool: &str, kind: Kind, path: String) {
+        self.steps.push(Step::Write(Write { kind, path, name_inside: None, by: tool.into(), program: tool.into() }));
+    }
+}
+
+pub fn classify(tool: Tool, context: Context) -> Effects {
+    let mut effects = Effects::default();
+    match tool {
+        Tool::Harmless => {}
+        Tool::Opaque { name } => effects.note_opaque(&name, &name),
+        Tool::TooLarge => return Effects::past(Limit::PayloadSize),
+        Tool::File { name, path } => effects.add_tool_write(&name, Kind::File, text::join(&context.folder, &path)),
+        Tool::Mcp { name, input } => mcp::classify(&name, &input, &context, &mut effects),
+        Tool::Patch(patch) => {
+            for (kind, path) in patch::targets(&patch) {
+                effects.add_tool_write("apply_patch", kind, text::fold(&text::join(&context.folder, path)));
+            }
+        }
+        Tool::Shell { script, background } => {
+            effects = shell::classify(script, context);
+            effects.background |= background;
+        }
+    }
+    if effects.steps.len() > limits::WRITES {
+        effects.steps.truncate(limits::WRITES);
+        effects.steps.push(Step::PastLimit(Limit::Writes));
+    }
+    effects
+}

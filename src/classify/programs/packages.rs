@@ -1,0 +1,133 @@
+//! Package managers and build tools. Changing what is declared is a write; building or installing it is not.
+
+use super::row::Targets::{Cwd, CwdIfOperands, Fixed, TreesOrCwd};
+use super::row::{Row, custom, group, opaque, reads, runs, writes};
+use super::wrappers::{run_package, run_words};
+use super::{Action, Invocation, formatters, interpreters, lists, write_below, write_each};
+use crate::classify::{Kind, text};
+
+#[rustfmt::skip]
+pub const ROWS: &[Row] = &[
+    group("cargo", CARGO).valued("-Z --config --color").folder("-C"),
+    group("go", GO).folder("-C"),
+    custom("npm pnpm yarn bun", node_packages).valued("-w? -F --filter --workspace --loglevel --registry").folder("-C --dir --prefix --cwd").in_order(),
+    group("uv", UV).folder("--directory --project"),
+    group("poetry pdm pipenv rye hatch pixi", PYTHON_PROJECTS).folder("-C --directory"),
+    group("pip pipx", &[reads("list show freeze check index help debug inspect"), runs("run", 0).valued("--spec"),
+        opaque("install").output_folder("-t --target"), custom("download", |call| vec![write_below(call.options.value("-d --dest").unwrap_or("."))]).valued("-d --dest")]),
+    writes("pip-compile", Cwd).unless("-n --dry-run -o --output-file").output("-o --output-file"),
+    group("bundle bundler", &[runs("exec", 0), writes("add remove update lock init binstubs", Cwd).unless("--print"), reads("list show info outdated check version")]),
+    group("rails", &[writes("generate g destroy d", Cwd).unless("-p --pretend"), custom("new", scaffold)]),
+    group("composer", &[writes("require remove update init", Cwd).unless("--dry-run"), reads("show outdated validate")]),
+    group("dotnet", &[writes("add remove new", Cwd).unless("--dry-run --list"), writes("format", Cwd).unless("--verify-no-changes")]),
+    group("mix", &[writes("format", TreesOrCwd).unless("--check-formatted --dry-run"), writes("deps.update deps.unlock", Cwd)]),
+    custom("mvn mvnw gradle gradlew", java_build).folder("-p --project-dir").unless("--dry-run"),
+];
+
+pub const ADD_OR_REMOVE: Row = writes("add remove rm uninstall", Cwd).unless("-g --global --dry-run --no-save");
+
+#[rustfmt::skip]
+const CARGO: &[Row] = &[
+    custom("fmt", formatters::cargo_fmt).valued("--manifest-path"),
+    custom("add remove rm update upgrade fix generate-lockfile set-version vendor", manifest_folder).valued("--manifest-path -p -F").unless("--dry-run -n"),
+    custom("clippy", manifest_folder).valued("--manifest-path").when("--fix"),
+    custom("new init", scaffold).valued("--name --edition --vcs --registry"),
+    group("insta", &[writes("accept review", Cwd), writes("test", Cwd).when("--accept")]),
+    reads(". tree metadata search info version help pkgid locate-project verify-project"),
+];
+
+#[rustfmt::skip]
+const GO: &[Row] = &[
+    writes("fmt fix", Cwd).valued("-mod").unless("-n -diff"),
+    writes("get", Fixed("go.mod")).unless("-n").valued("-tags"),
+    group("mod work", &[writes("tidy init vendor use sync", Cwd).valued("-go").unless("-diff"), writes("edit", Fixed("go.mod")).valued("-go").unless("-print -json"), reads("graph why verify download")]),
+    opaque("test").valued("-run").output("-coverprofile -cpuprofile -memprofile -trace"),
+    reads(". env version list doc vet help"),
+];
+
+#[rustfmt::skip]
+const NODE: &[Row] = &[
+    ADD_OR_REMOVE,
+    writes("install i in", CwdIfOperands).valued("-w -F -C --filter --workspace --prefix --cwd --dir --registry --omit --include --loglevel --cache --reporter --network-timeout --tag").unless("-g --global --dry-run --no-save"),
+    writes("un r unlink update up upgrade dedupe import patch-commit", Cwd).unless("-g --global --dry-run --no-save"),
+    custom("init create", |call| vec![scaffold_in(call.options.operands_from(1))]),
+    writes("version", CwdIfOperands),
+    group("audit", &[writes("fix", Cwd).unless("--dry-run"), reads("*")]),
+    group("pkg", &[writes("set delete fix", Fixed("package.json")), reads("*")]),
+    custom("pack", |call| vec![write_below(call.options.value("--pack-destination").unwrap_or("."))]).valued("--pack-destination").unless("--dry-run"),
+    custom("exec x dlx", run_package).valued("-p --package -c --call -w --workspace").in_order(),
+    custom("workspace", |call| run_words(&[&["yarn"], call.options.operands_from(1)].concat())).in_order(),
+    reads("ls list ll la view info show outdated why explain search root bin prefix whoami help licenses"),
+    custom("run *", script_or_program).in_order(),
+];
+
+#[rustfmt::skip]
+const UV: &[Row] = &[
+    runs("run", 0).valued("-p -w --python --with --with-requirements --extra --group --package --env-file --index").folder("--directory"),
+    group("tool", &[runs("run", 0).valued("--from --with -p --python"), reads("list dir")]),
+    writes("add remove lock format", Cwd).folder("--directory --project").unless("--dry-run --check --locked --check-exists --diff"),
+    writes("sync", Cwd).when("-U --upgrade -P --upgrade-package").unless("--dry-run"),
+    writes("version", Cwd).when("--bump").unless("--dry-run"),
+    custom("init", scaffold).valued("-p --python --name"),
+    reads("export tree help").output("-o --output-file"),
+    group("pip", &[reads("list show freeze tree check"), reads("compile").output("-o --output-file")]),
+    group("python", &[writes("pin", CwdIfOperands).unless("--global"), reads("list find dir")]),
+];
+
+#[rustfmt::skip]
+const PYTHON_PROJECTS: &[Row] = &[
+    runs("run", 0),
+    writes("add remove uninstall update upgrade lock init fmt", Cwd).unless("--dry-run --check"),
+    writes("install version", CwdIfOperands).valued("-E -G -r -e --extras --with --without --only --group --python").unless("--dry-run"),
+    custom("new", scaffold),
+    reads("show list check graph export").output("-o --output"),
+];
+
+fn manifest_folder(call: &Invocation) -> Vec<Action> {
+    vec![write_below(&call.options.value("--manifest-path").map_or(".".into(), text::dirname))]
+}
+
+fn scaffold(call: &Invocation) -> Vec<Action> {
+    vec![scaffold_in(&call.options.operands)]
+}
+
+pub fn scaffold_in(args: &[&str]) -> Action {
+    write_below(args.iter().find(|arg| !arg.starts_with('-')).unwrap_or(&"."))
+}
+
+fn node_packages(call: &Invocation) -> Vec<Action> {
+    let options = &call.options;
+    if call.name == "bun" && options.has("-e -p --eval --print") {
+        return interpreters::node(call);
+    }
+    if options.has("-g --global") || (options.has("-v") && options.operands.is_empty()) {
+        return Vec::new();
+    }
+    // These options also count after the subcommand.
+    let all = super::Options::scan(call.args, &["--prefix --cwd --dir -C"], false);
+    let late_folder = all.value("--prefix --cwd --dir -C").filter(|_| !options.has("--prefix --cwd --dir -C"));
+    // npm's `-w` names a workspace, while pnpm's takes no value.
+    let mut rest = call.rest();
+    if call.name == "npm" && options.value("-w") == Some("") {
+        rest = rest.get(1..).unwrap_or_default();
+    }
+    let inner = Invocation { args: rest, options: super::Options::scan(rest, &[], true), ..*call };
+    super::within(late_folder.unwrap_or("."), inner.subcommand(NODE))
+}
+
+/// `pnpm prettier -w .` runs a package's program, unless a script has that name. A script may do anything.
+fn script_or_program(call: &Invocation) -> Vec<Action> {
+    let is_program = |name: &str| super::row::find(formatters::ROWS, name).is_some() || name == "rimraf";
+    let program = call.options.operand(0).filter(|name| is_program(name)).map(|_| Action::Run(call.rest().to_vec()));
+    program.into_iter().chain([Action::Opaque]).collect()
+}
+
+fn java_build(call: &Invocation) -> Vec<Action> {
+    const FIXERS: &str = "spotlessApply ktlintFormat googleJavaFormat rewriteRun wrapper spotless:apply fmt:format \
+        formatter:format spring-javaformat:apply rewrite:run versions:set versions:use-latest-versions \
+        versions:use-latest-releases versions:update-properties archetype:generate";
+    // Gradle puts a subproject before the task: `:app:spotlessApply`.
+    let fixes = |goal: &&str| lists(FIXERS, goal) || goal.rsplit(':').next().is_some_and(|task| lists(FIXERS, task));
+    let writes = call.options.operands.iter().any(fixes) || call.options.has("--write-locks");
+    write_each(Kind::Tree, writes.then_some(text::UNKNOWN_TEXT)).into_iter().chain([Action::Opaque]).collect()
+}

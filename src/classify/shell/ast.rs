@@ -1,0 +1,122 @@
+//! Shell syntax, reduced to what decides which programs run, where, and with which words.
+
+use crate::classify::Limit;
+use std::rc::Rc;
+
+#[derive(Debug)]
+pub enum Node {
+    Command {
+        assignments: Vec<Assignment>,
+        words: Vec<Word>,
+        source: String,
+    },
+    /// `export`, `local`, `declare` and the like.
+    Declare(Vec<Assignment>),
+    Redirected {
+        body: Box<Node>,
+        redirects: Vec<Redirect>,
+    },
+    Sequence(Vec<Node>),
+    /// `a && b || c`. The first link counts as `And`.
+    Chain(Vec<(Link, Node)>),
+    Pipeline(Vec<Node>),
+    Subshell(Box<Node>),
+    Background(Box<Node>),
+    /// Also `while` and `until`: one pass through a body shows what it writes.
+    If {
+        condition: Box<Node>,
+        then: Box<Node>,
+        otherwise: Box<Node>,
+    },
+    /// One of these runs, or none.
+    Case(Vec<Node>),
+    For {
+        name: String,
+        words: Vec<Word>,
+        body: Box<Node>,
+    },
+    Function {
+        name: String,
+        body: Rc<Node>,
+    },
+    /// Words that matter only for the commands inside them, as in `[[ … ]]`.
+    Words(Vec<Word>),
+    Exit,
+    SyntaxError,
+    PastLimit(Limit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Link {
+    And,
+    Or,
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    pub name: String,
+    pub value: Value,
+    pub append: bool,
+}
+
+#[derive(Debug)]
+pub enum Value {
+    Scalar(Word),
+    Array(Vec<Word>),
+}
+
+#[derive(Debug)]
+pub struct Redirect {
+    pub kind: RedirectKind,
+    pub descriptor: Option<i32>,
+    pub word: Word,
+    pub source: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RedirectKind {
+    Write,
+    /// `>&word` joins descriptors if the word is a number, and else writes a file.
+    WriteOrJoin,
+    Read,
+    /// A heredoc or here-string.
+    Text,
+}
+
+pub type Word = Vec<Part>;
+
+#[derive(Debug)]
+pub enum Part {
+    /// Unquoted text, where globs, braces and `~` are live.
+    Bare(String),
+    Literal(String),
+    DoubleQuoted(Word),
+    Variable {
+        name: String,
+        operation: Operation,
+    },
+    /// `$(…)` or backticks.
+    Output(Node),
+    /// `<(…)` or `>(…)`.
+    Process(Node),
+    /// An expansion whose value is not worked out, with the expansions inside it.
+    Unknown(Word),
+}
+
+#[derive(Debug)]
+pub enum Operation {
+    First,
+    /// `$@` or `${name[@]}`.
+    All,
+    Index(usize),
+    /// `${name:-word}`; with `assign`, `${name:=word}`.
+    Default {
+        word: Word,
+        assign: bool,
+    },
+    /// `${name%text}`. The text may have holes.
+    WithoutSuffix(String),
+    WithoutPrefix(String),
+    /// `${name##*/}`.
+    Basename,
+}

@@ -1,0 +1,103 @@
+//! From shell text to our own tree. This module is the only one that names the parser crate.
+
+mod commands;
+mod words;
+
+use super::ast::Node;
+use crate::classify::{Limit, limits};
+use shuck_ast::Span;
+use shuck_parser::parser::{ParseResult, Parser};
+use shuck_parser::{ShellDialect, ShellProfile};
+
+/// Parser steps. Its default stops at about 25,000 commands; time is bounded elsewhere, so this only bounds memory.
+const FUEL: usize = 400_000;
+
+pub fn parse(source: &str) -> Node {
+    parse_nested(source, 0)
+}
+
+fn parse_nested(source: &str, depth: usize) -> Node {
+    if depth > limits::DEPTH || has_long_keyword_run(source) {
+        return Node::PastLimit(Limit::Depth);
+    }
+    let lower = |source, parsed: &ParseResult| Lowering { source, depth }.sequence(&parsed.file.body);
+    let as_bash = parse_as(source, ShellDialect::Bash);
+    if as_bash.is_ok() {
+        return lower(source, &as_bash);
+    }
+    if hit_own_limit(&as_bash) {
+        return Node::Sequence(vec![lower(source, &as_bash), Node::PastLimit(Limit::Parser)]);
+    }
+    let respelled = respell(source);
+    for dialect in [ShellDialect::Bash, ShellDialect::Zsh] {
+        let parsed = parse_as(&respelled, dialect);
+        if parsed.is_ok() {
+            return lower(&respelled, &parsed);
+        }
+    }
+    Node::Sequence(vec![lower(source, &as_bash), Node::SyntaxError])
+}
+
+fn parse_as(source: &str, dialect: ShellDialect) -> ParseResult {
+    Parser::with_limits_and_profile(source, usize::MAX, FUEL, ShellProfile::native(dialect)).parse()
+}
+
+/// The parser tells its limits from syntax errors only by their wording.
+fn hit_own_limit(parsed: &ParseResult) -> bool {
+    let signs = ["too deep", "too long", "too large", "exhausted"];
+    parsed.diagnostics.iter().any(|problem| signs.iter().any(|sign| problem.message.contains(sign)))
+}
+
+/// The parser recurses on `time time time …` with no check of its own, and a stack overflow cannot be caught.
+fn has_long_keyword_run(source: &str) -> bool {
+    if source.matches("time").nth(limits::DEPTH).is_none() {
+        return false;
+    }
+    let mut run = 0;
+    source.split([' ', '\t', '\n', '\\']).any(|word| {
+        match word {
+            "time" => run += 1,
+            "" | "!" | "-p" | "--" | "coproc" => {}
+            _ => run = 0,
+        }
+        run > limits::DEPTH
+    })
+}
+
+/// Rewrites the valid bash that the parser rejects into forms with the same commands and targets.
+fn respell(source: &str) -> String {
+    let mut text = String::with_capacity(source.len());
+    let mut delimiter = "";
+    for line in source.split_inclusive('\n') {
+        match line.strip_prefix(delimiter) {
+            Some(rest) if !delimiter.is_empty() && rest.starts_with(')') => text.extend([delimiter, "\n", rest]),
+            _ => text.push_str(line),
+        }
+        if let Some((_, after)) = line.rsplit_once("<<").filter(|_| line.contains("$(")) {
+            let word = after.trim_start_matches(['-', ' ', '\'', '"', '\\']);
+            delimiter = word.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        }
+    }
+    let text = text.replace("\\{}", "{}").replace("{\\}", "{}");
+    if text.contains("esac") { text.replace("<(", "/dev/fd/$( ").replace(" >(", " /dev/fd/$( ") } else { text }
+}
+
+/// Converts the parser's tree. Text is always read from byte spans, as the parser's own unquoting is unreliable.
+struct Lowering<'a> {
+    source: &'a str,
+    depth: usize,
+}
+
+impl Lowering<'_> {
+    fn text(&self, span: Span) -> &str {
+        self.source.get(span.start.offset()..span.end.offset()).unwrap_or_default()
+    }
+
+    /// The start of a command's text, for showing to a person.
+    fn excerpt(&self, span: Span) -> String {
+        let text = self.text(span).trim();
+        let shown = &text[..text.floor_char_boundary(200)];
+        let shown = shown.lines().next().unwrap_or_default();
+        if shown.len() < text.len() { format!("{shown}…") } else { shown.to_owned() }
+    }
+}

@@ -1,0 +1,91 @@
+//! `workgate hook`: the one place that catches faults. Whatever happens, it prints one JSON object and exits 0.
+
+use super::output::warn;
+use super::place::Place;
+use crate::call::{Call, Harness, Tool};
+use crate::hook::{Hook, Notice, Reply};
+use crate::provider;
+use crate::wording::printable;
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use std::io::{self, IsTerminal, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+pub fn run(named: Option<Harness>, place: &Place) -> ExitCode {
+    panic::set_hook(Box::new(|fault| warn(&printable(&fault.to_string()))));
+    // Past a limit on file size, a write must fail and not kill the hook.
+    // SAFETY: ignoring a signal installs no handler, so no code of ours runs in signal context.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    let answered = panic::catch_unwind(|| {
+        let (call, tool) = read_payload(named, place)?;
+        anyhow::Ok(answer(&call, |hook| hook.run(tool)))
+    });
+    print(match answered {
+        Ok(Ok(answer)) => answer,
+        Ok(Err(error)) => pass_because(&format!("{error:#}")),
+        Err(_) => json!({"systemMessage": "workgate: the gate crashed, so this call was not checked"}),
+    })
+}
+
+pub fn bad_arguments(error: &clap::Error) -> ExitCode {
+    let message = error.to_string();
+    print(pass_because(message.lines().next().unwrap_or_default().trim_start_matches("error: ")))
+}
+
+pub fn read_payload(named: Option<Harness>, place: &Place) -> Result<(Call, Tool)> {
+    ensure!(
+        !io::stdin().is_terminal(),
+        "expected a JSON payload on stdin. Usage: workgate hook < payload.json, or workgate explain 'SHELL COMMAND'"
+    );
+    let (mut call, tool) = provider::read(io::stdin().lock(), named)?;
+    call.anchor = place.project.clone().unwrap_or(call.anchor);
+    call.session = place.session.clone().unwrap_or(call.session);
+    Ok((call, tool))
+}
+
+fn answer(call: &Call, stages: impl FnOnce(&Hook) -> Reply) -> Value {
+    let hook = Hook::new(call);
+    let reply = panic::catch_unwind(AssertUnwindSafe(|| stages(&hook))).unwrap_or_else(|fault| {
+        let cause = fault.downcast_ref::<String>().map(String::as_str).or(fault.downcast_ref::<&str>().copied());
+        let notices = vec![Notice::Crash(cause.unwrap_or("an unknown fault").into())];
+        let mut reply = Reply { notices, why: "the gate crashed", ..Reply::default() };
+        hook.deliver_notices(&mut reply);
+        reply
+    });
+    if io::stderr().is_terminal() {
+        let decision = if reply.answer.refusal.is_some() { "refuse" } else { "pass" };
+        warn(&printable(&format!("{decision}: {} (project {})", reply.why, hook.project.root.display())));
+    }
+    provider::write(call, &reply.answer)
+}
+
+fn pass_because(cause: &str) -> Value {
+    warn(&printable(cause));
+    json!({})
+}
+
+fn print(answer: Value) -> ExitCode {
+    // If the harness has stopped listening, there is nobody left to tell.
+    io::stdout().write_all(format!("{answer}\n").as_bytes()).ok();
+    ExitCode::SUCCESS
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_lets_the_call_through_and_is_told_once() {
+        let project = tempfile::tempdir().unwrap();
+        std::fs::create_dir(project.path().join(".git")).unwrap();
+        let payload = json!({"cwd": project.path(), "tool_name": "Bash", "tool_input": {"command": "rm x"}});
+        let (call, _) = provider::read(payload.to_string().as_bytes(), Some(Harness::Codex)).unwrap();
+        let crash = || answer(&call, |_| panic!("out of cheese"));
+
+        let told = "workgate: the gate crashed, so this call was not checked: out of cheese";
+        let context = json!({"hookEventName": "PreToolUse", "additionalContext": told});
+        assert_eq!(crash(), json!({"hookSpecificOutput": context, "systemMessage": told}));
+        assert_eq!(crash(), json!({}));
+    }
+}

@@ -1,0 +1,72 @@
+//! Arguments and printing.
+
+pub(crate) mod args;
+mod explain;
+mod hook;
+mod markdown;
+mod output;
+mod place;
+mod reading;
+mod setup;
+mod status;
+mod work;
+
+use crate::call::Harness;
+use crate::wording::printable;
+use anyhow::Result;
+use args::{Args, Command};
+use clap::{CommandFactory, Parser};
+use place::Place;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+pub fn main() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    // What harnesses run, thousands of times a day, skips building the parser for all the rest.
+    if let [_, command, rest @ ..] = &words[..]
+        && command == "hook"
+        && let named = Harness::ALL.into_iter().find(|harness| rest == [harness.word()])
+        && (rest.is_empty() || named.is_some())
+    {
+        return hook::run(named, &Place::default());
+    }
+    let args = match Args::try_parse_from(&words) {
+        Ok(args) => args,
+        // Exit 2 means "deny" to a harness, so a mistyped hook entry would lock the agent out.
+        Err(error) if error.use_stderr() && names_hook(&words) => return hook::bad_arguments(&error),
+        Err(error) => error.exit(),
+    };
+    run(args).unwrap_or_else(|error| {
+        format!("{error:#}").lines().for_each(|line| output::warn(&printable(line)));
+        ExitCode::FAILURE
+    })
+}
+
+fn names_hook(words: &[OsString]) -> bool {
+    let cli = Args::command();
+    words.iter().skip(1).find(|word| cli.find_subcommand(word).is_some()).is_some_and(|command| command == "hook")
+}
+
+fn run(args: Args) -> Result<ExitCode> {
+    let place = Place { project: args.project, session: args.session };
+    let text = match args.command {
+        Command::Hook { harness } => return Ok(hook::run(harness, &place)),
+        Command::Doctor(format) => return setup::doctor(&place, format),
+        Command::Work(request) => work::run(&place, &request)?,
+        Command::Off { duration } => work::off(&place, duration)?,
+        Command::On => work::on(&place)?,
+        Command::Status(format) => status::status(&place, format)?,
+        Command::Log { path, format } => reading::log(&place, path.as_deref(), format)?,
+        Command::Show { id, markdown, format } => reading::show(&place, id, markdown, format)?,
+        Command::Explain { command, format } => explain::explain(&place, command, format)?,
+        Command::Init(options) => setup::init(&place, &options)?,
+        Command::Uninstall(options) => setup::uninstall(&place, &options)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "workgate", &mut script);
+            String::from_utf8(script)?
+        }
+    };
+    output::print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,89 @@
+//! Changing a file that belongs to someone else.
+
+use crate::{machine, project};
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde_json::ser::PrettyFormatter;
+use serde_json::{Serializer, Value, json};
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+/// `None` stands for no file.
+pub struct Edit {
+    pub path: PathBuf,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl Edit {
+    pub fn unchanged(path: &Path) -> Result<Self> {
+        let before = machine::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { path: path.into(), after: before.clone(), before })
+    }
+
+    /// Atomic. A link stays a link, and the file keeps its permissions.
+    pub fn apply(&self) -> Result<()> {
+        let path = project::resolve(&self.path);
+        let folder = path.with_file_name("");
+        let Some(text) = &self.after else {
+            fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+            // This fails, as it should, unless the folder held nothing else.
+            fs::remove_dir(self.path.with_file_name("")).ok();
+            return Ok(());
+        };
+        let write = || {
+            fs::create_dir_all(&folder)?;
+            let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(&folder)?;
+            if let Ok(existing) = fs::metadata(&path) {
+                file.as_file().set_permissions(existing.permissions())?;
+            }
+            file.write_all(text.as_bytes())?;
+            file.as_file().sync_all()?;
+            file.persist(&path).map(drop).map_err(|failed| failed.error)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+pub struct Settings {
+    pub path: PathBuf,
+    pub json: Value,
+    pub text: Option<String>,
+}
+
+impl Settings {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = Edit::unchanged(path)?.before;
+        let json = parse(text.as_deref())
+            .with_context(|| format!("{} is not valid JSON, and was left as it is", path.display()))?;
+        ensure!(json.is_object(), "{} is not a JSON object, and was left as it is", path.display());
+        Ok(Self { path: path.into(), json, text })
+    }
+
+    /// Keeps the file's indentation and line endings, and its very bytes if nothing changed.
+    pub fn into_edit(self, remove_if_empty: bool) -> Result<Edit> {
+        let old = self.text.as_deref().unwrap_or("\n");
+        let after = if remove_if_empty && self.json == json!({}) && !self.path.is_symlink() {
+            None
+        } else if parse(self.text.as_deref())? == self.json {
+            self.text.clone()
+        } else {
+            let indent =
+                old.lines().map(|line| &line[..line.len() - line.trim_start().len()]).find(|indent| !indent.is_empty());
+            let mut bytes = Vec::new();
+            self.json.serialize(&mut Serializer::with_formatter(
+                &mut bytes,
+                PrettyFormatter::with_indent(indent.unwrap_or("  ").as_bytes()),
+            ))?;
+            let text = String::from_utf8(bytes)? + if old.ends_with('\n') { "\n" } else { "" };
+            Some(if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
+        };
+        Ok(Edit { path: self.path, before: self.text, after })
+    }
+}
+
+fn parse(text: Option<&str>) -> serde_json::Result<Value> {
+    serde_json::from_str(text.filter(|text| !text.trim().is_empty()).unwrap_or("{}"))
+}

@@ -1,0 +1,41 @@
+//! Putting users' text into a line for a terminal or an agent.
+
+/// Escapes what could move the cursor, recolour the screen, reorder the line or start a new one.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unprintable(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
+}
+
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+pub fn shortened(text: &str, most_chars: usize) -> String {
+    match text.char_indices().nth(most_chars) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text),
+    }
+}
+
+/// A title, cut so that no briefing grows with it.
+pub fn brief_title(title: &str) -> String {
+    let end = title.match_indices(char::is_whitespace).nth(9).map(|(at, _)| at);
+    format!("\"{}\"", shortened(&end.map_or(title.into(), |end| format!("{}…", &title[..end])), 80))
+}
+
+/// "a, b, c and 4 more"
+pub fn first_few(items: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 3;
+    let shown: Vec<String> = items.iter().take(SHOWN).map(|item| shortened(item.as_ref(), 200)).collect();
+    match items.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
