@@ -90,6 +90,8 @@ fn resolve_fixed_part(write: &Write) -> (PathBuf, String) {
         Some(name) if is_folder(&write.path) => format!("{}/{name}", write.path),
         _ => write.path.clone(),
     };
+    // What `find` lists may be its own starting point, so an unknown name in the middle may stand for none.
+    let path = path.replace(&format!("{DEEP}/{UNKNOWN}/"), &format!("{DEEP}/"));
     let keeps_last_link = matches!(write.kind, Kind::Entry | Kind::Remove) && !path.ends_with(['/', '.']);
     match (path.find(HOLES), path.rsplit_once('/')) {
         (Some(hole), _) => {

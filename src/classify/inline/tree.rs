@@ -144,7 +144,7 @@ impl<'a> Evaluator<'a> {
                 let target = field(node, "left name");
                 match (target, field(node, "right value")) {
                     (Some(name), Some(value)) if is_function(value) => {
-                        drop(self.functions.insert(self.source(name), value))
+                        self.functions.insert(self.source(name), value);
                     }
                     (Some(target), Some(value)) => {
                         let value = self.eval(value);

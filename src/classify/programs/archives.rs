@@ -52,16 +52,18 @@ fn compress(call: &Invocation) -> Vec<Action> {
     if let Some(output) = options.value("-o --output").or(options.operand(1).filter(|_| is_lz4)) {
         return write_each(Kind::File, [output]);
     }
+    if options.has("-r --recursive") {
+        return write_each(Kind::Tree, &options.operands);
+    }
     let keeps = options.has("-k --keep") || (lists("zstd unzstd lz4 unlz4 brotli", call.name) && !options.has("--rm"));
     let expands = call.name.contains("un") || options.has("-d --decompress --uncompress");
-    let kind = if options.has("-r --recursive") { Kind::Tree } else { Kind::File };
     let files = options.operands.iter().filter(|file| **file != "-");
     let touched = files.flat_map(|&file| {
         let stem = file.rsplit_once('.').filter(|(_, extension)| expands && !extension.contains('/'));
         let result = stem.map_or(format!("{file}.{}", text::WILD), |(stem, _)| format!("{stem}{}", text::WILD));
         (!keeps).then(|| file.to_owned()).into_iter().chain([result])
     });
-    write_each(kind, touched)
+    write_each(Kind::File, touched)
 }
 
 fn zip(call: &Invocation) -> Vec<Action> {

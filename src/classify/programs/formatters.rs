@@ -57,7 +57,7 @@ pub const ROWS: &[Row] = &[
     writes("stylua mdformat nixfmt swiftformat", Trees).unless("-c --check --lint --dryrun"),
     writes("markdownlint markdownlint-cli2 swiftlint", TreesOrCwd).valued("-c --config").when("-f --fix"),
     writes("codespell typos", TreesOrCwd).valued("-L -S -I").when("-w --write-changes"),
-    group("terraform tofu", &[writes("fmt", TreesOrCwd).valued("-write?").unless("-check -write")]),
+    group("terraform tofu", &[writes("fmt", TreesOrCwd).valued("-write?").unless("-check")]),
     group("dart zig", &[writes("format fmt", Trees).valued("-o -l").unless("--check -o --output"), writes("fix", Cwd).when("--apply")]),
     group("buf", &[writes("format", TreesOrCwd).when("-w --write"), reads("lint")]),
     group("sqlfluff", &[writes("fix format", TreesOrCwd).valued("-d --dialect"), reads("lint")]),

@@ -60,7 +60,7 @@ fn python_module(module: &str, args: &[&str]) -> Vec<Action> {
         }
         ("zipfile" | "tarfile", ["-c", archive, ..]) => write_each(Kind::File, [archive]),
         ("zipfile" | "tarfile", ["-e", _, rest @ ..]) => vec![super::write_below(rest.first().unwrap_or(&"."))],
-        _ if lists("black isort ruff autopep8 yapf autoflake pyupgrade pip uv poetry pdm pipenv pytest", module) => {
+        _ if lists("black isort ruff autopep8 yapf autoflake pyupgrade pip uv poetry pdm pipenv", module) => {
             vec![Action::Run(owned(&[&[module], args].concat()))]
         }
         _ => vec![Action::Opaque],

@@ -57,8 +57,9 @@ impl<'a> Options<'a> {
         options
     }
 
+    /// `--fix=false` does not count.
     pub fn has(&self, names: &str) -> bool {
-        self.given.iter().any(|(name, _)| lists(names, name))
+        self.given.iter().any(|(name, value)| lists(names, name) && *value != Some("false"))
     }
 
     pub fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {

@@ -30,7 +30,7 @@ pub const ADD_OR_REMOVE: Row = writes("add remove rm uninstall", Cwd).unless("-g
 const CARGO: &[Row] = &[
     custom("fmt", formatters::cargo_fmt).valued("--manifest-path"),
     custom("add remove rm update upgrade fix generate-lockfile set-version vendor", manifest_folder).valued("--manifest-path -p -F").unless("--dry-run -n"),
-    custom("clippy", manifest_folder).valued("--manifest-path").when("--fix"),
+    custom("clippy", |call| if call.options.has("--fix") { manifest_folder(call) } else { vec![Action::Opaque] }).valued("--manifest-path"),
     custom("new init", scaffold).valued("--name --edition --vcs --registry"),
     group("insta", &[writes("accept review", Cwd), writes("test", Cwd).when("--accept")]),
     reads(". tree metadata search info version help pkgid locate-project verify-project"),
@@ -41,12 +41,11 @@ const GO: &[Row] = &[
     writes("fmt fix", Cwd).valued("-mod").unless("-n -diff"),
     writes("get", Fixed("go.mod")).unless("-n").valued("-tags"),
     group("mod work", &[writes("tidy init vendor use sync", Cwd).valued("-go").unless("-diff"), writes("edit", Fixed("go.mod")).valued("-go").unless("-print -json"), reads("graph why verify download")]),
-    opaque("test").valued("-run").output("-coverprofile -cpuprofile -memprofile -trace"),
     reads(". env version list doc vet help"),
 ];
 
 #[rustfmt::skip]
-const NODE: &[Row] = &[
+pub const NODE: &[Row] = &[
     ADD_OR_REMOVE,
     writes("install i in", CwdIfOperands).valued("-w -F -C --filter --workspace --prefix --cwd --dir --registry --omit --include --loglevel --cache --reporter --network-timeout --tag").unless("-g --global --dry-run --no-save"),
     writes("un r unlink update up upgrade dedupe import patch-commit", Cwd).unless("-g --global --dry-run --no-save"),
@@ -66,7 +65,7 @@ const UV: &[Row] = &[
     runs("run", 0).valued("-p -w --python --with --with-requirements --extra --group --package --env-file --index").folder("--directory"),
     group("tool", &[runs("run", 0).valued("--from --with -p --python"), reads("list dir")]),
     writes("add remove lock format", Cwd).folder("--directory --project").unless("--dry-run --check --locked --check-exists --diff"),
-    writes("sync", Cwd).when("-U --upgrade -P --upgrade-package").unless("--dry-run"),
+    custom("sync", |call| vec![if call.options.has("-U --upgrade -P --upgrade-package") { write_below(".") } else { Action::Opaque }]).unless("--dry-run"),
     writes("version", Cwd).when("--bump").unless("--dry-run"),
     custom("init", scaffold).valued("-p --python --name"),
     reads("export tree help").output("-o --output-file"),
@@ -112,7 +111,9 @@ fn node_packages(call: &Invocation) -> Vec<Action> {
         rest = rest.get(1..).unwrap_or_default();
     }
     let inner = Invocation { args: rest, options: super::Options::scan(rest, &[], true), ..*call };
-    super::within(late_folder.unwrap_or("."), inner.subcommand(NODE))
+    let workspace = (options.has("-F --filter --workspace -r --recursive") || rest.len() < call.rest().len())
+        .then_some(text::UNKNOWN_TEXT);
+    super::within(late_folder.or(workspace).unwrap_or("."), inner.subcommand(NODE))
 }
 
 /// `pnpm prettier -w .` runs a package's program, unless a script has that name. A script may do anything.

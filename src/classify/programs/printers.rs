@@ -13,12 +13,13 @@ pub const ROWS: &[Row] = &[
     custom("head tail", pass_on).valued("-n -c --lines --bytes"),
     custom("grep egrep fgrep rg", grep).valued("-e -f -m -A -B -C -g -t -T --regexp --file --glob --type --include --exclude --exclude-dir"),
     custom("sort shuf", pass_on).valued("-k -t -S -T -n? -i?").output("-o --output"),
+    custom("tr", tr),
+    custom("seq", seq).valued("-f -s --format --separator"),
     custom("ls", ls),
     custom("dirname", |call| print_lines(call.options.operands.iter().map(|path| text::dirname(path)))),
     custom("basename", basename),
     custom("realpath readlink", realpath),
-    custom("which", |call| print_lines(call.options.operands.iter().map(|name| format!("{UNKNOWN}/{name}")))),
-    custom("command builtin", |call| print_lines(call.options.operands.iter().map(|name| format!("{UNKNOWN}/{name}")))),
+    custom("which command builtin", |call| print_lines(call.options.operands.iter().map(|name| format!("{UNKNOWN}/{name}")))),
     custom("mktemp", mktemp).valued("-p --suffix"),
 ];
 
@@ -68,6 +69,17 @@ fn pass_on(call: &Invocation) -> Vec<Action> {
 
 pub fn input(call: &Invocation) -> Vec<Action> {
     call.around.stdin.map(|stdin| Action::Print(stdin.into())).into_iter().collect()
+}
+
+/// Names keep their folders when only the separators between them are changed.
+fn tr(call: &Invocation) -> Vec<Action> {
+    let only_separators = |set: &&str| text::unescape(set).trim_matches([' ', '\n', '\r', '\0']).is_empty();
+    if call.options.operands.iter().all(only_separators) { input(call) } else { Vec::new() }
+}
+
+fn seq(call: &Invocation) -> Vec<Action> {
+    let format = call.options.value("-f --format").unwrap_or_default();
+    print_lines([format!("{}{}", format.split('%').next().unwrap_or_default(), text::WILD)])
 }
 
 fn grep(call: &Invocation) -> Vec<Action> {

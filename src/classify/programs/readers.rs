@@ -1,12 +1,12 @@
 //! Programs that only read, apart from an option that names an output.
 
-use super::row::{Row, custom, group, opaque, reads};
+use super::row::{Row, custom, group, reads};
 use super::{Action, Invocation};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
     reads(": true false test [ sleep wait let getopts shopt setopt unsetopt alias unalias hash ulimit umask jobs dirs"),
-    reads("nl wc cut tr paste join comm rev fold fmt pr column col colrm expand unexpand numfmt tsort look ptx seq"),
+    reads("nl wc cut paste join comm rev fold fmt pr column col colrm expand unexpand numfmt tsort look ptx"),
     reads("diff diff3 cmp colordiff delta difft zdiff zcmp jq gron bc dc expr factor yes cal ncal bat batcat more most"),
     reads("od hexdump hd strings file stat du df dust eza exa lsd dir vdir lsattr getfacl namei mdls mdfind locate"),
     reads("md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum b3sum cksum sum base32 basenc"),
@@ -24,9 +24,6 @@ pub const ROWS: &[Row] = &[
     group("docker podman", &[reads("ps images logs inspect version info stats top port history"), custom("cp", container_copy)]),
     group("kubectl", &[reads("get describe logs version explain top"), custom("cp", container_copy)]),
     group("brew", &[reads("list ls info search outdated config deps .")]),
-    // These run the project's own code, and are here for their output options.
-    opaque("pytest py.test").output("--junitxml --junit-xml"),
-    opaque("jest vitest").output("--outputFile"),
 ];
 
 /// A destination without a colon is on this machine.

@@ -1,7 +1,7 @@
 //! Filters, editors and converters that can write a file.
 
 use super::row::Targets::{AfterFirst, Operand, Operands, Trees, TreesOrCwd};
-use super::row::{Row, custom, opaque, reads, writes};
+use super::row::{Row, custom, reads, writes};
 use super::{Action, Invocation, awk, lists, sed, write_below, write_each};
 use crate::classify::{Kind, patch, text};
 
@@ -28,7 +28,7 @@ pub const ROWS: &[Row] = &[
     reads("openssl").output("-out -keyout"),
     reads("gpg age").output("-o --output"),
     reads("msgfmt").output("-o --output-file"),
-    opaque("ssh-keygen").unless("-l -y -F").valued("-t -b -C -N -P").output("-f"),
+    custom("ssh-keygen", |call| write_each(Kind::File, call.options.value("-f"))).valued("-f -t -b -C -N -P").unless("-l -y -e -F"),
 ];
 
 fn uniq(call: &Invocation) -> Vec<Action> {

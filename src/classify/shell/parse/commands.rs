@@ -10,7 +10,7 @@ impl Lowering<'_> {
         Node::Sequence(sequence.stmts.iter().map(|statement| self.statement(statement)).collect())
     }
 
-    fn statement(&self, statement: &Stmt) -> Node {
+    pub(super) fn statement(&self, statement: &Stmt) -> Node {
         let mut node = self.command(&statement.command);
         if !statement.redirects.is_empty() {
             let redirects = statement.redirects.iter().map(|each| self.redirect(each, &statement.command)).collect();

@@ -4,7 +4,7 @@ mod commands;
 mod words;
 
 use super::ast::Node;
-use crate::classify::{Limit, limits};
+use crate::classify::{Limit, limits, text};
 use shuck_ast::Span;
 use shuck_parser::parser::{ParseResult, Parser};
 use shuck_parser::{ShellDialect, ShellProfile};
@@ -29,13 +29,28 @@ fn parse_nested(source: &str, depth: usize) -> Node {
         return Node::Sequence(vec![lower(source, &as_bash), Node::PastLimit(Limit::Parser)]);
     }
     let respelled = respell(source);
-    for dialect in [ShellDialect::Bash, ShellDialect::Zsh] {
-        let parsed = parse_as(&respelled, dialect);
+    // The parser finds the end of `$(…)` more surely than that of `<(…)`, and both run their commands.
+    let without_processes = respelled.replace("<(", "/dev/fd/$( ").replace(" >(", " /dev/fd/$( ");
+    for (text, dialect) in
+        [(&respelled, ShellDialect::Bash), (&respelled, ShellDialect::Zsh), (&without_processes, ShellDialect::Bash)]
+    {
+        let parsed = parse_as(text, dialect);
         if parsed.is_ok() {
-            return lower(&respelled, &parsed);
+            return lower(text, &parsed);
         }
     }
-    Node::Sequence(vec![lower(source, &as_bash), Node::SyntaxError])
+    Node::Sequence(vec![around_error(source, &as_bash, depth), Node::SyntaxError])
+}
+
+/// The parser drops the whole line that holds an error. This also saves the commands on it that come before.
+fn around_error(source: &str, parsed: &ParseResult, depth: usize) -> Node {
+    let error_at = parsed.diagnostics.first().map_or(0, |problem| problem.span.start.offset());
+    let ends = source[..source.floor_char_boundary(error_at + 1)].rmatch_indices([';', '&', '|', '\n']).take(16);
+    let whole = |(end, _)| Some((end, parse_as(&source[..end], ShellDialect::Bash))).filter(|(_, start)| start.is_ok());
+    let (end, start) = ends.into_iter().find_map(whole).unzip();
+    let after = parsed.file.body.stmts.iter().filter(|statement| statement.span.start.offset() >= end.unwrap_or(0));
+    let statements = start.iter().flat_map(|start| &start.file.body.stmts).chain(after);
+    Node::Sequence(statements.map(|statement| Lowering { source, depth }.statement(statement)).collect())
 }
 
 fn parse_as(source: &str, dialect: ShellDialect) -> ParseResult {
@@ -78,8 +93,14 @@ fn respell(source: &str) -> String {
             delimiter = word.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
         }
     }
-    let text = text.replace("\\{}", "{}").replace("{\\}", "{}");
-    if text.contains("esac") { text.replace("<(", "/dev/fd/$( ").replace(" >(", " /dev/fd/$( ") } else { text }
+    // Inside `$(…)`, a shift in arithmetic is taken for a heredoc.
+    let unshift = |piece: &str| match piece.rsplit_once("((") {
+        Some((before, arithmetic)) if !arithmetic.contains('\n') => {
+            format!("{before}(({}", arithmetic.replace("<<", ">>"))
+        }
+        _ => piece.into(),
+    };
+    text.split_inclusive("))").map(unshift).collect::<String>().replace("\\{}", "{}").replace("{\\}", "{}")
 }
 
 /// Converts the parser's tree. Text is always read from byte spans, as the parser's own unquoting is unreliable.
@@ -95,9 +116,9 @@ impl Lowering<'_> {
 
     /// The start of a command's text, for showing to a person.
     fn excerpt(&self, span: Span) -> String {
-        let text = self.text(span).trim();
+        let text = self.text(span).trim_end_matches(['&', '|', ';']).trim();
         let shown = &text[..text.floor_char_boundary(200)];
         let shown = shown.lines().next().unwrap_or_default();
-        if shown.len() < text.len() { format!("{shown}…") } else { shown.to_owned() }
+        text::display(shown) + if shown.len() < text.len() { "…" } else { "" }
     }
 }

@@ -34,8 +34,8 @@ impl Lowering<'_> {
         let raw = self.text(part.span);
         vec![match &part.kind {
             WordPart::Literal(_) if quoted => Part::Literal(unquote(raw, IN_DOUBLE_QUOTES)),
-            WordPart::Literal(_) => return bare(raw),
-            WordPart::ZshQualifiedGlob(_) => return bare(raw.split('(').next().unwrap_or(raw)),
+            WordPart::Literal(_) | WordPart::ZshQualifiedGlob(_) => return bare(&without_groups(raw)),
+
             WordPart::SingleQuoted { dollar: true, .. } => Part::Literal(text::unescape(between(raw, "$'", "'"))),
             WordPart::SingleQuoted { .. } => Part::Literal(between(raw, "'", "'").into()),
             WordPart::DoubleQuoted { parts, .. } => {
@@ -154,6 +154,16 @@ fn variable(name: &str) -> Part {
 
 fn between<'t>(raw: &'t str, open: &str, close: &str) -> &'t str {
     raw.strip_prefix(open).map_or(raw, |rest| rest.strip_suffix(close).unwrap_or(rest))
+}
+
+/// Bash's `!(a|b)` and zsh's qualifiers, as in `*.rs(N)`, match no more than a `*` would.
+fn without_groups(raw: &str) -> String {
+    match (raw.split_once('('), raw.rsplit_once(')')) {
+        (Some((head, _)), Some((_, tail))) if !head.ends_with('\\') => {
+            format!("{}*{tail}", head.strip_suffix(['!', '@', '+', '?', '*']).unwrap_or(head))
+        }
+        _ => raw.into(),
+    }
 }
 
 /// Unquoted text, in which a backslash quotes the next character.

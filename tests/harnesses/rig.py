@@ -1,0 +1,122 @@
+"""A scratch home and project, and the real harnesses run in them."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from models import Json, Model, Step
+
+CLIENTS = Path(os.environ["CLIENTS"])
+CLAUDE = str(next(CLIENTS.glob("@anthropic-ai/claude-code-linux-*/claude")))
+CODEX = str(next(CLIENTS.glob("@openai/codex-linux-*/vendor/*/bin/codex")))
+GEMINI = str(CLIENTS / ".bin/gemini")
+
+if [name for _, name in socket.if_nameindex()] != ["lo"]:
+    raise SystemExit("this network namespace has more than loopback; use tests/harnesses/run")
+subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+
+
+class Rig:
+    def __init__(self) -> None:
+        # Not under /tmp, all of which Codex's sandbox lets commands write.
+        self.top = Path(tempfile.mkdtemp(dir="/var/tmp"))
+        self.home, self.project = self.top / "home", self.top / "my project"
+        for folder in (self.home / "my bin", self.home / "tmp", self.home / ".codex", self.project / "sub"):
+            folder.mkdir(parents=True)
+        shutil.copy(os.environ["WORKGATE"], self.home / "my bin")
+        path = f"{self.home}/my bin:/usr/bin:/bin"
+        self.env = {"HOME": str(self.home), "TMPDIR": f"{self.home}/tmp", "PATH": path, "SHELL": "/bin/bash"}
+        (self.home / ".profile").write_text(f"PATH='{path}'\n")
+        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+        (self.project / "fix.py").write_text("open('sub/tracked.txt', 'w').write('changed')\n")
+        (self.project / "sub/tracked.txt").write_text("original")
+        self.run("sh", "-c", "git init -q && git add -A && git commit -qm one")
+
+    def close(self) -> None:
+        shutil.rmtree(self.top, ignore_errors=True)
+
+    def run(self, *argv: str, cwd: Path | None = None, env: dict[str, str] | None = None, check: bool = True) -> str:
+        done = subprocess.run(
+            argv,
+            cwd=cwd or self.project,
+            env=self.env | (env or {}),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=False,
+        )
+        if check and done.returncode:
+            raise AssertionError(f"{argv} exited with {done.returncode}:\n{done.stdout}\n{done.stderr}")
+        return done.stdout
+
+    def workgate(self, *args: str) -> Any:
+        return json.loads(self.run("workgate", *args, "--json", check=False))
+
+    @contextmanager
+    def model(self, steps: list[Step]) -> Iterator[Model]:
+        with Model(steps) as model:
+            try:
+                yield model
+            finally:
+                model.shutdown()
+
+    def claude(self, steps: list[Step], *args: str, cwd: Path | None = None) -> Model:
+        with self.model(steps) as model:
+            env = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": model.url}
+            self.run(CLAUDE, "-p", "go", *args, cwd=cwd, env=env | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"})
+            return model
+
+    def codex(self, steps: list[Step], *args: str, cwd: Path | None = None, name: str = "gpt-5.5") -> Model:
+        with self.model(steps) as model:
+            provider = f'{{name="mock",base_url="{model.url}/v1",wire_api="responses",env_key="MOCK_KEY"}}'
+            settings = codex_settings([f'model="{name}"', 'model_provider="mock"', f"model_providers.mock={provider}"])
+            argv = [CODEX, *settings, "exec", "--sandbox", "workspace-write", *args, "go"]
+            self.run(*argv, cwd=cwd, env={"MOCK_KEY": "dummy"})
+            return model
+
+    def gemini(self, steps: list[Step], *args: str, cwd: Path | None = None) -> Model:
+        with self.model(steps) as model:
+            user = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
+            self.write(self.home / ".gemini/settings.json", user)
+            self.write(self.home / ".gemini/trustedFolders.json", {str(self.top): "TRUST_FOLDER"})
+            env = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": model.url}
+            self.run(os.environ["NODE"], GEMINI, "-m", "gemini-2.5-flash", "-p", "go", *args, cwd=cwd, env=env)
+            return model
+
+    @staticmethod
+    def write(path: Path, settings: Json) -> None:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(settings))
+
+    def trust_in_codex(self) -> None:
+        """Answers Codex's two trust prompts as a person would, through its app server."""
+        argv = [CODEX, *codex_settings([]), "app-server"]
+        pipe, null = subprocess.PIPE, subprocess.DEVNULL
+        with subprocess.Popen(argv, env=self.env, cwd=self.project, text=True, stdin=pipe, stdout=pipe, stderr=null) as server:
+
+            def call(method: str, params: Json) -> Any:
+                print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
+                replies = map(json.loads, server.stdout or [])
+                return next(reply for reply in replies if reply.get("id") == method)["result"]
+
+            def upsert(key: str, value: Json) -> None:
+                call("config/batchWrite", {"edits": [{"keyPath": key, "value": value, "mergeStrategy": "upsert"}]})
+
+            call("initialize", {"clientInfo": {"name": "rig", "version": "0"}})
+            upsert("projects", {str(self.project): {"trust_level": "trusted"}})
+            hooks = call("hooks/list", {"cwds": [str(self.project)]})["data"][0]["hooks"]
+            upsert("hooks.state", {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks})
+
+
+def codex_settings(pairs: Sequence[str]) -> list[str]:
+    offline = ["check_for_update_on_startup", "analytics.enabled", "feedback.enabled", "features.apps"]
+    offline += ["features.remote_plugin", "features.daemon_auto_start", "features.unbounded_connection_retries"]
+    return [word for pair in [*pairs, *(f"{key}=false" for key in offline)] for word in ("-c", pair)]

@@ -1,0 +1,218 @@
+"""workgate inside the real harnesses: what ends up on disk, and what the model is told."""
+
+import shutil
+import unittest
+from pathlib import Path
+
+from models import CHILD_PROMPT, Step
+from rig import CLAUDE, CODEX, Rig
+
+REPOSITORY = Path(__file__).parents[2]
+REFUSED = "No work is open, so this write to"
+
+
+class Scenarios:
+    """What must hold in every harness."""
+
+    def setUp(self):
+        self.rig = Rig()
+        self.addCleanup(self.rig.close)
+        self.project = self.rig.project
+
+    def install(self):
+        self.rig.run("workgate", "init", self.harness)
+
+    def check_loop(self, folder, *args, prefix=""):
+        commands = ["echo 1 > early", 'workgate start "Add a file"', "echo 2 > made", "workgate end", "echo 3 > late"]
+        steps = [self.shell(command) for command in commands]
+        model = self.play(steps, *args, cwd=folder)
+        results = [step.result for step in steps]
+        self.assertIn(f"{REFUSED} {prefix}early did not run", results[0])
+        self.assertIn("Started work 1: Add a file", results[1])
+        self.assertIn("Ended work 1: Add a file", results[3])
+        self.assertIn(f"{REFUSED} {prefix}late did not run", results[4])
+        self.assertEqual([name for name in ("early", "made", "late") if (folder / name).exists()], ["made"])
+        (work,) = self.rig.workgate("log")
+        self.assertEqual((work["state"], work["files"]), ("ended", [f"{prefix}made"]))
+        self.assertEqual([change["harness"] for change in work["changes"]], [self.harness])
+        self.assertIn("This project uses workgate", model.heard)
+
+    def check_healthy(self):
+        report = self.rig.workgate("doctor")
+        self.assertTrue(report["ok"], report)
+
+    def test_refuse_start_write_end_refuse(self):
+        self.install()
+        self.check_loop(self.project)
+        self.check_healthy()
+
+    def test_a_scripts_unseen_write_is_told_and_adopted(self):
+        self.install()
+        steps = [self.shell("python3 fix.py"), self.shell("workgate start Fix")]
+        self.assertIn("sub/tracked.txt changed while this ran, with no work open", self.play(steps).heard)
+        self.assertIn("It adopts 1 unfiled change: sub/tracked.txt", steps[1].result)
+        self.assertEqual((self.project / "sub/tracked.txt").read_text(), "changed")
+
+    def test_work_survives_resuming_the_session(self):
+        self.install()
+        self.play([self.shell("workgate start Long")])
+        self.assertIn('Work 1 \\"Long\\" is open', self.play([self.shell("touch later")], *self.resume).heard)
+        self.assertEqual(self.rig.workgate("show")["files"], ["later"])
+
+
+class Sandboxed(Scenarios):
+    """For the harnesses that have a sandbox and plugins."""
+
+    def check_sandboxed_loop(self, folder, prefix):
+        probe = self.shell(f"python3 -c 'exec(input())' <<< 'open(\"{self.project}/.workgate/probe\", \"w\")'")
+        self.check_loop(folder, *self.sandbox, prefix=prefix)
+        self.play([probe], *self.sandbox, cwd=folder)
+        self.assertIn("Read-only file system", probe.result, "the sandbox must be what forbids the state")
+
+    def test_in_a_subfolder_under_the_sandbox(self):
+        self.install()
+        self.check_sandboxed_loop(self.project / "sub", "sub/")
+
+    def test_in_a_worktree_under_the_sandbox(self):
+        self.install()
+        self.rig.run("git", "worktree", "add", "-q", "../tree")
+        self.check_sandboxed_loop(self.rig.top / "tree", "")
+
+    def marketplace(self):
+        copy = self.rig.top / "repository"
+        for folder in (".claude-plugin", "hooks"):
+            shutil.copytree(REPOSITORY / folder, copy / folder)
+        return str(copy)
+
+
+class ClaudeCode(Sandboxed, unittest.TestCase):
+    harness = "claude"
+    resume = ("--continue",)
+    sandbox = ("--settings", '{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false}}')
+
+    def shell(self, command, child=False):
+        return Step("Bash", {"command": command}, child)
+
+    def play(self, steps, *args, cwd=None):
+        return self.rig.claude(steps, *args, "--allowedTools", "Bash,Write,Agent", cwd=cwd)
+
+    def test_a_subagent_writes_but_cannot_end_its_parents_work(self):
+        self.install()
+        agent = Step("Agent", {"description": "help", "prompt": CHILD_PROMPT, "run_in_background": False})
+        write = Step("Write", {"file_path": str(self.project / "by-child"), "content": "x"}, child=True)
+        end = self.shell("workgate end", child=True)
+        self.play([self.shell("workgate start Parent"), agent, write, end])
+        self.assertIn("Work 1 is your parent's", end.result)
+        work = self.rig.workgate("show")
+        self.assertEqual((work["state"], work["files"]), ("open", ["by-child"]))
+
+    def test_a_pass_leaves_the_permission_prompt_and_only_work_commands_are_allowed(self):
+        self.install()
+        write = Step("Write", {"file_path": str(self.project / "unapproved"), "content": "x"})
+        steps = [self.shell("workgate start Ask"), write, self.shell("workgate end")]
+        self.rig.claude(steps, "--permission-mode", "manual")
+        self.assertIn("permission", write.result)
+        self.assertIn("Ended work 1", steps[2].result)
+        self.assertFalse((self.project / "unapproved").exists())
+        self.assertEqual(self.rig.workgate("show")["files"], [])
+
+    def test_the_plugin_even_beside_the_settings(self):
+        self.rig.run(CLAUDE, "plugin", "marketplace", "add", self.marketplace())
+        self.rig.run(CLAUDE, "plugin", "install", "workgate@workgate")
+        self.check_loop(self.project)
+        self.check_healthy()
+        self.install()
+        self.play([self.shell("workgate start Twice && workgate note Once && touch twice")])
+        work = self.rig.workgate("show")
+        self.assertEqual((work["id"], len(work["events"]), len(work["changes"])), (2, 2, 1))
+
+
+class Codex(Sandboxed, unittest.TestCase):
+    harness = "codex"
+    resume = ("resume", "--last")
+    sandbox = ()
+
+    def install(self):
+        super().install()
+        self.rig.trust_in_codex()
+
+    def shell(self, command, child=False):
+        return Step("exec_command", {"cmd": command}, child)
+
+    def play(self, steps, *args, cwd=None):
+        return self.rig.codex(steps, *args, cwd=cwd)
+
+    def test_apply_patch_as_a_tool_and_in_the_shell(self):
+        self.install()
+        early, tool, heredoc = (f"*** Begin Patch\n*** Add File: web/{name}\n+x\n*** End Patch" for name in "abc")
+        steps = [Step("apply_patch", early), self.shell("workgate start Patch"), Step("apply_patch", tool)]
+        self.play([*steps, self.shell(f"apply_patch <<'EOF'\n{heredoc}\nEOF")])
+        self.assertIn(f"{REFUSED} web/a", steps[0].result)
+        self.assertEqual(sorted(path.name for path in (self.project / "web").iterdir()), ["b", "c"])
+        self.assertEqual([change["path"] for change in self.rig.workgate("show")["changes"]], ["web/b", "web/c"])
+
+    def test_code_mode(self):
+        self.install()
+        commands = ["touch early", "workgate start Code && touch made"]
+        steps = [Step("exec", f"text(await tools.exec_command({{cmd: '{it}'}}))", namespace="functions") for it in commands]
+        self.rig.codex(steps, name="gpt-6.3-astra")
+        self.assertIn(f"{REFUSED} early", steps[0].result)
+        self.assertEqual((self.rig.workgate("show")["files"], (self.project / "early").exists()), (["made"], False))
+
+    def test_a_subagent_writes_but_cannot_end_its_parents_work(self):
+        self.install()
+        spawn = Step("spawn_agent", {"message": "help"}, namespace="multi_agent_v1")
+        end = self.shell("workgate end", child=True)
+        wait = self.shell("until [ -e by-child ]; do sleep 0.1; done; sleep 1")
+        self.play([self.shell("workgate start Parent"), spawn, end, self.shell("touch by-child", child=True), wait])
+        self.assertIn("Work 1 is your parent's", end.result)
+        work = self.rig.workgate("show")
+        self.assertEqual((work["state"], work["files"]), ("open", ["by-child"]))
+
+    def test_a_pass_grants_no_escalation(self):
+        self.install()
+        outside = self.rig.top / "outside"
+        ask = {"cmd": f"touch {outside}", "sandbox_permissions": "require_escalated", "justification": "please"}
+        step = Step("exec_command", ask)
+        self.play([step])
+        self.assertIn("approval", step.result)
+        self.assertFalse(outside.exists())
+
+    def test_doctor_agrees_with_codex_on_trust(self):
+        self.install()
+        self.check_healthy()
+        hooks = self.project / ".codex/hooks.json"
+        hooks.write_text(hooks.read_text().replace('"hooks": [', '"matcher": "Bash|apply_patch", "hooks": [', 1))
+        self.assertFalse(self.rig.workgate("doctor")["ok"])
+        self.play([self.shell("touch ungated")])
+        self.assertTrue((self.project / "ungated").exists())
+        self.rig.trust_in_codex()
+        self.check_healthy()
+
+    def test_the_plugin(self):
+        self.rig.run(CODEX, "plugin", "marketplace", "add", self.marketplace())
+        self.rig.run(CODEX, "plugin", "add", "workgate@workgate")
+        self.assertFalse(self.rig.workgate("doctor")["ok"])
+        self.rig.trust_in_codex()
+        self.check_loop(self.project)
+        self.check_healthy()
+
+
+class GeminiCli(Scenarios, unittest.TestCase):
+    harness = "gemini"
+    resume = ("--resume", "latest")
+
+    def shell(self, command):
+        return Step("run_shell_command", {"command": command})
+
+    def play(self, steps, *args, cwd=None):
+        return self.rig.gemini(steps, "--yolo", *args, cwd=cwd)
+
+    def test_file_tools_and_a_missing_binary(self):
+        self.install()
+        steps = [Step("write_file", {"file_path": "early", "content": "x"})]
+        self.play(steps)
+        self.assertIn(f"{REFUSED} early", steps[0].result)
+        (self.rig.home / "my bin/workgate").unlink()
+        self.play([Step("write_file", {"file_path": "not-locked-out", "content": "x"})])
+        self.assertEqual([(self.project / name).exists() for name in ("early", "not-locked-out")], [False, True])

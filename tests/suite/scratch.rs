@@ -1,0 +1,173 @@
+//! A scratch home with a project in it, and ways to run workgate there.
+
+use serde_json::{Value, json};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+pub const WORKGATE: &str = env!("CARGO_BIN_EXE_workgate");
+
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
+}
+
+pub fn no_work(target: &str) -> Option<String> {
+    let remedy = "Run: workgate start \"<what you are about to do>\", then try again.";
+    Some(format!("No work is open, so this write to {target} did not run. {remedy}"))
+}
+
+pub fn refusal(answer: &Value) -> Option<String> {
+    answer["hookSpecificOutput"]["permissionDecisionReason"].as_str().map(String::from)
+}
+
+pub fn told(answer: &Value) -> &str {
+    answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+}
+
+pub fn with(mut payload: Value, fields: Value) -> Value {
+    payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    payload
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+pub fn finish(mut command: Command, stdin: &[u8]) -> Ran {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // The program may well exit without reading it all.
+    child.stdin.take().unwrap().write_all(stdin).ok();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Ran { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+}
+
+pub struct Scratch {
+    _folder: tempfile::TempDir,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    pub temp: PathBuf,
+    calls: AtomicU32,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        let (home, temp) = (top.join("home"), top.join("temp"));
+        let scratch = Self { project: home.join("project"), home, temp, _folder: folder, calls: AtomicU32::new(0) };
+        for folder in [&scratch.temp, &scratch.home.join("bin"), &scratch.project.join("src")] {
+            fs::create_dir_all(folder).unwrap();
+        }
+        std::os::unix::fs::symlink(WORKGATE, scratch.home.join("bin/workgate")).unwrap();
+        scratch.write("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
+        scratch.sh("git init -q --template=");
+        scratch
+    }
+
+    pub fn with_config(config: &str) -> Self {
+        let scratch = Self::new();
+        scratch.write(".workgate/config.toml", config);
+        scratch
+    }
+
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
+        let path = self.project.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.project.join(path)).unwrap()
+    }
+
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .current_dir(&self.project)
+            .env("HOME", &self.home)
+            .env("TMPDIR", &self.temp)
+            .env("TZ", "UTC");
+        command.env("PATH", format!("{}/bin:/usr/bin:/bin", self.home.display()));
+        command
+    }
+
+    /// Runs a line as the agent's shell would, in session `s1`.
+    pub fn shell(&self, line: &str) -> Ran {
+        let mut bash = self.command("bash");
+        bash.args(["-c", line]).env("CLAUDE_CODE_SESSION_ID", "s1");
+        finish(bash, b"")
+    }
+
+    /// The same, for a line that must succeed.
+    #[track_caller]
+    pub fn sh(&self, line: &str) -> String {
+        let ran = self.shell(line);
+        assert_eq!(ran.code, 0, "{line}: {ran:?}");
+        ran.out
+    }
+
+    #[track_caller]
+    pub fn json(&self, args: &str) -> Value {
+        serde_json::from_str(&self.sh(&format!("workgate {args} --json"))).unwrap()
+    }
+
+    pub fn run(&self, args: &[&str], stdin: &[u8]) -> Ran {
+        let mut workgate = self.command(WORKGATE);
+        workgate.args(args);
+        finish(workgate, stdin)
+    }
+
+    pub fn event(&self, name: &str) -> Value {
+        json!({"session_id": "s1", "cwd": self.project, "hook_event_name": name})
+    }
+
+    pub fn tool(&self, name: &str, input: Value) -> Value {
+        let id = format!("call-{}", self.calls.fetch_add(1, Ordering::Relaxed));
+        with(self.event("PreToolUse"), json!({"tool_name": name, "tool_input": input, "tool_use_id": id}))
+    }
+
+    pub fn bash(&self, command: &str) -> Value {
+        self.tool("Bash", json!({"command": command}))
+    }
+
+    #[track_caller]
+    pub fn hook(&self, payload: &Value) -> Value {
+        let ran = self.run(&["hook"], payload.to_string().as_bytes());
+        assert_eq!((ran.code, ran.err.as_str()), (0, ""), "{ran:?}");
+        serde_json::from_str(&ran.out).unwrap()
+    }
+
+    /// The hook's refusal of a command, which is not run.
+    #[track_caller]
+    pub fn ask(&self, command: &str) -> Option<String> {
+        refusal(&self.hook(&self.bash(command)))
+    }
+
+    /// A whole call, as a harness makes it. Returns the hook's answer afterwards.
+    #[track_caller]
+    pub fn perform(&self, payload: &Value) -> Value {
+        assert_eq!(refusal(&self.hook(payload)), None);
+        self.tick();
+        self.shell(payload["tool_input"]["command"].as_str().unwrap());
+        self.after(payload)
+    }
+
+    #[track_caller]
+    pub fn after(&self, payload: &Value) -> Value {
+        let answer = self.hook(&with(payload.clone(), json!({"hook_event_name": "PostToolUse"})));
+        self.tick();
+        answer
+    }
+
+    /// Waits for the clock that stamps files, which on some kernels moves only every few milliseconds.
+    pub fn tick(&self) {
+        std::thread::sleep(std::time::Duration::from_millis(12));
+    }
+}
