@@ -20,6 +20,8 @@ pub struct Globs(Vec<Pattern>);
 struct Pattern {
     /// The leading names that have no wildcard.
     fixed: String,
+    /// What follows the last wildcard.
+    ending: String,
     /// `None` if it is just all of `fixed`, which spares the 0.4 ms of compiling.
     glob: Option<Glob>,
     matcher: OnceCell<GlobMatcher>,
@@ -37,7 +39,9 @@ impl Pattern {
             [] | ["**"] => None,
             _ => Some(GlobBuilder::new(&format!("{any_depth}{}", names.join("/"))).literal_separator(true).build()?),
         };
-        Ok(Self { fixed: fixed.join("/"), glob, matcher: OnceCell::new() })
+        let ending =
+            rest.last().and_then(|name| name.rsplit(['*', '?', ']', '}', '\\']).next()).unwrap_or_default().into();
+        Ok(Self { fixed: fixed.join("/"), ending, glob, matcher: OnceCell::new() })
     }
 
     fn covers(&self, path: &str) -> bool {
@@ -90,7 +94,10 @@ impl Globs {
         let may_overlap = |pattern: &Pattern| match text::relation(&target.path, &pattern.fixed) {
             Relation::Apart => false,
             Relation::Holds => !target.removes_tree() || !text::is_known(&target.path) || target.kind == Kind::Sweep,
-            Relation::Below(_) => !text::is_known(&target.path) || target.program == "mkdir",
+            Relation::Below(_) => match target.path.rsplit_once(HOLES) {
+                Some((_, ending)) => ending.ends_with(&pattern.ending) || pattern.ending.ends_with(ending),
+                None => target.program == "mkdir",
+            },
         };
         self.covers(&target.path) || self.0.iter().any(may_overlap)
     }

@@ -42,6 +42,15 @@ impl Project {
     }
 }
 
+pub fn linked_worktrees(root: &Path) -> Vec<PathBuf> {
+    let records = fs::read_dir(root.join(".git/worktrees")).into_iter().flatten().flatten().map(|entry| entry.path());
+    let checkout = |record: PathBuf| {
+        let pointer = machine::read_text(&record.join("gitdir")).ok()??;
+        Some(resolve(record.join(pointer.trim()).parent()?))
+    };
+    records.filter_map(checkout).filter(|checkout| checkout.is_dir()).collect()
+}
+
 /// `.git`, or the folder that a `.git` file points to.
 pub fn git_folder(checkout: &Path) -> PathBuf {
     linked_git_folder(checkout).unwrap_or_else(|| checkout.join(".git"))

@@ -89,6 +89,9 @@ impl Doctor<'_> {
             return false;
         }
         self.check_switches(harness, &files, &gates);
+        if harness == Harness::Codex && !has_plugin && gates.iter().all(|entry| !entry.file.is_users) {
+            self.check_worktrees(&init);
+        }
         gates.iter().for_each(|entry| self.check_entry(harness, &files, entry));
         if has_plugin {
             self.check_plugin(harness, &files);
@@ -145,6 +148,17 @@ impl Doctor<'_> {
             self.problem(
                 "the hook is disabled",
                 format!("remove it from `hooksConfig.disabled` in {}", path.display()),
+            );
+        }
+    }
+
+    fn check_worktrees(&mut self, init: &str) {
+        for tree in project::linked_worktrees(&self.project.root).iter().filter(|tree| !tree.join(".codex").is_dir()) {
+            let level = if *tree == self.project.checkout { Level::Problem } else { Level::Remark };
+            self.add(
+                level,
+                format!("the hook is not loaded in the worktree {}, which has no .codex/", tree.display()),
+                Some(init.into()),
             );
         }
     }

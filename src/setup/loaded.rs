@@ -63,6 +63,8 @@ fn read(harness: Harness, path: &Path) -> Result<Value> {
         }
         false => Settings::read(path).map_err(|error| anyhow::anyhow!("not valid JSON: {}", error.root_cause()))?.json,
     };
+    let has_mark = encoding_rs::Encoding::for_bom(&std::fs::read(path)?).is_some();
+    ensure!(harness == Harness::Claude || !has_mark, "it starts with a byte-order mark; save it as plain UTF-8");
     let mut keys = json.as_object().into_iter().flat_map(|table| table.keys());
     if let Some(key) = keys.find(|key| harness == Harness::Codex && !["hooks", "description"].contains(&key.as_str())) {
         bail!("Codex allows only `hooks` and `description` at the top, and this has `{key}`");

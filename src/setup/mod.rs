@@ -12,7 +12,7 @@ mod trial;
 
 use crate::call::Harness;
 use crate::machine;
-use crate::project::Project;
+use crate::project::{self, Project};
 use crate::provider::{claude, codex};
 use anyhow::{Context, Result};
 pub use doctor::{Level, doctor};
@@ -59,6 +59,17 @@ fn own_path() -> Result<String> {
         .context("workgate's path is not UTF-8, so JSON cannot hold it")
 }
 
+/// In a linked worktree, Codex loads the main checkout's hooks only if the worktree has a `.codex/` of its own.
+const CODEX_PLACEHOLDER: &str =
+    "# Added by workgate init: Codex loads the hooks here only if this folder exists.\n/.gitignore\n";
+
+fn codex_placeholders(project: &Project) -> Result<Vec<Edit>> {
+    project::linked_worktrees(&project.root)
+        .iter()
+        .map(|tree| Edit::unchanged(&tree.join(".codex/.gitignore")))
+        .collect()
+}
+
 /// The edits, and what the person still has to do.
 pub fn init(harnesses: &[Harness], reach: Reach, project: &Project) -> Result<(Vec<Edit>, Vec<String>)> {
     let program =
@@ -76,6 +87,11 @@ pub fn init(harnesses: &[Harness], reach: Reach, project: &Project) -> Result<(V
         entries::add(&mut settings.json, harness, &program, &spellings)
             .with_context(|| format!("{} was left as it is", path.display()))?;
         edits.push(settings.into_edit(false)?);
+        if harness == Harness::Codex && reach != Reach::User {
+            let lacking =
+                codex_placeholders(project)?.into_iter().filter(|edit| !edit.path.with_file_name("").exists());
+            edits.extend(lacking.map(|edit| Edit { after: Some(CODEX_PLACEHOLDER.into()), ..edit }));
+        }
         match reach {
             Reach::Personal if git_exclude::is_tracked(&path) => {
                 advice.push(format!(
@@ -89,7 +105,7 @@ pub fn init(harnesses: &[Harness], reach: Reach, project: &Project) -> Result<(V
         }
         advice.extend(match harness {
             Harness::Claude => None,
-            Harness::Codex => Some("Codex skips a hook that you have not trusted, without a word. Start codex here, and trust the folder and the hooks when it asks (or later, with /hooks).".into()),
+            Harness::Codex => Some(format!("Codex skips a hook that you have not trusted, without a word. Start codex here, and trust the folder and the hooks when it asks (or later, with /hooks).{}", if reach == Reach::Personal { " Run this again after you add a git worktree." } else { "" })),
             Harness::Gemini => Some("Gemini CLI runs a project's hooks only in a folder that you trust.".into()),
         });
     }
@@ -124,6 +140,12 @@ pub fn uninstall(harnesses: &[Harness], reach: Option<Reach>, project: &Project)
     let mut edits = Vec::new();
     let mut exclude = git_exclude::Exclude::of(&project.root)?;
     for (harness, mut settings) in chosen {
+        if settings.path == settings_file(Harness::Codex, Reach::Personal, project) {
+            let own = codex_placeholders(project)?
+                .into_iter()
+                .filter(|edit| edit.before.as_deref() == Some(CODEX_PLACEHOLDER));
+            edits.extend(own.map(|edit| Edit { after: None, ..edit }));
+        }
         let (kept, forget) = Kept::recall(&settings.path)?;
         if entries::remove(&mut settings.json, &kept) && harness == Harness::Codex {
             advice.push("Other Codex hooks have moved up, so Codex will ask you to trust them again.".into());

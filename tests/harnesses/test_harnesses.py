@@ -76,6 +76,9 @@ class Sandboxed(Scenarios):
     def test_in_a_worktree_under_the_sandbox(self):
         self.install()
         self.rig.run("git", "worktree", "add", "-q", "../tree")
+        if self.harness == "codex":
+            self.assertIn("has no .codex/", self.rig.run("workgate", "doctor"))
+            self.install()
         self.check_sandboxed_loop(self.rig.top / "tree", "")
 
     def marketplace(self):

@@ -144,6 +144,10 @@ fn doctor_finds_each_way_in_which_the_gate_is_dead() {
         (edit("s|hook claude|hook gemini|"), "let a sample write through"),
         (edit("s|\"hooks\": \\[|\"matcher\": \"Bash\", &|"), "leaves Write, Edit ungated"),
         ("workgate init codex".into(), "this folder is not trusted"),
+        (
+            "mkdir .codex; printf '\\357\\273\\277{\"description\": \"workgate\"}' > .codex/hooks.json".into(),
+            "byte-order mark",
+        ),
         ("workgate off".into(), "the gate is off"),
         ("mkdir .workgate; echo 'mod = 1' > .workgate/config.toml".into(), "did you mean `mode`?"),
         ("touch .workgate".into(), "the state cannot be written"),

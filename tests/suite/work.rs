@@ -137,16 +137,16 @@ fn a_write_out_of_scope_is_refused_with_a_remedy_that_works() {
     for command in [
         "touch 'app/[id]/it'\\''s {x}'",
         "touch -- -x",
-        "touch $'a\\nb'",
         "sed -i s/a/b/ lib/*.rs",
         "black src",
         "rm -r web",
+        "touch $'a\\nb'",
     ] {
         let said = scratch.ask(command).expect(command);
         let remedy = said.split_once("Run: ").unwrap().1.strip_suffix(", then try again.").unwrap();
         assert_eq!(scratch.ask(&format!("{remedy} && {command}")), None, "{said}");
     }
-    assert_eq!(scratch.json("show")["events"][6]["globs"], json!(["web"]));
+    assert_eq!(scratch.json("show")["events"][5]["globs"], json!(["web"]));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::ast::Node;
 use crate::classify::{Context, text};
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::rc::Rc;
 
 /// Cheap to clone, since each subshell and branch takes a copy.
@@ -58,8 +59,8 @@ impl State {
         self.set("OLDPWD", vec![previous]);
     }
 
-    /// Keeps what is true whether this path or the other was taken.
-    pub fn merge(&mut self, other: State) {
+    /// Keeps what is true whether this path or the other was taken. Of two folders, one in the checkout wins.
+    pub fn merge(&mut self, other: State, checkout: &str) {
         if self.exited {
             *self = other;
             return;
@@ -67,8 +68,10 @@ impl State {
         if other.exited {
             return;
         }
-        if self.folder != other.folder {
-            self.folder = text::either(&format!("{}/", self.folder), &format!("{}/", other.folder));
+        match [&self.folder, &other.folder].map(|folder| Path::new(folder).starts_with(checkout)) {
+            [true, false] => {}
+            [false, true] => self.folder = other.folder,
+            _ => self.folder = text::fold(&text::either(&format!("{}/", self.folder), &format!("{}/", other.folder))),
         }
         for (name, theirs) in other.variables.iter() {
             match self.variables.get(name) {

@@ -86,12 +86,12 @@ impl Walker<'_> {
                 let (taken, printed) = self.branch(then, self.state.clone(), stdin);
                 let (other, also_printed) = self.branch(otherwise, failed, stdin);
                 self.state = taken;
-                self.state.merge(other);
+                self.state.merge(other, &self.context.checkout);
                 return printed + &also_printed;
             }
             Node::Case(arms) => {
                 let ends = arms.iter().map(|arm| self.branch(arm, self.state.clone(), stdin).0).collect::<Vec<_>>();
-                ends.into_iter().for_each(|end| self.state.merge(end));
+                ends.into_iter().for_each(|end| self.state.merge(end, &self.context.checkout));
                 return text::unknown();
             }
             Node::For { name, words, body } => {
@@ -164,7 +164,7 @@ impl Walker<'_> {
             if end.folder == folder_on_failure {
                 end.folder.clone_from(&self.state.folder);
             }
-            self.state.merge(end);
+            self.state.merge(end, &self.context.checkout);
         }
         // `test && exit` may well go on.
         self.state.exited = false;
