@@ -8,6 +8,8 @@ pub const COMMAND_BYTES: usize = 16 << 20;
 pub const DEPTH: usize = 64;
 /// In inline code, each link of a chain of calls or `+` is one level.
 pub const CODE_DEPTH: usize = 1024;
+/// A function is evaluated again for each call, and calls can multiply.
+pub const CODE_STEPS_PER_BYTE: usize = 50;
 pub const TIME: Duration = Duration::from_secs(1);
 pub const EXPANDED_BYTES: usize = 128 << 20;
 pub const BRACE_WORDS: usize = 4096;
@@ -19,6 +21,7 @@ pub enum Limit {
     CommandSize,
     Depth,
     CodeDepth,
+    CodeSteps,
     Time,
     Expansion,
     Braces,
@@ -33,6 +36,7 @@ impl fmt::Display for Limit {
             Self::CommandSize => write!(f, "the command size limit of {} MiB", COMMAND_BYTES >> 20),
             Self::Depth => write!(f, "the nesting depth limit of {DEPTH}"),
             Self::CodeDepth => write!(f, "the depth limit of {CODE_DEPTH} for inline code"),
+            Self::CodeSteps => write!(f, "the limit of {CODE_STEPS_PER_BYTE} steps for each byte of inline code"),
             Self::Time => write!(f, "the time limit of {} s", TIME.as_secs()),
             Self::Expansion => write!(f, "the expansion size limit of {} MiB", EXPANDED_BYTES >> 20),
             Self::Braces => write!(f, "the brace expansion limit of {BRACE_WORDS} words"),

@@ -55,13 +55,14 @@ fn carry_out(edits: &[Edit], dry_run: bool, if_none: &str) -> Result<String> {
             edit.apply()?;
             continue;
         }
-        let diff =
-            similar::TextDiff::from_lines(edit.before.as_deref().unwrap_or(""), edit.after.as_deref().unwrap_or(""));
-        let diff = diff.unified_diff().context_radius(1).to_string();
-        let style = |line: &str| {
-            [("+", GOOD), ("-", BAD)].iter().find(|(sign, _)| line.starts_with(sign)).map_or(DIM, |(_, style)| *style)
-        };
-        lines.extend(diff.lines().map(|line| paint(style(line), &line.replace('\t', "    "))));
+        for change in diff::lines(edit.before.as_deref().unwrap_or(""), edit.after.as_deref().unwrap_or("")) {
+            let (style, sign, line) = match change {
+                diff::Result::Left(line) => (BAD, '-', line),
+                diff::Result::Right(line) => (GOOD, '+', line),
+                diff::Result::Both(..) => continue,
+            };
+            lines.push(paint(style, &format!("{sign} {}", line.replace('\t', "    "))));
+        }
     }
     Ok(if lines.is_empty() { if_none.into() } else { lines.join("\n") })
 }

@@ -1,5 +1,6 @@
 //! Each harness's JSON, in and out. Nothing else knows a payload's fields.
 
+mod buffer;
 pub mod claude;
 pub mod codex;
 mod gemini;
@@ -17,9 +18,9 @@ use wire::{Input, Payload};
 
 /// Reads one payload. With no harness named, its shape tells which sent it.
 pub fn read(source: impl Read, named: Option<Harness>) -> Result<(Call, Tool)> {
-    let mut bytes = Vec::with_capacity(1 << 16);
-    source.take(PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes).context("cannot read the payload")?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let buffer = buffer::Buffer::read(source, PAYLOAD_BYTES + 1).context("cannot read the payload")?;
+    let bytes = buffer.bytes();
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if bytes.len() <= PAYLOAD_BYTES {
         return understand(&Payload::parse(&text)?, named);
     }

@@ -84,7 +84,10 @@ class Rig:
 
     def gemini(self, steps: list[Step], *args: str, cwd: Path | None = None) -> Model:
         with self.model(steps) as model:
-            user = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
+            user = {
+                "security": {"auth": {"selectedType": "gemini-api-key"}},
+                "privacy": {"usageStatisticsEnabled": False},
+            }
             self.write(self.home / ".gemini/settings.json", user)
             self.write(self.home / ".gemini/trustedFolders.json", {str(self.top): "TRUST_FOLDER"})
             env = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": model.url}
@@ -100,7 +103,9 @@ class Rig:
         """Answers Codex's two trust prompts as a person would, through its app server."""
         argv = [CODEX, *codex_settings([]), "app-server"]
         pipe, null = subprocess.PIPE, subprocess.DEVNULL
-        with subprocess.Popen(argv, env=self.env, cwd=self.project, text=True, stdin=pipe, stdout=pipe, stderr=null) as server:
+        with subprocess.Popen(
+            argv, env=self.env, cwd=self.project, text=True, stdin=pipe, stdout=pipe, stderr=null
+        ) as server:
 
             def call(method: str, params: Json) -> Any:
                 print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)

@@ -157,7 +157,9 @@ class Codex(Sandboxed, unittest.TestCase):
     def test_code_mode(self):
         self.install()
         commands = ["touch early", "workgate start Code && touch made"]
-        steps = [Step("exec", f"text(await tools.exec_command({{cmd: '{it}'}}))", namespace="functions") for it in commands]
+        steps = [
+            Step("exec", f"text(await tools.exec_command({{cmd: '{it}'}}))", namespace="functions") for it in commands
+        ]
         self.rig.codex(steps, name="gpt-6.3-astra")
         self.assertIn(f"{REFUSED} early", steps[0].result)
         self.assertEqual((self.rig.workgate("show")["files"], (self.project / "early").exists()), (["made"], False))

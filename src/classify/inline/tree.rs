@@ -23,6 +23,8 @@ pub struct Evaluator<'a> {
     called: HashSet<usize>,
     running: Vec<usize>,
     depth: usize,
+    steps_left: usize,
+    past_limit: Option<Limit>,
 }
 
 pub fn actions(dialect: &Dialect, source: &str, argv: &[&str], around: Surroundings) -> Vec<Action> {
@@ -41,6 +43,8 @@ pub fn actions(dialect: &Dialect, source: &str, argv: &[&str], around: Surroundi
         called: HashSet::new(),
         running: Vec::new(),
         depth: 0,
+        steps_left: limits::CODE_STEPS_PER_BYTE * source.len().max(1),
+        past_limit: None,
     };
     if tree.root_node().has_error() || source.trim() == text::UNKNOWN_TEXT {
         evaluator.actions.push(Action::Opaque);
@@ -54,6 +58,7 @@ pub fn actions(dialect: &Dialect, source: &str, argv: &[&str], around: Surroundi
             evaluator.run_function(function, &[], &Value::Pairs(Vec::new()));
         }
     }
+    evaluator.actions.extend(evaluator.past_limit.map(Action::PastLimit));
     evaluator.actions
 }
 
@@ -71,12 +76,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn eval(&mut self, node: Node<'a>) -> Value {
-        if self.depth >= limits::CODE_DEPTH || self.actions.len() > limits::WRITES {
-            let past =
-                Action::PastLimit(if self.depth >= limits::CODE_DEPTH { Limit::CodeDepth } else { Limit::Writes });
-            if self.actions.last() != Some(&past) {
-                self.actions.push(past);
-            }
+        self.steps_left = self.steps_left.saturating_sub(1);
+        if self.depth >= limits::CODE_DEPTH || self.steps_left == 0 {
+            self.past_limit.get_or_insert(if self.steps_left == 0 { Limit::CodeSteps } else { Limit::CodeDepth });
+        }
+        if self.past_limit.is_some() {
             return Value::unknown();
         }
         self.depth += 1;

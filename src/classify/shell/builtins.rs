@@ -1,6 +1,5 @@
 //! The commands that change the shell's own state.
 
-use super::parse::parse;
 use super::walk::Walker;
 use crate::classify::programs::Options;
 use crate::classify::text;
@@ -75,7 +74,7 @@ impl Walker<'_> {
         if script.contains(text::UNKNOWN) {
             self.effects.note_opaque(&self.source, "shell");
         }
-        self.deeper(|walker| walker.walk(&parse(script), stdin))
+        self.deeper(|walker| walker.walk_text(script, stdin))
     }
 }
 

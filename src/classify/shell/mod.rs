@@ -20,6 +20,10 @@ pub fn classify(script: String, context: Context) -> Effects {
     if script.len() > limits::COMMAND_BYTES {
         return Effects::past(Limit::CommandSize);
     }
+    // A thread costs a sixth of the whole hook. Most commands are short and flat, and are done within a small budget.
+    if let Some(effects) = walk::effects_if_small(&script, &context) {
+        return effects;
+    }
     let (sender, receiver) = mpsc::sync_channel(1);
     let worker = thread::Builder::new()
         .stack_size(WORKER_STACK)

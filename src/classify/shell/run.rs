@@ -95,7 +95,10 @@ impl Walker<'_> {
                     continue;
                 }
             };
-            all_printed.get_or_insert_default().push_str(&printed);
+            all_printed = Some(match all_printed {
+                Some(earlier) => earlier + &printed,
+                None => printed,
+            });
             self.source.clone_from(&source);
             self.program.clone_from(&program);
         }

@@ -4,9 +4,10 @@
 //! returns what it prints, so that `$(mktemp -d)` and `find /tmp/x | xargs rm` can be followed.
 
 use super::ast::{Assignment, Link, Node, Part, Redirect, RedirectKind, Value};
-use super::parse::parse;
+use super::parse::{is_tame, parse};
 use super::state::State;
 use crate::classify::{Context, Effects, Kind, Limit, Step, Write, limits, text};
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 pub struct Walker<'a> {
@@ -23,30 +24,49 @@ pub struct Walker<'a> {
     /// The writes since the last work command, so that a loop reports each once.
     pub seen: HashSet<Write>,
     depth: usize,
-    bytes_spent: usize,
+    bytes_left: usize,
+    only_if_small: bool,
     past_limit: bool,
 }
 
 pub fn effects_of(script: &str, context: &Context) -> Effects {
-    let mut walker = Walker {
-        context,
-        state: State::new(context),
-        effects: Effects::default(),
-        source: String::new(),
-        program: String::new(),
-        ran_program: false,
-        in_branch: false,
-        functions_running: Vec::new(),
-        seen: HashSet::new(),
-        depth: 0,
-        bytes_spent: 0,
-        past_limit: false,
-    };
-    walker.walk(&parse(script), None);
-    walker.effects
+    Walker::after(script, context, false).effects
 }
 
-impl Walker<'_> {
+/// `None` if the script needs more than a moment and a little stack.
+pub fn effects_if_small(script: &str, context: &Context) -> Option<Effects> {
+    Some(Walker::after(script, context, true)).filter(|walker| !walker.past_limit).map(|walker| walker.effects)
+}
+
+impl<'a> Walker<'a> {
+    fn after(script: &str, context: &'a Context, only_if_small: bool) -> Self {
+        let mut walker = Walker {
+            context,
+            state: State::new(context),
+            effects: Effects::default(),
+            source: String::new(),
+            program: String::new(),
+            ran_program: false,
+            in_branch: false,
+            functions_running: Vec::new(),
+            seen: HashSet::new(),
+            depth: 0,
+            bytes_left: if only_if_small { 16 << 10 } else { limits::EXPANDED_BYTES },
+            only_if_small,
+            past_limit: false,
+        };
+        walker.walk_text(script, None);
+        walker
+    }
+
+    pub fn walk_text(&mut self, script: &str, stdin: Option<&str>) -> String {
+        if self.only_if_small && !is_tame(script) {
+            self.exceed(Limit::Time);
+            return String::new();
+        }
+        self.walk(&parse(script), stdin)
+    }
+
     /// Returns what the node prints. `stdin` is what it is fed, where that is known.
     pub fn walk(&mut self, node: &Node, stdin: Option<&str>) -> String {
         if !self.spend(64) {
@@ -188,11 +208,12 @@ impl Walker<'_> {
         for Redirect { kind, descriptor, word, source } in redirects {
             if matches!(kind, RedirectKind::Read | RedirectKind::Text) {
                 let input = match (kind, &word[..]) {
-                    (_, [Part::Process(process)]) => self.subshell(process, None),
-                    (RedirectKind::Text, _) => self.value(word),
+                    (_, [Part::Process(process)]) => self.subshell(process, None).into(),
+                    (RedirectKind::Text, [Part::Literal(heredoc)]) => Cow::from(heredoc),
+                    (RedirectKind::Text, _) => self.value(word).into(),
                     _ => {
                         self.value(word);
-                        text::unknown()
+                        text::UNKNOWN_TEXT.into()
                     }
                 };
                 fed = if descriptor.unwrap_or(0) == 0 { Some(input) } else { fed };
@@ -228,8 +249,8 @@ impl Walker<'_> {
 
     /// Counts expanded text against its limit, and says whether the walk may go on.
     pub fn spend(&mut self, bytes: usize) -> bool {
-        self.bytes_spent += bytes;
-        if self.bytes_spent > limits::EXPANDED_BYTES {
+        self.bytes_left = self.bytes_left.saturating_sub(bytes);
+        if self.bytes_left == 0 {
             self.exceed(Limit::Expansion);
         }
         !self.past_limit

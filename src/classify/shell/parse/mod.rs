@@ -16,6 +16,11 @@ pub fn parse(source: &str) -> Node {
     parse_nested(source, 0)
 }
 
+/// Too short and flat to reach the holes in the parser's own limits.
+pub fn is_tame(source: &str) -> bool {
+    source.len() <= 2048 && source.matches(['(', '{', '`']).count() <= 12
+}
+
 fn parse_nested(source: &str, depth: usize) -> Node {
     if depth > limits::DEPTH || has_long_keyword_run(source) {
         return Node::PastLimit(Limit::Depth);
@@ -65,7 +70,7 @@ fn hit_own_limit(parsed: &ParseResult) -> bool {
 
 /// The parser recurses on `time time time …` with no check of its own, and a stack overflow cannot be caught.
 fn has_long_keyword_run(source: &str) -> bool {
-    if source.matches("time").nth(limits::DEPTH).is_none() {
+    if !source.contains("time") || source.matches("time").nth(limits::DEPTH).is_none() {
         return false;
     }
     let mut run = 0;
