@@ -83,8 +83,8 @@ pub struct Facts<'a> {
     pub is_harness_file: &'a dyn Fn(&Target) -> bool,
 }
 
-/// `hand` is the work in hand at this point of the call.
-pub fn judge(act: &Act, hand: Option<&InHand>, facts: &Facts) -> Reason {
+/// `hand` is the work in hand at this point of the call, and `scope` is its scope.
+pub fn judge(act: &Act, hand: Option<&InHand>, scope: Option<&Globs>, facts: &Facts) -> Reason {
     let target = match act {
         Act::Opaque(_) if !facts.config.refuse_opaque => return Reason::OpaquePasses,
         _ if facts.off => return Reason::GateOff,
@@ -99,7 +99,7 @@ pub fn judge(act: &Act, hand: Option<&InHand>, facts: &Facts) -> Reason {
         (Some(target), _) if is_not_project_work(&target.path, facts.config) || (facts.is_harness_file)(target) => {
             return Reason::NotProjectWork;
         }
-        (Some(target), Some(work)) if !scope_of(work).is_none_or(|scope| scope.admits(target)) => Reason::OutOfScope,
+        (Some(target), Some(_)) if scope.is_some_and(|scope| !scope.admits(target)) => Reason::OutOfScope,
         (_, Some(_)) => return Reason::WorkOpen,
         (_, None) => Reason::NoWork,
     };

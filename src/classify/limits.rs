@@ -14,6 +14,9 @@ pub const TIME: Duration = Duration::from_secs(1);
 pub const EXPANDED_BYTES: usize = 128 << 20;
 pub const BRACE_WORDS: usize = 4096;
 pub const WRITES: usize = 10_000;
+pub const OWN_COMMANDS: usize = 100;
+/// The kernel takes no longer path, so the rest of one is of no account.
+pub const PATH_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Limit {
@@ -26,6 +29,7 @@ pub enum Limit {
     Expansion,
     Braces,
     Writes,
+    OwnCommands,
     Parser,
 }
 
@@ -41,6 +45,7 @@ impl fmt::Display for Limit {
             Self::Expansion => write!(f, "the expansion size limit of {} MiB", EXPANDED_BYTES >> 20),
             Self::Braces => write!(f, "the brace expansion limit of {BRACE_WORDS} words"),
             Self::Writes => write!(f, "the limit of {WRITES} targets"),
+            Self::OwnCommands => write!(f, "the limit of {OWN_COMMANDS} workgate commands"),
             Self::Parser => write!(f, "the shell parser's limit on length and nesting depth"),
         }
     }

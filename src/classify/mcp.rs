@@ -22,8 +22,10 @@ const READERS: &str = "read_file read_text_file read_media_file read_multiple_fi
     find_symbol find_referencing_symbols get_symbols_overview search_for_pattern get_file_text_by_path";
 
 pub fn classify(name: &str, input: &Value, context: &Context, effects: &mut Effects) {
-    let tool = name.rsplit("__").next().unwrap_or(name);
-    let lists = |names: &str| names.split(' ').any(|listed| listed == tool);
+    // Gemini CLI joins the server's name to the tool's with one underscore, and the others with two.
+    let joint = if name.starts_with("mcp__") { "__" } else { "_" };
+    let lists =
+        |tools: &str| tools.split(' ').any(|tool| name.strip_suffix(tool).is_some_and(|it| it.ends_with(joint)));
     let (arguments, kind) = match (context.tools.get(name), WRITERS.iter().find(|(names, _)| lists(names))) {
         (Some(argument), _) => (argument.as_str(), File),
         // A tool of the same name that takes a repository, as GitHub's `delete_file` does, works on a remote one.

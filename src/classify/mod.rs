@@ -99,6 +99,24 @@ impl Effects {
         Self { steps: vec![Step::PastLimit(limit)], ..Self::default() }
     }
 
+    /// Each step costs the later stages some I/O, so their number and size are bounded here.
+    fn bounded(mut self) -> Self {
+        let own_commands = self.steps.iter().enumerate().filter(|(_, step)| matches!(step, Step::Workgate(_)));
+        let too_many = own_commands.map(|(index, _)| (index, Limit::OwnCommands)).nth(limits::OWN_COMMANDS);
+        if let Some((index, limit)) =
+            too_many.or((self.steps.len() > limits::WRITES).then_some((limits::WRITES, Limit::Writes)))
+        {
+            self.steps.truncate(index);
+            self.steps.push(Step::PastLimit(limit));
+        }
+        for step in &mut self.steps {
+            if let Step::Write(Write { path, .. }) | Step::Workgate(OwnCommand { folder: path, .. }) = step {
+                path.truncate(path.floor_char_boundary(limits::PATH_BYTES));
+            }
+        }
+        self
+    }
+
     /// One stands for all that follow it, up to the next work command.
     fn note_opaque(&mut self, by: &str, program: &str) {
         if !matches!(self.steps.iter().rfind(|step| !matches!(step, Step::Write(_))), Some(Step::Opaque(_))) {
@@ -129,9 +147,5 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
             effects.background |= background;
         }
     }
-    if effects.steps.len() > limits::WRITES {
-        effects.steps.truncate(limits::WRITES);
-        effects.steps.push(Step::PastLimit(Limit::Writes));
-    }
-    effects
+    effects.bounded()
 }

@@ -2,7 +2,7 @@
 
 use super::Hook;
 use crate::call::Tool;
-use crate::classify::{self, Effects, OwnCommand, Step};
+use crate::classify::{self, Effects, Limit, OwnCommand, Step, limits};
 use crate::cli::args::{Args, Command};
 use crate::gate::{self, Act, Facts, Reason};
 use crate::journal::{InHand, Session};
@@ -13,6 +13,7 @@ use crate::target::{self, Target};
 use clap::Parser;
 use std::cell::LazyCell;
 use std::path::Path;
+use std::time::Instant;
 
 /// What a call does to the project, before any state is read.
 #[derive(Default)]
@@ -82,8 +83,10 @@ impl Hook<'_> {
         };
         let Effects { steps, background } = classify::classify(tool, context);
         let mut plan = Plan { background, ..Plan::default() };
+        let placing_began = Instant::now();
         for step in steps {
             let act = match step {
+                Step::Write(_) if placing_began.elapsed() > limits::TIME / 2 => Some(Act::PastLimit(Limit::Time)),
                 Step::Write(write) => target::locate(&write, &self.project).map(Act::Write),
                 Step::PastLimit(limit) => Some(Act::PastLimit(limit)),
                 Step::Opaque(opaque) => Some(Act::Opaque(opaque)),
@@ -154,9 +157,14 @@ impl Hook<'_> {
             },
         };
         let mut hand = session.work.clone();
+        let mut scope = hand.as_ref().and_then(gate::scope_of);
         let (mut rulings, mut hint) = (Vec::new(), None);
         for Planned { act, who_applies, .. } in &plan.steps {
-            rulings.push(Ruling { act, reason: gate::judge(act, hand.as_ref(), &facts), hand: hand.clone() });
+            rulings.push(Ruling {
+                act,
+                reason: gate::judge(act, hand.as_ref(), scope.as_ref(), &facts),
+                hand: hand.clone(),
+            });
             match act {
                 Act::Work(request) if *who_applies == Applier::CommandUnforeseen && request.opens() => {
                     hint = Some(
@@ -166,7 +174,7 @@ impl Hook<'_> {
                 }
                 Act::Work(request) if *who_applies != Applier::CommandUnforeseen => {
                     match self.journal.preview(hand.as_ref(), request, subagent.as_deref(), &self.config) {
-                        Ok(next) => hand = next,
+                        Ok(next) => (scope, hand) = (next.as_ref().and_then(gate::scope_of), next),
                         Err(error) if request.opens() => {
                             hint = Some(format!("The work command in this line fails: {error:#}"))
                         }

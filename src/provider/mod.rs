@@ -8,7 +8,7 @@ pub mod transcript;
 mod wire;
 
 use crate::call::{Answer, Call, Event, Harness, MANUAL_SESSION, Tool};
-use crate::classify::limits::PAYLOAD_BYTES;
+use crate::classify::limits::{PATH_BYTES, PAYLOAD_BYTES};
 use crate::machine;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
@@ -55,7 +55,8 @@ fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)>
     };
 
     let here = machine::working_folder;
-    let cwd = payload.cwd.text().map(PathBuf::from);
+    let path = |text: String| Some(PathBuf::from(text)).filter(|path| path.as_os_str().len() <= PATH_BYTES);
+    let cwd = payload.cwd.text().and_then(path);
     let cwd = cwd.map_or_else(here, |cwd| if cwd.is_absolute() { cwd } else { here().join(cwd) });
     let anchor = match harness {
         Harness::Claude => machine::path_variable("CLAUDE_PROJECT_DIR"),
@@ -64,7 +65,7 @@ fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)>
         Harness::Gemini => None,
     };
     let workdir = input.text("workdir").or_else(|| input.text("dir_path"));
-    let workdir = workdir.filter(|_| matches!(tool, Tool::Shell { .. } | Tool::Patch(_)));
+    let workdir = workdir.and_then(path).filter(|_| matches!(tool, Tool::Shell { .. } | Tool::Patch(_)));
     let session = payload.session_id.text().unwrap_or_else(|| MANUAL_SESSION.into());
     let id = payload.tool_use_id.text();
     let call = Call {

@@ -32,6 +32,8 @@ fn hostile_commands_are_refused_by_the_name_of_a_limit() {
         format!("x=xx; {}", "x=$x$x; ".repeat(60)),
         format!("x=(x); {}", "x=(\"${x[@]}\" \"${x[@]}\"); ".repeat(60)),
         doubling + "f0",
+        "workgate status; ".repeat(5000),
+        format!("echo {}", "$a".repeat(7 << 20)),
         format!("echo {}", "x".repeat(17 << 20)),
         format!("python3 -c '{}'", nested("(", ")", 50_000)),
         format!("node -e '{}'", nested("[", "]", 50_000)),
@@ -47,6 +49,7 @@ fn large_ordinary_calls_are_judged_as_usual() {
     let body = "a line of text > with $symbols\n".repeat(30_000);
     assert_eq!(scratch.ask(&format!("cat > x <<'E'\n{body}E")), no_work("x"));
     assert_eq!(scratch.ask(&("ls && ".repeat(900) + "ls")), None);
+    assert!(refusal(&scratch.hook(&scratch.tool("Write", json!({"file_path": "a/".repeat(1 << 20)})))).is_some());
     assert_eq!(scratch.ask("f() { f; touch x; }; f"), no_work("x"));
     let deep = scratch
         .bash("touch x")

@@ -22,7 +22,7 @@ pub const ROWS: &[Row] = &[
     writes("recode", AfterFirst),
     writes("nano pico emacs", Operands).unless("--batch -v --view"),
     writes("mogrify optipng jpegoptim", Trees).valued("-resize -format -quality"),
-    writes("ast-grep sg", TreesOrCwd).valued("-p -r -l --pattern --rewrite --lang").when("-U --update-all"),
+    writes("ast-grep", TreesOrCwd).valued("-p -r -l --pattern --rewrite --lang").when("-U --update-all"),
     reads("pandoc").valued("-f -t -V -M").output("-o --output"),
     reads("dot neato").valued("-T -K -G -N -E").output("-o"),
     reads("openssl").output("-out -keyout"),
