@@ -127,6 +127,12 @@ fn judge_request(request: &Request, hand: Option<&InHand>, facts: &Facts) -> Rea
     }
 }
 
+/// All that `find` finds, or all by a name that the state also has.
+fn sweeps_state(pattern: &str) -> bool {
+    let Some(name) = pattern.strip_prefix(DEEP) else { return false };
+    [".workgate", "index.json", "1.jsonl"].iter().any(|own| text::relation(name, own) == Relation::Holds)
+}
+
 fn takes_own_state(target: &Target, facts: &Facts) -> bool {
     let path = target.path.as_str();
     let aimed_inside = path.starts_with(".workgate/");
@@ -135,7 +141,7 @@ fn takes_own_state(target: &Target, facts: &Facts) -> bool {
     let hits = |own| match text::relation(path, own) {
         Relation::Apart => false,
         Relation::Holds => aimed_inside || (holds_state && (target.removes_tree() || (removes && path == ".workgate"))),
-        Relation::Below(rest) => aimed_inside || (holds_state && removes && rest == DEEP.to_string()),
+        Relation::Below(rest) => aimed_inside || (holds_state && removes && sweeps_state(&rest)),
     };
     hits(".workgate/state") || hits(".workgate/config.toml")
 }

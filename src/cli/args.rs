@@ -3,6 +3,7 @@
 use crate::call::Harness;
 use crate::journal::Request;
 use clap::{Parser, Subcommand};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -26,6 +27,17 @@ pub struct Args {
     /// The session, if not the agent's own or the only active one
     #[arg(long, global = true, value_name = "ID", help_heading = "Where", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub session: Option<String>,
+}
+
+impl Args {
+    pub fn from_words(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self, clap::Error> {
+        // No option's name has a space, so `note "- done"` is text. A leading space says so, and is trimmed later.
+        let is_text =
+            |word: &&str| word.starts_with('-') && word.split('=').next().is_some_and(|name| name.contains(' '));
+        let marked =
+            |word: OsString| word.to_str().filter(is_text).map(|text| format!(" {text}").into()).unwrap_or(word);
+        Self::try_parse_from(words.into_iter().map(Into::into).map(marked))
+    }
 }
 
 #[derive(Subcommand)]

@@ -15,7 +15,7 @@ use crate::call::Harness;
 use crate::wording::printable;
 use anyhow::Result;
 use args::{Args, Command};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use place::Place;
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -30,7 +30,7 @@ pub fn main() -> ExitCode {
     {
         return hook::run(named, &Place::default());
     }
-    let args = match Args::try_parse_from(&words) {
+    let args = match Args::from_words(&words) {
         Ok(args) => args,
         // Exit 2 means "deny" to a harness, so a mistyped hook entry would lock the agent out.
         Err(error) if error.use_stderr() && names_hook(&words) => return hook::bad_arguments(&error),

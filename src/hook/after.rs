@@ -5,7 +5,7 @@ use crate::call::Tool;
 use crate::journal::{Declared, Event, Pending, Session, Shape, Written};
 use crate::scan::{self, Change, Outcome};
 use crate::wording::first_few;
-use crate::{gate, machine};
+use crate::{gate, machine, provider};
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -75,13 +75,42 @@ impl Hook<'_> {
         })
     }
 
+    /// Between tasks, files the declared writes that happened in calls of which no word came afterwards.
+    pub(super) fn settle_unreported(&self) -> Result<()> {
+        if !provider::may_not_report(self.call) || self.call.agent.is_some() {
+            return Ok(());
+        }
+        self.update_session(|session| {
+            let calls = self.journal.recent_calls()?;
+            let finished = finished(&calls);
+            let is_unreported = |call: &&Pending| {
+                call.session == session.id && !call.writes.is_empty() && !finished.contains(call.call.as_str())
+            };
+            for call in calls.iter().filter(|_| session.confirms).filter(is_unreported) {
+                let claims = claims_of_others(&calls, call);
+                let happened = |Declared { checkout, written, .. }: &&Declared| {
+                    let path = checkout.join(&written.path);
+                    let since = claims.get(&path).map_or(call.at, |until| call.at.max(until + 1));
+                    written.shape == Shape::Path
+                        && path.exists()
+                        && scan::last_change(&path).is_some_and(|at| at >= since)
+                };
+                let changes: Vec<Declared> = call.writes.iter().filter(happened).cloned().collect();
+                self.file(&changes, Event::Changed)?;
+                self.journal.log_call(Pending { done: true, writes: changes, ..call.clone() })?;
+            }
+            Ok(())
+        })
+    }
+
     /// The project files that this call may have changed, each with its checkout. `None` if no scan was made.
     fn scan_after(&self, call: &Pending, since: i64, reply: &mut Reply) -> Option<Vec<(PathBuf, String)>> {
         call.scan_for.as_ref()?;
         let mut found = Vec::new();
         for checkout in &call.checkouts {
             let changes = self.scan(checkout, since, reply)?;
-            let claims = if changes.is_empty() { HashMap::new() } else { self.claims_of_others(call) };
+            let others = if changes.is_empty() { Vec::new() } else { self.journal.recent_calls().unwrap_or_default() };
+            let claims = claims_of_others(&others, call);
             let unclaimed =
                 |change: &Change| claims.get(&checkout.join(&change.path)).is_none_or(|until| change.at > *until);
             let paths = changes.into_iter().filter(unclaimed).map(|change| change.path.to_string_lossy().into_owned());
@@ -103,26 +132,6 @@ impl Hook<'_> {
             Err(fault) => reply.notices.push(Notice::NotRecorded(fault)),
         }
         None
-    }
-
-    /// The paths that other calls account for, each up to a time.
-    fn claims_of_others(&self, own: &Pending) -> HashMap<PathBuf, i64> {
-        let calls = self.journal.recent_calls().unwrap_or_default();
-        let finished: HashSet<&str> = calls.iter().filter(|call| call.done).map(|call| call.call.as_str()).collect();
-        let mut claims = HashMap::new();
-        for call in calls.iter().filter(|call| call.call != own.call) {
-            let until = match call.done {
-                // What another session could only leave unfiled is better filed under this one's work.
-                true if call.work.is_none() && own.work.is_some() && call.scan_for.is_some() => continue,
-                true => call.at,
-                false if finished.contains(call.call.as_str()) => continue,
-                // An earlier call of this session that never finished was turned down.
-                false if call.session == own.session && call.at < own.at => continue,
-                false => call.at + IN_FLIGHT,
-            };
-            claims.extend(call.writes.iter().map(|declared| (declared.checkout.join(&declared.written.path), until)));
-        }
-        claims
     }
 
     /// A person may have saved a file meanwhile, so the wording does not say who changed it.
@@ -158,4 +167,27 @@ impl Hook<'_> {
             say.push(format!("workgate: {paths} changed while this ran, outside the scope of work {}. If that was meant, run: {remedy}", work.id));
         }
     }
+}
+
+/// The paths that other calls account for, each up to a time.
+fn claims_of_others(calls: &[Pending], own: &Pending) -> HashMap<PathBuf, i64> {
+    let finished = finished(calls);
+    let mut claims = HashMap::new();
+    for call in calls.iter().filter(|call| call.call != own.call) {
+        let until = match call.done {
+            // What another session could only leave unfiled is better filed under this one's work.
+            true if call.work.is_none() && own.work.is_some() && call.scan_for.is_some() => continue,
+            true => call.at,
+            false if finished.contains(call.call.as_str()) => continue,
+            // An earlier call of this session that never finished was turned down.
+            false if call.session == own.session && call.at < own.at => continue,
+            false => call.at + IN_FLIGHT,
+        };
+        claims.extend(call.writes.iter().map(|declared| (declared.checkout.join(&declared.written.path), until)));
+    }
+    claims
+}
+
+fn finished(calls: &[Pending]) -> HashSet<&str> {
+    calls.iter().filter(|call| call.done).map(|call| call.call.as_str()).collect()
 }

@@ -43,8 +43,8 @@ impl<'a> Hook<'a> {
             _ if !self.can_store() => Ok(()),
             Event::AfterTool { completed, took } => self.after_tool(&tool, completed, took, &mut reply),
             Event::SessionStart => self.brief(&mut reply),
-            Event::Prompt => self.remind(&mut reply),
-            Event::SessionEnd => self.check_in(),
+            Event::Prompt => self.remind(&mut reply).and_then(|()| self.settle_unreported()),
+            Event::SessionEnd => self.check_in().and_then(|()| self.settle_unreported()),
             Event::Other => Ok(()),
         };
         reply.notices.extend(recorded.err().map(Notice::NotRecorded));

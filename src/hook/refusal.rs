@@ -2,7 +2,6 @@
 
 use super::Hook;
 use super::verdict::Verdict;
-use crate::classify::Kind;
 use crate::gate::{Act, Reason};
 use crate::globs;
 use crate::journal::Session;
@@ -17,9 +16,9 @@ impl Hook<'_> {
             (Reason::Protected, _) => {
                 format!("The project protects this path, so {what} did not run. Ask the person to make the change.")
             }
-            (Reason::OwnState, Act::Write(target)) if target.kind == Kind::Sweep && target.program == "git" => format!(
-                "This would remove workgate's journal in .workgate/state, so {what} did not run. \
-                 Leave it out (git clean -x -e .workgate), or ask the person."
+            (Reason::OwnState, Act::Write(target)) if !target.path.starts_with(".workgate") => format!(
+                "This would also remove workgate's journal, so {what} did not run. Name the folders that you mean, \
+                 or leave out .workgate (after git clean -x: -e .workgate), or ask the person."
             ),
             (Reason::OwnState, _) => {
                 format!(
@@ -42,8 +41,10 @@ impl Hook<'_> {
             ),
         }];
         lines.extend(verdict.hint.clone().filter(|_| !ruling.reason.is_final()));
-        if let Some(last) =
-            session.last_work.as_ref().filter(|_| ruling.reason == Reason::NoWork && verdict.hint.is_none())
+        if let Some(last) = session
+            .last_work
+            .as_ref()
+            .filter(|_| ruling.reason == Reason::NoWork && verdict.hint.is_none() && session.work.is_none())
         {
             lines.push(format!(
                 "To continue work {} {} instead, run: {} resume {}",

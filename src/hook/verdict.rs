@@ -10,7 +10,6 @@ use crate::machine;
 use crate::project::{self, Project};
 use crate::provider::{claude, transcript};
 use crate::target::{self, Target};
-use clap::Parser;
 use std::cell::LazyCell;
 use std::path::Path;
 use std::time::Instant;
@@ -123,10 +122,10 @@ impl Hook<'_> {
     fn plan_own_command(&self, command: &OwnCommand, plan: &mut Plan) {
         // A number that is not known yet must still parse, so that a subagent's `resume $n` is seen for what it is.
         let args = command.args.iter().map(|arg| if classify::text::is_known(arg) { arg } else { "0" });
-        let Ok(args) = Args::try_parse_from(["workgate"].into_iter().chain(args)) else { return };
+        let Ok(args) = Args::from_words(["workgate"].into_iter().chain(args)) else { return };
         let act = match args.command {
             Command::Off { .. } => Act::Disable("off"),
-            Command::Uninstall { .. } => Act::Disable("uninstall"),
+            Command::Uninstall(options) if !options.dry_run => Act::Disable("uninstall"),
             Command::Work(request) => Act::Work(request),
             _ => return,
         };
@@ -174,7 +173,12 @@ impl Hook<'_> {
                 }
                 Act::Work(request) if *who_applies != Applier::CommandUnforeseen => {
                     match self.journal.preview(hand.as_ref(), request, subagent.as_deref(), &self.config) {
-                        Ok(next) => (scope, hand) = (next.as_ref().and_then(gate::scope_of), next),
+                        Ok(next) => {
+                            hint = next
+                                .is_none()
+                                .then(|| "What follows `end` or `park` in the same line has no work open.".into());
+                            (scope, hand) = (next.as_ref().and_then(gate::scope_of), next);
+                        }
                         Err(error) if request.opens() => {
                             hint = Some(format!("The work command in this line fails: {error:#}"))
                         }

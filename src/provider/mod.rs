@@ -106,6 +106,11 @@ pub fn can_tell(call: &Call) -> bool {
     }
 }
 
+/// Codex says nothing after a command that outlives its call, unless the model comes back for its output.
+pub fn may_not_report(call: &Call) -> bool {
+    call.harness == Harness::Codex
+}
+
 pub fn write(call: &Call, answer: &Answer) -> Value {
     let mut reply = json!({});
     match (&answer.refusal, call.harness) {

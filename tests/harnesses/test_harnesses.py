@@ -154,6 +154,13 @@ class Codex(Sandboxed, unittest.TestCase):
         self.assertEqual(sorted(path.name for path in (self.project / "web").iterdir()), ["b", "c"])
         self.assertEqual([change["path"] for change in self.rig.workgate("show")["changes"]], ["web/b", "web/c"])
 
+    def test_a_command_that_outlives_its_call_is_still_filed(self):
+        self.install()
+        slow = Step("exec_command", {"cmd": "sleep 1; touch slow", "yield_time_ms": 250})
+        self.play([self.shell("workgate start Slow"), slow, self.shell("sleep 2")])
+        self.assertIn("Process running", slow.result)
+        self.assertEqual(self.rig.workgate("show")["files"], ["slow"])
+
     def test_code_mode(self):
         self.install()
         commands = ["touch early", "workgate start Code && touch made"]

@@ -44,6 +44,9 @@ fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
         "sed -i s/a/b/ db/*/1.sql",
         "prettier --write db/migrations",
         "rm -r db",
+        "git rm -r db",
+        "git mv db other",
+        "find . -name '*.json*' -delete",
         "rm *.lock",
     ] {
         let said = refusal(&scratch.hook(&with(scratch.bash(command), json!({"agent_id": "a1"}))));
@@ -59,7 +62,9 @@ fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
         "cargo fmt && git add -A",
         "prettier --write .",
         "cat db/migrations/1.sql",
-        "workgate off --help",
+        "workgate off --help; workgate uninstall --dry-run",
+        "git rm -r .",
+        "find . -name '*.json' ! -path './.workgate/*' -delete",
     ] {
         assert_eq!(scratch.ask(command), None, "{command}");
     }

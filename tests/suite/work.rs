@@ -63,7 +63,10 @@ fn the_hook_applies_work_commands_in_line_order() {
     assert_eq!(states(&scratch), "");
     assert_eq!(scratch.ask("cd src && workgate start A --scope src && touch x"), None);
     assert_eq!(scratch.ask("workgate scope docs && touch docs/y"), None);
-    assert_eq!(scratch.ask("workgate end && touch x"), no_work("x"));
+    assert_eq!(
+        scratch.ask("workgate end && touch x").unwrap(),
+        no_work("x").unwrap() + "\nWhat follows `end` or `park` in the same line has no work open."
+    );
     assert_eq!(scratch.ask("touch src/z; workgate end && workgate start B && touch b"), None);
     assert_eq!(states(&scratch), "A ended, B open");
     assert_eq!(
@@ -75,7 +78,7 @@ fn the_hook_applies_work_commands_in_line_order() {
 #[test]
 fn a_command_that_the_hook_applied_only_prints_its_receipt() {
     let scratch = Scratch::new();
-    let line = "workgate start A && workgate note Why && workgate end Done";
+    let line = "workgate start A && workgate note '- a reason' && workgate end Done";
     let call = scratch.bash(line);
     // A hook that is installed twice sees each call twice.
     assert_eq!((scratch.hook(&call), scratch.hook(&call)), (json!({}), json!({})));

@@ -32,6 +32,7 @@ pub enum Does {
     Load,
     Opaque,
     /// The rest only compute a value.
+    Buffer,
     Join,
     Append,
     Same,
@@ -54,8 +55,9 @@ pub enum Does {
 
 /// How the name of a temporary file ends.
 pub const TEMPORARY: &str = "tmp\u{FDD0}";
+const IN_MEMORY: &str = "a buffer";
 /// The keywords by which a path may be passed.
-const PATH_KEYWORDS: &str = "file path filename name fname fp dst path_or_buf extract_dir";
+const PATH_KEYWORDS: &str = "file path filename name fname fp dst path_or_buf extract_dir fileobj";
 
 pub fn up_to(format: &str, placeholder: char) -> String {
     format.split_once(placeholder).map_or(format.into(), |(head, _)| format!("{head}{}", text::UNKNOWN))
@@ -82,6 +84,10 @@ impl Evaluator<'_> {
         // `str.replace` takes two arguments and `Path.replace` one; `Image.open` is not `Path.open`.
         let is_lookalike = match method {
             "replace" | "rename" => args.len() != 1 || matches!(args[0], Value::Pairs(_)),
+            // Only with a file's name: a database model has a `save` too.
+            "save" => {
+                !args.first().is_some_and(|path| path.texts().iter().all(|path| text::basename(path).contains('.')))
+            }
             "open" => matches!(receiver, Value::Name(_)),
             _ => false,
         };
@@ -156,6 +162,7 @@ impl Evaluator<'_> {
                     _ => first.map(|path| path.strip_prefix('~').map_or(path.into(), |rest| format!("{home}{rest}"))),
                 };
             }
+            Does::Buffer => return Value::Name(IN_MEMORY.into()),
             Does::Dirname => return first.map(text::dirname),
             Does::Sibling => return first.map(|path| format!("{}/{}", text::dirname(path), text::WILD)),
             Does::Variable("PWD") => return Value::Text(text::join(&variable("PWD"), &self.folder)),
@@ -191,7 +198,7 @@ impl Evaluator<'_> {
 
     fn write(&mut self, kind: Kind, path: &Value) {
         // A number is a descriptor, and a stream such as `sys.stdout` is no file.
-        if matches!(path, Value::Name(name) if name.contains(".std")) {
+        if matches!(path, Value::Name(name) if name.contains(".std") || name == "os.devnull" || name == IN_MEMORY) {
             return;
         }
         let paths = path.texts().into_iter().filter(|path| path.parse::<u8>().is_err());

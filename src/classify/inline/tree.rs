@@ -225,6 +225,7 @@ impl<'a> Evaluator<'a> {
         match variable("os.environ.").or(variable("process.env.")) {
             Some(variable) => Value::Text((self.around.variable)(variable).unwrap_or_else(text::unknown)),
             None if name == "sys.argv" || name == "process.argv" => self.argv.clone(),
+            None if name == "sys.executable" => Value::Text("python".into()),
             None if name == "__dirname" => Value::Text(".".into()),
             None => Value::Name(name.replace("fs.promises", "fs")),
         }

@@ -22,8 +22,9 @@ pub const ROWS: &[Row] = &[
     writes("pyupgrade reorder-python-imports add-trailing-comma", Trees),
     writes("2to3", Trees).valued("-f -x").when("-w --write"),
     // JavaScript
-    writes("prettier", Trees).valued("--config --ignore-path --parser --plugin --log-level --print-width --tab-width --trailing-comma").when("-w --write"),
+    writes("prettier", Trees).valued("--config --ignore-path --parser --plugin --log-level --print-width --tab-width --trailing-comma --arrow-parens --end-of-line --prose-wrap --quote-props --cache-location").when("-w --write"),
     writes("eslint eslint_d oxlint stylelint standard xo tslint", TreesOrCwd).valued("-c --config --ext --rule -f --format --max-warnings --ignore-pattern --ignore-path").when("--fix").output("-o --output-file"),
+    group("next ng", &[writes("lint", Cwd).when("--fix")]),
     writes("oxfmt", TreesOrCwd).valued("-c --config").unless("--check --list-different"),
     group("biome", &[
         writes("check lint format migrate", TreesOrCwd).valued("--config-path --only --skip --max-diagnostics --reporter").when("--write --fix --apply --apply-unsafe"),

@@ -25,6 +25,7 @@ pub const SUBCOMMANDS: &[Row] = &[
     writes("fast-import unpack-objects index-pack update-server-info commit-graph multi-pack-index replay backfill", Repository),
     writes("switch merge rebase cherry-pick revert am read-tree merge-index merge-one-file mergetool", Checkout).valued("-m -X -s -x -c").unless("--show-current-patch --dry-run"),
     writes("pull filter-branch filter-repo subtree quiltimport", Checkout).unless("--dry-run --analyze"),
+    writes("clang-format", Checkout).unless("--diff --diffstat"),
     writes("fsck", Repository).when("--lost-found"),
     writes("hash-object", Repository).when("-w"),
     custom("reset", |call| vec![changes(call.options.has("--hard --merge --keep"))]),
@@ -114,15 +115,21 @@ fn checkout(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// These touch only tracked files, so even `git rm -r .` leaves ignored ones.
 fn remove_or_move(call: &Invocation) -> Vec<Action> {
+    // These touch only tracked files, so `git rm -r .` leaves the ignored state.
+    let kind = if call.options.operands.iter().any(|path| text::components(path).next().is_none()) && call.name == "rm"
+    {
+        Kind::Tree
+    } else {
+        Kind::Remove
+    };
     match &call.options.operands[..] {
         _ if call.options.has("--cached") => vec![changes(false)],
         [sources @ .., destination] if call.name == "mv" => {
             let moved = sources.iter().map(|source| super::files::copy_into(destination, source, true));
-            moved.chain(with_paths(Kind::Tree, sources)).collect()
+            moved.chain(with_paths(kind, sources)).collect()
         }
-        paths => with_paths(Kind::Tree, paths),
+        paths => with_paths(kind, paths),
     }
 }
 

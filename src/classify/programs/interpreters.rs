@@ -74,6 +74,10 @@ pub fn node(call: &Invocation) -> Vec<Action> {
         (Some(source), args) => (Some(source), args),
         (None, [source, args @ ..]) if options.has(evaluates) => (Some(*source), args),
         (None, args @ ([] | ["-", ..])) if !options.has("--test") => (call.around.stdin, args),
+        (None, [script, args @ ..]) if script.contains("node_modules/") && script.contains("bin/") => {
+            let program = text::basename(script);
+            return super::wrappers::run_words(&[&[program.split('.').next().unwrap_or(&program)], args].concat());
+        }
         _ => (None, &[][..]),
     };
     code(call, Language::JavaScript, source, &[&[text::UNKNOWN_TEXT], args].concat())

@@ -18,6 +18,8 @@ pub const ROWS: &[Row] = &[
     writes("pip-compile", Cwd).unless("-n --dry-run -o --output-file").output("-o --output-file"),
     group("bundle bundler", &[runs("exec", 0), writes("add remove update lock init binstubs", Cwd).unless("--print"), reads("list show info outdated check version")]),
     group("rails", &[writes("generate g destroy d", Cwd).unless("-p --pretend"), custom("new", scaffold)]),
+    writes("ncu npm-check-updates", Cwd).when("-u --upgrade"),
+    group("pre-commit", &[writes("autoupdate", Fixed(".pre-commit-config.yaml"))]),
     group("composer", &[writes("require remove update init", Cwd).unless("--dry-run"), reads("show outdated validate")]),
     group("dotnet", &[writes("add remove new", Cwd).unless("--dry-run --list"), writes("format", Cwd).unless("--verify-no-changes")]),
     group("mix", &[writes("format", TreesOrCwd).unless("--check-formatted --dry-run"), writes("deps.update deps.unlock", Cwd)]),
@@ -32,6 +34,8 @@ const CARGO: &[Row] = &[
     custom("add remove rm update upgrade fix generate-lockfile set-version vendor", manifest_folder).valued("--manifest-path -p -F").unless("--dry-run -n"),
     custom("clippy", |call| if call.options.has("--fix") { manifest_folder(call) } else { vec![Action::Opaque] }).valued("--manifest-path"),
     custom("new init", scaffold).valued("--name --edition --vcs --registry"),
+    writes("sort", Cwd).unless("-c --check"),
+    writes("machete", Cwd).when("--fix"),
     group("insta", &[writes("accept review", Cwd), writes("test", Cwd).when("--accept")]),
     reads(". tree metadata search info version help pkgid locate-project verify-project"),
 ];
@@ -41,13 +45,14 @@ const GO: &[Row] = &[
     writes("fmt fix", Cwd).valued("-mod").unless("-n -diff"),
     writes("get", Fixed("go.mod")).unless("-n").valued("-tags"),
     group("mod work", &[writes("tidy init vendor use sync", Cwd).valued("-go").unless("-diff"), writes("edit", Fixed("go.mod")).valued("-go").unless("-print -json"), reads("graph why verify download")]),
+    custom("run tool", go_program).in_order(),
     reads(". env version list doc vet help"),
 ];
 
 #[rustfmt::skip]
 pub const NODE: &[Row] = &[
     ADD_OR_REMOVE,
-    writes("install i in", CwdIfOperands).valued("-w -F -C --filter --workspace --prefix --cwd --dir --registry --omit --include --loglevel --cache --reporter --network-timeout --tag").unless("-g --global --dry-run --no-save"),
+    custom("install i in", install).unless("-g --global --dry-run --no-save"),
     writes("un r unlink update up upgrade dedupe import patch-commit", Cwd).unless("-g --global --dry-run --no-save"),
     custom("init create", |call| vec![scaffold_in(call.options.operands_from(1))]),
     writes("version", CwdIfOperands),
@@ -62,9 +67,9 @@ pub const NODE: &[Row] = &[
 
 #[rustfmt::skip]
 const UV: &[Row] = &[
-    runs("run", 0).valued("-p -w --python --with --with-requirements --extra --group --package --env-file --index").folder("--directory"),
+    custom("run", uv_run).in_order().valued("-p -w --python --with --with-requirements --extra --group --package --env-file --index").folder("--directory"),
     group("tool", &[runs("run", 0).valued("--from --with -p --python"), reads("list dir")]),
-    writes("add remove lock format", Cwd).folder("--directory --project").unless("--dry-run --check --locked --check-exists --diff"),
+    writes("add remove lock format", Cwd).folder("--directory --project").output("--script").unless("--script --dry-run --check --check-exists --diff"),
     custom("sync", |call| vec![if call.options.has("-U --upgrade -P --upgrade-package") { write_below(".") } else { Action::Opaque }]).unless("--dry-run"),
     writes("version", Cwd).when("--bump").unless("--dry-run"),
     custom("init", scaffold).valued("-p --python --name"),
@@ -116,11 +121,41 @@ fn node_packages(call: &Invocation) -> Vec<Action> {
     super::within(late_folder.or(workspace).unwrap_or("."), inner.subcommand(NODE))
 }
 
-/// `pnpm prettier -w .` runs a package's program, unless a script has that name. A script may do anything.
+/// With packages named, it adds them. These tools have hundreds of options with values, and few that go with adding.
+fn install(call: &Invocation) -> Vec<Action> {
+    const FLAGS: &str = "--dev --exact --optional --peer --force --silent --offline --verbose --legacy-peer-deps \
+        --ignore-scripts --prefer-offline --workspace-root --package-lock-only --lockfile-only --";
+    let takes_value = |word: &str| match word.starts_with("--") {
+        true => !word.contains('=') && !word.starts_with("--save") && !word.starts_with("--no-") && !lists(FLAGS, word),
+        false => lists("-w -F -C", word),
+    };
+    let before = [""].into_iter().chain(call.args.iter().map(String::as_str));
+    let names_package =
+        call.args.iter().zip(before).any(|(word, before)| !word.starts_with('-') && !takes_value(before));
+    vec![if names_package { write_below(".") } else { Action::Opaque }]
+}
+
+fn uv_run(call: &Invocation) -> Vec<Action> {
+    let operands = &call.options.operands[..];
+    let python: &[&str] = if operands.first() == Some(&"-") { &["python"] } else { &[] };
+    run_words(&[python, operands].concat())
+}
+
+/// `go run mvdan.cc/gofumpt@latest -w .`
+fn go_program(call: &Invocation) -> Vec<Action> {
+    let Some((package, args)) = call.options.operands.split_first() else { return Vec::new() };
+    let name = text::basename(package.split('@').next().unwrap_or(package));
+    let is_formatter = !package.starts_with('.') && super::row::find(formatters::ROWS, &name).is_some();
+    if is_formatter { run_words(&[&[name.as_str()], args].concat()) } else { vec![Action::Opaque] }
+}
+
+/// `pnpm prettier -w .` runs a package's program, unless a script has that name. A script may do anything,
+/// and is a fixer if it is told to fix.
 fn script_or_program(call: &Invocation) -> Vec<Action> {
     let is_program = |name: &str| super::row::find(formatters::ROWS, name).is_some() || name == "rimraf";
     let program = call.options.operand(0).filter(|name| is_program(name)).map(|_| Action::Run(call.rest().to_vec()));
-    program.into_iter().chain([Action::Opaque]).collect()
+    let fixes = call.args.iter().any(|arg| lists("--fix --write", arg)).then(|| write_below("."));
+    program.or(fixes).into_iter().chain([Action::Opaque]).collect()
 }
 
 fn java_build(call: &Invocation) -> Vec<Action> {

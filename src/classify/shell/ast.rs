@@ -119,4 +119,6 @@ pub enum Operation {
     WithoutPrefix(String),
     /// `${name##*/}`.
     Basename,
+    /// `${name/old/new}`, which is taken to stay in its folder.
+    Edited,
 }

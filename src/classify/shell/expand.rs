@@ -107,6 +107,7 @@ impl Walker<'_> {
                 }
                 value
             }
+            Operation::Edited => in_same_folder(&first()),
             Operation::Basename => text::basename(&first()),
             Operation::WithoutSuffix(suffix) => without_suffix(&first(), suffix),
             Operation::WithoutPrefix(prefix) if text::is_known(prefix) && !prefix.starts_with('#') => {
@@ -126,13 +127,17 @@ fn unquoted(value: String, quoting: Quoting) -> String {
     }
 }
 
+fn in_same_folder(path: &str) -> String {
+    format!("{}/{UNKNOWN}", text::dirname(path))
+}
+
 fn without_suffix(value: &str, pattern: &str) -> String {
     let (longest, pattern) = pattern.strip_prefix('%').map_or((false, pattern), |pattern| (true, pattern));
     let cut = match pattern.strip_suffix(HOLES) {
         None if text::is_known(pattern) => return value.strip_suffix(pattern).unwrap_or(value).to_owned(),
         Some(start) if text::is_known(start) && longest => value.find(start),
         Some(start) if text::is_known(start) => value.rfind(start),
-        _ => return format!("{}/{UNKNOWN}", text::dirname(value)),
+        _ => return in_same_folder(value),
     };
     // What is cut may lie inside a hole, which then stays.
     let hole_end = value.rfind(HOLES).map_or(0, |at| at + UNKNOWN.len_utf8());

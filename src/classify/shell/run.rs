@@ -3,20 +3,21 @@
 use super::walk::Walker;
 use crate::classify::programs::{self, Action, Surroundings};
 use crate::classify::{Kind, OwnCommand, Step, text};
+use std::rc::Rc;
 
 impl Walker<'_> {
     pub fn run(&mut self, argv: &[String], stdin: Option<&str>) -> String {
         let Some((name, args)) = argv.split_first() else { return String::new() };
         let Some(body) = self.state.functions.get(name).cloned() else { return self.run_program(argv, stdin) };
         // One more pass, with unknown arguments, covers every further level of a recursion.
-        let args = match self.functions_running.iter().filter(|running| *running == name).count() {
+        let args = match self.functions_running.iter().filter(|running| Rc::ptr_eq(running, &body)).count() {
             0 => Some(args.into()),
             1 => None,
             _ => return text::unknown(),
         };
         let outer_args = self.state.list("@");
         self.state.restore("@", args);
-        self.functions_running.push(name.clone());
+        self.functions_running.push(body.clone());
         let printed = self.deeper(|walker| walker.walk(&body, stdin));
         self.functions_running.pop();
         self.state.restore("@", outer_args);

@@ -11,6 +11,8 @@ use std::rc::Rc;
 pub struct State {
     pub folder: String,
     pub folder_stack: Vec<String>,
+    /// `$_`.
+    pub last_argument: Option<Rc<[String]>>,
     /// A plain variable is a list of one. The positional parameters are `@`.
     variables: Rc<BTreeMap<String, Rc<[String]>>>,
     pub functions: Rc<BTreeMap<String, Rc<Node>>>,
@@ -31,6 +33,7 @@ impl State {
             Ok(position @ 1..) => {
                 self.variables.get("@").map(|all| [all.get(position - 1).cloned().unwrap_or_default()].into())
             }
+            _ if name == "_" => self.last_argument.clone(),
             _ if name == "PWD" => Some([self.folder.clone()].into()),
             _ => self.variables.get(name).cloned(),
         }

@@ -9,6 +9,7 @@ use super::state::State;
 use crate::classify::{Context, Effects, Kind, Limit, Step, Write, limits, text};
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::rc::Rc;
 
 pub struct Walker<'a> {
     pub context: &'a Context,
@@ -20,7 +21,7 @@ pub struct Walker<'a> {
     pub ran_program: bool,
     /// Inside a branch that may not be taken.
     pub in_branch: bool,
-    pub functions_running: Vec<String>,
+    pub functions_running: Vec<Rc<Node>>,
     /// The writes since the last work command, so that a loop reports each once.
     pub seen: HashSet<Write>,
     depth: usize,
@@ -74,7 +75,7 @@ impl<'a> Walker<'a> {
         }
         match node {
             Node::Command { assignments, words, source } => {
-                let argv = self.fields(words);
+                let mut argv = self.fields(words);
                 if argv.is_empty() {
                     self.assign(assignments);
                     return String::new();
@@ -84,6 +85,7 @@ impl<'a> Walker<'a> {
                 self.source.clone_from(source);
                 let printed = self.run(&argv, stdin);
                 outer.into_iter().for_each(|(name, values)| self.state.restore(name, values));
+                self.state.last_argument = argv.pop().map(|last| [last].into());
                 return printed;
             }
             Node::Redirected { body, redirects } => return self.redirected(body, redirects, stdin),
@@ -126,7 +128,7 @@ impl<'a> Walker<'a> {
             }
             Node::Declare(assignments) => self.assign(assignments),
             Node::Function { name, body } => {
-                std::rc::Rc::make_mut(&mut self.state.functions).insert(name.clone(), body.clone());
+                Rc::make_mut(&mut self.state.functions).insert(name.clone(), body.clone());
             }
             Node::Words(words) => words.iter().for_each(|word| drop(self.value(word))),
             Node::Exit => self.state.exited = true,
@@ -179,11 +181,7 @@ impl<'a> Walker<'a> {
             }
             let mut failed = self.state.clone();
             failed.folder.clone_from(&folder_on_failure);
-            let (mut end, _) = self.branch(node, failed, stdin);
-            // `cd x || true` says no more about failure than `cd x` alone does.
-            if end.folder == folder_on_failure {
-                end.folder.clone_from(&self.state.folder);
-            }
+            let (end, _) = self.branch(node, failed, stdin);
             self.state.merge(end, &self.context.checkout);
         }
         // `test && exit` may well go on.

@@ -1,6 +1,7 @@
 //! From shell text to our own tree. This module is the only one that names the parser crate.
 
 mod commands;
+mod respell;
 mod words;
 
 use super::ast::Node;
@@ -26,6 +27,12 @@ fn parse_nested(source: &str, depth: usize) -> Node {
         return Node::PastLimit(Limit::Depth);
     }
     let lower = |source, parsed: &ParseResult| Lowering { source, depth }.sequence(&parsed.file.body);
+    if let Some(balanced) = respell::case_patterns(source).map(|balanced| respell::rejected_forms(&balanced))
+        && let parsed = parse_as(&balanced, ShellDialect::Bash)
+        && parsed.is_ok()
+    {
+        return Lowering { source: &balanced, depth }.sequence(&parsed.file.body);
+    }
     let as_bash = parse_as(source, ShellDialect::Bash);
     if as_bash.is_ok() {
         return lower(source, &as_bash);
@@ -33,7 +40,7 @@ fn parse_nested(source: &str, depth: usize) -> Node {
     if hit_own_limit(&as_bash) {
         return Node::Sequence(vec![lower(source, &as_bash), Node::PastLimit(Limit::Parser)]);
     }
-    let respelled = respell(source);
+    let respelled = respell::rejected_forms(source);
     // The parser finds the end of `$(…)` more surely than that of `<(…)`, and both run their commands.
     let without_processes = respelled.replace("<(", "/dev/fd/$( ").replace(" >(", " /dev/fd/$( ");
     for (text, dialect) in
@@ -82,30 +89,6 @@ fn has_long_keyword_run(source: &str) -> bool {
         }
         run > limits::DEPTH
     })
-}
-
-/// Rewrites the valid bash that the parser rejects into forms with the same commands and targets.
-fn respell(source: &str) -> String {
-    let mut text = String::with_capacity(source.len());
-    let mut delimiter = "";
-    for line in source.split_inclusive('\n') {
-        match line.strip_prefix(delimiter) {
-            Some(rest) if !delimiter.is_empty() && rest.starts_with(')') => text.extend([delimiter, "\n", rest]),
-            _ => text.push_str(line),
-        }
-        if let Some((_, after)) = line.rsplit_once("<<").filter(|_| line.contains("$(")) {
-            let word = after.trim_start_matches(['-', ' ', '\'', '"', '\\']);
-            delimiter = word.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-        }
-    }
-    // Inside `$(…)`, a shift in arithmetic is taken for a heredoc.
-    let unshift = |piece: &str| match piece.rsplit_once("((") {
-        Some((before, arithmetic)) if !arithmetic.contains('\n') => {
-            format!("{before}(({}", arithmetic.replace("<<", ">>"))
-        }
-        _ => piece.into(),
-    };
-    text.split_inclusive("))").map(unshift).collect::<String>().replace("\\{}", "{}").replace("{\\}", "{}")
 }
 
 /// Converts the parser's tree. Text is always read from byte spans, as the parser's own unquoting is unreliable.

@@ -42,24 +42,24 @@ impl Lowering<'_> {
                 Part::DoubleQuoted(parts.iter().flat_map(|part| self.part(part, true)).collect())
             }
             WordPart::Variable(name) => variable(name),
-            WordPart::CommandSubstitution { body, .. } => self.substitution(body, part.span),
-            WordPart::ProcessSubstitution { body, .. } => Part::Process(self.sequence(body)),
+            WordPart::CommandSubstitution { body, .. } => Part::Output(self.substitution(body, part.span)),
+            WordPart::ProcessSubstitution { body, .. } => Part::Process(self.substitution(body, part.span)),
             WordPart::Parameter(parameter) => self.parameter(raw, operand(parameter)),
             WordPart::ParameterExpansion { operand_word_ast, .. } => self.parameter(raw, operand_word_ast.as_deref()),
             _ => self.parameter(raw, None),
         }]
     }
 
-    fn substitution(&self, body: &StmtSeq, span: Span) -> Part {
+    fn substitution(&self, body: &StmtSeq, span: Span) -> Node {
         let raw = self.text(span);
         // The parser misreads escapes inside backticks, and drops a body that it cannot parse.
-        Part::Output(if raw.starts_with('`') {
+        if raw.starts_with('`') {
             parse_nested(&unquote(between(raw, "`", "`"), IN_HEREDOCS), self.depth + 1)
         } else if body.stmts.is_empty() {
-            parse_nested(between(raw, "$(", ")"), self.depth + 1)
+            parse_nested(between(raw.get(1..).unwrap_or_default(), "(", ")"), self.depth + 1)
         } else {
             self.sequence(body)
-        })
+        }
     }
 
     /// `${name}`, `${name[index]}` or `${name OPERATOR operand}`. Any other expansion has an unknown value.
@@ -81,6 +81,9 @@ impl Lowering<'_> {
             (Some(("#", "#*/")), _) => Some(Operation::Basename),
             (Some(("#", prefix)), _) if plain(prefix) => Some(Operation::WithoutPrefix(text::from_glob(prefix))),
             (Some(("%", suffix)), _) if plain(suffix) => Some(Operation::WithoutSuffix(text::from_glob(suffix))),
+            (Some(("/", edit)), _) if plain(edit) && !edit.trim_start_matches('/').starts_with(['#', '*']) => {
+                Some(Operation::Edited)
+            }
             _ => None,
         };
         match operation {
@@ -116,7 +119,7 @@ impl Lowering<'_> {
         let parts = heredoc.body.parts.iter().map(|part| match &part.kind {
             HeredocBodyPart::Literal(_) => literal(unquote(self.text(part.span), IN_HEREDOCS)),
             HeredocBodyPart::Variable(name) => variable(name),
-            HeredocBodyPart::CommandSubstitution { body, .. } => self.substitution(body, part.span),
+            HeredocBodyPart::CommandSubstitution { body, .. } => Part::Output(self.substitution(body, part.span)),
             HeredocBodyPart::Parameter(parameter) => self.parameter(self.text(part.span), operand(parameter)),
             HeredocBodyPart::ArithmeticExpansion { .. } => self.parameter(self.text(part.span), None),
         });
