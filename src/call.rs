@@ -39,8 +39,8 @@ pub struct Call {
     pub agent: Option<String>,
     /// The same before and after a tool call, and for each copy of a hook that is installed twice.
     pub key: String,
-    /// The key comes from the harness's id for the call, so a second call with the same text has another.
-    pub key_is_unique: bool,
+    /// Not typed by hand, so a repeat of it comes from a second copy of the hook.
+    pub from_harness: bool,
     /// Where the search for the project starts.
     pub anchor: PathBuf,
     /// Where relative paths start.

@@ -25,7 +25,8 @@ pub struct Args {
     #[arg(long, global = true, value_name = "DIR", help_heading = "Where")]
     pub project: Option<PathBuf>,
     /// The session, if not the agent's own or the only active one
-    #[arg(long, global = true, value_name = "ID", help_heading = "Where", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, global = true, value_name = "ID", help_heading = "Where")]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub session: Option<String>,
 }
 
@@ -65,9 +66,8 @@ pub enum Command {
         format: Format,
     },
     /// Say what the hook would decide, and why; changes nothing
-    #[command(
-        after_help = "Examples:\n  workgate explain 'cd web && npx prettier --write .'\n  workgate explain --json < payload.json"
-    )]
+    #[command(after_help = "Examples:\n  workgate explain 'cd web && npx prettier --write .'\n  \
+            workgate explain --json < payload.json")]
     Explain {
         /// A shell command, which is not run. Without one, a payload is read from stdin
         command: Option<String>,

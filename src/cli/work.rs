@@ -38,7 +38,10 @@ pub fn run(place: &Place, request: &Request) -> Result<String> {
         }
     };
     let result = journal.update(&id, apply).map_err(|fault| {
-        anyhow!("{fault:#}\nIf this is an agent's sandbox, run the command on its own, with literal arguments: the hook then applies it.")
+        anyhow!(
+            "{fault:#}\nIf this is an agent's sandbox, run the command on its own, \
+             with literal arguments: the hook then applies it."
+        )
     });
     warn_of_damage(&journal);
     result?

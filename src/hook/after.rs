@@ -164,7 +164,11 @@ impl Hook<'_> {
         if !outside.is_empty() {
             let (paths, remedy) =
                 (first_few(&outside), super::refusal::scope_command(&outside[..outside.len().min(3)]));
-            say.push(format!("workgate: {paths} changed while this ran, outside the scope of work {}. If that was meant, run: {remedy}", work.id));
+            say.push(format!(
+                "workgate: {paths} changed while this ran, outside the scope of work {}. \
+                 If that was meant, run: {remedy}",
+                work.id
+            ));
         }
     }
 }

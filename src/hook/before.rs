@@ -98,7 +98,7 @@ impl Hook<'_> {
         let requests: Vec<&Request> = plan.steps.iter().filter_map(|step| step.act.request()).collect();
         let is_repeat =
             |receipt: &Receipt| receipt.call == self.call.key && requests.first() == Some(&&receipt.request);
-        if requests.is_empty() || (self.call.key_is_unique && session.receipts.iter().any(is_repeat)) {
+        if requests.is_empty() || (self.call.from_harness && session.receipts.iter().any(is_repeat)) {
             return false;
         }
         // Codex checks calls that are sent together before it runs any, so another call's note may be yet to print.

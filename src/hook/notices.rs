@@ -40,7 +40,8 @@ impl Notice {
                 let budget = humantime::format_duration(*budget);
                 (
                     format!(
-                        "looking for changed files took over {budget}, so it has stopped in this project. `workgate on` starts it again."
+                        "looking for changed files took over {budget}, so it has stopped in this project. \
+                         `workgate on` starts it again."
                     ),
                     "",
                 )

@@ -22,7 +22,8 @@ impl Hook<'_> {
             ),
             (Reason::OwnState, _) => {
                 format!(
-                    "workgate's config and state (.workgate) are the person's, so {what} did not run. Ask the person to make the change."
+                    "workgate's config and state (.workgate) are the person's, so {what} did not run. \
+                     Ask the person to make the change."
                 )
             }
             (Reason::PersonsCommand, _) => {
@@ -31,7 +32,8 @@ impl Hook<'_> {
             (Reason::ParentsWork, _) => {
                 let id = ruling.hand.as_ref().map_or(0, |work| work.id);
                 format!(
-                    "Work {id} is your parent's, and a subagent may not end, park or replace it, so this did not run. Carry on under it."
+                    "Work {id} is your parent's, and a subagent may not end, park or replace it, \
+                     so this did not run. Carry on under it."
                 )
             }
             _ => format!(

@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 #[serde(tag = "command", rename_all = "lowercase")]
 pub enum Request {
     /// Open work, so that writes pass; parks the work in hand
-    #[command(
-        after_help = "Examples:\n  workgate start \"Fix the login redirect\"\n  workgate start \"Restyle the menu\" --scope 'web/**'"
-    )]
+    #[command(after_help = "Examples:\n  workgate start \"Fix the login redirect\"\n  \
+            workgate start \"Restyle the menu\" --scope 'web/**'")]
     Start {
         /// What you are about to do
         #[arg(required = true)]

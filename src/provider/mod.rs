@@ -76,7 +76,7 @@ fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)>
             Some(id) => machine::digest(&[&session, id]),
             None => machine::digest(&[&[session.as_str()], &payload.distinguishing_text()[..]].concat()),
         },
-        key_is_unique: id.is_some(),
+        from_harness: id.is_some() || payload.timestamp.is_present(),
         session,
         agent: payload.agent_id.text(),
         anchor: anchor.unwrap_or_else(|| cwd.clone()),

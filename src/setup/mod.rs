@@ -103,15 +103,22 @@ pub fn init(harnesses: &[Harness], reach: Reach, project: &Project) -> Result<(V
             Reach::Shared => exclude.iter_mut().for_each(|exclude| exclude.remove(&path)),
             Reach::User => {}
         }
-        advice.extend(match harness {
-            Harness::Claude => None,
-            Harness::Codex => Some(format!("Codex skips a hook that you have not trusted, without a word. Start codex here, and trust the folder and the hooks when it asks (or later, with /hooks).{}", if reach == Reach::Personal { " Run this again after you add a git worktree." } else { "" })),
-            Harness::Gemini => Some("Gemini CLI runs a project's hooks only in a folder that you trust.".into()),
-        });
+        advice.extend(trust_advice(harness, reach).into_iter().map(String::from));
     }
     edits.extend(exclude.map(git_exclude::Exclude::into_edit));
     advice.push("To check that the gate works, run: workgate doctor".into());
     Ok((edits, advice))
+}
+
+fn trust_advice(harness: Harness, reach: Reach) -> Vec<&'static str> {
+    let codex = "Codex skips a hook that you have not trusted, without a word. \
+        Start codex here, and trust the folder and the hooks when it asks (or later, with /hooks).";
+    match (harness, reach) {
+        (Harness::Claude, _) | (Harness::Gemini, Reach::User) => Vec::new(),
+        (Harness::Codex, Reach::Personal) => vec![codex, "For Codex, run this again after you add a git worktree."],
+        (Harness::Codex, _) => vec![codex],
+        (Harness::Gemini, _) => vec!["Gemini CLI runs a project's hooks only in a folder that you trust."],
+    }
 }
 
 /// With no reach named, this takes out the project's entries, or if it has none, the user's.

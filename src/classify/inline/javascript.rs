@@ -10,7 +10,8 @@ pub const JAVASCRIPT: Dialect = Dialect {
     calls: &[
         ("fs.open fs.openSync", Open),
         ("fs.writeFile fs.writeFileSync fs.appendFile fs.appendFileSync fs.createWriteStream", Write(File, 0)),
-        ("fs.mkdir fs.mkdirSync fs.truncate fs.truncateSync fs.chmod fs.chmodSync fs.utimes fs.utimesSync", Write(File, 0)),
+        ("fs.mkdir fs.mkdirSync fs.truncate fs.truncateSync fs.chmod fs.chmodSync fs.utimes \
+            fs.utimesSync", Write(File, 0)),
         ("fs.outputFile fs.outputFileSync fs.writeJson fs.writeJsonSync fs.ensureDir fs.ensureDirSync", Write(File, 0)),
         ("Bun.write Deno.writeFile Deno.writeTextFile Deno.writeTextFileSync Deno.mkdir", Write(File, 0)),
         (".writeFileSync .appendFileSync", Write(File, 1)),

@@ -21,7 +21,8 @@ const RUBY: &[(&str, Does)] = &[
     ("FileUtils.touch FileUtils.mkdir FileUtils.mkdir_p", Does::Write(Kind::File, 0)),
     ("File.delete File.unlink Dir.rmdir Dir.delete FileUtils.rm FileUtils.rm_f", Does::Write(Kind::Entry, 0)),
     ("FileUtils.rm_r FileUtils.rm_rf", Does::Write(Kind::Remove, 0)),
-    ("FileUtils.cp FileUtils.cp_r FileUtils.copy FileUtils.ln_s File.symlink File.chmod FileUtils.chmod", Does::Write(Kind::Tree, 1)),
+    ("FileUtils.cp FileUtils.cp_r FileUtils.copy FileUtils.ln_s File.symlink File.chmod \
+        FileUtils.chmod", Does::Write(Kind::Tree, 1)),
     ("File.rename FileUtils.mv FileUtils.move", Does::Move),
     ("File.open File.new open CSV.open", Does::RubyOpen),
     ("system exec", Does::Run),

@@ -12,7 +12,8 @@ pub const PYTHON: Dialect = Dialect {
         tomllib yaml gzip zlib",
     calls: &[
         ("open io.open codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile .open", Open),
-        ("os.mkdir os.makedirs os.chmod os.chown os.utime os.truncate os.mkfifo numpy.save numpy.savetxt numpy.savez cv2.imwrite", Write(File, 0)),
+        ("os.mkdir os.makedirs os.chmod os.chown os.utime os.truncate os.mkfifo numpy.save numpy.savetxt \
+            numpy.savez cv2.imwrite", Write(File, 0)),
         (".write_text .write_bytes .touch .mkdir .chmod", Write(File, 0)),
         ("os.remove os.unlink os.rmdir os.removedirs .unlink .rmdir .symlink_to .hardlink_to", Write(Entry, 0)),
         ("os.symlink os.link", Write(Entry, 1)),

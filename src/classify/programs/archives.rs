@@ -8,12 +8,20 @@ use crate::classify::{Kind, text};
 pub const ROWS: &[Row] = &[
     custom("tar bsdtar jar", tar),
     custom("gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 xz unxz lzma unlzma lzip compress uncompress", compress)
-        .valued("-S --suffix -T --threads -p -b -F --format").unless("-c --stdout --to-stdout -l --list -t --test -h -V -L"),
-    custom("zstd unzstd lz4 unlz4 brotli", compress).valued("-o --output -D -T? -q?").unless("-c --stdout -l --list -t --test -h -V"),
+        .valued("-S --suffix -T --threads -p -b -F --format")
+        .unless("-c --stdout --to-stdout -l --list -t --test -h -V -L"),
+    custom("zstd unzstd lz4 unlz4 brotli", compress)
+        .valued("-o --output -D -T? -q?")
+        .unless("-c --stdout -l --list -t --test -h -V"),
     custom("zip", zip).valued("-b -n -t -P -O --out").unless("--show-files -h -L"),
-    custom("unzip", |call| vec![write_below(call.options.value("-d").unwrap_or("."))]).valued("-d -P").unless("-l -p -c -t -v -z -Z -h"),
+    custom("unzip", |call| vec![write_below(call.options.value("-d").unwrap_or("."))])
+        .valued("-d -P")
+        .unless("-l -p -c -t -v -z -Z -h"),
     custom("7z 7za 7zr 7zz rar unrar", seven_zip).valued("-o? -p? -x? -i? -m? -t? -s?"),
-    custom("cpio", cpio).valued("-F -O -I -H -R -E -C --file --format --owner").folder("-D --directory").unless("-t --list --to-stdout"),
+    custom("cpio", cpio)
+        .valued("-F -O -I -H -R -E -C --file --format --owner")
+        .folder("-D --directory")
+        .unless("-t --list --to-stdout"),
     custom("ar", ar).in_order(),
 ];
 

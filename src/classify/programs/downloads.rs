@@ -7,13 +7,23 @@ use crate::classify::{Kind, text};
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
     custom("curl", curl)
-        .valued("-o --output --output-dir -A -b -C -d -e -E -F -H -K -m -P -Q -r -T -u -U -w -x -X -y -Y -z --header --data --data-raw --data-binary --json --request --user --max-time --retry --write-out")
+        .valued("-o --output --output-dir -A -b -C -d -e -E -F -H -K -m -P -Q -r -T -u -U -w -x -X -y -Y -z \
+            --header --data --data-raw --data-binary --json --request --user --max-time --retry --write-out")
         .output("-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save"),
-    custom("wget", wget).valued("-O --output-document -P --directory-prefix -e -i -t -T -w -U -l -A -R -D -I -X -n --header --tries --timeout --user-agent --post-data")
+    custom("wget", wget)
+        .valued("-O --output-document -P --directory-prefix -e -i -t -T -w -U -l -A -R -D -I -X -n --header --tries \
+            --timeout --user-agent --post-data")
         .unless("--spider -V -h").output("-o -a --output-file --append-output --save-cookies"),
-    custom("aria2c", |call| vec![write_below(call.options.value("-d --dir").unwrap_or("."))]).valued("-d --dir").unless("--dry-run -S -h"),
+    custom("aria2c", |call| vec![write_below(call.options.value("-d --dir").unwrap_or("."))])
+        .valued("-d --dir")
+        .unless("--dry-run -S -h"),
     custom("http https xh", httpie).valued("-o --output -a"),
-    group("aws", &[group("s3", &[custom("cp mv sync", from_cloud).valued("--exclude --include --profile --region").unless("--dryrun"), reads("ls")])]).valued("--profile --region"),
+    group("aws", &[
+        group("s3", &[
+            custom("cp mv sync", from_cloud).valued("--exclude --include --profile --region").unless("--dryrun"),
+            reads("ls"),
+        ]),
+    ]).valued("--profile --region"),
     group("gsutil rclone", &[custom("cp rsync copy copyto sync", from_cloud).unless("--dry-run"), reads("ls cat")]),
 ];
 

@@ -20,19 +20,29 @@ pub const ROWS: &[Row] = &[
     writes("link", Operand(1)),
     writes("strip", Operands).valued("-R -K -N").unless("-o").output("-o"),
     writes("chflags", AfterFirst).recursive("-R"),
-    writes("setfacl", Operands).valued("-m -x -M -X --modify --remove --set").unless("--test").recursive("-R --recursive"),
+    writes("setfacl", Operands)
+        .valued("-m -x -M -X --modify --remove --set")
+        .unless("--test")
+        .recursive("-R --recursive"),
     writes("setfattr", Operands).valued("-n -v -x --name --value --remove"),
     writes("xattr", Trees).valued("-d -w").when("-w -d -c"),
-    custom("tee", |call| write_each(Kind::File, &call.options.operands).into_iter().chain(super::printers::input(call)).collect()),
+    custom("tee", tee),
     custom("chmod chown chgrp chattr", change_mode).valued("--reference --from"),
     custom("cp mv ln ditto", copy).valued("-t --target-directory -S --suffix"),
     custom("install", install).valued("-t --target-directory -S --suffix -m --mode -o --owner -g --group"),
-    custom("rsync", rsync).valued("-e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --chmod --chown --bwlimit --timeout --port --link-dest --max-size --min-size -T --temp-dir").unless("-n --dry-run --list-only").output("--log-file"),
+    custom("rsync", rsync)
+        .valued("-e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --chmod \
+            --chown --bwlimit --timeout --port --link-dest --max-size --min-size -T --temp-dir")
+        .unless("-n --dry-run --list-only")
+        .output("--log-file"),
     custom("scp", rsync).valued("-P -i -o -F -J -l -c -S"),
     custom("dd", |call| write_each(Kind::File, call.args.iter().filter_map(|arg| arg.strip_prefix("of=")))),
     custom("rename prename file-rename", rename).valued("-e -E").unless("-n --no-act --nono --dry-run"),
-    custom("split", split).valued("-a -b -C -l -n -t -p --suffix-length --bytes --line-bytes --lines --number --separator --additional-suffix --filter"),
-    custom("csplit", |call| numbered(call.options.value("-f --prefix").unwrap_or("xx"))).valued("-f --prefix -b --suffix-format -n --digits"),
+    custom("split", split)
+        .valued("-a -b -C -l -n -t -p --suffix-length --bytes --line-bytes --lines --number --separator \
+            --additional-suffix --filter"),
+    custom("csplit", |call| numbered(call.options.value("-f --prefix").unwrap_or("xx")))
+        .valued("-f --prefix -b --suffix-format -n --digits"),
 ];
 
 /// A mode can look like an option: `chmod -x f`.
@@ -140,4 +150,8 @@ fn split(call: &Invocation) -> Vec<Action> {
 
 fn numbered(prefix: &str) -> Vec<Action> {
     vec![Action::Write(Kind::File, format!("{prefix}{}", text::WILD))]
+}
+
+fn tee(call: &Invocation) -> Vec<Action> {
+    write_each(Kind::File, &call.options.operands).into_iter().chain(super::printers::input(call)).collect()
 }

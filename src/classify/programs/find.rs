@@ -9,7 +9,10 @@ use crate::classify::text::{self, DEEP, UNKNOWN, WILD};
 pub const ROWS: &[Row] = &[
     custom("find bfs", find).in_order(),
     custom("fd fdfind", fd).in_order(),
-    custom("xargs", xargs).valued("-a -d -E -I -J -L -n -P -R -s -S -i? -l? -e? --arg-file --delimiter --max-args --max-procs --max-chars").in_order(),
+    custom("xargs", xargs)
+        .valued("-a -d -E -I -J -L -n -P -R -s -S -i? -l? -e? --arg-file --delimiter --max-args --max-procs \
+            --max-chars")
+        .in_order(),
     custom("parallel", parallel).valued("-j -n -N -a -I --jobs --colsep --halt").in_order(),
 ];
 

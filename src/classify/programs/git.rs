@@ -22,8 +22,11 @@ pub const SUBCOMMANDS: &[Row] = &[
     writes("commit", Repository).valued("-m -F -C -c -t --message --file").unless("--dry-run --short --porcelain"),
     writes("push send-pack prune prune-packed", Repository).valued("-o --push-option").unless("-n --dry-run"),
     writes("update-ref update-index gc repack pack-refs maintenance commit-tree write-tree mktree mktag", Repository),
-    writes("fast-import unpack-objects index-pack update-server-info commit-graph multi-pack-index replay backfill", Repository),
-    writes("switch merge rebase cherry-pick revert am read-tree merge-index merge-one-file mergetool", Checkout).valued("-m -X -s -x -c").unless("--show-current-patch --dry-run"),
+    writes("fast-import unpack-objects index-pack update-server-info commit-graph multi-pack-index replay \
+        backfill", Repository),
+    writes("switch merge rebase cherry-pick revert am read-tree merge-index merge-one-file mergetool", Checkout)
+        .valued("-m -X -s -x -c")
+        .unless("--show-current-patch --dry-run"),
     writes("pull filter-branch filter-repo subtree quiltimport", Checkout).unless("--dry-run --analyze"),
     writes("clang-format", Checkout).unless("--diff --diffstat"),
     writes("fsck", Repository).when("--lost-found"),
@@ -35,14 +38,25 @@ pub const SUBCOMMANDS: &[Row] = &[
     custom("apply", apply).valued("-p -C --directory --include --exclude"),
     custom("branch tag replace", list_or_change).valued("-m? --sort --format --points-at --column? --color?"),
     custom("config", config).valued("-f --file --blob --type --default --comment"),
-    custom("symbolic-ref", |call| repository_if(call.options.operands.len() > 1 || call.options.has("-d --delete"))).valued("-m"),
-    custom("init", |call| write_each(Kind::File, [text::join(call.options.operand(0).unwrap_or("."), ".git")])).valued("-b --initial-branch --template --separate-git-dir"),
-    custom("clone", |call| clone(&call.options.operands)).valued("-b -o -c -j -u --branch --origin --config --depth --filter --reference --template --jobs --shallow-since"),
-    custom("format-patch", |call| vec![write_below(call.options.value("-o --output-directory").unwrap_or("."))]).valued("-o --output-directory").unless("--stdout --output").output("--output"),
-    custom("checkout-index", |call| vec![Action::Write(Kind::Tree, format!("{}{}", call.options.value("--prefix").unwrap_or_default(), text::UNKNOWN))]).valued("--prefix"),
+    custom("symbolic-ref", |call| repository_if(call.options.operands.len() > 1 || call.options.has("-d --delete")))
+        .valued("-m"),
+    custom("init", |call| write_each(Kind::File, [text::join(call.options.operand(0).unwrap_or("."), ".git")]))
+        .valued("-b --initial-branch --template --separate-git-dir"),
+    custom("clone", |call| clone(&call.options.operands))
+        .valued("-b -o -c -j -u --branch --origin --config --depth --filter --reference --template --jobs \
+            --shallow-since"),
+    custom("format-patch", into_output_folder)
+        .valued("-o --output-directory")
+        .unless("--stdout --output")
+        .output("--output"),
+    custom("checkout-index", checkout_index)
+        .valued("--prefix"),
     custom("merge-file", |call| write_each(Kind::File, call.options.operand(0))).valued("-L").unless("-p --stdout"),
-    custom("interpret-trailers", |call| write_each(Kind::File, &call.options.operands)).valued("--trailer").when("--in-place"),
-    custom("bugreport diagnose mailsplit", |call| vec![write_below(call.options.value("-o --output-directory").unwrap_or("."))]).valued("-o --output-directory"),
+    custom("interpret-trailers", |call| write_each(Kind::File, &call.options.operands))
+        .valued("--trailer")
+        .when("--in-place"),
+    custom("bugreport diagnose mailsplit", into_output_folder)
+        .valued("-o --output-directory"),
     reads("archive").output("-o --output"),
     custom("stash", stash).valued("-m --message"),
     group("remote", &[reads(". show get-url update"), writes("*", Repository).unless("-n --dry-run")]),
@@ -54,8 +68,16 @@ pub const SUBCOMMANDS: &[Row] = &[
     group("bisect", &[reads(". log view visualize terms help"), writes("*", Checkout)]),
     group("sparse-checkout", &[reads(". list check-rules"), writes("*", Checkout)]),
     group("submodule", &[reads(". status summary"), custom("foreach", foreach).in_order(), writes("*", Checkout)]),
-    group("bundle", &[custom("create", |call| write_each(Kind::File, call.options.operand(0))), writes("unbundle", Repository), reads("*")]),
-    group("lfs", &[reads(". ls-files status env version fetch locks logs pointer"), custom("track", |call| repository_if(!call.options.operands.is_empty())), writes("*", Checkout).unless("--dry-run")]),
+    group("bundle", &[
+        custom("create", |call| write_each(Kind::File, call.options.operand(0))),
+        writes("unbundle", Repository),
+        reads("*"),
+    ]),
+    group("lfs", &[
+        reads(". ls-files status env version fetch locks logs pointer"),
+        custom("track", |call| repository_if(!call.options.operands.is_empty())),
+        writes("*", Checkout).unless("--dry-run"),
+    ]),
     opaque("for-each-repo difftool credential send-email daemon instaweb hook gui citool"),
 ];
 
@@ -193,4 +215,12 @@ pub fn clone(operands: &[&str]) -> Vec<Action> {
 
 fn foreach(call: &Invocation) -> Vec<Action> {
     within(text::UNKNOWN_TEXT, vec![super::script(&call.options.operands.join(" "))])
+}
+
+fn checkout_index(call: &Invocation) -> Vec<Action> {
+    vec![Action::Write(Kind::Tree, format!("{}{}", call.options.value("--prefix").unwrap_or_default(), text::UNKNOWN))]
+}
+
+fn into_output_folder(call: &Invocation) -> Vec<Action> {
+    vec![write_below(call.options.value("-o --output-directory").unwrap_or("."))]
 }

@@ -1,6 +1,7 @@
 //! Shells and interpreters: where their code comes from.
 
-use super::row::{Row, custom, group, reads};
+use super::row::Targets::TreesOrCwd;
+use super::row::{Row, custom, group, reads, writes};
 use super::sed::edited_in_place;
 use super::{Action, Invocation, lists, owned, write_each};
 use crate::classify::inline::{self, Language};
@@ -10,11 +11,19 @@ use crate::classify::{Kind, text};
 pub const ROWS: &[Row] = &[
     custom("sh bash zsh dash ksh ash", shell).valued("-o -O --rcfile --init-file").unless("-n").in_order(),
     custom("python pypy py", python).valued("-W -X").unless("-V").in_order(),
-    custom("node nodejs tsx ts-node", node).valued("-r --require --import --loader --input-type --env-file").unless("-v -c --check").in_order(),
+    custom("node nodejs tsx ts-node", node)
+        .valued("-r --require --import --loader --input-type --env-file")
+        .unless("-v -c --check")
+        .in_order(),
     custom("perl", perl).valued("-e -E -i? -I -M? -m? -F? -x? -C? -d? -D? -V?").unless("-v -c").in_order(),
     custom("ruby", perl).valued("-e -i? -I -r -F? -E -x? -W?").folder("-C").unless("-c").in_order(),
-    group("deno", &[custom("eval", |call| code(call, Language::JavaScript, call.options.operand(0), &[])),
-        super::formatters::DENO_FMT, super::formatters::DENO_LINT, super::packages::ADD_OR_REMOVE, reads("check info doc")]),
+    group("deno", &[
+        custom("eval", |call| code(call, Language::JavaScript, call.options.operand(0), &[])),
+        writes("fmt", TreesOrCwd).unless("--check"),
+        writes("lint", TreesOrCwd).when("--fix"),
+        super::packages::ADD_OR_REMOVE,
+        reads("check info doc"),
+    ]),
 ];
 
 fn shell(call: &Invocation) -> Vec<Action> {

@@ -75,6 +75,10 @@ impl<'a> Options<'a> {
         self.operands.get(index).copied()
     }
 
+    pub fn operands_before_dashes(&self) -> &[&'a str] {
+        &self.operands[..self.dashes_at.unwrap_or(self.operands.len())]
+    }
+
     pub fn operands_from(&self, index: usize) -> &[&'a str] {
         self.operands.get(index..).unwrap_or_default()
     }

@@ -10,19 +10,40 @@ use crate::classify::{Kind, text};
 pub const ROWS: &[Row] = &[
     group("cargo", CARGO).valued("-Z --config --color").folder("-C"),
     group("go", GO).folder("-C"),
-    custom("npm pnpm yarn bun", node_packages).valued("-w? -F --filter --workspace --loglevel --registry").folder("-C --dir --prefix --cwd").in_order(),
+    custom("npm pnpm yarn bun", node_packages)
+        .valued("-w? -F --filter --workspace --loglevel --registry")
+        .folder("-C --dir --prefix --cwd")
+        .in_order(),
     group("uv", UV).folder("--directory --project"),
     group("poetry pdm pipenv rye hatch pixi", PYTHON_PROJECTS).folder("-C --directory"),
-    group("pip pipx", &[reads("list show freeze check index help debug inspect"), runs("run", 0).valued("--spec"),
-        opaque("install").output_folder("-t --target"), custom("download", |call| vec![write_below(call.options.value("-d --dest").unwrap_or("."))]).valued("-d --dest")]),
+    group("pip pipx", &[
+        reads("list show freeze check index help debug inspect"),
+        runs("run", 0).valued("--spec"),
+        opaque("install").output_folder("-t --target"),
+        custom("download", |call| vec![write_below(call.options.value("-d --dest").unwrap_or("."))])
+            .valued("-d --dest"),
+    ]),
     writes("pip-compile", Cwd).unless("-n --dry-run -o --output-file").output("-o --output-file"),
-    group("bundle bundler", &[runs("exec", 0), writes("add remove update lock init binstubs", Cwd).unless("--print"), reads("list show info outdated check version")]),
+    group("bundle bundler", &[
+        runs("exec", 0),
+        writes("add remove update lock init binstubs", Cwd).unless("--print"),
+        reads("list show info outdated check version"),
+    ]),
     group("rails", &[writes("generate g destroy d", Cwd).unless("-p --pretend"), custom("new", scaffold)]),
     writes("ncu npm-check-updates", Cwd).when("-u --upgrade"),
     group("pre-commit", &[writes("autoupdate", Fixed(".pre-commit-config.yaml"))]),
-    group("composer", &[writes("require remove update init", Cwd).unless("--dry-run"), reads("show outdated validate")]),
-    group("dotnet", &[writes("add remove new", Cwd).unless("--dry-run --list"), writes("format", Cwd).unless("--verify-no-changes")]),
-    group("mix", &[writes("format", TreesOrCwd).unless("--check-formatted --dry-run"), writes("deps.update deps.unlock", Cwd)]),
+    group("composer", &[
+        writes("require remove update init", Cwd).unless("--dry-run"),
+        reads("show outdated validate"),
+    ]),
+    group("dotnet", &[
+        writes("add remove new", Cwd).unless("--dry-run --list"),
+        writes("format", Cwd).unless("--verify-no-changes"),
+    ]),
+    group("mix", &[
+        writes("format", TreesOrCwd).unless("--check-formatted --dry-run"),
+        writes("deps.update deps.unlock", Cwd),
+    ]),
     custom("mvn mvnw gradle gradlew", java_build).folder("-p --project-dir").unless("--dry-run"),
 ];
 
@@ -31,8 +52,11 @@ pub const ADD_OR_REMOVE: Row = writes("add remove rm uninstall", Cwd).unless("-g
 #[rustfmt::skip]
 const CARGO: &[Row] = &[
     custom("fmt", formatters::cargo_fmt).valued("--manifest-path"),
-    custom("add remove rm update upgrade fix generate-lockfile set-version vendor", manifest_folder).valued("--manifest-path -p -F").unless("--dry-run -n"),
-    custom("clippy", |call| if call.options.has("--fix") { manifest_folder(call) } else { vec![Action::Opaque] }).valued("--manifest-path"),
+    custom("add remove rm update upgrade fix generate-lockfile set-version vendor", manifest_folder)
+        .valued("--manifest-path -p -F")
+        .unless("--dry-run -n"),
+    custom("clippy", |call| if call.options.has("--fix") { manifest_folder(call) } else { vec![Action::Opaque] })
+        .valued("--manifest-path"),
     custom("new init", scaffold).valued("--name --edition --vcs --registry"),
     writes("sort", Cwd).unless("-c --check"),
     writes("machete", Cwd).when("--fix"),
@@ -44,7 +68,11 @@ const CARGO: &[Row] = &[
 const GO: &[Row] = &[
     writes("fmt fix", Cwd).valued("-mod").unless("-n -diff"),
     writes("get", Fixed("go.mod")).unless("-n").valued("-tags"),
-    group("mod work", &[writes("tidy init vendor use sync", Cwd).valued("-go").unless("-diff"), writes("edit", Fixed("go.mod")).valued("-go").unless("-print -json"), reads("graph why verify download")]),
+    group("mod work", &[
+        writes("tidy init vendor use sync", Cwd).valued("-go").unless("-diff"),
+        writes("edit", Fixed("go.mod")).valued("-go").unless("-print -json"),
+        reads("graph why verify download"),
+    ]),
     custom("run tool", go_program).in_order(),
     reads(". env version list doc vet help"),
 ];
@@ -58,7 +86,9 @@ pub const NODE: &[Row] = &[
     writes("version", CwdIfOperands),
     group("audit", &[writes("fix", Cwd).unless("--dry-run"), reads("*")]),
     group("pkg", &[writes("set delete fix", Fixed("package.json")), reads("*")]),
-    custom("pack", |call| vec![write_below(call.options.value("--pack-destination").unwrap_or("."))]).valued("--pack-destination").unless("--dry-run"),
+    custom("pack", |call| vec![write_below(call.options.value("--pack-destination").unwrap_or("."))])
+        .valued("--pack-destination")
+        .unless("--dry-run"),
     custom("exec x dlx", run_package).valued("-p --package -c --call -w --workspace").in_order(),
     custom("workspace", |call| run_words(&[&["yarn"], call.options.operands_from(1)].concat())).in_order(),
     reads("ls list ll la view info show outdated why explain search root bin prefix whoami help licenses"),
@@ -67,10 +97,17 @@ pub const NODE: &[Row] = &[
 
 #[rustfmt::skip]
 const UV: &[Row] = &[
-    custom("run", uv_run).in_order().valued("-p -w --python --with --with-requirements --extra --group --package --env-file --index").folder("--directory"),
+    custom("run", uv_run)
+        .in_order()
+        .valued("-p -w --python --with --with-requirements --extra --group --package --env-file --index")
+        .folder("--directory"),
     group("tool", &[runs("run", 0).valued("--from --with -p --python"), reads("list dir")]),
-    writes("add remove lock format", Cwd).folder("--directory --project").output("--script").unless("--script --dry-run --check --check-exists --diff"),
-    custom("sync", |call| vec![if call.options.has("-U --upgrade -P --upgrade-package") { write_below(".") } else { Action::Opaque }]).unless("--dry-run"),
+    writes("add remove lock format", Cwd)
+        .folder("--directory --project")
+        .output("--script")
+        .unless("--script --dry-run --check --check-exists --diff"),
+    custom("sync", uv_sync)
+        .unless("--dry-run"),
     writes("version", Cwd).when("--bump").unless("--dry-run"),
     custom("init", scaffold).valued("-p --python --name"),
     reads("export tree help").output("-o --output-file"),
@@ -82,7 +119,9 @@ const UV: &[Row] = &[
 const PYTHON_PROJECTS: &[Row] = &[
     runs("run", 0),
     writes("add remove uninstall update upgrade lock init fmt", Cwd).unless("--dry-run --check"),
-    writes("install version", CwdIfOperands).valued("-E -G -r -e --extras --with --without --only --group --python").unless("--dry-run"),
+    writes("install version", CwdIfOperands)
+        .valued("-E -G -r -e --extras --with --without --only --group --python")
+        .unless("--dry-run"),
     custom("new", scaffold),
     reads("show list check graph export").output("-o --output"),
 ];
@@ -166,4 +205,8 @@ fn java_build(call: &Invocation) -> Vec<Action> {
     let fixes = |goal: &&str| lists(FIXERS, goal) || goal.rsplit(':').next().is_some_and(|task| lists(FIXERS, task));
     let writes = call.options.operands.iter().any(fixes) || call.options.has("--write-locks");
     write_each(Kind::Tree, writes.then_some(text::UNKNOWN_TEXT)).into_iter().chain([Action::Opaque]).collect()
+}
+
+fn uv_sync(call: &Invocation) -> Vec<Action> {
+    vec![if call.options.has("-U --upgrade -P --upgrade-package") { write_below(".") } else { Action::Opaque }]
 }

@@ -11,7 +11,8 @@ pub const ROWS: &[Row] = &[
     custom("printf", printf).in_order(),
     custom("cat tac", pass_on),
     custom("head tail", pass_on).valued("-n -c --lines --bytes"),
-    custom("grep egrep fgrep rg", grep).valued("-e -f -m -A -B -C -g -t -T --regexp --file --glob --type --include --exclude --exclude-dir"),
+    custom("grep egrep fgrep rg", grep)
+        .valued("-e -f -m -A -B -C -g -t -T --regexp --file --glob --type --include --exclude --exclude-dir"),
     custom("sort shuf", pass_on).valued("-k -t -S -T -n? -i?").output("-o --output"),
     custom("tr", tr),
     custom("seq", seq).valued("-f -s --format --separator"),
@@ -19,7 +20,7 @@ pub const ROWS: &[Row] = &[
     custom("dirname", |call| print_lines(call.options.operands.iter().map(|path| text::dirname(path)))),
     custom("basename", basename),
     custom("realpath readlink", realpath),
-    custom("which command builtin", |call| print_lines(call.options.operands.iter().map(|name| format!("{UNKNOWN}/{name}")))),
+    custom("which command builtin", which),
     custom("mktemp", mktemp).valued("-p --suffix"),
 ];
 
@@ -129,4 +130,8 @@ fn mktemp(call: &Invocation) -> Vec<Action> {
     };
     let made = (!options.has("-u --dry-run")).then(|| Action::Write(Kind::File, path.clone()));
     made.into_iter().chain(print_lines([path])).collect()
+}
+
+fn which(call: &Invocation) -> Vec<Action> {
+    print_lines(call.options.operands.iter().map(|name| format!("{UNKNOWN}/{name}")))
 }

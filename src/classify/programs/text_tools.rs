@@ -8,15 +8,26 @@ use crate::classify::{Kind, patch, text};
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
     custom("sed", sed::sed).valued("-e -f -l -i? -I? --expression --file --line-length"),
-    custom("awk gawk mawk nawk", awk::awk).valued("-F -v -f -i -e -E --field-separator --assign --file --include --source").in_order(),
+    custom("awk gawk mawk nawk", awk::awk)
+        .valued("-F -v -f -i -e -E --field-separator --assign --file --include --source")
+        .in_order(),
     custom("uniq", uniq).valued("-f -s -w --skip-fields --skip-chars --check-chars"),
     custom("apply_patch applypatch", apply_patch),
-    custom("patch", patch).valued("-p -i -r -F -B -z -D -V -Y --strip --input -o --output").folder("-d --directory").unless("--dry-run -C --check"),
+    custom("patch", patch)
+        .valued("-p -i -r -F -B -z -D -V -Y --strip --input -o --output")
+        .folder("-d --directory")
+        .unless("--dry-run -C --check"),
     custom("ed red ex vi vim nvim", line_editor).valued("-c -p -u -i -S --cmd"),
-    custom("dos2unix unix2dos mac2unix unix2mac", line_endings).valued("-c --convmode").unless("-i --info -O --to-stdout"),
-    custom("yq", yq).valued("-o -p -I --output-format --input-format --indent --from-file").when("-i --inplace --in-place"),
+    custom("dos2unix unix2dos mac2unix unix2mac", line_endings)
+        .valued("-c --convmode")
+        .unless("-i --info -O --to-stdout"),
+    custom("yq", yq)
+        .valued("-o -p -I --output-format --input-format --indent --from-file")
+        .when("-i --inplace --in-place"),
     custom("sqlite3 duckdb", database).valued("-cmd -init -separator -c").unless("-readonly --readonly"),
-    custom("sd", |call| write_each(Kind::File, call.options.operands_from(2))).valued("-f -n --flags").unless("-p --preview"),
+    custom("sd", |call| write_each(Kind::File, call.options.operands_from(2)))
+        .valued("-f -n --flags")
+        .unless("-p --preview"),
     custom("convert magick ffmpeg", converter).valued("-i -version?").unless("-version"),
     writes("xxd", Operand(1)).valued("-c -cols -g -groupsize -l -len -o -s -seek -n -name"),
     writes("recode", AfterFirst),
@@ -28,7 +39,9 @@ pub const ROWS: &[Row] = &[
     reads("openssl").output("-out -keyout"),
     reads("gpg age").output("-o --output"),
     reads("msgfmt").output("-o --output-file"),
-    custom("ssh-keygen", |call| write_each(Kind::File, call.options.value("-f"))).valued("-f -t -b -C -N -P").unless("-l -y -e -F"),
+    custom("ssh-keygen", |call| write_each(Kind::File, call.options.value("-f")))
+        .valued("-f -t -b -C -N -P")
+        .unless("-l -y -e -F"),
 ];
 
 fn uniq(call: &Invocation) -> Vec<Action> {

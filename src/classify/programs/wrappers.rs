@@ -24,17 +24,26 @@ pub const ROWS: &[Row] = &[
     custom("env", env).valued("-u --unset -S --split-string -P").folder("-C --chdir").in_order(),
     custom("flock", flock).valued("-w -E --timeout --conflict-exit-code").in_order(),
     custom("watch", |call| vec![script(&call.options.operands.join(" "))]).valued("-n --interval").in_order(),
-    custom("hyperfine", |call| call.options.operands.iter().copied().chain(call.options.values("-p -s --prepare --setup")).map(script).collect())
-        .valued("-w -r -m -M -n -p -s --warmup --runs --min-runs --max-runs --prepare --setup").output("--export-json --export-markdown --export-csv"),
+    custom("hyperfine", hyperfine)
+        .valued("-w -r -m -M -n -p -s --warmup --runs --min-runs --max-runs --prepare --setup")
+        .output("--export-json --export-markdown --export-csv"),
     custom("su runuser", command_option).valued("-c --command"),
     custom("script", typescript).valued("-c --command"),
-    custom("npx bunx pnpx uvx", run_package).valued("-p --package -c --call -w --workspace --from --with --python").in_order(),
-    group("mise rtx", &[custom("exec x", after_dashes).valued("-c --command"), reads("ls list current which where env version doctor"),
-        custom("use u", |_| write_each(Kind::File, ["mise.toml"])).unless("-g --global -n --dry-run")]).folder("-C --cd"),
+    custom("npx bunx pnpx uvx", run_package)
+        .valued("-p --package -c --call -w --workspace --from --with --python")
+        .in_order(),
+    group("mise rtx", &[
+        custom("exec x", after_dashes).valued("-c --command"),
+        custom("use u", |_| write_each(Kind::File, ["mise.toml"])).unless("-g --global -n --dry-run"),
+        reads("ls list current which where env version doctor"),
+    ]).folder("-C --cd"),
     group("doppler op infisical dotenvx", &[custom("run", after_dashes).valued("--command")]),
     group("asdf rbenv pyenv nodenv fnm", &[runs("exec", 0), reads("version versions which list current")]),
     group("direnv", &[runs("exec", 1)]),
-    group("conda mamba micromamba", &[runs("run", 0).valued("-n -p --name --prefix").folder("--cwd"), reads("list info search")]),
+    group("conda mamba micromamba", &[
+        runs("run", 0).valued("-n -p --name --prefix").folder("--cwd"),
+        reads("list info search"),
+    ]),
     group("rustup", &[runs("run", 1), reads("show which")]),
     group("rtk", &[runs("proxy err test summary", 0), reads("read gain smart json deps log"), runs("*", 0)]),
     group("nix", &[custom("develop shell", nix).in_order()]),
@@ -102,4 +111,8 @@ pub fn run_package(call: &Invocation) -> Vec<Action> {
         return vec![super::packages::scaffold_in(args)];
     }
     run_words(&[&[program], args.strip_prefix(&["--"]).unwrap_or(args)].concat())
+}
+
+fn hyperfine(call: &Invocation) -> Vec<Action> {
+    call.options.operands.iter().copied().chain(call.options.values("-p -s --prepare --setup")).map(script).collect()
 }

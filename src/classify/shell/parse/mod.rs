@@ -19,11 +19,12 @@ pub fn parse(source: &str) -> Node {
 
 /// Too short and flat to reach the holes in the parser's own limits.
 pub fn is_tame(source: &str) -> bool {
-    source.len() <= 2048 && source.matches(['(', '{', '`']).count() <= 12
+    let nesting = || ["(", "{", "`", "time", "coproc", "function"].iter().map(|opener| source.matches(opener).count());
+    source.len() <= 2048 && nesting().sum::<usize>() <= 12
 }
 
 fn parse_nested(source: &str, depth: usize) -> Node {
-    if depth > limits::DEPTH || has_long_keyword_run(source) {
+    if depth > limits::DEPTH {
         return Node::PastLimit(Limit::Depth);
     }
     let lower = |source, parsed: &ParseResult| Lowering { source, depth }.sequence(&parsed.file.body);
@@ -73,22 +74,6 @@ fn parse_as(source: &str, dialect: ShellDialect) -> ParseResult {
 fn hit_own_limit(parsed: &ParseResult) -> bool {
     let signs = ["too deep", "too long", "too large", "exhausted"];
     parsed.diagnostics.iter().any(|problem| signs.iter().any(|sign| problem.message.contains(sign)))
-}
-
-/// The parser recurses on `time time time …` with no check of its own, and a stack overflow cannot be caught.
-fn has_long_keyword_run(source: &str) -> bool {
-    if !source.contains("time") || source.matches("time").nth(limits::DEPTH).is_none() {
-        return false;
-    }
-    let mut run = 0;
-    source.split([' ', '\t', '\n', '\\']).any(|word| {
-        match word {
-            "time" => run += 1,
-            "" | "!" | "-p" | "--" | "coproc" => {}
-            _ => run = 0,
-        }
-        run > limits::DEPTH
-    })
 }
 
 /// Converts the parser's tree. Text is always read from byte spans, as the parser's own unquoting is unreliable.

@@ -1,0 +1,52 @@
+//! A thread that can be left behind.
+//!
+//! The parser's own limits have holes: some input takes it minutes, and `time time time …` or `f() f() f() …` makes it
+//! recurse without end. Neither can be stopped or caught, so the caller stops waiting, answers, and exits.
+
+use crate::classify::{Limit, limits};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::{panic, thread};
+
+const STACK: usize = 64 << 20;
+static OVERFLOWED: AtomicBool = AtomicBool::new(false);
+thread_local!(static IS_WORKER: Cell<bool> = const { Cell::new(false) });
+
+pub fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, Limit> {
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let worker = thread::Builder::new().stack_size(STACK).spawn(move || {
+        sleep_on_overflow();
+        sender.send(job()).is_ok()
+    });
+    let worker = worker.expect("a thread can be started");
+    receiver.recv_timeout(limits::TIME).map_err(|error| match error {
+        RecvTimeoutError::Timeout if OVERFLOWED.load(Ordering::Relaxed) => Limit::Depth,
+        RecvTimeoutError::Timeout => Limit::Time,
+        RecvTimeoutError::Disconnected => panic::resume_unwind(worker.join().expect_err("it sent nothing")),
+    })
+}
+
+/// Replaces Rust's handler, which would abort the process. It runs on the spare stack that Rust gives each thread.
+fn sleep_on_overflow() {
+    extern "C" fn on_fault(_signal: libc::c_int) {
+        if !IS_WORKER.get() {
+            std::process::abort();
+        }
+        OVERFLOWED.store(true, Ordering::Relaxed);
+        loop {
+            // SAFETY: `pause` may be called in a signal handler.
+            unsafe { libc::pause() };
+        }
+    }
+    IS_WORKER.set(true);
+    // SAFETY: all zeroes is a valid `sigaction`, and the handler neither allocates nor returns to the faulting code.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = on_fault as extern "C" fn(libc::c_int) as libc::sighandler_t;
+        action.sa_flags = libc::SA_ONSTACK;
+        for signal in [libc::SIGSEGV, libc::SIGBUS] {
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+    }
+}
