@@ -75,14 +75,17 @@ impl Globs {
             target.path.rsplit('/').next().is_some_and(|name| !name.is_empty() && name.trim_matches(HOLES).is_empty());
         let aimed = |pattern: &Pattern| match text::relation(&target.path, &pattern.fixed) {
             _ if pattern.fixed.is_empty() => false,
+            // `rm -r db` for `db/migrations/**`, or `rm *.lock` for `Cargo.lock`.
             Relation::Holds => {
                 target.kind == Kind::Remove || (pattern.glob.is_none() && depth(&target.path) == depth(&pattern.fixed))
             }
+            // `rm db/*` for `db/*.sql`.
             Relation::Below(_) if target.path.starts_with(&format!("{}/", pattern.fixed)) => {
                 any_name
                     && depth(&target.path) == depth(&pattern.fixed) + 1
                     && !target.path.ends_with([text::DEEP, text::UNKNOWN])
             }
+            // `touch db/*/1.sql` for `db/migrations/**`.
             Relation::Below(rest) => pattern.glob.is_none() && !rest.starts_with([text::DEEP, text::UNKNOWN]),
             Relation::Apart => false,
         };

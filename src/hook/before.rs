@@ -1,6 +1,7 @@
 //! Before a tool call: refuse it, or apply its work commands and file its writes.
 
-use super::verdict::{Applier, Plan, Verdict};
+use super::plan::{Applier, Plan};
+use super::verdict::Verdict;
 use super::{Hook, Notice, Reply};
 use crate::call::Tool;
 use crate::classify::text;

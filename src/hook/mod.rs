@@ -4,8 +4,9 @@ mod after;
 mod before;
 mod briefing;
 mod notices;
-pub mod refusal;
-pub mod verdict;
+mod plan;
+mod refusal;
+mod verdict;
 
 use crate::call::{Answer, Call, Event, Tool};
 use crate::config::Config;

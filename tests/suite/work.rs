@@ -98,7 +98,12 @@ fn a_receipt_is_not_good_for_a_later_call() {
 fn what_the_hook_cannot_foresee_is_left_to_the_command() {
     let scratch = Scratch::new();
     scratch.sh("workgate start A");
-    for line in ["false && workgate end", "true || workgate park", "workgate end \"$(date)\" && workgate start B"] {
+    for line in [
+        "false && workgate end",
+        "trap 'workgate end' EXIT",
+        "true || workgate park",
+        "workgate end \"$(date)\" && workgate start B",
+    ] {
         assert_eq!((scratch.ask(line), states(&scratch)), (None, "A open".into()), "{line}");
     }
     scratch.perform(&scratch.bash("true && workgate end"));
@@ -112,9 +117,14 @@ fn a_subagent_cannot_put_down_its_parents_work() {
     let scratch = Scratch::new();
     let subagent = |command| refusal(&scratch.hook(&with(scratch.bash(command), json!({"agent_id": "a1"}))));
     scratch.sh("workgate start Old; workgate start A");
-    for command in
-        ["workgate end", "true && workgate park", "workgate start B", "workgate resume 1", "workgate start \"$x\""]
-    {
+    for command in [
+        "workgate end",
+        "workgate end --session \"$CLAUDE_CODE_SESSION_ID\"",
+        "true && workgate park",
+        "workgate start B",
+        "workgate resume 1",
+        "workgate start \"$x\"",
+    ] {
         assert!(subagent(command).is_some_and(|said| said.starts_with("Work 2 is your parent's")), "{command}");
     }
     assert_eq!(subagent("workgate start A; workgate note Found; touch x"), None);
