@@ -12,6 +12,8 @@ use std::time::Instant;
 struct Bench {
     workgate: String,
     peers: Vec<Vec<String>>,
+    /// With workgate on it, as after an install.
+    path: String,
     home: PathBuf,
     project: PathBuf,
 }
@@ -37,7 +39,7 @@ impl Bench {
     fn run(&self, argv: &[String], payload: &str) -> (f64, String) {
         let mut command = Command::new(&argv[0]);
         command.args(&argv[1..]).current_dir(&self.project).env_clear().env("HOME", &self.home);
-        command.env("CLAUDE_PROJECT_DIR", &self.project).env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        command.env("CLAUDE_PROJECT_DIR", &self.project).env("PATH", &self.path);
         let began = Instant::now();
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect(&argv[0]);
         // `/bin/true` exits without reading.
@@ -112,7 +114,8 @@ fn main() {
     let peers: Vec<Vec<String>> = args.map(|peer| shell_words::split(&peer).unwrap()).collect();
     let names: String = peers.iter().map(|peer| format!(" {} |", peer[0].rsplit('/').next().unwrap())).collect();
     println!("| Call | /bin/true | Peak memory | workgate |{names}\n|{}", " --- |".repeat(4 + peers.len()));
-    let mut bench = Bench { workgate, peers, home: home.path().into(), project: PathBuf::new() };
+    let path = format!("{}:{}", Path::new(&workgate).with_file_name("").display(), std::env::var("PATH").unwrap());
+    let mut bench = Bench { workgate, peers, path, home: home.path().into(), project: PathBuf::new() };
 
     bench.project("small");
     bench.everyday_calls("");

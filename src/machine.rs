@@ -52,10 +52,8 @@ pub fn on_path(program: &str) -> Option<PathBuf> {
 
 /// How an agent's shell can run workgate.
 pub fn own_command() -> String {
-    match env::current_exe() {
-        Ok(program) if on_path("workgate").is_none() => shell_words::quote(&program.to_string_lossy()).into_owned(),
-        _ => "workgate".into(),
-    }
+    let off_path = on_path("workgate").is_none().then(env::current_exe).and_then(Result::ok);
+    off_path.map_or("workgate".into(), |program| shell_words::quote(&program.to_string_lossy()).into_owned())
 }
 
 /// Opens a regular file. A FIFO in its place would otherwise hang the hook.

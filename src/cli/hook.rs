@@ -10,13 +10,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::process::ExitCode;
 
-pub fn run(named: Option<Harness>, place: &Place) -> ExitCode {
+pub fn run(named: Option<Harness>, place: &Place) -> i32 {
     panic::set_hook(Box::new(|fault| warn(&printable(&fault.to_string()))));
-    // Past a limit on file size, a write must fail and not kill the hook.
-    // SAFETY: ignoring a signal installs no handler, so no code of ours runs in signal context.
-    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     let answered = panic::catch_unwind(|| {
         let (call, tool) = read_payload(named, place)?;
         anyhow::Ok(answer(&call, |hook| hook.run(tool)))
@@ -28,7 +24,7 @@ pub fn run(named: Option<Harness>, place: &Place) -> ExitCode {
     })
 }
 
-pub fn bad_arguments(error: &clap::Error) -> ExitCode {
+pub fn bad_arguments(error: &clap::Error) -> i32 {
     let message = error.to_string();
     print(pass_because(message.lines().next().unwrap_or_default().trim_start_matches("error: ")))
 }
@@ -65,10 +61,10 @@ fn pass_because(cause: &str) -> Value {
     json!({})
 }
 
-fn print(answer: Value) -> ExitCode {
+fn print(answer: Value) -> i32 {
     // If the harness has stopped listening, there is nobody left to tell.
     io::stdout().write_all(format!("{answer}\n").as_bytes()).ok();
-    ExitCode::SUCCESS
+    libc::EXIT_SUCCESS
 }
 
 #[cfg(test)]

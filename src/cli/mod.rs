@@ -18,27 +18,26 @@ use args::{Args, Command};
 use clap::CommandFactory;
 use place::Place;
 use std::ffi::OsString;
-use std::process::ExitCode;
 
-pub fn main() -> ExitCode {
-    let words: Vec<OsString> = std::env::args_os().collect();
+/// Returns the exit status.
+pub fn main(words: &[OsString]) -> i32 {
     // What harnesses run, thousands of times a day, skips building the parser for all the rest.
-    if let [_, command, rest @ ..] = &words[..]
+    if let [_, command, rest @ ..] = words
         && command == "hook"
         && let named = Harness::ALL.into_iter().find(|harness| rest == [harness.word()])
         && (rest.is_empty() || named.is_some())
     {
         return hook::run(named, &Place::default());
     }
-    let args = match Args::from_words(&words) {
+    let args = match Args::from_words(words) {
         Ok(args) => args,
         // Exit 2 means "deny" to a harness, so a mistyped hook entry would lock the agent out.
-        Err(error) if error.use_stderr() && names_hook(&words) => return hook::bad_arguments(&error),
+        Err(error) if error.use_stderr() && names_hook(words) => return hook::bad_arguments(&error),
         Err(error) => error.exit(),
     };
     run(args).unwrap_or_else(|error| {
         format!("{error:#}").lines().for_each(|line| output::warn(&printable(line)));
-        ExitCode::FAILURE
+        libc::EXIT_FAILURE
     })
 }
 
@@ -47,7 +46,7 @@ fn names_hook(words: &[OsString]) -> bool {
     words.iter().skip(1).find(|word| cli.find_subcommand(word).is_some()).is_some_and(|command| command == "hook")
 }
 
-fn run(args: Args) -> Result<ExitCode> {
+fn run(args: Args) -> Result<i32> {
     let place = Place { project: args.project, session: args.session };
     let text = match args.command {
         Command::Hook { harness } => return Ok(hook::run(harness, &place)),
@@ -68,5 +67,5 @@ fn run(args: Args) -> Result<ExitCode> {
         }
     };
     output::print(&text)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(libc::EXIT_SUCCESS)
 }

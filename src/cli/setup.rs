@@ -9,7 +9,6 @@ use crate::setup::{self, Edit, Level, Reach};
 use crate::wording::printable;
 use anyhow::{Result, ensure};
 use serde_json::json;
-use std::process::ExitCode;
 
 fn reach(options: &Setup) -> Option<Reach> {
     options.user.then_some(Reach::User).or(options.shared.then_some(Reach::Shared))
@@ -67,7 +66,7 @@ fn carry_out(edits: &[Edit], dry_run: bool, if_none: &str) -> Result<String> {
     Ok(if lines.is_empty() { if_none.into() } else { lines.join("\n") })
 }
 
-pub fn doctor(place: &Place, format: Format) -> Result<ExitCode> {
+pub fn doctor(place: &Place, format: Format) -> Result<i32> {
     let project = place.nearest_project()?;
     let findings = setup::doctor(&project, &place.project.clone().unwrap_or_else(machine::working_folder));
     let healthy = findings.iter().all(|finding| finding.level != Level::Problem);
@@ -90,5 +89,5 @@ pub fn doctor(place: &Place, format: Format) -> Result<ExitCode> {
         true => output::json(&json!({"project": project.root.to_string_lossy(), "ok": healthy, "findings": findings}))?,
         false => table("", &rows),
     })?;
-    Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if healthy { libc::EXIT_SUCCESS } else { libc::EXIT_FAILURE })
 }

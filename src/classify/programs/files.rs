@@ -153,5 +153,5 @@ fn numbered(prefix: &str) -> Vec<Action> {
 }
 
 fn tee(call: &Invocation) -> Vec<Action> {
-    write_each(Kind::File, &call.options.operands).into_iter().chain(super::printers::input(call)).collect()
+    write_each(Kind::File, &call.options.operands).into_iter().chain([Action::PrintInput]).collect()
 }

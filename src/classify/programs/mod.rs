@@ -56,6 +56,8 @@ pub enum Action {
     },
     Opaque,
     Print(String),
+    /// Prints what it is fed, or some of its lines.
+    PrintInput,
     Run(Vec<String>),
     /// Shell code, with `$0`, `$1` and so on.
     Script {

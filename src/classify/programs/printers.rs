@@ -65,17 +65,13 @@ fn printf(call: &Invocation) -> Vec<Action> {
 
 /// Prints some of the lines that it is fed.
 fn pass_on(call: &Invocation) -> Vec<Action> {
-    if call.options.operands.iter().all(|operand| *operand == "-") { input(call) } else { Vec::new() }
-}
-
-pub fn input(call: &Invocation) -> Vec<Action> {
-    call.around.stdin.map(|stdin| Action::Print(stdin.into())).into_iter().collect()
+    if call.options.operands.iter().all(|operand| *operand == "-") { vec![Action::PrintInput] } else { Vec::new() }
 }
 
 /// Names keep their folders when only the separators between them are changed.
 fn tr(call: &Invocation) -> Vec<Action> {
     let only_separators = |set: &&str| text::unescape(set).trim_matches([' ', '\n', '\r', '\0']).is_empty();
-    if call.options.operands.iter().all(only_separators) { input(call) } else { Vec::new() }
+    if call.options.operands.iter().all(only_separators) { vec![Action::PrintInput] } else { Vec::new() }
 }
 
 fn seq(call: &Invocation) -> Vec<Action> {
@@ -87,7 +83,7 @@ fn grep(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let files = options.operands_from(usize::from(!options.has("-e -f --regexp --file --files")));
     if !options.has("-l -L --files --files-with-matches --files-without-match") {
-        return if files.is_empty() && !options.has("-o -c -n -r -R") { input(call) } else { Vec::new() };
+        return if files.is_empty() && !options.has("-o -c -n -r -R") { vec![Action::PrintInput] } else { Vec::new() };
     }
     let suffix =
         if call.name == "rg" || options.has("-r -R --recursive") { format!("/{DEEP}/{UNKNOWN}") } else { "".into() };

@@ -46,7 +46,7 @@ pub const ROWS: &[Row] = &[
 
 fn uniq(call: &Invocation) -> Vec<Action> {
     match call.options.operands[..] {
-        [] => super::printers::input(call),
+        [] => vec![Action::PrintInput],
         _ => write_each(Kind::File, call.options.operand(1)),
     }
 }

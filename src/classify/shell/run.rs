@@ -68,6 +68,9 @@ impl Walker<'_> {
         for action in actions {
             let printed = match action {
                 Action::Print(printed) => printed,
+                // Nothing reads the output of the outermost shell, and a heredoc can be large.
+                Action::PrintInput if self.depth == 0 => continue,
+                Action::PrintInput => stdin.unwrap_or(text::UNKNOWN_TEXT).into(),
                 Action::Run(argv) => self.apart(|walker| walker.run_program(&argv, stdin)),
                 Action::Script { text, args } => self.apart(|walker| {
                     walker.state.set("0", args.first().cloned().into_iter().collect());

@@ -24,7 +24,7 @@ pub struct Walker<'a> {
     pub functions_running: Vec<Rc<Node>>,
     /// The writes since the last work command, so that a loop reports each once.
     pub seen: HashSet<Write>,
-    depth: usize,
+    pub depth: usize,
     bytes_left: usize,
     only_if_small: bool,
     past_limit: bool,

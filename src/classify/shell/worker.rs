@@ -10,6 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::{panic, thread};
 
 const STACK: usize = 64 << 20;
+const SPARE_STACK: usize = 64 << 10;
 static OVERFLOWED: AtomicBool = AtomicBool::new(false);
 thread_local!(static IS_WORKER: Cell<bool> = const { Cell::new(false) });
 
@@ -27,7 +28,7 @@ pub fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Resul
     })
 }
 
-/// Replaces Rust's handler, which would abort the process. It runs on the spare stack that Rust gives each thread.
+/// The handler needs a stack of its own, as the thread's is full.
 fn sleep_on_overflow() {
     extern "C" fn on_fault(_signal: libc::c_int) {
         if !IS_WORKER.get() {
@@ -40,8 +41,14 @@ fn sleep_on_overflow() {
         }
     }
     IS_WORKER.set(true);
-    // SAFETY: all zeroes is a valid `sigaction`, and the handler neither allocates nor returns to the faulting code.
+    let spare = Box::leak(Box::<[u8]>::new_uninit_slice(SPARE_STACK)).as_mut_ptr();
+    // SAFETY: the spare stack is never freed, all zeroes is a valid `sigaction`, and the handler neither allocates nor
+    // returns to the faulting code.
     unsafe {
+        libc::sigaltstack(
+            &libc::stack_t { ss_sp: spare.cast(), ss_flags: 0, ss_size: SPARE_STACK },
+            std::ptr::null_mut(),
+        );
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_fault as extern "C" fn(libc::c_int) as libc::sighandler_t;
         action.sa_flags = libc::SA_ONSTACK;
