@@ -1,4 +1,4 @@
-//! Rust's own start-up reads `/proc/self/maps` and sets up a signal stack, which is a tenth of the hook's whole time.
+//! Rust's own start-up reads `/proc/self/maps` and sets up a signal stack, which the hook would pay for on every call.
 //! This entry point does only the part of it that is needed.
 #![no_main]
 

@@ -81,12 +81,15 @@ impl Hook<'_> {
             return Ok(());
         }
         self.update_session(|session| {
+            if !session.confirms {
+                return Ok(());
+            }
             let calls = self.journal.recent_calls()?;
             let finished = finished(&calls);
             let is_unreported = |call: &&Pending| {
                 call.session == session.id && !call.writes.is_empty() && !finished.contains(call.call.as_str())
             };
-            for call in calls.iter().filter(|_| session.confirms).filter(is_unreported) {
+            for call in calls.iter().filter(is_unreported) {
                 let claims = claims_of_others(&calls, call);
                 let happened = |Declared { checkout, written, .. }: &&Declared| {
                     let path = checkout.join(&written.path);

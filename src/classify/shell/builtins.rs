@@ -57,9 +57,7 @@ impl Walker<'_> {
             "eval" => return Some(self.script(&args.join(" "), stdin)),
             "trap" => {
                 if let [script, _, ..] = operands()[..] {
-                    let was_in_branch = std::mem::replace(&mut self.in_branch, true);
-                    self.apart(|walker| walker.script(script, None));
-                    self.in_branch = was_in_branch;
+                    self.perhaps(|walker| walker.apart(|walker| walker.script(script, None)));
                 }
             }
             "command" | "builtin" if !Options::scan(args, &[], true).has("-v -V") => {

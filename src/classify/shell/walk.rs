@@ -161,12 +161,18 @@ impl<'a> Walker<'a> {
         if self.spend(printed.len()) { printed } else { String::new() }
     }
 
+    /// Runs a `step` that the real shell may skip.
+    pub fn perhaps(&mut self, step: impl FnOnce(&mut Self) -> String) -> String {
+        let was_in_branch = std::mem::replace(&mut self.in_branch, true);
+        let printed = step(self);
+        self.in_branch = was_in_branch;
+        printed
+    }
+
     /// Walks a branch from `start`, and returns the state in which it ends.
     fn branch(&mut self, body: &Node, start: State, stdin: Option<&str>) -> (State, String) {
         let outer = std::mem::replace(&mut self.state, start);
-        let was_in_branch = std::mem::replace(&mut self.in_branch, true);
-        let printed = self.walk(body, stdin);
-        self.in_branch = was_in_branch;
+        let printed = self.perhaps(|walker| walker.walk(body, stdin));
         (std::mem::replace(&mut self.state, outer), printed)
     }
 

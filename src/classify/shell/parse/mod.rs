@@ -27,12 +27,12 @@ fn parse_nested(source: &str, depth: usize) -> Node {
     if depth > limits::DEPTH {
         return Node::PastLimit(Limit::Depth);
     }
-    let lower = |source, parsed: &ParseResult| Lowering { source, depth }.sequence(&parsed.file.body);
+    let lower = |source: &str, parsed: &ParseResult| Lowering { source, depth }.sequence(&parsed.file.body);
     if let Some(balanced) = respell::case_patterns(source).map(|balanced| respell::rejected_forms(&balanced))
         && let parsed = parse_as(&balanced, ShellDialect::Bash)
         && parsed.is_ok()
     {
-        return Lowering { source: &balanced, depth }.sequence(&parsed.file.body);
+        return lower(&balanced, &parsed);
     }
     let as_bash = parse_as(source, ShellDialect::Bash);
     if as_bash.is_ok() {

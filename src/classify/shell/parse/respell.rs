@@ -1,4 +1,4 @@
-//! Valid bash that the parser gets wrong, written another way. Text inside quotes may change too, which does no harm.
+//! Valid bash that the parser gets wrong, written another way. Quoted text that looks like it changes too.
 
 /// Inside a substitution, the parser can take the `)` of a `case` pattern for the end, and not notice. Shells also
 /// accept `(pattern)`, which keeps the brackets balanced.

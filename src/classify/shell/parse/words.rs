@@ -35,7 +35,6 @@ impl Lowering<'_> {
         vec![match &part.kind {
             WordPart::Literal(_) if quoted => Part::Literal(unquote(raw, IN_DOUBLE_QUOTES)),
             WordPart::Literal(_) | WordPart::ZshQualifiedGlob(_) => return bare(&without_groups(raw)),
-
             WordPart::SingleQuoted { dollar: true, .. } => Part::Literal(text::unescape(between(raw, "$'", "'"))),
             WordPart::SingleQuoted { .. } => Part::Literal(between(raw, "'", "'").into()),
             WordPart::DoubleQuoted { parts, .. } => {
