@@ -69,11 +69,22 @@ pub enum Event {
 #[derive(Debug, PartialEq)]
 pub enum Tool {
     Harmless,
-    Opaque { name: String },
-    File { name: String, path: String },
+    Opaque {
+        name: String,
+    },
+    File {
+        name: String,
+        path: String,
+    },
     Patch(String),
-    Shell { script: String, background: bool },
-    Mcp { name: String, input: serde_json::Value },
+    Shell {
+        script: String,
+        background: bool,
+    },
+    Mcp {
+        name: String,
+        input: serde_json::Value,
+    },
     TooLarge,
 }
 

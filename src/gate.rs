@@ -20,11 +20,19 @@ pub enum Act {
 
 impl Act {
     pub fn target(&self) -> Option<&Target> {
-        if let Self::Write(target) = self { Some(target) } else { None }
+        if let Self::Write(target) = self {
+            Some(target)
+        } else {
+            None
+        }
     }
 
     pub fn request(&self) -> Option<&Request> {
-        if let Self::Work(request) = self { Some(request) } else { None }
+        if let Self::Work(request) = self {
+            Some(request)
+        } else {
+            None
+        }
     }
 }
 
@@ -52,16 +60,23 @@ impl Reason {
 
     /// No work command lifts this refusal, so neither warn mode nor a broken journal does.
     pub fn is_final(self) -> bool {
-        matches!(self, Self::Protected | Self::OwnState | Self::PersonsCommand | Self::ParentsWork)
+        matches!(
+            self,
+            Self::Protected | Self::OwnState | Self::PersonsCommand | Self::ParentsWork
+        )
     }
 
     pub fn explanation(self) -> &'static str {
         match self {
             Self::OnlyReads => "it changes nothing in the project",
-            Self::OpaquePasses => "it runs code that the call does not show; changes are looked for afterwards",
+            Self::OpaquePasses => {
+                "it runs code that the call does not show; changes are looked for afterwards"
+            }
             Self::WorkCommand => "workgate's own commands pass",
             Self::GateOff => "the gate is off",
-            Self::NotProjectWork => "it is not project work: notes, an exempt path, or the harness's own files",
+            Self::NotProjectWork => {
+                "it is not project work: notes, an exempt path, or the harness's own files"
+            }
             Self::OutOfReach => "the caller is out of the gate's reach",
             Self::WorkOpen => "work is open, and this is in its scope",
             Self::NoWork => "no work is open",
@@ -69,7 +84,9 @@ impl Reason {
             Self::Protected => "the config protects this path",
             Self::OwnState => "workgate's config and state are the person's",
             Self::PersonsCommand => "only the person may switch workgate off or uninstall it",
-            Self::ParentsWork => "a subagent may not end, park or replace work that it did not open",
+            Self::ParentsWork => {
+                "a subagent may not end, park or replace work that it did not open"
+            }
         }
     }
 }
@@ -96,14 +113,23 @@ pub fn judge(act: &Act, hand: Option<&InHand>, scope: Option<&Globs>, facts: &Fa
     let reason = match (target, hand) {
         (Some(target), _) if takes_own_state(target, facts) => return Reason::OwnState,
         (Some(target), _) if facts.config.protect.is_aimed_at(target) => return Reason::Protected,
-        (Some(target), _) if is_not_project_work(&target.path, facts.config) || (facts.is_harness_file)(target) => {
+        (Some(target), _)
+            if is_not_project_work(&target.path, facts.config)
+                || (facts.is_harness_file)(target) =>
+        {
             return Reason::NotProjectWork;
         }
-        (Some(target), Some(_)) if scope.is_some_and(|scope| !scope.admits(target)) => Reason::OutOfScope,
+        (Some(target), Some(_)) if scope.is_some_and(|scope| !scope.admits(target)) => {
+            Reason::OutOfScope
+        }
         (_, Some(_)) => return Reason::WorkOpen,
         (_, None) => Reason::NoWork,
     };
-    if holds(facts.config.reach, facts.subagent) { reason } else { Reason::OutOfReach }
+    if holds(facts.config.reach, facts.subagent) {
+        reason
+    } else {
+        Reason::OutOfReach
+    }
 }
 
 pub fn holds<'a>(reach: Reach, subagent: impl Fn() -> Option<&'a str>) -> bool {
@@ -116,11 +142,15 @@ pub fn is_not_project_work(path: &str, config: &Config) -> bool {
 
 /// `None` for work that may write anywhere.
 pub fn scope_of(work: &InHand) -> Option<Globs> {
-    Globs::new(&work.scope).ok().filter(|scope| !scope.is_empty())
+    Globs::new(&work.scope)
+        .ok()
+        .filter(|scope| !scope.is_empty())
 }
 
 fn judge_request(request: &Request, hand: Option<&InHand>, facts: &Facts) -> Reason {
-    let Some(work) = hand.filter(|work| request.puts_down(work)) else { return Reason::WorkCommand };
+    let Some(work) = hand.filter(|work| request.puts_down(work)) else {
+        return Reason::WorkCommand;
+    };
     match (facts.subagent)() {
         Some(agent) if work.opened_by.as_deref() != Some(agent) => Reason::ParentsWork,
         _ => Reason::WorkCommand,
@@ -129,8 +159,12 @@ fn judge_request(request: &Request, hand: Option<&InHand>, facts: &Facts) -> Rea
 
 /// All that `find` finds, or all by a name that the state also has.
 fn sweeps_state(pattern: &str) -> bool {
-    let Some(name) = pattern.strip_prefix(DEEP) else { return false };
-    [".workgate", "index.json", "1.jsonl"].iter().any(|own| text::relation(name, own) == Relation::Holds)
+    let Some(name) = pattern.strip_prefix(DEEP) else {
+        return false;
+    };
+    [".workgate", "index.json", "1.jsonl"]
+        .iter()
+        .any(|own| text::relation(name, own) == Relation::Holds)
 }
 
 fn takes_own_state(target: &Target, facts: &Facts) -> bool {
@@ -140,7 +174,10 @@ fn takes_own_state(target: &Target, facts: &Facts) -> bool {
     let holds_state = target.checkout == facts.root;
     let hits = |own| match text::relation(path, own) {
         Relation::Apart => false,
-        Relation::Holds => aimed_inside || (holds_state && (target.removes_tree() || (removes && path == ".workgate"))),
+        Relation::Holds => {
+            aimed_inside
+                || (holds_state && (target.removes_tree() || (removes && path == ".workgate")))
+        }
         Relation::Below(rest) => aimed_inside || (holds_state && removes && sweeps_state(&rest)),
     };
     hits(".workgate/state") || hits(".workgate/config.toml")

@@ -33,22 +33,44 @@ impl Pattern {
         if pattern.trim().is_empty() || names.contains(&"..") {
             bail!("{pattern:?} is not a pattern inside the project");
         }
-        let (fixed, rest) = names.split_at(names.iter().take_while(|name| !name.contains(WILDCARDS)).count());
-        let any_depth = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
+        let (fixed, rest) = names.split_at(
+            names
+                .iter()
+                .take_while(|name| !name.contains(WILDCARDS))
+                .count(),
+        );
+        let any_depth = if pattern.trim_end_matches('/').contains('/') {
+            ""
+        } else {
+            "**/"
+        };
         let glob = match rest {
             [] | ["**"] => None,
-            _ => Some(GlobBuilder::new(&format!("{any_depth}{}", names.join("/"))).literal_separator(true).build()?),
+            _ => Some(
+                GlobBuilder::new(&format!("{any_depth}{}", names.join("/")))
+                    .literal_separator(true)
+                    .build()?,
+            ),
         };
-        let ending =
-            rest.last().and_then(|name| name.rsplit(['*', '?', ']', '}', '\\']).next()).unwrap_or_default().into();
-        Ok(Self { fixed: fixed.join("/"), ending, glob, matcher: OnceCell::new() })
+        let ending = rest
+            .last()
+            .and_then(|name| name.rsplit(['*', '?', ']', '}', '\\']).next())
+            .unwrap_or_default()
+            .into();
+        Ok(Self {
+            fixed: fixed.join("/"),
+            ending,
+            glob,
+            matcher: OnceCell::new(),
+        })
     }
 
     fn covers(&self, path: &str) -> bool {
         let path = std::path::Path::new(path);
         let matches = |glob: &Glob| {
             let matcher = self.matcher.get_or_init(|| glob.compile_matcher());
-            path.ancestors().any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
+            path.ancestors()
+                .any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
         };
         path.starts_with(&self.fixed) && self.glob.as_ref().is_none_or(matches)
     }
@@ -56,7 +78,11 @@ impl Pattern {
 
 impl Globs {
     pub fn new(patterns: &[String]) -> Result<Self> {
-        patterns.iter().map(|pattern| Pattern::new(pattern)).collect::<Result<_>>().map(Self)
+        patterns
+            .iter()
+            .map(|pattern| Pattern::new(pattern))
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -71,13 +97,17 @@ impl Globs {
     /// For `protect`: the target is aimed at something covered, and does not merely contain it.
     pub fn is_aimed_at(&self, target: &Target) -> bool {
         let depth = |path: &str| text::components(path).count();
-        let any_name =
-            target.path.rsplit('/').next().is_some_and(|name| !name.is_empty() && name.trim_matches(HOLES).is_empty());
+        let any_name = target
+            .path
+            .rsplit('/')
+            .next()
+            .is_some_and(|name| !name.is_empty() && name.trim_matches(HOLES).is_empty());
         let aimed = |pattern: &Pattern| match text::relation(&target.path, &pattern.fixed) {
             _ if pattern.fixed.is_empty() => false,
             // `rm -r db` for `db/migrations/**`, or `rm *.lock` for `Cargo.lock`.
             Relation::Holds => {
-                target.kind == Kind::Remove || (pattern.glob.is_none() && depth(&target.path) == depth(&pattern.fixed))
+                target.kind == Kind::Remove
+                    || (pattern.glob.is_none() && depth(&target.path) == depth(&pattern.fixed))
             }
             // `rm db/*` for `db/*.sql`.
             Relation::Below(_) if target.path.starts_with(&format!("{}/", pattern.fixed)) => {
@@ -86,7 +116,9 @@ impl Globs {
                     && !target.path.ends_with([text::DEEP, text::UNKNOWN])
             }
             // `touch db/*/1.sql` for `db/migrations/**`.
-            Relation::Below(rest) => pattern.glob.is_none() && !rest.starts_with([text::DEEP, text::UNKNOWN]),
+            Relation::Below(rest) => {
+                pattern.glob.is_none() && !rest.starts_with([text::DEEP, text::UNKNOWN])
+            }
             Relation::Apart => false,
         };
         self.covers(&target.path) || self.0.iter().any(aimed)
@@ -96,9 +128,15 @@ impl Globs {
     pub fn admits(&self, target: &Target) -> bool {
         let may_overlap = |pattern: &Pattern| match text::relation(&target.path, &pattern.fixed) {
             Relation::Apart => false,
-            Relation::Holds => !target.removes_tree() || !text::is_known(&target.path) || target.kind == Kind::Sweep,
+            Relation::Holds => {
+                !target.removes_tree()
+                    || !text::is_known(&target.path)
+                    || target.kind == Kind::Sweep
+            }
             Relation::Below(_) => match target.path.rsplit_once(HOLES) {
-                Some((_, ending)) => ending.ends_with(&pattern.ending) || pattern.ending.ends_with(ending),
+                Some((_, ending)) => {
+                    ending.ends_with(&pattern.ending) || pattern.ending.ends_with(ending)
+                }
                 None => target.program == "mkdir",
             },
         };
@@ -110,7 +148,17 @@ impl Globs {
 pub fn covering(path: &str) -> String {
     let escaped = globset::escape(path).replace('\\', "\\\\");
     // A remedy is one line, so a newline in a name is matched by a wildcard, one for each of its bytes.
-    let one_line = |c: char| if wording::is_unprintable(c) { "?".repeat(c.len_utf8()) } else { c.into() };
+    let one_line = |c: char| {
+        if wording::is_unprintable(c) {
+            "?".repeat(c.len_utf8())
+        } else {
+            c.into()
+        }
+    };
     let pattern = text::display(&escaped.chars().map(one_line).collect::<String>());
-    if pattern.is_empty() || pattern.starts_with('-') { format!("./{pattern}") } else { pattern }
+    if pattern.is_empty() || pattern.starts_with('-') {
+        format!("./{pattern}")
+    } else {
+        pattern
+    }
 }

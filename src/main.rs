@@ -14,6 +14,8 @@ extern "C" fn main(count: c_int, words: *const *const c_char) -> c_int {
     }
     // SAFETY: the C runtime passes `count` pointers to strings that end in NUL.
     let word = |index| unsafe { CStr::from_ptr(*words.offset(index as isize)) };
-    let words: Vec<_> = (0..count).map(|index| OsStr::from_bytes(word(index).to_bytes()).to_owned()).collect();
+    let words: Vec<_> = (0..count)
+        .map(|index| OsStr::from_bytes(word(index).to_bytes()).to_owned())
+        .collect();
     workgate::cli::main(&words)
 }

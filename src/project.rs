@@ -15,7 +15,9 @@ pub struct Project {
 impl Project {
     pub fn find(start: &Path) -> Self {
         let start = resolve(start);
-        Self::above(&start).next().unwrap_or_else(|| Self::at(&start))
+        Self::above(&start)
+            .next()
+            .unwrap_or_else(|| Self::at(&start))
     }
 
     /// Each project at or above a folder, the nearest first.
@@ -30,25 +32,37 @@ impl Project {
     fn at(checkout: &Path) -> Self {
         let main = shared_git_folder(checkout).filter(|git| git.ends_with(".git"));
         let root = main.as_deref().and_then(Path::parent).unwrap_or(checkout);
-        Self { root: root.into(), checkout: checkout.into() }
+        Self {
+            root: root.into(),
+            checkout: checkout.into(),
+        }
     }
 
     /// The checkout of this project that holds a resolved path. A worktree may lie inside the root or anywhere else.
     pub fn checkout_of<'p>(&self, path: &'p Path) -> Option<&'p Path> {
         let git = self.root.join(".git");
         let has_worktrees = git.join("worktrees").exists();
-        path.ancestors()
-            .find(|folder| *folder == self.root || (has_worktrees && shared_git_folder(folder).as_ref() == Some(&git)))
+        path.ancestors().find(|folder| {
+            *folder == self.root
+                || (has_worktrees && shared_git_folder(folder).as_ref() == Some(&git))
+        })
     }
 }
 
 pub fn linked_worktrees(root: &Path) -> Vec<PathBuf> {
-    let records = fs::read_dir(root.join(".git/worktrees")).into_iter().flatten().flatten().map(|entry| entry.path());
+    let records = fs::read_dir(root.join(".git/worktrees"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let checkout = |record: PathBuf| {
         let pointer = machine::read_text(&record.join("gitdir")).ok()??;
         Some(resolve(record.join(pointer.trim()).parent()?))
     };
-    records.filter_map(checkout).filter(|checkout| checkout.is_dir()).collect()
+    records
+        .filter_map(checkout)
+        .filter(|checkout| checkout.is_dir())
+        .collect()
 }
 
 /// `.git`, or the folder that a `.git` file points to.
@@ -94,7 +108,15 @@ pub fn resolve(path: &Path) -> PathBuf {
         }
         resolved
     }
-    follow(if path.is_absolute() { PathBuf::new() } else { machine::working_folder() }, path, &mut 40)
+    follow(
+        if path.is_absolute() {
+            PathBuf::new()
+        } else {
+            machine::working_folder()
+        },
+        path,
+        &mut 40,
+    )
 }
 
 /// The links here, such as `/dev/stderr`, would lead to the hook's own descriptors.

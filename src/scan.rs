@@ -33,12 +33,17 @@ pub enum Outcome {
 }
 
 pub fn changed_at(file: &Metadata) -> i64 {
-    file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec())
+    file.ctime()
+        .saturating_mul(1_000_000_000)
+        .saturating_add(file.ctime_nsec())
 }
 
 /// When a path last changed. One that is gone takes the time of the nearest folder above it that is left.
 pub fn last_change(path: &Path) -> Option<i64> {
-    path.ancestors().find_map(|path| fs::symlink_metadata(path).ok()).as_ref().map(changed_at)
+    path.ancestors()
+        .find_map(|path| fs::symlink_metadata(path).ok())
+        .as_ref()
+        .map(changed_at)
 }
 
 pub fn may_scan(checkout: &Path) -> bool {
@@ -50,26 +55,46 @@ pub fn may_scan(checkout: &Path) -> bool {
 pub fn scan(journal: &Journal, checkout: &Path, since: i64, budget: Duration) -> Result<Outcome> {
     let name = baseline_name(checkout);
     let stored = journal.read(&name)?.unwrap_or_default();
-    let Some(Tree { mut files, moved_folders }) = walk(checkout, since, budget) else { return Ok(Outcome::OverBudget) };
+    let Some(Tree {
+        mut files,
+        moved_folders,
+    }) = walk(checkout, since, budget)
+    else {
+        return Ok(Outcome::OverBudget);
+    };
     files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     let mut listing = BASELINE_HEADER.to_vec();
-    files.iter().for_each(|file| listing.extend(record(b'+', &file.path)));
+    files
+        .iter()
+        .for_each(|file| listing.extend(record(b'+', &file.path)));
 
     let mut deleted = Vec::new();
     if listing != stored {
         let mut before = baseline(&stored);
         for file in &mut files {
             let is_new = !before.remove(file.path.as_os_str());
-            let moved_with = moved_folders.iter().find(|folder| is_new && file.path.starts_with(&folder.path));
+            let moved_with = moved_folders
+                .iter()
+                .find(|folder| is_new && file.path.starts_with(&folder.path));
             file.at = moved_with.map_or(file.at, |folder| folder.at.max(file.at));
         }
         // A file that is missing from the walk may only have become ignored.
-        let gone = before.into_iter().filter(|path| fs::symlink_metadata(checkout.join(path)).is_err());
-        deleted
-            .extend(gone.filter_map(|path| Some(Change { at: last_change(&checkout.join(path))?, path: path.into() })));
+        let gone = before
+            .into_iter()
+            .filter(|path| fs::symlink_metadata(checkout.join(path)).is_err());
+        deleted.extend(gone.filter_map(|path| {
+            Some(Change {
+                at: last_change(&checkout.join(path))?,
+                path: path.into(),
+            })
+        }));
         journal.replace(&name, &listing)?;
     }
-    let mut changes: Vec<Change> = files.into_iter().chain(deleted).filter(|change| change.at >= since).collect();
+    let mut changes: Vec<Change> = files
+        .into_iter()
+        .chain(deleted)
+        .filter(|change| change.at >= since)
+        .collect();
     changes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     Ok(Outcome::Changes(changes))
 }
@@ -87,17 +112,27 @@ pub fn note_in_baseline(journal: &Journal, checkout: &Path, path: &Path) -> Resu
 }
 
 fn baseline_name(checkout: &Path) -> String {
-    format!("baselines/{}", machine::digest(&[&checkout.to_string_lossy()]))
+    format!(
+        "baselines/{}",
+        machine::digest(&[&checkout.to_string_lossy()])
+    )
 }
 
 fn record(sign: u8, path: &Path) -> impl Iterator<Item = u8> {
-    [sign].into_iter().chain(path.as_os_str().as_bytes().iter().copied()).chain([0])
+    [sign]
+        .into_iter()
+        .chain(path.as_os_str().as_bytes().iter().copied())
+        .chain([0])
 }
 
 /// The baseline is only a cache, so one that cannot be read counts as empty.
 fn baseline(stored: &[u8]) -> HashSet<&OsStr> {
     let mut paths = HashSet::new();
-    for record in stored.strip_prefix(BASELINE_HEADER).unwrap_or_default().split(|&byte| byte == 0) {
+    for record in stored
+        .strip_prefix(BASELINE_HEADER)
+        .unwrap_or_default()
+        .split(|&byte| byte == 0)
+    {
         match record.split_first() {
             Some((b'+', path)) => paths.insert(OsStr::from_bytes(path)),
             Some((b'-', path)) => paths.remove(OsStr::from_bytes(path)),
@@ -119,10 +154,15 @@ fn walk(checkout: &Path, since: i64, budget: Duration) -> Option<Tree> {
     let began = Instant::now();
     let (tree, over_budget) = (Mutex::new(Tree::default()), AtomicBool::new(false));
     let is_other_worktree = |entry: &DirEntry| {
-        entry.file_type().is_some_and(|it| it.is_dir()) && project::shared_git_folder(entry.path()).is_some()
+        entry.file_type().is_some_and(|it| it.is_dir())
+            && project::shared_git_folder(entry.path()).is_some()
     };
     let mut walker = WalkBuilder::new(checkout);
-    walker.hidden(false).ignore(false).require_git(checkout.join(".git").exists()).current_dir(checkout);
+    walker
+        .hidden(false)
+        .ignore(false)
+        .require_git(checkout.join(".git").exists())
+        .current_dir(checkout);
     walker.filter_entry(move |entry| {
         entry.file_name() != ".git" && entry.file_name() != ".workgate" && !is_other_worktree(entry)
     });
@@ -132,18 +172,26 @@ fn walk(checkout: &Path, since: i64, budget: Duration) -> Option<Tree> {
                 over_budget.store(true, Ordering::Relaxed);
                 return WalkState::Quit;
             }
-            let Some((entry, found)) = entry.ok().and_then(|entry| entry.metadata().ok().map(|found| (entry, found)))
+            let Some((entry, found)) = entry
+                .ok()
+                .and_then(|entry| entry.metadata().ok().map(|found| (entry, found)))
             else {
                 return WalkState::Continue;
             };
             let change = Change {
-                path: entry.path().strip_prefix(checkout).unwrap_or(entry.path()).into(),
+                path: entry
+                    .path()
+                    .strip_prefix(checkout)
+                    .unwrap_or(entry.path())
+                    .into(),
                 at: changed_at(&found),
             };
             let mut tree = tree.lock().expect("no walker panics");
             if !found.is_dir() {
                 tree.files.push(change);
-            } else if change.at >= since && (found.mtime(), found.mtime_nsec()) != (found.ctime(), found.ctime_nsec()) {
+            } else if change.at >= since
+                && (found.mtime(), found.mtime_nsec()) != (found.ctime(), found.ctime_nsec())
+            {
                 tree.moved_folders.push(change);
             }
             WalkState::Continue

@@ -4,7 +4,11 @@
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if is_unprintable(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if is_unprintable(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
     }
     shown
 }
@@ -22,14 +26,27 @@ pub fn shortened(text: &str, most_chars: usize) -> String {
 
 /// A title, cut so that no briefing grows with it.
 pub fn brief_title(title: &str) -> String {
-    let end = title.match_indices(char::is_whitespace).nth(9).map(|(at, _)| at);
-    format!("\"{}\"", shortened(&end.map_or(title.into(), |end| format!("{}…", &title[..end])), 80))
+    let end = title
+        .match_indices(char::is_whitespace)
+        .nth(9)
+        .map(|(at, _)| at);
+    format!(
+        "\"{}\"",
+        shortened(
+            &end.map_or(title.into(), |end| format!("{}…", &title[..end])),
+            80
+        )
+    )
 }
 
 /// "a, b, c and 4 more"
 pub fn first_few(items: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 3;
-    let shown: Vec<String> = items.iter().take(SHOWN).map(|item| shortened(item.as_ref(), 200)).collect();
+    let shown: Vec<String> = items
+        .iter()
+        .take(SHOWN)
+        .map(|item| shortened(item.as_ref(), 200))
+        .collect();
     match items.len().saturating_sub(SHOWN) {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

@@ -40,9 +40,16 @@ impl fmt::Display for Limit {
             Self::CommandSize => write!(f, "the command size limit of {} MiB", COMMAND_BYTES >> 20),
             Self::Depth => write!(f, "the nesting depth limit of {DEPTH}"),
             Self::CodeDepth => write!(f, "the depth limit of {CODE_DEPTH} for inline code"),
-            Self::CodeSteps => write!(f, "the limit of {CODE_STEPS_PER_BYTE} steps for each byte of inline code"),
+            Self::CodeSteps => write!(
+                f,
+                "the limit of {CODE_STEPS_PER_BYTE} steps for each byte of inline code"
+            ),
             Self::Time => write!(f, "the time limit of {} s", TIME.as_secs()),
-            Self::Expansion => write!(f, "the expansion size limit of {} MiB", EXPANDED_BYTES >> 20),
+            Self::Expansion => write!(
+                f,
+                "the expansion size limit of {} MiB",
+                EXPANDED_BYTES >> 20
+            ),
             Self::Braces => write!(f, "the brace expansion limit of {BRACE_WORDS} words"),
             Self::Writes => write!(f, "the limit of {WRITES} targets"),
             Self::OwnCommands => write!(f, "the limit of {OWN_COMMANDS} workgate commands"),

@@ -96,21 +96,32 @@ pub struct OwnCommand {
 
 impl Effects {
     fn past(limit: Limit) -> Self {
-        Self { steps: vec![Step::PastLimit(limit)], ..Self::default() }
+        Self {
+            steps: vec![Step::PastLimit(limit)],
+            ..Self::default()
+        }
     }
 
     /// Each step costs the later stages some I/O, so their number and size are bounded here.
     fn bounded(mut self) -> Self {
-        let own_commands = self.steps.iter().enumerate().filter(|(_, step)| matches!(step, Step::Workgate(_)));
-        let too_many = own_commands.map(|(index, _)| (index, Limit::OwnCommands)).nth(limits::OWN_COMMANDS);
-        if let Some((index, limit)) =
-            too_many.or((self.steps.len() > limits::WRITES).then_some((limits::WRITES, Limit::Writes)))
+        let own_commands = self
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| matches!(step, Step::Workgate(_)));
+        let too_many = own_commands
+            .map(|(index, _)| (index, Limit::OwnCommands))
+            .nth(limits::OWN_COMMANDS);
+        if let Some((index, limit)) = too_many
+            .or((self.steps.len() > limits::WRITES).then_some((limits::WRITES, Limit::Writes)))
         {
             self.steps.truncate(index);
             self.steps.push(Step::PastLimit(limit));
         }
         for step in &mut self.steps {
-            if let Step::Write(Write { path, .. }) | Step::Workgate(OwnCommand { folder: path, .. }) = step {
+            if let Step::Write(Write { path, .. })
+            | Step::Workgate(OwnCommand { folder: path, .. }) = step
+            {
                 path.truncate(path.floor_char_boundary(limits::PATH_BYTES));
             }
         }
@@ -119,13 +130,27 @@ impl Effects {
 
     /// One stands for all that follow it, up to the next work command.
     fn note_opaque(&mut self, by: &str, program: &str) {
-        if !matches!(self.steps.iter().rfind(|step| !matches!(step, Step::Write(_))), Some(Step::Opaque(_))) {
-            self.steps.push(Step::Opaque(Opaque { by: by.into(), program: program.into() }));
+        if !matches!(
+            self.steps
+                .iter()
+                .rfind(|step| !matches!(step, Step::Write(_))),
+            Some(Step::Opaque(_))
+        ) {
+            self.steps.push(Step::Opaque(Opaque {
+                by: by.into(),
+                program: program.into(),
+            }));
         }
     }
 
     fn add_tool_write(&mut self, tool: &str, kind: Kind, path: String) {
-        self.steps.push(Step::Write(Write { kind, path, name_inside: None, by: tool.into(), program: tool.into() }));
+        self.steps.push(Step::Write(Write {
+            kind,
+            path,
+            name_inside: None,
+            by: tool.into(),
+            program: tool.into(),
+        }));
     }
 }
 
@@ -135,11 +160,17 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
         Tool::Harmless => {}
         Tool::Opaque { name } => effects.note_opaque(&name, &name),
         Tool::TooLarge => return Effects::past(Limit::PayloadSize),
-        Tool::File { name, path } => effects.add_tool_write(&name, Kind::File, text::join(&context.folder, &path)),
+        Tool::File { name, path } => {
+            effects.add_tool_write(&name, Kind::File, text::join(&context.folder, &path))
+        }
         Tool::Mcp { name, input } => mcp::classify(&name, &input, &context, &mut effects),
         Tool::Patch(patch) => {
             for (kind, path) in patch::targets(&patch) {
-                effects.add_tool_write("apply_patch", kind, text::fold(&text::join(&context.folder, path)));
+                effects.add_tool_write(
+                    "apply_patch",
+                    kind,
+                    text::fold(&text::join(&context.folder, path)),
+                );
             }
         }
         Tool::Shell { script, background } => {

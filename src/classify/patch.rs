@@ -16,8 +16,17 @@ pub fn targets(patch: &str) -> Vec<(Kind, &str)> {
     let mut targets = Vec::new();
     let mut in_update = false;
     for line in patch.lines() {
-        let line = if in_update { line.trim_end() } else { line.trim() };
-        let Some((header, path)) = line.strip_prefix("*** ").and_then(|line| line.split_once(": ")) else { continue };
+        let line = if in_update {
+            line.trim_end()
+        } else {
+            line.trim()
+        };
+        let Some((header, path)) = line
+            .strip_prefix("*** ")
+            .and_then(|line| line.split_once(": "))
+        else {
+            continue;
+        };
         let kind = match header {
             "Add File" | "Update File" | "Move to" => Kind::File,
             "Delete File" => Kind::Entry,

@@ -33,7 +33,9 @@ pub fn from_glob(glob: &str) -> String {
         text.push_str(&rest[..at]);
         rest = &rest[at..];
         let (hole, length) = match rest.as_bytes() {
-            [b'*', b'*', b'/', ..] | [b'*', b'*'] if text.is_empty() || text.ends_with('/') => (DEEP, 2),
+            [b'*', b'*', b'/', ..] | [b'*', b'*'] if text.is_empty() || text.ends_with('/') => {
+                (DEEP, 2)
+            }
             [b'[', _, class @ ..] => match class.iter().take(64).position(|&byte| byte == b']') {
                 Some(end) => (WILD, end + 3),
                 None => ('[', 1),
@@ -52,22 +54,35 @@ pub fn either(a: &str, b: &str) -> String {
     if a == b {
         return a.to_owned();
     }
-    a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(shared, _)| shared).chain([UNKNOWN]).collect()
+    a.chars()
+        .zip(b.chars())
+        .take_while(|(a, b)| a == b)
+        .map(|(shared, _)| shared)
+        .chain([UNKNOWN])
+        .collect()
 }
 
 /// The same for any number of texts. Empty ones, such as a variable's value before a branch sets it, do not count.
 pub fn any_of(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let texts = texts.into_iter().map(|text| text.as_ref().to_owned()).filter(|text| !text.is_empty());
+    let texts = texts
+        .into_iter()
+        .map(|text| text.as_ref().to_owned())
+        .filter(|text| !text.is_empty());
     texts.reduce(|a, b| either(&a, &b)).unwrap_or_else(unknown)
 }
 
 /// A path that starts with a hole counts as relative: the working folder is the best evidence of where it is.
 pub fn join(folder: &str, path: &str) -> String {
-    if path.starts_with('/') { path.to_owned() } else { format!("{}/{path}", folder.trim_end_matches('/')) }
+    if path.starts_with('/') {
+        path.to_owned()
+    } else {
+        format!("{}/{path}", folder.trim_end_matches('/'))
+    }
 }
 
 pub fn components(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').filter(|name| !name.is_empty() && *name != ".")
+    path.split('/')
+        .filter(|name| !name.is_empty() && *name != ".")
 }
 
 /// Folds `.` and `..` in an absolute path as text, the way `cd` does.
@@ -76,7 +91,10 @@ pub fn fold(path: &str) -> String {
     for name in components(path) {
         if name != ".." {
             kept.push(name);
-        } else if !kept.last().is_some_and(|last| last.contains([UNKNOWN, DEEP])) {
+        } else if !kept
+            .last()
+            .is_some_and(|last| last.contains([UNKNOWN, DEEP]))
+        {
             kept.pop();
         }
     }
@@ -84,7 +102,11 @@ pub fn fold(path: &str) -> String {
 }
 
 pub fn basename(path: &str) -> String {
-    let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let name = path
+        .trim_end_matches('/')
+        .rsplit('/')
+        .next()
+        .unwrap_or_default();
     match name.rsplit_once([UNKNOWN, DEEP]) {
         Some((_, tail)) => format!("{WILD}{tail}"),
         None => name.to_owned(),
@@ -121,7 +143,13 @@ pub fn relation(pattern: &str, known: &str) -> Relation {
         match parts.next() {
             None => return Relation::Holds,
             Some(part) if part.contains(DEEP) => {
-                return Relation::Below([part].into_iter().chain(parts).collect::<Vec<_>>().join("/"));
+                return Relation::Below(
+                    [part]
+                        .into_iter()
+                        .chain(parts)
+                        .collect::<Vec<_>>()
+                        .join("/"),
+                );
             }
             Some(part) if !name_matches(part, name) => return Relation::Apart,
             Some(part) if part.contains(UNKNOWN) => return Relation::Below(unknown()),
@@ -129,16 +157,26 @@ pub fn relation(pattern: &str, known: &str) -> Relation {
         }
     }
     let rest = parts.collect::<Vec<_>>().join("/");
-    if rest.is_empty() { Relation::Holds } else { Relation::Below(rest) }
+    if rest.is_empty() {
+        Relation::Holds
+    } else {
+        Relation::Below(rest)
+    }
 }
 
 fn name_matches(pattern: &str, name: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once(HOLES) else { return pattern == name };
+    let Some((head, tail)) = pattern.split_once(HOLES) else {
+        return pattern == name;
+    };
     let hidden_from_globs = pattern.starts_with(WILD) && name.starts_with('.');
-    let Some(mut rest) = name.strip_prefix(head).filter(|_| !hidden_from_globs) else { return false };
+    let Some(mut rest) = name.strip_prefix(head).filter(|_| !hidden_from_globs) else {
+        return false;
+    };
     let (middle, last) = tail.rsplit_once(HOLES).unwrap_or(("", tail));
     for piece in middle.split(HOLES) {
-        let Some((_, after)) = rest.split_once(piece) else { return false };
+        let Some((_, after)) = rest.split_once(piece) else {
+            return false;
+        };
         rest = after;
     }
     rest.ends_with(last)
@@ -158,8 +196,15 @@ pub fn unescape(raw: &str) -> String {
             'u' => (rest, 16, 4),
             _ => (after, 8, 3),
         };
-        let length = digits.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-        if let Some(coded) = u32::from_str_radix(&digits[..length], radix).ok().and_then(char::from_u32) {
+        let length = digits
+            .chars()
+            .take(most)
+            .take_while(|digit| digit.is_digit(radix))
+            .count();
+        if let Some(coded) = u32::from_str_radix(&digits[..length], radix)
+            .ok()
+            .and_then(char::from_u32)
+        {
             text.push(coded);
             rest = &digits[length..];
             continue;
@@ -185,8 +230,14 @@ mod tests {
         assert_eq!(relation("/home/dev/*.log"), Relation::Apart);
         assert_eq!(relation("/home/dev/project-old/a"), Relation::Apart);
         assert_eq!(relation("/home/*/p[a-z]o*t"), Relation::Holds);
-        assert_eq!(relation("/home/dev/*/src/a.rs"), Relation::Below("src/a.rs".into()));
-        assert_eq!(relation("/home/**/*.pyc"), Relation::Below(from_glob("**/*.pyc")));
+        assert_eq!(
+            relation("/home/dev/*/src/a.rs"),
+            Relation::Below("src/a.rs".into())
+        );
+        assert_eq!(
+            relation("/home/**/*.pyc"),
+            Relation::Below(from_glob("**/*.pyc"))
+        );
     }
 
     #[test]

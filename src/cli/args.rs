@@ -31,12 +31,23 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn from_words(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self, clap::Error> {
+    pub fn from_words(
+        words: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Result<Self, clap::Error> {
         // No option's name has a space, so `note "- done"` is text. A leading space says so, and is trimmed later.
-        let is_text =
-            |word: &&str| word.starts_with('-') && word.split('=').next().is_some_and(|name| name.contains(' '));
-        let marked =
-            |word: OsString| word.to_str().filter(is_text).map(|text| format!(" {text}").into()).unwrap_or(word);
+        let is_text = |word: &&str| {
+            word.starts_with('-')
+                && word
+                    .split('=')
+                    .next()
+                    .is_some_and(|name| name.contains(' '))
+        };
+        let marked = |word: OsString| {
+            word.to_str()
+                .filter(is_text)
+                .map(|text| format!(" {text}").into())
+                .unwrap_or(word)
+        };
         Self::try_parse_from(words.into_iter().map(Into::into).map(marked))
     }
 }
@@ -66,8 +77,10 @@ pub enum Command {
         format: Format,
     },
     /// Say what the hook would decide, and why; changes nothing
-    #[command(after_help = "Examples:\n  workgate explain 'cd web && npx prettier --write .'\n  \
-            workgate explain --json < payload.json")]
+    #[command(
+        after_help = "Examples:\n  workgate explain 'cd web && npx prettier --write .'\n  \
+            workgate explain --json < payload.json"
+    )]
     Explain {
         /// A shell command, which is not run. Without one, a payload is read from stdin
         command: Option<String>,
@@ -84,7 +97,9 @@ pub enum Command {
     /// Switch the gate on, and restart a search for changed files that gave up
     On,
     /// Add the hook to a harness's settings, keeping all that is there
-    #[command(after_help = "Examples:\n  workgate init\n  workgate init claude codex --shared --dry-run")]
+    #[command(
+        after_help = "Examples:\n  workgate init\n  workgate init claude codex --shared --dry-run"
+    )]
     Init(Setup),
     /// Take out what `init` added; the journal stays
     Uninstall(Setup),

@@ -37,7 +37,11 @@ pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result
         None => super::hook::read_payload(None, place)?,
     };
     let hook = Hook::new(&call);
-    ensure!(hook.config.problems.is_empty(), "{}", hook.config.problems.join("\n"));
+    ensure!(
+        hook.config.problems.is_empty(),
+        "{}",
+        hook.config.problems.join("\n")
+    );
     let (plan, session) = (hook.plan(tool), hook.session_as_stored());
     let verdict = hook.judge(&plan, &session);
     output::warn_of_damage(&hook.journal);
@@ -45,57 +49,131 @@ pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result
     let reason = verdict.reason();
     let stops = hook.stops(reason) && call.event == crate::call::Event::BeforeTool;
     let acts = || plan.steps.iter().map(|step| &step.act);
-    let opaque = acts().find_map(|act| if let Act::Opaque(opaque) = act { Some(opaque.by.clone()) } else { None });
-    let limit = acts()
-        .find_map(|act| if let Act::PastLimit(limit) = act { Some(format!("; it is past {limit}")) } else { None });
-    let writes = acts().any(|act| matches!(act, Act::Write(_) | Act::PastLimit(_) | Act::Disable(_)));
-    let only_warns = if reason.refuses() && !hook.stops(reason) { ", but the mode is warn" } else { "" };
+    let opaque = acts().find_map(|act| {
+        if let Act::Opaque(opaque) = act {
+            Some(opaque.by.clone())
+        } else {
+            None
+        }
+    });
+    let limit = acts().find_map(|act| {
+        if let Act::PastLimit(limit) = act {
+            Some(format!("; it is past {limit}"))
+        } else {
+            None
+        }
+    });
+    let writes =
+        acts().any(|act| matches!(act, Act::Write(_) | Act::PastLimit(_) | Act::Disable(_)));
+    let only_warns = if reason.refuses() && !hook.stops(reason) {
+        ", but the mode is warn"
+    } else {
+        ""
+    };
     let explanation = Explanation {
         decision: if stops { "refuse" } else { "pass" },
-        why: format!("{}{only_warns}{}", reason.explanation(), limit.unwrap_or_default()),
-        effect: if writes { "write" } else { opaque.as_ref().map_or("read", |_| "opaque") },
+        why: format!(
+            "{}{only_warns}{}",
+            reason.explanation(),
+            limit.unwrap_or_default()
+        ),
+        effect: if writes {
+            "write"
+        } else {
+            opaque.as_ref().map_or("read", |_| "opaque")
+        },
         project: hook.project.root.to_string_lossy().into_owned(),
         session: call.session.clone(),
         writes: acts()
             .filter_map(Act::target)
-            .map(|target| Write { path: target.shown_path(), by: target.by.clone() })
+            .map(|target| Write {
+                path: target.shown_path(),
+                by: target.by.clone(),
+            })
             .collect(),
         opaque,
         refusal: stops.then(|| hook.refusal(&verdict, &session)),
     };
-    if format.json { output::json(&explanation) } else { Ok(as_text(explanation)) }
+    if format.json {
+        output::json(&explanation)
+    } else {
+        Ok(as_text(explanation))
+    }
 }
 
 fn typed_call(place: &Place, script: String) -> Result<(Call, Tool)> {
     let project = place.project()?;
     let here = machine::working_folder();
-    let folder =
-        if place.project.is_some() && project.checkout_of(&here).is_none() { project.checkout.clone() } else { here };
-    let session = place.session(&Journal::of(&project.root), |_| false).unwrap_or_else(|several| {
-        output::warn(several.to_string().lines().next().unwrap_or_default().trim_end_matches(':'));
-        crate::call::MANUAL_SESSION.into()
-    });
+    let folder = if place.project.is_some() && project.checkout_of(&here).is_none() {
+        project.checkout.clone()
+    } else {
+        here
+    };
+    let session = place
+        .session(&Journal::of(&project.root), |_| false)
+        .unwrap_or_else(|several| {
+            output::warn(
+                several
+                    .to_string()
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .trim_end_matches(':'),
+            );
+            crate::call::MANUAL_SESSION.into()
+        });
     let (sample, _) = provider::sample_write(crate::call::Harness::Claude, &folder);
     let (call, _) = provider::read(sample.to_string().as_bytes(), None)?;
-    Ok((Call { session, anchor: project.checkout, folder, ..call }, Tool::Shell { script, background: false }))
+    Ok((
+        Call {
+            session,
+            anchor: project.checkout,
+            folder,
+            ..call
+        },
+        Tool::Shell {
+            script,
+            background: false,
+        },
+    ))
 }
 
 fn as_text(explanation: Explanation) -> String {
-    let Explanation { decision, why, effect, project, session, writes, opaque, refusal } = explanation;
+    let Explanation {
+        decision,
+        why,
+        effect,
+        project,
+        session,
+        writes,
+        opaque,
+        refusal,
+    } = explanation;
     let row = |name: &str, style, text: String| vec![(DIM, name.into()), (style, text)];
     let mut rows = vec![
-        row("decision", if refusal.is_some() { BAD } else { GOOD }, decision.into()),
+        row(
+            "decision",
+            if refusal.is_some() { BAD } else { GOOD },
+            decision.into(),
+        ),
         row("why", PLAIN, why),
         row("effect", PLAIN, effect.into()),
         row("project", PLAIN, project),
         row("session", PLAIN, session),
     ];
-    rows.extend(
-        writes
-            .into_iter()
-            .map(|Write { path, by }| vec![(DIM, "write".into()), (BOLD, path), (PLAIN, format!("by {by}"))]),
-    );
+    rows.extend(writes.into_iter().map(|Write { path, by }| {
+        vec![
+            (DIM, "write".into()),
+            (BOLD, path),
+            (PLAIN, format!("by {by}")),
+        ]
+    }));
     rows.extend(opaque.map(|by| row("opaque", PLAIN, by)));
-    rows.extend(refusal.iter().flat_map(|refusal| refusal.lines()).map(|line| row("told", PLAIN, line.into())));
+    rows.extend(
+        refusal
+            .iter()
+            .flat_map(|refusal| refusal.lines())
+            .map(|line| row("told", PLAIN, line.into())),
+    );
     table("", &rows)
 }

@@ -20,13 +20,21 @@ pub fn run(named: Option<Harness>, place: &Place) -> i32 {
     print(match answered {
         Ok(Ok(answer)) => answer,
         Ok(Err(error)) => pass_because(&format!("{error:#}")),
-        Err(_) => json!({"systemMessage": "workgate: the gate crashed, so this call was not checked"}),
+        Err(_) => {
+            json!({"systemMessage": "workgate: the gate crashed, so this call was not checked"})
+        }
     })
 }
 
 pub fn bad_arguments(error: &clap::Error) -> i32 {
     let message = error.to_string();
-    print(pass_because(message.lines().next().unwrap_or_default().trim_start_matches("error: ")))
+    print(pass_because(
+        message
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("error: "),
+    ))
 }
 
 pub fn read_payload(named: Option<Harness>, place: &Place) -> Result<(Call, Tool)> {
@@ -43,15 +51,30 @@ pub fn read_payload(named: Option<Harness>, place: &Place) -> Result<(Call, Tool
 fn answer(call: &Call, stages: impl FnOnce(&Hook) -> Reply) -> Value {
     let hook = Hook::new(call);
     let reply = panic::catch_unwind(AssertUnwindSafe(|| stages(&hook))).unwrap_or_else(|fault| {
-        let cause = fault.downcast_ref::<String>().map(String::as_str).or(fault.downcast_ref::<&str>().copied());
+        let cause = fault
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(fault.downcast_ref::<&str>().copied());
         let notices = vec![Notice::Crash(cause.unwrap_or("an unknown fault").into())];
-        let mut reply = Reply { notices, why: "the gate crashed", ..Reply::default() };
+        let mut reply = Reply {
+            notices,
+            why: "the gate crashed",
+            ..Reply::default()
+        };
         hook.deliver_notices(&mut reply);
         reply
     });
     if io::stderr().is_terminal() {
-        let decision = if reply.answer.refusal.is_some() { "refuse" } else { "pass" };
-        warn(&printable(&format!("{decision}: {} (project {})", reply.why, hook.project.root.display())));
+        let decision = if reply.answer.refusal.is_some() {
+            "refuse"
+        } else {
+            "pass"
+        };
+        warn(&printable(&format!(
+            "{decision}: {} (project {})",
+            reply.why,
+            hook.project.root.display()
+        )));
     }
     provider::write(call, &reply.answer)
 }
@@ -63,7 +86,9 @@ fn pass_because(cause: &str) -> Value {
 
 fn print(answer: Value) -> i32 {
     // If the harness has stopped listening, there is nobody left to tell.
-    io::stdout().write_all(format!("{answer}\n").as_bytes()).ok();
+    io::stdout()
+        .write_all(format!("{answer}\n").as_bytes())
+        .ok();
     libc::EXIT_SUCCESS
 }
 
@@ -75,13 +100,18 @@ mod tests {
     fn a_crash_lets_the_call_through_and_is_told_once() {
         let project = tempfile::tempdir().unwrap();
         std::fs::create_dir(project.path().join(".git")).unwrap();
-        let payload = json!({"cwd": project.path(), "tool_name": "Bash", "tool_input": {"command": "rm x"}});
-        let (call, _) = provider::read(payload.to_string().as_bytes(), Some(Harness::Codex)).unwrap();
+        let payload =
+            json!({"cwd": project.path(), "tool_name": "Bash", "tool_input": {"command": "rm x"}});
+        let (call, _) =
+            provider::read(payload.to_string().as_bytes(), Some(Harness::Codex)).unwrap();
         let crash = || answer(&call, |_| panic!("out of cheese"));
 
         let told = "workgate: the gate crashed, so this call was not checked: out of cheese";
         let context = json!({"hookEventName": "PreToolUse", "additionalContext": told});
-        assert_eq!(crash(), json!({"hookSpecificOutput": context, "systemMessage": told}));
+        assert_eq!(
+            crash(),
+            json!({"hookSpecificOutput": context, "systemMessage": told})
+        );
         assert_eq!(crash(), json!({}));
     }
 }

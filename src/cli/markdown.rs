@@ -8,13 +8,17 @@ pub fn of(work: &Work) -> String {
     if let Some(outcome) = &work.outcome {
         text += &format!("\n{}\n", escaped(outcome));
     }
-    let notes = work
-        .events
-        .iter()
-        .filter_map(|entry| if let Event::Noted { text } = &entry.event { Some(escaped(text)) } else { None });
-    for (heading, items) in
-        [("Notes", notes.collect::<Vec<_>>()), ("Files", work.files.iter().map(|file| code(file)).collect())]
-    {
+    let notes = work.events.iter().filter_map(|entry| {
+        if let Event::Noted { text } = &entry.event {
+            Some(escaped(text))
+        } else {
+            None
+        }
+    });
+    for (heading, items) in [
+        ("Notes", notes.collect::<Vec<_>>()),
+        ("Files", work.files.iter().map(|file| code(file)).collect()),
+    ] {
         if !items.is_empty() {
             text += &format!("\n### {heading}\n\n");
             text.extend(items.iter().map(|item| format!("- {item}\n")));
@@ -28,7 +32,8 @@ fn escaped(text: &str) -> String {
     let after_number = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     let mut escaped = String::new();
     for (at, c) in line.char_indices() {
-        let starts_block = (at == 0 && "-+=".contains(c)) || (at == after_number && at > 0 && ".)".contains(c));
+        let starts_block =
+            (at == 0 && "-+=".contains(c)) || (at == after_number && at > 0 && ".)".contains(c));
         match c {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
@@ -43,6 +48,9 @@ fn escaped(text: &str) -> String {
 /// A code span ends at a run of backticks as long as the one that began it.
 fn code(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
+    let (fence, padding) = (
+        "`".repeat(longest_run + 1),
+        if longest_run > 0 { " " } else { "" },
+    );
     format!("{fence}{padding}{}{padding}{fence}", printable(text))
 }

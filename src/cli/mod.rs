@@ -24,7 +24,9 @@ pub fn main(words: &[OsString]) -> i32 {
     // What harnesses run, thousands of times a day, skips building the parser for all the rest.
     if let [_, command, rest @ ..] = words
         && command == "hook"
-        && let named = Harness::ALL.into_iter().find(|harness| rest == [harness.word()])
+        && let named = Harness::ALL
+            .into_iter()
+            .find(|harness| rest == [harness.word()])
         && (rest.is_empty() || named.is_some())
     {
         return hook::run(named, &Place::default());
@@ -32,22 +34,33 @@ pub fn main(words: &[OsString]) -> i32 {
     let args = match Args::from_words(words) {
         Ok(args) => args,
         // Exit 2 means "deny" to a harness, so a mistyped hook entry would lock the agent out.
-        Err(error) if error.use_stderr() && names_hook(words) => return hook::bad_arguments(&error),
+        Err(error) if error.use_stderr() && names_hook(words) => {
+            return hook::bad_arguments(&error);
+        }
         Err(error) => error.exit(),
     };
     run(args).unwrap_or_else(|error| {
-        format!("{error:#}").lines().for_each(|line| output::warn(&printable(line)));
+        format!("{error:#}")
+            .lines()
+            .for_each(|line| output::warn(&printable(line)));
         libc::EXIT_FAILURE
     })
 }
 
 fn names_hook(words: &[OsString]) -> bool {
     let cli = Args::command();
-    words.iter().skip(1).find(|word| cli.find_subcommand(word).is_some()).is_some_and(|command| command == "hook")
+    words
+        .iter()
+        .skip(1)
+        .find(|word| cli.find_subcommand(word).is_some())
+        .is_some_and(|command| command == "hook")
 }
 
 fn run(args: Args) -> Result<i32> {
-    let place = Place { project: args.project, session: args.session };
+    let place = Place {
+        project: args.project,
+        session: args.session,
+    };
     let text = match args.command {
         Command::Hook { harness } => return Ok(hook::run(harness, &place)),
         Command::Doctor(format) => return setup::doctor(&place, format),
@@ -56,7 +69,11 @@ fn run(args: Args) -> Result<i32> {
         Command::On => work::on(&place)?,
         Command::Status(format) => status::status(&place, format)?,
         Command::Log { path, format } => reading::log(&place, path.as_deref(), format)?,
-        Command::Show { id, markdown, format } => reading::show(&place, id, markdown, format)?,
+        Command::Show {
+            id,
+            markdown,
+            format,
+        } => reading::show(&place, id, markdown, format)?,
         Command::Explain { command, format } => explain::explain(&place, command, format)?,
         Command::Init(options) => setup::init(&place, &options)?,
         Command::Uninstall(options) => setup::uninstall(&place, &options)?,

@@ -25,17 +25,31 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn warn(line: &str) {
-    io::stderr().write_all(format!("workgate: {line}\n").as_bytes()).ok();
+    io::stderr()
+        .write_all(format!("workgate: {line}\n").as_bytes())
+        .ok();
 }
 
 pub fn warn_of_damage(journal: &Journal) {
-    journal.take_damage().iter().for_each(|report| warn(&printable(report)));
+    journal
+        .take_damage()
+        .iter()
+        .for_each(|report| warn(&printable(report)));
 }
 
 /// JSON leaves DEL and the C1 controls as they are, and a terminal would obey them.
 pub fn json(value: &impl serde::Serialize) -> Result<String> {
-    let escaped = |c: char| if c.is_control() && c != '\n' { format!("\\u{:04x}", c as u32) } else { c.into() };
-    Ok(serde_json::to_string_pretty(value)?.chars().map(escaped).collect())
+    let escaped = |c: char| {
+        if c.is_control() && c != '\n' {
+            format!("\\u{:04x}", c as u32)
+        } else {
+            c.into()
+        }
+    };
+    Ok(serde_json::to_string_pretty(value)?
+        .chars()
+        .map(escaped)
+        .collect())
 }
 
 pub fn paint(style: Style, text: &str) -> String {
@@ -47,18 +61,36 @@ pub type Cell = (Style, String);
 pub fn table(indent: &str, rows: &[Vec<Cell>]) -> String {
     let width = |(_, text): &Cell| printable(text).width();
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widest = |column: usize| rows.iter().filter(|row| row.len() > column + 1).map(|row| width(&row[column])).max();
-    let widths: Vec<usize> = (0..columns).map(|column| widest(column).unwrap_or(0)).collect();
+    let widest = |column: usize| {
+        rows.iter()
+            .filter(|row| row.len() > column + 1)
+            .map(|row| width(&row[column]))
+            .max()
+    };
+    let widths: Vec<usize> = (0..columns)
+        .map(|column| widest(column).unwrap_or(0))
+        .collect();
     let line = |row: &Vec<Cell>| {
-        let padded =
-            |(cell, widest): (&Cell, &usize)| paint(cell.0, &cell.1) + &" ".repeat(widest.saturating_sub(width(cell)));
-        format!("{indent}{}\n", row.iter().zip(&widths).map(padded).collect::<Vec<_>>().join("  ").trim_end())
+        let padded = |(cell, widest): (&Cell, &usize)| {
+            paint(cell.0, &cell.1) + &" ".repeat(widest.saturating_sub(width(cell)))
+        };
+        format!(
+            "{indent}{}\n",
+            row.iter()
+                .zip(&widths)
+                .map(padded)
+                .collect::<Vec<_>>()
+                .join("  ")
+                .trim_end()
+        )
     };
     rows.iter().map(line).collect()
 }
 
 pub fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    time.to_zoned_datetime(TimeZone::system())
+        .strftime("%Y-%m-%d %H:%M")
+        .to_string()
 }
 
 pub fn ago(time: Timestamp) -> String {

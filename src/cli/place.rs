@@ -19,9 +19,13 @@ pub struct Place {
 impl Place {
     /// A nested agent's shell has the ids of both harnesses.
     fn named_sessions(&self) -> Vec<String> {
-        let from_harness =
-            ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"].into_iter().filter_map(|name| std::env::var(name).ok());
-        self.session.clone().map_or_else(|| from_harness.filter(|id| !id.is_empty()).collect(), |id| vec![id])
+        let from_harness = ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"]
+            .into_iter()
+            .filter_map(|name| std::env::var(name).ok());
+        self.session.clone().map_or_else(
+            || from_harness.filter(|id| !id.is_empty()).collect(),
+            |id| vec![id],
+        )
     }
 
     /// The nearest project, whatever the session.
@@ -33,26 +37,46 @@ impl Place {
 
     /// Walks up to the project that knows the session, and so agrees with the hook inside a submodule.
     pub fn project(&self) -> Result<Project> {
-        self.project_that_knows_session().map_or_else(|| self.nearest_project(), Ok)
+        self.project_that_knows_session()
+            .map_or_else(|| self.nearest_project(), Ok)
     }
 
     /// Work belongs to the project whose gate holds the session, wherever the command runs.
     pub fn project_for_work(&self) -> Result<Project> {
-        let elsewhere =
-            || self.named_sessions().iter().find_map(|id| Journal::elsewhere(id)).map(|root| Project::find(&root));
-        let known = self.project_that_knows_session().or_else(|| elsewhere().filter(|_| self.project.is_none()));
+        let elsewhere = || {
+            self.named_sessions()
+                .iter()
+                .find_map(|id| Journal::elsewhere(id))
+                .map(|root| Project::find(&root))
+        };
+        let known = self
+            .project_that_knows_session()
+            .or_else(|| elsewhere().filter(|_| self.project.is_none()));
         known.map_or_else(|| self.nearest_project(), Ok)
     }
 
     fn project_that_knows_session(&self) -> Option<Project> {
-        let (sessions, here) = (self.named_sessions(), project::resolve(&machine::working_folder()));
-        let knows = |project: &Project| sessions.iter().any(|id| Journal::of(&project.root).knows(id));
-        Project::above(&here).find(knows).filter(|_| self.project.is_none())
+        let (sessions, here) = (
+            self.named_sessions(),
+            project::resolve(&machine::working_folder()),
+        );
+        let knows = |project: &Project| {
+            sessions
+                .iter()
+                .any(|id| Journal::of(&project.root).knows(id))
+        };
+        Project::above(&here)
+            .find(knows)
+            .filter(|_| self.project.is_none())
     }
 
     /// Of several active sessions, one that `is_mine` settles the matter.
     pub fn session(&self, journal: &Journal, is_mine: impl Fn(&Session) -> bool) -> Result<String> {
-        if let Some(named) = self.named_sessions().into_iter().max_by_key(|id| journal.last_seen(id)) {
+        if let Some(named) = self
+            .named_sessions()
+            .into_iter()
+            .max_by_key(|id| journal.last_seen(id))
+        {
             return Ok(named);
         }
         let mut active = journal.sessions()?;
@@ -64,12 +88,18 @@ impl Place {
         match &active[..] {
             [] => Ok(MANUAL_SESSION.into()),
             [only] => {
-                warn(&format!("using session {}, the only one that is active", printable(&only.id)));
+                warn(&format!(
+                    "using session {}, the only one that is active",
+                    printable(&only.id)
+                ));
                 Ok(only.id.clone())
             }
             several => {
                 let work = |session: &Session| {
-                    session.work.as_ref().map_or("no work open".into(), |work| brief_title(&work.title))
+                    session
+                        .work
+                        .as_ref()
+                        .map_or("no work open".into(), |work| brief_title(&work.title))
                 };
                 let lines: String = several
                     .iter()

@@ -13,24 +13,46 @@ use std::path::{Path, PathBuf};
 
 pub fn log(place: &Place, path: Option<&Path>, format: Format) -> Result<String> {
     let project = place.project()?;
-    let (config, journal) = (Config::load_strictly(&project.root)?, Journal::of(&project.root));
+    let (config, journal) = (
+        Config::load_strictly(&project.root)?,
+        Journal::of(&project.root),
+    );
     let wanted = path.map(|path| from_root(path, &project)).transpose()?;
-    let mut works: Vec<Work> =
-        journal.work_ids().into_iter().map(|id| journal.work(id, config.idle)).collect::<Result<_>>()?;
+    let mut works: Vec<Work> = journal
+        .work_ids()
+        .into_iter()
+        .map(|id| journal.work(id, config.idle))
+        .collect::<Result<_>>()?;
     works.retain(|work| {
-        wanted.as_ref().is_none_or(|wanted| work.files.iter().any(|file| Path::new(file).starts_with(wanted)))
+        wanted.as_ref().is_none_or(|wanted| {
+            work.files
+                .iter()
+                .any(|file| Path::new(file).starts_with(wanted))
+        })
     });
-    let switches = if path.is_none() { journal.switches()? } else { Vec::new() };
+    let switches = if path.is_none() {
+        journal.switches()?
+    } else {
+        Vec::new()
+    };
     output::warn_of_damage(&journal);
     if format.json {
         return output::json(&works);
     }
     let work_rows = works.iter().map(|work| (work.started, work_row(work)));
-    let mut rows: Vec<_> =
-        work_rows.chain(switches.iter().map(|switch| (Some(switch.at), switch_row(switch)))).collect();
+    let mut rows: Vec<_> = work_rows
+        .chain(
+            switches
+                .iter()
+                .map(|switch| (Some(switch.at), switch_row(switch))),
+        )
+        .collect();
     rows.sort_by_key(|(time, _)| std::cmp::Reverse(*time));
     Ok(match path {
-        _ if !rows.is_empty() => table("", &rows.into_iter().map(|(_, row)| row).collect::<Vec<_>>()),
+        _ if !rows.is_empty() => table(
+            "",
+            &rows.into_iter().map(|(_, row)| row).collect::<Vec<_>>(),
+        ),
         Some(path) => format!("No work changed {}.", printable(&path.to_string_lossy())),
         None => "The journal is empty.".into(),
     })
@@ -39,10 +61,16 @@ pub fn log(place: &Place, path: Option<&Path>, format: Format) -> Result<String>
 /// A path is relative to the working folder, or from outside the project, to its root.
 fn from_root(path: &Path, project: &Project) -> Result<PathBuf> {
     let inside = |path: &Path| {
-        let resolved = path
-            .file_name()
-            .map_or_else(|| project::resolve(path), |name| project::resolve(&path.with_file_name("")).join(name));
-        Some(resolved.strip_prefix(project.checkout_of(&resolved)?).ok()?.to_owned())
+        let resolved = path.file_name().map_or_else(
+            || project::resolve(path),
+            |name| project::resolve(&path.with_file_name("")).join(name),
+        );
+        Some(
+            resolved
+                .strip_prefix(project.checkout_of(&resolved)?)
+                .ok()?
+                .to_owned(),
+        )
     };
     inside(path)
         .or_else(|| inside(&project.root.join(path)))
@@ -69,16 +97,44 @@ fn work_row(work: &Work) -> Vec<Cell> {
 }
 
 fn switch_row(switch: &Switch) -> Vec<Cell> {
-    let until = switch.until.map(|until| format!(" until {}", local_time(until))).unwrap_or_default();
-    let what = format!("the gate was switched {}{until}", if switch.on { "on" } else { "off" });
-    ["-".into(), String::new(), local_time(switch.at), String::new(), what].map(|text| (DIM, text)).to_vec()
+    let until = switch
+        .until
+        .map(|until| format!(" until {}", local_time(until)))
+        .unwrap_or_default();
+    let what = format!(
+        "the gate was switched {}{until}",
+        if switch.on { "on" } else { "off" }
+    );
+    [
+        "-".into(),
+        String::new(),
+        local_time(switch.at),
+        String::new(),
+        what,
+    ]
+    .map(|text| (DIM, text))
+    .to_vec()
 }
 
 pub fn show(place: &Place, id: Option<u64>, markdown: bool, format: Format) -> Result<String> {
     let project = place.project()?;
-    let (config, journal) = (Config::load_strictly(&project.root)?, Journal::of(&project.root));
-    let in_hand = || Some(journal.session(&place.session(&journal, |_| false).ok()?).ok()?.work?.id);
-    let id = id.or_else(in_hand).or_else(|| journal.work_ids().pop()).context("the journal is empty")?;
+    let (config, journal) = (
+        Config::load_strictly(&project.root)?,
+        Journal::of(&project.root),
+    );
+    let in_hand = || {
+        Some(
+            journal
+                .session(&place.session(&journal, |_| false).ok()?)
+                .ok()?
+                .work?
+                .id,
+        )
+    };
+    let id = id
+        .or_else(in_hand)
+        .or_else(|| journal.work_ids().pop())
+        .context("the journal is empty")?;
     let work = journal.work(id, config.idle)?;
     output::warn_of_damage(&journal);
     match (markdown, format.json) {
@@ -90,20 +146,34 @@ pub fn show(place: &Place, id: Option<u64>, markdown: bool, format: Format) -> R
 
 fn as_text(work: &Work, root: &Path) -> String {
     let (style, state) = state(work);
-    let mut text = format!("{}  {}\n", paint(BOLD, &format!("Work {}: {}", work.id, work.title)), paint(style, &state));
+    let mut text = format!(
+        "{}  {}\n",
+        paint(BOLD, &format!("Work {}: {}", work.id, work.title)),
+        paint(style, &state)
+    );
     let listed = |pick: &dyn Fn(&Change) -> Option<String>| {
         Vec::from_iter(BTreeSet::from_iter(work.changes.iter().filter_map(pick)))
     };
     let facts = [
         ("scope", work.scope.clone()),
         ("branch", listed(&|change| change.branch.clone())),
-        ("worktree", listed(&|change| Some(change.worktree.clone()).filter(|worktree| Path::new(worktree) != root))),
-        ("session", listed(&|change| Some(format!("{} ({})", change.session, change.harness.word())))),
+        (
+            "worktree",
+            listed(&|change| {
+                Some(change.worktree.clone()).filter(|worktree| Path::new(worktree) != root)
+            }),
+        ),
+        (
+            "session",
+            listed(&|change| Some(format!("{} ({})", change.session, change.harness.word()))),
+        ),
     ];
     let facts = facts.into_iter().filter(|(_, values)| !values.is_empty());
     text += &table(
         "  ",
-        &facts.map(|(name, values)| vec![(DIM, name.into()), (PLAIN, values.join(", "))]).collect::<Vec<_>>(),
+        &facts
+            .map(|(name, values)| vec![(DIM, name.into()), (PLAIN, values.join(", "))])
+            .collect::<Vec<_>>(),
     );
 
     let mut events = Vec::new();
@@ -123,17 +193,39 @@ fn as_text(work: &Work, root: &Path) -> String {
             (PLAIN, verb.into()),
             (PLAIN, lines.next().unwrap_or_default().into()),
         ]);
-        events.extend(lines.map(|line| vec![(PLAIN, String::new()), (PLAIN, String::new()), (PLAIN, line.into())]));
+        events.extend(lines.map(|line| {
+            vec![
+                (PLAIN, String::new()),
+                (PLAIN, String::new()),
+                (PLAIN, line.into()),
+            ]
+        }));
     }
     text += &format!("\n{}", table("  ", &events));
 
     let mut programs: BTreeMap<(bool, &str), BTreeSet<String>> = BTreeMap::new();
     for change in &work.changes {
-        let by = if change.agent.is_some() { format!("{} (subagent)", change.program) } else { change.program.clone() };
-        let name = if change.shape == Shape::Repository { "(the repository)" } else { &change.path };
-        programs.entry((change.shape != Shape::Path, name)).or_default().insert(by);
+        let by = if change.agent.is_some() {
+            format!("{} (subagent)", change.program)
+        } else {
+            change.program.clone()
+        };
+        let name = if change.shape == Shape::Repository {
+            "(the repository)"
+        } else {
+            &change.path
+        };
+        programs
+            .entry((change.shape != Shape::Path, name))
+            .or_default()
+            .insert(by);
     }
-    let rows =
-        programs.into_iter().map(|((_, path), by)| vec![(PLAIN, path.into()), (DIM, Vec::from_iter(by).join(", "))]);
-    text + &format!("\n{}\n{}", paint(BOLD, &counted(work.files.len(), "file")), table("  ", &rows.collect::<Vec<_>>()))
+    let rows = programs
+        .into_iter()
+        .map(|((_, path), by)| vec![(PLAIN, path.into()), (DIM, Vec::from_iter(by).join(", "))]);
+    text + &format!(
+        "\n{}\n{}",
+        paint(BOLD, &counted(work.files.len(), "file")),
+        table("  ", &rows.collect::<Vec<_>>())
+    )
 }

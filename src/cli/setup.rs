@@ -11,11 +11,17 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 fn reach(options: &Setup) -> Option<Reach> {
-    options.user.then_some(Reach::User).or(options.shared.then_some(Reach::Shared))
+    options
+        .user
+        .then_some(Reach::User)
+        .or(options.shared.then_some(Reach::Shared))
 }
 
 pub fn init(place: &Place, options: &Setup) -> Result<String> {
-    let (project, reach) = (place.nearest_project()?, reach(options).unwrap_or(Reach::Personal));
+    let (project, reach) = (
+        place.nearest_project()?,
+        reach(options).unwrap_or(Reach::Personal),
+    );
     let is_wanted = |harness: &Harness| match options.harnesses[..] {
         [] => setup::is_found(*harness, &project),
         _ => options.harnesses.contains(harness),
@@ -31,14 +37,30 @@ pub fn init(place: &Place, options: &Setup) -> Result<String> {
     );
     let (edits, advice) = setup::init(&harnesses, reach, &project)?;
     let done = carry_out(&edits, options.dry_run, "The hook is already set up.")?;
-    Ok([done].into_iter().chain(advice.iter().map(|line| printable(line))).collect::<Vec<_>>().join("\n"))
+    Ok([done]
+        .into_iter()
+        .chain(advice.iter().map(|line| printable(line)))
+        .collect::<Vec<_>>()
+        .join("\n"))
 }
 
 pub fn uninstall(place: &Place, options: &Setup) -> Result<String> {
-    let harnesses = if options.harnesses.is_empty() { &Harness::ALL[..] } else { &options.harnesses };
+    let harnesses = if options.harnesses.is_empty() {
+        &Harness::ALL[..]
+    } else {
+        &options.harnesses
+    };
     let (edits, advice) = setup::uninstall(harnesses, reach(options), &place.nearest_project()?)?;
-    let done = carry_out(&edits, options.dry_run, "There is nothing of workgate's in the settings.")?;
-    Ok([done].into_iter().chain(advice).collect::<Vec<_>>().join("\n"))
+    let done = carry_out(
+        &edits,
+        options.dry_run,
+        "There is nothing of workgate's in the settings.",
+    )?;
+    Ok([done]
+        .into_iter()
+        .chain(advice)
+        .collect::<Vec<_>>()
+        .join("\n"))
 }
 
 fn carry_out(edits: &[Edit], dry_run: bool, if_none: &str) -> Result<String> {
@@ -49,27 +71,49 @@ fn carry_out(edits: &[Edit], dry_run: bool, if_none: &str) -> Result<String> {
             (_, None) => ("Removed", "Would remove"),
             _ => ("Updated", "Would update"),
         };
-        lines.push(format!("{} {}", if dry_run { to_do } else { done }, paint(BOLD, &edit.path.to_string_lossy())));
+        lines.push(format!(
+            "{} {}",
+            if dry_run { to_do } else { done },
+            paint(BOLD, &edit.path.to_string_lossy())
+        ));
         if !dry_run {
             edit.apply()?;
             continue;
         }
-        for change in diff::lines(edit.before.as_deref().unwrap_or(""), edit.after.as_deref().unwrap_or("")) {
+        for change in diff::lines(
+            edit.before.as_deref().unwrap_or(""),
+            edit.after.as_deref().unwrap_or(""),
+        ) {
             let (style, sign, line) = match change {
                 diff::Result::Left(line) => (BAD, '-', line),
                 diff::Result::Right(line) => (GOOD, '+', line),
                 diff::Result::Both(..) => continue,
             };
-            lines.push(paint(style, &format!("{sign} {}", line.replace('\t', "    "))));
+            lines.push(paint(
+                style,
+                &format!("{sign} {}", line.replace('\t', "    ")),
+            ));
         }
     }
-    Ok(if lines.is_empty() { if_none.into() } else { lines.join("\n") })
+    Ok(if lines.is_empty() {
+        if_none.into()
+    } else {
+        lines.join("\n")
+    })
 }
 
 pub fn doctor(place: &Place, format: Format) -> Result<i32> {
     let project = place.nearest_project()?;
-    let findings = setup::doctor(&project, &place.project.clone().unwrap_or_else(machine::working_folder));
-    let healthy = findings.iter().all(|finding| finding.level != Level::Problem);
+    let findings = setup::doctor(
+        &project,
+        &place
+            .project
+            .clone()
+            .unwrap_or_else(machine::working_folder),
+    );
+    let healthy = findings
+        .iter()
+        .all(|finding| finding.level != Level::Problem);
     let mut rows = Vec::new();
     for finding in &findings {
         let level = match finding.level {
@@ -77,17 +121,28 @@ pub fn doctor(place: &Place, format: Format) -> Result<i32> {
             Level::Remark => (NOTABLE, "remark".into()),
             Level::Problem => (BAD, "problem".into()),
         };
-        rows.push(vec![level, (BOLD, finding.subject.into()), (PLAIN, finding.message.clone())]);
-        rows.extend(
-            finding
-                .fix
-                .iter()
-                .map(|fix| vec![(PLAIN, String::new()), (PLAIN, String::new()), (DIM, format!("fix: {fix}"))]),
-        );
+        rows.push(vec![
+            level,
+            (BOLD, finding.subject.into()),
+            (PLAIN, finding.message.clone()),
+        ]);
+        rows.extend(finding.fix.iter().map(|fix| {
+            vec![
+                (PLAIN, String::new()),
+                (PLAIN, String::new()),
+                (DIM, format!("fix: {fix}")),
+            ]
+        }));
     }
     output::print(&match format.json {
-        true => output::json(&json!({"project": project.root.to_string_lossy(), "ok": healthy, "findings": findings}))?,
+        true => output::json(
+            &json!({"project": project.root.to_string_lossy(), "ok": healthy, "findings": findings}),
+        )?,
         false => table("", &rows),
     })?;
-    Ok(if healthy { libc::EXIT_SUCCESS } else { libc::EXIT_FAILURE })
+    Ok(if healthy {
+        libc::EXIT_SUCCESS
+    } else {
+        libc::EXIT_FAILURE
+    })
 }

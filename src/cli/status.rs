@@ -1,7 +1,9 @@
 //! `workgate status`.
 
 use super::args::Format;
-use super::output::{self, BAD, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, ago, local_time, paint, table};
+use super::output::{
+    self, BAD, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, ago, local_time, paint, table,
+};
 use super::place::Place;
 use crate::call::Harness;
 use crate::config::Config;
@@ -41,10 +43,15 @@ struct LiveSession {
 
 pub fn status(place: &Place, format: Format) -> Result<String> {
     let project = place.project()?;
-    let (config, journal) = (Config::load_strictly(&project.root)?, Journal::of(&project.root));
+    let (config, journal) = (
+        Config::load_strictly(&project.root)?,
+        Journal::of(&project.root),
+    );
     let mut sessions = journal.sessions()?;
     for session in &mut sessions {
-        session.work.take_if(|work| journal.is_idle(work.id, config.idle));
+        session
+            .work
+            .take_if(|work| journal.is_idle(work.id, config.idle));
     }
     sessions.retain(|session| match &place.session {
         Some(named) => session.id == *named,
@@ -57,16 +64,27 @@ pub fn status(place: &Place, format: Format) -> Result<String> {
         off_until: off.and_then(|switch| switch.until),
         mode: if config.only_warn { "warn" } else { "enforce" },
         scan_gave_up: journal.has(scan::GAVE_UP),
-        sessions: sessions.into_iter().map(|session| live(&journal, session)).collect(),
+        sessions: sessions
+            .into_iter()
+            .map(|session| live(&journal, session))
+            .collect(),
         unfiled: journal.unfiled()?,
         switches: journal.switches()?,
     };
     output::warn_of_damage(&journal);
-    if format.json { output::json(&status) } else { Ok(as_text(&status)) }
+    if format.json {
+        output::json(&status)
+    } else {
+        Ok(as_text(&status))
+    }
 }
 
 fn live(journal: &Journal, session: Session) -> LiveSession {
-    let usage = session.transcript.as_deref().map(transcript::usage).unwrap_or_default();
+    let usage = session
+        .transcript
+        .as_deref()
+        .map(transcript::usage)
+        .unwrap_or_default();
     LiveSession {
         last_seen: journal.last_seen(&session.id),
         id: session.id,
@@ -80,7 +98,14 @@ fn live(journal: &Journal, session: Session) -> LiveSession {
 
 fn as_text(status: &Status) -> String {
     let state = match status.off_until {
-        _ if status.on => paint(GOOD, if status.mode == "warn" { "on, and only warns," } else { "on" }),
+        _ if status.on => paint(
+            GOOD,
+            if status.mode == "warn" {
+                "on, and only warns,"
+            } else {
+                "on"
+            },
+        ),
         Some(until) => paint(BAD, &format!("off until {}", local_time(until))),
         None => paint(BAD, "off"),
     };
@@ -88,21 +113,34 @@ fn as_text(status: &Status) -> String {
     if status.scan_gave_up {
         text += "The search for changed files gave up here. To start it again, run: workgate on\n";
     }
-    let heading =
-        ["SESSION", "HARNESS", "MODEL", "CONTEXT", "SEEN", "WORK"].map(|name| (DIM, name.to_owned())).to_vec();
+    let heading = ["SESSION", "HARNESS", "MODEL", "CONTEXT", "SEEN", "WORK"]
+        .map(|name| (DIM, name.to_owned()))
+        .to_vec();
     match status.sessions[..] {
         [] => text += "No session is active, and no work is open.\n",
         _ => {
             text += &format!(
                 "\n{}",
-                table("", &[heading].into_iter().chain(status.sessions.iter().map(row)).collect::<Vec<_>>())
+                table(
+                    "",
+                    &[heading]
+                        .into_iter()
+                        .chain(status.sessions.iter().map(row))
+                        .collect::<Vec<_>>()
+                )
             )
         }
     }
     if !status.unfiled.is_empty() {
         let heading = paint(NOTABLE, &counted(status.unfiled.len(), "unfiled change"));
         text += &format!("\n{heading}, which the session's next `workgate start` adopts:\n");
-        text.extend(status.unfiled.iter().take(UNFILED_SHOWN).map(|path| format!("  {}\n", printable(path))));
+        text.extend(
+            status
+                .unfiled
+                .iter()
+                .take(UNFILED_SHOWN)
+                .map(|path| format!("  {}\n", printable(path))),
+        );
         if status.unfiled.len() > UNFILED_SHOWN {
             text += "  … (--json lists all)\n";
         }
@@ -111,22 +149,32 @@ fn as_text(status: &Status) -> String {
 }
 
 fn row(session: &LiveSession) -> Vec<Cell> {
-    let context = session.context_tokens.map(|tokens| match session.context_window {
-        Some(window @ 1..) => format!("{}k ({:.0}%)", tokens / 1000, tokens as f64 * 100.0 / window as f64),
-        _ => format!("{}k", tokens / 1000),
-    });
+    let context = session
+        .context_tokens
+        .map(|tokens| match session.context_window {
+            Some(window @ 1..) => format!(
+                "{}k ({:.0}%)",
+                tokens / 1000,
+                tokens as f64 * 100.0 / window as f64
+            ),
+            _ => format!("{}k", tokens / 1000),
+        });
     let or_dash = |text: Option<String>| (PLAIN, text.unwrap_or_else(|| "-".into()));
-    let scope =
-        |work: &InHand| if work.scope.is_empty() { String::new() } else { format!(" [{}]", work.scope.join(" ")) };
+    let scope = |work: &InHand| {
+        if work.scope.is_empty() {
+            String::new()
+        } else {
+            format!(" [{}]", work.scope.join(" "))
+        }
+    };
     vec![
         (PLAIN, session.id.clone()),
         or_dash(session.harness.map(|harness| harness.word().into())),
         or_dash(session.model.clone()),
         or_dash(context),
         or_dash(session.last_seen.map(ago)),
-        session
-            .work
-            .as_ref()
-            .map_or((DIM, "none".into()), |work| (BOLD, format!("{} {}{}", work.id, work.title, scope(work)))),
+        session.work.as_ref().map_or((DIM, "none".into()), |work| {
+            (BOLD, format!("{} {}{}", work.id, work.title, scope(work)))
+        }),
     ]
 }

@@ -21,7 +21,13 @@ pub fn run(place: &Place, request: &Request) -> Result<String> {
     if let Some(receipt) = stored.receipts.iter().find(|receipt| is_mine(receipt)) {
         // A sandbox may forbid this, and then the hook does it.
         journal
-            .update(&id, |session| Ok(session.receipts.iter().position(is_mine).map(|at| session.receipts.remove(at))))
+            .update(&id, |session| {
+                Ok(session
+                    .receipts
+                    .iter()
+                    .position(is_mine)
+                    .map(|at| session.receipts.remove(at)))
+            })
             .ok();
         ensure!(receipt.succeeded, "{}", receipt.message);
         return Ok(receipt.message.clone());
@@ -30,7 +36,9 @@ pub fn run(place: &Place, request: &Request) -> Result<String> {
     let config = Config::load_strictly(&project.root)?;
     let apply = |session: &mut Session| {
         journal.park_if_idle(session, config.idle)?;
-        session.receipts.retain(|receipt| matches!(receipt.request, Request::Note { .. }));
+        session
+            .receipts
+            .retain(|receipt| matches!(receipt.request, Request::Note { .. }));
         session.ended = false;
         match journal.preview(session.work.as_ref(), request, None, &config) {
             Ok(next) => journal.apply(session, request, next).map(Ok),
@@ -48,8 +56,13 @@ pub fn run(place: &Place, request: &Request) -> Result<String> {
 }
 
 pub fn off(place: &Place, duration: Option<Duration>) -> Result<String> {
-    let until =
-        duration.map(|duration| Timestamp::now().checked_add(duration).context("that is too long")).transpose()?;
+    let until = duration
+        .map(|duration| {
+            Timestamp::now()
+                .checked_add(duration)
+                .context("that is too long")
+        })
+        .transpose()?;
     switch(place, false, until)?;
     Ok(match until {
         Some(until) => format!("The gate is off until {}.", local_time(until)),

@@ -6,7 +6,9 @@ use super::{Hook, Notice, Reply};
 use crate::call::Tool;
 use crate::classify::text;
 use crate::gate::{Act, Reason};
-use crate::journal::{Declared, Event, Filing, Journal, Pending, Receipt, Request, Session, Shape, Written};
+use crate::journal::{
+    Declared, Event, Filing, Journal, Pending, Receipt, Request, Session, Shape, Written,
+};
 use crate::project;
 use crate::target::Target;
 use anyhow::Result;
@@ -38,7 +40,10 @@ impl Hook<'_> {
             self.carry_out(&plan, &verdict, session)
         });
         let Err(fault) = recorded else { return Ok(()) };
-        let reason = reason.unwrap_or_else(|| self.decide(&plan, &self.session_as_stored(), reply).reason());
+        let reason = reason.unwrap_or_else(|| {
+            self.decide(&plan, &self.session_as_stored(), reply)
+                .reason()
+        });
         if reason.is_final() || reply.answer.refusal.take().is_none() {
             return Err(fault);
         }
@@ -50,7 +55,9 @@ impl Hook<'_> {
     fn decide<'p>(&self, plan: &'p Plan, session: &Session, reply: &mut Reply) -> Verdict<'p> {
         let verdict = self.judge(plan, session);
         reply.why = verdict.reason().explanation();
-        reply.answer.refusal = self.stops(verdict.reason()).then(|| self.refusal(&verdict, session));
+        reply.answer.refusal = self
+            .stops(verdict.reason())
+            .then(|| self.refusal(&verdict, session));
         verdict
     }
 
@@ -70,7 +77,11 @@ impl Hook<'_> {
                 }
                 Act::Write(target) if ruling.reason != Reason::NotProjectWork => {
                     let work = session.work.as_ref().map(|work| work.id);
-                    pending.writes.push(Declared { work, checkout: target.checkout.clone(), written: written(target) });
+                    pending.writes.push(Declared {
+                        work,
+                        checkout: target.checkout.clone(),
+                        written: written(target),
+                    });
                     (!target.exact).then_some((target.program.as_str(), target.checkout.as_path()))
                 }
                 Act::Opaque(opaque) => Some((opaque.program.as_str(), self.current_checkout())),
@@ -90,33 +101,58 @@ impl Hook<'_> {
         if pending.scan_for.is_some() || !pending.writes.is_empty() {
             self.journal.log_call(pending)?;
         }
-        if plan.strays { Journal::leave_signpost(&session.id, &self.project.root) } else { Ok(()) }
+        if plan.strays {
+            Journal::leave_signpost(&session.id, &self.project.root)
+        } else {
+            Ok(())
+        }
     }
 
     /// Drops the receipts that this call's work commands would make stale. Returns false if a second copy of the hook
     /// has already applied them.
     fn clear_receipts(&self, plan: &Plan, session: &mut Session) -> bool {
-        let requests: Vec<&Request> = plan.steps.iter().filter_map(|step| step.act.request()).collect();
-        let is_repeat =
-            |receipt: &Receipt| receipt.call == self.call.key && requests.first() == Some(&&receipt.request);
-        if requests.is_empty() || (self.call.from_harness && session.receipts.iter().any(is_repeat)) {
+        let requests: Vec<&Request> = plan
+            .steps
+            .iter()
+            .filter_map(|step| step.act.request())
+            .collect();
+        let is_repeat = |receipt: &Receipt| {
+            receipt.call == self.call.key && requests.first() == Some(&&receipt.request)
+        };
+        if requests.is_empty() || (self.call.from_harness && session.receipts.iter().any(is_repeat))
+        {
             return false;
         }
         // Codex checks calls that are sent together before it runs any, so another call's note may be yet to print.
-        session
-            .receipts
-            .retain(|receipt| matches!(receipt.request, Request::Note { .. }) && !requests.contains(&&receipt.request));
+        session.receipts.retain(|receipt| {
+            matches!(receipt.request, Request::Note { .. }) && !requests.contains(&&receipt.request)
+        });
         true
     }
 
     /// Says whether the request succeeded. If not, what follows it is left to the shell, which knows `&&` from `;`.
-    fn apply(&self, request: &Request, subagent: Option<&str>, session: &mut Session) -> Result<bool> {
-        let (succeeded, message) = match self.journal.preview(session.work.as_ref(), request, subagent, &self.config) {
-            Ok(next) => (true, self.journal.apply(session, request, next)?),
-            Err(error) => (false, format!("{error:#}")),
-        };
+    fn apply(
+        &self,
+        request: &Request,
+        subagent: Option<&str>,
+        session: &mut Session,
+    ) -> Result<bool> {
+        let (succeeded, message) =
+            match self
+                .journal
+                .preview(session.work.as_ref(), request, subagent, &self.config)
+            {
+                Ok(next) => (true, self.journal.apply(session, request, next)?),
+                Err(error) => (false, format!("{error:#}")),
+            };
         let (call, request) = (self.call.key.clone(), request.clone());
-        session.receipts.push(Receipt { call, at: Timestamp::now(), request, succeeded, message });
+        session.receipts.push(Receipt {
+            call,
+            at: Timestamp::now(),
+            request,
+            succeeded,
+            message,
+        });
         Ok(succeeded)
     }
 
@@ -128,9 +164,13 @@ impl Hook<'_> {
                 agent: self.call.agent.clone(),
                 worktree: group[0].checkout.to_string_lossy().into_owned(),
                 branch: project::branch(&group[0].checkout),
-                writes: group.iter().map(|declared| declared.written.clone()).collect(),
+                writes: group
+                    .iter()
+                    .map(|declared| declared.written.clone())
+                    .collect(),
             };
-            self.journal.record(group[0].work, &self.call.session, event(filing))?;
+            self.journal
+                .record(group[0].work, &self.call.session, event(filing))?;
         }
         Ok(())
     }
@@ -142,5 +182,9 @@ fn written(target: &Target) -> Written {
         true => Shape::Path,
         false => Shape::Pattern,
     };
-    Written { path: target.shown_path(), shape, program: target.program.clone() }
+    Written {
+        path: target.shown_path(),
+        shape,
+        program: target.program.clone(),
+    }
 }

@@ -27,23 +27,43 @@ impl Hook<'_> {
              When done, run: {workgate} end \"<outcome>\"."
         );
         if let Some(work) = &session.work {
-            return Ok(format!("{rule}\nWork {} {} is open.", work.id, brief_title(&work.title)));
+            return Ok(format!(
+                "{rule}\nWork {} {} is open.",
+                work.id,
+                brief_title(&work.title)
+            ));
         }
         let name = |work: &Summary| format!("{} {}", work.id, brief_title(&work.title));
-        let unfinished: Vec<String> = self.journal.unfinished()?.iter().take(2).map(name).collect();
+        let unfinished: Vec<String> = self
+            .journal
+            .unfinished()?
+            .iter()
+            .take(2)
+            .map(name)
+            .collect();
         Ok(match unfinished[..] {
             [] => rule,
-            _ => format!("{rule}\nUnfinished: {}. To continue one, run: {workgate} resume N", unfinished.join(", ")),
+            _ => format!(
+                "{rule}\nUnfinished: {}. To continue one, run: {workgate} resume N",
+                unfinished.join(", ")
+            ),
         })
     }
 
     pub(super) fn remind(&self, reply: &mut Reply) -> Result<()> {
         self.update_session(|session| {
-            if let Some(work) = session.work.as_ref().filter(|_| self.call.agent.is_none() && !self.is_off()) {
+            if let Some(work) = session
+                .work
+                .as_ref()
+                .filter(|_| self.call.agent.is_none() && !self.is_off())
+            {
                 let (title, start) = (brief_title(&work.title), self.start_command());
                 self.say_once(
                     session,
-                    format!("Work {} {title} is open. If this is a new task, run: {start}", work.id),
+                    format!(
+                        "Work {} {title} is open. If this is a new task, run: {start}",
+                        work.id
+                    ),
                     reply,
                 );
             }

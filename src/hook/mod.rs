@@ -34,23 +34,41 @@ pub struct Reply {
 impl<'a> Hook<'a> {
     pub fn new(call: &'a Call) -> Self {
         let project = Project::find(&call.anchor);
-        Self { call, config: Config::load(&project.root), journal: Journal::of(&project.root), project }
+        Self {
+            call,
+            config: Config::load(&project.root),
+            journal: Journal::of(&project.root),
+            project,
+        }
     }
 
     pub fn run(&self, tool: Tool) -> Reply {
-        let mut reply = Reply { why: "this event is never refused", ..Reply::default() };
+        let mut reply = Reply {
+            why: "this event is never refused",
+            ..Reply::default()
+        };
         let recorded = match self.call.event {
             Event::BeforeTool => self.before_tool(tool, &mut reply),
             _ if !self.can_store() => Ok(()),
-            Event::AfterTool { completed, took } => self.after_tool(&tool, completed, took, &mut reply),
+            Event::AfterTool { completed, took } => {
+                self.after_tool(&tool, completed, took, &mut reply)
+            }
             Event::SessionStart => self.brief(&mut reply),
-            Event::Prompt => self.remind(&mut reply).and_then(|()| self.settle_unreported()),
+            Event::Prompt => self
+                .remind(&mut reply)
+                .and_then(|()| self.settle_unreported()),
             Event::SessionEnd => self.check_in().and_then(|()| self.settle_unreported()),
             Event::Other => Ok(()),
         };
-        reply.notices.extend(recorded.err().map(Notice::NotRecorded));
-        reply.notices.extend(self.journal.take_damage().into_iter().map(Notice::Damage));
-        reply.notices.extend(self.config.problems.iter().cloned().map(Notice::Config));
+        reply
+            .notices
+            .extend(recorded.err().map(Notice::NotRecorded));
+        reply
+            .notices
+            .extend(self.journal.take_damage().into_iter().map(Notice::Damage));
+        reply
+            .notices
+            .extend(self.config.problems.iter().cloned().map(Notice::Config));
         self.deliver_notices(&mut reply);
         reply
     }
@@ -65,7 +83,11 @@ impl<'a> Hook<'a> {
         let known = self.journal.session(&self.call.session)?;
         let mut session = known.clone();
         self.describe(&mut session);
-        if session == known { self.journal.touch(&session.id) } else { self.update_session(|_| Ok(())) }
+        if session == known {
+            self.journal.touch(&session.id)
+        } else {
+            self.update_session(|_| Ok(()))
+        }
     }
 
     fn update_session<T>(&self, change: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
@@ -94,9 +116,9 @@ impl<'a> Hook<'a> {
             }
             // Calls that are sent together are checked together, so an older receipt belongs to a call that is over.
             // A subagent's calls say nothing of that, as its parent may be waiting at a permission prompt.
-            _ if call.agent.is_none() => {
-                session.receipts.retain(|receipt| crate::journal::age(receipt.at) < notices::TOGETHER)
-            }
+            _ if call.agent.is_none() => session
+                .receipts
+                .retain(|receipt| crate::journal::age(receipt.at) < notices::TOGETHER),
             _ => {}
         }
     }

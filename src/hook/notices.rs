@@ -27,15 +27,25 @@ impl Notice {
     /// The text, and what makes it the same notice as an earlier one.
     fn text_and_identity(&self) -> (String, &str) {
         match self {
-            Self::Crash(cause) => (format!("the gate crashed, so this call was not checked: {cause}"), "crash"),
-            Self::Config(problem) => (format!("this part of the config is ignored: {problem}"), problem),
+            Self::Crash(cause) => (
+                format!("the gate crashed, so this call was not checked: {cause}"),
+                "crash",
+            ),
+            Self::Config(problem) => (
+                format!("this part of the config is ignored: {problem}"),
+                problem,
+            ),
             Self::Damage(report) => (report.clone(), report),
-            Self::NotRecorded(fault) => {
-                (format!("the state could not be written, so the journal has gaps: {fault:#}"), "state")
-            }
-            Self::NoRemedy(fault) => {
-                (format!("the state could not be written, so writes pass with no work open: {fault:#}"), "state")
-            }
+            Self::NotRecorded(fault) => (
+                format!("the state could not be written, so the journal has gaps: {fault:#}"),
+                "state",
+            ),
+            Self::NoRemedy(fault) => (
+                format!(
+                    "the state could not be written, so writes pass with no work open: {fault:#}"
+                ),
+                "state",
+            ),
             Self::ScanGaveUp(budget) => {
                 let budget = humantime::format_duration(*budget);
                 (
@@ -54,9 +64,13 @@ impl Hook<'_> {
     pub fn deliver_notices(&self, reply: &mut Reply) {
         // A lasting fault comes up again at the next event that can tell the agent.
         let can_wait = |notice: &Notice| {
-            !provider::can_tell(self.call) && matches!(notice, Notice::Config(_) | Notice::NotRecorded(_))
+            !provider::can_tell(self.call)
+                && matches!(notice, Notice::Config(_) | Notice::NotRecorded(_))
         };
-        for notice in std::mem::take(&mut reply.notices).iter().filter(|notice| !can_wait(notice)) {
+        for notice in std::mem::take(&mut reply.notices)
+            .iter()
+            .filter(|notice| !can_wait(notice))
+        {
             let (text, identity) = notice.text_and_identity();
             if identity.is_empty() || self.is_first_time(identity) {
                 let text = format!("workgate: {}", printable(&text));
@@ -68,17 +82,31 @@ impl Hook<'_> {
 
     /// The mark goes to the temporary folder when the notice is that the state cannot be written.
     fn is_first_time(&self, identity: &str) -> bool {
-        let digest = machine::digest(&[&self.project.root.to_string_lossy(), &self.call.session, identity]);
+        let digest = machine::digest(&[
+            &self.project.root.to_string_lossy(),
+            &self.call.session,
+            identity,
+        ]);
         let in_temp = machine::temp().join(format!("workgate-told-{digest}"));
-        let mark_in_temp = |_| !File::create_new(&in_temp).is_err_and(|error| error.kind() == ErrorKind::AlreadyExists);
+        let mark_in_temp = |_| {
+            !File::create_new(&in_temp).is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
+        };
         !self.can_store()
-            || (!in_temp.exists() && self.journal.mark(&format!("told/{digest}")).unwrap_or_else(mark_in_temp))
+            || (!in_temp.exists()
+                && self
+                    .journal
+                    .mark(&format!("told/{digest}"))
+                    .unwrap_or_else(mark_in_temp))
     }
 
     /// Tells the agent, unless another copy of the hook just did for the same event.
     pub(super) fn say_once(&self, session: &mut Session, text: String, reply: &mut Reply) {
         let digest = machine::digest(&[&self.call.key, &text]);
-        if !session.last_said.as_ref().is_some_and(|(last, at)| *last == digest && age(*at) < TOGETHER) {
+        if !session
+            .last_said
+            .as_ref()
+            .is_some_and(|(last, at)| *last == digest && age(*at) < TOGETHER)
+        {
             session.last_said = Some((digest, Timestamp::now()));
             reply.answer.for_agent.push(text);
         }

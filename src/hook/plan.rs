@@ -49,11 +49,16 @@ impl Hook<'_> {
             tools: self.config.tools.clone(),
         };
         let Effects { steps, background } = classify::classify(tool, context);
-        let mut plan = Plan { background, ..Plan::default() };
+        let mut plan = Plan {
+            background,
+            ..Plan::default()
+        };
         let placing_began = Instant::now();
         for step in steps {
             let act = match step {
-                Step::Write(_) if placing_began.elapsed() > limits::TIME / 2 => Some(Act::PastLimit(Limit::Time)),
+                Step::Write(_) if placing_began.elapsed() > limits::TIME / 2 => {
+                    Some(Act::PastLimit(Limit::Time))
+                }
                 Step::Write(write) => target::locate(&write, &self.project).map(Act::Write),
                 Step::PastLimit(limit) => Some(Act::PastLimit(limit)),
                 Step::Opaque(opaque) => Some(Act::Opaque(opaque)),
@@ -62,13 +67,24 @@ impl Hook<'_> {
                     continue;
                 }
             };
-            plan.steps.extend(act.map(|act| Planned { act, who_applies: Applier::Hook, follows_program: false }));
+            plan.steps.extend(act.map(|act| Planned {
+                act,
+                who_applies: Applier::Hook,
+                follows_program: false,
+            }));
         }
         // `cargo test && workgate end` must wait for the tests, unless a later command needs its result now.
-        let last_opener =
-            plan.steps.iter().rposition(|step| matches!(&step.act, Act::Work(request) if request.opens()));
+        let last_opener = plan
+            .steps
+            .iter()
+            .rposition(|step| matches!(&step.act, Act::Work(request) if request.opens()));
         let mut order_is_known = true;
-        for (index, step) in plan.steps.iter_mut().enumerate().filter(|(_, step)| matches!(step.act, Act::Work(_))) {
+        for (index, step) in plan
+            .steps
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, step)| matches!(step.act, Act::Work(_)))
+        {
             order_is_known &= step.who_applies == Applier::Hook;
             if !order_is_known {
                 step.who_applies = Applier::CommandUnforeseen;
@@ -83,14 +99,25 @@ impl Hook<'_> {
     pub(super) fn current_checkout(&self) -> &Path {
         match self.call.folder == self.project.checkout {
             true => &self.project.checkout,
-            false => self.project.checkout_of(&self.call.folder).unwrap_or(&self.project.checkout),
+            false => self
+                .project
+                .checkout_of(&self.call.folder)
+                .unwrap_or(&self.project.checkout),
         }
     }
 
     fn plan_own_command(&self, command: &OwnCommand, plan: &mut Plan) {
         // A number that is not known yet must still parse, so that a subagent's `resume $n` is seen for what it is.
-        let args = command.args.iter().map(|arg| if classify::text::is_known(arg) { arg } else { "0" });
-        let Ok(args) = Args::from_words(["workgate"].into_iter().chain(args)) else { return };
+        let args = command.args.iter().map(|arg| {
+            if classify::text::is_known(arg) {
+                arg
+            } else {
+                "0"
+            }
+        });
+        let Ok(args) = Args::from_words(["workgate"].into_iter().chain(args)) else {
+            return;
+        };
         let act = match args.command {
             Command::Off { .. } => Act::Disable("off"),
             Command::Uninstall(options) if !options.dry_run => Act::Disable("uninstall"),
@@ -98,14 +125,24 @@ impl Hook<'_> {
             _ => return,
         };
         let folder = Path::new(&command.folder);
-        let other_project =
-            args.project.is_some_and(|named| Project::find(&folder.join(named)).root != self.project.root);
+        let other_project = args
+            .project
+            .is_some_and(|named| Project::find(&folder.join(named)).root != self.project.root);
         let other_session = args.session.is_some_and(|named| named != self.call.session);
         if matches!(act, Act::Work(_)) && command.certain && (other_project || other_session) {
             return;
         }
-        plan.strays |= !Project::above(&project::resolve(folder)).any(|found| found.root == self.project.root);
-        let who_applies = if command.certain { Applier::Hook } else { Applier::CommandUnforeseen };
-        plan.steps.push(Planned { act, who_applies, follows_program: command.follows_program });
+        plan.strays |=
+            !Project::above(&project::resolve(folder)).any(|found| found.root == self.project.root);
+        let who_applies = if command.certain {
+            Applier::Hook
+        } else {
+            Applier::CommandUnforeseen
+        };
+        plan.steps.push(Planned {
+            act,
+            who_applies,
+            follows_program: command.follows_program,
+        });
     }
 }

@@ -10,16 +10,22 @@ use crate::wording::{brief_title, first_few, printable, shortened};
 
 impl Hook<'_> {
     pub fn refusal(&self, verdict: &Verdict, session: &Session) -> String {
-        let Some(ruling) = verdict.deciding() else { return String::new() };
+        let Some(ruling) = verdict.deciding() else {
+            return String::new();
+        };
         let what = subject(verdict);
         let mut lines = vec![match (ruling.reason, ruling.act) {
             (Reason::Protected, _) => {
-                format!("The project protects this path, so {what} did not run. Ask the person to make the change.")
+                format!(
+                    "The project protects this path, so {what} did not run. Ask the person to make the change."
+                )
             }
-            (Reason::OwnState, Act::Write(target)) if !target.path.starts_with(".workgate") => format!(
-                "This would also remove workgate's journal, so {what} did not run. Name the folders that you mean, \
+            (Reason::OwnState, Act::Write(target)) if !target.path.starts_with(".workgate") => {
+                format!(
+                    "This would also remove workgate's journal, so {what} did not run. Name the folders that you mean, \
                  or leave out .workgate (after git clean -x: -e .workgate), or ask the person."
-            ),
+                )
+            }
             (Reason::OwnState, _) => {
                 format!(
                     "workgate's config and state (.workgate) are the person's, so {what} did not run. \
@@ -27,7 +33,9 @@ impl Hook<'_> {
                 )
             }
             (Reason::PersonsCommand, _) => {
-                format!("Only the person may run {what}, so it did not run. Ask the person to run it.")
+                format!(
+                    "Only the person may run {what}, so it did not run. Ask the person to run it."
+                )
             }
             (Reason::ParentsWork, _) => {
                 let id = ruling.hand.as_ref().map_or(0, |work| work.id);
@@ -43,11 +51,9 @@ impl Hook<'_> {
             ),
         }];
         lines.extend(verdict.hint.clone().filter(|_| !ruling.reason.is_final()));
-        if let Some(last) = session
-            .last_work
-            .as_ref()
-            .filter(|_| ruling.reason == Reason::NoWork && verdict.hint.is_none() && session.work.is_none())
-        {
+        if let Some(last) = session.last_work.as_ref().filter(|_| {
+            ruling.reason == Reason::NoWork && verdict.hint.is_none() && session.work.is_none()
+        }) {
             lines.push(format!(
                 "To continue work {} {} instead, run: {} resume {}",
                 last.id,
@@ -61,21 +67,33 @@ impl Hook<'_> {
 
     /// What warn mode says in place of a refusal.
     pub(super) fn warning(&self, verdict: &Verdict) -> String {
-        format!("{}, but {} was let through. Run: {}", self.cause(verdict), subject(verdict), self.remedy(verdict))
+        format!(
+            "{}, but {} was let through. Run: {}",
+            self.cause(verdict),
+            subject(verdict),
+            self.remedy(verdict)
+        )
     }
 
     fn cause(&self, verdict: &Verdict) -> String {
         match verdict.deciding().and_then(|ruling| ruling.hand.as_ref()) {
-            Some(work) => format!("The scope of {} is {}", brief_title(&work.title), first_few(&work.scope)),
+            Some(work) => format!(
+                "The scope of {} is {}",
+                brief_title(&work.title),
+                first_few(&work.scope)
+            ),
             None => "No work is open".into(),
         }
     }
 
     fn remedy(&self, verdict: &Verdict) -> String {
         match verdict.reason() {
-            Reason::OutOfScope => {
-                scope_command(&refused_targets(verdict).map(|target| target.path.as_str()).take(50).collect::<Vec<_>>())
-            }
+            Reason::OutOfScope => scope_command(
+                &refused_targets(verdict)
+                    .map(|target| target.path.as_str())
+                    .take(50)
+                    .collect::<Vec<_>>(),
+            ),
             _ => self.start_command(),
         }
     }
@@ -86,7 +104,11 @@ impl Hook<'_> {
             .title
             .as_ref()
             .map(|pattern| format!(" (the title must match {})", printable(pattern.as_str())));
-        format!("{} start \"<what you are about to do>\"{}", own_command(), title_rule.unwrap_or_default())
+        format!(
+            "{} start \"<what you are about to do>\"{}",
+            own_command(),
+            title_rule.unwrap_or_default()
+        )
     }
 }
 
@@ -98,7 +120,11 @@ pub(super) fn scope_command(paths: &[&str]) -> String {
 
 fn refused_targets<'v>(verdict: &'v Verdict) -> impl Iterator<Item = &'v crate::target::Target> {
     let reason = verdict.reason();
-    verdict.rulings.iter().filter(move |ruling| ruling.reason == reason).filter_map(|ruling| ruling.act.target())
+    verdict
+        .rulings
+        .iter()
+        .filter(move |ruling| ruling.reason == reason)
+        .filter_map(|ruling| ruling.act.target())
 }
 
 fn subject(verdict: &Verdict) -> String {
@@ -108,18 +134,27 @@ fn subject(verdict: &Verdict) -> String {
         path => path.to_owned(),
     };
     let mut seen = std::collections::HashSet::new();
-    let names: Vec<String> = refused_targets(verdict).map(name).filter(|name| seen.insert(name.clone())).collect();
-    let limit = verdict
-        .rulings
-        .iter()
-        .find_map(|ruling| if let Act::PastLimit(limit) = ruling.act { Some(limit) } else { None });
+    let names: Vec<String> = refused_targets(verdict)
+        .map(name)
+        .filter(|name| seen.insert(name.clone()))
+        .collect();
+    let limit = verdict.rulings.iter().find_map(|ruling| {
+        if let Act::PastLimit(limit) = ruling.act {
+            Some(limit)
+        } else {
+            None
+        }
+    });
     match (verdict.deciding().map(|ruling| ruling.act), limit) {
         (Some(Act::Disable(command)), _) => format!("`workgate {command}`"),
         (_, Some(limit)) if verdict.reason() == Reason::NoWork => {
             format!("this call, which is past {limit} and counts as a write,")
         }
         (Some(Act::Opaque(opaque)), _) => {
-            format!("this call to {}, which is not a known read,", shortened(&opaque.program, 100))
+            format!(
+                "this call to {}, which is not a known read,",
+                shortened(&opaque.program, 100)
+            )
         }
         _ => format!("this write to {}", first_few(&names)),
     }

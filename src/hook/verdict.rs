@@ -30,21 +30,34 @@ impl Verdict<'_> {
     /// The ruling that speaks for the call: the refusal that is hardest to lift, else the pass of its first write.
     pub fn deciding(&self) -> Option<&Ruling<'_>> {
         let rank = |ruling: &&Ruling| {
-            (!ruling.reason.is_final(), !ruling.reason.refuses(), !matches!(ruling.act, Act::Write(_)))
+            (
+                !ruling.reason.is_final(),
+                !ruling.reason.refuses(),
+                !matches!(ruling.act, Act::Write(_)),
+            )
         };
         self.rulings.iter().min_by_key(rank)
     }
 
     pub fn reason(&self) -> Reason {
-        self.deciding().map_or(Reason::OnlyReads, |ruling| ruling.reason)
+        self.deciding()
+            .map_or(Reason::OnlyReads, |ruling| ruling.reason)
     }
 }
 
 impl Hook<'_> {
     pub fn judge<'p>(&self, plan: &'p Plan, session: &Session) -> Verdict<'p> {
         let subagent = LazyCell::new(|| {
-            let child_thread = || self.call.transcript.as_ref().filter(|path| transcript::has_parent_thread(path));
-            self.call.agent.clone().or_else(|| child_thread().map(|path| machine::digest(&[&path.to_string_lossy()])))
+            let child_thread = || {
+                self.call
+                    .transcript
+                    .as_ref()
+                    .filter(|path| transcript::has_parent_thread(path))
+            };
+            self.call
+                .agent
+                .clone()
+                .or_else(|| child_thread().map(|path| machine::digest(&[&path.to_string_lossy()])))
         });
         let facts = Facts {
             config: &self.config,
@@ -52,13 +65,20 @@ impl Hook<'_> {
             off: self.is_off(),
             subagent: &|| subagent.as_deref(),
             is_harness_file: &|target: &Target| {
-                claude::is_own_file(&target.checkout.join(&target.path), &target.checkout, self.call.planning)
+                claude::is_own_file(
+                    &target.checkout.join(&target.path),
+                    &target.checkout,
+                    self.call.planning,
+                )
             },
         };
         let mut hand = session.work.clone();
         let mut scope = hand.as_ref().and_then(gate::scope_of);
         let (mut rulings, mut hint) = (Vec::new(), None);
-        for Planned { act, who_applies, .. } in &plan.steps {
+        for Planned {
+            act, who_applies, ..
+        } in &plan.steps
+        {
             rulings.push(Ruling {
                 act,
                 reason: gate::judge(act, hand.as_ref(), scope.as_ref(), &facts),
@@ -69,17 +89,28 @@ impl Hook<'_> {
                 hint = request.opens().then(|| UNFORESEEN.into()).or(hint);
                 continue;
             }
-            match self.journal.preview(hand.as_ref(), request, subagent.as_deref(), &self.config) {
+            match self
+                .journal
+                .preview(hand.as_ref(), request, subagent.as_deref(), &self.config)
+            {
                 Ok(next) => {
                     hint = next.is_none().then(|| CLOSED_EARLIER.into());
                     (scope, hand) = (next.as_ref().and_then(gate::scope_of), next);
                 }
-                Err(error) if request.opens() => hint = Some(format!("The work command in this line fails: {error:#}")),
+                Err(error) if request.opens() => {
+                    hint = Some(format!("The work command in this line fails: {error:#}"))
+                }
                 Err(_) => {}
             }
         }
-        let subagent = LazyCell::get(&subagent).cloned().unwrap_or_else(|| self.call.agent.clone());
-        Verdict { rulings, hint, subagent }
+        let subagent = LazyCell::get(&subagent)
+            .cloned()
+            .unwrap_or_else(|| self.call.agent.clone());
+        Verdict {
+            rulings,
+            hint,
+            subagent,
+        }
     }
 
     pub(super) fn is_off(&self) -> bool {
@@ -89,8 +120,14 @@ impl Hook<'_> {
     /// The session as the gate sees it, for when it cannot be brought up to date on disk.
     pub fn session_as_stored(&self) -> Session {
         let mut session = self.journal.session(&self.call.session).unwrap_or_default();
-        if let Some(idle) = session.work.take_if(|work| self.journal.is_idle(work.id, self.config.idle)) {
-            session.last_work = Some(Summary { id: idle.id, title: idle.title });
+        if let Some(idle) = session
+            .work
+            .take_if(|work| self.journal.is_idle(work.id, self.config.idle))
+        {
+            session.last_work = Some(Summary {
+                id: idle.id,
+                title: idle.title,
+            });
         }
         session
     }

@@ -47,10 +47,16 @@ impl Journal {
             log = self.open_log(CURRENT)?;
         }
         // Files get their times from a coarser clock than ours. Touching one reads that clock.
-        let touched = log.set_modified(SystemTime::now()).and_then(|()| log.metadata());
+        let touched = log
+            .set_modified(SystemTime::now())
+            .and_then(|()| log.metadata());
         let now = || i64::try_from(Timestamp::now().as_nanosecond()).unwrap_or_default();
-        call.at = touched.map_or_else(|_| now(), |log| log.ctime() * 1_000_000_000 + log.ctime_nsec());
-        append_to(&log, &line_of(&call)?, b'\n').with_context(|| format!("cannot write in {}", self.folder.display()))
+        call.at = touched.map_or_else(
+            |_| now(),
+            |log| log.ctime() * 1_000_000_000 + log.ctime_nsec(),
+        );
+        append_to(&log, &line_of(&call)?, b'\n')
+            .with_context(|| format!("cannot write in {}", self.folder.display()))
     }
 
     /// The call with this key, unless it was already seen to. The caller holds the lock.
@@ -59,7 +65,10 @@ impl Journal {
             let bytes = self.read(generation)?.unwrap_or_default();
             let text = String::from_utf8_lossy(&bytes);
             let mut mentions = text.lines().rev().filter(|line| line.contains(key));
-            let Some(call) = mentions.find_map(|line| serde_json::from_str::<Pending>(line).ok()) else { continue };
+            let Some(call) = mentions.find_map(|line| serde_json::from_str::<Pending>(line).ok())
+            else {
+                continue;
+            };
             if call.done {
                 break;
             }
@@ -76,7 +85,14 @@ impl Journal {
 
     /// Oldest first.
     pub fn recent_calls(&self) -> Result<Vec<Pending>> {
-        let bytes = [self.read(OLDER)?.unwrap_or_default(), self.read(CURRENT)?.unwrap_or_default()].concat();
-        Ok(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+        let bytes = [
+            self.read(OLDER)?.unwrap_or_default(),
+            self.read(CURRENT)?.unwrap_or_default(),
+        ]
+        .concat();
+        Ok(bytes
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect())
     }
 }

@@ -81,6 +81,13 @@ impl Journal {
     /// Adds to a work's log, or with no work to the session's unfiled changes.
     pub fn record(&self, work: Option<u64>, session: &str, event: Event) -> Result<()> {
         let log = work.map_or_else(|| unfiled_log(session), work_log);
-        self.append(&log, &Entry { at: Timestamp::now(), session: session.into(), event })
+        self.append(
+            &log,
+            &Entry {
+                at: Timestamp::now(),
+                session: session.into(),
+                event,
+            },
+        )
     }
 }

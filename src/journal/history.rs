@@ -49,13 +49,20 @@ pub struct Change {
 
 impl Journal {
     pub fn work_ids(&self) -> Vec<u64> {
-        let mut ids: Vec<u64> = self.list("work", ".jsonl").iter().filter_map(|stem| stem.parse().ok()).collect();
+        let mut ids: Vec<u64> = self
+            .list("work", ".jsonl")
+            .iter()
+            .filter_map(|stem| stem.parse().ok())
+            .collect();
         ids.sort_unstable();
         ids
     }
 
     pub fn work(&self, id: u64, idle: Duration) -> Result<Work> {
-        ensure!(self.has(&work_log(id)), "there is no work {id}; `workgate log` lists what there is");
+        ensure!(
+            self.has(&work_log(id)),
+            "there is no work {id}; `workgate log` lists what there is"
+        );
         let entries: Vec<Entry> = self.read_lines(&work_log(id))?;
         let changes = self.changes_in(&entries)?;
         let mut work = Work {
@@ -79,12 +86,16 @@ impl Journal {
         for entry in entries {
             match &entry.event {
                 Event::Started { title, scope } => {
-                    (work.title, work.scope, last_holder) = (title.clone(), scope.clone(), Some(entry.session.clone()));
+                    (work.title, work.scope, last_holder) =
+                        (title.clone(), scope.clone(), Some(entry.session.clone()));
                 }
                 Event::Resumed => {
-                    (work.state, work.outcome, last_holder) = (State::Parked, None, Some(entry.session.clone()))
+                    (work.state, work.outcome, last_holder) =
+                        (State::Parked, None, Some(entry.session.clone()))
                 }
-                Event::Ended { outcome } => (work.state, work.outcome) = (State::Ended, outcome.clone()),
+                Event::Ended { outcome } => {
+                    (work.state, work.outcome) = (State::Ended, outcome.clone())
+                }
                 Event::Scoped { globs } => work.scope.extend(globs.iter().cloned()),
                 Event::Noted { .. } | Event::Parked { .. } => {}
                 Event::Allowed(_) | Event::Changed(_) => continue,
@@ -92,7 +103,10 @@ impl Journal {
             work.events.push(entry);
         }
         if let Some(holder) = last_holder
-            && self.session(&holder)?.work.is_some_and(|held| held.id == id)
+            && self
+                .session(&holder)?
+                .work
+                .is_some_and(|held| held.id == id)
             && !self.is_idle(id, idle)
         {
             (work.state, work.session) = (State::Open, Some(holder));
@@ -102,13 +116,22 @@ impl Journal {
 
     /// Every session's changes that were made with no work open.
     pub fn unfiled(&self) -> Result<BTreeSet<String>> {
-        let logs =
-            self.list("unfiled", ".jsonl").into_iter().map(|stem| self.unfiled_in(&format!("unfiled/{stem}.jsonl")));
-        Ok(logs.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let logs = self
+            .list("unfiled", ".jsonl")
+            .into_iter()
+            .map(|stem| self.unfiled_in(&format!("unfiled/{stem}.jsonl")));
+        Ok(logs
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     pub(super) fn unfiled_in(&self, log: &str) -> Result<Vec<String>> {
-        let paths = self.changes_in(&self.read_lines(log)?)?.into_iter().map(|change| change.path);
+        let paths = self
+            .changes_in(&self.read_lines(log)?)?
+            .into_iter()
+            .map(|change| change.path);
         Ok(paths.collect::<BTreeSet<_>>().into_iter().collect())
     }
 
@@ -118,7 +141,9 @@ impl Journal {
         for Entry { session, event, .. } in entries {
             if matches!(event, Event::Changed(_)) {
                 confirming.insert(session, true);
-            } else if matches!(event, Event::Allowed(_)) && !confirming.contains_key(session.as_str()) {
+            } else if matches!(event, Event::Allowed(_))
+                && !confirming.contains_key(session.as_str())
+            {
                 confirming.insert(session, self.session(session)?.confirms);
             }
         }
@@ -130,7 +155,10 @@ impl Journal {
                 Event::Allowed(filing) if !confirming[session.as_str()] => filing,
                 _ => continue,
             };
-            let new = filing.writes.iter().filter(|written| seen.insert((&filing.call, *written)));
+            let new = filing
+                .writes
+                .iter()
+                .filter(|written| seen.insert((&filing.call, *written)));
             changes.extend(new.map(|written| Change {
                 path: written.path.clone(),
                 shape: written.shape,

@@ -33,7 +33,10 @@ impl Journal {
     ) -> Result<Option<InHand>> {
         let held = || {
             hand.cloned().with_context(|| {
-                format!("no work is open in this session. Run: {} start \"<what you are about to do>\"", own_command())
+                format!(
+                    "no work is open in this session. Run: {} start \"<what you are about to do>\"",
+                    own_command()
+                )
             })
         };
         let keeps_hand = hand.is_some_and(|work| !request.puts_down(work));
@@ -41,7 +44,8 @@ impl Journal {
         Ok(Some(match request {
             Request::Start { scope: globs, .. } if keeps_hand => self.widened(held()?, globs)?,
             Request::Start { title, scope } => {
-                let title = phrase(title).context("the title is empty; say what you are about to do")?;
+                let title =
+                    phrase(title).context("the title is empty; say what you are about to do")?;
                 if let Some(pattern) = &config.title {
                     ensure!(
                         pattern.is_match(&title),
@@ -49,22 +53,40 @@ impl Journal {
                         printable(pattern.as_str())
                     );
                 }
-                self.widened(InHand { id: 0, title, scope: Vec::new(), opened_by }, scope)?
+                self.widened(
+                    InHand {
+                        id: 0,
+                        title,
+                        scope: Vec::new(),
+                        opened_by,
+                    },
+                    scope,
+                )?
             }
             Request::Resume { .. } if keeps_hand => held()?,
             Request::Resume { id } => {
                 let work = self.work(*id, config.idle)?;
-                InHand { id: *id, title: work.title, scope: work.scope, opened_by }
+                InHand {
+                    id: *id,
+                    title: work.title,
+                    scope: work.scope,
+                    opened_by,
+                }
             }
             Request::Scope { globs } => self.widened(held()?, globs)?,
-            Request::Note { text } => phrase(text).context("the note is empty").and_then(|_| held())?,
+            Request::Note { text } => phrase(text)
+                .context("the note is empty")
+                .and_then(|_| held())?,
             Request::End { .. } | Request::Park { .. } => return held().map(|_| None),
         }))
     }
 
     fn widened(&self, mut work: InHand, globs: &[String]) -> Result<InHand> {
         let root = format!("{}/", self.root().display());
-        for glob in globs.iter().map(|glob| glob.strip_prefix(&root).unwrap_or(glob).to_owned()) {
+        for glob in globs
+            .iter()
+            .map(|glob| glob.strip_prefix(&root).unwrap_or(glob).to_owned())
+        {
             if !work.scope.contains(&glob) {
                 work.scope.push(glob);
             }
@@ -73,30 +95,60 @@ impl Journal {
     }
 
     /// Carries out a request whose preview was `next`, and says what was done. The caller holds the lock, and saves.
-    pub fn apply(&self, session: &mut Session, request: &Request, next: Option<InHand>) -> Result<String> {
+    pub fn apply(
+        &self,
+        session: &mut Session,
+        request: &Request,
+        next: Option<InHand>,
+    ) -> Result<String> {
         let name = |work: &InHand| format!("work {}: {}", work.id, printable(&work.title));
         let mut said = Vec::new();
         if let Some(work) = session.work.clone().filter(|work| request.puts_down(work)) {
             let (verb, event) = match request {
-                Request::End { outcome } => ("Ended", Event::Ended { outcome: phrase(outcome) }),
+                Request::End { outcome } => (
+                    "Ended",
+                    Event::Ended {
+                        outcome: phrase(outcome),
+                    },
+                ),
                 Request::Park { why } => ("Parked", Event::Parked { why: phrase(why) }),
-                _ => ("Parked", Event::Parked { why: Some("other work was taken up".into()) }),
+                _ => (
+                    "Parked",
+                    Event::Parked {
+                        why: Some("other work was taken up".into()),
+                    },
+                ),
             };
             self.put_down(session, event)?;
             said.push(format!("{verb} {}", name(&work)));
         }
-        let Some(mut next) = next else { return Ok(said.join("\n")) };
+        let Some(mut next) = next else {
+            return Ok(said.join("\n"));
+        };
         match (&session.work, request) {
             (Some(_), Request::Note { text }) => {
-                self.record(Some(next.id), &session.id, Event::Noted { text: phrase(text).unwrap_or_default() })?;
+                self.record(
+                    Some(next.id),
+                    &session.id,
+                    Event::Noted {
+                        text: phrase(text).unwrap_or_default(),
+                    },
+                )?;
                 said.push(format!("Noted on {}", name(&next)));
             }
-            (Some(held), _) if held.scope.len() < next.scope.len() || matches!(request, Request::Scope { .. }) => {
+            (Some(held), _)
+                if held.scope.len() < next.scope.len()
+                    || matches!(request, Request::Scope { .. }) =>
+            {
                 let globs = next.scope[held.scope.len()..].to_vec();
                 if !globs.is_empty() {
                     self.record(Some(next.id), &session.id, Event::Scoped { globs })?;
                 }
-                said.push(format!("The scope of work {} is {}", next.id, printable(&next.scope.join(" "))));
+                said.push(format!(
+                    "The scope of work {} is {}",
+                    next.id,
+                    printable(&next.scope.join(" "))
+                ));
             }
             (Some(_), _) => said.push(format!("Continuing {}", name(&next))),
             (None, Request::Resume { .. }) => {
@@ -110,7 +162,10 @@ impl Journal {
                 self.record(
                     Some(next.id),
                     &session.id,
-                    Event::Started { title: next.title.clone(), scope: next.scope.clone() },
+                    Event::Started {
+                        title: next.title.clone(),
+                        scope: next.scope.clone(),
+                    },
                 )?;
                 said.push(format!("Started {}", name(&next)));
                 said.extend(self.adopt_unfiled(session, next.id)?);
@@ -121,27 +176,43 @@ impl Journal {
     }
 
     fn put_down(&self, session: &mut Session, event: Event) -> Result<()> {
-        let Some(InHand { id, title, .. }) = session.work.clone() else { return Ok(()) };
+        let Some(InHand { id, title, .. }) = session.work.clone() else {
+            return Ok(());
+        };
         let ends = matches!(event, Event::Ended { .. });
         self.record(Some(id), &session.id, event)?;
         (session.work, session.last_work) = (None, Some(Summary { id, title }));
-        if ends { self.update_index(|index| index.unfinished.retain(|work| work.id != id)) } else { Ok(()) }
+        if ends {
+            self.update_index(|index| index.unfinished.retain(|work| work.id != id))
+        } else {
+            Ok(())
+        }
     }
 
     /// Work is in one session's hand at a time.
     fn take_from_holder(&self, id: u64) -> Result<()> {
-        let Some(holder) = self.work(id, Duration::MAX)?.session else { return Ok(()) };
+        let Some(holder) = self.work(id, Duration::MAX)?.session else {
+            return Ok(());
+        };
         let mut holder = self.session(&holder)?;
-        holder.last_work = holder.work.take().map(|work| Summary { id, title: work.title });
+        holder.last_work = holder.work.take().map(|work| Summary {
+            id,
+            title: work.title,
+        });
         self.save(&holder)
     }
 
     pub fn is_idle(&self, id: u64, idle: Duration) -> bool {
-        self.modified(&work_log(id)).is_some_and(|touched| age(touched) > idle)
+        self.modified(&work_log(id))
+            .is_some_and(|touched| age(touched) > idle)
     }
 
     pub fn park_if_idle(&self, session: &mut Session, idle: Duration) -> Result<()> {
-        if !session.work.as_ref().is_some_and(|work| self.is_idle(work.id, idle)) {
+        if !session
+            .work
+            .as_ref()
+            .is_some_and(|work| self.is_idle(work.id, idle))
+        {
             return Ok(());
         }
         let why = format!("idle for over {}", humantime::format_duration(idle));
@@ -151,39 +222,60 @@ impl Journal {
     fn number(&self, work: &mut InHand) -> Result<()> {
         self.update_index(|index| {
             // An index that was restored from a backup may lag behind the logs.
-            work.id = (index.last_id + 1..).find(|&id| !self.has(&work_log(id))).unwrap_or_default();
+            work.id = (index.last_id + 1..)
+                .find(|&id| !self.has(&work_log(id)))
+                .unwrap_or_default();
             index.last_id = work.id;
             index.put_first(work);
         })
     }
 
     fn update_index(&self, change: impl FnOnce(&mut Index)) -> Result<()> {
-        let rebuilt = || Index { last_id: self.work_ids().last().copied().unwrap_or(0), unfinished: Vec::new() };
+        let rebuilt = || Index {
+            last_id: self.work_ids().last().copied().unwrap_or(0),
+            unfinished: Vec::new(),
+        };
         let mut index = self.read_json(INDEX)?.unwrap_or_else(rebuilt);
         change(&mut index);
         self.replace_json(INDEX, &index)
     }
 
     pub fn unfinished(&self) -> Result<Vec<Summary>> {
-        Ok(self.read_json::<Index>(INDEX)?.unwrap_or_default().unfinished)
+        Ok(self
+            .read_json::<Index>(INDEX)?
+            .unwrap_or_default()
+            .unfinished)
     }
 
     fn adopt_unfiled(&self, session: &mut Session, id: u64) -> Result<Option<String>> {
         let log = unfiled_log(&session.id);
-        let Some(lines) = self.read(&log)? else { return Ok(None) };
+        let Some(lines) = self.read(&log)? else {
+            return Ok(None);
+        };
         let paths = self.unfiled_in(&log)?;
         self.append_bytes(&work_log(id), &lines, b'\n')?;
         self.remove(&log)?;
         session.last_unfiled = None;
-        Ok((!paths.is_empty())
-            .then(|| format!("It adopts {}: {}", counted(paths.len(), "unfiled change"), first_few(&paths))))
+        Ok((!paths.is_empty()).then(|| {
+            format!(
+                "It adopts {}: {}",
+                counted(paths.len(), "unfiled change"),
+                first_few(&paths)
+            )
+        }))
     }
 }
 
 impl Index {
     fn put_first(&mut self, work: &InHand) {
         self.unfinished.retain(|other| other.id != work.id);
-        self.unfinished.insert(0, Summary { id: work.id, title: work.title.clone() });
+        self.unfinished.insert(
+            0,
+            Summary {
+                id: work.id,
+                title: work.title.clone(),
+            },
+        );
         self.unfinished.truncate(RECENT);
     }
 }

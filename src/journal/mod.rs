@@ -23,5 +23,8 @@ use jiff::Timestamp;
 use std::time::Duration;
 
 pub fn age(time: Timestamp) -> Duration {
-    Timestamp::now().duration_since(time).try_into().unwrap_or_default()
+    Timestamp::now()
+        .duration_since(time)
+        .try_into()
+        .unwrap_or_default()
 }

@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 #[serde(tag = "command", rename_all = "lowercase")]
 pub enum Request {
     /// Open work, so that writes pass; parks the work in hand
-    #[command(after_help = "Examples:\n  workgate start \"Fix the login redirect\"\n  \
-            workgate start \"Restyle the menu\" --scope 'web/**'")]
+    #[command(
+        after_help = "Examples:\n  workgate start \"Fix the login redirect\"\n  \
+            workgate start \"Restyle the menu\" --scope 'web/**'"
+    )]
     Start {
         /// What you are about to do
         #[arg(required = true)]
@@ -50,7 +52,10 @@ pub enum Request {
 impl Request {
     /// It can let a write through that would else be refused.
     pub fn opens(&self) -> bool {
-        matches!(self, Self::Start { .. } | Self::Resume { .. } | Self::Scope { .. })
+        matches!(
+            self,
+            Self::Start { .. } | Self::Resume { .. } | Self::Scope { .. }
+        )
     }
 
     /// It takes this work out of the session's hand.

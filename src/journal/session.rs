@@ -63,8 +63,14 @@ pub struct Receipt {
 pub(super) fn file_stem(id: &str) -> String {
     let is_plain = (1..=128).contains(&id.len())
         && !id.starts_with('.')
-        && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    if is_plain { id.into() } else { format!("~{}", machine::digest(&[id])) }
+        && id
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    if is_plain {
+        id.into()
+    } else {
+        format!("~{}", machine::digest(&[id]))
+    }
 }
 
 fn file_name(id: &str) -> String {
@@ -78,7 +84,10 @@ impl Journal {
 
     /// With no file, nothing is open.
     pub fn session(&self, id: &str) -> Result<Session> {
-        Ok(Session { id: id.into(), ..self.read_json(&file_name(id))?.unwrap_or_default() })
+        Ok(Session {
+            id: id.into(),
+            ..self.read_json(&file_name(id))?.unwrap_or_default()
+        })
     }
 
     pub fn save(&self, session: &Session) -> Result<()> {
@@ -99,7 +108,9 @@ impl Journal {
 
     /// The gate file's own time says when the session was last seen, which costs no rewrite.
     pub fn touch(&self, id: &str) -> Result<()> {
-        Ok(self.open_to_write(&file_name(id), std::fs::File::options().read(true))?.set_modified(SystemTime::now())?)
+        Ok(self
+            .open_to_write(&file_name(id), std::fs::File::options().read(true))?
+            .set_modified(SystemTime::now())?)
     }
 
     pub fn last_seen(&self, id: &str) -> Option<Timestamp> {
@@ -107,21 +118,29 @@ impl Journal {
     }
 
     pub fn is_live(&self, session: &Session) -> bool {
-        !session.ended && self.last_seen(&session.id).is_some_and(|seen| age(seen) < LIVE_FOR)
+        !session.ended
+            && self
+                .last_seen(&session.id)
+                .is_some_and(|seen| age(seen) < LIVE_FOR)
     }
 
     /// The last seen first.
     pub fn sessions(&self) -> Result<Vec<Session>> {
         let read = |stem: &String| self.read_json(&format!("sessions/{stem}.json")).transpose();
-        let mut sessions: Vec<Session> =
-            self.list("sessions", ".json").iter().filter_map(read).collect::<Result<_>>()?;
+        let mut sessions: Vec<Session> = self
+            .list("sessions", ".json")
+            .iter()
+            .filter_map(read)
+            .collect::<Result<_>>()?;
         sessions.sort_by_cached_key(|session| std::cmp::Reverse(self.last_seen(&session.id)));
         Ok(sessions)
     }
 
     /// Tells commands that run outside the project where their session is. See `elsewhere`.
     pub fn leave_signpost(id: &str, root: &std::path::Path) -> Result<()> {
-        let Some(signpost) = signpost(id) else { return Ok(()) };
+        let Some(signpost) = signpost(id) else {
+            return Ok(());
+        };
         std::fs::create_dir_all(signpost.with_file_name(""))?;
         std::fs::remove_file(&signpost).ok();
         Ok(std::os::unix::fs::symlink(root, signpost)?)
@@ -129,7 +148,9 @@ impl Journal {
 
     /// The project of a session whose work command ran in a folder outside it.
     pub fn elsewhere(id: &str) -> Option<PathBuf> {
-        std::fs::read_link(signpost(id)?).ok().filter(|root| Self::of(root).knows(id))
+        std::fs::read_link(signpost(id)?)
+            .ok()
+            .filter(|root| Self::of(root).knows(id))
     }
 }
 

@@ -74,16 +74,27 @@ impl Journal {
         let file = self.open_to_write("lock", File::options().write(true).create(true))?;
         let began = Instant::now();
         while let Err(error) = file.try_lock_exclusive() {
-            ensure!(error.kind() == ErrorKind::WouldBlock, "cannot lock {}: {error}", self.folder.display());
+            ensure!(
+                error.kind() == ErrorKind::WouldBlock,
+                "cannot lock {}: {error}",
+                self.folder.display()
+            );
             // One wait is all that a call can afford.
             if self.lock_timed_out.get() || began.elapsed() > LOCK_WAIT {
                 self.lock_timed_out.set(true);
-                bail!("another process has held {}/lock for over {} s", self.folder.display(), LOCK_WAIT.as_secs());
+                bail!(
+                    "another process has held {}/lock for over {} s",
+                    self.folder.display(),
+                    LOCK_WAIT.as_secs()
+                );
             }
             std::thread::sleep(Duration::from_micros(500));
         }
         self.locked.set(true);
-        Ok(Lock { journal: self, _file: file })
+        Ok(Lock {
+            journal: self,
+            _file: file,
+        })
     }
 
     /// Fails if a work command would: on a read-only or full disk.
@@ -96,23 +107,38 @@ impl Journal {
     /// Makes the folders above a file, and returns its path. The project's own folder is never made.
     fn prepare(&self, name: &str) -> Result<PathBuf> {
         let path = self.folder.join(name);
-        let own: Vec<&Path> = path.ancestors().skip(1).take(name.matches('/').count() + 2).collect();
+        let own: Vec<&Path> = path
+            .ancestors()
+            .skip(1)
+            .take(name.matches('/').count() + 2)
+            .collect();
         for (depth, folder) in own.into_iter().rev().enumerate() {
-            if self.checked_folders.borrow().iter().any(|checked| checked == folder) {
+            if self
+                .checked_folders
+                .borrow()
+                .iter()
+                .any(|checked| checked == folder)
+            {
                 continue;
             }
             let found = fs::symlink_metadata(folder);
             if !found.as_ref().is_ok_and(|found| found.is_dir()) {
                 if found.is_ok() {
-                    ensure!(depth > 0, "{} is a link or a file, and must be a folder", folder.display());
+                    ensure!(
+                        depth > 0,
+                        "{} is a link or a file, and must be a folder",
+                        folder.display()
+                    );
                     self.set_aside(folder, "not a folder")?;
                 }
                 allow_existing(fs::create_dir(folder))
                     .with_context(|| format!("cannot create {}", folder.display()))?;
             }
             if depth == 1 && fs::symlink_metadata(folder.join(".gitignore")).is_err() {
-                let made = File::create_new(folder.join(".gitignore")).and_then(|mut file| file.write_all(b"*\n"));
-                allow_existing(made).with_context(|| format!("cannot write in {}", folder.display()))?;
+                let made = File::create_new(folder.join(".gitignore"))
+                    .and_then(|mut file| file.write_all(b"*\n"));
+                allow_existing(made)
+                    .with_context(|| format!("cannot write in {}", folder.display()))?;
             }
             self.checked_folders.borrow_mut().push(folder.into());
         }
@@ -120,9 +146,15 @@ impl Journal {
     }
 
     fn set_aside(&self, path: &Path, fault: &str) -> Result<()> {
-        let aside = path.with_added_extension(format!("damaged-{}", Timestamp::now().as_microsecond()));
-        fs::rename(path, &aside).with_context(|| format!("cannot set aside the damaged {}", path.display()))?;
-        let report = format!("{} was damaged ({fault}) and is set aside as {}", path.display(), aside.display());
+        let aside =
+            path.with_added_extension(format!("damaged-{}", Timestamp::now().as_microsecond()));
+        fs::rename(path, &aside)
+            .with_context(|| format!("cannot set aside the damaged {}", path.display()))?;
+        let report = format!(
+            "{} was damaged ({fault}) and is set aside as {}",
+            path.display(),
+            aside.display()
+        );
         self.damage.borrow_mut().insert(path.into(), report);
         Ok(())
     }
@@ -133,7 +165,10 @@ impl Journal {
             return self.set_aside(&self.prepare(name)?, fault);
         }
         let path = self.folder.join(name);
-        self.damage.borrow_mut().insert(path.clone(), format!("{} is damaged ({fault})", path.display()));
+        self.damage.borrow_mut().insert(
+            path.clone(),
+            format!("{} is damaged ({fault})", path.display()),
+        );
         Ok(())
     }
 
@@ -141,14 +176,22 @@ impl Journal {
         let path = self.prepare(name)?;
         let mut open = || machine::open_regular(&path, options, libc::O_NOFOLLOW);
         let opened = match open() {
-            Err(_) if is_irregular(&path) => self.set_aside(&path, "not a regular file").map(|()| open())?,
+            Err(_) if is_irregular(&path) => self
+                .set_aside(&path, "not a regular file")
+                .map(|()| open())?,
             opened => opened,
         };
         opened.with_context(|| format!("cannot write {}", path.display()))
     }
 
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        if self.locked.get() && self.folder.join(name).parent().is_some_and(Path::is_symlink) {
+        if self.locked.get()
+            && self
+                .folder
+                .join(name)
+                .parent()
+                .is_some_and(Path::is_symlink)
+        {
             self.prepare(name)?;
         }
         let path = self.folder.join(name);
@@ -156,14 +199,22 @@ impl Journal {
         let opened = machine::open_regular(&path, File::options().read(true), libc::O_NOFOLLOW);
         match opened.and_then(|mut file| file.read_to_end(&mut bytes)) {
             Ok(_) => Ok(Some(bytes)),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-            Err(_) if is_irregular(&path) => self.damaged(name, "not a regular file").map(|()| None),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok(None)
+            }
+            Err(_) if is_irregular(&path) => {
+                self.damaged(name, "not a regular file").map(|()| None)
+            }
             Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
         }
     }
 
     pub(super) fn read_json<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        let Some(bytes) = self.read(name)? else { return Ok(None) };
+        let Some(bytes) = self.read(name)? else {
+            return Ok(None);
+        };
         match self.decode(name, &bytes)? {
             Ok(record) => Ok(Some(record)),
             Err(error) => self.damaged(name, &error.to_string()).map(|()| None),
@@ -174,13 +225,20 @@ impl Journal {
     pub(super) fn read_lines<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
         let bytes = self.read(name)?.unwrap_or_default();
         let mut records = Vec::new();
-        for (index, line) in bytes.split(|&byte| byte == b'\n').enumerate().filter(|(_, line)| !line.is_empty()) {
+        for (index, line) in bytes
+            .split(|&byte| byte == b'\n')
+            .enumerate()
+            .filter(|(_, line)| !line.is_empty())
+        {
             match self.decode(name, line)? {
                 Ok(record) => records.push(record),
                 Err(_) => {
                     let path = self.folder.join(name);
-                    let report =
-                        format!("{} is damaged at line {}; the other lines still count", path.display(), index + 1);
+                    let report = format!(
+                        "{} is damaged at line {}; the other lines still count",
+                        path.display(),
+                        index + 1
+                    );
                     self.damage.borrow_mut().entry(path).or_insert(report);
                 }
             }
@@ -189,21 +247,31 @@ impl Journal {
     }
 
     /// A newer format is an error and no damage: the file must stay for the workgate that wrote it.
-    fn decode<T: DeserializeOwned>(&self, name: &str, json: &[u8]) -> Result<serde_json::Result<T>> {
+    fn decode<T: DeserializeOwned>(
+        &self,
+        name: &str,
+        json: &[u8],
+    ) -> Result<serde_json::Result<T>> {
         let version = serde_json::from_slice::<Version>(json).map(|stored| stored.version);
         if let Some(newer) = version.as_ref().ok().filter(|version| **version > VERSION) {
-            bail!("{} has format {newer}, from a newer workgate; upgrade this one", self.folder.join(name).display());
+            bail!(
+                "{} has format {newer}, from a newer workgate; upgrade this one",
+                self.folder.join(name).display()
+            );
         }
         Ok(version.and_then(|_| serde_json::from_slice(json)))
     }
 
     pub fn replace(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let path = self.prepare(name)?;
-        let written = tempfile::NamedTempFile::new_in(path.with_file_name("")).and_then(|mut file| {
-            file.write_all(bytes)?;
-            file.persist(&path).map_err(|failed| failed.error)
-        });
-        written.map(drop).with_context(|| format!("cannot write {}", path.display()))
+        let written =
+            tempfile::NamedTempFile::new_in(path.with_file_name("")).and_then(|mut file| {
+                file.write_all(bytes)?;
+                file.persist(&path).map_err(|failed| failed.error)
+            });
+        written
+            .map(drop)
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 
     pub(super) fn replace_json(&self, name: &str, record: &impl Serialize) -> Result<()> {
@@ -244,18 +312,30 @@ impl Journal {
     }
 
     pub(super) fn modified(&self, name: &str) -> Option<Timestamp> {
-        fs::symlink_metadata(self.folder.join(name)).and_then(|file| file.modified()).ok()?.try_into().ok()
+        fs::symlink_metadata(self.folder.join(name))
+            .and_then(|file| file.modified())
+            .ok()?
+            .try_into()
+            .ok()
     }
 
     /// The names in a folder that end in `suffix`, without it.
     pub(super) fn list(&self, folder: &str, suffix: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.folder.join(folder)).into_iter().flatten().flatten();
-        entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(suffix)?.to_owned())).collect()
+        let entries = fs::read_dir(self.folder.join(folder))
+            .into_iter()
+            .flatten()
+            .flatten();
+        entries
+            .filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(suffix)?.to_owned()))
+            .collect()
     }
 }
 
 pub(super) fn line_of(record: &impl Serialize) -> Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(&Versioned { version: VERSION, record })?;
+    let mut line = serde_json::to_vec(&Versioned {
+        version: VERSION,
+        record,
+    })?;
     line.push(b'\n');
     Ok(line)
 }
@@ -266,7 +346,11 @@ pub(super) fn append_to(mut log: &File, records: &[u8], terminator: u8) -> io::R
     if let Some(offset) = log.metadata()?.len().checked_sub(1) {
         log.read_at(&mut last, offset)?;
     }
-    if last == [terminator] { log.write_all(records) } else { log.write_all(&[&[terminator], records].concat()) }
+    if last == [terminator] {
+        log.write_all(records)
+    } else {
+        log.write_all(&[&[terminator], records].concat())
+    }
 }
 
 fn is_irregular(path: &Path) -> bool {
@@ -274,5 +358,11 @@ fn is_irregular(path: &Path) -> bool {
 }
 
 fn allow_existing(made: io::Result<()>) -> io::Result<()> {
-    made.or_else(|error| if error.kind() == ErrorKind::AlreadyExists { Ok(()) } else { Err(error) })
+    made.or_else(|error| {
+        if error.kind() == ErrorKind::AlreadyExists {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
 }

@@ -20,7 +20,9 @@ pub struct Switch {
 impl Journal {
     /// The switch that keeps the gate off, if it is.
     pub fn off(&self) -> Result<Option<Switch>> {
-        Ok(self.read_json::<Switch>(OFF)?.filter(|switch| switch.until.is_none_or(|until| Timestamp::now() < until)))
+        Ok(self
+            .read_json::<Switch>(OFF)?
+            .filter(|switch| switch.until.is_none_or(|until| Timestamp::now() < until)))
     }
 
     pub fn switch(&self, on: bool, until: Option<Timestamp>) -> Result<()> {
@@ -28,9 +30,17 @@ impl Journal {
         if self.off()?.is_none() && on {
             return Ok(());
         }
-        let switch = Switch { at: Timestamp::now(), on, until };
+        let switch = Switch {
+            at: Timestamp::now(),
+            on,
+            until,
+        };
         self.append(HISTORY, &switch)?;
-        if on { self.remove(OFF) } else { self.replace_json(OFF, &switch) }
+        if on {
+            self.remove(OFF)
+        } else {
+            self.replace_json(OFF, &switch)
+        }
     }
 
     pub fn switches(&self) -> Result<Vec<Switch>> {

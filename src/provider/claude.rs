@@ -14,11 +14,19 @@ pub(super) fn event(name: &str, payload: &Payload) -> Option<Event> {
     let took = || payload.duration_ms.get().map(Duration::from_millis);
     Some(match name {
         "PreToolUse" => Event::BeforeTool,
-        "PostToolUse" => Event::AfterTool { completed: true, took: took() },
-        "PostToolUseFailure" => Event::AfterTool { completed: false, took: took() },
+        "PostToolUse" => Event::AfterTool {
+            completed: true,
+            took: took(),
+        },
+        "PostToolUseFailure" => Event::AfterTool {
+            completed: false,
+            took: took(),
+        },
         "SessionStart" => Event::SessionStart,
         // A background task that ends also arrives as a prompt, but brings no new task.
-        "UserPromptSubmit" if payload.prompt.raw().starts_with("\"<task-notification>") => Event::Other,
+        "UserPromptSubmit" if payload.prompt.raw().starts_with("\"<task-notification>") => {
+            Event::Other
+        }
         "UserPromptSubmit" => Event::Prompt,
         "SessionEnd" => Event::SessionEnd,
         _ if OTHER_EVENTS.split(' ').any(|other| other == name) => Event::Other,
@@ -48,8 +56,9 @@ pub(super) fn refusal(reason: &str) -> Value {
 /// Cursor and Copilot CLI run the hooks in Claude Code's settings. Copilot's payloads differ only by a timestamp and
 /// by lacking an id for the call.
 pub(super) fn is_from_another_harness(payload: &Payload) -> bool {
-    let from_copilot =
-        payload.timestamp.is_present() && !payload.tool_use_id.is_present() && !payload.transcript_path.is_present();
+    let from_copilot = payload.timestamp.is_present()
+        && !payload.tool_use_id.is_present()
+        && !payload.transcript_path.is_present();
     payload.cursor_version.is_present() || payload.conversation_id.is_present() || from_copilot
 }
 
@@ -70,7 +79,8 @@ pub fn settings_files(project: &Path) -> [PathBuf; 3] {
 pub fn is_own_file(file: &Path, project: &Path, planning: bool) -> bool {
     if let Ok(inside) = file.strip_prefix(user_folder()) {
         return inside.starts_with("plans")
-            || (inside.starts_with("projects") && inside.iter().nth(2).is_some_and(|name| name == "memory"));
+            || (inside.starts_with("projects")
+                && inside.iter().nth(2).is_some_and(|name| name == "memory"));
     }
     let plans_folder = |settings: &PathBuf| {
         let settings: Value = serde_json::from_str(&machine::read_text(settings).ok()??).ok()?;
@@ -81,5 +91,6 @@ pub fn is_own_file(file: &Path, project: &Path, planning: bool) -> bool {
         Some(plans) => plans == folder && (planning || folder != project),
         None => planning && folder.ends_with("plans"),
     };
-    file.extension().is_some_and(|extension| extension == "md") && file.parent().is_some_and(holds_plans)
+    file.extension().is_some_and(|extension| extension == "md")
+        && file.parent().is_some_and(holds_plans)
 }

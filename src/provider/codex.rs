@@ -6,7 +6,12 @@ use crate::machine;
 use std::path::PathBuf;
 
 pub(super) fn recognises(payload: &Payload) -> bool {
-    let own_tool = |name: String| matches!(name.as_str(), "apply_patch" | "exec_command" | "shell" | "shell_command");
+    let own_tool = |name: String| {
+        matches!(
+            name.as_str(),
+            "apply_patch" | "exec_command" | "shell" | "shell_command"
+        )
+    };
     payload.turn_id.is_present()
         || payload.transcript_path.raw().contains("/rollout-")
         || payload.tool_name.text().is_some_and(own_tool)
@@ -14,7 +19,10 @@ pub(super) fn recognises(payload: &Payload) -> bool {
 
 pub(super) fn tool(name: &str, input: &Input) -> Option<Tool> {
     match name {
-        "apply_patch" => input.text("command").or_else(|| input.text("input")).map(Tool::Patch),
+        "apply_patch" => input
+            .text("command")
+            .or_else(|| input.text("input"))
+            .map(Tool::Patch),
         "exec_command" => input.shell("cmd", false),
         "shell" | "shell_command" => input.shell("command", false),
         _ => None,

@@ -5,7 +5,11 @@ use crate::call::{Event, Tool};
 use serde_json::{Value, json};
 
 pub(super) fn recognises(payload: &Payload) -> bool {
-    payload.hook_event_name.text().and_then(|name| event(&name)).is_some()
+    payload
+        .hook_event_name
+        .text()
+        .and_then(|name| event(&name))
+        .is_some()
         || payload.transcript_path.raw().contains("/.gemini/")
 }
 
@@ -13,9 +17,14 @@ pub(super) fn event(name: &str) -> Option<Event> {
     Some(match name {
         "BeforeTool" => Event::BeforeTool,
         // It also follows a tool that failed.
-        "AfterTool" => Event::AfterTool { completed: false, took: None },
+        "AfterTool" => Event::AfterTool {
+            completed: false,
+            took: None,
+        },
         "BeforeAgent" => Event::Prompt,
-        "AfterAgent" | "BeforeModel" | "AfterModel" | "BeforeToolSelection" | "PreCompress" => Event::Other,
+        "AfterAgent" | "BeforeModel" | "AfterModel" | "BeforeToolSelection" | "PreCompress" => {
+            Event::Other
+        }
         _ => return None,
     })
 }

@@ -18,15 +18,21 @@ use wire::{Input, Payload};
 
 /// Reads one payload. With no harness named, its shape tells which sent it.
 pub fn read(source: impl Read, named: Option<Harness>) -> Result<(Call, Tool)> {
-    let buffer = buffer::Buffer::read(source, PAYLOAD_BYTES + 1).context("cannot read the payload")?;
+    let buffer =
+        buffer::Buffer::read(source, PAYLOAD_BYTES + 1).context("cannot read the payload")?;
     let bytes = buffer.bytes();
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if bytes.len() <= PAYLOAD_BYTES {
         return understand(&Payload::parse(&text)?, named);
     }
     // Harnesses name the session and the event before the tool's input, so the start is enough for the remedy to work.
-    let start = text.split_once("\"tool_input\"").map(|(start, _)| format!("{start}\"tool_input\":null}}"));
-    let mut payload = start.as_deref().and_then(|start| Payload::parse(start).ok()).unwrap_or_default();
+    let start = text
+        .split_once("\"tool_input\"")
+        .map(|(start, _)| format!("{start}\"tool_input\":null}}"));
+    let mut payload = start
+        .as_deref()
+        .and_then(|start| Payload::parse(start).ok())
+        .unwrap_or_default();
     payload.tool_name = wire::Field::of("\"\"");
     Ok((understand(&payload, named)?.0, Tool::TooLarge))
 }
@@ -48,16 +54,28 @@ fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)>
     let no_input = Input::default();
     let input = payload.tool_input.as_ref().unwrap_or(&no_input);
     let tool = match event {
-        Event::BeforeTool | Event::AfterTool { .. } => {
-            tool(&payload.tool_name.get::<String>().context("the payload has no tool_name")?, input)
-        }
+        Event::BeforeTool | Event::AfterTool { .. } => tool(
+            &payload
+                .tool_name
+                .get::<String>()
+                .context("the payload has no tool_name")?,
+            input,
+        ),
         _ => Tool::Harmless,
     };
 
     let here = machine::working_folder;
-    let path = |text: String| Some(PathBuf::from(text)).filter(|path| path.as_os_str().len() <= PATH_BYTES);
+    let path = |text: String| {
+        Some(PathBuf::from(text)).filter(|path| path.as_os_str().len() <= PATH_BYTES)
+    };
     let cwd = payload.cwd.text().and_then(path);
-    let cwd = cwd.map_or_else(here, |cwd| if cwd.is_absolute() { cwd } else { here().join(cwd) });
+    let cwd = cwd.map_or_else(here, |cwd| {
+        if cwd.is_absolute() {
+            cwd
+        } else {
+            here().join(cwd)
+        }
+    });
     let anchor = match harness {
         Harness::Claude => machine::path_variable("CLAUDE_PROJECT_DIR"),
         // Codex's `cwd` follows a command's `workdir` anywhere, while the hook runs in the session's folder.
@@ -65,8 +83,13 @@ fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)>
         Harness::Gemini => None,
     };
     let workdir = input.text("workdir").or_else(|| input.text("dir_path"));
-    let workdir = workdir.and_then(path).filter(|_| matches!(tool, Tool::Shell { .. } | Tool::Patch(_)));
-    let session = payload.session_id.text().unwrap_or_else(|| MANUAL_SESSION.into());
+    let workdir = workdir
+        .and_then(path)
+        .filter(|_| matches!(tool, Tool::Shell { .. } | Tool::Patch(_)));
+    let session = payload
+        .session_id
+        .text()
+        .unwrap_or_else(|| MANUAL_SESSION.into());
     let id = payload.tool_use_id.text();
     let call = Call {
         harness,
@@ -74,7 +97,9 @@ fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)>
         event_name,
         key: match &id {
             Some(id) => machine::digest(&[&session, id]),
-            None => machine::digest(&[&[session.as_str()], &payload.distinguishing_text()[..]].concat()),
+            None => {
+                machine::digest(&[&[session.as_str()], &payload.distinguishing_text()[..]].concat())
+            }
         },
         from_harness: id.is_some() || payload.timestamp.is_present(),
         session,
@@ -83,7 +108,10 @@ fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)>
         folder: workdir.map_or(cwd.clone(), |workdir| cwd.join(workdir)),
         transcript: payload.transcript_path.text().map(PathBuf::from),
         model: payload.model.text(),
-        context_window: payload.context_window.get::<Value>().and_then(|it| it["context_window_size"].as_u64()),
+        context_window: payload
+            .context_window
+            .get::<Value>()
+            .and_then(|it| it["context_window_size"].as_u64()),
         planning: payload.permission_mode.text().as_deref() == Some("plan"),
     };
     Ok((call, tool))
@@ -92,9 +120,15 @@ fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)>
 /// Every harness's tool names are understood from any other. Input that cannot be read is harmless.
 fn tool(name: &str, input: &Input) -> Tool {
     if name.starts_with("mcp_") {
-        return Tool::Mcp { name: name.into(), input: input.short_fields() };
+        return Tool::Mcp {
+            name: name.into(),
+            input: input.short_fields(),
+        };
     }
-    [claude::tool, codex::tool, gemini::tool].iter().find_map(|tool| tool(name, input)).unwrap_or(Tool::Harmless)
+    [claude::tool, codex::tool, gemini::tool]
+        .iter()
+        .find_map(|tool| tool(name, input))
+        .unwrap_or(Tool::Harmless)
 }
 
 /// Whether words for the agent would reach it in the answer to this call.
@@ -131,8 +165,12 @@ pub fn write(call: &Call, answer: &Answer) -> Value {
 /// A payload that asks to write `file`, and whether an answer refuses it, for trying out an installed hook.
 pub fn sample_write(harness: Harness, folder: &std::path::Path) -> (Value, fn(&Value) -> bool) {
     let (event, tool, refuses): (_, _, fn(&Value) -> bool) = match harness {
-        Harness::Gemini => ("BeforeTool", "run_shell_command", |answer| answer["decision"] == "deny"),
-        _ => ("PreToolUse", "Bash", |answer| answer["hookSpecificOutput"]["permissionDecision"] == "deny"),
+        Harness::Gemini => ("BeforeTool", "run_shell_command", |answer| {
+            answer["decision"] == "deny"
+        }),
+        _ => ("PreToolUse", "Bash", |answer| {
+            answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+        }),
     };
     let input = json!({"command": "echo x > sample.txt"});
     (

@@ -11,13 +11,18 @@ const READ_AT_MOST: u64 = 4 << 20;
 /// A Codex child thread names its parent in line 1. Later lines may repeat the parent's own header.
 pub fn has_parent_thread(transcript: &Path) -> bool {
     let mut line = String::new();
-    let read =
-        machine::open_to_read(transcript).and_then(|file| BufReader::new(file.take(READ_AT_MOST)).read_line(&mut line));
+    let read = machine::open_to_read(transcript)
+        .and_then(|file| BufReader::new(file.take(READ_AT_MOST)).read_line(&mut line));
     let header = || serde_json::from_str::<Value>(&line).unwrap_or_default();
-    let parents = ["/payload/parent_thread_id", "/payload/source/subagent/thread_spawn/parent_thread_id"];
+    let parents = [
+        "/payload/parent_thread_id",
+        "/payload/source/subagent/thread_spawn/parent_thread_id",
+    ];
     read.is_ok()
         && line.contains("parent_thread_id")
-        && parents.iter().any(|at| header().pointer(at).is_some_and(Value::is_string))
+        && parents
+            .iter()
+            .any(|at| header().pointer(at).is_some_and(Value::is_string))
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -30,7 +35,9 @@ pub struct Usage {
 pub fn usage(transcript: &Path) -> Usage {
     let mut tail = Vec::new();
     let read = machine::open_to_read(transcript).and_then(|mut file| {
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(READ_AT_MOST)))?;
+        file.seek(SeekFrom::Start(
+            file.metadata()?.len().saturating_sub(READ_AT_MOST),
+        ))?;
         file.read_to_end(&mut tail)
     });
     let mut usage = Usage::default();
@@ -39,20 +46,36 @@ pub fn usage(transcript: &Path) -> Usage {
         let (message, payload) = (&line["message"], &line["payload"]);
         let (model, tokens) = match line["type"].as_str() {
             // Claude Code puts its own errors in the transcript as replies of a made-up model.
-            Some("assistant") if line["isSidechain"] != true && message["model"] != "<synthetic>" => {
-                let parts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+            Some("assistant")
+                if line["isSidechain"] != true && message["model"] != "<synthetic>" =>
+            {
+                let parts = [
+                    "input_tokens",
+                    "cache_creation_input_tokens",
+                    "cache_read_input_tokens",
+                    "output_tokens",
+                ];
                 (
                     message["model"].as_str(),
-                    parts.iter().filter_map(|part| message["usage"][part].as_u64()).reduce(u64::saturating_add),
+                    parts
+                        .iter()
+                        .filter_map(|part| message["usage"][part].as_u64())
+                        .reduce(u64::saturating_add),
                 )
             }
-            Some("system") if line["subtype"] == "compact_boundary" => {
-                (None, line["compactMetadata"]["postTokens"].as_u64().or(Some(0)))
-            }
+            Some("system") if line["subtype"] == "compact_boundary" => (
+                None,
+                line["compactMetadata"]["postTokens"].as_u64().or(Some(0)),
+            ),
             Some("turn_context") => (payload["model"].as_str(), None),
             Some("event_msg") if payload["type"] == "token_count" => {
-                usage.window = usage.window.or(payload["info"]["model_context_window"].as_u64());
-                (None, payload["info"]["last_token_usage"]["total_tokens"].as_u64())
+                usage.window = usage
+                    .window
+                    .or(payload["info"]["model_context_window"].as_u64());
+                (
+                    None,
+                    payload["info"]["last_token_usage"]["total_tokens"].as_u64(),
+                )
             }
             _ => continue,
         };

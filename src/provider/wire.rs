@@ -46,17 +46,33 @@ const SHORT: usize = 1 << 16;
 
 impl<'a> Payload<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
-        ensure!(!text.trim_start().is_empty(), "the payload is empty: expected a JSON object on stdin");
-        ensure!(text.trim_start().starts_with('{'), "the payload is not a JSON object");
+        ensure!(
+            !text.trim_start().is_empty(),
+            "the payload is empty: expected a JSON object on stdin"
+        );
+        ensure!(
+            text.trim_start().starts_with('{'),
+            "the payload is not a JSON object"
+        );
         serde_json::from_str(text).context("cannot read the payload's JSON")
     }
 
     /// What tells this event from the session's others, where the harness gives it no id.
     pub fn distinguishing_text(&self) -> Vec<&str> {
         let input = self.tool_input.iter().flat_map(|input| input.0.values());
-        let fields =
-            [&self.tool_name, &self.source, &self.prompt_id, &self.turn_id, &self.prompt].into_iter().chain(input);
-        fields.map(Field::raw).map(|raw| &raw[..raw.floor_char_boundary(4096)]).collect()
+        let fields = [
+            &self.tool_name,
+            &self.source,
+            &self.prompt_id,
+            &self.turn_id,
+            &self.prompt,
+        ]
+        .into_iter()
+        .chain(input);
+        fields
+            .map(Field::raw)
+            .map(|raw| &raw[..raw.floor_char_boundary(4096)])
+            .collect()
     }
 }
 
@@ -92,18 +108,39 @@ impl Input<'_> {
     }
 
     pub fn short_fields(&self) -> Value {
-        let short = self.0.iter().filter(|(_, field)| field.raw().len() <= SHORT);
-        Value::Object(short.filter_map(|(name, field)| Some((name.clone(), field.get()?))).collect())
+        let short = self
+            .0
+            .iter()
+            .filter(|(_, field)| field.raw().len() <= SHORT);
+        Value::Object(
+            short
+                .filter_map(|(name, field)| Some((name.clone(), field.get()?)))
+                .collect(),
+        )
     }
 
     pub fn file(&self, tool: &str, field: &str) -> Option<Tool> {
-        Some(Tool::File { name: tool.into(), path: self.text(field)? })
+        Some(Tool::File {
+            name: tool.into(),
+            path: self.text(field)?,
+        })
     }
 
     /// A command is a line of shell, or a list of words.
     pub fn shell(&self, field: &str, background: bool) -> Option<Tool> {
         let quoted = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
-        let from_words = || Some(self.get::<Vec<String>>(field)?.iter().map(quoted).collect::<Vec<_>>().join(" "));
-        Some(Tool::Shell { script: self.text(field).or_else(from_words)?, background })
+        let from_words = || {
+            Some(
+                self.get::<Vec<String>>(field)?
+                    .iter()
+                    .map(quoted)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
+        };
+        Some(Tool::Shell {
+            script: self.text(field).or_else(from_words)?,
+            background,
+        })
     }
 }

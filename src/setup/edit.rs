@@ -19,8 +19,13 @@ pub struct Edit {
 
 impl Edit {
     pub fn unchanged(path: &Path) -> Result<Self> {
-        let before = machine::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self { path: path.into(), after: before.clone(), before })
+        let before =
+            machine::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self {
+            path: path.into(),
+            after: before.clone(),
+            before,
+        })
     }
 
     /// Atomic. A link stays a link, and the file keeps its permissions.
@@ -35,7 +40,9 @@ impl Edit {
         };
         let write = || {
             fs::create_dir_all(&folder)?;
-            let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(&folder)?;
+            let mut file = tempfile::Builder::new()
+                .permissions(Permissions::from_mode(0o666))
+                .tempfile_in(&folder)?;
             if let Ok(existing) = fs::metadata(&path) {
                 file.as_file().set_permissions(existing.permissions())?;
             }
@@ -56,10 +63,22 @@ pub struct Settings {
 impl Settings {
     pub fn read(path: &Path) -> Result<Self> {
         let text = Edit::unchanged(path)?.before;
-        let json = parse(text.as_deref())
-            .with_context(|| format!("{} is not valid JSON, and was left as it is", path.display()))?;
-        ensure!(json.is_object(), "{} is not a JSON object, and was left as it is", path.display());
-        Ok(Self { path: path.into(), json, text })
+        let json = parse(text.as_deref()).with_context(|| {
+            format!(
+                "{} is not valid JSON, and was left as it is",
+                path.display()
+            )
+        })?;
+        ensure!(
+            json.is_object(),
+            "{} is not a JSON object, and was left as it is",
+            path.display()
+        );
+        Ok(Self {
+            path: path.into(),
+            json,
+            text,
+        })
     }
 
     /// Keeps the file's indentation and line endings, and its very bytes if nothing changed.
@@ -70,17 +89,27 @@ impl Settings {
         } else if parse(self.text.as_deref())? == self.json {
             self.text.clone()
         } else {
-            let indent =
-                old.lines().map(|line| &line[..line.len() - line.trim_start().len()]).find(|indent| !indent.is_empty());
+            let indent = old
+                .lines()
+                .map(|line| &line[..line.len() - line.trim_start().len()])
+                .find(|indent| !indent.is_empty());
             let mut bytes = Vec::new();
             self.json.serialize(&mut Serializer::with_formatter(
                 &mut bytes,
                 PrettyFormatter::with_indent(indent.unwrap_or("  ").as_bytes()),
             ))?;
             let text = String::from_utf8(bytes)? + if old.ends_with('\n') { "\n" } else { "" };
-            Some(if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
+            Some(if old.contains("\r\n") {
+                text.replace('\n', "\r\n")
+            } else {
+                text
+            })
         };
-        Ok(Edit { path: self.path, before: self.text, after })
+        Ok(Edit {
+            path: self.path,
+            before: self.text,
+            after,
+        })
     }
 }
 

@@ -17,26 +17,51 @@ pub struct Exclude {
 impl Exclude {
     /// `None` outside a repository.
     pub fn of(root: &Path) -> Result<Option<Self>> {
-        let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else { return Ok(None) };
+        let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
+            return Ok(None);
+        };
         let git = project::shared_git_folder(top).unwrap_or_else(|| project::git_folder(top));
-        Ok(Some(Self { top: top.into(), edit: Edit::unchanged(&git.join("info/exclude"))? }))
+        Ok(Some(Self {
+            top: top.into(),
+            edit: Edit::unchanged(&git.join("info/exclude"))?,
+        }))
     }
 
     /// The file may be in a linked worktree, to which the same lines apply.
     fn line(&self, file: &Path) -> String {
-        let top = file.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&self.top);
-        let escape = |c: char| ["\\*?[".contains(c).then_some('\\'), Some(c)].into_iter().flatten();
+        let top = file
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())
+            .unwrap_or(&self.top);
+        let escape = |c: char| {
+            ["\\*?[".contains(c).then_some('\\'), Some(c)]
+                .into_iter()
+                .flatten()
+        };
         format!(
             "/{}",
-            String::from_iter(file.strip_prefix(top).unwrap_or(file).to_string_lossy().chars().flat_map(escape))
+            String::from_iter(
+                file.strip_prefix(top)
+                    .unwrap_or(file)
+                    .to_string_lossy()
+                    .chars()
+                    .flat_map(escape)
+            )
         )
     }
 
     pub fn add(&mut self, file: &Path) {
         let line = self.line(file);
         let text = self.edit.after.get_or_insert_default();
-        if !text.lines().any(|listed| listed.trim_start_matches('/') == &line[1..]) {
-            let unfinished = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        if !text
+            .lines()
+            .any(|listed| listed.trim_start_matches('/') == &line[1..])
+        {
+            let unfinished = if text.is_empty() || text.ends_with('\n') {
+                ""
+            } else {
+                "\n"
+            };
             *text += &format!("{unfinished}{MARK}\n{line}\n");
         }
     }
@@ -54,8 +79,16 @@ impl Exclude {
 pub fn is_tracked(file: &Path) -> bool {
     let mut git = Command::new("git");
     // The file system monitor is a program that the repository's config may name.
-    git.args(["-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", "--"])
-        .arg(file.file_name().unwrap_or_default());
-    git.current_dir(file.with_file_name("")).stdout(Stdio::null()).stderr(Stdio::null());
+    git.args([
+        "-c",
+        "core.fsmonitor=false",
+        "ls-files",
+        "--error-unmatch",
+        "--",
+    ])
+    .arg(file.file_name().unwrap_or_default());
+    git.current_dir(file.with_file_name(""))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     git.status().is_ok_and(|status| status.success())
 }

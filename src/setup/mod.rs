@@ -36,22 +36,29 @@ fn settings_file(harness: Harness, reach: Reach, project: &Project) -> PathBuf {
         (Harness::Codex, Reach::User) => codex::user_folder().join("hooks.json"),
         // A linked worktree uses the main checkout's.
         (Harness::Codex, _) => project.root.join(".codex/hooks.json"),
-        (Harness::Gemini, Reach::User) => {
-            machine::path_variable("GEMINI_CLI_HOME").unwrap_or(machine::home().into()).join(".gemini/settings.json")
-        }
+        (Harness::Gemini, Reach::User) => machine::path_variable("GEMINI_CLI_HOME")
+            .unwrap_or(machine::home().into())
+            .join(".gemini/settings.json"),
         (Harness::Gemini, _) => project.checkout.join(".gemini/settings.json"),
     }
 }
 
 pub fn is_found(harness: Harness, project: &Project) -> bool {
-    let has_folder = |reach| settings_file(harness, reach, project).parent().is_some_and(Path::is_dir);
-    machine::on_path(harness.word()).is_some() || has_folder(Reach::User) || has_folder(Reach::Personal)
+    let has_folder = |reach| {
+        settings_file(harness, reach, project)
+            .parent()
+            .is_some_and(Path::is_dir)
+    };
+    machine::on_path(harness.word()).is_some()
+        || has_folder(Reach::User)
+        || has_folder(Reach::Personal)
 }
 
 /// A link on PATH outlives the versioned folder that a package manager points it to.
 fn own_path() -> Result<String> {
     let program = std::env::current_exe().context("cannot tell where workgate is")?;
-    let link = machine::on_path("workgate").filter(|link| link.canonicalize().is_ok_and(|target| target == program));
+    let link = machine::on_path("workgate")
+        .filter(|link| link.canonicalize().is_ok_and(|target| target == program));
     link.unwrap_or(program)
         .into_os_string()
         .into_string()
@@ -60,8 +67,7 @@ fn own_path() -> Result<String> {
 }
 
 /// In a linked worktree, Codex loads the main checkout's hooks only if the worktree has a `.codex/` of its own.
-const CODEX_PLACEHOLDER: &str =
-    "# Added by workgate init: Codex loads the hooks here only if this folder exists.\n/.gitignore\n";
+const CODEX_PLACEHOLDER: &str = "# Added by workgate init: Codex loads the hooks here only if this folder exists.\n/.gitignore\n";
 
 fn codex_placeholders(project: &Project) -> Result<Vec<Edit>> {
     project::linked_worktrees(&project.root)
@@ -71,11 +77,21 @@ fn codex_placeholders(project: &Project) -> Result<Vec<Edit>> {
 }
 
 /// The edits, and what the person still has to do.
-pub fn init(harnesses: &[Harness], reach: Reach, project: &Project) -> Result<(Vec<Edit>, Vec<String>)> {
-    let program =
-        if reach == Reach::Shared { "workgate".into() } else { shell_words::quote(&own_path()?).into_owned() };
+pub fn init(
+    harnesses: &[Harness],
+    reach: Reach,
+    project: &Project,
+) -> Result<(Vec<Edit>, Vec<String>)> {
+    let program = if reach == Reach::Shared {
+        "workgate".into()
+    } else {
+        shell_words::quote(&own_path()?).into_owned()
+    };
     let mut spellings = vec!["workgate".to_owned()];
-    spellings.extend(Some(machine::own_command()).filter(|command| command != "workgate" && reach != Reach::Shared));
+    spellings.extend(
+        Some(machine::own_command())
+            .filter(|command| command != "workgate" && reach != Reach::Shared),
+    );
     let (mut edits, mut advice) = (Vec::new(), Vec::new());
     let mut exclude = git_exclude::Exclude::of(&project.root)?;
     for &harness in harnesses {
@@ -88,9 +104,13 @@ pub fn init(harnesses: &[Harness], reach: Reach, project: &Project) -> Result<(V
             .with_context(|| format!("{} was left as it is", path.display()))?;
         edits.push(settings.into_edit(false)?);
         if harness == Harness::Codex && reach != Reach::User {
-            let lacking =
-                codex_placeholders(project)?.into_iter().filter(|edit| !edit.path.with_file_name("").exists());
-            edits.extend(lacking.map(|edit| Edit { after: Some(CODEX_PLACEHOLDER.into()), ..edit }));
+            let lacking = codex_placeholders(project)?
+                .into_iter()
+                .filter(|edit| !edit.path.with_file_name("").exists());
+            edits.extend(lacking.map(|edit| Edit {
+                after: Some(CODEX_PLACEHOLDER.into()),
+                ..edit
+            }));
         }
         match reach {
             Reach::Personal if git_exclude::is_tracked(&path) => {
@@ -115,32 +135,57 @@ fn trust_advice(harness: Harness, reach: Reach) -> Vec<&'static str> {
         Start codex here, and trust the folder and the hooks when it asks (or later, with /hooks).";
     match (harness, reach) {
         (Harness::Claude, _) | (Harness::Gemini, Reach::User) => Vec::new(),
-        (Harness::Codex, Reach::Personal) => vec![codex, "For Codex, run this again after you add a git worktree."],
+        (Harness::Codex, Reach::Personal) => vec![
+            codex,
+            "For Codex, run this again after you add a git worktree.",
+        ],
         (Harness::Codex, _) => vec![codex],
-        (Harness::Gemini, _) => vec!["Gemini CLI runs a project's hooks only in a folder that you trust."],
+        (Harness::Gemini, _) => {
+            vec!["Gemini CLI runs a project's hooks only in a folder that you trust."]
+        }
     }
 }
 
 /// With no reach named, this takes out the project's entries, or if it has none, the user's.
-pub fn uninstall(harnesses: &[Harness], reach: Option<Reach>, project: &Project) -> Result<(Vec<Edit>, Vec<String>)> {
+pub fn uninstall(
+    harnesses: &[Harness],
+    reach: Option<Reach>,
+    project: &Project,
+) -> Result<(Vec<Edit>, Vec<String>)> {
     let files = |reaches: &[Reach]| {
         let mut files: Vec<_> = harnesses
             .iter()
-            .flat_map(|&it| reaches.iter().map(move |&reach| (it, settings_file(it, reach, project))))
+            .flat_map(|&it| {
+                reaches
+                    .iter()
+                    .map(move |&reach| (it, settings_file(it, reach, project)))
+            })
             .collect();
         files.dedup();
         files.retain(|(_, path)| {
-            machine::read_text(path).map_or(true, |text| text.is_some_and(|text| text.contains("workgate")))
+            machine::read_text(path).map_or(true, |text| {
+                text.is_some_and(|text| text.contains("workgate"))
+            })
         });
-        let read = files.into_iter().map(|(harness, path)| Ok((harness, Settings::read(&path)?)));
-        read.filter(|read| read.as_ref().map_or(true, |(_, settings)| entries::has_own(&settings.json)))
-            .collect::<Result<Vec<_>>>()
+        let read = files
+            .into_iter()
+            .map(|(harness, path)| Ok((harness, Settings::read(&path)?)));
+        read.filter(|read| {
+            read.as_ref()
+                .map_or(true, |(_, settings)| entries::has_own(&settings.json))
+        })
+        .collect::<Result<Vec<_>>>()
     };
     let mut advice = Vec::new();
-    let mut chosen = reach.map_or_else(|| files(&[Reach::Personal, Reach::Shared]), |reach| files(&[reach]))?;
+    let mut chosen = reach.map_or_else(
+        || files(&[Reach::Personal, Reach::Shared]),
+        |reach| files(&[reach]),
+    )?;
     if reach.is_none() && chosen.is_empty() {
         chosen = files(&[Reach::User])?;
-    } else if reach != Some(Reach::User) && files(&[Reach::User]).is_ok_and(|files| !files.is_empty()) {
+    } else if reach != Some(Reach::User)
+        && files(&[Reach::User]).is_ok_and(|files| !files.is_empty())
+    {
         advice
             .push("Your user settings still run the hook. To take it out there, run: workgate uninstall --user".into());
     }
@@ -151,16 +196,30 @@ pub fn uninstall(harnesses: &[Harness], reach: Option<Reach>, project: &Project)
             let own = codex_placeholders(project)?
                 .into_iter()
                 .filter(|edit| edit.before.as_deref() == Some(CODEX_PLACEHOLDER));
-            edits.extend(own.map(|edit| Edit { after: None, ..edit }));
+            edits.extend(own.map(|edit| Edit {
+                after: None,
+                ..edit
+            }));
         }
         let (kept, forget) = Kept::recall(&settings.path)?;
         if entries::remove(&mut settings.json, &kept) && harness == Harness::Codex {
-            advice.push("Other Codex hooks have moved up, so Codex will ask you to trust them again.".into());
+            advice.push(
+                "Other Codex hooks have moved up, so Codex will ask you to trust them again."
+                    .into(),
+            );
         }
-        exclude.iter_mut().for_each(|exclude| exclude.remove(&settings.path));
+        exclude
+            .iter_mut()
+            .for_each(|exclude| exclude.remove(&settings.path));
         edits.extend([settings.into_edit(!kept.file)?].into_iter().chain(forget));
     }
     edits.extend(exclude.map(git_exclude::Exclude::into_edit));
-    advice.extend(project.root.join(".workgate").exists().then(|| "The journal stays in .workgate/.".into()));
+    advice.extend(
+        project
+            .root
+            .join(".workgate")
+            .exists()
+            .then(|| "The journal stays in .workgate/.".into()),
+    );
     Ok((edits, advice))
 }

@@ -20,7 +20,10 @@ fn script(scratch: &Scratch, code: &str) -> Value {
 #[test]
 fn unseen_changes_are_told_once_left_in_place_and_adopted_by_the_next_start() {
     let scratch = started("");
-    let call = script(&scratch, "echo x > src/a; touch new; rm -f docs/c; touch -t 200101010000 src/a");
+    let call = script(
+        &scratch,
+        "echo x > src/a; touch new; rm -f docs/c; touch -t 200101010000 src/a",
+    );
     let said = "workgate: docs/c, new, src/a changed while this ran, with no work open. To file that, run: workgate start \"<what you are about to do>\"";
     assert_eq!(
         scratch.perform(&call),
@@ -29,13 +32,22 @@ fn unseen_changes_are_told_once_left_in_place_and_adopted_by_the_next_start() {
     assert_eq!(scratch.after(&call), json!({}));
     assert_eq!(scratch.perform(&script(&scratch, "true")), json!({}));
     assert_eq!(
-        (scratch.read("src/a").as_str(), &scratch.json("status")["unfiled"]),
+        (
+            scratch.read("src/a").as_str(),
+            &scratch.json("status")["unfiled"]
+        ),
         ("x\n", &json!(["docs/c", "new", "src/a"]))
     );
 
-    assert_eq!(scratch.sh("workgate start A"), "Started work 1: A\nIt adopts 3 unfiled changes: docs/c, new, src/a\n");
     assert_eq!(
-        (&scratch.json("show")["files"], &scratch.json("status")["unfiled"]),
+        scratch.sh("workgate start A"),
+        "Started work 1: A\nIt adopts 3 unfiled changes: docs/c, new, src/a\n"
+    );
+    assert_eq!(
+        (
+            &scratch.json("show")["files"],
+            &scratch.json("status")["unfiled"]
+        ),
         (&json!(["docs/c", "new", "src/a"]), &json!([]))
     );
 }
@@ -50,14 +62,20 @@ fn with_work_open_they_are_filed_and_only_the_out_of_bounds_are_told() {
         "workgate: protected files changed while this ran: old/d. Tell the person.\n\
          workgate: docs/c changed while this ran, outside the scope of work 1. If that was meant, run: workgate scope docs/c"
     );
-    assert_eq!(scratch.json("show")["files"], json!(["docs/c", "old/d", "src/a"]));
+    assert_eq!(
+        scratch.json("show")["files"],
+        json!(["docs/c", "old/d", "src/a"])
+    );
 }
 
 #[test]
 fn a_write_with_unknown_targets_is_listed_by_its_real_files() {
     let scratch = started("");
     scratch.perform(&scratch.bash("workgate start A && rm src/* && mv old new && workgate end"));
-    assert_eq!(scratch.json("show")["files"], json!(["new/d", "old/d", "src/a", "src/b"]));
+    assert_eq!(
+        scratch.json("show")["files"],
+        json!(["new/d", "old/d", "src/a", "src/b"])
+    );
 }
 
 #[test]
@@ -66,13 +84,19 @@ fn it_does_not_cry_wolf() {
     scratch
         .sh("echo x > src/a; rm docs/c; touch between; git commit -q --allow-empty -m one; git worktree add -q inner");
     scratch.tick();
-    let call = script(&scratch, "mkdir target; touch target/x x.log .workgate/notes.md .git/x inner/x");
+    let call = script(
+        &scratch,
+        "mkdir target; touch target/x x.log .workgate/notes.md .git/x inner/x",
+    );
     assert_eq!(scratch.perform(&call), json!({}));
 
     scratch.sh("workgate start A --session s2");
     let call = script(&scratch, "true");
     scratch.hook(&call);
-    scratch.perform(&with(scratch.bash("touch theirs; rm src/b"), json!({"session_id": "s2"})));
+    scratch.perform(&with(
+        scratch.bash("touch theirs; rm src/b"),
+        json!({"session_id": "s2"}),
+    ));
     assert_eq!(scratch.after(&call), json!({}));
     assert_eq!(scratch.json("status")["unfiled"], json!([]));
 }
@@ -95,7 +119,10 @@ fn a_read_the_home_folder_and_a_config_key_each_mean_no_scan() {
     };
     let scratch = started("");
     unnoticed(&scratch, scratch.bash("cat src/a"));
-    unnoticed(&scratch, with(scratch.bash("make"), json!({"cwd": scratch.home})));
+    unnoticed(
+        &scratch,
+        with(scratch.bash("make"), json!({"cwd": scratch.home})),
+    );
     let scratch = started("scan = false");
     unnoticed(&scratch, scratch.bash("make"));
 }
@@ -114,7 +141,10 @@ fn a_write_that_never_ran_is_not_listed() {
     scratch.perform(&scratch.bash("touch src/a; false && touch src/b docs/never"));
     let failed = scratch.tool("Edit", json!({"file_path": "docs/c"}));
     scratch.hook(&failed);
-    scratch.hook(&with(failed, json!({"hook_event_name": "PostToolUseFailure"})));
+    scratch.hook(&with(
+        failed,
+        json!({"hook_event_name": "PostToolUseFailure"}),
+    ));
     assert_eq!(scratch.json("show")["files"], json!(["src/a"]));
 }
 
@@ -132,9 +162,14 @@ fn a_hook_that_is_installed_twice_files_once() {
 fn past_its_budget_it_says_so_once_and_stops_until_asked() {
     let scratch = started("");
     scratch.write(".workgate/config.toml", "scan_budget = '1ns'");
-    assert!(told(&scratch.perform(&script(&scratch, "touch x"))).contains("so it has stopped in this project"));
+    assert!(
+        told(&scratch.perform(&script(&scratch, "touch x")))
+            .contains("so it has stopped in this project")
+    );
     scratch.write(".workgate/config.toml", "");
     assert_eq!(scratch.perform(&script(&scratch, "touch y")), json!({}));
     scratch.sh("workgate on");
-    assert!(told(&scratch.perform(&script(&scratch, "touch z"))).starts_with("workgate: z changed"));
+    assert!(
+        told(&scratch.perform(&script(&scratch, "touch z"))).starts_with("workgate: z changed")
+    );
 }

@@ -22,20 +22,35 @@ pub struct Case {
 
 pub fn cases(folder: &str) -> Vec<Case> {
     fn spellings(command: &str) -> Vec<String> {
-        let Some((head, (words, tail))) =
-            command.split_once('«').and_then(|(head, rest)| Some((head, rest.split_once('»')?)))
+        let Some((head, (words, tail))) = command
+            .split_once('«')
+            .and_then(|(head, rest)| Some((head, rest.split_once('»')?)))
         else {
             return vec![command.replace('⏎', "\n")];
         };
-        words.split(' ').flat_map(|word| spellings(&format!("{head}{word}{tail}"))).collect()
+        words
+            .split(' ')
+            .flat_map(|word| spellings(&format!("{head}{word}{tail}")))
+            .collect()
     }
-    let files: BTreeSet<_> =
-        fs::read_dir(fixture("commands").join(folder)).unwrap().map(|file| file.unwrap().path()).collect();
-    let text: String = files.iter().map(|file| fs::read_to_string(file).unwrap()).collect();
-    let lines = text.lines().filter(|line| !line.starts_with('#')).map(|line| line.split_once(" <- ").expect(line));
+    let files: BTreeSet<_> = fs::read_dir(fixture("commands").join(folder))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
+    let text: String = files
+        .iter()
+        .map(|file| fs::read_to_string(file).unwrap())
+        .collect();
+    let lines = text
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(|line| line.split_once(" <- ").expect(line));
     lines
         .flat_map(|(expected, command)| {
-            spellings(command).into_iter().map(|command| Case { expected: expected.into(), command })
+            spellings(command).into_iter().map(|command| Case {
+                expected: expected.into(),
+                command,
+            })
         })
         .collect()
 }
@@ -48,12 +63,24 @@ fn project() -> Scratch {
 
 /// The effect, or for a write, its targets.
 pub fn judged(scratch: &Scratch, command: &str) -> Vec<String> {
-    let ran = scratch.run(&["explain", "--json"], scratch.bash(command).to_string().as_bytes());
-    let explained: Value = serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{command}: {ran:?}"));
-    let mut paths: Vec<String> =
-        explained["writes"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap().into()).collect();
+    let ran = scratch.run(
+        &["explain", "--json"],
+        scratch.bash(command).to_string().as_bytes(),
+    );
+    let explained: Value =
+        serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{command}: {ran:?}"));
+    let mut paths: Vec<String> = explained["writes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["path"].as_str().unwrap().into())
+        .collect();
     paths.dedup();
-    if paths.is_empty() { vec![explained["effect"].as_str().unwrap().into()] } else { paths }
+    if paths.is_empty() {
+        vec![explained["effect"].as_str().unwrap().into()]
+    } else {
+        paths
+    }
 }
 
 /// The scratch project itself lies in the system's temporary folder, which the cases mean to be elsewhere.
@@ -68,7 +95,10 @@ fn each_case_has_the_targets_that_it_states() {
     for Case { expected, command } in cases("run").into_iter().chain(cases("judge-only")) {
         let found = judged(&scratch, &contained(&scratch, &command));
         if found != shell_words::split(&expected).unwrap() {
-            wrong.push(format!("{command:?}: expected {expected}, found {}", found.join(" ")));
+            wrong.push(format!(
+                "{command:?}: expected {expected}, found {}",
+                found.join(" ")
+            ));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
@@ -84,8 +114,15 @@ fn snapshot(scratch: &Scratch) -> BTreeMap<String, (u32, Vec<u8>)> {
             .filter(|entry| entry.path() != root.join(".git"))
         {
             let (path, found) = (entry.path(), entry.metadata().unwrap());
-            let contents = if found.is_file() { fs::read(&path).unwrap() } else { Vec::new() };
-            files.insert(path.strip_prefix(root).unwrap().to_string_lossy().into(), (found.mode(), contents));
+            let contents = if found.is_file() {
+                fs::read(&path).unwrap()
+            } else {
+                Vec::new()
+            };
+            files.insert(
+                path.strip_prefix(root).unwrap().to_string_lossy().into(),
+                (found.mode(), contents),
+            );
             if found.is_dir() {
                 add(&path, root, files);
             }
@@ -96,15 +133,25 @@ fn snapshot(scratch: &Scratch) -> BTreeMap<String, (u32, Vec<u8>)> {
     if scratch.project.exists() {
         files.insert(
             ".git".into(),
-            (0, scratch.shell("git show-ref; git ls-files -s; cat .git/HEAD .git/config").out.into()),
+            (
+                0,
+                scratch
+                    .shell("git show-ref; git ls-files -s; cat .git/HEAD .git/config")
+                    .out
+                    .into(),
+            ),
         );
     }
     files
 }
 
 fn predicts(target: &str, changed: &str) -> bool {
-    let glob = Glob::new(&target.replace('{', "[{]").replace('}', "[}]")).unwrap().compile_matcher();
-    let at_or_below = Path::new(changed).ancestors().any(|path| glob.is_match(path));
+    let glob = Glob::new(&target.replace('{', "[{]").replace('}', "[}]"))
+        .unwrap()
+        .compile_matcher();
+    let at_or_below = Path::new(changed)
+        .ancestors()
+        .any(|path| glob.is_match(path));
     target == "." || target == ".git" || at_or_below || Path::new(target).starts_with(changed)
 }
 
@@ -115,7 +162,10 @@ fn real_bash_changes_no_file_that_was_not_predicted() {
     let top = scratch.home.parent().unwrap();
     scratch.sh("cp -a ~ ../../pristine");
     let (mut unpredicted, mut wrote) = (Vec::new(), 0);
-    for Case { command, .. } in cases("run").into_iter().filter(|case| case.expected != "opaque") {
+    for Case { command, .. } in cases("run")
+        .into_iter()
+        .filter(|case| case.expected != "opaque")
+    {
         let command = contained(&scratch, &command);
         let predicted = judged(&scratch, &command);
         let mut bash = scratch.command("timeout");
@@ -124,18 +174,32 @@ fn real_bash_changes_no_file_that_was_not_predicted() {
             .env("GIT_EDITOR", "true");
         finish(bash, b"");
         let after = snapshot(&scratch);
-        let changed: BTreeSet<&String> =
-            pristine.keys().chain(after.keys()).filter(|path| pristine.get(*path) != after.get(*path)).collect();
-        let missed = changed.iter().filter(|path| !predicted.iter().any(|target| predicts(target, path)));
-        unpredicted.extend(missed.map(|path| format!("{command:?} changed {path}, and {predicted:?} was predicted")));
+        let changed: BTreeSet<&String> = pristine
+            .keys()
+            .chain(after.keys())
+            .filter(|path| pristine.get(*path) != after.get(*path))
+            .collect();
+        let missed = changed
+            .iter()
+            .filter(|path| !predicted.iter().any(|target| predicts(target, path)));
+        unpredicted
+            .extend(missed.map(|path| {
+                format!("{command:?} changed {path}, and {predicted:?} was predicted")
+            }));
         wrote += usize::from(!changed.is_empty());
         if std::env::var_os("DEV").is_some() && changed.is_empty() && predicted != ["read"] {
             println!("IDLE {command:?}");
         }
         let mut restore = scratch.command("sh");
-        restore.current_dir(top).args(["-c", "rm -rf home temp && cp -a pristine home && mkdir temp"]);
+        restore.current_dir(top).args([
+            "-c",
+            "rm -rf home temp && cp -a pristine home && mkdir temp",
+        ]);
         assert_eq!(finish(restore, b"").code, 0);
     }
     assert!(unpredicted.is_empty(), "{}", unpredicted.join("\n"));
-    assert!(wrote > 150, "only {wrote} cases changed a file, so the oracle is not running them");
+    assert!(
+        wrote > 150,
+        "only {wrote} cases changed a file, so the oracle is not running them"
+    );
 }

@@ -6,8 +6,7 @@ use serde_json::json;
 #[test]
 fn warn_mode_tells_the_agent_and_records_the_write_as_unfiled() {
     let scratch = Scratch::with_config("mode = 'warn'");
-    let warning =
-        "No work is open, but this write to x was let through. Run: workgate start \"<what you are about to do>\"";
+    let warning = "No work is open, but this write to x was let through. Run: workgate start \"<what you are about to do>\"";
     assert_eq!(
         scratch.hook(&scratch.bash("touch x")),
         json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": warning}})
@@ -17,10 +16,16 @@ fn warn_mode_tells_the_agent_and_records_the_write_as_unfiled() {
 
 #[test]
 fn reach_says_whom_the_gate_holds() {
-    for (reach, holds) in [("main", [true, false]), ("subagents", [false, true]), ("both", [true, true])] {
+    for (reach, holds) in [
+        ("main", [true, false]),
+        ("subagents", [false, true]),
+        ("both", [true, true]),
+    ] {
         let scratch = Scratch::with_config(&format!("reach = '{reach}'"));
-        let refused = [json!(null), json!("a1")]
-            .map(|agent| refusal(&scratch.hook(&with(scratch.bash("touch x"), json!({"agent_id": agent})))).is_some());
+        let refused = [json!(null), json!("a1")].map(|agent| {
+            refusal(&scratch.hook(&with(scratch.bash("touch x"), json!({"agent_id": agent}))))
+                .is_some()
+        });
         assert_eq!(refused, holds, "{reach}");
     }
 }
@@ -28,14 +33,15 @@ fn reach_says_whom_the_gate_holds() {
 #[test]
 fn with_opaque_refused_only_known_reads_pass() {
     let scratch = Scratch::with_config("opaque = 'refuse'\n[commands]\nread = ['just status']");
-    assert!(
-        scratch
-            .ask("make")
-            .unwrap()
-            .starts_with("No work is open, so this call to make, which is not a known read, did not run.")
-    );
+    assert!(scratch.ask("make").unwrap().starts_with(
+        "No work is open, so this call to make, which is not a known read, did not run."
+    ));
     assert!(refusal(&scratch.hook(&scratch.tool("mcp__x__y", json!({})))).is_some());
-    for command in ["git log | head", "timeout 5 just status -v", "workgate start A && make"] {
+    for command in [
+        "git log | head",
+        "timeout 5 just status -v",
+        "workgate start A && make",
+    ] {
         assert_eq!(scratch.ask(command), None, "{command}");
     }
 }
@@ -43,8 +49,14 @@ fn with_opaque_refused_only_known_reads_pass() {
 #[test]
 fn exempt_paths_need_no_work_and_are_not_filed() {
     let scratch = Scratch::with_config("exempt = ['docs/plans/**', '*.log', 'src/*.txt']");
-    assert_eq!(scratch.ask("mkdir -p docs/plans; touch docs/plans/\"$x\" a/b.log src/a.txt; rm *.log"), None);
-    assert_eq!(scratch.ask("touch docs/plans/../a src/a/b.txt; rm -r docs"), no_work("docs/a, src/a/b.txt, docs"));
+    assert_eq!(
+        scratch.ask("mkdir -p docs/plans; touch docs/plans/\"$x\" a/b.log src/a.txt; rm *.log"),
+        None
+    );
+    assert_eq!(
+        scratch.ask("touch docs/plans/../a src/a/b.txt; rm -r docs"),
+        no_work("docs/a, src/a/b.txt, docs")
+    );
     assert_eq!(scratch.json("status")["unfiled"], json!([]));
 }
 
@@ -66,33 +78,76 @@ fn commands_and_tools_override_what_is_built_in() {
     let scratch = Scratch::with_config(
         "[commands]\nwrite = ['npm run format']\nread = ['touch', 'npm run format --check']\n[tools]\nmcp__notes__save = 'file'",
     );
-    assert_eq!(scratch.ask("env CI=1 npm run format"), no_work("the project's files (by npm)"));
-    assert_eq!(scratch.ask("npm run format --check; npm run formats; touch x"), None);
-    assert_eq!(refusal(&scratch.hook(&scratch.tool("mcp__notes__save", json!({"file": "n.md"})))), no_work("n.md"));
+    assert_eq!(
+        scratch.ask("env CI=1 npm run format"),
+        no_work("the project's files (by npm)")
+    );
+    assert_eq!(
+        scratch.ask("npm run format --check; npm run formats; touch x"),
+        None
+    );
+    assert_eq!(
+        refusal(&scratch.hook(&scratch.tool("mcp__notes__save", json!({"file": "n.md"})))),
+        no_work("n.md")
+    );
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn the_project_overrides_the_user_key_by_key() {
     let scratch = Scratch::with_config("\u{FEFF}mode = 'enforce'\r\n");
-    scratch.write("../.config/workgate/config.toml", "mode = 'warn'\nexempt = ['a']");
+    scratch.write(
+        "../.config/workgate/config.toml",
+        "mode = 'warn'\nexempt = ['a']",
+    );
     assert_eq!(scratch.ask("touch a b"), no_work("b"));
 }
 
 #[test]
 fn a_mistake_is_an_error_in_commands_with_its_place_and_a_suggestion() {
     for (config, problem) in [
-        ("\nexmpt = []", "2: `exmpt`: unknown key; did you mean `exempt`?"),
-        ("mode = 'wran'", "1: `mode`: unknown value \"wran\"; did you mean `warn`?"),
-        ("reach = 'x'", "1: `reach`: unknown value \"x\"; expected one of main, subagents, both"),
-        ("protect = 'a'", "1: `protect`: expected a list of strings, such as [\"migrations/**\"]"),
-        ("idle = 'soon'", "1: `idle`: \"soon\" is not a length of time, such as 30m, 12h or 2d"),
-        ("[commands]\nwrites = []", "2: `writes`: unknown key; did you mean `write`?"),
-        ("[tools]\nmode = 'warn'", "2: `mode`: this key belongs above [tools]"),
+        (
+            "\nexmpt = []",
+            "2: `exmpt`: unknown key; did you mean `exempt`?",
+        ),
+        (
+            "mode = 'wran'",
+            "1: `mode`: unknown value \"wran\"; did you mean `warn`?",
+        ),
+        (
+            "reach = 'x'",
+            "1: `reach`: unknown value \"x\"; expected one of main, subagents, both",
+        ),
+        (
+            "protect = 'a'",
+            "1: `protect`: expected a list of strings, such as [\"migrations/**\"]",
+        ),
+        (
+            "idle = 'soon'",
+            "1: `idle`: \"soon\" is not a length of time, such as 30m, 12h or 2d",
+        ),
+        (
+            "[commands]\nwrites = []",
+            "2: `writes`: unknown key; did you mean `write`?",
+        ),
+        (
+            "[tools]\nmode = 'warn'",
+            "2: `mode`: this key belongs above [tools]",
+        ),
     ] {
         let scratch = Scratch::with_config(config);
-        let err = format!("workgate: {}/.workgate/config.toml:{problem}\n", scratch.project.display());
-        assert_eq!(scratch.shell("workgate status"), Ran { code: 1, out: String::new(), err });
+        let err = format!(
+            "workgate: {}/.workgate/config.toml:{problem}\n",
+            scratch.project.display()
+        );
+        assert_eq!(
+            scratch.shell("workgate status"),
+            Ran {
+                code: 1,
+                out: String::new(),
+                err
+            }
+        );
     }
 }
 
@@ -102,11 +157,17 @@ fn the_hook_drops_only_the_wrong_key_and_tells_both_once() {
     assert_eq!(scratch.hook(&scratch.event("Stop")), json!({}));
     let answer = scratch.hook(&scratch.bash("touch a b"));
     assert_eq!(refusal(&answer), no_work("b"));
-    assert!(told(&answer).contains("config.toml:2: `mode`") && answer["systemMessage"] == told(&answer), "{answer}");
+    assert!(
+        told(&answer).contains("config.toml:2: `mode`") && answer["systemMessage"] == told(&answer),
+        "{answer}"
+    );
     assert_eq!(scratch.hook(&scratch.bash("workgate start A")), json!({}));
     assert_eq!(scratch.sh("workgate start A"), "Started work 1: A\n");
 
     scratch.write(".workgate/config.toml", "protect = ['a']\nnot toml");
     let answer = scratch.hook(&scratch.bash("touch a"));
-    assert!(refusal(&answer).is_none() && told(&answer).contains("config.toml:2: not valid TOML"), "{answer}");
+    assert!(
+        refusal(&answer).is_none() && told(&answer).contains("config.toml:2: not valid TOML"),
+        "{answer}"
+    );
 }

@@ -16,10 +16,16 @@ fn when_nothing_can_be_written_a_write_passes_with_one_warning() {
     let on_full_disk = |command: &str| {
         let mut hook = scratch.command("sh");
         hook.args(["-c", "ulimit -f 0; exec workgate hook"]);
-        serde_json::from_str::<Value>(&finish(hook, scratch.bash(command).to_string().as_bytes()).out).unwrap()
+        serde_json::from_str::<Value>(
+            &finish(hook, scratch.bash(command).to_string().as_bytes()).out,
+        )
+        .unwrap()
     };
     let answer = on_full_disk("touch x");
-    assert!(refusal(&answer).is_none() && told(&answer).contains("writes pass with no work open"), "{answer}");
+    assert!(
+        refusal(&answer).is_none() && told(&answer).contains("writes pass with no work open"),
+        "{answer}"
+    );
     assert_eq!(on_full_disk("workgate start B && touch x"), json!({}));
     assert!(refusal(&on_full_disk("workgate off")).is_some());
     assert_eq!(scratch.json("log")[0]["state"], "ended");
@@ -34,20 +40,44 @@ fn a_held_lock_is_waited_for_only_so_long() {
     lock.lock().unwrap();
     assert_eq!(scratch.hook(&scratch.bash("ls")), json!({}));
     let answer = scratch.hook(&scratch.bash("touch x"));
-    assert!(refusal(&answer).is_none() && told(&answer).contains("another process has held"), "{answer}");
-    assert!(scratch.shell("workgate end").err.contains("run the command on its own"));
+    assert!(
+        refusal(&answer).is_none() && told(&answer).contains("another process has held"),
+        "{answer}"
+    );
+    assert!(
+        scratch
+            .shell("workgate end")
+            .err
+            .contains("run the command on its own")
+    );
 }
 
 #[test]
 fn a_damaged_gate_file_is_set_aside_and_the_work_can_be_resumed() {
-    for damage in ["printf '{\"vers' > $f", ": > $f", "rm $f; mkfifo $f", "rm $f; mkdir $f", "ln -sf ~/victim $f"] {
+    for damage in [
+        "printf '{\"vers' > $f",
+        ": > $f",
+        "rm $f; mkfifo $f",
+        "rm $f; mkdir $f",
+        "ln -sf ~/victim $f",
+    ] {
         let scratch = Scratch::new();
-        scratch.sh(&format!("workgate start A; echo precious > ~/victim; f={SESSION}; {damage}"));
+        scratch.sh(&format!(
+            "workgate start A; echo precious > ~/victim; f={SESSION}; {damage}"
+        ));
         let answer = scratch.hook(&scratch.bash("touch x"));
-        assert!(refusal(&answer) == no_work("x") && told(&answer).contains("is set aside as"), "{damage}: {answer}");
-        assert_eq!(scratch.hook(&scratch.bash("workgate resume 1 && touch x")), json!({}));
+        assert!(
+            refusal(&answer) == no_work("x") && told(&answer).contains("is set aside as"),
+            "{damage}: {answer}"
+        );
         assert_eq!(
-            scratch.sh(&format!("ls -d {SESSION}.damaged-* | wc -l; cat ~/victim")).trim_start(),
+            scratch.hook(&scratch.bash("workgate resume 1 && touch x")),
+            json!({})
+        );
+        assert_eq!(
+            scratch
+                .sh(&format!("ls -d {SESSION}.damaged-* | wc -l; cat ~/victim"))
+                .trim_start(),
             "1\nprecious\n"
         );
     }
@@ -67,8 +97,11 @@ fn nothing_is_written_through_a_link() {
     ] {
         let scratch = Scratch::new();
         scratch.ask("workgate start A && touch x");
-        scratch.sh(&format!("mkdir ~/outside; mv .workgate{name} ~/outside/it; ln -s ~/outside/it .workgate{name}"));
-        let outside = || scratch.sh("cd ~/outside; find . | sort; find . -type f | sort | xargs cat");
+        scratch.sh(&format!(
+            "mkdir ~/outside; mv .workgate{name} ~/outside/it; ln -s ~/outside/it .workgate{name}"
+        ));
+        let outside =
+            || scratch.sh("cd ~/outside; find . | sort; find . -type f | sort | xargs cat");
         let before = outside();
         scratch.perform(&scratch.bash("workgate start B && touch y && sh -c ./none"));
         scratch.shell("workgate note N; workgate off");
@@ -83,7 +116,12 @@ fn a_torn_line_costs_only_itself_and_numbers_survive_a_lost_index() {
     scratch.sh("printf '{\"version\":1,\"at' >> .workgate/state/work/1.jsonl; echo junk > .workgate/state/index.json");
     scratch.ask("touch after");
     assert_eq!(scratch.json("show 1")["files"], json!(["after", "before"]));
-    assert!(scratch.shell("workgate log").err.ends_with("1.jsonl is damaged at line 3; the other lines still count\n"));
+    assert!(
+        scratch
+            .shell("workgate log")
+            .err
+            .ends_with("1.jsonl is damaged at line 3; the other lines still count\n")
+    );
     assert_eq!(
         scratch.sh("workgate start B; cat .workgate/state/index.json.damaged-*"),
         "Parked work 1: A\nStarted work 2: B\njunk\n"
@@ -95,7 +133,13 @@ fn state_from_a_newer_version_is_left_alone() {
     let scratch = Scratch::new();
     scratch.write(SESSION, r#"{"version": 2}"#);
     assert!(told(&scratch.hook(&scratch.bash("touch x"))).contains("from a newer workgate"));
-    assert_eq!((scratch.shell("workgate start A").code, scratch.read(SESSION).as_str()), (1, r#"{"version": 2}"#));
+    assert_eq!(
+        (
+            scratch.shell("workgate start A").code,
+            scratch.read(SESSION).as_str()
+        ),
+        (1, r#"{"version": 2}"#)
+    );
 }
 
 #[test]
@@ -105,17 +149,27 @@ fn thirty_two_sessions_at_once_share_no_number_and_lose_no_write() {
         for session in 0..32 {
             let scratch = &scratch;
             let call = move |command: String| {
-                scratch.hook(&with(scratch.bash(&command), json!({"session_id": format!("s{session}")})))
+                scratch.hook(&with(
+                    scratch.bash(&command),
+                    json!({"session_id": format!("s{session}")}),
+                ))
             };
             threads.spawn(move || {
                 assert_eq!(call(format!("workgate start T{session}")), json!({}));
-                (0..4).for_each(|file| assert_eq!(call(format!("touch T{session}-{file}")), json!({})));
+                (0..4).for_each(|file| {
+                    assert_eq!(call(format!("touch T{session}-{file}")), json!({}))
+                });
             });
         }
     });
     let works = scratch.json("log");
     assert_eq!(
-        works.as_array().unwrap().iter().map(|work| work["id"].as_u64().unwrap()).collect::<Vec<_>>(),
+        works
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|work| work["id"].as_u64().unwrap())
+            .collect::<Vec<_>>(),
         Vec::from_iter(1..=32)
     );
     for work in works.as_array().unwrap() {
@@ -131,49 +185,107 @@ fn a_kill_at_any_moment_leaves_the_journal_readable() {
     let scratch = Scratch::new();
     scratch.ask("workgate start First && touch kept");
     for round in 0..120 {
-        let mut hook =
-            scratch.command(WORKGATE).arg("hook").stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        let mut hook = scratch
+            .command(WORKGATE)
+            .arg("hook")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         let payload = scratch.bash(&format!("workgate start T{round} && touch f{round}"));
-        hook.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
+        hook.stdin
+            .take()
+            .unwrap()
+            .write_all(payload.to_string().as_bytes())
+            .unwrap();
         std::thread::sleep(std::time::Duration::from_micros(round * 70));
         hook.kill().unwrap();
         hook.wait().unwrap();
     }
-    assert_eq!(scratch.hook(&scratch.bash("workgate start Last && touch x")), json!({}));
+    assert_eq!(
+        scratch.hook(&scratch.bash("workgate start Last && touch x")),
+        json!({})
+    );
     let works = scratch.json("log");
-    let open: Vec<&Value> =
-        works.as_array().unwrap().iter().filter(|work| work["state"] == "open").map(|work| &work["title"]).collect();
-    assert_eq!((open, &works[0]["files"]), (vec![&json!("Last")], &json!(["kept"])));
+    let open: Vec<&Value> = works
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|work| work["state"] == "open")
+        .map(|work| &work["title"])
+        .collect();
+    assert_eq!(
+        (open, &works[0]["files"]),
+        (vec![&json!("Last")], &json!(["kept"]))
+    );
 }
 
 #[test]
 fn any_text_is_a_session_id_of_its_own() {
     let scratch = Scratch::new();
-    let ids = ["../../x", "..", "/etc/x", "a/b", "a_b", "a\nb", "é", &"x".repeat(5000)];
+    let ids = [
+        "../../x",
+        "..",
+        "/etc/x",
+        "a/b",
+        "a_b",
+        "a\nb",
+        "é",
+        &"x".repeat(5000),
+    ];
     for id in ids {
-        let call = |command| refusal(&scratch.hook(&with(scratch.bash(command), json!({"session_id": id}))));
-        assert_eq!((call("touch x"), call("workgate start A"), call("touch x")), (no_work("x"), None, None), "{id}");
+        let call = |command| {
+            refusal(&scratch.hook(&with(scratch.bash(command), json!({"session_id": id}))))
+        };
+        assert_eq!(
+            (call("touch x"), call("workgate start A"), call("touch x")),
+            (no_work("x"), None, None),
+            "{id}"
+        );
     }
     let sessions = scratch.json("status")["sessions"].take();
     assert_eq!(
-        BTreeSet::from_iter(sessions.as_array().unwrap().iter().map(|session| session["id"].as_str().unwrap())),
+        BTreeSet::from_iter(
+            sessions
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|session| session["id"].as_str().unwrap())
+        ),
         ids.into()
     );
-    assert_eq!(scratch.sh("ls .workgate; ls .workgate/state/sessions | wc -l | tr -d ' '"), "state\n8\n");
+    assert_eq!(
+        scratch.sh("ls .workgate; ls .workgate/state/sessions | wc -l | tr -d ' '"),
+        "state\n8\n"
+    );
 }
 
 #[test]
 fn odd_bytes_in_a_path_stay_on_one_line() {
     let scratch = Scratch::new();
     assert_eq!(scratch.ask("touch $'a\\nb\\x1b'"), no_work(r"a\nb\u{1b}"));
-    let payload = [b"{\"tool_name\":\"Write\",\"tool_input\":{\"file_path\":\"a".as_slice(), b"\xff\"}}"].concat();
-    assert_eq!(refusal(&serde_json::from_str(&scratch.run(&["hook"], &payload).out).unwrap()), no_work("a\u{FFFD}"));
+    let payload = [
+        b"{\"tool_name\":\"Write\",\"tool_input\":{\"file_path\":\"a".as_slice(),
+        b"\xff\"}}",
+    ]
+    .concat();
+    assert_eq!(
+        refusal(&serde_json::from_str(&scratch.run(&["hook"], &payload).out).unwrap()),
+        no_work("a\u{FFFD}")
+    );
 }
 
 #[test]
 fn a_project_that_is_deleted_under_the_hook_is_not_made_again() {
     let scratch = Scratch::new();
     scratch.write("../payload.json", scratch.bash("touch x").to_string());
-    let answer = scratch.sh("workgate start A > /dev/null; rm -rf ~/project; workgate hook < ~/payload.json");
-    assert_eq!((refusal(&serde_json::from_str(&answer).unwrap()), scratch.project.exists()), (no_work("x"), false));
+    let answer = scratch
+        .sh("workgate start A > /dev/null; rm -rf ~/project; workgate hook < ~/payload.json");
+    assert_eq!(
+        (
+            refusal(&serde_json::from_str(&answer).unwrap()),
+            scratch.project.exists()
+        ),
+        (no_work("x"), false)
+    );
 }

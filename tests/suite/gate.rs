@@ -6,9 +6,15 @@ use serde_json::json;
 #[test]
 fn with_no_work_open_writes_are_refused_and_the_rest_passes() {
     let scratch = Scratch::new();
-    assert_eq!(refusal(&scratch.hook(&scratch.tool("Edit", json!({"file_path": "x.py"})))), no_work("x.py"));
+    assert_eq!(
+        refusal(&scratch.hook(&scratch.tool("Edit", json!({"file_path": "x.py"})))),
+        no_work("x.py")
+    );
     assert_eq!(scratch.ask("git commit -m x"), no_work("the repository"));
-    assert_eq!(scratch.ask("touch a b c d e"), no_work("a, b, c and 2 more"));
+    assert_eq!(
+        scratch.ask("touch a b c d e"),
+        no_work("a, b, c and 2 more")
+    );
     assert_eq!(scratch.ask("workgate status > out.txt"), no_work("out.txt"));
     for command in [
         "cat x.py | grep y",
@@ -24,7 +30,8 @@ fn with_no_work_open_writes_are_refused_and_the_rest_passes() {
 
 #[test]
 fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
-    let scratch = Scratch::with_config("protect = ['db/migrations/**', 'Cargo.lock']\nmode = 'warn'");
+    let scratch =
+        Scratch::with_config("protect = ['db/migrations/**', 'Cargo.lock']\nmode = 'warn'");
     scratch.sh("workgate start Work; mkdir -p db/migrations");
     for command in [
         "echo x > .workgate/config.toml",
@@ -50,7 +57,10 @@ fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
         "rm *.lock",
     ] {
         let said = refusal(&scratch.hook(&with(scratch.bash(command), json!({"agent_id": "a1"}))));
-        assert!(said.is_some_and(|said| said.to_lowercase().contains("ask the person")), "{command}");
+        assert!(
+            said.is_some_and(|said| said.to_lowercase().contains("ask the person")),
+            "{command}"
+        );
     }
     for command in [
         "git clean -fdx -e .workgate",
@@ -73,7 +83,9 @@ fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
 #[test]
 fn links_are_followed_for_contents_and_not_for_names() {
     let scratch = Scratch::new();
-    scratch.sh("ln -s project/src ../way-in; ln -s project/new ../dangling; ln -s \"$TMPDIR\" way-out");
+    scratch.sh(
+        "ln -s project/src ../way-in; ln -s project/new ../dangling; ln -s \"$TMPDIR\" way-out",
+    );
     assert_eq!(scratch.ask("touch ../way-in/x"), no_work("src/x"));
     assert_eq!(scratch.ask("touch ../way-in/../x"), no_work("x"));
     assert_eq!(scratch.ask("echo > ../dangling"), no_work("new"));
@@ -85,17 +97,29 @@ fn links_are_followed_for_contents_and_not_for_names() {
 fn worktrees_share_the_journal_and_are_gated_from_either_side() {
     let scratch = Scratch::new();
     scratch.sh("git commit -q --allow-empty -m one; git worktree add -qb topic ../tree; git worktree add -q .claude/worktrees/w");
-    let in_tree = |command| with(scratch.bash(command), json!({"cwd": scratch.home.join("tree")}));
+    let in_tree = |command| {
+        with(
+            scratch.bash(command),
+            json!({"cwd": scratch.home.join("tree")}),
+        )
+    };
     assert_eq!(scratch.ask("touch ../tree/x"), no_work("x"));
     assert_eq!(scratch.ask("touch .claude/worktrees/w/y"), no_work("y"));
-    assert_eq!(refusal(&scratch.hook(&in_tree("touch ../project/x"))), no_work("x"));
+    assert_eq!(
+        refusal(&scratch.hook(&in_tree("touch ../project/x"))),
+        no_work("x")
+    );
 
     scratch.sh("cd ../tree && workgate start Work");
     assert_eq!(scratch.hook(&in_tree("touch src/x")), json!({}));
     let change = &scratch.json("show")["changes"][0];
     assert_eq!(
         (&change["path"], &change["branch"], &change["worktree"]),
-        (&json!("src/x"), &json!("topic"), &json!(scratch.home.join("tree")))
+        (
+            &json!("src/x"),
+            &json!("topic"),
+            &json!(scratch.home.join("tree"))
+        )
     );
     assert!(!scratch.home.join("tree/.workgate").exists());
 }
@@ -103,11 +127,19 @@ fn worktrees_share_the_journal_and_are_gated_from_either_side() {
 #[test]
 fn the_project_comes_from_the_harnesss_own_folder() {
     let scratch = Scratch::new();
-    let outside = with(scratch.bash("touch here ~/project/x"), json!({"cwd": scratch.temp}));
-    assert_eq!(refusal(&scratch.hook(&with(outside.clone(), json!({"turn_id": "t"})))), no_work("x"));
+    let outside = with(
+        scratch.bash("touch here ~/project/x"),
+        json!({"cwd": scratch.temp}),
+    );
+    assert_eq!(
+        refusal(&scratch.hook(&with(outside.clone(), json!({"turn_id": "t"})))),
+        no_work("x")
+    );
 
     let mut hook = scratch.command(WORKGATE);
-    hook.args(["hook", "claude"]).current_dir("/").env("CLAUDE_PROJECT_DIR", scratch.project.join("src"));
+    hook.args(["hook", "claude"])
+        .current_dir("/")
+        .env("CLAUDE_PROJECT_DIR", scratch.project.join("src"));
     assert_eq!(
         refusal(&serde_json::from_str(&finish(hook, outside.to_string().as_bytes()).out).unwrap()),
         no_work("x")
@@ -128,8 +160,12 @@ fn state_in_the_home_folder_captures_nothing_below_it() {
 fn a_project_that_does_not_exist_is_judged_and_never_made() {
     let scratch = Scratch::new();
     let missing = scratch.temp.join("missing");
-    let ask = |command| refusal(&scratch.hook(&with(scratch.bash(command), json!({"cwd": missing}))));
-    assert_eq!((ask("workgate start x"), ask("touch x")), (None, no_work("x")));
+    let ask =
+        |command| refusal(&scratch.hook(&with(scratch.bash(command), json!({"cwd": missing}))));
+    assert_eq!(
+        (ask("workgate start x"), ask("touch x")),
+        (None, no_work("x"))
+    );
     assert_eq!(scratch.sh("ls -A \"$TMPDIR\""), "");
 }
 
@@ -137,16 +173,29 @@ fn a_project_that_does_not_exist_is_judged_and_never_made() {
 fn plans_in_the_project_are_the_harnesss_own() {
     let scratch = Scratch::new();
     scratch.write(".claude/settings.json", r#"{"plansDirectory": "./notes"}"#);
-    let plan = |path| with(scratch.tool("Write", json!({"file_path": path})), json!({"permission_mode": "plan"}));
+    let plan = |path| {
+        with(
+            scratch.tool("Write", json!({"file_path": path})),
+            json!({"permission_mode": "plan"}),
+        )
+    };
     assert_eq!(scratch.hook(&plan("notes/idea.md")), json!({}));
-    assert_eq!(refusal(&scratch.hook(&plan("README.md"))), no_work("README.md"));
+    assert_eq!(
+        refusal(&scratch.hook(&plan("README.md"))),
+        no_work("README.md")
+    );
 }
 
 #[test]
 fn off_the_path_the_remedy_names_the_binary_in_full() {
     let scratch = Scratch::new();
     scratch.sh("rm ~/bin/workgate");
-    assert!(scratch.ask("touch x").unwrap().contains(&format!("Run: {} start", shell_words::quote(WORKGATE))));
+    assert!(
+        scratch
+            .ask("touch x")
+            .unwrap()
+            .contains(&format!("Run: {} start", shell_words::quote(WORKGATE)))
+    );
 }
 
 #[test]
@@ -167,7 +216,9 @@ fn explain_shows_each_write_with_its_cause_and_changes_nothing() {
         })
     );
     assert!(
-        scratch.sh("workgate explain ls").starts_with("decision  pass\nwhy       it changes nothing in the project\n")
+        scratch
+            .sh("workgate explain ls")
+            .starts_with("decision  pass\nwhy       it changes nothing in the project\n")
     );
     assert!(!scratch.project.join(".workgate").exists());
 }

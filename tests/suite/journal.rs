@@ -6,7 +6,10 @@ use serde_json::json;
 /// A project whose state is the sample that every later version must open.
 fn stored_sample() -> Scratch {
     let scratch = Scratch::new();
-    scratch.sh(&format!("mkdir .workgate && cp -R '{}' .workgate/state", fixture("state-v1").display()));
+    scratch.sh(&format!(
+        "mkdir .workgate && cp -R '{}' .workgate/state",
+        fixture("state-v1").display()
+    ));
     scratch
 }
 
@@ -14,11 +17,16 @@ fn stored_sample() -> Scratch {
 fn the_stored_format_1_opens_whole() {
     let scratch = stored_sample();
     let expected: serde_json::Value =
-        serde_json::from_str(&std::fs::read_to_string(fixture("state-v1.log.json")).unwrap()).unwrap();
+        serde_json::from_str(&std::fs::read_to_string(fixture("state-v1.log.json")).unwrap())
+            .unwrap();
     assert_eq!(scratch.json("log"), expected);
     let status = scratch.json("status");
     assert_eq!(
-        (&status["on"], &status["unfiled"], status["switches"].as_array().unwrap().len()),
+        (
+            &status["on"],
+            &status["unfiled"],
+            status["switches"].as_array().unwrap().len()
+        ),
         (&json!(true), &json!(["notes.txt"]), 3)
     );
     assert_eq!(scratch.ask("touch src/x"), None);
@@ -35,18 +43,36 @@ fn log_and_show_are_aligned_and_plain_off_a_terminal() {
         scratch.sh("workgate log web; workgate show 1; workgate show 1 --markdown"),
         std::fs::read_to_string(fixture("state-v1.txt")).unwrap()
     );
-    assert_eq!(scratch.sh("cd src && workgate log ../web/menu.css"), scratch.sh("workgate log web"));
-    assert_eq!(scratch.sh("workgate log src/none"), "No work changed src/none.\n");
+    assert_eq!(
+        scratch.sh("cd src && workgate log ../web/menu.css"),
+        scratch.sh("workgate log web")
+    );
+    assert_eq!(
+        scratch.sh("workgate log src/none"),
+        "No work changed src/none.\n"
+    );
 }
 
 #[test]
 fn a_terminal_gets_colour_unless_it_is_unwanted_and_a_closed_pipe_is_no_error() {
     let scratch = stored_sample();
-    assert!(scratch.sh("TERM=xterm script -qec 'workgate log' /dev/null").contains("\x1b["));
-    assert!(!scratch.sh("TERM=xterm NO_COLOR=1 script -qec 'workgate log' /dev/null").contains('\x1b'));
+    assert!(
+        scratch
+            .sh("TERM=xterm script -qec 'workgate log' /dev/null")
+            .contains("\x1b[")
+    );
+    assert!(
+        !scratch
+            .sh("TERM=xterm NO_COLOR=1 script -qec 'workgate log' /dev/null")
+            .contains('\x1b')
+    );
     assert_eq!(
         scratch.shell("set -o pipefail; { sleep 0.1; workgate log; } | true"),
-        Ran { code: 0, out: String::new(), err: String::new() }
+        Ran {
+            code: 0,
+            out: String::new(),
+            err: String::new()
+        }
     );
 }
 
@@ -55,10 +81,16 @@ fn a_write_is_filed_with_its_program_and_without_its_text() {
     let scratch = Scratch::new();
     scratch.sh("workgate start A");
     scratch.ask("TOKEN=hunter2 curl -H 'Key: hunter2' https://example.com > src/data; git commit -m hunter2");
-    scratch
-        .hook(&with(scratch.tool("Write", json!({"file_path": "b", "content": "hunter2"})), json!({"agent_id": "a1"})));
+    scratch.hook(&with(
+        scratch.tool("Write", json!({"file_path": "b", "content": "hunter2"})),
+        json!({"agent_id": "a1"}),
+    ));
     let mut changes = scratch.json("show")["changes"].take();
-    changes.as_array_mut().unwrap().iter_mut().for_each(|change| assert!(change["at"].take().is_string()));
+    changes
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .for_each(|change| assert!(change["at"].take().is_string()));
     let change = |path, shape, program, agent: Option<&str>| {
         json!({"path": path, "shape": shape, "program": program, "at": null, "session": "s1", "harness": "claude",
             "agent": agent, "worktree": scratch.project, "branch": "main"})
@@ -81,7 +113,10 @@ fn users_text_stays_text() {
     assert_eq!(scratch.json("show")["title"], title);
     let printed =
         scratch.sh("TERM=xterm CLICOLOR_FORCE=1 workgate show; workgate status; workgate log; workgate log --json");
-    assert!(!printed.contains("\x1b[2J") && !printed.contains('\u{9b}'), "{printed}");
+    assert!(
+        !printed.contains("\x1b[2J") && !printed.contains('\u{9b}'),
+        "{printed}"
+    );
     let markdown = r"## \# &lt;b&gt;\[a\](b) \\u{1b}\[2J\`x\` \\u{9b}".to_owned()
         + "\n\n### Files\n\n"
         + r"- `` a`b\n\u{1b} ``"
@@ -94,7 +129,10 @@ fn status_reads_model_and_context_use_from_the_transcripts() {
     let scratch = Scratch::new();
     let usage = json!({"input_tokens": 100, "cache_creation_input_tokens": 2000, "cache_read_input_tokens": 30000, "output_tokens": 7});
     let reply = json!({"type": "assistant", "message": {"model": "opus", "usage": usage}});
-    scratch.write("../claude.jsonl", format!("{reply}\n{reply}\n{{\"type\":\"user\"}}\n{{\"torn"));
+    scratch.write(
+        "../claude.jsonl",
+        format!("{reply}\n{reply}\n{{\"type\":\"user\"}}\n{{\"torn"),
+    );
     let claude = json!({"transcript_path": scratch.home.join("claude.jsonl"), "context_window": {"context_window_size": 200_000}});
     scratch.hook(&with(
         scratch.bash("ls"),
@@ -105,7 +143,16 @@ fn status_reads_model_and_context_use_from_the_transcripts() {
     let table = "SESSION  HARNESS  MODEL          CONTEXT    SEEN      WORK\n\
                  s1       claude   opus           32k (16%)  just now  1 A\n\
                  s2       codex    gpt-6.3-astra  50k (19%)  just now  none\n";
-    assert_eq!(scratch.sh("workgate status"), format!("The gate is on in {}\n\n{table}", scratch.project.display()));
-    scratch.hook(&with(scratch.event("SessionEnd"), json!({"session_id": "s2"})));
-    assert_eq!(scratch.json("status")["sessions"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        scratch.sh("workgate status"),
+        format!("The gate is on in {}\n\n{table}", scratch.project.display())
+    );
+    scratch.hook(&with(
+        scratch.event("SessionEnd"),
+        json!({"session_id": "s2"}),
+    ));
+    assert_eq!(
+        scratch.json("status")["sessions"].as_array().unwrap().len(),
+        1
+    );
 }

@@ -14,8 +14,11 @@ fn capped(scratch: &Scratch, payload: &str) -> Option<String> {
 #[test]
 fn hostile_commands_are_refused_by_the_name_of_a_limit() {
     let scratch = Scratch::new();
-    let nested = |open: &str, close: &str, depth| format!("{}x{}", open.repeat(depth), close.repeat(depth));
-    let doubling: String = (0..40).map(|n| format!("f{n}() {{ f{}; f{}; }}; ", n + 1, n + 1)).collect();
+    let nested =
+        |open: &str, close: &str, depth| format!("{}x{}", open.repeat(depth), close.repeat(depth));
+    let doubling: String = (0..40)
+        .map(|n| format!("f{n}() {{ f{}; f{}; }}; ", n + 1, n + 1))
+        .collect();
     for command in [
         format!("echo {}", nested("$(", ")", 5000)),
         format!("echo {}", nested("$(echo ", ")", 70)),
@@ -40,7 +43,11 @@ fn hostile_commands_are_refused_by_the_name_of_a_limit() {
         format!("node -e '{}'", nested("[", "]", 50_000)),
     ] {
         let said = capped(&scratch, &scratch.bash(&command).to_string());
-        assert!(said.as_ref().is_some_and(|said| said.contains("limit")), "{}: {said:?}", &command[..60]);
+        assert!(
+            said.as_ref().is_some_and(|said| said.contains("limit")),
+            "{}: {said:?}",
+            &command[..60]
+        );
     }
 }
 
@@ -48,14 +55,24 @@ fn hostile_commands_are_refused_by_the_name_of_a_limit() {
 fn large_ordinary_calls_are_judged_as_usual() {
     let scratch = Scratch::new();
     let body = "a line of text > with $symbols\n".repeat(30_000);
-    assert_eq!(scratch.ask(&format!("cat > x <<'E'\n{body}E")), no_work("x"));
+    assert_eq!(
+        scratch.ask(&format!("cat > x <<'E'\n{body}E")),
+        no_work("x")
+    );
     assert_eq!(scratch.ask(&("ls && ".repeat(900) + "ls")), None);
-    assert!(refusal(&scratch.hook(&scratch.tool("Write", json!({"file_path": "a/".repeat(1 << 20)})))).is_some());
+    assert!(
+        refusal(&scratch.hook(&scratch.tool("Write", json!({"file_path": "a/".repeat(1 << 20)}))))
+            .is_some()
+    );
     assert_eq!(scratch.ask("f() { f; touch x; }; f"), no_work("x"));
-    let deep = scratch
-        .bash("touch x")
-        .to_string()
-        .replace("\"command\"", &format!("\"deep\":{}{},\"command\"", "[".repeat(100_000), "]".repeat(100_000)));
+    let deep = scratch.bash("touch x").to_string().replace(
+        "\"command\"",
+        &format!(
+            "\"deep\":{}{},\"command\"",
+            "[".repeat(100_000),
+            "]".repeat(100_000)
+        ),
+    );
     assert_eq!(capped(&scratch, &deep), no_work("x"));
 }
 
@@ -66,7 +83,11 @@ fn an_oversized_payload_is_refused_until_work_is_open() {
         .tool("Write", json!({"content": "@", "file_path": "x"}))
         .to_string()
         .replace('@', &"x".repeat(65 << 20));
-    assert!(capped(&scratch, &payload).unwrap().contains("past the payload size limit of 64 MiB"));
+    assert!(
+        capped(&scratch, &payload)
+            .unwrap()
+            .contains("past the payload size limit of 64 MiB")
+    );
     scratch.sh("workgate start A");
     assert_eq!(capped(&scratch, &payload), None);
 }

@@ -28,17 +28,27 @@ fn captured_writes_are_refused_with_their_targets() {
         ("codex/PreToolUse.apply_patch-env-local", "e1"),
         ("codex/PreToolUse.apply_patch-header-as-context", "u7"),
         ("codex/PreToolUse.apply_patch-heredoc-cd", "sub/hd2.txt"),
-        ("codex/PreToolUse.apply_patch-heredoc-cd.inner", "sub/hd2.txt"),
+        (
+            "codex/PreToolUse.apply_patch-heredoc-cd.inner",
+            "sub/hd2.txt",
+        ),
         ("codex/PreToolUse.apply_patch-indent-after-add", "ia, u9"),
         ("codex/PreToolUse.apply_patch-outer-ws", "ws1"),
-        ("codex/PreToolUse.apply_patch-update-move", "a.txt, b.txt, out.txt"),
+        (
+            "codex/PreToolUse.apply_patch-update-move",
+            "a.txt, b.txt, out.txt",
+        ),
         ("codex/PreToolUse.apply_patch-wrap-sq", "w1"),
         ("codex/PreToolUse.code-mode.Bash", "sub/cm.txt"),
         ("codex/PreToolUse.exec_command", "out.txt"),
         ("codex/PreToolUse.exec_command-workdir", "sub/w.txt"),
         ("codex/PreToolUse.mcp-write", "m.txt"),
     ] {
-        assert_eq!(scratch.hook(&captured(&scratch, name)), denial(target), "{name}");
+        assert_eq!(
+            scratch.hook(&captured(&scratch, name)),
+            denial(target),
+            "{name}"
+        );
     }
 }
 
@@ -49,13 +59,15 @@ fn every_other_captured_payload_passes_in_silence() {
         PreToolUse.Bash.subagent.worktree PreToolUse.PowerShell PreToolUse.Write.auto-memory PreToolUse.Write.plan-file \
         PreToolUse.Write.subagent PreToolUse.mcp__demo__read_file PostToolUse.Write PostToolUseFailure.Bash Stop \
         UserPromptSubmit.task-notification SessionEnd.other";
-    let codex =
-        "PreToolUse.child-v2.Bash PreToolUse.ephemeral PreToolUse.exec_command-escalated PreToolUse.update_plan Stop";
-    let gemini =
-        "BeforeTool.read_file BeforeTool.run_shell_command BeforeTool.run_shell_command.dir_path AfterTool.read_file";
+    let codex = "PreToolUse.child-v2.Bash PreToolUse.ephemeral PreToolUse.exec_command-escalated PreToolUse.update_plan Stop";
+    let gemini = "BeforeTool.read_file BeforeTool.run_shell_command BeforeTool.run_shell_command.dir_path AfterTool.read_file";
     for (harness, names) in [("claude", claude), ("codex", codex), ("gemini", gemini)] {
         for name in names.split(' ') {
-            assert_eq!(scratch.hook(&captured(&scratch, &format!("{harness}/{name}"))), json!({}), "{name}");
+            assert_eq!(
+                scratch.hook(&captured(&scratch, &format!("{harness}/{name}"))),
+                json!({}),
+                "{name}"
+            );
         }
     }
 }
@@ -67,18 +79,37 @@ fn gemini_gets_its_own_shape_of_refusal() {
     for (payload, target) in [
         (captured(&scratch, "gemini/BeforeTool.write_file"), "w.txt"),
         (captured(&scratch, "gemini/BeforeTool.replace"), "a.txt"),
-        (with(captured(&scratch, "gemini/BeforeTool.run_shell_command"), in_subfolder), "src/x"),
+        (
+            with(
+                captured(&scratch, "gemini/BeforeTool.run_shell_command"),
+                in_subfolder,
+            ),
+            "src/x",
+        ),
     ] {
-        assert_eq!(scratch.hook(&payload), json!({"decision": "deny", "reason": no_work(target)}));
+        assert_eq!(
+            scratch.hook(&payload),
+            json!({"decision": "deny", "reason": no_work(target)})
+        );
     }
 }
 
 #[test]
 fn a_session_start_tells_which_harness_sent_it() {
-    for name in ["claude/SessionStart.startup", "codex/SessionStart.startup", "gemini/SessionStart"] {
+    for name in [
+        "claude/SessionStart.startup",
+        "codex/SessionStart.startup",
+        "gemini/SessionStart",
+    ] {
         let scratch = Scratch::new();
-        assert!(told(&scratch.hook(&captured(&scratch, name))).starts_with("This project uses workgate."));
-        assert_eq!(scratch.json("status")["sessions"][0]["harness"], name.split('/').next().unwrap());
+        assert!(
+            told(&scratch.hook(&captured(&scratch, name)))
+                .starts_with("This project uses workgate.")
+        );
+        assert_eq!(
+            scratch.json("status")["sessions"][0]["harness"],
+            name.split('/').next().unwrap()
+        );
     }
 }
 
@@ -90,27 +121,43 @@ fn each_provider_understands_every_shape_of_tool() {
         scratch.tool("MultiEdit", json!({"file_path": "src/x", "edits": []})),
         scratch.tool("apply_patch", json!({"input": patch})),
         scratch.tool("exec_command", json!({"cmd": "touch x", "workdir": "src"})),
-        scratch.tool("shell", json!({"command": ["bash", "-lc", "touch 'src/x'"]})),
+        scratch.tool(
+            "shell",
+            json!({"command": ["bash", "-lc", "touch 'src/x'"]}),
+        ),
         scratch.tool("shell", json!({"command": ["apply_patch", patch]})),
         scratch.tool("shell_command", json!({"command": "touch src/x"})),
-        scratch.tool("mcp__serena__replace_symbol_body", json!({"relative_path": "src/x"})),
+        scratch.tool(
+            "mcp__serena__replace_symbol_body",
+            json!({"relative_path": "src/x"}),
+        ),
     ] {
         for harness in ["claude", "codex"] {
             let ran = scratch.run(&["hook", harness], payload.to_string().as_bytes());
             assert_eq!(ran.out, format!("{}\n", denial("src/x")), "{payload}");
         }
     }
-    assert_eq!(scratch.hook(&scratch.tool("shell", json!({"command": ["echo", ">", "x"]}))), json!({}));
+    assert_eq!(
+        scratch.hook(&scratch.tool("shell", json!({"command": ["echo", ">", "x"]}))),
+        json!({})
+    );
 }
 
 #[test]
 fn tool_input_that_cannot_be_read_passes() {
     let scratch = Scratch::new();
-    for input in
-        [json!({"nothing": 1}), json!("a string"), json!({}), json!(null), json!({"command": 7, "file_path": []})]
-    {
+    for input in [
+        json!({"nothing": 1}),
+        json!("a string"),
+        json!({}),
+        json!(null),
+        json!({"command": 7, "file_path": []}),
+    ] {
         for tool in ["Bash", "Write", "apply_patch"] {
-            let ran = scratch.run(&["hook"], scratch.tool(tool, input.clone()).to_string().as_bytes());
+            let ran = scratch.run(
+                &["hook"],
+                scratch.tool(tool, input.clone()).to_string().as_bytes(),
+            );
             assert_eq!((ran.code, ran.out.as_str()), (0, "{}\n"));
         }
     }
@@ -123,19 +170,58 @@ fn bad_input_passes_with_one_line_that_names_the_cause() {
     let foreign = "this payload is from a harness that workgate does not support";
     let copilot = r#"{"hook_event_name":"PreToolUse","timestamp":"2026-01-01T00:00:00Z","tool_name":"Bash","tool_input":{"command":"rm x"}}"#;
     for (args, stdin, cause) in [
-        ("hook", "", "the payload is empty: expected a JSON object on stdin"),
+        (
+            "hook",
+            "",
+            "the payload is empty: expected a JSON object on stdin",
+        ),
         ("hook", "[]", "the payload is not a JSON object"),
-        ("hook", "{\"cwd\":", "cannot read the payload's JSON: EOF while parsing a value at line 1 column 7"),
-        ("hook", r#"{"hook_event_name":"Sneeze"}"#, "unknown event \"Sneeze\""),
-        ("hook", r#"{"toolName":"bash"}"#, "the payload has no tool_name"),
-        ("hook claude", r#"{"hook_event_name":"preToolUse","cursor_version":"2"}"#, foreign),
+        (
+            "hook",
+            "{\"cwd\":",
+            "cannot read the payload's JSON: EOF while parsing a value at line 1 column 7",
+        ),
+        (
+            "hook",
+            r#"{"hook_event_name":"Sneeze"}"#,
+            "unknown event \"Sneeze\"",
+        ),
+        (
+            "hook",
+            r#"{"toolName":"bash"}"#,
+            "the payload has no tool_name",
+        ),
+        (
+            "hook claude",
+            r#"{"hook_event_name":"preToolUse","cursor_version":"2"}"#,
+            foreign,
+        ),
         ("hook claude", copilot, foreign),
-        ("hook emacs", &write, "invalid value 'emacs' for '[HARNESS]'"),
-        ("hook claude --loudly", &write, "unexpected argument '--loudly' found"),
-        ("--loudly hook", &write, "unexpected argument '--loudly' found"),
+        (
+            "hook emacs",
+            &write,
+            "invalid value 'emacs' for '[HARNESS]'",
+        ),
+        (
+            "hook claude --loudly",
+            &write,
+            "unexpected argument '--loudly' found",
+        ),
+        (
+            "--loudly hook",
+            &write,
+            "unexpected argument '--loudly' found",
+        ),
     ] {
         let ran = scratch.run(&args.split(' ').collect::<Vec<_>>(), stdin.as_bytes());
-        assert_eq!(ran, Ran { code: 0, out: "{}\n".into(), err: format!("workgate: {cause}\n") });
+        assert_eq!(
+            ran,
+            Ran {
+                code: 0,
+                out: "{}\n".into(),
+                err: format!("workgate: {cause}\n")
+            }
+        );
     }
 }
 
@@ -143,16 +229,25 @@ fn bad_input_passes_with_one_line_that_names_the_cause() {
 fn a_payload_that_was_saved_again_gives_the_same_answer() {
     let scratch = Scratch::new();
     let pretty = format!("\u{FEFF}{:#}\n", scratch.bash("touch é")).replace('\n', "\r\n");
-    let utf16 = |bytes: fn(u16) -> [u8; 2]| pretty.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
-    for saved in [pretty.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
-        assert_eq!(scratch.run(&["hook"], &saved).out, format!("{}\n", denial("é")));
+    let utf16 =
+        |bytes: fn(u16) -> [u8; 2]| pretty.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
+    for saved in [
+        pretty.clone().into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ] {
+        assert_eq!(
+            scratch.run(&["hook"], &saved).out,
+            format!("{}\n", denial("é"))
+        );
     }
 }
 
 #[test]
 fn a_payload_typed_by_hand_needs_only_the_tool() {
     let scratch = Scratch::new();
-    let payload = json!({"cwd": "", "model": 7, "tool_name": "Bash", "tool_input": {"command": "touch x"}});
+    let payload =
+        json!({"cwd": "", "model": 7, "tool_name": "Bash", "tool_input": {"command": "touch x"}});
     assert_eq!(scratch.hook(&payload), denial("x"));
     scratch.run(&["start", "By hand"], b"");
     assert_eq!(scratch.hook(&payload), json!({}));
@@ -161,16 +256,32 @@ fn a_payload_typed_by_hand_needs_only_the_tool() {
 #[test]
 fn on_a_terminal_it_says_how_to_use_it_and_why_it_decided() {
     let scratch = Scratch::new();
-    assert!(scratch.sh("script -qec 'workgate hook' /dev/null").contains("Usage: workgate hook < payload.json"));
+    assert!(
+        scratch
+            .sh("script -qec 'workgate hook' /dev/null")
+            .contains("Usage: workgate hook < payload.json")
+    );
     scratch.write("../payload.json", scratch.bash("touch x").to_string());
     let said = scratch.sh("script -qec 'workgate hook < ../payload.json > /dev/null' /dev/null");
-    assert_eq!(said.trim(), format!("workgate: refuse: no work is open (project {})", scratch.project.display()));
+    assert_eq!(
+        said.trim(),
+        format!(
+            "workgate: refuse: no work is open (project {})",
+            scratch.project.display()
+        )
+    );
 }
 
 #[test]
 fn a_codex_child_without_an_agent_id_is_known_by_its_transcript() {
     let scratch = Scratch::new();
     let from = |thread: &str| json!({"turn_id": "t", "transcript_path": fixture(&format!("transcripts/codex-{thread}.jsonl"))});
-    assert_eq!(scratch.hook(&with(scratch.bash("touch x"), from("child"))), json!({}));
-    assert_eq!(scratch.hook(&with(scratch.bash("touch x"), from("main"))), denial("x"));
+    assert_eq!(
+        scratch.hook(&with(scratch.bash("touch x"), from("child"))),
+        json!({})
+    );
+    assert_eq!(
+        scratch.hook(&with(scratch.bash("touch x"), from("main"))),
+        denial("x")
+    );
 }

@@ -46,10 +46,13 @@ fn a_write_stays_a_write_inside_any_wrapper_or_compound() {
     ];
     let (scratch, writes, rng) = (Scratch::new(), writes(), &mut Rng::with_seed(1));
     for _ in 0..600 {
-        let wrapped = (0..rng.usize(1..4)).fold(pick(rng, &writes).clone(), |inner, _| match *pick(rng, &around) {
-            compound if compound.contains('@') => compound.replace('@', &inner),
-            wrapper => wrapper.replace('#', &quote(&inner)),
-        });
+        let wrapped =
+            (0..rng.usize(1..4)).fold(pick(rng, &writes).clone(), |inner, _| {
+                match *pick(rng, &around) {
+                    compound if compound.contains('@') => compound.replace('@', &inner),
+                    wrapper => wrapper.replace('#', &quote(&inner)),
+                }
+            });
         assert!(scratch.ask(&wrapped).is_some(), "{wrapped}");
     }
 }
@@ -59,8 +62,11 @@ fn quoting_a_command_into_echo_makes_it_a_read() {
     let (scratch, writes, rng) = (Scratch::new(), writes(), &mut Rng::with_seed(2));
     for _ in 0..300 {
         let command = pick(rng, &writes);
-        let in_double_quotes: String =
-            command.chars().flat_map(|c| ["\\\"$`".contains(c).then_some('\\'), Some(c)]).flatten().collect();
+        let in_double_quotes: String = command
+            .chars()
+            .flat_map(|c| ["\\\"$`".contains(c).then_some('\\'), Some(c)])
+            .flatten()
+            .collect();
         let echo = format!("echo {} \"{in_double_quotes}\"", quote(command));
         assert_eq!(judged(&scratch, &echo), ["read"], "{echo}");
     }
@@ -84,14 +90,26 @@ fn the_hook_always_exits_0_with_one_object_in_the_schema() {
         for _ in 0..rng.usize(..4) {
             command.insert(
                 rng.usize(..=command.len()),
-                *pick(rng, &['\'', '"', '`', '$', '(', ')', '{', '\\', '<', '\n', 'é', '\0']),
+                *pick(
+                    rng,
+                    &[
+                        '\'', '"', '`', '$', '(', ')', '{', '\\', '<', '\n', 'é', '\0',
+                    ],
+                ),
             );
         }
         let mut payload = scratch.bash(&String::from_iter(command));
         if rng.bool() {
             payload[*pick(
                 rng,
-                &["session_id", "hook_event_name", "tool_name", "tool_input", "agent_id", "transcript_path"],
+                &[
+                    "session_id",
+                    "hook_event_name",
+                    "tool_name",
+                    "tool_input",
+                    "agent_id",
+                    "transcript_path",
+                ],
             )] = pick(rng, &junk).clone();
         }
         let mut bytes = payload.to_string().into_bytes();
@@ -102,8 +120,15 @@ fn the_hook_always_exits_0_with_one_object_in_the_schema() {
         let answer: Value = serde_json::from_str(&ran.out).unwrap();
         let denial = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": refusal(&answer)});
         let context = json!({"hookEventName": payload["hook_event_name"], "additionalContext": told(&answer)});
-        let allowed = [json!({}), json!({"hookSpecificOutput": denial}), json!({"hookSpecificOutput": context})];
-        assert!(ran.code == 0 && allowed.contains(&answer), "{payload}: {ran:?}");
+        let allowed = [
+            json!({}),
+            json!({"hookSpecificOutput": denial}),
+            json!({"hookSpecificOutput": context}),
+        ];
+        assert!(
+            ran.code == 0 && allowed.contains(&answer),
+            "{payload}: {ran:?}"
+        );
     }
 }
 
@@ -129,7 +154,9 @@ impl Model {
                 self.hands = self.hands.map(|hand| hand.filter(|held| *held != wanted));
                 (self.hands[session], self.works[wanted].1) = (Some(wanted), false);
             }
-            ("end" | "park", Some(held)) => (self.hands[session], self.works[held].1) = (None, verb == "end"),
+            ("end" | "park", Some(held)) => {
+                (self.hands[session], self.works[held].1) = (None, verb == "end")
+            }
             ("note", Some(_)) => {}
             _ => return false,
         }
@@ -138,21 +165,35 @@ impl Model {
 
     fn log(&self) -> Vec<Value> {
         let state = |index, ended| {
-            if self.hands.contains(&Some(index)) { "open" } else { ["parked", "ended"][usize::from(ended)] }
+            if self.hands.contains(&Some(index)) {
+                "open"
+            } else {
+                ["parked", "ended"][usize::from(ended)]
+            }
         };
-        self.works.iter().enumerate().map(|(index, (title, ended))| json!([title, state(index, *ended)])).collect()
+        self.works
+            .iter()
+            .enumerate()
+            .map(|(index, (title, ended))| json!([title, state(index, *ended)]))
+            .collect()
     }
 }
 
 #[test]
 fn any_order_of_work_commands_matches_a_simple_model() {
     for seed in 0..4 {
-        let (scratch, mut model, rng) = (Scratch::new(), Model::default(), &mut Rng::with_seed(seed));
+        let (scratch, mut model, rng) =
+            (Scratch::new(), Model::default(), &mut Rng::with_seed(seed));
         for _ in 0..50 {
-            let (session, verb, word) =
-                (rng.usize(..2), *pick(rng, &["start", "end", "park", "note", "resume"]), rng.usize(1..5).to_string());
+            let (session, verb, word) = (
+                rng.usize(..2),
+                *pick(rng, &["start", "end", "park", "note", "resume"]),
+                rng.usize(1..5).to_string(),
+            );
             let id = format!("s{session}");
-            let ask = |command: &str| refusal(&scratch.hook(&with(scratch.bash(command), json!({"session_id": id}))));
+            let ask = |command: &str| {
+                refusal(&scratch.hook(&with(scratch.bash(command), json!({"session_id": id}))))
+            };
             if rng.bool() {
                 assert_eq!(ask(&format!("workgate {verb} {word}")), None);
             }
@@ -161,10 +202,20 @@ fn any_order_of_work_commands_matches_a_simple_model() {
                 model.apply(session, verb, &word),
                 "seed {seed}"
             );
-            assert_eq!(ask("touch x").is_none(), model.hands[session].is_some(), "seed {seed}");
-            let log: Value = serde_json::from_str(&scratch.run(&["log", "--json"], b"").out).unwrap();
             assert_eq!(
-                Vec::from_iter(log.as_array().unwrap().iter().map(|work| json!([work["title"], work["state"]]))),
+                ask("touch x").is_none(),
+                model.hands[session].is_some(),
+                "seed {seed}"
+            );
+            let log: Value =
+                serde_json::from_str(&scratch.run(&["log", "--json"], b"").out).unwrap();
+            assert_eq!(
+                Vec::from_iter(
+                    log.as_array()
+                        .unwrap()
+                        .iter()
+                        .map(|work| json!([work["title"], work["state"]]))
+                ),
                 model.log(),
                 "seed {seed}"
             );

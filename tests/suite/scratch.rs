@@ -10,24 +10,35 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub const WORKGATE: &str = env!("CARGO_BIN_EXE_workgate");
 
 pub fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("fixtures")
+        .join(path)
 }
 
 pub fn no_work(target: &str) -> Option<String> {
     let remedy = "Run: workgate start \"<what you are about to do>\", then try again.";
-    Some(format!("No work is open, so this write to {target} did not run. {remedy}"))
+    Some(format!(
+        "No work is open, so this write to {target} did not run. {remedy}"
+    ))
 }
 
 pub fn refusal(answer: &Value) -> Option<String> {
-    answer["hookSpecificOutput"]["permissionDecisionReason"].as_str().map(String::from)
+    answer["hookSpecificOutput"]["permissionDecisionReason"]
+        .as_str()
+        .map(String::from)
 }
 
 pub fn told(answer: &Value) -> &str {
-    answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+    answer["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .unwrap_or_default()
 }
 
 pub fn with(mut payload: Value, fields: Value) -> Value {
-    payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    payload
+        .as_object_mut()
+        .unwrap()
+        .extend(fields.as_object().unwrap().clone());
     payload
 }
 
@@ -39,12 +50,21 @@ pub struct Ran {
 }
 
 pub fn finish(mut command: Command, stdin: &[u8]) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     // The program may well exit without reading it all.
     child.stdin.take().unwrap().write_all(stdin).ok();
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    Ran { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        out: text(&output.stdout),
+        err: text(&output.stderr),
+    }
 }
 
 pub struct Scratch {
@@ -60,12 +80,25 @@ impl Scratch {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().canonicalize().unwrap();
         let (home, temp) = (top.join("home"), top.join("temp"));
-        let scratch = Self { project: home.join("project"), home, temp, _folder: folder, calls: AtomicU32::new(0) };
-        for folder in [&scratch.temp, &scratch.home.join("bin"), &scratch.project.join("src")] {
+        let scratch = Self {
+            project: home.join("project"),
+            home,
+            temp,
+            _folder: folder,
+            calls: AtomicU32::new(0),
+        };
+        for folder in [
+            &scratch.temp,
+            &scratch.home.join("bin"),
+            &scratch.project.join("src"),
+        ] {
             fs::create_dir_all(folder).unwrap();
         }
         std::os::unix::fs::symlink(WORKGATE, scratch.home.join("bin/workgate")).unwrap();
-        scratch.write("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
+        scratch.write(
+            "../.gitconfig",
+            "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
+        );
         scratch.sh("git init -q --template=");
         scratch
     }
@@ -130,7 +163,10 @@ impl Scratch {
 
     pub fn tool(&self, name: &str, input: Value) -> Value {
         let id = format!("call-{}", self.calls.fetch_add(1, Ordering::Relaxed));
-        with(self.event("PreToolUse"), json!({"tool_name": name, "tool_input": input, "tool_use_id": id}))
+        with(
+            self.event("PreToolUse"),
+            json!({"tool_name": name, "tool_input": input, "tool_use_id": id}),
+        )
     }
 
     pub fn bash(&self, command: &str) -> Value {
@@ -161,7 +197,10 @@ impl Scratch {
 
     #[track_caller]
     pub fn after(&self, payload: &Value) -> Value {
-        let answer = self.hook(&with(payload.clone(), json!({"hook_event_name": "PostToolUse"})));
+        let answer = self.hook(&with(
+            payload.clone(),
+            json!({"hook_event_name": "PostToolUse"}),
+        ));
         self.tick();
         answer
     }

@@ -11,7 +11,10 @@ fn settings(scratch: &Scratch, path: &str) -> Value {
 }
 
 fn gate_command(scratch: &Scratch, path: &str) -> String {
-    settings(scratch, path)["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap().into()
+    settings(scratch, path)["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        .as_str()
+        .unwrap()
+        .into()
 }
 
 fn every_file(scratch: &Scratch) -> String {
@@ -21,9 +24,15 @@ fn every_file(scratch: &Scratch) -> String {
 fn problems(scratch: &Scratch) -> Vec<String> {
     let ran = scratch.shell("workgate doctor --json");
     let report: Value = serde_json::from_str(&ran.out).unwrap();
-    let found = report["findings"].as_array().unwrap().iter().filter(|finding| finding["level"] == "problem");
-    let found: Vec<String> =
-        found.inspect(|it| assert!(it["fix"].is_string())).map(|it| it["message"].as_str().unwrap().into()).collect();
+    let found = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["level"] == "problem");
+    let found: Vec<String> = found
+        .inspect(|it| assert!(it["fix"].is_string()))
+        .map(|it| it["message"].as_str().unwrap().into())
+        .collect();
     assert_eq!(ran.code, i32::from(!found.is_empty()));
     found
 }
@@ -34,15 +43,24 @@ fn init_installs_a_command_that_works_from_a_path_with_spaces() {
     let said = scratch.sh(&format!(
         "mkdir ~/\"it's here\"; cp '{WORKGATE}' ~/it*/; rm ~/bin/workgate; ~/it*/workgate init claude codex"
     ));
-    assert!(said.contains("trust") && !scratch.home.join(".codex").exists(), "{said}");
+    assert!(
+        said.contains("trust") && !scratch.home.join(".codex").exists(),
+        "{said}"
+    );
     for path in [LOCAL, ".codex/hooks.json"] {
         let mut hook = scratch.command("sh");
         hook.args(["-c", &gate_command(&scratch, path)]);
-        assert!(finish(hook, scratch.bash("touch x").to_string().as_bytes()).out.contains("deny"));
+        assert!(
+            finish(hook, scratch.bash("touch x").to_string().as_bytes())
+                .out
+                .contains("deny")
+        );
     }
     let rules = settings(&scratch, LOCAL)["permissions"]["allow"].to_string();
     assert!(
-        rules.contains("Bash(workgate start *)") && !rules.contains(" off") && !rules.contains("uninstall"),
+        rules.contains("Bash(workgate start *)")
+            && !rules.contains(" off")
+            && !rules.contains("uninstall"),
         "{rules}"
     );
     assert_eq!(scratch.sh("git status --porcelain"), "");
@@ -56,19 +74,35 @@ fn init_is_idempotent_and_uninstall_restores_every_byte() {
         None,
         Some("{}\n".into()),
         Some(format!("{theirs:#}\n")),
-        Some(format!("{theirs:#}").replace("  ", "\t").replace('\n', "\r\n")),
+        Some(
+            format!("{theirs:#}")
+                .replace("  ", "\t")
+                .replace('\n', "\r\n"),
+        ),
     ] {
-        for (flag, path) in [("", LOCAL), ("--shared", ".claude/settings.json"), ("--user", "../.claude/settings.json")]
-        {
+        for (flag, path) in [
+            ("", LOCAL),
+            ("--shared", ".claude/settings.json"),
+            ("--user", "../.claude/settings.json"),
+        ] {
             let scratch = Scratch::new();
             original.iter().for_each(|text| scratch.write(path, text));
             let before = every_file(&scratch);
-            assert!(scratch.sh(&format!("workgate init claude --dry-run {flag}")).contains("hook claude"));
+            assert!(
+                scratch
+                    .sh(&format!("workgate init claude --dry-run {flag}"))
+                    .contains("hook claude")
+            );
             assert_eq!(every_file(&scratch), before);
 
-            scratch.sh(&format!("workgate init claude codex gemini {flag}; workgate start A"));
+            scratch.sh(&format!(
+                "workgate init claude codex gemini {flag}; workgate start A"
+            ));
             let installed = every_file(&scratch);
-            assert_eq!(scratch.read(path).contains(scratch.home.to_str().unwrap()), flag != "--shared");
+            assert_eq!(
+                scratch.read(path).contains(scratch.home.to_str().unwrap()),
+                flag != "--shared"
+            );
             assert!(
                 scratch
                     .sh(&format!("workgate init claude codex gemini {flag}"))
@@ -89,18 +123,29 @@ fn init_keeps_a_link_and_its_targets_permissions() {
     scratch.sh(&format!(
         "mkdir .claude; echo '{{}}' > ~/dotfile; chmod 640 ~/dotfile; ln -s ~/dotfile {LOCAL}; workgate init claude"
     ));
-    assert!(scratch.project.join(LOCAL).is_symlink() && scratch.read("../dotfile").contains("hook claude"));
+    assert!(
+        scratch.project.join(LOCAL).is_symlink()
+            && scratch.read("../dotfile").contains("hook claude")
+    );
     assert!(scratch.sh("ls -l ~/dotfile").starts_with("-rw-r-----"));
 }
 
 #[test]
 fn a_file_that_cannot_be_merged_stops_init_before_it_touches_any() {
-    for broken in ["{ // mine\n}", "[]", r#"{"hooks": []}"#, r#"{"hooks": {"PreToolUse": 1}}"#] {
+    for broken in [
+        "{ // mine\n}",
+        "[]",
+        r#"{"hooks": []}"#,
+        r#"{"hooks": {"PreToolUse": 1}}"#,
+    ] {
         let scratch = Scratch::new();
         scratch.write(".codex/hooks.json", broken);
         let before = every_file(&scratch);
         let ran = scratch.shell("workgate init claude codex");
-        assert!(ran.code == 1 && ran.err.contains("hooks.json") && ran.err.contains("left as it is"), "{ran:?}");
+        assert!(
+            ran.code == 1 && ran.err.contains("hooks.json") && ran.err.contains("left as it is"),
+            "{ran:?}"
+        );
         assert_eq!(every_file(&scratch), before);
     }
 }
@@ -108,28 +153,46 @@ fn a_file_that_cannot_be_merged_stops_init_before_it_touches_any() {
 #[test]
 fn an_older_entry_is_updated_where_it_stands() {
     let scratch = Scratch::new();
-    let group = |command| json!({"matcher": "Bash", "hooks": [{"type": "command", "command": command}]});
+    let group =
+        |command| json!({"matcher": "Bash", "hooks": [{"type": "command", "command": command}]});
     scratch.write(
         ".codex/hooks.json",
-        json!({"hooks": {"PreToolUse": [group("a"), group("/old/workgate hook"), group("b")]}}).to_string(),
+        json!({"hooks": {"PreToolUse": [group("a"), group("/old/workgate hook"), group("b")]}})
+            .to_string(),
     );
     scratch.sh("workgate init codex --shared");
-    let ours = json!({"hooks": [{"type": "command", "command": "workgate hook codex", "timeout": 10}]});
-    assert_eq!(settings(&scratch, ".codex/hooks.json")["hooks"]["PreToolUse"], json!([group("a"), ours, group("b")]));
-    assert!(scratch.sh("workgate uninstall").contains("Codex will ask you to trust them again"));
+    let ours =
+        json!({"hooks": [{"type": "command", "command": "workgate hook codex", "timeout": 10}]});
+    assert_eq!(
+        settings(&scratch, ".codex/hooks.json")["hooks"]["PreToolUse"],
+        json!([group("a"), ours, group("b")])
+    );
+    assert!(
+        scratch
+            .sh("workgate uninstall")
+            .contains("Codex will ask you to trust them again")
+    );
 }
 
 #[test]
 fn init_sets_up_what_it_finds_and_excludes_no_tracked_file() {
     let scratch = Scratch::new();
-    assert!(scratch.shell("PATH=~/bin workgate init").err.contains("found no Claude Code, Codex or Gemini CLI"));
+    assert!(
+        scratch
+            .shell("PATH=~/bin workgate init")
+            .err
+            .contains("found no Claude Code, Codex or Gemini CLI")
+    );
     scratch.write(".gemini/settings.json", "{}");
     assert!(
         scratch
             .sh("git add .gemini; ln -s \"$(command -v git)\" ~/bin; PATH=~/bin workgate init")
             .contains("is tracked by git")
     );
-    assert_eq!(scratch.sh("ls -A; ls .git | grep -c info || true"), ".gemini\n.git\nsrc\n0\n");
+    assert_eq!(
+        scratch.sh("ls -A; ls .git | grep -c info || true"),
+        ".gemini\n.git\nsrc\n0\n"
+    );
 }
 
 #[test]
@@ -165,13 +228,25 @@ fn doctor_finds_each_way_in_which_the_gate_is_dead() {
 fn doctor_runs_no_hook_but_its_own_and_says_when_that_last_fired() {
     let scratch = Scratch::new();
     let group = |command| json!({"hooks": [{"type": "command", "command": command}]});
-    let others =
-        ["touch ~/ran", "touch ~/ran; workgate hook", "workgate hook; touch ~/ran", "workgate hook $(touch ~/ran)"]
-            .map(group);
+    let others = [
+        "touch ~/ran",
+        "touch ~/ran; workgate hook",
+        "workgate hook; touch ~/ran",
+        "workgate hook $(touch ~/ran)",
+    ]
+    .map(group);
     scratch.write(LOCAL, json!({"hooks": {"PreToolUse": others}}).to_string());
-    assert!(scratch.sh("workgate init claude; workgate doctor").contains("has not fired"));
+    assert!(
+        scratch
+            .sh("workgate init claude; workgate doctor")
+            .contains("has not fired")
+    );
     scratch.ask("ls");
-    assert!(scratch.sh("workgate doctor").contains("the hook last fired"));
+    assert!(
+        scratch
+            .sh("workgate doctor")
+            .contains("the hook last fired")
+    );
     assert!(!scratch.home.join("ran").exists());
 }
 
@@ -180,26 +255,50 @@ fn the_plugin_has_claude_codes_events_and_says_when_the_binary_is_missing() {
     let scratch = Scratch::new();
     let events = |name| {
         Vec::from_iter(
-            settings(&scratch, &format!("{ROOT}/hooks/{name}.json"))["hooks"].as_object().unwrap().keys().cloned(),
+            settings(&scratch, &format!("{ROOT}/hooks/{name}.json"))["hooks"]
+                .as_object()
+                .unwrap()
+                .keys()
+                .cloned(),
         )
     };
     assert_eq!(events("hooks"), events("claude"));
-    assert_eq!(settings(&scratch, &format!("{ROOT}/.claude-plugin/plugin.json"))["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(
+        settings(&scratch, &format!("{ROOT}/.claude-plugin/plugin.json"))["version"],
+        env!("CARGO_PKG_VERSION")
+    );
     let plugin = || {
         let mut hook = scratch.command("sh");
-        hook.args(["-c", &gate_command(&scratch, &format!("{ROOT}/hooks/hooks.json"))]).env("CLAUDE_PLUGIN_ROOT", ROOT);
-        serde_json::from_str::<Value>(&finish(hook, scratch.bash("touch x").to_string().as_bytes()).out).unwrap()
+        hook.args([
+            "-c",
+            &gate_command(&scratch, &format!("{ROOT}/hooks/hooks.json")),
+        ])
+        .env("CLAUDE_PLUGIN_ROOT", ROOT);
+        serde_json::from_str::<Value>(
+            &finish(hook, scratch.bash("touch x").to_string().as_bytes()).out,
+        )
+        .unwrap()
     };
     assert_eq!(refusal(&plugin()), no_work("x"));
     scratch.sh("rm ~/bin/workgate");
-    assert!(plugin()["systemMessage"].as_str().unwrap().contains("cannot find the workgate binary"));
+    assert!(
+        plugin()["systemMessage"]
+            .as_str()
+            .unwrap()
+            .contains("cannot find the workgate binary")
+    );
 }
 
 #[test]
 fn the_installer_names_a_missing_or_old_cargo() {
     let scratch = Scratch::new();
-    scratch.sh("for tool in sed cut sort head dirname; do ln -s \"$(command -v $tool)\" ~/bin; done");
-    let install = || scratch.shell(&format!("PATH=~/bin '{ROOT}/install.sh'")).err;
+    scratch
+        .sh("for tool in sed cut sort head dirname; do ln -s \"$(command -v $tool)\" ~/bin; done");
+    let install = || {
+        scratch
+            .shell(&format!("PATH=~/bin '{ROOT}/install.sh'"))
+            .err
+    };
     assert!(install().starts_with("install.sh: cargo was not found."));
     scratch.sh("printf '#!/bin/sh\\necho cargo 1.9.0\\n' > ~/bin/cargo; chmod +x ~/bin/cargo");
     assert!(install().starts_with("install.sh: cargo 1.9.0 is too old"));
@@ -208,10 +307,10 @@ fn the_installer_names_a_missing_or_old_cargo() {
 #[test]
 fn completions_and_help_cover_the_commands() {
     let scratch = Scratch::new();
-    assert!(
-        ["bash", "zsh", "fish"]
-            .iter()
-            .all(|shell| scratch.sh(&format!("workgate completions {shell}")).contains("resume"))
-    );
+    assert!(["bash", "zsh", "fish"].iter().all(|shell| {
+        scratch
+            .sh(&format!("workgate completions {shell}"))
+            .contains("resume")
+    }));
     assert!(scratch.sh("workgate --help").contains("Examples:"));
 }

@@ -17,7 +17,12 @@ pub enum Language {
     Perl,
 }
 
-pub fn actions(language: Language, source: &str, argv: &[&str], around: Surroundings) -> Vec<Action> {
+pub fn actions(
+    language: Language,
+    source: &str,
+    argv: &[&str],
+    around: Surroundings,
+) -> Vec<Action> {
     match language {
         Language::Python => tree::actions(&python::PYTHON, source, argv, around),
         Language::JavaScript => tree::actions(&javascript::JAVASCRIPT, source, argv, around),

@@ -40,7 +40,11 @@ const PERL: &[(&str, Does)] = &[
 ];
 
 pub fn actions(language: Language, source: &str, argv: &[&str]) -> Vec<Action> {
-    let calls = if language == Language::Ruby { RUBY } else { PERL };
+    let calls = if language == Language::Ruby {
+        RUBY
+    } else {
+        PERL
+    };
     let is_name = |c: char| c.is_ascii_alphanumeric() || "_.$@".contains(c);
     let mut actions = vec![Action::Opaque];
     let mut rest = source;
@@ -74,17 +78,32 @@ pub fn actions(language: Language, source: &str, argv: &[&str]) -> Vec<Action> {
 }
 
 fn perform(does: Does, args: &[String]) -> Vec<Action> {
-    let write = |kind, index: usize| args.get(index).map(|path| Action::Write(kind, path.clone()));
+    let write = |kind, index: usize| {
+        args.get(index)
+            .map(|path| Action::Write(kind, path.clone()))
+    };
     match (does, args) {
         (Does::Write(kind, index), _) => Vec::from_iter(write(kind, index)),
-        (Does::WriteAll(kind), _) => (0..args.len()).filter_map(|index| write(kind, index)).collect(),
-        (Does::Move, [_, _, ..]) => write(Kind::Remove, 0).into_iter().chain(write(Kind::File, 1)).collect(),
-        (Does::RubyOpen, [_, mode, ..]) if mode.starts_with(['w', 'a']) || mode.starts_with("r+") => {
+        (Does::WriteAll(kind), _) => (0..args.len())
+            .filter_map(|index| write(kind, index))
+            .collect(),
+        (Does::Move, [_, _, ..]) => write(Kind::Remove, 0)
+            .into_iter()
+            .chain(write(Kind::File, 1))
+            .collect(),
+        (Does::RubyOpen, [_, mode, ..])
+            if mode.starts_with(['w', 'a']) || mode.starts_with("r+") =>
+        {
             Vec::from_iter(write(Kind::File, 0))
         }
-        (Does::PerlOpen, [_, mode, path @ ..]) if mode.starts_with(['>', '+']) && !mode.contains('&') => {
+        (Does::PerlOpen, [_, mode, path @ ..])
+            if mode.starts_with(['>', '+']) && !mode.contains('&') =>
+        {
             let in_mode = || mode.trim_start_matches(['>', '+', '<', ' ']).to_owned();
-            vec![Action::Write(Kind::File, path.first().cloned().unwrap_or_else(in_mode))]
+            vec![Action::Write(
+                Kind::File,
+                path.first().cloned().unwrap_or_else(in_mode),
+            )]
         }
         (Does::Run, [line]) => vec![script(line)],
         (Does::Run, _) => vec![Action::Run(args.to_vec())],
@@ -94,7 +113,9 @@ fn perform(does: Does, args: &[String]) -> Vec<Action> {
 
 /// The text between the delimiter that starts `text` and its next unescaped copy, and what follows.
 fn quoted(text: &str) -> (&str, &str) {
-    let Some(delimiter) = text.chars().next() else { return ("", "") };
+    let Some(delimiter) = text.chars().next() else {
+        return ("", "");
+    };
     let mut escaped = false;
     for (at, c) in text.char_indices().skip(1) {
         if c == delimiter && !escaped {
@@ -110,12 +131,22 @@ fn arguments(call: &str, source: &str, argv: &[&str]) -> Vec<String> {
     let mut args = Vec::new();
     loop {
         rest = rest.trim_start();
-        let (literal, after) = if rest.starts_with(['"', '\'']) { quoted(rest) } else { ("", rest) };
-        let (expression, after) = after.split_at(after.find([',', ')', ';', '\n', '}']).unwrap_or(after.len()));
+        let (literal, after) = if rest.starts_with(['"', '\'']) {
+            quoted(rest)
+        } else {
+            ("", rest)
+        };
+        let (expression, after) = after.split_at(
+            after
+                .find([',', ')', ';', '\n', '}'])
+                .unwrap_or(after.len()),
+        );
         let expression = expression.trim();
         args.push(match literal {
             "" => value_of(expression, source, argv),
-            _ if expression.starts_with(['+', '.']) => format!("{}{}", interpolated(literal), text::UNKNOWN),
+            _ if expression.starts_with(['+', '.']) => {
+                format!("{}{}", interpolated(literal), text::UNKNOWN)
+            }
             _ => interpolated(literal),
         });
         match after.strip_prefix(',') {
@@ -126,8 +157,14 @@ fn arguments(call: &str, source: &str, argv: &[&str]) -> Vec<String> {
 }
 
 fn interpolated(literal: &str) -> String {
-    let hole = literal.find("#{").into_iter().chain(literal.find('$')).min();
-    hole.map_or(literal.into(), |at| format!("{}{}", &literal[..at], text::UNKNOWN))
+    let hole = literal
+        .find("#{")
+        .into_iter()
+        .chain(literal.find('$'))
+        .min();
+    hole.map_or(literal.into(), |at| {
+        format!("{}{}", &literal[..at], text::UNKNOWN)
+    })
 }
 
 /// A script argument, or a variable that is assigned a literal.
@@ -140,9 +177,21 @@ fn value_of(expression: &str, source: &str, argv: &[&str]) -> String {
             .and_then(|index: usize| argv.get(index))
             .map_or_else(text::unknown, |&arg| arg.into());
     }
-    let assignments = source.match_indices(expression).take(64).filter(|_| !expression.is_empty());
-    let values = assignments.filter_map(|(at, _)| source[at + expression.len()..].trim_start().strip_prefix('='));
-    let literal =
-        |value: &str| if value.starts_with(['"', '\'']) { interpolated(quoted(value).0) } else { text::unknown() };
+    let assignments = source
+        .match_indices(expression)
+        .take(64)
+        .filter(|_| !expression.is_empty());
+    let values = assignments.filter_map(|(at, _)| {
+        source[at + expression.len()..]
+            .trim_start()
+            .strip_prefix('=')
+    });
+    let literal = |value: &str| {
+        if value.starts_with(['"', '\'']) {
+            interpolated(quoted(value).0)
+        } else {
+            text::unknown()
+        }
+    };
     text::any_of(values.map(|value| literal(value.trim_start())))
 }

@@ -27,10 +27,19 @@ pub struct Evaluator<'a> {
     past_limit: Option<Limit>,
 }
 
-pub fn actions(dialect: &Dialect, source: &str, argv: &[&str], around: Surroundings) -> Vec<Action> {
+pub fn actions(
+    dialect: &Dialect,
+    source: &str,
+    argv: &[&str],
+    around: Surroundings,
+) -> Vec<Action> {
     let mut parser = Parser::new();
-    parser.set_language(&(dialect.grammar)()).expect("the grammar suits this version of tree-sitter");
-    let tree = parser.parse(source, None).expect("parsing is never cancelled");
+    parser
+        .set_language(&(dialect.grammar)())
+        .expect("the grammar suits this version of tree-sitter");
+    let tree = parser
+        .parse(source, None)
+        .expect("parsing is never cancelled");
     let mut evaluator = Evaluator {
         dialect,
         around,
@@ -58,16 +67,22 @@ pub fn actions(dialect: &Dialect, source: &str, argv: &[&str], around: Surroundi
             evaluator.run_function(function, &[], &Value::Pairs(Vec::new()));
         }
     }
-    evaluator.actions.extend(evaluator.past_limit.map(Action::PastLimit));
+    evaluator
+        .actions
+        .extend(evaluator.past_limit.map(Action::PastLimit));
     evaluator.actions
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
+    node.named_children(&mut node.walk())
+        .filter(|child| child.kind() != "comment")
+        .collect()
 }
 
 fn field<'a>(node: Node<'a>, names: &str) -> Option<Node<'a>> {
-    names.split(' ').find_map(|name| node.child_by_field_name(name))
+    names
+        .split(' ')
+        .find_map(|name| node.child_by_field_name(name))
 }
 
 impl<'a> Evaluator<'a> {
@@ -78,7 +93,11 @@ impl<'a> Evaluator<'a> {
     fn eval(&mut self, node: Node<'a>) -> Value {
         self.steps_left = self.steps_left.saturating_sub(1);
         if self.depth >= limits::CODE_DEPTH || self.steps_left == 0 {
-            self.past_limit.get_or_insert(if self.steps_left == 0 { Limit::CodeSteps } else { Limit::CodeDepth });
+            self.past_limit.get_or_insert(if self.steps_left == 0 {
+                Limit::CodeSteps
+            } else {
+                Limit::CodeDepth
+            });
         }
         if self.past_limit.is_some() {
             return Value::unknown();
@@ -94,53 +113,98 @@ impl<'a> Evaluator<'a> {
     }
 
     fn eval_children(&mut self, node: Node<'a>) -> Vec<Value> {
-        children(node).into_iter().map(|child| self.eval(child)).collect()
+        children(node)
+            .into_iter()
+            .map(|child| self.eval(child))
+            .collect()
     }
 
     fn eval_kind(&mut self, node: Node<'a>) -> Value {
         let source = self.source(node);
         match node.kind() {
-            "identifier" => self.variables.get(source).cloned().unwrap_or_else(|| self.resolve(source.into())),
+            "identifier" => self
+                .variables
+                .get(source)
+                .cloned()
+                .unwrap_or_else(|| self.resolve(source.into())),
             "import" => Value::Name("import".into()),
-            "property_identifier" | "integer" | "number" | "true" | "false" => Value::Text(source.into()),
-            "string_content" | "string_fragment" | "escape_sequence" => Value::text(text::unescape(source)),
+            "property_identifier" | "integer" | "number" | "true" | "false" => {
+                Value::Text(source.into())
+            }
+            "string_content" | "string_fragment" | "escape_sequence" => {
+                Value::text(text::unescape(source))
+            }
             "string_start" | "string_end" => Value::Text(String::new()),
             "string" | "template_string" | "concatenated_string" => {
                 let pieces = self.eval_children(node).into_iter();
-                pieces.fold(Value::Text(String::new()), |text, piece| text.combine(&piece, |a, b| format!("{a}{b}")))
+                pieces.fold(Value::Text(String::new()), |text, piece| {
+                    text.combine(&piece, |a, b| format!("{a}{b}"))
+                })
             }
-            "interpolation" | "template_substitution" | "parenthesized_expression" | "await" | "await_expression" => {
-                self.eval_children(node).into_iter().next().unwrap_or_else(Value::unknown)
+            "interpolation"
+            | "template_substitution"
+            | "parenthesized_expression"
+            | "await"
+            | "await_expression" => self
+                .eval_children(node)
+                .into_iter()
+                .next()
+                .unwrap_or_else(Value::unknown),
+            "list" | "tuple" | "set" | "array" | "expression_list" => {
+                Value::List(self.eval_children(node))
             }
-            "list" | "tuple" | "set" | "array" | "expression_list" => Value::List(self.eval_children(node)),
-            "dictionary" | "object" => Value::Pairs(children(node).into_iter().map(|pair| self.pair(pair)).collect()),
+            "dictionary" | "object" => Value::Pairs(
+                children(node)
+                    .into_iter()
+                    .map(|pair| self.pair(pair))
+                    .collect(),
+            ),
             "conditional_expression" | "ternary_expression" | "boolean_operator" => {
                 let mut choices = self.eval_children(node);
-                let condition = if node.kind() == "ternary_expression" { 0 } else { 1 };
+                let condition = if node.kind() == "ternary_expression" {
+                    0
+                } else {
+                    1
+                };
                 if choices.len() == 3 {
                     choices.remove(condition);
                 }
                 Value::OneOf(choices)
             }
-            "binary_operator" | "binary_expression" | "augmented_assignment" | "augmented_assignment_expression" => {
-                self.binary(node)
-            }
+            "binary_operator"
+            | "binary_expression"
+            | "augmented_assignment"
+            | "augmented_assignment_expression" => self.binary(node),
             "attribute" | "member_expression" => {
                 let object = self.eval_field(node, "object");
-                self.member(object, field(node, "attribute property").map_or("", |name| self.source(name)))
+                self.member(
+                    object,
+                    field(node, "attribute property").map_or("", |name| self.source(name)),
+                )
             }
             "subscript" | "subscript_expression" => {
-                let (object, index) = (self.eval_field(node, "value object"), self.eval_field(node, "subscript index"));
+                let (object, index) = (
+                    self.eval_field(node, "value object"),
+                    self.eval_field(node, "subscript index"),
+                );
                 let key = index.texts().concat();
                 match (&object, key.parse()) {
                     (Value::Name(_), _) => self.member(object, &key),
                     (_, Ok(index)) => object.item(index),
-                    (Value::List(_), _) if field(node, "subscript").is_some_and(|it| it.kind() == "slice") => {
-                        let from_second = field(node, "subscript").is_some_and(|slice| self.source(slice) == "1:");
-                        let Value::List(items) = object else { return object };
+                    (Value::List(_), _)
+                        if field(node, "subscript").is_some_and(|it| it.kind() == "slice") =>
+                    {
+                        let from_second = field(node, "subscript")
+                            .is_some_and(|slice| self.source(slice) == "1:");
+                        let Value::List(items) = object else {
+                            return object;
+                        };
                         Value::List(items.into_iter().skip(usize::from(from_second)).collect())
                     }
-                    _ => object.get(&key).cloned().unwrap_or_else(|| object.element()),
+                    _ => object
+                        .get(&key)
+                        .cloned()
+                        .unwrap_or_else(|| object.element()),
                 }
             }
             "call" | "call_expression" | "new_expression" => self.call(node),
@@ -169,22 +233,37 @@ impl<'a> Evaluator<'a> {
     fn statement(&mut self, node: Node<'a>) {
         match node.kind() {
             "as_pattern" => {
-                let value = node.named_child(0).map_or_else(Value::unknown, |value| self.eval(value));
-                field(node, "alias").and_then(|alias| alias.named_child(0)).inspect(|&name| self.bind(name, value));
+                let value = node
+                    .named_child(0)
+                    .map_or_else(Value::unknown, |value| self.eval(value));
+                field(node, "alias")
+                    .and_then(|alias| alias.named_child(0))
+                    .inspect(|&name| self.bind(name, value));
             }
-            "for_statement" | "for_in_statement" | "for_in_clause" if field(node, "right").is_some() => {
+            "for_statement" | "for_in_statement" | "for_in_clause"
+                if field(node, "right").is_some() =>
+            {
                 let element = self.eval_field(node, "right").element();
                 field(node, "left").inspect(|&target| self.bind(target, element));
                 self.eval_field(node, "body");
             }
             // The loop comes last in the text, and first in time.
-            "list_comprehension" | "set_comprehension" | "generator_expression" | "dictionary_comprehension" => {
-                children(node).into_iter().skip(1).for_each(|clause| drop(self.eval(clause)));
+            "list_comprehension"
+            | "set_comprehension"
+            | "generator_expression"
+            | "dictionary_comprehension" => {
+                children(node)
+                    .into_iter()
+                    .skip(1)
+                    .for_each(|clause| drop(self.eval(clause)));
                 self.eval_field(node, "body");
             }
             "function_definition" | "function_declaration" => {
-                let replaced = field(node, "name").and_then(|name| self.functions.insert(self.source(name), node));
-                if let Some(earlier) = replaced.filter(|earlier| !self.called.contains(&earlier.id())) {
+                let replaced = field(node, "name")
+                    .and_then(|name| self.functions.insert(self.source(name), node));
+                if let Some(earlier) =
+                    replaced.filter(|earlier| !self.called.contains(&earlier.id()))
+                {
                     self.run_function(earlier, &[], &Value::Pairs(Vec::new()));
                 }
             }
@@ -196,18 +275,26 @@ impl<'a> Evaluator<'a> {
 
     fn pair(&mut self, node: Node<'a>) -> (Value, Value) {
         match (node.kind(), field(node, "name")) {
-            ("keyword_argument", Some(name)) => (Value::Text(self.source(name).into()), self.eval_field(node, "value")),
+            ("keyword_argument", Some(name)) => (
+                Value::Text(self.source(name).into()),
+                self.eval_field(node, "value"),
+            ),
             ("pair", _) => (self.eval_field(node, "key"), self.eval_field(node, "value")),
             _ => (Value::unknown(), self.eval(node)),
         }
     }
 
     fn binary(&mut self, node: Node<'a>) -> Value {
-        let (left, right) = (self.eval_field(node, "left"), self.eval_field(node, "right"));
+        let (left, right) = (
+            self.eval_field(node, "left"),
+            self.eval_field(node, "right"),
+        );
         let operator = field(node, "operator").map_or("", |operator| self.source(operator));
         let value = match (operator, &left, &right) {
             ("+" | "+=", Value::List(a), Value::List(b)) => Value::List([a.as_slice(), b].concat()),
-            ("+" | "+=", Value::List(a), _) => Value::List([a.as_slice(), &[Value::unknown()]].concat()),
+            ("+" | "+=", Value::List(a), _) => {
+                Value::List([a.as_slice(), &[Value::unknown()]].concat())
+            }
             ("+" | "+=", ..) => left.combine(&right, |a, b| format!("{a}{b}")),
             ("/" | "/=", ..) => left.combine(&right, text::join),
             ("%", ..) => left.map(|format| super::calls::up_to(format, '%')),
@@ -221,9 +308,14 @@ impl<'a> Evaluator<'a> {
     }
 
     fn resolve(&self, name: String) -> Value {
-        let variable = |prefix| name.strip_prefix(prefix).filter(|rest: &&str| *rest != "get");
+        let variable = |prefix| {
+            name.strip_prefix(prefix)
+                .filter(|rest: &&str| *rest != "get")
+        };
         match variable("os.environ.").or(variable("process.env.")) {
-            Some(variable) => Value::Text((self.around.variable)(variable).unwrap_or_else(text::unknown)),
+            Some(variable) => {
+                Value::Text((self.around.variable)(variable).unwrap_or_else(text::unknown))
+            }
             None if name == "sys.argv" || name == "process.argv" => self.argv.clone(),
             None if name == "sys.executable" => Value::Text("python".into()),
             None if name == "__dirname" => Value::Text(".".into()),
@@ -236,7 +328,14 @@ impl<'a> Evaluator<'a> {
             (Value::Name(module), _) => self.resolve(format!("{module}.{name}")),
             (path, "parent") => path.map(text::dirname),
             // A temporary file stands for its path. Its `name` is that path, while a `Path`'s is the last part.
-            (path, "name") if path.texts().iter().all(|path| path.ends_with(super::calls::TEMPORARY)) => path,
+            (path, "name")
+                if path
+                    .texts()
+                    .iter()
+                    .all(|path| path.ends_with(super::calls::TEMPORARY)) =>
+            {
+                path
+            }
             (object, _) => object.get(name).cloned().unwrap_or_else(Value::unknown),
         }
     }
@@ -249,18 +348,25 @@ impl<'a> Evaluator<'a> {
             "object_pattern" => {
                 for property in children(target) {
                     let name = self.source(field(property, "key").unwrap_or(property));
-                    self.bind(field(property, "value").unwrap_or(property), self.member(value.clone(), name));
+                    self.bind(
+                        field(property, "value").unwrap_or(property),
+                        self.member(value.clone(), name),
+                    );
                 }
             }
             "pattern_list" | "tuple_pattern" | "list_pattern" | "array_pattern" => {
-                children(target).into_iter().enumerate().for_each(|(index, part)| self.bind(part, value.item(index)));
+                children(target)
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(index, part)| self.bind(part, value.item(index)));
             }
             _ => drop(self.eval_children(target)),
         }
     }
 
     fn import(&mut self, node: Node<'a>) {
-        let from = field(node, "module_name source").map(|module| self.source(module).trim_matches(['"', '\'']));
+        let from = field(node, "module_name source")
+            .map(|module| self.source(module).trim_matches(['"', '\'']));
         let from = from.map(|module| self.load(module));
         let mut pending = children(node);
         pending.retain(|child| Some(*child) != field(node, "module_name source"));
@@ -277,15 +383,21 @@ impl<'a> Evaluator<'a> {
                     continue;
                 }
             };
-            self.variables.insert(self.source(field(part, "alias").unwrap_or(name)), value);
+            self.variables
+                .insert(self.source(field(part, "alias").unwrap_or(name)), value);
         }
     }
 
     /// Importing a module runs it, so any but the well-known ones makes the code opaque.
     pub fn load(&mut self, module: &str) -> Value {
-        let module = module.trim_start_matches("node:").replace("fs/promises", "fs").replace("fs-extra", "fs");
-        if !lists(self.dialect.inert_modules, module.split('.').next().unwrap_or_default())
-            && !module.ends_with(".json")
+        let module = module
+            .trim_start_matches("node:")
+            .replace("fs/promises", "fs")
+            .replace("fs-extra", "fs");
+        if !lists(
+            self.dialect.inert_modules,
+            module.split('.').next().unwrap_or_default(),
+        ) && !module.ends_with(".json")
         {
             self.actions.push(Action::Opaque);
         }
@@ -293,17 +405,33 @@ impl<'a> Evaluator<'a> {
     }
 
     fn call(&mut self, node: Node<'a>) -> Value {
-        let Some(callee) = field(node, "function constructor") else { return Value::unknown() };
+        let Some(callee) = field(node, "function constructor") else {
+            return Value::unknown();
+        };
         let method = field(callee, "attribute property").map(|name| self.source(name));
-        let receiver = if method.is_some() { self.eval_field(callee, "object") } else { self.eval(callee) };
+        let receiver = if method.is_some() {
+            self.eval_field(callee, "object")
+        } else {
+            self.eval(callee)
+        };
         let (mut positional, mut keywords) = (Vec::new(), Vec::new());
         let arguments = field(node, "arguments");
-        let is_list = arguments.is_some_and(|list| matches!(list.kind(), "argument_list" | "arguments"));
-        for argument in if is_list { arguments.map(children).unwrap_or_default() } else { Vec::from_iter(arguments) } {
-            let callback =
-                self.functions.get(self.source(argument)).copied().or(Some(argument).filter(|it| is_function(*it)));
+        let is_list =
+            arguments.is_some_and(|list| matches!(list.kind(), "argument_list" | "arguments"));
+        for argument in if is_list {
+            arguments.map(children).unwrap_or_default()
+        } else {
+            Vec::from_iter(arguments)
+        } {
+            let callback = self
+                .functions
+                .get(self.source(argument))
+                .copied()
+                .or(Some(argument).filter(|it| is_function(*it)));
             match callback {
-                Some(callback) => self.run_function(callback, &[receiver.element()], &Value::Pairs(Vec::new())),
+                Some(callback) => {
+                    self.run_function(callback, &[receiver.element()], &Value::Pairs(Vec::new()))
+                }
                 None if argument.kind() == "keyword_argument" => keywords.push(self.pair(argument)),
                 None => positional.push(self.eval(argument)),
             }
@@ -317,7 +445,8 @@ impl<'a> Evaluator<'a> {
             self.run_function(function, &positional, &keywords);
             return Value::unknown();
         }
-        if let (Some("append" | "push"), Value::List(items), Some(list)) = (method, &receiver, field(callee, "object"))
+        if let (Some("append" | "push"), Value::List(items), Some(list)) =
+            (method, &receiver, field(callee, "object"))
         {
             self.bind(list, Value::List([items.as_slice(), &positional].concat()));
         }
@@ -331,11 +460,17 @@ impl<'a> Evaluator<'a> {
         self.called.insert(function.id());
         self.running.push(function.id());
         let outer = self.variables.clone();
-        let parameters = field(function, "parameters").map_or(Vec::from_iter(field(function, "parameter")), children);
+        let parameters = field(function, "parameters")
+            .map_or(Vec::from_iter(field(function, "parameter")), children);
         for (index, parameter) in parameters.into_iter().enumerate() {
-            let typed = parameter.named_child(0).filter(|_| parameter.kind() == "typed_parameter");
+            let typed = parameter
+                .named_child(0)
+                .filter(|_| parameter.kind() == "typed_parameter");
             let name = field(parameter, "name left").or(typed).unwrap_or(parameter);
-            let given = positional.get(index).or(keywords.get(self.source(name))).cloned();
+            let given = positional
+                .get(index)
+                .or(keywords.get(self.source(name)))
+                .cloned();
             let value = given.unwrap_or_else(|| self.eval_field(parameter, "value right"));
             self.bind(name, value);
         }
@@ -346,5 +481,8 @@ impl<'a> Evaluator<'a> {
 }
 
 fn is_function(node: Node) -> bool {
-    matches!(node.kind(), "lambda" | "arrow_function" | "function_expression" | "method_definition")
+    matches!(
+        node.kind(),
+        "lambda" | "arrow_function" | "function_expression" | "method_definition"
+    )
 }

@@ -24,8 +24,16 @@ impl Value {
     }
 
     pub fn one_of(texts: impl IntoIterator<Item = String>) -> Self {
-        let choices: Vec<Self> = texts.into_iter().take(MOST_CHOICES + 1).map(Self::text).collect();
-        if choices.is_empty() || choices.len() > MOST_CHOICES { Self::unknown() } else { Self::OneOf(choices) }
+        let choices: Vec<Self> = texts
+            .into_iter()
+            .take(MOST_CHOICES + 1)
+            .map(Self::text)
+            .collect();
+        if choices.is_empty() || choices.len() > MOST_CHOICES {
+            Self::unknown()
+        } else {
+            Self::OneOf(choices)
+        }
     }
 
     pub fn text(mut text: String) -> Self {
@@ -40,7 +48,9 @@ impl Value {
     pub fn texts(&self) -> Vec<String> {
         match self {
             Self::Text(text) => vec![text.clone()],
-            Self::OneOf(choices) if !choices.is_empty() => choices.iter().flat_map(Self::texts).collect(),
+            Self::OneOf(choices) if !choices.is_empty() => {
+                choices.iter().flat_map(Self::texts).collect()
+            }
             _ => vec![text::unknown()],
         }
     }
@@ -51,12 +61,21 @@ impl Value {
 
     pub fn combine(&self, other: &Self, join: impl Fn(&str, &str) -> String) -> Self {
         let (join, others) = (&join, &other.texts());
-        Self::one_of(self.texts().iter().flat_map(|a| others.iter().map(move |b| join(a, b))))
+        Self::one_of(
+            self.texts()
+                .iter()
+                .flat_map(|a| others.iter().map(move |b| join(a, b))),
+        )
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        let Self::Pairs(pairs) = self else { return None };
-        pairs.iter().find(|(name, _)| name.texts() == [key]).map(|(_, value)| value)
+        let Self::Pairs(pairs) = self else {
+            return None;
+        };
+        pairs
+            .iter()
+            .find(|(name, _)| name.texts() == [key])
+            .map(|(_, value)| value)
     }
 
     /// What a loop over this sees. A search stands for the paths that it finds.
@@ -71,20 +90,33 @@ impl Value {
     pub fn item(&self, index: usize) -> Self {
         match self {
             Self::List(items) if index < items.len() => items[index].clone(),
-            Self::OneOf(choices) => Self::OneOf(choices.iter().map(|choice| choice.item(index)).collect()),
+            Self::OneOf(choices) => {
+                Self::OneOf(choices.iter().map(|choice| choice.item(index)).collect())
+            }
             _ => Self::unknown(),
         }
     }
 
     pub fn bounded(self) -> Self {
-        if self.size() > 4 * MOST_CHOICES { Self::unknown() } else { self }
+        if self.size() > 4 * MOST_CHOICES {
+            Self::unknown()
+        } else {
+            self
+        }
     }
 
     fn size(&self) -> usize {
         match self {
             Self::Text(_) | Self::Name(_) => 1,
-            Self::List(items) | Self::OneOf(items) => 1 + items.iter().map(Self::size).sum::<usize>(),
-            Self::Pairs(pairs) => 1 + pairs.iter().map(|(key, value)| key.size() + value.size()).sum::<usize>(),
+            Self::List(items) | Self::OneOf(items) => {
+                1 + items.iter().map(Self::size).sum::<usize>()
+            }
+            Self::Pairs(pairs) => {
+                1 + pairs
+                    .iter()
+                    .map(|(key, value)| key.size() + value.size())
+                    .sum::<usize>()
+            }
         }
     }
 }

@@ -32,9 +32,22 @@ fn tar(call: &Invocation) -> Vec<Action> {
     // In the old style, `tar czf a.tgz`, each letter that takes a value takes the next word.
     let mut rest = call.args.iter().cloned();
     let mut args = Vec::new();
-    if call.args.first().is_some_and(|first| !first.starts_with('-')) {
-        for option in rest.next().unwrap_or_default().chars().map(|letter| format!("-{letter}")) {
-            let value = if lists(TAR_VALUED, &option) { rest.next() } else { None };
+    if call
+        .args
+        .first()
+        .is_some_and(|first| !first.starts_with('-'))
+    {
+        for option in rest
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .map(|letter| format!("-{letter}"))
+        {
+            let value = if lists(TAR_VALUED, &option) {
+                rest.next()
+            } else {
+                None
+            };
             args.extend([option].into_iter().chain(value));
         }
     }
@@ -46,9 +59,17 @@ fn tar(call: &Invocation) -> Vec<Action> {
         in_folder.push(write_below("."));
     } else if options.has("-c -r -u -A --create --append --update --concatenate --delete") {
         actions.extend(write_each(Kind::File, options.value("-f --file")));
-        in_folder.extend(write_each(Kind::Remove, options.operands.iter().filter(|_| options.has("--remove-files"))));
+        in_folder.extend(write_each(
+            Kind::Remove,
+            options
+                .operands
+                .iter()
+                .filter(|_| options.has("--remove-files")),
+        ));
     }
-    let folder = options.values("-C --directory").fold(".".into(), |outer: String, inner| text::join(&outer, inner));
+    let folder = options
+        .values("-C --directory")
+        .fold(".".into(), |outer: String, inner| text::join(&outer, inner));
     actions.extend(within(&folder, in_folder));
     actions
 }
@@ -57,19 +78,30 @@ fn tar(call: &Invocation) -> Vec<Action> {
 fn compress(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let is_lz4 = call.name.ends_with("lz4");
-    if let Some(output) = options.value("-o --output").or(options.operand(1).filter(|_| is_lz4)) {
+    if let Some(output) = options
+        .value("-o --output")
+        .or(options.operand(1).filter(|_| is_lz4))
+    {
         return write_each(Kind::File, [output]);
     }
     if options.has("-r --recursive") {
         return write_each(Kind::Tree, &options.operands);
     }
-    let keeps = options.has("-k --keep") || (lists("zstd unzstd lz4 unlz4 brotli", call.name) && !options.has("--rm"));
+    let keeps = options.has("-k --keep")
+        || (lists("zstd unzstd lz4 unlz4 brotli", call.name) && !options.has("--rm"));
     let expands = call.name.contains("un") || options.has("-d --decompress --uncompress");
     let files = options.operands.iter().filter(|file| **file != "-");
     let touched = files.flat_map(|&file| {
-        let stem = file.rsplit_once('.').filter(|(_, extension)| expands && !extension.contains('/'));
-        let result = stem.map_or(format!("{file}.{}", text::WILD), |(stem, _)| format!("{stem}{}", text::WILD));
-        (!keeps).then(|| file.to_owned()).into_iter().chain([result])
+        let stem = file
+            .rsplit_once('.')
+            .filter(|(_, extension)| expands && !extension.contains('/'));
+        let result = stem.map_or(format!("{file}.{}", text::WILD), |(stem, _)| {
+            format!("{stem}{}", text::WILD)
+        });
+        (!keeps)
+            .then(|| file.to_owned())
+            .into_iter()
+            .chain([result])
     });
     write_each(Kind::File, touched)
 }
@@ -79,19 +111,44 @@ fn zip(call: &Invocation) -> Vec<Action> {
     if call.args.iter().any(|arg| arg == "-sf") {
         return Vec::new();
     }
-    let archive = options.value("-O --out").or(options.operand(0)).filter(|archive| *archive != "-");
-    let archive =
-        archive.map(|name| if text::basename(name).contains('.') { name.into() } else { format!("{name}.zip") });
-    let moved = if options.has("-m --move") { options.operands_from(1) } else { &[] };
-    write_each(Kind::File, archive).into_iter().chain(write_each(Kind::Remove, moved)).collect()
+    let archive = options
+        .value("-O --out")
+        .or(options.operand(0))
+        .filter(|archive| *archive != "-");
+    let archive = archive.map(|name| {
+        if text::basename(name).contains('.') {
+            name.into()
+        } else {
+            format!("{name}.zip")
+        }
+    });
+    let moved = if options.has("-m --move") {
+        options.operands_from(1)
+    } else {
+        &[]
+    };
+    write_each(Kind::File, archive)
+        .into_iter()
+        .chain(write_each(Kind::Remove, moved))
+        .collect()
 }
 
 fn seven_zip(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let rar_folder = options.operands_from(2).last().copied().filter(|last| last.ends_with('/'));
+    let rar_folder = options
+        .operands_from(2)
+        .last()
+        .copied()
+        .filter(|last| last.ends_with('/'));
     match options.operand(0) {
         _ if options.value("-s") == Some("o") => Vec::new(),
-        Some("x" | "e") => vec![write_below(options.value("-o").filter(|o| o.len() > 1).or(rar_folder).unwrap_or("."))],
+        Some("x" | "e") => vec![write_below(
+            options
+                .value("-o")
+                .filter(|o| o.len() > 1)
+                .or(rar_folder)
+                .unwrap_or("."),
+        )],
         Some("a" | "u" | "d" | "rn") => write_each(Kind::File, options.operand(1)),
         _ => Vec::new(),
     }
@@ -100,7 +157,11 @@ fn seven_zip(call: &Invocation) -> Vec<Action> {
 fn cpio(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     if options.has("-p --pass-through") {
-        options.operands.iter().map(|folder| write_below(folder)).collect()
+        options
+            .operands
+            .iter()
+            .map(|folder| write_below(folder))
+            .collect()
     } else if options.has("-i --extract") {
         vec![write_below(".")]
     } else {
@@ -111,7 +172,9 @@ fn cpio(call: &Invocation) -> Vec<Action> {
 fn ar(call: &Invocation) -> Vec<Action> {
     match call.args {
         [operation, ..] if operation.contains('x') => vec![write_below(".")],
-        [operation, archive, ..] if !operation.contains(['t', 'p']) => write_each(Kind::File, [archive]),
+        [operation, archive, ..] if !operation.contains(['t', 'p']) => {
+            write_each(Kind::File, [archive])
+        }
         _ => Vec::new(),
     }
 }

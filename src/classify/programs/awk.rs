@@ -19,22 +19,41 @@ pub fn awk(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let mut operands = &options.operands[..];
     let from_file = options.has("-f -E --file");
-    let program = options.value("-e --source").or_else(|| operands.split_off_first().filter(|_| !from_file).copied());
-    let operands = if from_file { &options.operands } else { operands };
-    let (settings, files): (Vec<&str>, Vec<&str>) = operands.iter().partition(|operand| operand.contains('='));
-    let settings = options.values("-v --assign").chain(settings).filter_map(|setting| setting.split_once('='));
-    let mut variables: HashMap<&str, String> = settings.map(|(name, value)| (name, value.into())).collect();
+    let program = options
+        .value("-e --source")
+        .or_else(|| operands.split_off_first().filter(|_| !from_file).copied());
+    let operands = if from_file {
+        &options.operands
+    } else {
+        operands
+    };
+    let (settings, files): (Vec<&str>, Vec<&str>) =
+        operands.iter().partition(|operand| operand.contains('='));
+    let settings = options
+        .values("-v --assign")
+        .chain(settings)
+        .filter_map(|setting| setting.split_once('='));
+    let mut variables: HashMap<&str, String> =
+        settings.map(|(name, value)| (name, value.into())).collect();
     if let [file] = files[..] {
         variables.insert("FILENAME", file.into());
     }
-    let mut actions = program.map_or(vec![Action::Opaque], |program| program_actions(&tokens(program), variables));
-    if options.values("-i --include").any(|library| library.starts_with("inplace")) {
+    let mut actions = program.map_or(vec![Action::Opaque], |program| {
+        program_actions(&tokens(program), variables)
+    });
+    if options
+        .values("-i --include")
+        .any(|library| library.starts_with("inplace"))
+    {
         actions.extend(write_each(Kind::File, files));
     }
     actions
 }
 
-fn program_actions<'a>(tokens: &[Token<'a>], mut variables: HashMap<&'a str, String>) -> Vec<Action> {
+fn program_actions<'a>(
+    tokens: &[Token<'a>],
+    mut variables: HashMap<&'a str, String>,
+) -> Vec<Action> {
     let mut actions = Vec::new();
     for statement in tokens.split(|token| matches!(token, Sign(';' | '\n' | '{' | '}'))) {
         let (mut depth, mut printing) = (0, false);
@@ -48,7 +67,9 @@ fn program_actions<'a>(tokens: &[Token<'a>], mut variables: HashMap<&'a str, Str
                 Name("getline") if at > 0 && statement[at - 1] == Sign('|') => {
                     actions.push(super::script(&value(&statement[..at - 1], &variables)));
                 }
-                Name(name) if rest.first() == Some(&Sign('=')) && rest.get(1) != Some(&Sign('=')) => {
+                Name(name)
+                    if rest.first() == Some(&Sign('=')) && rest.get(1) != Some(&Sign('=')) =>
+                {
                     variables.insert(name, value(&rest[1..], &variables));
                 }
                 Sign('>') if printing && depth == 0 => {
@@ -59,7 +80,10 @@ fn program_actions<'a>(tokens: &[Token<'a>], mut variables: HashMap<&'a str, Str
                     printing = false;
                 }
                 Sign('|')
-                    if printing && depth == 0 && rest.first() != Some(&Sign('|')) && statement[at - 1] != Sign('|') =>
+                    if printing
+                        && depth == 0
+                        && rest.first() != Some(&Sign('|'))
+                        && statement[at - 1] != Sign('|') =>
                 {
                     actions.push(super::script(&value(rest, &variables)));
                     printing = false;
@@ -77,11 +101,18 @@ fn value(tokens: &[Token], variables: &HashMap<&str, String>) -> String {
     for (at, token) in tokens.iter().enumerate().take(64) {
         match (token, tokens.get(at + 2)) {
             (Name("sprintf"), Some(Text(format))) => {
-                return format!("{value}{}{}", format.split('%').next().unwrap_or_default(), text::UNKNOWN);
+                return format!(
+                    "{value}{}{}",
+                    format.split('%').next().unwrap_or_default(),
+                    text::UNKNOWN
+                );
             }
             (Text(literal), _) => value.push_str(literal),
             (Name(name), _) => value.push_str(
-                variables.get(name).filter(|known| known.len() < 4096).map_or(text::UNKNOWN_TEXT, String::as_str),
+                variables
+                    .get(name)
+                    .filter(|known| known.len() < 4096)
+                    .map_or(text::UNKNOWN_TEXT, String::as_str),
             ),
             (Sign(_), _) => {}
         }
@@ -107,7 +138,9 @@ fn tokens(mut program: &str) -> Vec<Token<'_>> {
             '"' => {
                 skip_delimited(&mut program, '"', false);
                 let quoted = &start[1..start.len() - program.len()];
-                tokens.push(Text(text::unescape(quoted.strip_suffix('"').unwrap_or(quoted))));
+                tokens.push(Text(text::unescape(
+                    quoted.strip_suffix('"').unwrap_or(quoted),
+                )));
             }
             _ if is_name(first) => {
                 program = start.trim_start_matches(is_name);

@@ -30,17 +30,35 @@ pub const ROWS: &[Row] = &[
 /// The file that a URL is saved as.
 fn remote_name(url: &str) -> String {
     let path = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let name = path.split_once('/').map(|(_, path)| path.rsplit('/').next().unwrap_or(path));
-    name.filter(|name| !name.is_empty() && !name.contains('?')).map_or(text::WILD.into(), text::basename)
+    let name = path
+        .split_once('/')
+        .map(|(_, path)| path.rsplit('/').next().unwrap_or(path));
+    name.filter(|name| !name.is_empty() && !name.contains('?'))
+        .map_or(text::WILD.into(), text::basename)
 }
 
 fn curl(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let urls = options.operands.iter().filter(|_| options.has("-O --remote-name --remote-name-all"));
-    let names =
-        urls.map(|url| if options.has("-J --remote-header-name") { text::WILD.into() } else { remote_name(url) });
-    let files = options.values("-o --output").filter(|file| *file != "-").map(String::from).chain(names);
-    write_each(Kind::File, files.map(|file| text::join(options.value("--output-dir").unwrap_or("."), &file)))
+    let urls = options
+        .operands
+        .iter()
+        .filter(|_| options.has("-O --remote-name --remote-name-all"));
+    let names = urls.map(|url| {
+        if options.has("-J --remote-header-name") {
+            text::WILD.into()
+        } else {
+            remote_name(url)
+        }
+    });
+    let files = options
+        .values("-o --output")
+        .filter(|file| *file != "-")
+        .map(String::from)
+        .chain(names);
+    write_each(
+        Kind::File,
+        files.map(|file| text::join(options.value("--output-dir").unwrap_or("."), &file)),
+    )
 }
 
 fn wget(call: &Invocation) -> Vec<Action> {
@@ -48,18 +66,35 @@ fn wget(call: &Invocation) -> Vec<Action> {
     let folder = options.value("-P --directory-prefix").unwrap_or(".");
     match options.value("-O --output-document") {
         Some(file) => write_each(Kind::File, [file]),
-        None if options.has("-r -m -p -i -x --recursive --mirror --input-file --content-disposition") => {
+        None if options
+            .has("-r -m -p -i -x --recursive --mirror --input-file --content-disposition") =>
+        {
             vec![write_below(folder)]
         }
-        None => write_each(Kind::File, options.operands.iter().map(|url| text::join(folder, &remote_name(url)))),
+        None => write_each(
+            Kind::File,
+            options
+                .operands
+                .iter()
+                .map(|url| text::join(folder, &remote_name(url))),
+        ),
     }
 }
 
 fn httpie(call: &Invocation) -> Vec<Action> {
-    let downloaded = call.options.has("-d --download").then_some(text::UNKNOWN_TEXT);
+    let downloaded = call
+        .options
+        .has("-d --download")
+        .then_some(text::UNKNOWN_TEXT);
     write_each(Kind::File, call.options.value("-o --output").or(downloaded))
 }
 
 fn from_cloud(call: &Invocation) -> Vec<Action> {
-    write_each(Kind::Tree, call.options.operands_from(1).last().filter(|destination| !destination.contains(':')))
+    write_each(
+        Kind::Tree,
+        call.options
+            .operands_from(1)
+            .last()
+            .filter(|destination| !destination.contains(':')),
+    )
 }

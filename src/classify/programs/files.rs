@@ -48,22 +48,37 @@ pub const ROWS: &[Row] = &[
 /// A mode can look like an option: `chmod -x f`.
 fn change_mode(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let mode_is_option =
-        options.has("--reference") || (call.name.starts_with("chm") && options.has("-r -w -x -X -s -t"));
+    let mode_is_option = options.has("--reference")
+        || (call.name.starts_with("chm") && options.has("-r -w -x -X -s -t"));
     let mode_is_option = mode_is_option || (call.name == "chattr" && options.has("-a -i"));
-    let kind = if options.has("-R --recursive") { Kind::Tree } else { Kind::File };
+    let kind = if options.has("-R --recursive") {
+        Kind::Tree
+    } else {
+        Kind::File
+    };
     write_each(kind, options.operands_from(usize::from(!mode_is_option)))
 }
 
 pub fn copy_into(destination: &str, source: &str, recursive: bool) -> Action {
     let name = text::basename(source);
-    let kind = if recursive && text::is_known(&name) { Kind::Tree } else { Kind::File };
-    Action::WriteInto { kind, path: destination.into(), name }
+    let kind = if recursive && text::is_known(&name) {
+        Kind::Tree
+    } else {
+        Kind::File
+    };
+    Action::WriteInto {
+        kind,
+        path: destination.into(),
+        name,
+    }
 }
 
 fn copy(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let (destination, sources) = match (options.value("-t --target-directory"), &options.operands[..]) {
+    let (destination, sources) = match (
+        options.value("-t --target-directory"),
+        &options.operands[..],
+    ) {
         (Some(folder), sources) => (folder, sources),
         (None, sources @ [_]) if call.name == "ln" => (".", sources),
         // One word with a hole may stand for several.
@@ -71,31 +86,53 @@ fn copy(call: &Invocation) -> Vec<Action> {
         (None, [sources @ .., destination]) => (*destination, sources),
         (None, []) => return Vec::new(),
     };
-    let recursive = matches!(call.name, "mv" | "ditto") || options.has("-r -R -a --recursive --archive");
-    let onto_name = options.has("-T --no-target-directory") || (call.name == "ln" && options.has("-n -h"));
-    let copied = sources.iter().map(|source| match copy_into(destination, source, recursive) {
-        Action::WriteInto { path, .. } if onto_name && call.name != "cp" => Action::Write(Kind::Entry, path),
-        Action::WriteInto { kind, path, .. } if onto_name => Action::Write(kind, path),
-        Action::WriteInto { path, name, .. } if call.name == "ln" => {
-            Action::WriteInto { kind: Kind::Entry, path, name }
-        }
-        Action::WriteInto { kind, path, .. } if options.has("--parents") => {
-            Action::Write(kind, format!("{path}/{source}"))
-        }
-        other => other,
-    });
+    let recursive =
+        matches!(call.name, "mv" | "ditto") || options.has("-r -R -a --recursive --archive");
+    let onto_name =
+        options.has("-T --no-target-directory") || (call.name == "ln" && options.has("-n -h"));
+    let copied = sources
+        .iter()
+        .map(|source| match copy_into(destination, source, recursive) {
+            Action::WriteInto { path, .. } if onto_name && call.name != "cp" => {
+                Action::Write(Kind::Entry, path)
+            }
+            Action::WriteInto { kind, path, .. } if onto_name => Action::Write(kind, path),
+            Action::WriteInto { path, name, .. } if call.name == "ln" => Action::WriteInto {
+                kind: Kind::Entry,
+                path,
+                name,
+            },
+            Action::WriteInto { kind, path, .. } if options.has("--parents") => {
+                Action::Write(kind, format!("{path}/{source}"))
+            }
+            other => other,
+        });
     let moved = if call.name == "mv" { sources } else { &[] };
-    write_each(Kind::Remove, moved).into_iter().chain(copied).collect()
+    write_each(Kind::Remove, moved)
+        .into_iter()
+        .chain(copied)
+        .collect()
 }
 
 fn install(call: &Invocation) -> Vec<Action> {
-    if call.options.has("-d --directory") { write_each(Kind::File, &call.options.operands) } else { copy(call) }
+    if call.options.has("-d --directory") {
+        write_each(Kind::File, &call.options.operands)
+    } else {
+        copy(call)
+    }
 }
 
 fn rsync(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let is_local = |path: &&str| !path.split('/').next().is_some_and(|first| first.contains(':'));
-    let Some((destination, sources)) = options.operands.split_last() else { return Vec::new() };
+    let is_local = |path: &&str| {
+        !path
+            .split('/')
+            .next()
+            .is_some_and(|first| first.contains(':'))
+    };
+    let Some((destination, sources)) = options.operands.split_last() else {
+        return Vec::new();
+    };
     let mut actions = Vec::new();
     for source in sources {
         if options.has("--remove-source-files") && is_local(source) {
@@ -103,13 +140,25 @@ fn rsync(call: &Invocation) -> Vec<Action> {
         }
         let source = source.rsplit(':').next().unwrap_or(source);
         // A trailing slash stands for the folder's contents.
-        let source = if source.ends_with('/') && call.name == "rsync" { "." } else { source };
+        let source = if source.ends_with('/') && call.name == "rsync" {
+            "."
+        } else {
+            source
+        };
         let deletes = call.args.iter().any(|arg| arg.starts_with("--del"));
-        let spares_state = options.values("--exclude").any(|pattern| pattern.contains(".workgate"));
-        actions.extend(is_local(destination).then(|| match deletes && !spares_state {
-            true => Action::WriteInto { kind: Kind::Sweep, path: (*destination).into(), name: text::basename(source) },
-            false => copy_into(destination, source, true),
-        }));
+        let spares_state = options
+            .values("--exclude")
+            .any(|pattern| pattern.contains(".workgate"));
+        actions.extend(
+            is_local(destination).then(|| match deletes && !spares_state {
+                true => Action::WriteInto {
+                    kind: Kind::Sweep,
+                    path: (*destination).into(),
+                    name: text::basename(source),
+                },
+                false => copy_into(destination, source, true),
+            }),
+        );
     }
     actions
 }
@@ -117,12 +166,33 @@ fn rsync(call: &Invocation) -> Vec<Action> {
 /// Perl's takes an expression and then files; util-linux's takes two strings first.
 fn rename(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let is_perl = |first: &str| first.contains(['/', '$', '|', '#', ':']) || options.operands.len() < 3;
-    let skipped = if options.has("-e -E") { 0 } else { 2 - usize::from(options.operand(0).is_none_or(is_perl)) };
-    let piped = call.around.stdin.unwrap_or_default().split(['\n', '\0']).collect::<Vec<_>>();
-    let files = if options.operands.len() > skipped { options.operands_from(skipped) } else { &piped };
-    let renamed =
-        |file: &&str| [(Kind::Entry, (*file).into()), (Kind::File, format!("{}/{}", text::dirname(file), text::WILD))];
+    let is_perl =
+        |first: &str| first.contains(['/', '$', '|', '#', ':']) || options.operands.len() < 3;
+    let skipped = if options.has("-e -E") {
+        0
+    } else {
+        2 - usize::from(options.operand(0).is_none_or(is_perl))
+    };
+    let piped = call
+        .around
+        .stdin
+        .unwrap_or_default()
+        .split(['\n', '\0'])
+        .collect::<Vec<_>>();
+    let files = if options.operands.len() > skipped {
+        options.operands_from(skipped)
+    } else {
+        &piped
+    };
+    let renamed = |file: &&str| {
+        [
+            (Kind::Entry, (*file).into()),
+            (
+                Kind::File,
+                format!("{}/{}", text::dirname(file), text::WILD),
+            ),
+        ]
+    };
     files
         .iter()
         .filter(|file| !file.is_empty())
@@ -153,5 +223,8 @@ fn numbered(prefix: &str) -> Vec<Action> {
 }
 
 fn tee(call: &Invocation) -> Vec<Action> {
-    write_each(Kind::File, &call.options.operands).into_iter().chain([Action::PrintInput]).collect()
+    write_each(Kind::File, &call.options.operands)
+        .into_iter()
+        .chain([Action::PrintInput])
+        .collect()
 }

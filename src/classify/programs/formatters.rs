@@ -101,15 +101,31 @@ const RUFF_VALUED: &str = "--config --select --ignore --extend-select --exclude 
 
 /// It follows `mod` lines, so it may change more files than it is given.
 fn rustfmt(call: &Invocation) -> Vec<Action> {
-    if call.options.value("--emit").is_some_and(|emit| emit != "files") {
+    if call
+        .options
+        .value("--emit")
+        .is_some_and(|emit| emit != "files")
+    {
         return Vec::new();
     }
-    write_each(Kind::File, &call.options.operands).into_iter().chain([Action::Opaque]).collect()
+    write_each(Kind::File, &call.options.operands)
+        .into_iter()
+        .chain([Action::Opaque])
+        .collect()
 }
 
 /// `cargo fmt` hands what follows `--` to rustfmt.
 pub fn cargo_fmt(call: &Invocation) -> Vec<Action> {
-    let checks = call.args.iter().any(|arg| super::lists("--check stdout --emit=stdout -h", arg));
-    let folder = call.options.value("--manifest-path").map_or(".".into(), crate::classify::text::dirname);
-    (!checks).then(|| write_below(&folder)).into_iter().collect()
+    let checks = call
+        .args
+        .iter()
+        .any(|arg| super::lists("--check stdout --emit=stdout -h", arg));
+    let folder = call
+        .options
+        .value("--manifest-path")
+        .map_or(".".into(), crate::classify::text::dirname);
+    (!checks)
+        .then(|| write_below(&folder))
+        .into_iter()
+        .collect()
 }

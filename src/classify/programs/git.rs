@@ -83,28 +83,53 @@ pub const SUBCOMMANDS: &[Row] = &[
 
 /// `--git-dir` and its kin move the repository that a command changes.
 fn git(call: &Invocation) -> Vec<Action> {
-    let setting =
-        |option, variable| call.options.value(option).map(String::from).or_else(|| (call.around.variable)(variable));
+    let setting = |option, variable| {
+        call.options
+            .value(option)
+            .map(String::from)
+            .or_else(|| (call.around.variable)(variable))
+    };
     let git_dir = setting("--git-dir", "GIT_DIR");
     let work_tree = setting("--work-tree", "GIT_WORK_TREE");
-    let own_index = call.options.operand(0).filter(|name| lists("add read-tree update-index write-tree", name));
+    let own_index = call
+        .options
+        .operand(0)
+        .filter(|name| lists("add read-tree update-index write-tree", name));
     let index = own_index.and_then(|_| (call.around.variable)("GIT_INDEX_FILE"));
     let moved = |action| match (action, &index, &git_dir) {
-        (Action::Write(Kind::Repository | Kind::Checkout, _), Some(index), _) => write_each(Kind::File, [index]),
-        (Action::Write(Kind::Repository, _), _, Some(git_dir)) => write_each(Kind::Repository, [git_dir]),
-        (Action::Write(Kind::Checkout, folder), _, _) => {
-            write_each(Kind::Checkout, [git_dir.as_ref().unwrap_or(&folder), work_tree.as_ref().unwrap_or(&folder)])
+        (Action::Write(Kind::Repository | Kind::Checkout, _), Some(index), _) => {
+            write_each(Kind::File, [index])
         }
+        (Action::Write(Kind::Repository, _), _, Some(git_dir)) => {
+            write_each(Kind::Repository, [git_dir])
+        }
+        (Action::Write(Kind::Checkout, folder), _, _) => write_each(
+            Kind::Checkout,
+            [
+                git_dir.as_ref().unwrap_or(&folder),
+                work_tree.as_ref().unwrap_or(&folder),
+            ],
+        ),
         (other, _, _) => vec![other],
     };
     if call.rest().get(1).is_some_and(|arg| arg == "-h") {
         return Vec::new();
     }
-    call.subcommand(SUBCOMMANDS).into_iter().flat_map(moved).collect()
+    call.subcommand(SUBCOMMANDS)
+        .into_iter()
+        .flat_map(moved)
+        .collect()
 }
 
 fn changes(working_files: bool) -> Action {
-    Action::Write(if working_files { Kind::Checkout } else { Kind::Repository }, ".".into())
+    Action::Write(
+        if working_files {
+            Kind::Checkout
+        } else {
+            Kind::Repository
+        },
+        ".".into(),
+    )
 }
 
 fn repository_if(condition: bool) -> Vec<Action> {
@@ -115,31 +140,52 @@ fn rev_parse(call: &Invocation) -> Vec<Action> {
     let folder = (call.around.variable)("PWD").unwrap_or_default();
     let in_checkout = std::path::Path::new(&folder).starts_with(call.around.checkout);
     match call.options.has("--show-toplevel") {
-        true => print_lines([if in_checkout { call.around.checkout.into() } else { folder }]),
+        true => print_lines([if in_checkout {
+            call.around.checkout.into()
+        } else {
+            folder
+        }]),
         false => Vec::new(),
     }
 }
 
 /// Pathspecs as targets. Those with magic, such as `:/`, could be anything.
 fn with_paths(kind: Kind, pathspecs: &[&str]) -> Vec<Action> {
-    let paths =
-        pathspecs.iter().map(|path| if path.starts_with(':') { text::unknown() } else { text::from_glob(path) });
-    write_each(kind, paths).into_iter().chain([changes(false)]).collect()
+    let paths = pathspecs.iter().map(|path| {
+        if path.starts_with(':') {
+            text::unknown()
+        } else {
+            text::from_glob(path)
+        }
+    });
+    write_each(kind, paths)
+        .into_iter()
+        .chain([changes(false)])
+        .collect()
 }
 
 fn checkout(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     match (call.name, options.dashes_at) {
-        ("restore", _) if options.has("-S --staged") && !options.has("-W --worktree") => vec![changes(false)],
+        ("restore", _) if options.has("-S --staged") && !options.has("-W --worktree") => {
+            vec![changes(false)]
+        }
         ("restore", _) => with_paths(Kind::Tree, &options.operands),
-        (_, Some(at)) if options.operands.len() > at => with_paths(Kind::Tree, options.operands_from(at)),
+        (_, Some(at)) if options.operands.len() > at => {
+            with_paths(Kind::Tree, options.operands_from(at))
+        }
         _ => vec![changes(true)],
     }
 }
 
 fn remove_or_move(call: &Invocation) -> Vec<Action> {
     // These touch only tracked files, so `git rm -r .` leaves the ignored state.
-    let kind = if call.options.operands.iter().any(|path| text::components(path).next().is_none()) && call.name == "rm"
+    let kind = if call
+        .options
+        .operands
+        .iter()
+        .any(|path| text::components(path).next().is_none())
+        && call.name == "rm"
     {
         Kind::Tree
     } else {
@@ -148,7 +194,9 @@ fn remove_or_move(call: &Invocation) -> Vec<Action> {
     match &call.options.operands[..] {
         _ if call.options.has("--cached") => vec![changes(false)],
         [sources @ .., destination] if call.name == "mv" => {
-            let moved = sources.iter().map(|source| super::files::copy_into(destination, source, true));
+            let moved = sources
+                .iter()
+                .map(|source| super::files::copy_into(destination, source, true));
             moved.chain(with_paths(kind, sources)).collect()
         }
         paths => with_paths(kind, paths),
@@ -157,23 +205,51 @@ fn remove_or_move(call: &Invocation) -> Vec<Action> {
 
 fn clean(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let spares_state = options.values("-e --exclude").any(|pattern| pattern.trim_matches(['/', '*']) == ".workgate");
-    let kind = if options.has("-X") || (options.has("-x") && !spares_state) { Kind::Sweep } else { Kind::Tree };
-    let whole = |path: &&str| path.starts_with(':').then(|| call.around.checkout.to_owned());
-    let paths = if options.operands.is_empty() { &["."] } else { &options.operands[..] };
-    write_each(kind, paths.iter().map(|path| whole(path).unwrap_or_else(|| text::from_glob(path))))
+    let spares_state = options
+        .values("-e --exclude")
+        .any(|pattern| pattern.trim_matches(['/', '*']) == ".workgate");
+    let kind = if options.has("-X") || (options.has("-x") && !spares_state) {
+        Kind::Sweep
+    } else {
+        Kind::Tree
+    };
+    let whole = |path: &&str| {
+        path.starts_with(':')
+            .then(|| call.around.checkout.to_owned())
+    };
+    let paths = if options.operands.is_empty() {
+        &["."]
+    } else {
+        &options.operands[..]
+    };
+    write_each(
+        kind,
+        paths
+            .iter()
+            .map(|path| whole(path).unwrap_or_else(|| text::from_glob(path))),
+    )
 }
 
 fn apply(call: &Invocation) -> Vec<Action> {
-    let reports = call.options.has("--check --stat --numstat --summary") && !call.options.has("--apply");
-    if reports { Vec::new() } else { vec![changes(!call.options.has("--cached"))] }
+    let reports =
+        call.options.has("--check --stat --numstat --summary") && !call.options.has("--apply");
+    if reports {
+        Vec::new()
+    } else {
+        vec![changes(!call.options.has("--cached"))]
+    }
 }
 
 /// With a name they create, unless an option makes the name a filter.
 fn list_or_change(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let filters = options.has("-l --list --contains --no-contains --merged --no-merged --points-at --verify")
-        || options.has(if call.name == "tag" { "-n -v" } else { "-a -r --all --remotes" });
+    let filters = options
+        .has("-l --list --contains --no-contains --merged --no-merged --points-at --verify")
+        || options.has(if call.name == "tag" {
+            "-n -v"
+        } else {
+            "-a -r --all --remotes"
+        });
     let edits = "-d -D -m -M -c -C -u --delete --move --copy --set-upstream-to --unset-upstream --edit-description";
     repository_if(options.has(edits) || (!filters && !options.operands.is_empty()))
 }
@@ -181,10 +257,18 @@ fn list_or_change(call: &Invocation) -> Vec<Action> {
 fn config(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let edits = match options.operand(0) {
-        _ if options.has("--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool -l --list") => false,
+        _ if options.has(
+            "--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool -l --list",
+        ) =>
+        {
+            false
+        }
         Some("get" | "list") => false,
         Some("set" | "unset" | "edit" | "rename-section" | "remove-section") => true,
-        _ => options.operands.len() > 1 || options.has("--unset --unset-all --remove-section -e --edit"),
+        _ => {
+            options.operands.len() > 1
+                || options.has("--unset --unset-all --remove-section -e --edit")
+        }
     };
     match options.value("-f --file") {
         Some(file) if edits => write_each(Kind::File, [file]),
@@ -205,7 +289,11 @@ fn stash(call: &Invocation) -> Vec<Action> {
 }
 
 pub fn clone(operands: &[&str]) -> Vec<Action> {
-    let named = |url: &str| text::basename(url.rsplit(':').next().unwrap_or(url)).trim_end_matches(".git").to_owned();
+    let named = |url: &str| {
+        text::basename(url.rsplit(':').next().unwrap_or(url))
+            .trim_end_matches(".git")
+            .to_owned()
+    };
     match operands {
         [] => Vec::new(),
         [url] => write_each(Kind::Tree, [named(url)]),
@@ -214,13 +302,25 @@ pub fn clone(operands: &[&str]) -> Vec<Action> {
 }
 
 fn foreach(call: &Invocation) -> Vec<Action> {
-    within(text::UNKNOWN_TEXT, vec![super::script(&call.options.operands.join(" "))])
+    within(
+        text::UNKNOWN_TEXT,
+        vec![super::script(&call.options.operands.join(" "))],
+    )
 }
 
 fn checkout_index(call: &Invocation) -> Vec<Action> {
-    vec![Action::Write(Kind::Tree, format!("{}{}", call.options.value("--prefix").unwrap_or_default(), text::UNKNOWN))]
+    vec![Action::Write(
+        Kind::Tree,
+        format!(
+            "{}{}",
+            call.options.value("--prefix").unwrap_or_default(),
+            text::UNKNOWN
+        ),
+    )]
 }
 
 fn into_output_folder(call: &Invocation) -> Vec<Action> {
-    vec![write_below(call.options.value("-o --output-directory").unwrap_or("."))]
+    vec![write_below(
+        call.options.value("-o --output-directory").unwrap_or("."),
+    )]
 }

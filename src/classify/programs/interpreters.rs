@@ -33,30 +33,44 @@ fn shell(call: &Invocation) -> Vec<Action> {
     while let [first, ..] = operands
         && first.starts_with('+')
     {
-        operands = operands.get(1 + usize::from(*first == "+o")..).unwrap_or_default();
+        operands = operands
+            .get(1 + usize::from(*first == "+o")..)
+            .unwrap_or_default();
     }
     let (text, args) = match (operands, call.around.stdin) {
         ([text, args @ ..], _) if options.has("-c") => (*text, owned(args)),
         (["-c", text, args @ ..], _) => (*text, owned(args)),
         (["-" | "/dev/stdin", args @ ..], Some(stdin)) => (stdin, owned(&[&["sh"], args].concat())),
-        (args, Some(stdin)) if args.is_empty() || options.has("-s") => (stdin, owned(&[&["sh"], args].concat())),
+        (args, Some(stdin)) if args.is_empty() || options.has("-s") => {
+            (stdin, owned(&[&["sh"], args].concat()))
+        }
         _ => return vec![Action::Opaque],
     };
-    vec![Action::Script { text: text.into(), args }]
+    vec![Action::Script {
+        text: text.into(),
+        args,
+    }]
 }
 
 fn code(call: &Invocation, language: Language, source: Option<&str>, argv: &[&str]) -> Vec<Action> {
-    source.map_or(vec![Action::Opaque], |source| inline::actions(language, source, argv, call.around))
+    source.map_or(vec![Action::Opaque], |source| {
+        inline::actions(language, source, argv, call.around)
+    })
 }
 
 fn python(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     match options.operands[..] {
-        [source, ref args @ ..] if options.has("-c") => {
-            code(call, Language::Python, Some(source), &[&["-c"], args].concat())
-        }
+        [source, ref args @ ..] if options.has("-c") => code(
+            call,
+            Language::Python,
+            Some(source),
+            &[&["-c"], args].concat(),
+        ),
         [module, ref args @ ..] if options.has("-m") => python_module(module, args),
-        [] | ["-" | "/dev/stdin", ..] => code(call, Language::Python, call.around.stdin, &options.operands),
+        [] | ["-" | "/dev/stdin", ..] => {
+            code(call, Language::Python, call.around.stdin, &options.operands)
+        }
         _ => vec![Action::Opaque],
     }
 }
@@ -65,11 +79,20 @@ fn python_module(module: &str, args: &[&str]) -> Vec<Action> {
     match (module, args) {
         ("json.tool", _) => {
             let args = owned(args);
-            write_each(Kind::File, super::Options::scan(&args, &["--indent"], false).operand(1))
+            write_each(
+                Kind::File,
+                super::Options::scan(&args, &["--indent"], false).operand(1),
+            )
         }
         ("zipfile" | "tarfile", ["-c", archive, ..]) => write_each(Kind::File, [archive]),
-        ("zipfile" | "tarfile", ["-e", _, rest @ ..]) => vec![super::write_below(rest.first().unwrap_or(&"."))],
-        _ if lists("black isort ruff autopep8 yapf autoflake pyupgrade pip uv poetry pdm pipenv", module) => {
+        ("zipfile" | "tarfile", ["-e", _, rest @ ..]) => {
+            vec![super::write_below(rest.first().unwrap_or(&"."))]
+        }
+        _ if lists(
+            "black isort ruff autopep8 yapf autoflake pyupgrade pip uv poetry pdm pipenv",
+            module,
+        ) =>
+        {
             vec![Action::Run(owned(&[&[module], args].concat()))]
         }
         _ => vec![Action::Opaque],
@@ -83,22 +106,38 @@ pub fn node(call: &Invocation) -> Vec<Action> {
         (Some(source), args) => (Some(source), args),
         (None, [source, args @ ..]) if options.has(evaluates) => (Some(*source), args),
         (None, args @ ([] | ["-", ..])) if !options.has("--test") => (call.around.stdin, args),
-        (None, [script, args @ ..]) if script.contains("node_modules/") && script.contains("bin/") => {
+        (None, [script, args @ ..])
+            if script.contains("node_modules/") && script.contains("bin/") =>
+        {
             let program = text::basename(script);
-            return super::wrappers::run_words(&[&[program.split('.').next().unwrap_or(&program)], args].concat());
+            return super::wrappers::run_words(
+                &[&[program.split('.').next().unwrap_or(&program)], args].concat(),
+            );
         }
         _ => (None, &[][..]),
     };
-    code(call, Language::JavaScript, source, &[&[text::UNKNOWN_TEXT], args].concat())
+    code(
+        call,
+        Language::JavaScript,
+        source,
+        &[&[text::UNKNOWN_TEXT], args].concat(),
+    )
 }
 
 /// Ruby took these options from Perl.
 fn perl(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let language = if call.name == "perl" { Language::Perl } else { Language::Ruby };
+    let language = if call.name == "perl" {
+        Language::Perl
+    } else {
+        Language::Ruby
+    };
     let lines: Vec<&str> = options.values("-e -E").collect();
     let given = (!lines.is_empty()).then(|| lines.join("\n"));
-    let from_stdin = call.around.stdin.filter(|_| options.operand(0).is_none_or(|script| script == "-"));
+    let from_stdin = call
+        .around
+        .stdin
+        .filter(|_| options.operand(0).is_none_or(|script| script == "-"));
     let files = options.operands_from(usize::from(given.is_none()));
     let mut actions = code(call, language, given.as_deref().or(from_stdin), files);
     if let Some(backup_suffix) = options.value("-i") {

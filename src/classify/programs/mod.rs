@@ -98,7 +98,9 @@ impl Invocation<'_> {
         if rest.first().is_some_and(|word| word.starts_with('+')) {
             rest = &rest[1..];
         }
-        let (name, args) = rest.split_first().map_or((".", rest), |(name, args)| (name, args));
+        let (name, args) = rest
+            .split_first()
+            .map_or((".", rest), |(name, args)| (name, args));
         match (row::find(rows, name), row::find(rows, "*")) {
             (Some(row), _) => row.apply(name, args, self.around),
             (None, Some(row)) => row.apply(self.name, rest, self.around),
@@ -113,23 +115,38 @@ pub fn actions(path: &str, args: &[String], around: Surroundings) -> Vec<Action>
     match lookup(file) {
         Some((name, row)) if !is_local => row.apply(name, args, around),
         // `node_modules/.bin/prettier` is that program, but `scripts/install` is not.
-        Some((name, row)) if folder.ends_with("bin") || name.ends_with('w') => {
-            row.apply(name, args, around).into_iter().chain([Action::Opaque]).collect()
-        }
+        Some((name, row)) if folder.ends_with("bin") || name.ends_with('w') => row
+            .apply(name, args, around)
+            .into_iter()
+            .chain([Action::Opaque])
+            .collect(),
         _ => vec![Action::Opaque],
     }
 }
 
 /// Also finds `prettier@3`, `python3.12`, `clang-format-18`, and GNU tools as macOS names them: `gsed`.
 fn lookup(file: &str) -> Option<(&str, &'static Row)> {
-    let unversioned = file.split('@').next()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
+    let unversioned = file
+        .split('@')
+        .next()?
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
     let gnu = file.strip_prefix('g').filter(|name| lists(GNU_NAMES, name));
-    let mut names = [Some(file), (unversioned != file).then_some(unversioned), gnu].into_iter().flatten();
-    names.find_map(|name| Some((name, FAMILIES.iter().find_map(|rows| row::find(rows, name))?)))
+    let mut names = [
+        Some(file),
+        (unversioned != file).then_some(unversioned),
+        gnu,
+    ]
+    .into_iter()
+    .flatten();
+    names.find_map(|name| {
+        Some((
+            name,
+            FAMILIES.iter().find_map(|rows| row::find(rows, name))?,
+        ))
+    })
 }
 
-const GNU_NAMES: &str =
-    "sed awk tar find xargs grep cp mv rm ln install mkdir touch chmod sort split tee timeout patch";
+const GNU_NAMES: &str = "sed awk tar find xargs grep cp mv rm ln install mkdir touch chmod sort split tee timeout patch";
 
 /// `-` is standard output to nearly every program.
 fn write_each(kind: Kind, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Action> {
@@ -146,11 +163,18 @@ pub fn write_below(folder: &str) -> Action {
 }
 
 pub fn within(folder: &str, actions: Vec<Action>) -> Vec<Action> {
-    vec![Action::Within { folder: folder.into(), variables: Vec::new(), actions }]
+    vec![Action::Within {
+        folder: folder.into(),
+        variables: Vec::new(),
+        actions,
+    }]
 }
 
 pub fn script(text: &str) -> Action {
-    Action::Script { text: text.into(), args: Vec::new() }
+    Action::Script {
+        text: text.into(),
+        args: Vec::new(),
+    }
 }
 
 fn owned(words: &[&str]) -> Vec<String> {
@@ -158,5 +182,7 @@ fn owned(words: &[&str]) -> Vec<String> {
 }
 
 fn print_lines(lines: impl IntoIterator<Item = String>) -> Vec<Action> {
-    vec![Action::Print(lines.into_iter().map(|line| line + "\n").collect())]
+    vec![Action::Print(
+        lines.into_iter().map(|line| line + "\n").collect(),
+    )]
 }

@@ -21,7 +21,8 @@ impl<'a> Options<'a> {
     pub fn scan(args: &'a [String], valued: &[&str], in_order: bool) -> Self {
         let listed = || valued.iter().flat_map(|list| list.split_ascii_whitespace());
         let needs_value = |name: &str| listed().any(|option| option == name);
-        let may_have_value = |name: &str| listed().any(|option| option.strip_suffix('?') == Some(name));
+        let may_have_value =
+            |name: &str| listed().any(|option| option.strip_suffix('?') == Some(name));
         let mut options = Self::default();
         let mut args = args.iter().map(String::as_str);
         while let Some(arg) = args.next() {
@@ -36,7 +37,10 @@ impl<'a> Options<'a> {
             } else if arg.starts_with("--") || listed().any(is_one_dash_word) {
                 options.given.push(match arg.split_once('=') {
                     Some((name, value)) => (name.into(), Some(value)),
-                    None => (arg.into(), if needs_value(arg) { args.next() } else { None }),
+                    None => (
+                        arg.into(),
+                        if needs_value(arg) { args.next() } else { None },
+                    ),
                 });
             } else {
                 for (at, letter) in arg.char_indices().skip(1) {
@@ -59,11 +63,16 @@ impl<'a> Options<'a> {
 
     /// `--fix=false` does not count.
     pub fn has(&self, names: &str) -> bool {
-        self.given.iter().any(|(name, value)| lists(names, name) && *value != Some("false"))
+        self.given
+            .iter()
+            .any(|(name, value)| lists(names, name) && *value != Some("false"))
     }
 
     pub fn values(&self, names: &str) -> impl Iterator<Item = &'a str> {
-        self.given.iter().filter(move |(name, _)| lists(names, name)).filter_map(|(_, value)| *value)
+        self.given
+            .iter()
+            .filter(move |(name, _)| lists(names, name))
+            .filter_map(|(_, value)| *value)
     }
 
     /// The last value given, as most programs take it.
@@ -85,7 +94,8 @@ impl<'a> Options<'a> {
 }
 
 pub fn lists(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed.trim_end_matches('?') == word)
+    list.split_ascii_whitespace()
+        .any(|listed| listed.trim_end_matches('?') == word)
 }
 
 pub fn is_one_dash_word(option: &str) -> bool {
@@ -99,14 +109,27 @@ mod tests {
     fn scanned(line: &str, valued: &str, in_order: bool) -> String {
         let args: Vec<String> = line.split(' ').map(String::from).collect();
         let options = Options::scan(&args, &[valued], in_order);
-        let given = options.given.iter().map(|(name, value)| value.map_or(name.clone(), |v| format!("{name}={v}")));
-        format!("{} | {}", given.collect::<Vec<_>>().join(" "), options.operands.join(" "))
+        let given = options
+            .given
+            .iter()
+            .map(|(name, value)| value.map_or(name.clone(), |v| format!("{name}={v}")));
+        format!(
+            "{} | {}",
+            given.collect::<Vec<_>>().join(" "),
+            options.operands.join(" ")
+        )
     }
 
     #[test]
     fn values_are_attached_or_follow() {
-        assert_eq!(scanned("-uoa b -o c --out=d --out e", "-o --out", false), "-u -o=a -o=c --out=d --out=e | b");
-        assert_eq!(scanned("-ni.bak a -i b", "-i?", false), "-n -i=.bak -i= | a b");
+        assert_eq!(
+            scanned("-uoa b -o c --out=d --out e", "-o --out", false),
+            "-u -o=a -o=c --out=d --out=e | b"
+        );
+        assert_eq!(
+            scanned("-ni.bak a -i b", "-i?", false),
+            "-n -i=.bak -i= | a b"
+        );
     }
 
     #[test]
@@ -117,6 +140,9 @@ mod tests {
 
     #[test]
     fn letters_are_not_bundled_for_a_program_with_one_dash_words() {
-        assert_eq!(scanned("-verify -style x a", "-style", false), "-verify -style=x | a");
+        assert_eq!(
+            scanned("-verify -style x a", "-style", false),
+            "-verify -style=x | a"
+        );
     }
 }

@@ -47,7 +47,8 @@ pub const ROWS: &[Row] = &[
     custom("mvn mvnw gradle gradlew", java_build).folder("-p --project-dir").unless("--dry-run"),
 ];
 
-pub const ADD_OR_REMOVE: Row = writes("add remove rm uninstall", Cwd).unless("-g --global --dry-run --no-save");
+pub const ADD_OR_REMOVE: Row =
+    writes("add remove rm uninstall", Cwd).unless("-g --global --dry-run --no-save");
 
 #[rustfmt::skip]
 const CARGO: &[Row] = &[
@@ -127,7 +128,12 @@ const PYTHON_PROJECTS: &[Row] = &[
 ];
 
 fn manifest_folder(call: &Invocation) -> Vec<Action> {
-    vec![write_below(&call.options.value("--manifest-path").map_or(".".into(), text::dirname))]
+    vec![write_below(
+        &call
+            .options
+            .value("--manifest-path")
+            .map_or(".".into(), text::dirname),
+    )]
 }
 
 fn scaffold(call: &Invocation) -> Vec<Action> {
@@ -135,7 +141,11 @@ fn scaffold(call: &Invocation) -> Vec<Action> {
 }
 
 pub fn scaffold_in(args: &[&str]) -> Action {
-    write_below(args.iter().find(|arg| !arg.starts_with('-')).unwrap_or(&"."))
+    write_below(
+        args.iter()
+            .find(|arg| !arg.starts_with('-'))
+            .unwrap_or(&"."),
+    )
 }
 
 fn node_packages(call: &Invocation) -> Vec<Action> {
@@ -148,16 +158,26 @@ fn node_packages(call: &Invocation) -> Vec<Action> {
     }
     // These options also count after the subcommand.
     let all = super::Options::scan(call.args, &["--prefix --cwd --dir -C"], false);
-    let late_folder = all.value("--prefix --cwd --dir -C").filter(|_| !options.has("--prefix --cwd --dir -C"));
+    let late_folder = all
+        .value("--prefix --cwd --dir -C")
+        .filter(|_| !options.has("--prefix --cwd --dir -C"));
     // npm's `-w` names a workspace, while pnpm's takes no value.
     let mut rest = call.rest();
     if call.name == "npm" && options.value("-w") == Some("") {
         rest = rest.get(1..).unwrap_or_default();
     }
-    let inner = Invocation { args: rest, options: super::Options::scan(rest, &[], true), ..*call };
-    let workspace = (options.has("-F --filter --workspace -r --recursive") || rest.len() < call.rest().len())
-        .then_some(text::UNKNOWN_TEXT);
-    super::within(late_folder.or(workspace).unwrap_or("."), inner.subcommand(NODE))
+    let inner = Invocation {
+        args: rest,
+        options: super::Options::scan(rest, &[], true),
+        ..*call
+    };
+    let workspace = (options.has("-F --filter --workspace -r --recursive")
+        || rest.len() < call.rest().len())
+    .then_some(text::UNKNOWN_TEXT);
+    super::within(
+        late_folder.or(workspace).unwrap_or("."),
+        inner.subcommand(NODE),
+    )
 }
 
 /// With packages named, it adds them. These tools have hundreds of options with values, and few that go with adding.
@@ -165,36 +185,72 @@ fn install(call: &Invocation) -> Vec<Action> {
     const FLAGS: &str = "--dev --exact --optional --peer --force --silent --offline --verbose --legacy-peer-deps \
         --ignore-scripts --prefer-offline --workspace-root --package-lock-only --lockfile-only --";
     let takes_value = |word: &str| match word.starts_with("--") {
-        true => !word.contains('=') && !word.starts_with("--save") && !word.starts_with("--no-") && !lists(FLAGS, word),
+        true => {
+            !word.contains('=')
+                && !word.starts_with("--save")
+                && !word.starts_with("--no-")
+                && !lists(FLAGS, word)
+        }
         false => lists("-w -F -C", word),
     };
     let before = [""].into_iter().chain(call.args.iter().map(String::as_str));
-    let names_package =
-        call.args.iter().zip(before).any(|(word, before)| !word.starts_with('-') && !takes_value(before));
-    vec![if names_package { write_below(".") } else { Action::Opaque }]
+    let names_package = call
+        .args
+        .iter()
+        .zip(before)
+        .any(|(word, before)| !word.starts_with('-') && !takes_value(before));
+    vec![if names_package {
+        write_below(".")
+    } else {
+        Action::Opaque
+    }]
 }
 
 fn uv_run(call: &Invocation) -> Vec<Action> {
     let operands = &call.options.operands[..];
-    let python: &[&str] = if operands.first() == Some(&"-") { &["python"] } else { &[] };
+    let python: &[&str] = if operands.first() == Some(&"-") {
+        &["python"]
+    } else {
+        &[]
+    };
     run_words(&[python, operands].concat())
 }
 
 /// `go run mvdan.cc/gofumpt@latest -w .`
 fn go_program(call: &Invocation) -> Vec<Action> {
-    let Some((package, args)) = call.options.operands.split_first() else { return Vec::new() };
+    let Some((package, args)) = call.options.operands.split_first() else {
+        return Vec::new();
+    };
     let name = text::basename(package.split('@').next().unwrap_or(package));
-    let is_formatter = !package.starts_with('.') && super::row::find(formatters::ROWS, &name).is_some();
-    if is_formatter { run_words(&[&[name.as_str()], args].concat()) } else { vec![Action::Opaque] }
+    let is_formatter =
+        !package.starts_with('.') && super::row::find(formatters::ROWS, &name).is_some();
+    if is_formatter {
+        run_words(&[&[name.as_str()], args].concat())
+    } else {
+        vec![Action::Opaque]
+    }
 }
 
 /// `pnpm prettier -w .` runs a package's program, unless a script has that name. A script may do anything,
 /// and is a fixer if it is told to fix.
 fn script_or_program(call: &Invocation) -> Vec<Action> {
-    let is_program = |name: &str| super::row::find(formatters::ROWS, name).is_some() || name == "rimraf";
-    let program = call.options.operand(0).filter(|name| is_program(name)).map(|_| Action::Run(call.rest().to_vec()));
-    let fixes = call.args.iter().any(|arg| lists("--fix --write", arg)).then(|| write_below("."));
-    program.or(fixes).into_iter().chain([Action::Opaque]).collect()
+    let is_program =
+        |name: &str| super::row::find(formatters::ROWS, name).is_some() || name == "rimraf";
+    let program = call
+        .options
+        .operand(0)
+        .filter(|name| is_program(name))
+        .map(|_| Action::Run(call.rest().to_vec()));
+    let fixes = call
+        .args
+        .iter()
+        .any(|arg| lists("--fix --write", arg))
+        .then(|| write_below("."));
+    program
+        .or(fixes)
+        .into_iter()
+        .chain([Action::Opaque])
+        .collect()
 }
 
 fn java_build(call: &Invocation) -> Vec<Action> {
@@ -202,11 +258,24 @@ fn java_build(call: &Invocation) -> Vec<Action> {
         formatter:format spring-javaformat:apply rewrite:run versions:set versions:use-latest-versions \
         versions:use-latest-releases versions:update-properties archetype:generate";
     // Gradle puts a subproject before the task: `:app:spotlessApply`.
-    let fixes = |goal: &&str| lists(FIXERS, goal) || goal.rsplit(':').next().is_some_and(|task| lists(FIXERS, task));
+    let fixes = |goal: &&str| {
+        lists(FIXERS, goal)
+            || goal
+                .rsplit(':')
+                .next()
+                .is_some_and(|task| lists(FIXERS, task))
+    };
     let writes = call.options.operands.iter().any(fixes) || call.options.has("--write-locks");
-    write_each(Kind::Tree, writes.then_some(text::UNKNOWN_TEXT)).into_iter().chain([Action::Opaque]).collect()
+    write_each(Kind::Tree, writes.then_some(text::UNKNOWN_TEXT))
+        .into_iter()
+        .chain([Action::Opaque])
+        .collect()
 }
 
 fn uv_sync(call: &Invocation) -> Vec<Action> {
-    vec![if call.options.has("-U --upgrade -P --upgrade-package") { write_below(".") } else { Action::Opaque }]
+    vec![if call.options.has("-U --upgrade -P --upgrade-package") {
+        write_below(".")
+    } else {
+        Action::Opaque
+    }]
 }

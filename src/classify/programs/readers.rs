@@ -35,7 +35,11 @@ pub const ROWS: &[Row] = &[
 fn container_copy(call: &Invocation) -> Vec<Action> {
     match call.options.operands[..] {
         [source, destination] if !destination.contains(':') && destination != "-" => {
-            vec![super::files::copy_into(destination, source.rsplit(':').next().unwrap_or(source), true)]
+            vec![super::files::copy_into(
+                destination,
+                source.rsplit(':').next().unwrap_or(source),
+                true,
+            )]
         }
         _ => Vec::new(),
     }

@@ -105,7 +105,10 @@ impl Row {
 
     /// Options that name a folder to write into.
     pub const fn output_folder(self, output_folder: &'static str) -> Self {
-        Self { output_folder, ..self }
+        Self {
+            output_folder,
+            ..self
+        }
     }
 
     /// Options that change the working folder.
@@ -130,7 +133,10 @@ impl Row {
 
     /// The first operand ends the options.
     pub const fn in_order(self) -> Self {
-        Self { in_order: true, ..self }
+        Self {
+            in_order: true,
+            ..self
+        }
     }
 
     pub fn options_with_values(&self) -> [&'static str; 4] {
@@ -139,17 +145,30 @@ impl Row {
 
     pub fn apply(&self, name: &str, args: &[String], around: Surroundings) -> Vec<Action> {
         let options = Options::scan(args, &self.options_with_values(), self.in_order);
-        if options.has("--help") || (options.has("--version") && args.last().is_some_and(|last| last == "--version")) {
+        if options.has("--help")
+            || (options.has("--version") && args.last().is_some_and(|last| last == "--version"))
+        {
             return Vec::new();
         }
-        let call = Invocation { name, args, options, around };
+        let call = Invocation {
+            name,
+            args,
+            options,
+            around,
+        };
         let options = &call.options;
         let active = (self.when.is_empty() || options.has(self.when)) && !options.has(self.unless);
-        let mut actions = if active { self.main_actions(&call) } else { Vec::new() };
+        let mut actions = if active {
+            self.main_actions(&call)
+        } else {
+            Vec::new()
+        };
         actions.extend(super::write_each(Kind::File, options.values(self.output)));
         actions.extend(options.values(self.output_folder).map(super::write_below));
         let folders: Vec<&str> = options.values(self.folder).collect();
-        folders.into_iter().rfold(actions, |actions, folder| within(folder, actions))
+        folders
+            .into_iter()
+            .rfold(actions, |actions, folder| within(folder, actions))
     }
 
     fn main_actions(&self, call: &Invocation) -> Vec<Action> {
@@ -157,15 +176,20 @@ impl Row {
             Does::Read => Vec::new(),
             Does::Opaque => vec![Action::Opaque],
             Does::Write(targets) => self.written(targets, &call.options),
-            Does::Run(own_operands) => super::wrappers::run_words(call.options.operands_from(own_operands)),
+            Does::Run(own_operands) => {
+                super::wrappers::run_words(call.options.operands_from(own_operands))
+            }
             Does::Subcommands(rows) => call.subcommand(rows),
             Does::Custom(function) => function(call),
         }
     }
 
     fn written(&self, targets: Targets, options: &Options) -> Vec<Action> {
-        let (changed, removed) =
-            if options.has(self.recursive) { (Kind::Tree, Kind::Remove) } else { (Kind::File, Kind::Entry) };
+        let (changed, removed) = if options.has(self.recursive) {
+            (Kind::Tree, Kind::Remove)
+        } else {
+            (Kind::File, Kind::Entry)
+        };
         let operands = &options.operands[..];
         let (kind, paths): (Kind, &[&str]) = match &targets {
             Targets::Operands => (changed, operands),
@@ -175,20 +199,27 @@ impl Row {
             Targets::TreesOrCwd | Targets::Trees if !operands.is_empty() => (Kind::Tree, operands),
             Targets::Trees => return Vec::new(),
             Targets::CwdIfOperands if operands.is_empty() => return vec![Action::Opaque],
-            Targets::TreesOrCwd | Targets::Cwd | Targets::CwdIfOperands => return vec![super::write_below(".")],
+            Targets::TreesOrCwd | Targets::Cwd | Targets::CwdIfOperands => {
+                return vec![super::write_below(".")];
+            }
             Targets::Fixed(path) => (Kind::Tree, std::slice::from_ref(path)),
             Targets::Repository => (Kind::Repository, &["."]),
             Targets::Checkout => (Kind::Checkout, &["."]),
         };
         // Formatters expand quoted globs themselves, and Go's tools take `./...` for a tree.
-        let spell = |path: &str| crate::classify::text::from_glob(path.strip_suffix("/...").unwrap_or(path));
+        let spell = |path: &str| {
+            crate::classify::text::from_glob(path.strip_suffix("/...").unwrap_or(path))
+        };
         match targets {
-            Targets::Trees | Targets::TreesOrCwd => super::write_each(kind, paths.iter().map(|path| spell(path))),
+            Targets::Trees | Targets::TreesOrCwd => {
+                super::write_each(kind, paths.iter().map(|path| spell(path)))
+            }
             _ => super::write_each(kind, paths),
         }
     }
 }
 
 pub fn find(rows: &'static [Row], name: &str) -> Option<&'static Row> {
-    rows.iter().find(|row| row.names.contains(name) && lists(row.names, name))
+    rows.iter()
+        .find(|row| row.names.contains(name) && lists(row.names, name))
 }

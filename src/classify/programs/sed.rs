@@ -17,11 +17,12 @@ pub fn sed(call: &Invocation) -> Vec<Action> {
     // BSD takes the backup suffix as a word of its own: `-i ''` or `-i .bak`.
     if let [suffix, rest @ ..] = operands
         && (suffix.is_empty()
-            || (suffix.starts_with('.') && !suffix.contains('/') && rest.len() > usize::from(script_is_operand)))
-        && call
-            .args
-            .windows(2)
-            .any(|pair| pair[0].starts_with('-') && pair[0].ends_with(['i', 'I']) && pair[1] == *suffix)
+            || (suffix.starts_with('.')
+                && !suffix.contains('/')
+                && rest.len() > usize::from(script_is_operand)))
+        && call.args.windows(2).any(|pair| {
+            pair[0].starts_with('-') && pair[0].ends_with(['i', 'I']) && pair[1] == *suffix
+        })
     {
         (backup, operands) = (suffix, rest);
     }
@@ -39,8 +40,14 @@ pub fn sed(call: &Invocation) -> Vec<Action> {
 }
 
 pub fn edited_in_place(files: &[&str], backup_suffix: &str) -> Vec<Action> {
-    let backups = files.iter().filter(|_| !backup_suffix.is_empty()).map(|file| format!("{file}{backup_suffix}"));
-    write_each(Kind::File, files.iter().map(|&file| file.to_owned()).chain(backups))
+    let backups = files
+        .iter()
+        .filter(|_| !backup_suffix.is_empty())
+        .map(|file| format!("{file}{backup_suffix}"));
+    write_each(
+        Kind::File,
+        files.iter().map(|&file| file.to_owned()).chain(backups),
+    )
 }
 
 fn script_actions(mut script: &str) -> Vec<Action> {
@@ -56,12 +63,23 @@ fn script_actions(mut script: &str) -> Vec<Action> {
                 let delimiter = next_char(&mut script).unwrap_or('/');
                 skip_delimited(&mut script, delimiter, command == 's');
                 skip_delimited(&mut script, delimiter, false);
-                let after_flags = script.trim_start_matches(|c: char| c.is_ascii_digit() || "gpiImMe".contains(c));
-                actions.extend(script[..script.len() - after_flags.len()].contains('e').then_some(Action::Opaque));
+                let after_flags = script
+                    .trim_start_matches(|c: char| c.is_ascii_digit() || "gpiImMe".contains(c));
+                actions.extend(
+                    script[..script.len() - after_flags.len()]
+                        .contains('e')
+                        .then_some(Action::Opaque),
+                );
                 script = after_flags;
             }
-            'w' | 'W' => actions.push(Action::Write(Kind::File, take_until(&mut script, &['\n']).trim().into())),
-            'e' => actions.extend([super::script(take_until(&mut script, &['\n'])), Action::Opaque]),
+            'w' | 'W' => actions.push(Action::Write(
+                Kind::File,
+                take_until(&mut script, &['\n']).trim().into(),
+            )),
+            'e' => actions.extend([
+                super::script(take_until(&mut script, &['\n'])),
+                Action::Opaque,
+            ]),
             'a' | 'i' | 'c' => skip_delimited(&mut script, '\n', false),
             'r' | 'R' | '#' => drop(take_until(&mut script, &['\n'])),
             ':' | 'b' | 't' | 'T' => drop(take_until(&mut script, &['\n', ';'])),
@@ -91,7 +109,12 @@ pub fn skip_delimited(script: &mut &str, delimiter: char, is_regex: bool) {
             '\\' => drop(next_char(script)),
             '[' if is_regex => {
                 let class = script.strip_prefix('^').unwrap_or(script);
-                if let Some(end) = class.char_indices().skip(1).take(256).find(|&(_, c)| c == ']') {
+                if let Some(end) = class
+                    .char_indices()
+                    .skip(1)
+                    .take(256)
+                    .find(|&(_, c)| c == ']')
+                {
                     *script = &class[end.0 + 1..];
                 }
             }

@@ -52,16 +52,28 @@ fn uniq(call: &Invocation) -> Vec<Action> {
 }
 
 fn apply_patch(call: &Invocation) -> Vec<Action> {
-    let body = call.args.first().map(String::as_str).or(call.around.stdin).unwrap_or_default();
+    let body = call
+        .args
+        .first()
+        .map(String::as_str)
+        .or(call.around.stdin)
+        .unwrap_or_default();
     let targets = patch::targets(body);
     if targets.is_empty() && !text::is_known(body) {
         return vec![write_below(".")];
     }
-    targets.into_iter().map(|(kind, path)| Action::Write(kind, path.into())).collect()
+    targets
+        .into_iter()
+        .map(|(kind, path)| Action::Write(kind, path.into()))
+        .collect()
 }
 
 fn patch(call: &Invocation) -> Vec<Action> {
-    match call.options.value("-o --output").or(call.options.operand(0)) {
+    match call
+        .options
+        .value("-o --output")
+        .or(call.options.operand(0))
+    {
         Some(file) => write_each(Kind::File, [file]),
         None => vec![write_below(".")],
     }
@@ -69,14 +81,34 @@ fn patch(call: &Invocation) -> Vec<Action> {
 
 /// Writes its files if its commands say so, or cannot be seen.
 fn line_editor(call: &Invocation) -> Vec<Action> {
-    let (pluses, files): (Vec<&str>, Vec<&str>) = call.options.operands.iter().partition(|word| word.starts_with('+'));
-    let given = call.options.values("-c --cmd").chain(pluses).chain(call.around.stdin);
+    let (pluses, files): (Vec<&str>, Vec<&str>) = call
+        .options
+        .operands
+        .iter()
+        .partition(|word| word.starts_with('+'));
+    let given = call
+        .options
+        .values("-c --cmd")
+        .chain(pluses)
+        .chain(call.around.stdin);
     let mut actions = Vec::new();
     for command in given.flat_map(|commands| commands.split(['\n', '|'])) {
-        let command = command.trim_start_matches(|c: char| c.is_ascii_digit() || "+:,$% ".contains(c));
+        let command =
+            command.trim_start_matches(|c: char| c.is_ascii_digit() || "+:,$% ".contains(c));
         let (name, file) = command.split_once(' ').unwrap_or((command, ""));
-        if lists("w W wq x wa wqa xa write update", name.trim_end_matches('!')) || command == text::UNKNOWN_TEXT {
-            actions.extend(write_each(Kind::File, if file.is_empty() { files.clone() } else { vec![file] }));
+        if lists(
+            "w W wq x wa wqa xa write update",
+            name.trim_end_matches('!'),
+        ) || command == text::UNKNOWN_TEXT
+        {
+            actions.extend(write_each(
+                Kind::File,
+                if file.is_empty() {
+                    files.clone()
+                } else {
+                    vec![file]
+                },
+            ));
         }
     }
     actions.push(Action::Opaque);
@@ -86,29 +118,56 @@ fn line_editor(call: &Invocation) -> Vec<Action> {
 /// With `-n`, the operands are pairs of input and output.
 fn line_endings(call: &Invocation) -> Vec<Action> {
     let pairs = usize::from(call.options.has("-n --newfile"));
-    write_each(Kind::File, call.options.operands.iter().skip(pairs).step_by(1 + pairs))
+    write_each(
+        Kind::File,
+        call.options.operands.iter().skip(pairs).step_by(1 + pairs),
+    )
 }
 
 fn yq(call: &Invocation) -> Vec<Action> {
-    let has_subcommand = call.options.operand(0).is_some_and(|first| lists("e eval ea eval-all", first));
+    let has_subcommand = call
+        .options
+        .operand(0)
+        .is_some_and(|first| lists("e eval ea eval-all", first));
     let operands = call.options.operands_from(usize::from(has_subcommand));
     write_each(Kind::File, operands.get(1).or(operands.first()))
 }
 
 fn database(call: &Invocation) -> Vec<Action> {
-    let Some(file) = call.options.operand(0).filter(|file| *file != ":memory:") else { return vec![Action::Opaque] };
-    let given =
-        call.options.operands_from(1).iter().copied().chain(call.options.values("-cmd -c")).chain(call.around.stdin);
-    let mut statements = given.flat_map(|sql| sql.split([';', '\n'])).filter_map(|sql| sql.split_whitespace().next());
-    let changes = |verb: &str| {
-        lists("create insert update delete drop alter replace vacuum .import .restore", &verb.to_lowercase())
+    let Some(file) = call.options.operand(0).filter(|file| *file != ":memory:") else {
+        return vec![Action::Opaque];
     };
-    if statements.any(changes) { write_each(Kind::File, [file]) } else { vec![Action::Opaque] }
+    let given = call
+        .options
+        .operands_from(1)
+        .iter()
+        .copied()
+        .chain(call.options.values("-cmd -c"))
+        .chain(call.around.stdin);
+    let mut statements = given
+        .flat_map(|sql| sql.split([';', '\n']))
+        .filter_map(|sql| sql.split_whitespace().next());
+    let changes = |verb: &str| {
+        lists(
+            "create insert update delete drop alter replace vacuum .import .restore",
+            &verb.to_lowercase(),
+        )
+    };
+    if statements.any(changes) {
+        write_each(Kind::File, [file])
+    } else {
+        vec![Action::Opaque]
+    }
 }
 
 /// The last argument is the output, unless it names a stream such as `info:` or `pipe:1`.
 fn converter(call: &Invocation) -> Vec<Action> {
-    let is_output = |last: &&String| !last.contains(':') && !last.starts_with('-') && last.contains('.');
-    let only_reads = call.options.operand(0) == Some("identify") || call.options.operands.is_empty();
-    write_each(Kind::File, call.args.last().filter(is_output).filter(|_| !only_reads))
+    let is_output =
+        |last: &&String| !last.contains(':') && !last.starts_with('-') && last.contains('.');
+    let only_reads =
+        call.options.operand(0) == Some("identify") || call.options.operands.is_empty();
+    write_each(
+        Kind::File,
+        call.args.last().filter(is_output).filter(|_| !only_reads),
+    )
 }

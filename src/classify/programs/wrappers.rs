@@ -52,17 +52,42 @@ pub const ROWS: &[Row] = &[
 
 /// Runs `NAME=value… program args…`.
 pub fn run_words(words: &[&str]) -> Vec<Action> {
-    let settings = words.iter().map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains('/')));
-    let variables: Vec<_> = settings.map(|(name, value)| (name.into(), value.into())).collect();
+    let settings = words
+        .iter()
+        .map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains('/')));
+    let variables: Vec<_> = settings
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect();
     let actions = vec![Action::Run(owned(&words[variables.len()..]))];
-    if variables.is_empty() { actions } else { vec![Action::Within { folder: ".".into(), variables, actions }] }
+    if variables.is_empty() {
+        actions
+    } else {
+        vec![Action::Within {
+            folder: ".".into(),
+            variables,
+            actions,
+        }]
+    }
 }
 
 fn env(call: &Invocation) -> Vec<Action> {
-    let split =
-        call.options.value("-S --split-string").and_then(|words| shell_words::split(words).ok()).unwrap_or_default();
-    let operands = call.options.operands.strip_prefix(&["-"]).unwrap_or(&call.options.operands);
-    run_words(&split.iter().map(String::as_str).chain(operands.iter().copied()).collect::<Vec<_>>())
+    let split = call
+        .options
+        .value("-S --split-string")
+        .and_then(|words| shell_words::split(words).ok())
+        .unwrap_or_default();
+    let operands = call
+        .options
+        .operands
+        .strip_prefix(&["-"])
+        .unwrap_or(&call.options.operands);
+    run_words(
+        &split
+            .iter()
+            .map(String::as_str)
+            .chain(operands.iter().copied())
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn flock(call: &Invocation) -> Vec<Action> {
@@ -71,11 +96,18 @@ fn flock(call: &Invocation) -> Vec<Action> {
         ["-c" | "--command", text] => vec![script(text)],
         command => run_words(command),
     };
-    write_each(Kind::File, call.options.operand(0)).into_iter().chain(ran).collect()
+    write_each(Kind::File, call.options.operand(0))
+        .into_iter()
+        .chain(ran)
+        .collect()
 }
 
 fn command_option(call: &Invocation) -> Vec<Action> {
-    vec![call.options.value("-c --command --call").map_or(Action::Opaque, script)]
+    vec![
+        call.options
+            .value("-c --command --call")
+            .map_or(Action::Opaque, script),
+    ]
 }
 
 /// GNU: `script -c COMMAND FILE`. BSD: `script FILE COMMAND…`.
@@ -83,10 +115,22 @@ fn typescript(call: &Invocation) -> Vec<Action> {
     let ran = match call.options.operands_from(1) {
         [] => command_option(call),
         _ => run_words(
-            &call.args.iter().map(String::as_str).skip_while(|arg| arg.starts_with('-')).skip(1).collect::<Vec<_>>(),
+            &call
+                .args
+                .iter()
+                .map(String::as_str)
+                .skip_while(|arg| arg.starts_with('-'))
+                .skip(1)
+                .collect::<Vec<_>>(),
         ),
     };
-    write_each(Kind::File, [call.options.operand(0).unwrap_or("typescript")]).into_iter().chain(ran).collect()
+    write_each(
+        Kind::File,
+        [call.options.operand(0).unwrap_or("typescript")],
+    )
+    .into_iter()
+    .chain(ran)
+    .collect()
 }
 
 fn after_dashes(call: &Invocation) -> Vec<Action> {
@@ -97,7 +141,11 @@ fn after_dashes(call: &Invocation) -> Vec<Action> {
 }
 
 fn nix(call: &Invocation) -> Vec<Action> {
-    match call.args.iter().position(|arg| arg == "-c" || arg == "--command") {
+    match call
+        .args
+        .iter()
+        .position(|arg| arg == "-c" || arg == "--command")
+    {
         Some(at) => vec![Action::Run(call.args[at + 1..].to_vec())],
         None => vec![Action::Opaque],
     }
@@ -105,8 +153,14 @@ fn nix(call: &Invocation) -> Vec<Action> {
 
 /// A package runs the program of its own name: `npx @biomejs/biome@1 check`.
 pub fn run_package(call: &Invocation) -> Vec<Action> {
-    let Some((package, args)) = call.options.operands.split_first() else { return command_option(call) };
-    let program = if package.starts_with('@') { package.rsplit('/').next().unwrap_or(package) } else { package };
+    let Some((package, args)) = call.options.operands.split_first() else {
+        return command_option(call);
+    };
+    let program = if package.starts_with('@') {
+        package.rsplit('/').next().unwrap_or(package)
+    } else {
+        package
+    };
     if program.starts_with("create-") {
         return vec![super::packages::scaffold_in(args)];
     }
@@ -114,5 +168,11 @@ pub fn run_package(call: &Invocation) -> Vec<Action> {
 }
 
 fn hyperfine(call: &Invocation) -> Vec<Action> {
-    call.options.operands.iter().copied().chain(call.options.values("-p -s --prepare --setup")).map(script).collect()
+    call.options
+        .operands
+        .iter()
+        .copied()
+        .chain(call.options.values("-p -s --prepare --setup"))
+        .map(script)
+        .collect()
 }

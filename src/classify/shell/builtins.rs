@@ -18,7 +18,10 @@ impl Walker<'_> {
                 self.state.enter(&folder.unwrap_or_else(text::unknown));
             }
             "pushd" => {
-                let folder = operands().first().map(|&folder| folder.into()).or_else(|| self.state.folder_stack.pop());
+                let folder = operands()
+                    .first()
+                    .map(|&folder| folder.into())
+                    .or_else(|| self.state.folder_stack.pop());
                 self.state.folder_stack.push(self.state.folder.clone());
                 self.state.enter(&folder.unwrap_or_else(text::unknown));
             }
@@ -28,27 +31,41 @@ impl Walker<'_> {
                 }
             }
             "pwd" => return Some(format!("{}\n", self.state.folder)),
-            "unset" => operands().iter().for_each(|name| self.state.set(name, vec![String::new()])),
+            "unset" => operands()
+                .iter()
+                .for_each(|name| self.state.set(name, vec![String::new()])),
             "set" => {
                 if let Some(dashes) = args.iter().position(|arg| arg == "--") {
                     self.state.set("@", args[dashes + 1..].to_vec());
                 }
             }
             "shift" => {
-                let count = args.first().map_or(Ok(1), |count| count.parse::<usize>()).ok();
-                let rest = self.state.list("@").zip(count).and_then(|(all, count)| all.get(count..).map(Into::into));
+                let count = args
+                    .first()
+                    .map_or(Ok(1), |count| count.parse::<usize>())
+                    .ok();
+                let rest = self
+                    .state
+                    .list("@")
+                    .zip(count)
+                    .and_then(|(all, count)| all.get(count..).map(Into::into));
                 self.state.restore("@", rest);
             }
             "read" => {
                 let names = Options::scan(args, &["-d -n -N -p -t -u -i"], true).operands;
                 match names[..] {
                     [name] => self.state.set(name, vec![text::any_of(lines(stdin))]),
-                    _ => names.iter().for_each(|name| self.state.set(name, vec![text::unknown()])),
+                    _ => names
+                        .iter()
+                        .for_each(|name| self.state.set(name, vec![text::unknown()])),
                 }
             }
             "mapfile" | "readarray" => {
                 let names = Options::scan(args, &["-d -n -O -s -u -C -c"], true).operands;
-                self.state.set(names.first().unwrap_or(&"MAPFILE"), lines(stdin).map(String::from).collect());
+                self.state.set(
+                    names.first().unwrap_or(&"MAPFILE"),
+                    lines(stdin).map(String::from).collect(),
+                );
             }
             "printf" if args.first().is_some_and(|arg| arg == "-v") => {
                 let printed = self.run(&[&["printf".into()], args.get(2..)?].concat(), None);
@@ -79,5 +96,8 @@ impl Walker<'_> {
 }
 
 fn lines(stdin: Option<&str>) -> impl Iterator<Item = &str> {
-    stdin.unwrap_or(text::UNKNOWN_TEXT).split(['\n', '\0']).filter(|line| !line.is_empty())
+    stdin
+        .unwrap_or(text::UNKNOWN_TEXT)
+        .split(['\n', '\0'])
+        .filter(|line| !line.is_empty())
 }

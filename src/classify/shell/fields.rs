@@ -33,7 +33,11 @@ pub fn split(marked: String) -> Result<Vec<String>, Limit> {
     let (mut words, mut bytes) = (1, 0);
     while let Some(word) = pending.pop() {
         let Some((head, choices, tail)) = first_braces(&word) else {
-            fields.extend(word.split(BREAK).filter(|field| !field.is_empty()).map(unmark));
+            fields.extend(
+                word.split(BREAK)
+                    .filter(|field| !field.is_empty())
+                    .map(unmark),
+            );
             continue;
         };
         words += choices.len() - 1;
@@ -41,7 +45,12 @@ pub fn split(marked: String) -> Result<Vec<String>, Limit> {
         if words > limits::BRACE_WORDS || bytes > limits::EXPANDED_BYTES {
             return Err(Limit::Braces);
         }
-        pending.extend(choices.iter().rev().map(|choice| format!("{head}{choice}{tail}")));
+        pending.extend(
+            choices
+                .iter()
+                .rev()
+                .map(|choice| format!("{head}{choice}{tail}")),
+        );
     }
     Ok(fields)
 }
@@ -60,7 +69,12 @@ fn first_braces(word: &str) -> Option<(&str, Vec<String>, &str)> {
                     range(&word[start + width..at])
                 } else {
                     let edges = [&[start], commas.as_slice(), &[at]].concat();
-                    Some(edges.windows(2).map(|edge| word[edge[0] + width..edge[1]].into()).collect())
+                    Some(
+                        edges
+                            .windows(2)
+                            .map(|edge| word[edge[0] + width..edge[1]].into())
+                            .collect(),
+                    )
                 };
                 if let Some(choices) = choices {
                     return Some((&word[..start], choices, &word[at + width..]));
@@ -75,7 +89,11 @@ fn first_braces(word: &str) -> Option<(&str, Vec<String>, &str)> {
 fn range(inside: &str) -> Option<Vec<String>> {
     let (from, to) = inside.split_once("..")?;
     let is_end = |end: &str| end.parse::<i64>().is_ok() || end.len() == 1;
-    let plain = |end: &str| end.parse::<u64>().ok().filter(|number| number.to_string() == end);
+    let plain = |end: &str| {
+        end.parse::<u64>()
+            .ok()
+            .filter(|number| number.to_string() == end)
+    };
     match (plain(from), plain(to)) {
         (Some(from), Some(to)) if from <= to && to - from < LONGEST_RANGE => {
             Some((from..=to).map(|number| number.to_string()).collect())

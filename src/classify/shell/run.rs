@@ -7,10 +7,19 @@ use std::rc::Rc;
 
 impl Walker<'_> {
     pub fn run(&mut self, argv: &[String], stdin: Option<&str>) -> String {
-        let Some((name, args)) = argv.split_first() else { return String::new() };
-        let Some(body) = self.state.functions.get(name).cloned() else { return self.run_program(argv, stdin) };
+        let Some((name, args)) = argv.split_first() else {
+            return String::new();
+        };
+        let Some(body) = self.state.functions.get(name).cloned() else {
+            return self.run_program(argv, stdin);
+        };
         // One more pass, with unknown arguments, covers every further level of a recursion.
-        let args = match self.functions_running.iter().filter(|running| Rc::ptr_eq(running, &body)).count() {
+        let args = match self
+            .functions_running
+            .iter()
+            .filter(|running| Rc::ptr_eq(running, &body))
+            .count()
+        {
             0 => Some(args.into()),
             1 => None,
             _ => return text::unknown(),
@@ -26,7 +35,9 @@ impl Walker<'_> {
     }
 
     pub fn run_program(&mut self, argv: &[String], stdin: Option<&str>) -> String {
-        let Some((path, args)) = argv.split_first() else { return String::new() };
+        let Some((path, args)) = argv.split_first() else {
+            return String::new();
+        };
         if let Some(printed) = self.builtin(path, args, stdin) {
             return printed;
         }
@@ -43,7 +54,15 @@ impl Walker<'_> {
         }
         let actions = self.overridden(argv).unwrap_or_else(|| {
             let variable = &|name: &str| self.state.get(name);
-            programs::actions(path, args, Surroundings { stdin, variable, checkout: &self.context.checkout })
+            programs::actions(
+                path,
+                args,
+                Surroundings {
+                    stdin,
+                    variable,
+                    checkout: &self.context.checkout,
+                },
+            )
         });
         let printed = self.perform(actions, stdin);
         self.ran_program = true;
@@ -58,7 +77,13 @@ impl Walker<'_> {
             })
         });
         let longest = matching.max_by_key(|known| (known.words.len(), known.writes))?;
-        Some(longest.writes.then(|| Action::Write(Kind::Tree, ".".into())).into_iter().collect())
+        Some(
+            longest
+                .writes
+                .then(|| Action::Write(Kind::Tree, ".".into()))
+                .into_iter()
+                .collect(),
+        )
     }
 
     /// Returns what the actions print, if any of them says.
@@ -73,13 +98,21 @@ impl Walker<'_> {
                 Action::PrintInput => stdin.unwrap_or(text::UNKNOWN_TEXT).into(),
                 Action::Run(argv) => self.apart(|walker| walker.run_program(&argv, stdin)),
                 Action::Script { text, args } => self.apart(|walker| {
-                    walker.state.set("0", args.first().cloned().into_iter().collect());
+                    walker
+                        .state
+                        .set("0", args.first().cloned().into_iter().collect());
                     walker.state.set("@", args.into_iter().skip(1).collect());
                     walker.script(&text, stdin.filter(|stdin| *stdin != text))
                 }),
-                Action::Within { folder, variables, actions } => self.apart(|walker| {
+                Action::Within {
+                    folder,
+                    variables,
+                    actions,
+                } => self.apart(|walker| {
                     walker.state.enter(&folder);
-                    variables.into_iter().for_each(|(name, value)| walker.state.set(&name, vec![value]));
+                    variables
+                        .into_iter()
+                        .for_each(|(name, value)| walker.state.set(&name, vec![value]));
                     walker.perform(actions, stdin).unwrap_or_else(text::unknown)
                 }),
                 Action::Write(kind, path) => {

@@ -22,7 +22,10 @@ pub struct State {
 
 impl State {
     pub fn new(context: &Context) -> Self {
-        let mut state = Self { folder: context.folder.clone(), ..Self::default() };
+        let mut state = Self {
+            folder: context.folder.clone(),
+            ..Self::default()
+        };
         state.set("HOME", vec![context.home.clone()]);
         state.set("TMPDIR", vec![context.temp.clone()]);
         state
@@ -30,9 +33,10 @@ impl State {
 
     pub fn list(&self, name: &str) -> Option<Rc<[String]>> {
         match name.parse::<usize>() {
-            Ok(position @ 1..) => {
-                self.variables.get("@").map(|all| [all.get(position - 1).cloned().unwrap_or_default()].into())
-            }
+            Ok(position @ 1..) => self
+                .variables
+                .get("@")
+                .map(|all| [all.get(position - 1).cloned().unwrap_or_default()].into()),
             _ if name == "_" => self.last_argument.clone(),
             _ if name == "PWD" => Some([self.folder.clone()].into()),
             _ => self.variables.get(name).cloned(),
@@ -40,7 +44,8 @@ impl State {
     }
 
     pub fn get(&self, name: &str) -> Option<String> {
-        self.list(name).map(|values| values.first().cloned().unwrap_or_default())
+        self.list(name)
+            .map(|values| values.first().cloned().unwrap_or_default())
     }
 
     pub fn set(&mut self, name: &str, values: Vec<String>) {
@@ -74,7 +79,12 @@ impl State {
         match [&self.folder, &other.folder].map(|folder| Path::new(folder).starts_with(checkout)) {
             [true, false] => {}
             [false, true] => self.folder = other.folder,
-            _ => self.folder = text::fold(&text::either(&format!("{}/", self.folder), &format!("{}/", other.folder))),
+            _ => {
+                self.folder = text::fold(&text::either(
+                    &format!("{}/", self.folder),
+                    &format!("{}/", other.folder),
+                ))
+            }
         }
         for (name, theirs) in other.variables.iter() {
             match self.variables.get(name) {

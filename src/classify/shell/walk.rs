@@ -36,7 +36,9 @@ pub fn effects_of(script: &str, context: &Context) -> Effects {
 
 /// `None` if the script needs more than a moment and a little stack.
 pub fn effects_if_small(script: &str, context: &Context) -> Option<Effects> {
-    Some(Walker::after(script, context, true)).filter(|walker| !walker.past_limit).map(|walker| walker.effects)
+    Some(Walker::after(script, context, true))
+        .filter(|walker| !walker.past_limit)
+        .map(|walker| walker.effects)
 }
 
 impl<'a> Walker<'a> {
@@ -52,7 +54,11 @@ impl<'a> Walker<'a> {
             functions_running: Vec::new(),
             seen: HashSet::new(),
             depth: 0,
-            bytes_left: if only_if_small { 16 << 10 } else { limits::EXPANDED_BYTES },
+            bytes_left: if only_if_small {
+                16 << 10
+            } else {
+                limits::EXPANDED_BYTES
+            },
             only_if_small,
             past_limit: false,
         };
@@ -74,25 +80,38 @@ impl<'a> Walker<'a> {
             return String::new();
         }
         match node {
-            Node::Command { assignments, words, source } => {
+            Node::Command {
+                assignments,
+                words,
+                source,
+            } => {
                 let mut argv = self.fields(words);
                 if argv.is_empty() {
                     self.assign(assignments);
                     return String::new();
                 }
-                let outer: Vec<_> = assignments.iter().map(|each| (&each.name, self.state.list(&each.name))).collect();
+                let outer: Vec<_> = assignments
+                    .iter()
+                    .map(|each| (&each.name, self.state.list(&each.name)))
+                    .collect();
                 self.assign(assignments);
                 self.source.clone_from(source);
                 let printed = self.run(&argv, stdin);
-                outer.into_iter().for_each(|(name, values)| self.state.restore(name, values));
+                outer
+                    .into_iter()
+                    .for_each(|(name, values)| self.state.restore(name, values));
                 self.state.last_argument = argv.pop().map(|last| [last].into());
                 return printed;
             }
             Node::Redirected { body, redirects } => return self.redirected(body, redirects, stdin),
-            Node::Sequence(nodes) => return nodes.iter().map(|node| self.walk(node, stdin)).collect(),
+            Node::Sequence(nodes) => {
+                return nodes.iter().map(|node| self.walk(node, stdin)).collect();
+            }
             Node::Chain(links) => return self.chain(links, stdin),
             Node::Pipeline(stages) => {
-                let feed = |fed: Option<String>, stage| Some(self.subshell(stage, fed.as_deref().or(stdin)));
+                let feed = |fed: Option<String>, stage| {
+                    Some(self.subshell(stage, fed.as_deref().or(stdin)))
+                };
                 return stages.iter().fold(None, feed).unwrap_or_default();
             }
             Node::Subshell(body) => return self.subshell(body, stdin),
@@ -100,7 +119,11 @@ impl<'a> Walker<'a> {
                 self.effects.background = true;
                 return self.subshell(body, stdin);
             }
-            Node::If { condition, then, otherwise } => {
+            Node::If {
+                condition,
+                then,
+                otherwise,
+            } => {
                 let folder = self.state.folder.clone();
                 self.walk(condition, stdin);
                 let mut failed = self.state.clone();
@@ -112,8 +135,12 @@ impl<'a> Walker<'a> {
                 return printed + &also_printed;
             }
             Node::Case(arms) => {
-                let ends = arms.iter().map(|arm| self.branch(arm, self.state.clone(), stdin).0).collect::<Vec<_>>();
-                ends.into_iter().for_each(|end| self.state.merge(end, &self.context.checkout));
+                let ends = arms
+                    .iter()
+                    .map(|arm| self.branch(arm, self.state.clone(), stdin).0)
+                    .collect::<Vec<_>>();
+                ends.into_iter()
+                    .for_each(|end| self.state.merge(end, &self.context.checkout));
                 return text::unknown();
             }
             Node::For { name, words, body } => {
@@ -158,7 +185,11 @@ impl<'a> Walker<'a> {
         self.depth += 1;
         let printed = step(self);
         self.depth -= 1;
-        if self.spend(printed.len()) { printed } else { String::new() }
+        if self.spend(printed.len()) {
+            printed
+        } else {
+            String::new()
+        }
     }
 
     /// Runs a `step` that the real shell may skip.
@@ -196,8 +227,17 @@ impl<'a> Walker<'a> {
     }
 
     fn assign(&mut self, assignments: &[Assignment]) {
-        for Assignment { name, value, append } in assignments {
-            let earlier = self.state.list(name).filter(|_| *append).unwrap_or_default();
+        for Assignment {
+            name,
+            value,
+            append,
+        } in assignments
+        {
+            let earlier = self
+                .state
+                .list(name)
+                .filter(|_| *append)
+                .unwrap_or_default();
             let values = match value {
                 Value::Scalar(word) => vec![earlier.concat() + &self.value(word)],
                 Value::Array(words) => [earlier.to_vec(), self.fields(words)].concat(),
@@ -209,7 +249,13 @@ impl<'a> Walker<'a> {
     fn redirected(&mut self, body: &Node, redirects: &[Redirect], stdin: Option<&str>) -> String {
         let mut fed = None;
         let mut diverted = false;
-        for Redirect { kind, descriptor, word, source } in redirects {
+        for Redirect {
+            kind,
+            descriptor,
+            word,
+            source,
+        } in redirects
+        {
             if matches!(kind, RedirectKind::Read | RedirectKind::Text) {
                 let input = match (kind, &word[..]) {
                     (_, [Part::Process(process)]) => self.subshell(process, None).into(),
@@ -220,12 +266,18 @@ impl<'a> Walker<'a> {
                         text::UNKNOWN_TEXT.into()
                     }
                 };
-                fed = if descriptor.unwrap_or(0) == 0 { Some(input) } else { fed };
+                fed = if descriptor.unwrap_or(0) == 0 {
+                    Some(input)
+                } else {
+                    fed
+                };
                 continue;
             }
             diverted |= descriptor.unwrap_or(1) == 1;
             for path in self.fields(std::slice::from_ref(word)) {
-                let is_descriptor = path.chars().all(|c| c.is_ascii_digit() || c == '-' || c == text::UNKNOWN);
+                let is_descriptor = path
+                    .chars()
+                    .all(|c| c.is_ascii_digit() || c == '-' || c == text::UNKNOWN);
                 if *kind == RedirectKind::Write || !is_descriptor {
                     self.source.clone_from(source);
                     self.program = program_of(body);
@@ -242,7 +294,13 @@ impl<'a> Walker<'a> {
             return;
         }
         let path = text::join(&self.state.folder, path);
-        let write = Write { kind, path, name_inside, by: self.source.clone(), program: self.program.clone() };
+        let write = Write {
+            kind,
+            path,
+            name_inside,
+            by: self.source.clone(),
+            program: self.program.clone(),
+        };
         if self.seen.insert(write.clone()) {
             self.effects.steps.push(Step::Write(write));
         }

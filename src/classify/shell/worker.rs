@@ -21,11 +21,15 @@ pub fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Resul
         sender.send(job()).is_ok()
     });
     let worker = worker.expect("a thread can be started");
-    receiver.recv_timeout(limits::TIME).map_err(|error| match error {
-        RecvTimeoutError::Timeout if OVERFLOWED.load(Ordering::Relaxed) => Limit::Depth,
-        RecvTimeoutError::Timeout => Limit::Time,
-        RecvTimeoutError::Disconnected => panic::resume_unwind(worker.join().expect_err("it sent nothing")),
-    })
+    receiver
+        .recv_timeout(limits::TIME)
+        .map_err(|error| match error {
+            RecvTimeoutError::Timeout if OVERFLOWED.load(Ordering::Relaxed) => Limit::Depth,
+            RecvTimeoutError::Timeout => Limit::Time,
+            RecvTimeoutError::Disconnected => {
+                panic::resume_unwind(worker.join().expect_err("it sent nothing"))
+            }
+        })
 }
 
 /// The handler needs a stack of its own, as the thread's is full.
@@ -46,7 +50,11 @@ fn sleep_on_overflow() {
     // returns to the faulting code.
     unsafe {
         libc::sigaltstack(
-            &libc::stack_t { ss_sp: spare.cast(), ss_flags: 0, ss_size: SPARE_STACK },
+            &libc::stack_t {
+                ss_sp: spare.cast(),
+                ss_flags: 0,
+                ss_size: SPARE_STACK,
+            },
             std::ptr::null_mut(),
         );
         let mut action: libc::sigaction = std::mem::zeroed();

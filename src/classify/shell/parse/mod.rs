@@ -19,7 +19,11 @@ pub fn parse(source: &str) -> Node {
 
 /// Too short and flat to reach the holes in the parser's own limits.
 pub fn is_tame(source: &str) -> bool {
-    let nesting = || ["(", "{", "`", "time", "coproc", "function"].iter().map(|opener| source.matches(opener).count());
+    let nesting = || {
+        ["(", "{", "`", "time", "coproc", "function"]
+            .iter()
+            .map(|opener| source.matches(opener).count())
+    };
     source.len() <= 2048 && nesting().sum::<usize>() <= 12
 }
 
@@ -27,8 +31,10 @@ fn parse_nested(source: &str, depth: usize) -> Node {
     if depth > limits::DEPTH {
         return Node::PastLimit(Limit::Depth);
     }
-    let lower = |source: &str, parsed: &ParseResult| Lowering { source, depth }.sequence(&parsed.file.body);
-    if let Some(balanced) = respell::case_patterns(source).map(|balanced| respell::rejected_forms(&balanced))
+    let lower =
+        |source: &str, parsed: &ParseResult| Lowering { source, depth }.sequence(&parsed.file.body);
+    if let Some(balanced) =
+        respell::case_patterns(source).map(|balanced| respell::rejected_forms(&balanced))
         && let parsed = parse_as(&balanced, ShellDialect::Bash)
         && parsed.is_ok()
     {
@@ -39,31 +45,60 @@ fn parse_nested(source: &str, depth: usize) -> Node {
         return lower(source, &as_bash);
     }
     if hit_own_limit(&as_bash) {
-        return Node::Sequence(vec![lower(source, &as_bash), Node::PastLimit(Limit::Parser)]);
+        return Node::Sequence(vec![
+            lower(source, &as_bash),
+            Node::PastLimit(Limit::Parser),
+        ]);
     }
     let respelled = respell::rejected_forms(source);
     // The parser finds the end of `$(…)` more surely than that of `<(…)`, and both run their commands.
-    let without_processes = respelled.replace("<(", "/dev/fd/$( ").replace(" >(", " /dev/fd/$( ");
-    for (text, dialect) in
-        [(&respelled, ShellDialect::Bash), (&respelled, ShellDialect::Zsh), (&without_processes, ShellDialect::Bash)]
-    {
+    let without_processes = respelled
+        .replace("<(", "/dev/fd/$( ")
+        .replace(" >(", " /dev/fd/$( ");
+    for (text, dialect) in [
+        (&respelled, ShellDialect::Bash),
+        (&respelled, ShellDialect::Zsh),
+        (&without_processes, ShellDialect::Bash),
+    ] {
         let parsed = parse_as(text, dialect);
         if parsed.is_ok() {
             return lower(text, &parsed);
         }
     }
-    Node::Sequence(vec![around_error(source, &as_bash, depth), Node::SyntaxError])
+    Node::Sequence(vec![
+        around_error(source, &as_bash, depth),
+        Node::SyntaxError,
+    ])
 }
 
 /// The parser drops the whole line that holds an error. This also saves the commands on it that come before.
 fn around_error(source: &str, parsed: &ParseResult, depth: usize) -> Node {
-    let error_at = parsed.diagnostics.first().map_or(0, |problem| problem.span.start.offset());
-    let ends = source[..source.floor_char_boundary(error_at + 1)].rmatch_indices([';', '&', '|', '\n']).take(16);
-    let whole = |(end, _)| Some((end, parse_as(&source[..end], ShellDialect::Bash))).filter(|(_, start)| start.is_ok());
+    let error_at = parsed
+        .diagnostics
+        .first()
+        .map_or(0, |problem| problem.span.start.offset());
+    let ends = source[..source.floor_char_boundary(error_at + 1)]
+        .rmatch_indices([';', '&', '|', '\n'])
+        .take(16);
+    let whole = |(end, _)| {
+        Some((end, parse_as(&source[..end], ShellDialect::Bash))).filter(|(_, start)| start.is_ok())
+    };
     let (end, start) = ends.into_iter().find_map(whole).unzip();
-    let after = parsed.file.body.stmts.iter().filter(|statement| statement.span.start.offset() >= end.unwrap_or(0));
-    let statements = start.iter().flat_map(|start| &start.file.body.stmts).chain(after);
-    Node::Sequence(statements.map(|statement| Lowering { source, depth }.statement(statement)).collect())
+    let after = parsed
+        .file
+        .body
+        .stmts
+        .iter()
+        .filter(|statement| statement.span.start.offset() >= end.unwrap_or(0));
+    let statements = start
+        .iter()
+        .flat_map(|start| &start.file.body.stmts)
+        .chain(after);
+    Node::Sequence(
+        statements
+            .map(|statement| Lowering { source, depth }.statement(statement))
+            .collect(),
+    )
 }
 
 fn parse_as(source: &str, dialect: ShellDialect) -> ParseResult {
@@ -73,7 +108,10 @@ fn parse_as(source: &str, dialect: ShellDialect) -> ParseResult {
 /// The parser tells its limits from syntax errors only by their wording.
 fn hit_own_limit(parsed: &ParseResult) -> bool {
     let signs = ["too deep", "too long", "too large", "exhausted"];
-    parsed.diagnostics.iter().any(|problem| signs.iter().any(|sign| problem.message.contains(sign)))
+    parsed
+        .diagnostics
+        .iter()
+        .any(|problem| signs.iter().any(|sign| problem.message.contains(sign)))
 }
 
 /// Converts the parser's tree. Text is always read from byte spans, as the parser's own unquoting is unreliable.
@@ -84,7 +122,9 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     fn text(&self, span: Span) -> &str {
-        self.source.get(span.start.offset()..span.end.offset()).unwrap_or_default()
+        self.source
+            .get(span.start.offset()..span.end.offset())
+            .unwrap_or_default()
     }
 
     /// The start of a command's text, for showing to a person.
