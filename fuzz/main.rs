@@ -2,9 +2,9 @@
 #![no_main]
 
 use std::sync::LazyLock;
-use workgate::call::Tool;
 use workgate::classify::programs::{self, Options, Surroundings};
 use workgate::classify::{Context, Step, classify, patch};
+use workgate::model::call::Tool;
 
 static TARGET: LazyLock<fn(&str)> =
     LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {

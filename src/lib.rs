@@ -6,18 +6,14 @@
 //! ```
 #![doc(hidden)]
 
-pub mod call;
 pub mod classify;
 pub mod cli;
-mod config;
-mod gate;
-mod globs;
+mod harness;
 mod hook;
-mod journal;
-mod machine;
-mod project;
-mod provider;
-mod scan;
+pub mod model;
+mod observe;
+mod platform;
+mod policy;
+mod repo;
 mod setup;
-mod target;
-mod wording;
+mod store;

@@ -1,7 +1,8 @@
 //! What MCP tools do, by their names and path arguments.
 
 use super::Kind::{self, Entry, File, Remove};
-use super::{Context, Effects, text};
+use super::{Context, Effects};
+use crate::model::text;
 use serde_json::Value;
 
 /// Editing tools of the reference filesystem server, Desktop Commander, Serena, JetBrains and the text editor server.

@@ -1,14 +1,14 @@
 //! What a tool call does, judged from its text alone. Nothing here touches the disk.
 
 mod inline;
-pub mod limits;
+
+mod bash;
 mod mcp;
 pub mod patch;
 pub mod programs;
-mod shell;
-pub mod text;
 
-use crate::call::Tool;
+use crate::model::call::Tool;
+use crate::model::{limits, text};
 pub use limits::Limit;
 use std::collections::BTreeMap;
 
@@ -174,7 +174,7 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
             }
         }
         Tool::Shell { script, background } => {
-            effects = shell::classify(script, context);
+            effects = bash::classify(script, context);
             effects.background |= background;
         }
     }

@@ -1,7 +1,7 @@
 //! The command line.
 
-use crate::call::Harness;
-use crate::journal::Request;
+use crate::model::call::Harness;
+use crate::store::Request;
 use clap::{Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -91,7 +91,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  workgate off --for 30m")]
     Off {
         /// Switch it on again after this long
-        #[arg(long = "for", value_name = "TIME", value_parser = crate::config::duration)]
+        #[arg(long = "for", value_name = "TIME", value_parser = crate::repo::config::duration)]
         duration: Option<Duration>,
     },
     /// Switch the gate on, and restart a search for changed files that gave up

@@ -3,11 +3,12 @@
 use super::args::Format;
 use super::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, table};
 use super::place::Place;
-use crate::call::{Call, Tool};
-use crate::gate::Act;
+use crate::harness;
 use crate::hook::Hook;
-use crate::journal::Journal;
-use crate::{machine, provider};
+use crate::model::call::{Call, Tool};
+use crate::platform;
+use crate::policy::rule::Act;
+use crate::store::Journal;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
@@ -47,7 +48,7 @@ pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result
     output::warn_of_damage(&hook.journal);
 
     let reason = verdict.reason();
-    let stops = hook.stops(reason) && call.event == crate::call::Event::BeforeTool;
+    let stops = hook.stops(reason) && call.event == crate::model::call::Event::BeforeTool;
     let acts = || plan.steps.iter().map(|step| &step.act);
     let opaque = acts().find_map(|act| {
         if let Act::Opaque(opaque) = act {
@@ -103,7 +104,7 @@ pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result
 
 fn typed_call(place: &Place, script: String) -> Result<(Call, Tool)> {
     let project = place.project()?;
-    let here = machine::working_folder();
+    let here = platform::working_folder();
     let folder = if place.project.is_some() && project.checkout_of(&here).is_none() {
         project.checkout.clone()
     } else {
@@ -120,10 +121,10 @@ fn typed_call(place: &Place, script: String) -> Result<(Call, Tool)> {
                     .unwrap_or_default()
                     .trim_end_matches(':'),
             );
-            crate::call::MANUAL_SESSION.into()
+            crate::model::call::MANUAL_SESSION.into()
         });
-    let (sample, _) = provider::sample_write(crate::call::Harness::Claude, &folder);
-    let (call, _) = provider::read(sample.to_string().as_bytes(), None)?;
+    let (sample, _) = harness::sample_write(crate::model::call::Harness::Claude, &folder);
+    let (call, _) = harness::read(sample.to_string().as_bytes(), None)?;
     Ok((
         Call {
             session,

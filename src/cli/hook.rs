@@ -2,10 +2,10 @@
 
 use super::output::warn;
 use super::place::Place;
-use crate::call::{Call, Harness, Tool};
+use crate::harness;
 use crate::hook::{Hook, Notice, Reply};
-use crate::provider;
-use crate::wording::printable;
+use crate::model::call::{Call, Harness, Tool};
+use crate::model::wording::printable;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use std::io::{self, IsTerminal, Write};
@@ -42,7 +42,7 @@ pub fn read_payload(named: Option<Harness>, place: &Place) -> Result<(Call, Tool
         !io::stdin().is_terminal(),
         "expected a JSON payload on stdin. Usage: workgate hook < payload.json, or workgate explain 'SHELL COMMAND'"
     );
-    let (mut call, tool) = provider::read(io::stdin().lock(), named)?;
+    let (mut call, tool) = harness::read(io::stdin().lock(), named)?;
     call.anchor = place.project.clone().unwrap_or(call.anchor);
     call.session = place.session.clone().unwrap_or(call.session);
     Ok((call, tool))
@@ -76,7 +76,7 @@ fn answer(call: &Call, stages: impl FnOnce(&Hook) -> Reply) -> Value {
             hook.project.root.display()
         )));
     }
-    provider::write(call, &reply.answer)
+    harness::write(call, &reply.answer)
 }
 
 fn pass_because(cause: &str) -> Value {
@@ -103,7 +103,7 @@ mod tests {
         let payload =
             json!({"cwd": project.path(), "tool_name": "Bash", "tool_input": {"command": "rm x"}});
         let (call, _) =
-            provider::read(payload.to_string().as_bytes(), Some(Harness::Codex)).unwrap();
+            harness::read(payload.to_string().as_bytes(), Some(Harness::Codex)).unwrap();
         let crash = || answer(&call, |_| panic!("out of cheese"));
 
         let told = "workgate: the gate crashed, so this call was not checked: out of cheese";

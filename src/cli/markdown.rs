@@ -1,7 +1,7 @@
 //! A piece of work as the body of a pull request. Users' text stays text, and is never markup.
 
-use crate::journal::{Event, Work};
-use crate::wording::printable;
+use crate::model::wording::printable;
+use crate::store::{Event, Work};
 
 pub fn of(work: &Work) -> String {
     let mut text = format!("## {}\n", escaped(&work.title));

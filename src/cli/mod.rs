@@ -11,8 +11,8 @@ mod setup;
 mod status;
 mod work;
 
-use crate::call::Harness;
-use crate::wording::printable;
+use crate::model::call::Harness;
+use crate::model::wording::printable;
 use anyhow::Result;
 use args::{Args, Command};
 use clap::CommandFactory;

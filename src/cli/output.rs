@@ -1,7 +1,7 @@
 //! Printing: colour on a terminal, aligned columns, and times that are easy to read.
 
-use crate::journal::{Journal, age};
-use crate::wording::printable;
+use crate::model::wording::printable;
+use crate::store::{Journal, age};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use jiff::Timestamp;

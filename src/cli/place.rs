@@ -1,11 +1,11 @@
 //! Which project and session a command means.
 
 use super::output::warn;
-use crate::call::MANUAL_SESSION;
-use crate::journal::{Journal, Session};
-use crate::machine;
-use crate::project::{self, Project};
-use crate::wording::{brief_title, printable};
+use crate::model::call::MANUAL_SESSION;
+use crate::model::wording::{brief_title, printable};
+use crate::platform;
+use crate::repo::project::{self, Project};
+use crate::store::{Journal, Session};
 use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
@@ -30,7 +30,10 @@ impl Place {
 
     /// The nearest project, whatever the session.
     pub fn nearest_project(&self) -> Result<Project> {
-        let start = self.project.clone().unwrap_or_else(machine::working_folder);
+        let start = self
+            .project
+            .clone()
+            .unwrap_or_else(platform::working_folder);
         ensure!(start.is_dir(), "{} is not a folder", start.display());
         Ok(Project::find(&start))
     }
@@ -58,7 +61,7 @@ impl Place {
     fn project_that_knows_session(&self) -> Option<Project> {
         let (sessions, here) = (
             self.named_sessions(),
-            project::resolve(&machine::working_folder()),
+            project::resolve(&platform::working_folder()),
         );
         let knows = |project: &Project| {
             sessions

@@ -3,10 +3,10 @@
 use super::args::Format;
 use super::output::{self, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, local_time, paint, table};
 use super::place::Place;
-use crate::config::Config;
-use crate::journal::{Change, Event, Journal, Shape, State, Switch, Work};
-use crate::project::{self, Project};
-use crate::wording::{counted, printable};
+use crate::model::wording::{counted, printable};
+use crate::repo::config::Config;
+use crate::repo::project::{self, Project};
+use crate::store::{Change, Event, Journal, Shape, State, Switch, Work};
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

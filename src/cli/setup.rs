@@ -3,10 +3,10 @@
 use super::args::{Format, Setup};
 use super::output::{self, BAD, BOLD, DIM, GOOD, NOTABLE, PLAIN, paint, table};
 use super::place::Place;
-use crate::call::Harness;
-use crate::machine;
+use crate::model::call::Harness;
+use crate::model::wording::printable;
+use crate::platform;
 use crate::setup::{self, Edit, Level, Reach};
-use crate::wording::printable;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
@@ -32,7 +32,7 @@ pub fn init(place: &Place, options: &Setup) -> Result<String> {
         "found no Claude Code, Codex or Gemini CLI here. Name the ones you use: workgate init claude codex gemini"
     );
     ensure!(
-        reach == Reach::User || !machine::is_home(&project.root),
+        reach == Reach::User || !platform::is_home(&project.root),
         "this is your home folder. Run this in a project, or cover every project with --user"
     );
     let (edits, advice) = setup::init(&harnesses, reach, &project)?;
@@ -109,7 +109,7 @@ pub fn doctor(place: &Place, format: Format) -> Result<i32> {
         &place
             .project
             .clone()
-            .unwrap_or_else(machine::working_folder),
+            .unwrap_or_else(platform::working_folder),
     );
     let healthy = findings
         .iter()

@@ -5,12 +5,12 @@ use super::output::{
     self, BAD, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, ago, local_time, paint, table,
 };
 use super::place::Place;
-use crate::call::Harness;
-use crate::config::Config;
-use crate::journal::{InHand, Journal, Session, Switch};
-use crate::provider::transcript;
-use crate::scan;
-use crate::wording::{counted, printable};
+use crate::harness::transcript;
+use crate::model::call::Harness;
+use crate::model::wording::{counted, printable};
+use crate::observe::scan;
+use crate::repo::config::Config;
+use crate::store::{InHand, Journal, Session, Switch};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;

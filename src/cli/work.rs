@@ -2,9 +2,9 @@
 
 use super::output::{local_time, warn_of_damage};
 use super::place::Place;
-use crate::config::Config;
-use crate::journal::{Journal, Receipt, Request, Session, age};
-use crate::scan;
+use crate::observe::scan;
+use crate::repo::config::Config;
+use crate::store::{Journal, Receipt, Request, Session, age};
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use std::time::Duration;

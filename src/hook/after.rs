@@ -1,11 +1,13 @@
 //! After a tool call: confirm the writes that happened, and find those that no command line showed.
 
 use super::{Hook, Notice, Reply};
-use crate::call::Tool;
-use crate::journal::{Declared, Event, Pending, Session, Shape, Written};
-use crate::scan::{self, Change, Outcome};
-use crate::wording::first_few;
-use crate::{gate, machine, provider};
+use crate::harness;
+use crate::model::call::Tool;
+use crate::model::wording::first_few;
+use crate::observe::scan::{self, Change, Outcome};
+use crate::platform;
+use crate::policy::rule;
+use crate::store::{Declared, Event, Pending, Session, Shape, Written};
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -117,7 +119,7 @@ impl Hook<'_> {
 
     /// Between tasks, files the declared writes that happened in calls of which no word came afterwards.
     pub(super) fn settle_unreported(&self) -> Result<()> {
-        if !provider::may_not_report(self.call) || self.call.agent.is_some() {
+        if !harness::may_not_report(self.call) || self.call.agent.is_some() {
             return Ok(());
         }
         self.update_session(|session| {
@@ -183,7 +185,7 @@ impl Hook<'_> {
                 .filter(unclaimed)
                 .map(|change| change.path.to_string_lossy().into_owned());
             let is_work = |path: &String| {
-                self.config.protect.covers(path) || !gate::is_not_project_work(path, &self.config)
+                self.config.protect.covers(path) || !rule::is_not_project_work(path, &self.config)
             };
             found.extend(paths.filter(is_work).map(|path| (checkout.clone(), path)));
         }
@@ -228,11 +230,11 @@ impl Hook<'_> {
                 first_few(&protected)
             ));
         }
-        if others.is_empty() || !gate::holds(self.config.reach, || self.call.agent.as_deref()) {
+        if others.is_empty() || !rule::holds(self.config.reach, || self.call.agent.as_deref()) {
             return;
         }
         let Some(work) = &call.work else {
-            let digest = Some(machine::digest(&others));
+            let digest = Some(platform::digest(&others));
             if std::mem::replace(&mut session.last_unfiled, digest.clone()) != digest {
                 let (paths, remedy) = (first_few(&others), self.start_command());
                 say.push(format!(
@@ -241,7 +243,7 @@ impl Hook<'_> {
             }
             return;
         };
-        let scope = gate::scope_of(work);
+        let scope = rule::scope_of(work);
         let outside: Vec<&str> = others
             .into_iter()
             .filter(|path| scope.as_ref().is_some_and(|scope| !scope.covers(path)))

@@ -3,14 +3,14 @@
 use super::plan::{Applier, Plan};
 use super::verdict::Verdict;
 use super::{Hook, Notice, Reply};
-use crate::call::Tool;
-use crate::classify::text;
-use crate::gate::{Act, Reason};
-use crate::journal::{
+use crate::model::call::Tool;
+use crate::model::text;
+use crate::policy::rule::{Act, Reason};
+use crate::repo::locate::Target;
+use crate::repo::project;
+use crate::store::{
     Declared, Event, Filing, Journal, Pending, Receipt, Request, Session, Shape, Written,
 };
-use crate::project;
-use crate::target::Target;
 use anyhow::Result;
 use jiff::Timestamp;
 

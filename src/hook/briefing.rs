@@ -1,9 +1,9 @@
 //! What the agent is told at the start of a session and of a task. Every word costs the user tokens.
 
 use super::{Hook, Reply};
-use crate::journal::{Session, Summary};
-use crate::machine::own_command;
-use crate::wording::brief_title;
+use crate::model::wording::brief_title;
+use crate::platform::own_command;
+use crate::store::{Session, Summary};
 use anyhow::Result;
 
 impl Hook<'_> {

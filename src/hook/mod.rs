@@ -8,10 +8,10 @@ mod plan;
 mod refusal;
 mod verdict;
 
-use crate::call::{Answer, Call, Event, Tool};
-use crate::config::Config;
-use crate::journal::{Journal, Session};
-use crate::project::Project;
+use crate::model::call::{Answer, Call, Event, Tool};
+use crate::repo::config::Config;
+use crate::repo::project::Project;
+use crate::store::{Journal, Session};
 use anyhow::Result;
 pub use notices::Notice;
 
@@ -118,7 +118,7 @@ impl<'a> Hook<'a> {
             // A subagent's calls say nothing of that, as its parent may be waiting at a permission prompt.
             _ if call.agent.is_none() => session
                 .receipts
-                .retain(|receipt| crate::journal::age(receipt.at) < notices::TOGETHER),
+                .retain(|receipt| crate::store::age(receipt.at) < notices::TOGETHER),
             _ => {}
         }
     }

@@ -1,9 +1,10 @@
 //! Saying things once.
 
 use super::{Hook, Reply};
-use crate::journal::{Session, age};
-use crate::wording::printable;
-use crate::{machine, provider};
+use crate::harness;
+use crate::model::wording::printable;
+use crate::platform;
+use crate::store::{Session, age};
 use jiff::Timestamp;
 use std::fs::File;
 use std::io::ErrorKind;
@@ -64,7 +65,7 @@ impl Hook<'_> {
     pub fn deliver_notices(&self, reply: &mut Reply) {
         // A lasting fault comes up again at the next event that can tell the agent.
         let can_wait = |notice: &Notice| {
-            !provider::can_tell(self.call)
+            !harness::can_tell(self.call)
                 && matches!(notice, Notice::Config(_) | Notice::NotRecorded(_))
         };
         for notice in std::mem::take(&mut reply.notices)
@@ -82,12 +83,12 @@ impl Hook<'_> {
 
     /// The mark goes to the temporary folder when the notice is that the state cannot be written.
     fn is_first_time(&self, identity: &str) -> bool {
-        let digest = machine::digest(&[
+        let digest = platform::digest(&[
             &self.project.root.to_string_lossy(),
             &self.call.session,
             identity,
         ]);
-        let in_temp = machine::temp().join(format!("workgate-told-{digest}"));
+        let in_temp = platform::temp().join(format!("workgate-told-{digest}"));
         let mark_in_temp = |_| {
             !File::create_new(&in_temp).is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
         };
@@ -101,7 +102,7 @@ impl Hook<'_> {
 
     /// Tells the agent, unless another copy of the hook just did for the same event.
     pub(super) fn say_once(&self, session: &mut Session, text: String, reply: &mut Reply) {
-        let digest = machine::digest(&[&self.call.key, &text]);
+        let digest = platform::digest(&[&self.call.key, &text]);
         if !session
             .last_said
             .as_ref()

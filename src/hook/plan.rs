@@ -1,12 +1,14 @@
 //! From a tool call to the acts in it that concern this project and session. Reads no state.
 
 use super::Hook;
-use crate::call::Tool;
-use crate::classify::{self, Effects, Limit, OwnCommand, Step, limits};
+use crate::classify::{self, Effects, Limit, OwnCommand, Step};
 use crate::cli::args::{Args, Command};
-use crate::gate::Act;
-use crate::project::{self, Project};
-use crate::{machine, target};
+use crate::model::call::Tool;
+use crate::model::limits;
+use crate::platform;
+use crate::policy::rule::Act;
+use crate::repo::locate;
+use crate::repo::project::{self, Project};
 use std::path::Path;
 use std::time::Instant;
 
@@ -43,8 +45,8 @@ impl Hook<'_> {
         let context = classify::Context {
             folder: text(&self.call.folder),
             checkout: text(self.current_checkout()),
-            home: text(machine::home()),
-            temp: text(&machine::temp()),
+            home: text(platform::home()),
+            temp: text(&platform::temp()),
             overrides: self.config.commands.clone(),
             tools: self.config.tools.clone(),
         };
@@ -59,7 +61,7 @@ impl Hook<'_> {
                 Step::Write(_) if placing_began.elapsed() > limits::TIME / 2 => {
                     Some(Act::PastLimit(Limit::Time))
                 }
-                Step::Write(write) => target::locate(&write, &self.project).map(Act::Write),
+                Step::Write(write) => locate::locate(&write, &self.project).map(Act::Write),
                 Step::PastLimit(limit) => Some(Act::PastLimit(limit)),
                 Step::Opaque(opaque) => Some(Act::Opaque(opaque)),
                 Step::Workgate(command) => {
@@ -109,7 +111,7 @@ impl Hook<'_> {
     fn plan_own_command(&self, command: &OwnCommand, plan: &mut Plan) {
         // A number that is not known yet must still parse, so that a subagent's `resume $n` is seen for what it is.
         let args = command.args.iter().map(|arg| {
-            if classify::text::is_known(arg) {
+            if crate::model::text::is_known(arg) {
                 arg
             } else {
                 "0"

@@ -2,11 +2,11 @@
 
 use super::Hook;
 use super::verdict::Verdict;
-use crate::gate::{Act, Reason};
-use crate::globs;
-use crate::journal::Session;
-use crate::machine::own_command;
-use crate::wording::{brief_title, first_few, printable, shortened};
+use crate::model::globs;
+use crate::model::wording::{brief_title, first_few, printable, shortened};
+use crate::platform::own_command;
+use crate::policy::rule::{Act, Reason};
+use crate::store::Session;
 
 impl Hook<'_> {
     pub fn refusal(&self, verdict: &Verdict, session: &Session) -> String {
@@ -118,7 +118,9 @@ pub(super) fn scope_command(paths: &[&str]) -> String {
     format!("{} scope {}", own_command(), shell_words::join(patterns))
 }
 
-fn refused_targets<'v>(verdict: &'v Verdict) -> impl Iterator<Item = &'v crate::target::Target> {
+fn refused_targets<'v>(
+    verdict: &'v Verdict,
+) -> impl Iterator<Item = &'v crate::repo::locate::Target> {
     let reason = verdict.reason();
     verdict
         .rulings
@@ -128,7 +130,7 @@ fn refused_targets<'v>(verdict: &'v Verdict) -> impl Iterator<Item = &'v crate::
 }
 
 fn subject(verdict: &Verdict) -> String {
-    let name = |target: &crate::target::Target| match target.shown_path().as_str() {
+    let name = |target: &crate::repo::locate::Target| match target.shown_path().as_str() {
         _ if target.is_repository() => "the repository".into(),
         "." | "*" | "**" | "**/*" => format!("the project's files (by {})", target.program),
         path => path.to_owned(),

@@ -2,11 +2,11 @@
 
 use super::Hook;
 use super::plan::{Applier, Plan, Planned};
-use crate::gate::{self, Act, Facts, Reason};
-use crate::journal::{InHand, Session, Summary};
-use crate::machine;
-use crate::provider::{claude, transcript};
-use crate::target::Target;
+use crate::harness::{claude, transcript};
+use crate::platform;
+use crate::policy::rule::{self, Act, Facts, Reason};
+use crate::repo::locate::Target;
+use crate::store::{InHand, Session, Summary};
 use std::cell::LazyCell;
 
 const UNFORESEEN: &str =
@@ -57,7 +57,7 @@ impl Hook<'_> {
             self.call
                 .agent
                 .clone()
-                .or_else(|| child_thread().map(|path| machine::digest(&[&path.to_string_lossy()])))
+                .or_else(|| child_thread().map(|path| platform::digest(&[&path.to_string_lossy()])))
         });
         let facts = Facts {
             config: &self.config,
@@ -73,7 +73,7 @@ impl Hook<'_> {
             },
         };
         let mut hand = session.work.clone();
-        let mut scope = hand.as_ref().and_then(gate::scope_of);
+        let mut scope = hand.as_ref().and_then(rule::scope_of);
         let (mut rulings, mut hint) = (Vec::new(), None);
         for Planned {
             act, who_applies, ..
@@ -81,7 +81,7 @@ impl Hook<'_> {
         {
             rulings.push(Ruling {
                 act,
-                reason: gate::judge(act, hand.as_ref(), scope.as_ref(), &facts),
+                reason: rule::judge(act, hand.as_ref(), scope.as_ref(), &facts),
                 hand: hand.clone(),
             });
             let Act::Work(request) = act else { continue };
@@ -95,7 +95,7 @@ impl Hook<'_> {
             {
                 Ok(next) => {
                     hint = next.is_none().then(|| CLOSED_EARLIER.into());
-                    (scope, hand) = (next.as_ref().and_then(gate::scope_of), next);
+                    (scope, hand) = (next.as_ref().and_then(rule::scope_of), next);
                 }
                 Err(error) if request.opens() => {
                     hint = Some(format!("The work command in this line fails: {error:#}"))

@@ -3,11 +3,12 @@
 use super::entries::{self, items};
 use super::loaded::{self, Entry, File};
 use super::{codex_trust, trial};
-use crate::call::Harness;
-use crate::config::Config;
-use crate::journal::{Journal, age};
-use crate::project::{self, Project};
-use crate::{machine, scan};
+use crate::model::call::Harness;
+use crate::observe::scan;
+use crate::platform;
+use crate::repo::config::Config;
+use crate::repo::project::{self, Project};
+use crate::store::{Journal, age};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -166,7 +167,7 @@ impl Doctor<'_> {
             .iter()
             .filter_map(|file| Some((file, file.json.as_ref().err()?)))
         {
-            let holds_hook = machine::read_text(&file.path)
+            let holds_hook = platform::read_text(&file.path)
                 .is_ok_and(|text| text.is_some_and(|text| text.contains("workgate")));
             let message = format!(
                 "{} ignores {}: {fault:#}",
@@ -285,9 +286,9 @@ impl Doctor<'_> {
     /// Looks for the binary where `hooks/plugin.sh` does.
     fn check_plugin(&mut self, harness: Harness, files: &[File]) {
         let usual =
-            [".local/bin/workgate", ".cargo/bin/workgate"].map(|path| machine::home().join(path));
-        let program = machine::on_path("workgate")
-            .or_else(|| usual.into_iter().find(|path| machine::is_executable(path)));
+            [".local/bin/workgate", ".cargo/bin/workgate"].map(|path| platform::home().join(path));
+        let program = platform::on_path("workgate")
+            .or_else(|| usual.into_iter().find(|path| platform::is_executable(path)));
         let program = program.map_or("workgate".into(), |path| {
             path.to_string_lossy().into_owned()
         });
@@ -326,7 +327,7 @@ impl Doctor<'_> {
     }
 
     fn check_own(&mut self) {
-        match machine::on_path("workgate") {
+        match platform::on_path("workgate") {
             Some(path) => self.ok(format!(
                 "an agent's shell with this PATH finds {}",
                 path.display()

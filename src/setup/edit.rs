@@ -1,6 +1,7 @@
 //! Changing a file that belongs to someone else.
 
-use crate::{machine, project};
+use crate::platform;
+use crate::repo::project;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
@@ -20,7 +21,7 @@ pub struct Edit {
 impl Edit {
     pub fn unchanged(path: &Path) -> Result<Self> {
         let before =
-            machine::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
+            platform::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
         Ok(Self {
             path: path.into(),
             after: before.clone(),

@@ -1,8 +1,8 @@
 //! workgate's own entries in a settings file: recognising, adding and removing them.
 
 use super::edit::{Edit, Settings};
-use crate::call::Harness;
-use crate::machine;
+use crate::model::call::Harness;
+use crate::platform;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -229,9 +229,9 @@ impl Kept {
     }
 
     fn path(settings: &Path) -> Option<PathBuf> {
-        Some(machine::user_state()?.join(format!(
+        Some(platform::user_state()?.join(format!(
             "setup/{}.json",
-            machine::digest(&[&settings.to_string_lossy()])
+            platform::digest(&[&settings.to_string_lossy()])
         )))
     }
 

@@ -1,7 +1,7 @@
 //! Keeping personal settings out of git, through `.git/info/exclude`.
 
 use super::edit::Edit;
-use crate::project;
+use crate::repo::project;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -3,9 +3,9 @@
 use super::edit::Settings;
 use super::entries::{self, items};
 use super::{Reach, settings_file};
-use crate::call::Harness;
-use crate::machine;
-use crate::project::Project;
+use crate::model::call::Harness;
+use crate::platform;
+use crate::repo::project::Project;
 use anyhow::{Context, Result, bail, ensure};
 use regex_lite::Regex;
 use serde_json::Value;
@@ -71,7 +71,7 @@ pub fn files(harness: Harness, project: &Project, start: &Path) -> Vec<File> {
 }
 
 fn read(harness: Harness, path: &Path) -> Result<Value> {
-    let text = || anyhow::Ok(machine::read_text(path)?.unwrap_or_default());
+    let text = || anyhow::Ok(platform::read_text(path)?.unwrap_or_default());
     let json = match path
         .extension()
         .is_some_and(|extension| extension == "toml")

@@ -10,10 +10,10 @@ mod git_exclude;
 mod loaded;
 mod trial;
 
-use crate::call::Harness;
-use crate::machine;
-use crate::project::{self, Project};
-use crate::provider::{claude, codex};
+use crate::harness::{claude, codex};
+use crate::model::call::Harness;
+use crate::platform;
+use crate::repo::project::{self, Project};
 use anyhow::{Context, Result};
 pub use doctor::{Level, doctor};
 pub use edit::Edit;
@@ -36,8 +36,8 @@ fn settings_file(harness: Harness, reach: Reach, project: &Project) -> PathBuf {
         (Harness::Codex, Reach::User) => codex::user_folder().join("hooks.json"),
         // A linked worktree uses the main checkout's.
         (Harness::Codex, _) => project.root.join(".codex/hooks.json"),
-        (Harness::Gemini, Reach::User) => machine::path_variable("GEMINI_CLI_HOME")
-            .unwrap_or(machine::home().into())
+        (Harness::Gemini, Reach::User) => platform::path_variable("GEMINI_CLI_HOME")
+            .unwrap_or(platform::home().into())
             .join(".gemini/settings.json"),
         (Harness::Gemini, _) => project.checkout.join(".gemini/settings.json"),
     }
@@ -49,7 +49,7 @@ pub fn is_found(harness: Harness, project: &Project) -> bool {
             .parent()
             .is_some_and(Path::is_dir)
     };
-    machine::on_path(harness.word()).is_some()
+    platform::on_path(harness.word()).is_some()
         || has_folder(Reach::User)
         || has_folder(Reach::Personal)
 }
@@ -57,7 +57,7 @@ pub fn is_found(harness: Harness, project: &Project) -> bool {
 /// A link on PATH outlives the versioned folder that a package manager points it to.
 fn own_path() -> Result<String> {
     let program = std::env::current_exe().context("cannot tell where workgate is")?;
-    let link = machine::on_path("workgate")
+    let link = platform::on_path("workgate")
         .filter(|link| link.canonicalize().is_ok_and(|target| target == program));
     link.unwrap_or(program)
         .into_os_string()
@@ -89,7 +89,7 @@ pub fn init(
     };
     let mut spellings = vec!["workgate".to_owned()];
     spellings.extend(
-        Some(machine::own_command())
+        Some(platform::own_command())
             .filter(|command| command != "workgate" && reach != Reach::Shared),
     );
     let (mut edits, mut advice) = (Vec::new(), Vec::new());
@@ -163,7 +163,7 @@ pub fn uninstall(
             .collect();
         files.dedup();
         files.retain(|(_, path)| {
-            machine::read_text(path).map_or(true, |text| {
+            platform::read_text(path).map_or(true, |text| {
                 text.is_some_and(|text| text.contains("workgate"))
             })
         });

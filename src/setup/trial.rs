@@ -1,7 +1,8 @@
 //! Running a configured hook command for real, on a sample write in a scratch project.
 
-use crate::call::Harness;
-use crate::{machine, provider};
+use crate::harness;
+use crate::model::call::Harness;
+use crate::platform;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, File};
 use std::path::Path;
@@ -15,7 +16,7 @@ pub fn refuses_a_write(harness: Harness, words: &[String], project: &Path) -> Re
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path().join("project");
     fs::create_dir_all(folder.join(".git"))?;
-    let (payload, is_refusal) = provider::sample_write(harness, &folder);
+    let (payload, is_refusal) = harness::sample_write(harness, &folder);
     let (input, output) = (
         scratch.path().join("payload.json"),
         scratch.path().join("answer.json"),
@@ -66,7 +67,7 @@ fn expanded(program: &str, project: &Path) -> String {
         .strip_prefix("~/")
         .map_or(program.into(), |rest| format!("$HOME/{rest}"));
     let values = [
-        ("HOME", machine::home()),
+        ("HOME", platform::home()),
         ("CLAUDE_PROJECT_DIR", project),
         ("GEMINI_PROJECT_DIR", project),
     ];

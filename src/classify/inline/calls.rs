@@ -2,8 +2,9 @@
 
 use super::tree::Evaluator;
 use super::value::Value;
+use crate::classify::Kind;
 use crate::classify::programs::{self, Action, lists};
-use crate::classify::{Kind, text};
+use crate::model::text;
 
 pub struct Dialect {
     pub grammar: fn() -> tree_sitter::Language,

@@ -1,8 +1,9 @@
 //! The obvious write calls of Ruby and Perl. There is no grammar behind this, so such code is always opaque as well.
 
 use super::Language;
+use crate::classify::Kind;
 use crate::classify::programs::{Action, lists, script};
-use crate::classify::{Kind, text};
+use crate::model::text;
 
 #[derive(Clone, Copy)]
 enum Does {

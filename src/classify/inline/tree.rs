@@ -5,8 +5,9 @@
 
 use super::calls::Dialect;
 use super::value::Value;
+use crate::classify::Limit;
 use crate::classify::programs::{Action, Surroundings, lists};
-use crate::classify::{Limit, limits, text};
+use crate::model::{limits, text};
 use std::collections::{HashMap, HashSet};
 use tree_sitter::{Node, Parser};
 

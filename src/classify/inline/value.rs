@@ -1,6 +1,6 @@
 //! What is known of a value in inline code.
 
-use crate::classify::text;
+use crate::model::text;
 
 /// Bounds on one value, past which it is unknown.
 const MOST_CHOICES: usize = 256;

@@ -2,7 +2,8 @@
 
 use super::row::{Row, custom};
 use super::{Action, Invocation, Options, lists, within, write_below, write_each};
-use crate::classify::{Kind, text};
+use crate::classify::Kind;
+use crate::model::text;
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

@@ -4,7 +4,8 @@
 
 use super::sed::skip_delimited;
 use super::{Action, Invocation, write_each};
-use crate::classify::{Kind, text};
+use crate::classify::Kind;
+use crate::model::text;
 use std::collections::HashMap;
 
 #[derive(PartialEq)]

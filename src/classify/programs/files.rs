@@ -3,7 +3,8 @@
 use super::row::Targets::{AfterFirst, Names, Operand, Operands, Trees};
 use super::row::{Row, custom, writes};
 use super::{Action, Invocation, write_each};
-use crate::classify::{Kind, text};
+use crate::classify::Kind;
+use crate::model::text;
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

@@ -3,7 +3,7 @@
 use super::row::{Row, custom};
 use super::{Action, Invocation, Options, lists, owned, print_lines, within, write_each};
 use crate::classify::Kind;
-use crate::classify::text::{self, DEEP, UNKNOWN, WILD};
+use crate::model::text::{self, DEEP, UNKNOWN, WILD};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

@@ -123,7 +123,7 @@ pub fn cargo_fmt(call: &Invocation) -> Vec<Action> {
     let folder = call
         .options
         .value("--manifest-path")
-        .map_or(".".into(), crate::classify::text::dirname);
+        .map_or(".".into(), crate::model::text::dirname);
     (!checks)
         .then(|| write_below(&folder))
         .into_iter()

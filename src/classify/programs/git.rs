@@ -3,7 +3,8 @@
 use super::row::Targets::{Checkout, Repository};
 use super::row::{Row, custom, group, opaque, reads, writes};
 use super::{Action, Invocation, lists, print_lines, within, write_below, write_each};
-use crate::classify::{Kind, text};
+use crate::classify::Kind;
+use crate::model::text;
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

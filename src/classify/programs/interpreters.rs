@@ -4,8 +4,9 @@ use super::row::Targets::TreesOrCwd;
 use super::row::{Row, custom, group, reads, writes};
 use super::sed::edited_in_place;
 use super::{Action, Invocation, lists, owned, write_each};
+use crate::classify::Kind;
 use crate::classify::inline::{self, Language};
-use crate::classify::{Kind, text};
+use crate::model::text;
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

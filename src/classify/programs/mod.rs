@@ -23,7 +23,8 @@ mod tests;
 mod text_tools;
 mod wrappers;
 
-use super::{Kind, Limit, text};
+use super::{Kind, Limit};
+use crate::model::text;
 pub use options::{Options, lists};
 use row::Row;
 

@@ -4,7 +4,8 @@ use super::row::Targets::{Cwd, CwdIfOperands, Fixed, TreesOrCwd};
 use super::row::{Row, custom, group, opaque, reads, runs, writes};
 use super::wrappers::{run_package, run_words};
 use super::{Action, Invocation, formatters, interpreters, lists, write_below, write_each};
-use crate::classify::{Kind, text};
+use crate::classify::Kind;
+use crate::model::text;
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

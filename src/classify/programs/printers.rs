@@ -3,7 +3,7 @@
 use super::row::{Row, custom};
 use super::{Action, Invocation, print_lines};
 use crate::classify::Kind;
-use crate::classify::text::{self, DEEP, UNKNOWN};
+use crate::model::text::{self, DEEP, UNKNOWN};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

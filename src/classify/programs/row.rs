@@ -207,9 +207,8 @@ impl Row {
             Targets::Checkout => (Kind::Checkout, &["."]),
         };
         // Formatters expand quoted globs themselves, and Go's tools take `./...` for a tree.
-        let spell = |path: &str| {
-            crate::classify::text::from_glob(path.strip_suffix("/...").unwrap_or(path))
-        };
+        let spell =
+            |path: &str| crate::model::text::from_glob(path.strip_suffix("/...").unwrap_or(path));
         match targets {
             Targets::Trees | Targets::TreesOrCwd => {
                 super::write_each(kind, paths.iter().map(|path| spell(path)))

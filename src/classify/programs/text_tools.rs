@@ -3,7 +3,8 @@
 use super::row::Targets::{AfterFirst, Operand, Operands, Trees, TreesOrCwd};
 use super::row::{Row, custom, reads, writes};
 use super::{Action, Invocation, awk, lists, sed, write_below, write_each};
-use crate::classify::{Kind, patch, text};
+use crate::classify::{Kind, patch};
+use crate::model::text;
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

@@ -1,0 +1,25 @@
+//! Shell scripts: parse, then walk the tree with the shell's state, expanding words on the way.
+
+mod ast;
+mod builtins;
+mod expand;
+mod fields;
+mod parse;
+mod run;
+mod state;
+mod walk;
+
+use super::{Context, Effects, Limit};
+use crate::model::limits;
+use crate::platform::worker;
+
+pub fn classify(script: String, context: Context) -> Effects {
+    if script.len() > limits::COMMAND_BYTES {
+        return Effects::past(Limit::CommandSize);
+    }
+    // A thread adds a fifth to the hook's time. Most commands are short and flat, and are done within a small budget.
+    if let Some(effects) = walk::effects_if_small(&script, &context) {
+        return effects;
+    }
+    worker::run(move || walk::effects_of(&script, &context)).unwrap_or_else(Effects::past)
+}

@@ -1,0 +1,3 @@
+//! Finding what a call changed.
+
+pub mod scan;

@@ -1,0 +1,3 @@
+//! The rule.
+
+pub mod rule;

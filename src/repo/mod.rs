@@ -1,0 +1,5 @@
+//! Projects, their checkouts and their config.
+
+pub mod config;
+pub mod locate;
+pub mod project;
