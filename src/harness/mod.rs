@@ -96,8 +96,8 @@ fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)>
         event,
         event_name,
         key: match &id {
-            Some(id) => platform::digest(&[&session, id]),
-            None => platform::digest(
+            Some(id) => crate::model::digest(&[&session, id]),
+            None => crate::model::digest(
                 &[&[session.as_str()], &payload.distinguishing_text()[..]].concat(),
             ),
         },

@@ -5,7 +5,6 @@ use crate::harness;
 use crate::model::call::Tool;
 use crate::model::wording::first_few;
 use crate::observe::scan::{self, Change, Outcome};
-use crate::platform;
 use crate::policy::rule;
 use crate::store::{Declared, Event, Pending, Session, Shape, Written};
 use anyhow::Result;
@@ -234,7 +233,7 @@ impl Hook<'_> {
             return;
         }
         let Some(work) = &call.work else {
-            let digest = Some(platform::digest(&others));
+            let digest = Some(crate::model::digest(&others));
             if std::mem::replace(&mut session.last_unfiled, digest.clone()) != digest {
                 let (paths, remedy) = (first_few(&others), self.start_command());
                 say.push(format!(

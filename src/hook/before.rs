@@ -4,9 +4,9 @@ use super::plan::{Applier, Plan};
 use super::verdict::Verdict;
 use super::{Hook, Notice, Reply};
 use crate::model::call::Tool;
+use crate::model::target::Target;
 use crate::model::text;
 use crate::policy::rule::{Act, Reason};
-use crate::repo::locate::Target;
 use crate::repo::project;
 use crate::store::{
     Declared, Event, Filing, Journal, Pending, Receipt, Request, Session, Shape, Written,

@@ -83,7 +83,7 @@ impl Hook<'_> {
 
     /// The mark goes to the temporary folder when the notice is that the state cannot be written.
     fn is_first_time(&self, identity: &str) -> bool {
-        let digest = platform::digest(&[
+        let digest = crate::model::digest(&[
             &self.project.root.to_string_lossy(),
             &self.call.session,
             identity,
@@ -102,7 +102,7 @@ impl Hook<'_> {
 
     /// Tells the agent, unless another copy of the hook just did for the same event.
     pub(super) fn say_once(&self, session: &mut Session, text: String, reply: &mut Reply) {
-        let digest = platform::digest(&[&self.call.key, &text]);
+        let digest = crate::model::digest(&[&self.call.key, &text]);
         if !session
             .last_said
             .as_ref()

@@ -120,7 +120,7 @@ pub(super) fn scope_command(paths: &[&str]) -> String {
 
 fn refused_targets<'v>(
     verdict: &'v Verdict,
-) -> impl Iterator<Item = &'v crate::repo::locate::Target> {
+) -> impl Iterator<Item = &'v crate::model::target::Target> {
     let reason = verdict.reason();
     verdict
         .rulings
@@ -130,7 +130,7 @@ fn refused_targets<'v>(
 }
 
 fn subject(verdict: &Verdict) -> String {
-    let name = |target: &crate::repo::locate::Target| match target.shown_path().as_str() {
+    let name = |target: &crate::model::target::Target| match target.shown_path().as_str() {
         _ if target.is_repository() => "the repository".into(),
         "." | "*" | "**" | "**/*" => format!("the project's files (by {})", target.program),
         path => path.to_owned(),

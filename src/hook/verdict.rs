@@ -3,9 +3,8 @@
 use super::Hook;
 use super::plan::{Applier, Plan, Planned};
 use crate::harness::{claude, transcript};
-use crate::platform;
+use crate::model::target::Target;
 use crate::policy::rule::{self, Act, Facts, Reason};
-use crate::repo::locate::Target;
 use crate::store::{InHand, Session, Summary};
 use std::cell::LazyCell;
 
@@ -54,10 +53,9 @@ impl Hook<'_> {
                     .as_ref()
                     .filter(|path| transcript::has_parent_thread(path))
             };
-            self.call
-                .agent
-                .clone()
-                .or_else(|| child_thread().map(|path| platform::digest(&[&path.to_string_lossy()])))
+            self.call.agent.clone().or_else(|| {
+                child_thread().map(|path| crate::model::digest(&[&path.to_string_lossy()]))
+            })
         });
         let facts = Facts {
             config: &self.config,

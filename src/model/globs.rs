@@ -3,10 +3,10 @@
 //! A pattern starts at the project's root and covers all below what it matches. `*` stops at a slash, but a wildcard
 //! pattern with no slash at all, such as `*.md`, matches at any depth.
 
-use crate::classify::Kind;
+use super::effects::Kind;
+use crate::model::target::Target;
 use crate::model::text::{self, HOLES, Relation};
 use crate::model::wording;
-use crate::repo::locate::Target;
 use anyhow::{Result, bail};
 use globset::{Glob, GlobBuilder, GlobMatcher};
 use std::cell::OnceCell;

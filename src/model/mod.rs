@@ -1,7 +1,12 @@
-//! Plain types that the other modules share.
+//! Plain types that the other modules share. Nothing here does I/O, or knows clap or a harness's JSON.
 
 pub mod call;
+mod digest;
+pub mod effects;
 pub mod globs;
 pub mod limits;
+pub mod target;
 pub mod text;
 pub mod wording;
+
+pub use digest::digest;

@@ -115,7 +115,7 @@ pub fn note_in_baseline(journal: &Journal, checkout: &Path, path: &Path) -> Resu
 fn baseline_name(checkout: &Path) -> String {
     format!(
         "baselines/{}",
-        platform::digest(&[&checkout.to_string_lossy()])
+        crate::model::digest(&[&checkout.to_string_lossy()])
     )
 }
 

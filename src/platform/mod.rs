@@ -4,7 +4,6 @@ pub mod worker;
 
 use directories::BaseDirs;
 use std::fs::{File, OpenOptions};
-use std::hash::Hasher;
 use std::io::{self, Read};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -114,14 +113,4 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
             "it is not UTF-8 text",
         )),
     }
-}
-
-/// A short name for some texts. It is stored, so the function must never change.
-pub fn digest(parts: &[&str]) -> String {
-    let mut hasher = fnv::FnvHasher::default();
-    for part in parts {
-        hasher.write(part.as_bytes());
-        hasher.write(&[0]);
-    }
-    format!("{:016x}", hasher.finish())
 }

@@ -2,9 +2,9 @@
 
 use crate::classify::{Kind, Limit, Opaque};
 use crate::model::globs::Globs;
+use crate::model::target::Target;
 use crate::model::text::{self, DEEP, Relation};
 use crate::repo::config::{Config, Reach};
-use crate::repo::locate::Target;
 use crate::store::{InHand, Request};
 
 /// One thing that a call does, which the gate has a view on.

@@ -1,40 +1,11 @@
 //! Where a write lands: in which checkout of the project, if any, and on what.
 
 use crate::classify::{Kind, Write};
+use crate::model::target::Target;
 use crate::model::text::{self, DEEP, HOLES, Relation, UNKNOWN};
 use crate::platform;
 use crate::repo::project::{self, Project};
 use std::path::{Path, PathBuf};
-
-#[derive(Clone, Debug)]
-pub struct Target {
-    pub checkout: PathBuf,
-    /// From the checkout's root, perhaps with holes. Empty for the root itself.
-    pub path: String,
-    pub kind: Kind,
-    /// The path names all that changes, so there is no need to look afterwards.
-    pub exact: bool,
-    pub by: String,
-    pub program: String,
-}
-
-impl Target {
-    pub fn is_repository(&self) -> bool {
-        matches!(self.kind, Kind::Repository | Kind::Checkout)
-    }
-
-    pub fn removes_tree(&self) -> bool {
-        matches!(self.kind, Kind::Remove | Kind::Sweep)
-    }
-
-    pub fn shown_path(&self) -> String {
-        match self.path.as_str() {
-            _ if self.is_repository() => ".git".into(),
-            "" => ".".into(),
-            path => text::display(path),
-        }
-    }
-}
 
 /// `None` for a write that is outside the project.
 pub fn locate(write: &Write, project: &Project) -> Option<Target> {

@@ -231,7 +231,7 @@ impl Kept {
     fn path(settings: &Path) -> Option<PathBuf> {
         Some(platform::user_state()?.join(format!(
             "setup/{}.json",
-            platform::digest(&[&settings.to_string_lossy()])
+            crate::model::digest(&[&settings.to_string_lossy()])
         )))
     }
 

@@ -69,7 +69,7 @@ pub(super) fn file_stem(id: &str) -> String {
     if is_plain {
         id.into()
     } else {
-        format!("~{}", platform::digest(&[id]))
+        format!("~{}", crate::model::digest(&[id]))
     }
 }
 

@@ -1,0 +1,66 @@
+//! What a tool call does, as far as its text shows.
+
+use super::limits::Limit;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Effects {
+    /// In the order of the line.
+    pub steps: Vec<Step>,
+    /// Some of it goes on after the call returns.
+    pub background: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Step {
+    Write(Write),
+    Opaque(Opaque),
+    Workgate(OwnCommand),
+    PastLimit(Limit),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Write {
+    pub kind: Kind,
+    /// Absolute, and perhaps with holes.
+    pub path: String,
+    /// The name written inside `path`, should that turn out to be a folder (`cp a b`).
+    pub name_inside: Option<String>,
+    /// The part of the call that makes the write. It can hold secrets, so it is shown and never stored.
+    pub by: String,
+    pub program: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// Creates or changes one file or folder, through any link.
+    File,
+    /// Removes or replaces one name, and not what it links to.
+    Entry,
+    /// Changes a file, or any of the files below a folder.
+    Tree,
+    /// Takes away a name and all below it.
+    Remove,
+    /// Takes away some of what is below a folder, ignored files included.
+    Sweep,
+    /// Changes the repository that holds the folder: index, refs, config, a push.
+    Repository,
+    /// Changes that repository and its working files.
+    Checkout,
+}
+
+/// A part of the call that runs code which the call does not show.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Opaque {
+    pub by: String,
+    pub program: String,
+}
+
+/// A run of workgate itself.
+#[derive(Debug, PartialEq)]
+pub struct OwnCommand {
+    pub args: Vec<String>,
+    pub folder: String,
+    /// Its arguments are known, and no test decides whether it runs.
+    pub certain: bool,
+    pub follows_program: bool,
+}
