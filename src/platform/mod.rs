@@ -1,5 +1,8 @@
 //! The user's folders, PATH, and reading files that anyone may have saved or replaced.
 
+#[cfg(unix)]
+#[path = "unix/mod.rs"]
+mod system;
 pub mod worker;
 
 use directories::BaseDirs;

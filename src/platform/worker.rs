@@ -1,68 +1,89 @@
 //! A thread that can be left behind.
 //!
-//! The parser's own limits have holes: some input takes it minutes, and `time time time …` or `f() f() f() …` makes it
-//! recurse without end. Neither can be stopped or caught, so the caller stops waiting, answers, and exits.
+//! Code that runs for minutes, or overflows its stack, can be neither stopped nor caught. So the
+//! caller stops waiting for it, answers, and exits.
 
-use crate::model::limits;
-use crate::model::limits::Limit;
-use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, Ordering};
+use super::system::stack::{self, Fault};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 use std::{panic, thread};
 
-const STACK: usize = 64 << 20;
-const SPARE_STACK: usize = 64 << 10;
-static OVERFLOWED: AtomicBool = AtomicBool::new(false);
-thread_local!(static IS_WORKER: Cell<bool> = const { Cell::new(false) });
+const STACK_BYTES: usize = 64 << 20;
+/// A signal handler cannot send on a channel, so the caller looks for a fault this often.
+const FAULT_POLL: Duration = Duration::from_millis(10);
 
-pub fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, Limit> {
-    let (sender, receiver) = mpsc::sync_channel(1);
-    let worker = thread::Builder::new().stack_size(STACK).spawn(move || {
-        sleep_on_overflow();
-        sender.send(job()).is_ok()
-    });
-    let worker = worker.expect("a thread can be started");
-    receiver
-        .recv_timeout(limits::TIME)
-        .map_err(|error| match error {
-            RecvTimeoutError::Timeout if OVERFLOWED.load(Ordering::Relaxed) => Limit::Depth,
-            RecvTimeoutError::Timeout => Limit::Time,
-            RecvTimeoutError::Disconnected => {
-                panic::resume_unwind(worker.join().expect_err("it sent nothing"))
-            }
-        })
+#[derive(Debug, PartialEq)]
+pub enum Stopped {
+    OutOfTime,
+    OutOfStack,
 }
 
-/// The handler needs a stack of its own, as the thread's is full.
-fn sleep_on_overflow() {
-    extern "C" fn on_fault(_signal: libc::c_int) {
-        if !IS_WORKER.get() {
-            std::process::abort();
+/// Runs `job` on a thread of its own. A crash in it, other than an overflow, is a panic here.
+pub fn run<T: Send + 'static>(
+    patience: Duration,
+    job: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Stopped> {
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let watch = Arc::new(stack::Watch::default());
+    let own_watch = Arc::clone(&watch);
+    let worker = thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || {
+            let result = own_watch.guard(STACK_BYTES, job);
+            sender.send(result).ok();
+        })
+        .expect("a thread can be started");
+
+    let began = Instant::now();
+    loop {
+        match receiver.recv_timeout(FAULT_POLL) {
+            Ok(result) => return Ok(result),
+            Err(RecvTimeoutError::Disconnected) => {
+                panic::resume_unwind(worker.join().expect_err("it sent nothing"))
+            }
+            Err(RecvTimeoutError::Timeout) => {}
         }
-        OVERFLOWED.store(true, Ordering::Relaxed);
-        loop {
-            // SAFETY: `pause` may be called in a signal handler.
-            unsafe { libc::pause() };
+        match watch.fault() {
+            Some(Fault::Overflow) => return Err(Stopped::OutOfStack),
+            Some(Fault::Other) => panic!("invalid memory access while parsing"),
+            None if began.elapsed() > patience => return Err(Stopped::OutOfTime),
+            None => {}
         }
     }
-    IS_WORKER.set(true);
-    let spare = Box::leak(Box::<[u8]>::new_uninit_slice(SPARE_STACK)).as_mut_ptr();
-    // SAFETY: the spare stack is never freed, all zeroes is a valid `sigaction`, and the handler neither allocates nor
-    // returns to the faulting code.
-    unsafe {
-        libc::sigaltstack(
-            &libc::stack_t {
-                ss_sp: spare.cast(),
-                ss_flags: 0,
-                ss_size: SPARE_STACK,
-            },
-            std::ptr::null_mut(),
-        );
-        let mut action: libc::sigaction = std::mem::zeroed();
-        action.sa_sigaction = on_fault as extern "C" fn(libc::c_int) as libc::sighandler_t;
-        action.sa_flags = libc::SA_ONSTACK;
-        for signal in [libc::SIGSEGV, libc::SIGBUS] {
-            libc::sigaction(signal, &action, std::ptr::null_mut());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::hint::black_box;
+
+    const LONG: Duration = Duration::from_secs(60);
+
+    fn recurse(depth: u64) -> u64 {
+        if black_box(depth) == u64::MAX {
+            return 0;
         }
+        let frame = black_box([depth; 64]);
+        recurse(depth + 1) + frame[63]
+    }
+
+    #[test]
+    fn endless_recursion_is_out_of_stack() {
+        assert_eq!(run(LONG, || recurse(0)), Err(Stopped::OutOfStack));
+    }
+
+    #[test]
+    fn an_endless_wait_is_out_of_time() {
+        let wait = || thread::sleep(LONG);
+        assert_eq!(run(Duration::ZERO, wait), Err(Stopped::OutOfTime));
+    }
+
+    #[test]
+    #[should_panic(expected = "invalid memory access")]
+    fn a_stray_pointer_is_a_crash_and_no_overflow() {
+        // SAFETY: none. The fault is what is being tested, and its thread never goes on.
+        let stray = || unsafe { std::ptr::without_provenance::<u8>(8).read_volatile() };
+        run(LONG, stray).ok();
     }
 }

@@ -11,7 +11,7 @@ mod walk;
 
 use super::{Context, Effects, Limit};
 use crate::model::limits;
-use crate::platform::worker;
+use crate::platform::worker::{self, Stopped};
 
 pub fn classify(script: String, context: Context) -> Effects {
     if script.len() > limits::COMMAND_BYTES {
@@ -21,5 +21,11 @@ pub fn classify(script: String, context: Context) -> Effects {
     if let Some(effects) = walk::effects_if_small(&script, &context) {
         return effects;
     }
-    worker::run(move || walk::effects_of(&script, &context)).unwrap_or_else(Effects::past)
+    // The parser's own limits have holes: some input takes it minutes, and
+    // `time time time …` or `f() f() f() …` makes it recurse without end.
+    match worker::run(limits::TIME, move || walk::effects_of(&script, &context)) {
+        Ok(effects) => effects,
+        Err(Stopped::OutOfTime) => Effects::past(Limit::Time),
+        Err(Stopped::OutOfStack) => Effects::past(Limit::Depth),
+    }
 }
