@@ -36,7 +36,7 @@ fn words(script: &str) {
     .steps
     {
         assert!(
-            !matches!(&step, Step::Write(write) if !write.path.starts_with('/')),
+            !matches!(&step, Step::Write(write) if !write.path.marked().starts_with('/')),
             "{step:?}"
         );
     }

@@ -60,7 +60,8 @@ impl Effects {
             if let Step::Write(Write { path, .. })
             | Step::Workgate(OwnCommand { folder: path, .. }) = step
             {
-                path.truncate(path.floor_char_boundary(limits::PATH_BYTES));
+                let marked = path.marked();
+                *path = marked[..marked.floor_char_boundary(limits::PATH_BYTES)].into();
             }
         }
         self
@@ -84,7 +85,7 @@ impl Effects {
     fn add_tool_write(&mut self, tool: &str, kind: Kind, path: String) {
         self.steps.push(Step::Write(Write {
             kind,
-            path,
+            path: path.into(),
             name_inside: None,
             by: tool.into(),
             program: tool.into(),

@@ -184,7 +184,8 @@ impl Hook<'_> {
                 .filter(unclaimed)
                 .map(|change| change.path.to_string_lossy().into_owned());
             let is_work = |path: &String| {
-                self.config.protect.covers(path) || !rule::is_not_project_work(path, &self.config)
+                self.config.protect.covers(&path[..].into())
+                    || !rule::is_not_project_work(&path[..].into(), &self.config)
             };
             found.extend(paths.filter(is_work).map(|path| (checkout.clone(), path)));
         }
@@ -221,7 +222,7 @@ impl Hook<'_> {
         let (protected, others): (Vec<&str>, Vec<&str>) = paths
             .iter()
             .map(String::as_str)
-            .partition(|path| self.config.protect.covers(path));
+            .partition(|path| self.config.protect.covers(&path[..].into()));
         let say = &mut reply.answer.for_agent;
         if !protected.is_empty() {
             say.push(format!(
@@ -245,7 +246,11 @@ impl Hook<'_> {
         let scope = rule::scope_of(work);
         let outside: Vec<&str> = others
             .into_iter()
-            .filter(|path| scope.as_ref().is_some_and(|scope| !scope.covers(path)))
+            .filter(|path| {
+                scope
+                    .as_ref()
+                    .is_some_and(|scope| !scope.covers(&path[..].into()))
+            })
             .collect();
         if !outside.is_empty() {
             let (paths, remedy) = (

@@ -5,7 +5,6 @@ use super::verdict::Verdict;
 use super::{Hook, Notice, Reply};
 use crate::model::call::Tool;
 use crate::model::target::Target;
-use crate::model::text;
 use crate::policy::rule::{Act, Reason};
 use crate::repo::project;
 use crate::store::{
@@ -177,7 +176,7 @@ impl Hook<'_> {
 }
 
 fn written(target: &Target) -> Written {
-    let shape = match text::is_known(&target.path) && !target.path.is_empty() {
+    let shape = match target.path.is_known() && !target.path.is_empty() {
         _ if target.is_repository() => Shape::Repository,
         true => Shape::Path,
         false => Shape::Pattern,

@@ -110,13 +110,7 @@ impl Hook<'_> {
 
     fn plan_own_command(&self, command: &OwnCommand, plan: &mut Plan) {
         // A number that is not known yet must still parse, so that a subagent's `resume $n` is seen for what it is.
-        let args = command.args.iter().map(|arg| {
-            if crate::model::text::is_known(arg) {
-                arg
-            } else {
-                "0"
-            }
-        });
+        let args = command.args.iter().map(|arg| arg.known().unwrap_or("0"));
         let Ok(args) = Args::from_words(["workgate"].into_iter().chain(args)) else {
             return;
         };
@@ -126,7 +120,7 @@ impl Hook<'_> {
             Command::Work(request) => Act::Work(request),
             _ => return,
         };
-        let folder = Path::new(&command.folder);
+        let folder = Path::new(command.folder.marked());
         let other_project = args
             .project
             .is_some_and(|named| Project::find(&folder.join(named)).root != self.project.root);

@@ -20,7 +20,9 @@ impl Hook<'_> {
                     "The project protects this path, so {what} did not run. Ask the person to make the change."
                 )
             }
-            (Reason::OwnState, Act::Write(target)) if !target.path.starts_with(".workgate") => {
+            (Reason::OwnState, Act::Write(target))
+                if !target.path.marked().starts_with(".workgate") =>
+            {
                 format!(
                     "This would also remove workgate's journal, so {what} did not run. Name the folders that you mean, \
                  or leave out .workgate (after git clean -x: -e .workgate), or ask the person."
@@ -90,7 +92,7 @@ impl Hook<'_> {
         match verdict.reason() {
             Reason::OutOfScope => scope_command(
                 &refused_targets(verdict)
-                    .map(|target| target.path.as_str())
+                    .map(|target| target.path.marked())
                     .take(50)
                     .collect::<Vec<_>>(),
             ),
@@ -113,7 +115,10 @@ impl Hook<'_> {
 }
 
 pub(super) fn scope_command(paths: &[&str]) -> String {
-    let mut patterns: Vec<String> = paths.iter().map(|path| globs::covering(path)).collect();
+    let mut patterns: Vec<String> = paths
+        .iter()
+        .map(|path| globs::covering(&(*path).into()))
+        .collect();
     patterns.dedup();
     format!("{} scope {}", own_command(), shell_words::join(patterns))
 }

@@ -64,7 +64,7 @@ impl Hook<'_> {
             subagent: &|| subagent.as_deref(),
             is_harness_file: &|target: &Target| {
                 claude::is_own_file(
-                    &target.checkout.join(&target.path),
+                    &target.checkout.join(target.path.marked()),
                     &target.checkout,
                     self.call.planning,
                 )

@@ -1,6 +1,7 @@
 //! What a tool call does, as far as its text shows.
 
 use super::limits::Limit;
+use super::text::Text;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Effects {
@@ -22,9 +23,9 @@ pub enum Step {
 pub struct Write {
     pub kind: Kind,
     /// Absolute, and perhaps with holes.
-    pub path: String,
+    pub path: Text,
     /// The name written inside `path`, should that turn out to be a folder (`cp a b`).
-    pub name_inside: Option<String>,
+    pub name_inside: Option<Text>,
     /// The part of the call that makes the write. It can hold secrets, so it is shown and never stored.
     pub by: String,
     pub program: String,
@@ -58,8 +59,8 @@ pub struct Opaque {
 /// A run of workgate itself.
 #[derive(Debug, PartialEq)]
 pub struct OwnCommand {
-    pub args: Vec<String>,
-    pub folder: String,
+    pub args: Vec<Text>,
+    pub folder: Text,
     /// Its arguments are known, and no test decides whether it runs.
     pub certain: bool,
     pub follows_program: bool,

@@ -1,20 +1,48 @@
 //! The patterns of `exempt`, `protect` and scopes, and how a target with holes stands to them.
 //!
-//! A pattern starts at the project's root and covers all below what it matches. `*` stops at a slash, but a wildcard
-//! pattern with no slash at all, such as `*.md`, matches at any depth.
+//! A pattern starts at the project's root and covers all below what it matches. `*` stops at a
+//! slash, but a wildcard pattern with no slash at all, such as `*.md`, matches at any depth.
 
 use super::effects::Kind;
-use crate::model::target::Target;
-use crate::model::text::{self, HOLES, Relation};
-use crate::model::wording;
-use anyhow::{Result, bail};
+use super::target::Target;
+use super::text::{Hole, Relation, Text};
+use super::wording;
+use anyhow::{Result, ensure};
 use globset::{Glob, GlobBuilder, GlobMatcher};
 use std::cell::OnceCell;
+use std::path::Path;
 
 const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
+const WILDCARD_ENDS: [char; 5] = ['*', '?', ']', '}', '\\'];
 
 #[derive(Clone, Debug, Default)]
 pub struct Globs(Vec<Pattern>);
+
+impl Globs {
+    pub fn new(patterns: &[String]) -> Result<Self> {
+        let patterns = patterns.iter().map(|pattern| Pattern::new(pattern));
+        Ok(Self(patterns.collect::<Result<_>>()?))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A hole matches only a wildcard, so this means "whatever the holes turn out to be".
+    pub fn covers(&self, path: &Text) -> bool {
+        self.0.iter().any(|pattern| pattern.covers(path))
+    }
+
+    /// For `protect`: the target is aimed at something covered, and does not merely contain it.
+    pub fn is_aimed_at(&self, target: &Target) -> bool {
+        self.covers(&target.path) || self.0.iter().any(|pattern| pattern.is_aimed_at(target))
+    }
+
+    /// For a scope: the target is covered, may be, or is a folder on the way to what is.
+    pub fn admits(&self, target: &Target) -> bool {
+        self.covers(&target.path) || self.0.iter().any(|pattern| pattern.may_overlap(target))
+    }
+}
 
 #[derive(Clone, Debug)]
 struct Pattern {
@@ -29,133 +57,97 @@ struct Pattern {
 
 impl Pattern {
     fn new(pattern: &str) -> Result<Self> {
-        let names: Vec<&str> = text::components(pattern).collect();
-        if pattern.trim().is_empty() || names.contains(&"..") {
-            bail!("{pattern:?} is not a pattern inside the project");
-        }
-        let (fixed, rest) = names.split_at(
-            names
-                .iter()
-                .take_while(|name| !name.contains(WILDCARDS))
-                .count(),
+        let names: Vec<&str> = pattern
+            .split('/')
+            .filter(|name| !matches!(*name, "" | "."))
+            .collect();
+        ensure!(
+            !pattern.trim().is_empty() && !names.contains(&".."),
+            "{pattern:?} is not a pattern inside the project"
         );
-        let any_depth = if pattern.trim_end_matches('/').contains('/') {
-            ""
-        } else {
-            "**/"
-        };
+        let first_wild = names.iter().position(|name| name.contains(WILDCARDS));
+        let (fixed, rest) = names.split_at(first_wild.unwrap_or(names.len()));
+
+        let is_anchored = pattern.trim_end_matches('/').contains('/');
+        let any_depth = if is_anchored { "" } else { "**/" };
+        let whole = format!("{any_depth}{}", names.join("/"));
         let glob = match rest {
             [] | ["**"] => None,
-            _ => Some(
-                GlobBuilder::new(&format!("{any_depth}{}", names.join("/")))
-                    .literal_separator(true)
-                    .build()?,
-            ),
+            _ => Some(GlobBuilder::new(&whole).literal_separator(true).build()?),
         };
-        let ending = rest
-            .last()
-            .and_then(|name| name.rsplit(['*', '?', ']', '}', '\\']).next())
-            .unwrap_or_default()
-            .into();
+        let last_name = rest.last().unwrap_or(&"");
+        let ending = last_name.rsplit(WILDCARD_ENDS).next().unwrap_or_default();
         Ok(Self {
             fixed: fixed.join("/"),
-            ending,
+            ending: ending.into(),
             glob,
             matcher: OnceCell::new(),
         })
     }
 
-    fn covers(&self, path: &str) -> bool {
-        let path = std::path::Path::new(path);
-        let matches = |glob: &Glob| {
-            let matcher = self.matcher.get_or_init(|| glob.compile_matcher());
-            path.ancestors()
-                .any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
+    fn covers(&self, path: &Text) -> bool {
+        let path = Path::new(path.marked());
+        if !path.starts_with(&self.fixed) {
+            return false;
+        }
+        let Some(glob) = &self.glob else {
+            return true;
         };
-        path.starts_with(&self.fixed) && self.glob.as_ref().is_none_or(matches)
-    }
-}
-
-impl Globs {
-    pub fn new(patterns: &[String]) -> Result<Self> {
-        patterns
-            .iter()
-            .map(|pattern| Pattern::new(pattern))
-            .collect::<Result<_>>()
-            .map(Self)
+        let matcher = self.matcher.get_or_init(|| glob.compile_matcher());
+        path.ancestors()
+            .any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// A hole matches only a wildcard, so for a path with holes this means "whatever they turn out to be".
-    pub fn covers(&self, path: &str) -> bool {
-        self.0.iter().any(|pattern| pattern.covers(path))
-    }
-
-    /// For `protect`: the target is aimed at something covered, and does not merely contain it.
-    pub fn is_aimed_at(&self, target: &Target) -> bool {
-        let depth = |path: &str| text::components(path).count();
-        let any_name = target
-            .path
-            .rsplit('/')
-            .next()
-            .is_some_and(|name| !name.is_empty() && name.trim_matches(HOLES).is_empty());
-        let aimed = |pattern: &Pattern| match text::relation(&target.path, &pattern.fixed) {
-            _ if pattern.fixed.is_empty() => false,
+    fn is_aimed_at(&self, target: &Target) -> bool {
+        if self.fixed.is_empty() {
+            return false;
+        }
+        let path = &target.path;
+        let depth = path.names().count();
+        let fixed_depth = self.fixed.split('/').count();
+        let is_plain = self.glob.is_none();
+        let spans_folders = |hole| matches!(hole, Some(Hole::Folders | Hole::Anything));
+        match path.relation_to(&self.fixed) {
+            Relation::Disjoint => false,
             // `rm -r db` for `db/migrations/**`, or `rm *.lock` for `Cargo.lock`.
-            Relation::Holds => {
-                target.kind == Kind::Remove
-                    || (pattern.glob.is_none() && depth(&target.path) == depth(&pattern.fixed))
-            }
+            Relation::Holds => target.kind == Kind::Remove || (is_plain && depth == fixed_depth),
             // `rm db/*` for `db/*.sql`.
-            Relation::Below(_) if target.path.starts_with(&format!("{}/", pattern.fixed)) => {
-                any_name
-                    && depth(&target.path) == depth(&pattern.fixed) + 1
-                    && !target.path.ends_with([text::DEEP, text::UNKNOWN])
+            Relation::Below(_) if Path::new(path.marked()).starts_with(&self.fixed) => {
+                let is_any_name = path.names().last().is_some_and(|it| it.is_only_holes());
+                is_any_name && depth == fixed_depth + 1 && !spans_folders(path.trailing_hole())
             }
             // `touch db/*/1.sql` for `db/migrations/**`.
-            Relation::Below(rest) => {
-                pattern.glob.is_none() && !rest.starts_with([text::DEEP, text::UNKNOWN])
-            }
-            Relation::Apart => false,
-        };
-        self.covers(&target.path) || self.0.iter().any(aimed)
+            Relation::Below(rest) => is_plain && !spans_folders(rest.leading_hole()),
+        }
     }
 
-    /// For a scope: the target is covered, may be, or is a folder on the way to what is.
-    pub fn admits(&self, target: &Target) -> bool {
-        let may_overlap = |pattern: &Pattern| match text::relation(&target.path, &pattern.fixed) {
-            Relation::Apart => false,
-            Relation::Holds => {
-                !target.removes_tree()
-                    || !text::is_known(&target.path)
-                    || target.kind == Kind::Sweep
+    fn may_overlap(&self, target: &Target) -> bool {
+        let path = &target.path;
+        match path.relation_to(&self.fixed) {
+            Relation::Disjoint => false,
+            Relation::Holds => target.kind != Kind::Remove || !path.is_known(),
+            Relation::Below(_) if path.is_known() => target.program == "mkdir",
+            Relation::Below(_) => {
+                let ending = path.known_suffix();
+                ending.ends_with(&self.ending) || self.ending.ends_with(ending)
             }
-            Relation::Below(_) => match target.path.rsplit_once(HOLES) {
-                Some((_, ending)) => {
-                    ending.ends_with(&pattern.ending) || pattern.ending.ends_with(ending)
-                }
-                None => target.program == "mkdir",
-            },
-        };
-        self.covers(&target.path) || self.0.iter().any(may_overlap)
+        }
     }
 }
 
 /// A pattern that covers just this path.
-pub fn covering(path: &str) -> String {
-    let escaped = globset::escape(path).replace('\\', "\\\\");
-    // A remedy is one line, so a newline in a name is matched by a wildcard, one for each of its bytes.
-    let one_line = |c: char| {
+pub fn covering(path: &Text) -> String {
+    let escaped = globset::escape(path.marked()).replace('\\', "\\\\");
+    let mut one_line = String::new();
+    for c in escaped.chars() {
+        // A remedy is one line, so a newline in a name is matched by a wildcard for each byte.
         if wording::is_unprintable(c) {
-            "?".repeat(c.len_utf8())
+            one_line.push_str(&"?".repeat(c.len_utf8()));
         } else {
-            c.into()
+            one_line.push(c);
         }
-    };
-    let pattern = text::display(&escaped.chars().map(one_line).collect::<String>());
+    }
+    let pattern = Text::from(one_line).to_string();
     if pattern.is_empty() || pattern.starts_with('-') {
         format!("./{pattern}")
     } else {

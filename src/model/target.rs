@@ -1,17 +1,18 @@
 //! Where in the project a write lands.
 
 use super::effects::Kind;
-use super::text;
+use super::text::Text;
 use std::path::PathBuf;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     pub checkout: PathBuf,
-    /// From the checkout's root, perhaps with holes. Empty for the root itself.
-    pub path: String,
+    /// From the checkout's root. Empty for the root itself.
+    pub path: Text,
     pub kind: Kind,
-    /// The path names all that changes, so there is no need to look afterwards.
+    /// The path names all that changes, so there is no need to look further.
     pub exact: bool,
+    /// The part of the call that makes the write.
     pub by: String,
     pub program: String,
 }
@@ -26,10 +27,12 @@ impl Target {
     }
 
     pub fn shown_path(&self) -> String {
-        match self.path.as_str() {
-            _ if self.is_repository() => ".git".into(),
-            "" => ".".into(),
-            path => text::display(path),
+        if self.is_repository() {
+            ".git".into()
+        } else if self.path.is_empty() {
+            ".".into()
+        } else {
+            self.path.to_string()
         }
     }
 }

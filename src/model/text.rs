@@ -12,6 +12,140 @@ pub const DEEP: char = '\u{FDD2}';
 pub const HOLES: [char; 3] = [UNKNOWN, WILD, DEEP];
 pub const UNKNOWN_TEXT: &str = "\u{FDD0}";
 
+/// A stretch of text that cannot be known beforehand.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hole {
+    /// Any text, slashes included: an unset variable, or the output of a program.
+    Anything,
+    /// Any part of one file name: a glob's `*`, `?` or `[a-z]`.
+    InName,
+    /// Any number of folders: a glob's `**`, or what `find` walks through.
+    Folders,
+}
+
+impl Hole {
+    const fn mark(self) -> char {
+        match self {
+            Self::Anything => UNKNOWN,
+            Self::InName => WILD,
+            Self::Folders => DEEP,
+        }
+    }
+
+    fn marked_by(mark: char) -> Option<Self> {
+        let all = [Self::Anything, Self::InName, Self::Folders];
+        all.into_iter().find(|hole| hole.mark() == mark)
+    }
+}
+
+/// Text that may have holes. It is displayed as a glob would spell it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Text(String);
+
+impl Text {
+    /// The text, if it has no holes.
+    pub fn known(&self) -> Option<&str> {
+        self.is_known().then_some(&self.0)
+    }
+
+    pub fn is_known(&self) -> bool {
+        is_known(&self.0)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// With a mark for each hole, for a matcher or parser that lets the marks through.
+    pub fn marked(&self) -> &str {
+        &self.0
+    }
+
+    pub fn has_hole(&self, hole: Hole) -> bool {
+        self.0.contains(hole.mark())
+    }
+
+    pub fn leading_hole(&self) -> Option<Hole> {
+        self.0.chars().next().and_then(Hole::marked_by)
+    }
+
+    pub fn trailing_hole(&self) -> Option<Hole> {
+        self.0.chars().next_back().and_then(Hole::marked_by)
+    }
+
+    /// What follows the last hole, or all of a text that has none.
+    pub fn known_suffix(&self) -> &str {
+        self.0.rsplit(HOLES).next().unwrap_or_default()
+    }
+
+    /// Nothing is known of it but that it is there.
+    pub fn is_only_holes(&self) -> bool {
+        !self.is_empty() && self.0.trim_matches(HOLES).is_empty()
+    }
+
+    /// The names of a path, without the empty ones and `.`.
+    pub fn names(&self) -> impl Iterator<Item = Self> {
+        components(&self.0).map(Self::from)
+    }
+
+    /// This path, then `rest` below it. Either may be empty.
+    pub fn child(&self, rest: &Self) -> Self {
+        if self.is_empty() || rest.is_empty() {
+            return Self(format!("{}{}", self.0, rest.0));
+        }
+        Self(format!("{}/{}", self.0.trim_end_matches('/'), rest.0))
+    }
+
+    /// Splits a path before the name that holds its first hole.
+    pub fn split_at_first_hole(&self) -> Option<(&str, Self)> {
+        let hole = self.0.find(HOLES)?;
+        let name_start = self.0[..hole].rfind('/').map_or(0, |slash| slash + 1);
+        let (folder, rest) = self.0.split_at(name_start);
+        let names: Vec<&str> = components(rest).collect();
+        Some((folder, Self(names.join("/"))))
+    }
+
+    /// What `find` lists may be its own starting point, so an unknown name that
+    /// follows any number of folders may stand for no name at all.
+    pub fn without_optional_names(&self) -> Self {
+        let with_name = format!("{DEEP}/{UNKNOWN}/");
+        Self(self.0.replace(&with_name, &format!("{DEEP}/")))
+    }
+
+    /// Folds `.` and `..` in an absolute path as text, the way `cd` does.
+    pub fn folded(&self) -> Self {
+        Self(fold(&self.0))
+    }
+
+    pub fn relation_to(&self, known: &str) -> Relation {
+        relation(&self.0, known)
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self(text)
+    }
+}
+
+impl From<Hole> for Text {
+    fn from(hole: Hole) -> Self {
+        Self(hole.mark().into())
+    }
+}
+
+impl std::fmt::Display for Text {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&display(&self.0))
+    }
+}
+
 pub fn unknown() -> String {
     UNKNOWN_TEXT.into()
 }
@@ -130,11 +264,11 @@ pub fn dirname(path: &str) -> String {
 /// How a path with holes stands to a known one.
 #[derive(Debug, PartialEq)]
 pub enum Relation {
-    Apart,
+    Disjoint,
     /// It names the known path, or a folder above it.
     Holds,
     /// It may name something below the known path: this, from there.
-    Below(String),
+    Below(Text),
 }
 
 pub fn relation(pattern: &str, known: &str) -> Relation {
@@ -143,16 +277,11 @@ pub fn relation(pattern: &str, known: &str) -> Relation {
         match parts.next() {
             None => return Relation::Holds,
             Some(part) if part.contains(DEEP) => {
-                return Relation::Below(
-                    [part]
-                        .into_iter()
-                        .chain(parts)
-                        .collect::<Vec<_>>()
-                        .join("/"),
-                );
+                let rest: Vec<&str> = [part].into_iter().chain(parts).collect();
+                return Relation::Below(rest.join("/").into());
             }
-            Some(part) if !name_matches(part, name) => return Relation::Apart,
-            Some(part) if part.contains(UNKNOWN) => return Relation::Below(unknown()),
+            Some(part) if !name_matches(part, name) => return Relation::Disjoint,
+            Some(part) if part.contains(UNKNOWN) => return Relation::Below(Hole::Anything.into()),
             Some(_) => {}
         }
     }
@@ -160,7 +289,7 @@ pub fn relation(pattern: &str, known: &str) -> Relation {
     if rest.is_empty() {
         Relation::Holds
     } else {
-        Relation::Below(rest)
+        Relation::Below(rest.into())
     }
 }
 
@@ -227,8 +356,8 @@ mod tests {
     #[test]
     fn a_glob_is_compared_with_a_path_name_by_name() {
         let relation = |glob| relation(&from_glob(glob), "/home/dev/project");
-        assert_eq!(relation("/home/dev/*.log"), Relation::Apart);
-        assert_eq!(relation("/home/dev/project-old/a"), Relation::Apart);
+        assert_eq!(relation("/home/dev/*.log"), Relation::Disjoint);
+        assert_eq!(relation("/home/dev/project-old/a"), Relation::Disjoint);
         assert_eq!(relation("/home/*/p[a-z]o*t"), Relation::Holds);
         assert_eq!(
             relation("/home/dev/*/src/a.rs"),
@@ -236,7 +365,7 @@ mod tests {
         );
         assert_eq!(
             relation("/home/**/*.pyc"),
-            Relation::Below(from_glob("**/*.pyc"))
+            Relation::Below(from_glob("**/*.pyc").into())
         );
     }
 

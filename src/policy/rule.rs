@@ -3,7 +3,7 @@
 use crate::classify::{Kind, Limit, Opaque};
 use crate::model::globs::Globs;
 use crate::model::target::Target;
-use crate::model::text::{self, DEEP, Relation};
+use crate::model::text::{self, DEEP, Relation, Text};
 use crate::repo::config::{Config, Reach};
 use crate::store::{InHand, Request};
 
@@ -136,8 +136,8 @@ pub fn holds<'a>(reach: Reach, subagent: impl Fn() -> Option<&'a str>) -> bool {
     reach == Reach::Both || (reach == Reach::Subagents) == subagent().is_some()
 }
 
-pub fn is_not_project_work(path: &str, config: &Config) -> bool {
-    text::components(path).next() == Some(".workgate") || config.exempt.covers(path)
+pub fn is_not_project_work(path: &Text, config: &Config) -> bool {
+    text::components(path.marked()).next() == Some(".workgate") || config.exempt.covers(path)
 }
 
 /// `None` for work that may write anywhere.
@@ -168,17 +168,19 @@ fn sweeps_state(pattern: &str) -> bool {
 }
 
 fn takes_own_state(target: &Target, facts: &Facts) -> bool {
-    let path = target.path.as_str();
+    let path = target.path.marked();
     let aimed_inside = path.starts_with(".workgate/");
     let removes = target.removes_tree() || target.kind == Kind::Entry;
     let holds_state = target.checkout == facts.root;
     let hits = |own| match text::relation(path, own) {
-        Relation::Apart => false,
+        Relation::Disjoint => false,
         Relation::Holds => {
             aimed_inside
                 || (holds_state && (target.removes_tree() || (removes && path == ".workgate")))
         }
-        Relation::Below(rest) => aimed_inside || (holds_state && removes && sweeps_state(&rest)),
+        Relation::Below(rest) => {
+            aimed_inside || (holds_state && removes && sweeps_state(rest.marked()))
+        }
     };
     hits(".workgate/state") || hits(".workgate/config.toml")
 }

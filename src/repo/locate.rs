@@ -1,69 +1,42 @@
-//! Where a write lands: in which checkout of the project, if any, and on what.
+//! Places a write in the project: in which checkout, if any, and on what.
 
-use crate::classify::{Kind, Write};
+use super::project::{self, Project};
+use crate::model::effects::{Kind, Write};
 use crate::model::target::Target;
-use crate::model::text::{self, DEEP, HOLES, Relation, UNKNOWN};
+use crate::model::text::{Hole, Relation, Text};
 use crate::platform;
-use crate::repo::project::{self, Project};
 use std::path::{Path, PathBuf};
+
+/// A path with its links followed, as far as it is known.
+struct Resolved {
+    known: PathBuf,
+    /// From the name that holds the first hole. Empty if there is none.
+    rest: Text,
+}
 
 /// `None` for a write that is outside the project.
 pub fn locate(write: &Write, project: &Project) -> Option<Target> {
-    let (fixed, unfixed) = resolve_fixed_part(write);
-    if project::is_device(&fixed) {
+    let resolved = resolve(&destination(write), write.kind);
+    if project::is_device(&resolved.known) {
         return None;
     }
-    let is_repository = matches!(write.kind, Kind::Repository | Kind::Checkout);
-    let (checkout, path) = match project.checkout_of(&fixed) {
-        Some(checkout) => (
-            checkout,
-            fixed
-                .strip_prefix(checkout)
-                .ok()?
-                .join(&unfixed)
-                .to_string_lossy()
-                .trim_end_matches('/')
-                .to_owned(),
-        ),
-        // An unknown name in a temporary folder is taken to be a scratch file, even if the project lies there too.
-        None if unfixed
-            .split('/')
-            .next()
-            .is_some_and(|name| name.contains(UNKNOWN))
-            && is_temporary(&fixed) =>
-        {
-            return None;
+    let (checkout, mut path) = match project.checkout_of(&resolved.known) {
+        Some(checkout) => {
+            let inside = resolved.known.strip_prefix(checkout).ok()?;
+            (checkout, as_text(inside).child(&resolved.rest))
         }
-        None => [&project.checkout, &project.root]
-            .into_iter()
-            .find_map(|checkout| {
-                let path = match text::relation(
-                    &fixed.join(&unfixed).to_string_lossy(),
-                    &checkout.to_string_lossy(),
-                ) {
-                    Relation::Below(path) => path,
-                    Relation::Holds
-                        if matches!(write.kind, Kind::Tree | Kind::Remove | Kind::Sweep) =>
-                    {
-                        String::new()
-                    }
-                    Relation::Holds if is_repository && !unfixed.is_empty() => String::new(),
-                    _ => return None,
-                };
-                Some((checkout.as_path(), path))
-            })?,
+        None => reach_from_outside(&resolved, write.kind, project)?,
     };
-    let on_disk = text::is_known(&path).then(|| checkout.join(&path));
-    let is = |test: fn(&Path) -> bool| on_disk.as_deref().is_some_and(test);
+    let on_disk = path.known().map(|path| checkout.join(path));
     let exact = match write.kind {
         Kind::File | Kind::Entry => on_disk.is_some(),
-        Kind::Tree | Kind::Remove | Kind::Sweep => is(Path::is_file),
-        Kind::Repository | Kind::Checkout => write.kind == Kind::Repository,
+        Kind::Tree | Kind::Remove | Kind::Sweep => on_disk.as_deref().is_some_and(Path::is_file),
+        Kind::Repository => true,
+        Kind::Checkout => false,
     };
-    let path = match write.kind {
-        Kind::Tree if is(Path::is_dir) => format!("{path}/{DEEP}").trim_start_matches('/').into(),
-        _ => path,
-    };
+    if write.kind == Kind::Tree && on_disk.as_deref().is_some_and(Path::is_dir) {
+        path = path.child(&Hole::Folders.into());
+    }
     Some(Target {
         checkout: checkout.into(),
         path,
@@ -74,40 +47,74 @@ pub fn locate(write: &Write, project: &Project) -> Option<Target> {
     })
 }
 
-/// The path up to its first hole, with links followed, and the rest.
-fn resolve_fixed_part(write: &Write) -> (PathBuf, String) {
-    let is_folder = |path: &str| path.ends_with(['/', DEEP]) || Path::new(path).is_dir();
-    let path = match &write.name_inside {
-        Some(name) if is_folder(&write.path) => format!("{}/{name}", write.path),
-        _ => write.path.clone(),
+/// `cp a b` writes `b/a` if `b` is a folder.
+fn destination(write: &Write) -> Text {
+    let path = &write.path;
+    let is_folder = || {
+        path.marked().ends_with('/')
+            || path.trailing_hole() == Some(Hole::Folders)
+            || path.known().is_some_and(|path| Path::new(path).is_dir())
     };
-    // What `find` lists may be its own starting point, so an unknown name in the middle may stand for none.
-    let path = path.replace(&format!("{DEEP}/{UNKNOWN}/"), &format!("{DEEP}/"));
-    let keeps_last_link =
-        matches!(write.kind, Kind::Entry | Kind::Remove) && !path.ends_with(['/', '.']);
-    match (path.find(HOLES), path.rsplit_once('/')) {
-        (Some(hole), _) => {
-            let (fixed, unfixed) =
-                path.split_at(path[..hole].rfind('/').map_or(0, |slash| slash + 1));
-            // A folder with a hole in its name cannot be looked up, so `a/*/../b` is folded as text.
-            match text::components(unfixed).any(|name| name == "..") {
-                true => resolve_fixed_part(&Write {
-                    path: text::fold(&path),
-                    name_inside: None,
-                    ..write.clone()
-                }),
-                false => (
-                    project::resolve(Path::new(fixed)),
-                    text::components(unfixed).collect::<Vec<_>>().join("/"),
-                ),
-            }
-        }
-        (None, Some((folder, name))) if keeps_last_link => (
-            project::resolve(&Path::new("/").join(folder)).join(name),
-            String::new(),
-        ),
-        (None, _) => (project::resolve(Path::new(&path)), String::new()),
+    match &write.name_inside {
+        Some(name) if is_folder() => path.child(name).without_optional_names(),
+        _ => path.without_optional_names(),
     }
+}
+
+fn resolve(path: &Text, kind: Kind) -> Resolved {
+    let Some((folder, rest)) = path.split_at_first_hole() else {
+        return Resolved {
+            known: resolve_known(path.marked(), kind),
+            rest: Text::default(),
+        };
+    };
+    // A folder with a hole in its name cannot be looked up, so `a/*/../b` is folded as text.
+    if rest.names().any(|name| name.known() == Some("..")) {
+        return resolve(&path.folded(), kind);
+    }
+    let known = project::resolve(Path::new(folder));
+    Resolved { known, rest }
+}
+
+fn resolve_known(path: &str, kind: Kind) -> PathBuf {
+    let means_the_link = matches!(kind, Kind::Entry | Kind::Remove) && !path.ends_with(['/', '.']);
+    match path.rsplit_once('/') {
+        Some((folder, name)) if means_the_link => {
+            project::resolve(&Path::new("/").join(folder)).join(name)
+        }
+        _ => project::resolve(Path::new(path)),
+    }
+}
+
+/// A tree or a pattern that starts outside may still take in a checkout.
+fn reach_from_outside<'p>(
+    resolved: &Resolved,
+    kind: Kind,
+    project: &'p Project,
+) -> Option<(&'p Path, Text)> {
+    // An unknown name in a temporary folder is a scratch file, even if the project lies there too.
+    let first_name = resolved.rest.names().next().unwrap_or_default();
+    if first_name.has_hole(Hole::Anything) && is_temporary(&resolved.known) {
+        return None;
+    }
+    let takes_all_below = match kind {
+        Kind::Tree | Kind::Remove | Kind::Sweep => true,
+        Kind::Repository | Kind::Checkout => !resolved.rest.is_empty(),
+        Kind::File | Kind::Entry => false,
+    };
+    let whole = as_text(&resolved.known).child(&resolved.rest);
+    for checkout in [&project.checkout, &project.root] {
+        match whole.relation_to(&checkout.to_string_lossy()) {
+            Relation::Below(path) => return Some((checkout, path)),
+            Relation::Holds if takes_all_below => return Some((checkout, Text::default())),
+            Relation::Holds | Relation::Disjoint => {}
+        }
+    }
+    None
+}
+
+fn as_text(path: &Path) -> Text {
+    path.to_string_lossy().into_owned().into()
 }
 
 fn is_temporary(folder: &Path) -> bool {

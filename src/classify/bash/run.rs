@@ -46,8 +46,8 @@ impl Walker<'_> {
         if self.program == "workgate" {
             self.seen.clear();
             self.effects.steps.push(Step::Workgate(OwnCommand {
-                args: args.to_vec(),
-                folder: self.state.folder.clone(),
+                args: args.iter().cloned().map(Into::into).collect(),
+                folder: self.state.folder.clone().into(),
                 certain: !self.in_branch && args.iter().all(|arg| text::is_known(arg)),
                 follows_program: self.ran_program,
             }));

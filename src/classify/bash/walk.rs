@@ -297,8 +297,8 @@ impl<'a> Walker<'a> {
         let path = text::join(&self.state.folder, path);
         let write = Write {
             kind,
-            path,
-            name_inside,
+            path: path.into(),
+            name_inside: name_inside.map(Into::into),
             by: self.source.clone(),
             program: self.program.clone(),
         };
