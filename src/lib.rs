@@ -12,7 +12,7 @@ mod harness;
 mod hook;
 pub mod model;
 mod observe;
-mod platform;
+pub mod platform;
 mod policy;
 mod repo;
 mod setup;

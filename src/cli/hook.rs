@@ -1,5 +1,6 @@
 //! `workgate hook`: the one place that catches faults. Whatever happens, it prints one JSON object and exits 0.
 
+use super::SUCCESS;
 use super::output::warn;
 use super::place::Place;
 use crate::harness;
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 
-pub fn run(named: Option<Harness>, place: &Place) -> i32 {
+pub fn run(named: Option<Harness>, place: &Place) -> u8 {
     panic::set_hook(Box::new(|fault| warn(&printable(&fault.to_string()))));
     let answered = panic::catch_unwind(|| {
         let (call, tool) = read_payload(named, place)?;
@@ -26,7 +27,7 @@ pub fn run(named: Option<Harness>, place: &Place) -> i32 {
     })
 }
 
-pub fn bad_arguments(error: &clap::Error) -> i32 {
+pub fn bad_arguments(error: &clap::Error) -> u8 {
     let message = error.to_string();
     print(pass_because(
         message
@@ -84,12 +85,12 @@ fn pass_because(cause: &str) -> Value {
     json!({})
 }
 
-fn print(answer: Value) -> i32 {
+fn print(answer: Value) -> u8 {
     // If the harness has stopped listening, there is nobody left to tell.
     io::stdout()
         .write_all(format!("{answer}\n").as_bytes())
         .ok();
-    libc::EXIT_SUCCESS
+    SUCCESS
 }
 
 #[cfg(test)]

@@ -19,8 +19,11 @@ use clap::CommandFactory;
 use place::Place;
 use std::ffi::OsString;
 
+const SUCCESS: u8 = 0;
+const FAILURE: u8 = 1;
+
 /// Returns the exit status.
-pub fn main(words: &[OsString]) -> i32 {
+pub fn main(words: &[OsString]) -> u8 {
     // What harnesses run, thousands of times a day, skips building the parser for all the rest.
     if let [_, command, rest @ ..] = words
         && command == "hook"
@@ -43,7 +46,7 @@ pub fn main(words: &[OsString]) -> i32 {
         format!("{error:#}")
             .lines()
             .for_each(|line| output::warn(&printable(line)));
-        libc::EXIT_FAILURE
+        FAILURE
     })
 }
 
@@ -56,7 +59,7 @@ fn names_hook(words: &[OsString]) -> bool {
         .is_some_and(|command| command == "hook")
 }
 
-fn run(args: Args) -> Result<i32> {
+fn run(args: Args) -> Result<u8> {
     let place = Place {
         project: args.project,
         session: args.session,
@@ -84,5 +87,5 @@ fn run(args: Args) -> Result<i32> {
         }
     };
     output::print(&text)?;
-    Ok(libc::EXIT_SUCCESS)
+    Ok(SUCCESS)
 }

@@ -3,6 +3,7 @@
 use super::args::{Format, Setup};
 use super::output::{self, BAD, BOLD, DIM, GOOD, NOTABLE, PLAIN, paint, table};
 use super::place::Place;
+use super::{FAILURE, SUCCESS};
 use crate::model::call::Harness;
 use crate::model::wording::printable;
 use crate::platform;
@@ -102,7 +103,7 @@ fn carry_out(edits: &[Edit], dry_run: bool, if_none: &str) -> Result<String> {
     })
 }
 
-pub fn doctor(place: &Place, format: Format) -> Result<i32> {
+pub fn doctor(place: &Place, format: Format) -> Result<u8> {
     let project = place.nearest_project()?;
     let findings = setup::doctor(
         &project,
@@ -140,9 +141,5 @@ pub fn doctor(place: &Place, format: Format) -> Result<i32> {
         )?,
         false => table("", &rows),
     })?;
-    Ok(if healthy {
-        libc::EXIT_SUCCESS
-    } else {
-        libc::EXIT_FAILURE
-    })
+    Ok(if healthy { SUCCESS } else { FAILURE })
 }

@@ -8,7 +8,6 @@ const HUGE_PAGE: usize = 2 << 20;
 
 pub enum Buffer {
     Small(Vec<u8>),
-    /// Taking a large payload's pages one fault at a time would cost more than parsing it, so it gets huge ones.
     Large(MmapMut, usize),
 }
 
@@ -21,8 +20,7 @@ impl Buffer {
             return Ok(Self::Small(start));
         }
         let mut pages = MmapMut::map_anon(most.next_multiple_of(HUGE_PAGE))?;
-        #[cfg(target_os = "linux")]
-        pages.advise(memmap2::Advice::HugePage).ok();
+        crate::platform::prefer_huge_pages(&pages);
         pages[..length].copy_from_slice(&start);
         while let read @ 1.. = source.read(&mut pages[length..])? {
             length += read;

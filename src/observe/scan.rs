@@ -3,16 +3,15 @@
 //! A created or changed file shows by its ctime, which no program can set back. A deleted one leaves no time, so a
 //! baseline lists the files of the last scan.
 
-use crate::platform;
+use crate::platform::{self, changed_at};
 use crate::repo::project;
 use crate::store::Journal;
 use anyhow::Result;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::fs::{self, Metadata};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+
+use std::fs;
+
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -31,12 +30,6 @@ pub struct Change {
 pub enum Outcome {
     Changes(Vec<Change>),
     OverBudget,
-}
-
-pub fn changed_at(file: &Metadata) -> i64 {
-    file.ctime()
-        .saturating_mul(1_000_000_000)
-        .saturating_add(file.ctime_nsec())
 }
 
 /// When a path last changed. One that is gone takes the time of the nearest folder above it that is left.
@@ -73,7 +66,7 @@ pub fn scan(journal: &Journal, checkout: &Path, since: i64, budget: Duration) ->
     if listing != stored {
         let mut before = baseline(&stored);
         for file in &mut files {
-            let is_new = !before.remove(file.path.as_os_str());
+            let is_new = !before.remove(file.path.as_path());
             let moved_with = moved_folders
                 .iter()
                 .find(|folder| is_new && file.path.starts_with(&folder.path));
@@ -122,12 +115,12 @@ fn baseline_name(checkout: &Path) -> String {
 fn record(sign: u8, path: &Path) -> impl Iterator<Item = u8> {
     [sign]
         .into_iter()
-        .chain(path.as_os_str().as_bytes().iter().copied())
+        .chain(platform::path_to_bytes(path).iter().copied())
         .chain([0])
 }
 
 /// The baseline is only a cache, so one that cannot be read counts as empty.
-fn baseline(stored: &[u8]) -> HashSet<&OsStr> {
+fn baseline(stored: &[u8]) -> HashSet<&Path> {
     let mut paths = HashSet::new();
     for record in stored
         .strip_prefix(BASELINE_HEADER)
@@ -135,8 +128,8 @@ fn baseline(stored: &[u8]) -> HashSet<&OsStr> {
         .split(|&byte| byte == 0)
     {
         match record.split_first() {
-            Some((b'+', path)) => paths.insert(OsStr::from_bytes(path)),
-            Some((b'-', path)) => paths.remove(OsStr::from_bytes(path)),
+            Some((b'+', path)) => paths.insert(platform::path_from_bytes(path)),
+            Some((b'-', path)) => paths.remove(platform::path_from_bytes(path)),
             _ => continue,
         };
     }
@@ -190,9 +183,7 @@ fn walk(checkout: &Path, since: i64, budget: Duration) -> Option<Tree> {
             let mut tree = tree.lock().expect("no walker panics");
             if !found.is_dir() {
                 tree.files.push(change);
-            } else if change.at >= since
-                && (found.mtime(), found.mtime_nsec()) != (found.ctime(), found.ctime_nsec())
-            {
+            } else if change.at >= since && platform::modified_at(&found) != change.at {
                 tree.moved_folders.push(change);
             }
             WalkState::Continue

@@ -17,7 +17,7 @@ struct Resolved {
 /// `None` for a write that is outside the project.
 pub fn locate(write: &Write, project: &Project) -> Option<Target> {
     let resolved = resolve(&destination(write), write.kind);
-    if project::is_device(&resolved.known) {
+    if platform::is_device(&resolved.known) {
         return None;
     }
     let (checkout, mut path) = match project.checkout_of(&resolved.known) {
@@ -118,7 +118,5 @@ fn as_text(path: &Path) -> Text {
 }
 
 fn is_temporary(folder: &Path) -> bool {
-    [Path::new("/tmp"), Path::new("/var/tmp"), &platform::temp()]
-        .iter()
-        .any(|temp| folder == project::resolve(temp))
+    platform::temp_folders().any(|temp| folder == project::resolve(&temp))
 }

@@ -98,7 +98,7 @@ pub fn resolve(path: &Path) -> PathBuf {
             }
             if matches!(component, Component::Normal(_))
                 && *links_left > 0
-                && !is_device(&resolved)
+                && !platform::is_device(&resolved)
                 && let Ok(destination) = fs::read_link(&resolved)
             {
                 *links_left -= 1;
@@ -117,9 +117,4 @@ pub fn resolve(path: &Path) -> PathBuf {
         path,
         &mut 40,
     )
-}
-
-/// The links here, such as `/dev/stderr`, would lead to the hook's own descriptors.
-pub fn is_device(path: &Path) -> bool {
-    (path.starts_with("/dev") && !path.starts_with("/dev/shm")) || path.starts_with("/proc")
 }

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Serializer, Value, json};
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::{Path, PathBuf};
 
 /// `None` stands for no file.
@@ -42,7 +42,7 @@ impl Edit {
         let write = || {
             fs::create_dir_all(&folder)?;
             let mut file = tempfile::Builder::new()
-                .permissions(Permissions::from_mode(0o666))
+                .permissions(platform::ordinary_permissions())
                 .tempfile_in(&folder)?;
             if let Ok(existing) = fs::metadata(&path) {
                 file.as_file().set_permissions(existing.permissions())?;

@@ -4,10 +4,10 @@
 
 use super::files::{append_to, line_of};
 use super::{InHand, Journal, Written};
+use crate::platform;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -51,10 +51,7 @@ impl Journal {
             .set_modified(SystemTime::now())
             .and_then(|()| log.metadata());
         let now = || i64::try_from(Timestamp::now().as_nanosecond()).unwrap_or_default();
-        call.at = touched.map_or_else(
-            |_| now(),
-            |log| log.ctime() * 1_000_000_000 + log.ctime_nsec(),
-        );
+        call.at = touched.map_or_else(|_| now(), |log| platform::changed_at(&log));
         append_to(&log, &line_of(&call)?, b'\n')
             .with_context(|| format!("cannot write in {}", self.folder.display()))
     }

@@ -10,7 +10,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::FileExt;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -174,7 +174,7 @@ impl Journal {
 
     pub(super) fn open_to_write(&self, name: &str, options: &mut OpenOptions) -> Result<File> {
         let path = self.prepare(name)?;
-        let mut open = || platform::open_regular(&path, options, libc::O_NOFOLLOW);
+        let mut open = || platform::open_regular(&path, options, platform::Links::Refuse);
         let opened = match open() {
             Err(_) if is_irregular(&path) => self
                 .set_aside(&path, "not a regular file")
@@ -196,7 +196,8 @@ impl Journal {
         }
         let path = self.folder.join(name);
         let mut bytes = Vec::new();
-        let opened = platform::open_regular(&path, File::options().read(true), libc::O_NOFOLLOW);
+        let opened =
+            platform::open_regular(&path, File::options().read(true), platform::Links::Refuse);
         match opened.and_then(|mut file| file.read_to_end(&mut bytes)) {
             Ok(_) => Ok(Some(bytes)),
             Err(error)
@@ -344,7 +345,7 @@ pub(super) fn line_of(record: &impl Serialize) -> Result<Vec<u8>> {
 pub(super) fn append_to(mut log: &File, records: &[u8], terminator: u8) -> io::Result<()> {
     let mut last = [terminator];
     if let Some(offset) = log.metadata()?.len().checked_sub(1) {
-        log.read_at(&mut last, offset)?;
+        platform::read_at(log, &mut last, offset)?;
     }
     if last == [terminator] {
         log.write_all(records)

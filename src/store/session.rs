@@ -143,7 +143,7 @@ impl Journal {
         };
         std::fs::create_dir_all(signpost.with_file_name(""))?;
         std::fs::remove_file(&signpost).ok();
-        Ok(std::os::unix::fs::symlink(root, signpost)?)
+        Ok(platform::make_link(root, &signpost)?)
     }
 
     /// The project of a session whose work command ran in a folder outside it.

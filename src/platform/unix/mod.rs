@@ -1,3 +1,9 @@
 //! Linux and macOS.
 
+pub mod files;
 pub mod stack;
+pub mod start;
+
+/// Stands in for a folder that cannot be found out.
+pub const NOWHERE: &str = "/nonexistent";
+pub const SHARED_TEMP: [&str; 2] = ["/tmp", "/var/tmp"];

@@ -1,0 +1,42 @@
+//! The process's entry point.
+//!
+//! Rust's own start-up reads `/proc/self/maps` and sets up a signal stack. That takes 0.1 ms, or
+//! about a twelfth of a call, so this does only the part of it that is needed.
+
+use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
+use std::os::unix::ffi::OsStrExt;
+
+/// Defines `main` in a `#![no_main]` program, as a function from arguments to exit status.
+#[macro_export]
+macro_rules! entry_point {
+    ($main:path) => {
+        #[unsafe(no_mangle)]
+        extern "C" fn main(
+            count: std::ffi::c_int,
+            words: *const *const std::ffi::c_char,
+        ) -> std::ffi::c_int {
+            // SAFETY: these are the C runtime's own arguments to `main`.
+            let arguments = unsafe { $crate::platform::arguments(count, words) };
+            $main(&arguments).into()
+        }
+    };
+}
+
+/// Readies the process, and copies its arguments.
+///
+/// # Safety
+///
+/// `words` must point to `count` strings that end in NUL.
+pub unsafe fn arguments(count: c_int, words: *const *const c_char) -> Vec<OsString> {
+    // A closed pipe, or a limit on file size, must fail the write and not kill the process.
+    for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
+        // SAFETY: ignoring a signal installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+    let copy = |index: c_int| {
+        // SAFETY: the caller vouches for each of the strings.
+        let word = unsafe { CStr::from_ptr(*words.offset(index as isize)) };
+        OsStr::from_bytes(word.to_bytes()).to_owned()
+    };
+    (0..count).map(copy).collect()
+}
