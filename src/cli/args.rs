@@ -1,7 +1,8 @@
 //! The command line.
 
-use crate::model::call::Harness;
+use crate::harness;
 use crate::store::Request;
+use clap::builder::PossibleValuesParser;
 use clap::{Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -50,6 +51,10 @@ impl Args {
         };
         Self::try_parse_from(words.into_iter().map(Into::into).map(marked))
     }
+}
+
+fn harness_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(harness::ALL.iter().map(|harness| harness.profile().name))
 }
 
 #[derive(Subcommand)]
@@ -111,7 +116,8 @@ pub enum Command {
     )]
     Hook {
         /// By default, the payload's shape tells which
-        harness: Option<Harness>,
+        #[arg(value_parser = harness_names())]
+        harness: Option<String>,
     },
     /// Print a shell's completion script
     #[command(
@@ -130,8 +136,8 @@ pub struct Format {
 #[derive(clap::Args)]
 pub struct Setup {
     /// By default, those that are found
-    #[arg(value_name = "HARNESS")]
-    pub harnesses: Vec<Harness>,
+    #[arg(value_name = "HARNESS", value_parser = harness_names())]
+    pub harnesses: Vec<String>,
     /// The user's settings, which cover every project
     #[arg(long, conflicts_with = "shared")]
     pub user: bool,

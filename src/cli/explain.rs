@@ -3,7 +3,7 @@
 use super::args::Format;
 use super::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, table};
 use super::place::Place;
-use crate::harness;
+
 use crate::hook::Hook;
 use crate::model::call::{Call, Tool};
 use crate::platform;
@@ -35,7 +35,10 @@ struct Write {
 pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result<String> {
     let (call, tool) = match command {
         Some(command) => typed_call(place, command)?,
-        None => super::hook::read_payload(None, place)?,
+        None => {
+            let received = super::hook::read_payload(None, place)?;
+            (received.call, received.tool)
+        }
     };
     let hook = Hook::new(&call);
     ensure!(
@@ -123,20 +126,9 @@ fn typed_call(place: &Place, script: String) -> Result<(Call, Tool)> {
             );
             crate::model::call::MANUAL_SESSION.into()
         });
-    let (sample, _) = harness::sample_write(crate::model::call::Harness::Claude, &folder);
-    let (call, _) = harness::read(sample.to_string().as_bytes(), None)?;
-    Ok((
-        Call {
-            session,
-            anchor: project.checkout,
-            folder,
-            ..call
-        },
-        Tool::Shell {
-            script,
-            background: false,
-        },
-    ))
+    let call = Call::imagined(session, project.checkout, folder);
+    let background = false;
+    Ok((call, Tool::Shell { script, background }))
 }
 
 fn as_text(explanation: Explanation) -> String {

@@ -3,20 +3,24 @@
 use super::SUCCESS;
 use super::output::warn;
 use super::place::Place;
-use crate::harness;
+use crate::harness::{self, Harness, Received};
 use crate::hook::{Hook, Notice, Reply};
-use crate::model::call::{Call, Harness, Tool};
+use crate::model::call::Call;
 use crate::model::wording::printable;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 
-pub fn run(named: Option<Harness>, place: &Place) -> u8 {
+pub fn run(named: Option<&'static dyn Harness>, place: &Place) -> u8 {
     panic::set_hook(Box::new(|fault| warn(&printable(&fault.to_string()))));
     let answered = panic::catch_unwind(|| {
-        let (call, tool) = read_payload(named, place)?;
-        anyhow::Ok(answer(&call, |hook| hook.run(tool)))
+        let Received {
+            harness,
+            call,
+            tool,
+        } = read_payload(named, place)?;
+        anyhow::Ok(answer(harness, &call, |hook| hook.run(tool)))
     });
     print(match answered {
         Ok(Ok(answer)) => answer,
@@ -38,18 +42,22 @@ pub fn bad_arguments(error: &clap::Error) -> u8 {
     ))
 }
 
-pub fn read_payload(named: Option<Harness>, place: &Place) -> Result<(Call, Tool)> {
+pub fn read_payload(named: Option<&'static dyn Harness>, place: &Place) -> Result<Received> {
     ensure!(
         !io::stdin().is_terminal(),
         "expected a JSON payload on stdin. Usage: workgate hook < payload.json, or workgate explain 'SHELL COMMAND'"
     );
-    let (mut call, tool) = harness::read(io::stdin().lock(), named)?;
-    call.anchor = place.project.clone().unwrap_or(call.anchor);
-    call.session = place.session.clone().unwrap_or(call.session);
-    Ok((call, tool))
+    let mut received = harness::decode(io::stdin().lock(), named)?;
+    if let Some(project) = &place.project {
+        received.call.anchor.clone_from(project);
+    }
+    if let Some(session) = &place.session {
+        received.call.session.clone_from(session);
+    }
+    Ok(received)
 }
 
-fn answer(call: &Call, stages: impl FnOnce(&Hook) -> Reply) -> Value {
+fn answer(harness: &dyn Harness, call: &Call, stages: impl FnOnce(&Hook) -> Reply) -> Value {
     let hook = Hook::new(call);
     let reply = panic::catch_unwind(AssertUnwindSafe(|| stages(&hook))).unwrap_or_else(|fault| {
         let cause = fault
@@ -77,7 +85,7 @@ fn answer(call: &Call, stages: impl FnOnce(&Hook) -> Reply) -> Value {
             hook.project.root.display()
         )));
     }
-    harness::write(call, &reply.answer)
+    harness.encode(call, &reply.answer)
 }
 
 fn pass_because(cause: &str) -> Value {
@@ -103,9 +111,9 @@ mod tests {
         std::fs::create_dir(project.path().join(".git")).unwrap();
         let payload =
             json!({"cwd": project.path(), "tool_name": "Bash", "tool_input": {"command": "rm x"}});
-        let (call, _) =
-            harness::read(payload.to_string().as_bytes(), Some(Harness::Codex)).unwrap();
-        let crash = || answer(&call, |_| panic!("out of cheese"));
+        let Received { harness, call, .. } =
+            harness::decode(payload.to_string().as_bytes(), harness::named("codex")).unwrap();
+        let crash = || answer(harness, &call, |_| panic!("out of cheese"));
 
         let told = "workgate: the gate crashed, so this call was not checked: out of cheese";
         let context = json!({"hookEventName": "PreToolUse", "additionalContext": told});

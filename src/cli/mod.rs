@@ -11,7 +11,7 @@ mod setup;
 mod status;
 mod work;
 
-use crate::model::call::Harness;
+use crate::harness;
 use crate::model::wording::printable;
 use anyhow::Result;
 use args::{Args, Command};
@@ -25,14 +25,14 @@ const FAILURE: u8 = 1;
 /// Returns the exit status.
 pub fn main(words: &[OsString]) -> u8 {
     // What harnesses run, thousands of times a day, skips building the parser for all the rest.
-    if let [_, command, rest @ ..] = words
-        && command == "hook"
-        && let named = Harness::ALL
-            .into_iter()
-            .find(|harness| rest == [harness.word()])
-        && (rest.is_empty() || named.is_some())
-    {
-        return hook::run(named, &Place::default());
+    match words {
+        [_, command] if command == "hook" => return hook::run(None, &Place::default()),
+        [_, command, name] if command == "hook" => {
+            if let Some(harness) = name.to_str().and_then(harness::named) {
+                return hook::run(Some(harness), &Place::default());
+            }
+        }
+        _ => {}
     }
     let args = match Args::from_words(words) {
         Ok(args) => args,
@@ -65,7 +65,10 @@ fn run(args: Args) -> Result<u8> {
         session: args.session,
     };
     let text = match args.command {
-        Command::Hook { harness } => return Ok(hook::run(harness, &place)),
+        Command::Hook { harness: name } => {
+            let harness = name.as_deref().and_then(harness::named);
+            return Ok(hook::run(harness, &place));
+        }
         Command::Doctor(format) => return setup::doctor(&place, format),
         Command::Work(request) => work::run(&place, &request)?,
         Command::Off { duration } => work::off(&place, duration)?,

@@ -1,6 +1,7 @@
 //! Which project and session a command means.
 
 use super::output::warn;
+use crate::harness;
 use crate::model::call::MANUAL_SESSION;
 use crate::model::wording::{brief_title, printable};
 use crate::platform;
@@ -17,23 +18,23 @@ pub struct Place {
 }
 
 impl Place {
-    /// A nested agent's shell has the ids of both harnesses.
     fn named_sessions(&self) -> Vec<String> {
-        let from_harness = ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"]
-            .into_iter()
-            .filter_map(|name| std::env::var(name).ok());
-        self.session.clone().map_or_else(
-            || from_harness.filter(|id| !id.is_empty()).collect(),
-            |id| vec![id],
-        )
+        match &self.session {
+            Some(named) => vec![named.clone()],
+            None => harness::sessions_in_environment(),
+        }
+    }
+
+    /// The folder that the command is about.
+    pub fn start(&self) -> PathBuf {
+        self.project
+            .clone()
+            .unwrap_or_else(platform::working_folder)
     }
 
     /// The nearest project, whatever the session.
     pub fn nearest_project(&self) -> Result<Project> {
-        let start = self
-            .project
-            .clone()
-            .unwrap_or_else(platform::working_folder);
+        let start = self.start();
         ensure!(start.is_dir(), "{} is not a folder", start.display());
         Ok(Project::find(&start))
     }

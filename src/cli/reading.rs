@@ -165,7 +165,7 @@ fn as_text(work: &Work, root: &Path) -> String {
         ),
         (
             "session",
-            listed(&|change| Some(format!("{} ({})", change.session, change.harness.word()))),
+            listed(&|change| Some(format!("{} ({})", change.session, change.harness.as_ref()?))),
         ),
     ];
     let facts = facts.into_iter().filter(|(_, values)| !values.is_empty());

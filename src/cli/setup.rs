@@ -4,142 +4,157 @@ use super::args::{Format, Setup};
 use super::output::{self, BAD, BOLD, DIM, GOOD, NOTABLE, PLAIN, paint, table};
 use super::place::Place;
 use super::{FAILURE, SUCCESS};
-use crate::model::call::Harness;
+use crate::harness::{self, Harness, Level, Severity};
 use crate::model::wording::printable;
 use crate::platform;
-use crate::setup::{self, Edit, Level, Reach};
-use anyhow::{Result, ensure};
-use serde_json::json;
+use crate::setup::{self, Edit, Plan, Section};
+use anyhow::{Result, bail, ensure};
+use serde_json::{Value, json};
 
-fn reach(options: &Setup) -> Option<Reach> {
-    options
-        .user
-        .then_some(Reach::User)
-        .or(options.shared.then_some(Reach::Shared))
+impl Setup {
+    fn level(&self) -> Option<Level> {
+        if self.user {
+            Some(Level::User)
+        } else {
+            self.shared.then_some(Level::Shared)
+        }
+    }
+
+    /// Those that are named, or with none named, those that `by_default` picks.
+    fn chosen(&self, by_default: impl Fn(&dyn Harness) -> bool) -> Vec<&'static dyn Harness> {
+        let mut chosen = harness::ALL.to_vec();
+        if self.harnesses.is_empty() {
+            chosen.retain(|harness| by_default(*harness));
+        } else {
+            let is_named = |name| self.harnesses.iter().any(|named| named == name);
+            chosen.retain(|harness| is_named(harness.profile().name));
+        }
+        chosen
+    }
 }
 
 pub fn init(place: &Place, options: &Setup) -> Result<String> {
-    let (project, reach) = (
-        place.nearest_project()?,
-        reach(options).unwrap_or(Reach::Personal),
-    );
-    let is_wanted = |harness: &Harness| match options.harnesses[..] {
-        [] => setup::is_found(*harness, &project),
-        _ => options.harnesses.contains(harness),
-    };
-    let harnesses: Vec<Harness> = Harness::ALL.into_iter().filter(is_wanted).collect();
+    let project = place.nearest_project()?;
+    let level = options.level().unwrap_or(Level::Personal);
+    let harnesses = options.chosen(|harness| setup::is_found(harness, &project));
+    if harnesses.is_empty() {
+        bail!(none_found());
+    }
     ensure!(
-        !harnesses.is_empty(),
-        "found no Claude Code, Codex or Gemini CLI here. Name the ones you use: workgate init claude codex gemini"
-    );
-    ensure!(
-        reach == Reach::User || !platform::is_home(&project.root),
+        level == Level::User || !platform::is_home(&project.root),
         "this is your home folder. Run this in a project, or cover every project with --user"
     );
-    let (edits, advice) = setup::init(&harnesses, reach, &project)?;
-    let done = carry_out(&edits, options.dry_run, "The hook is already set up.")?;
-    Ok([done]
-        .into_iter()
-        .chain(advice.iter().map(|line| printable(line)))
-        .collect::<Vec<_>>()
-        .join("\n"))
+    let plan = setup::init(&harnesses, level, &project)?;
+    carry_out(&plan, options.dry_run, "The hook is already set up.")
+}
+
+fn none_found() -> String {
+    let profiles = harness::ALL.iter().map(|harness| harness.profile());
+    let (mut titles, names): (Vec<&str>, Vec<&str>) =
+        profiles.map(|it| (it.title, it.name)).unzip();
+    let last = titles.pop().unwrap_or_default();
+    let (titles, names) = (titles.join(", "), names.join(" "));
+    format!("found no {titles} or {last} here. Name the ones you use: workgate init {names}")
 }
 
 pub fn uninstall(place: &Place, options: &Setup) -> Result<String> {
-    let harnesses = if options.harnesses.is_empty() {
-        &Harness::ALL[..]
-    } else {
-        &options.harnesses
-    };
-    let (edits, advice) = setup::uninstall(harnesses, reach(options), &place.nearest_project()?)?;
-    let done = carry_out(
-        &edits,
-        options.dry_run,
-        "There is nothing of workgate's in the settings.",
-    )?;
-    Ok([done]
-        .into_iter()
-        .chain(advice)
-        .collect::<Vec<_>>()
-        .join("\n"))
+    let project = place.nearest_project()?;
+    let plan = setup::uninstall(&options.chosen(|_| true), options.level(), &project)?;
+    let if_none = "There is nothing of workgate's in the settings.";
+    carry_out(&plan, options.dry_run, if_none)
 }
 
-fn carry_out(edits: &[Edit], dry_run: bool, if_none: &str) -> Result<String> {
+fn carry_out(plan: &Plan, dry_run: bool, if_none: &str) -> Result<String> {
     let mut lines = Vec::new();
-    for edit in edits.iter().filter(|edit| edit.before != edit.after) {
+    for edit in plan.edits.iter().filter(|edit| edit.before != edit.after) {
         let (done, to_do) = match (&edit.before, &edit.after) {
             (None, _) => ("Created", "Would create"),
             (_, None) => ("Removed", "Would remove"),
             _ => ("Updated", "Would update"),
         };
-        lines.push(format!(
-            "{} {}",
-            if dry_run { to_do } else { done },
-            paint(BOLD, &edit.path.to_string_lossy())
-        ));
-        if !dry_run {
+        let path = paint(BOLD, &edit.path.to_string_lossy());
+        if dry_run {
+            lines.push(format!("{to_do} {path}"));
+            lines.extend(changed_lines(edit));
+        } else {
             edit.apply()?;
-            continue;
-        }
-        for change in diff::lines(
-            edit.before.as_deref().unwrap_or(""),
-            edit.after.as_deref().unwrap_or(""),
-        ) {
-            let (style, sign, line) = match change {
-                diff::Result::Left(line) => (BAD, '-', line),
-                diff::Result::Right(line) => (GOOD, '+', line),
-                diff::Result::Both(..) => continue,
-            };
-            lines.push(paint(
-                style,
-                &format!("{sign} {}", line.replace('\t', "    ")),
-            ));
+            lines.push(format!("{done} {path}"));
         }
     }
-    Ok(if lines.is_empty() {
-        if_none.into()
-    } else {
-        lines.join("\n")
-    })
+    if lines.is_empty() {
+        lines.push(if_none.into());
+    }
+    lines.extend(plan.advice.iter().map(|line| printable(line)));
+    Ok(lines.join("\n"))
+}
+
+fn changed_lines(edit: &Edit) -> Vec<String> {
+    let before = edit.before.as_deref().unwrap_or_default();
+    let after = edit.after.as_deref().unwrap_or_default();
+    let mut lines = Vec::new();
+    for change in diff::lines(before, after) {
+        let (style, sign, line) = match change {
+            diff::Result::Left(line) => (BAD, '-', line),
+            diff::Result::Right(line) => (GOOD, '+', line),
+            diff::Result::Both(..) => continue,
+        };
+        let line = line.replace('\t', "    ");
+        lines.push(paint(style, &format!("{sign} {line}")));
+    }
+    lines
 }
 
 pub fn doctor(place: &Place, format: Format) -> Result<u8> {
     let project = place.nearest_project()?;
-    let findings = setup::doctor(
-        &project,
-        &place
-            .project
-            .clone()
-            .unwrap_or_else(platform::working_folder),
-    );
-    let healthy = findings
+    let sections = setup::doctor(&project, &place.start());
+    let is_healthy = sections
         .iter()
-        .all(|finding| finding.level != Level::Problem);
-    let mut rows = Vec::new();
-    for finding in &findings {
-        let level = match finding.level {
-            Level::Ok => (GOOD, "ok".into()),
-            Level::Remark => (NOTABLE, "remark".into()),
-            Level::Problem => (BAD, "problem".into()),
-        };
-        rows.push(vec![
-            level,
-            (BOLD, finding.subject.into()),
-            (PLAIN, finding.message.clone()),
-        ]);
-        rows.extend(finding.fix.iter().map(|fix| {
-            vec![
-                (PLAIN, String::new()),
-                (PLAIN, String::new()),
-                (DIM, format!("fix: {fix}")),
-            ]
+        .flat_map(|section| &section.findings)
+        .all(|finding| finding.severity != Severity::Problem);
+    let text = if format.json {
+        output::json(&json!({
+            "project": project.root.to_string_lossy(),
+            "ok": is_healthy,
+            "findings": findings_as_json(&sections),
+        }))?
+    } else {
+        findings_as_text(&sections)
+    };
+    output::print(&text)?;
+    Ok(if is_healthy { SUCCESS } else { FAILURE })
+}
+
+fn findings_as_json(sections: &[Section]) -> Vec<Value> {
+    let mut all = Vec::new();
+    for Section { subject, findings } in sections {
+        all.extend(findings.iter().map(|finding| {
+            json!({
+                "level": finding.severity,
+                "subject": subject,
+                "message": finding.message,
+                "fix": finding.fix,
+            })
         }));
     }
-    output::print(&match format.json {
-        true => output::json(
-            &json!({"project": project.root.to_string_lossy(), "ok": healthy, "findings": findings}),
-        )?,
-        false => table("", &rows),
-    })?;
-    Ok(if healthy { SUCCESS } else { FAILURE })
+    all
+}
+
+fn findings_as_text(sections: &[Section]) -> String {
+    let mut rows = Vec::new();
+    for section in sections {
+        for finding in &section.findings {
+            let severity = match finding.severity {
+                Severity::Ok => (GOOD, "ok".into()),
+                Severity::Remark => (NOTABLE, "remark".into()),
+                Severity::Problem => (BAD, "problem".into()),
+            };
+            let subject = (BOLD, section.subject.into());
+            rows.push(vec![severity, subject, (PLAIN, finding.message.clone())]);
+            if let Some(fix) = &finding.fix {
+                let blank = (PLAIN, String::new());
+                rows.push(vec![blank.clone(), blank, (DIM, format!("fix: {fix}"))]);
+            }
+        }
+    }
+    table("", &rows)
 }

@@ -5,8 +5,7 @@ use super::output::{
     self, BAD, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, ago, local_time, paint, table,
 };
 use super::place::Place;
-use crate::harness::transcript;
-use crate::model::call::Harness;
+use crate::harness;
 use crate::model::wording::{counted, printable};
 use crate::observe::scan;
 use crate::repo::config::Config;
@@ -33,7 +32,7 @@ struct Status {
 #[derive(Serialize)]
 struct LiveSession {
     id: String,
-    harness: Option<Harness>,
+    harness: Option<String>,
     last_seen: Option<Timestamp>,
     work: Option<InHand>,
     model: Option<String>,
@@ -80,11 +79,11 @@ pub fn status(place: &Place, format: Format) -> Result<String> {
 }
 
 fn live(journal: &Journal, session: Session) -> LiveSession {
-    let usage = session
-        .transcript
-        .as_deref()
-        .map(transcript::usage)
-        .unwrap_or_default();
+    let harness = session.harness.as_deref().and_then(harness::named);
+    let usage = match (harness, &session.transcript) {
+        (Some(harness), Some(transcript)) => harness::usage(harness, transcript),
+        _ => harness::Usage::default(),
+    };
     LiveSession {
         last_seen: journal.last_seen(&session.id),
         id: session.id,
@@ -169,7 +168,7 @@ fn row(session: &LiveSession) -> Vec<Cell> {
     };
     vec![
         (PLAIN, session.id.clone()),
-        or_dash(session.harness.map(|harness| harness.word().into())),
+        or_dash(session.harness.clone()),
         or_dash(session.model.clone()),
         or_dash(context),
         or_dash(session.last_seen.map(ago)),

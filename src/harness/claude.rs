@@ -1,96 +1,199 @@
-//! Claude Code. Codex took its events and its refusal from here.
+//! Claude Code.
 
-use super::wire::{Input, Payload};
-use crate::model::call::{Event, Tool};
+use super::checkup::Checkup;
+use super::settings::{self, File};
+use super::{
+    AllowRules, Check, Harness, HookFile, Installation, Level, Merge, Object, Payload, Profile,
+    Usage,
+};
+use crate::model::call::{Abilities, Call, Tool};
 use crate::platform;
-use serde_json::{Value, json};
+use crate::repo::project::Project;
+use anyhow::{Result, ensure};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-const OTHER_EVENTS: &str = "Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact Notification \
-    PermissionRequest PostToolBatch CwdChanged TaskCreated TaskCompleted";
+const PROFILE: Profile = Profile {
+    name: "claude",
+    title: "Claude Code",
+    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    folder_argument: None,
+    abilities: Abilities {
+        tells_before_tool: true,
+        reports_every_call: true,
+    },
+};
+const TEMPLATE: &str = include_str!("../../hooks/claude.json");
+const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
+const SHARED_SETTINGS: &str = ".claude/settings.json";
 
-pub(super) fn event(name: &str, payload: &Payload) -> Option<Event> {
-    let took = || payload.duration_ms.get().map(Duration::from_millis);
-    Some(match name {
-        "PreToolUse" => Event::BeforeTool,
-        "PostToolUse" => Event::AfterTool {
-            completed: true,
-            took: took(),
-        },
-        "PostToolUseFailure" => Event::AfterTool {
-            completed: false,
-            took: took(),
-        },
-        "SessionStart" => Event::SessionStart,
-        // A background task that ends also arrives as a prompt, but brings no new task.
-        "UserPromptSubmit" if payload.prompt.raw().starts_with("\"<task-notification>") => {
-            Event::Other
+pub struct ClaudeCode;
+
+impl Harness for ClaudeCode {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    /// The others took its payload and added to it, so it is what is left.
+    fn recognises(&self, _payload: &Payload) -> bool {
+        false
+    }
+
+    fn tool(&self, name: &str, input: &Object) -> Option<Tool> {
+        match name {
+            "Write" | "Edit" | "MultiEdit" => input.file_tool(name, "file_path"),
+            "NotebookEdit" => input.file_tool(name, "notebook_path"),
+            "Bash" => input.shell_tool("command", input.is_true("run_in_background")),
+            "Monitor" => input.shell_tool("command", true),
+            "PowerShell" => Some(Tool::Opaque { name: name.into() }),
+            _ => None,
         }
-        "UserPromptSubmit" => Event::Prompt,
-        "SessionEnd" => Event::SessionEnd,
-        _ if OTHER_EVENTS.split(' ').any(|other| other == name) => Event::Other,
-        _ => return None,
-    })
-}
+    }
 
-pub(super) fn tool(name: &str, input: &Input) -> Option<Tool> {
-    match name {
-        "Write" | "Edit" | "MultiEdit" => input.file(name, "file_path"),
-        "NotebookEdit" => input.file(name, "notebook_path"),
-        "Bash" => input.shell("command", input.get("run_in_background") == Some(true)),
-        "Monitor" => input.shell("command", true),
-        "PowerShell" => Some(Tool::Opaque { name: name.into() }),
-        _ => None,
+    fn project_folder(&self, _payload: &Payload) -> Option<PathBuf> {
+        platform::path_variable("CLAUDE_PROJECT_DIR")
+    }
+
+    /// Plans and memory lie in a project that holds the user's folder, or where the settings say.
+    fn owns_file(&self, file: &Path, checkout: &Path, call: &Call) -> bool {
+        if let Ok(inside) = file.strip_prefix(user_folder()) {
+            let is_memory =
+                inside.starts_with("projects") && inside.iter().nth(2) == Some("memory".as_ref());
+            return is_memory || inside.starts_with("plans");
+        }
+        let is_markdown = file.extension() == Some("md".as_ref());
+        let folder = file.parent().filter(|_| is_markdown);
+        folder.is_some_and(|folder| holds_plans(folder, checkout, call.planning))
+    }
+
+    fn usage(&self, line: &Value) -> Usage {
+        let mut usage = Usage::default();
+        let message = &line["message"];
+        // Its own errors are in the transcript as replies of a made-up model.
+        let is_reply = line["type"] == "assistant" && message["model"] != "<synthetic>";
+        if is_reply && line["isSidechain"] != true {
+            usage.model = message["model"].as_str().map(String::from);
+            usage.tokens = tokens_in(&message["usage"]);
+        } else if line["type"] == "system" && line["subtype"] == "compact_boundary" {
+            usage.tokens = line["compactMetadata"]["postTokens"].as_u64().or(Some(0));
+        }
+        usage
+    }
+
+    fn installation(&self, level: Level, project: &Project) -> Installation {
+        let path = match level {
+            Level::Personal => project.root.join(PERSONAL_SETTINGS),
+            Level::Shared => project.checkout.join(SHARED_SETTINGS),
+            Level::User => user_settings(),
+        };
+        let allow_rules = AllowRules {
+            section: "permissions",
+            key: "allow",
+            prefix: "Bash(",
+            suffix: " *)",
+        };
+        let merge = Merge {
+            path,
+            template: TEMPLATE,
+            allow_rules: Some(allow_rules),
+        };
+        HookFile::Merged(merge).into()
+    }
+
+    fn examine(&self, project: &Project, start: &Path) -> Vec<Check> {
+        let files = loaded(project, start);
+        let has_plugin = settings::has_plugin(&files, "enabledPlugins");
+        let mut checkup = Checkup::new(&PROFILE, TEMPLATE, &files, has_plugin);
+        checkup.ignored_files(|_| false);
+        if !checkup.is_set_up() {
+            return checkup.not_set_up(&loaded(project, &project.checkout));
+        }
+        checkup.master_switch("/disableAllHooks", true);
+        checkup.entries(|_| None);
+        if has_plugin {
+            checkup.plugin();
+        } else {
+            checkup.coverage(&[&["Bash"], &["Write"], &["Edit"]]);
+        }
+        checkup.checks
     }
 }
 
-pub(super) fn refusal(reason: &str) -> Value {
-    json!({"hookSpecificOutput": {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": "deny",
-        "permissionDecisionReason": reason,
-    }})
-}
-
-/// Cursor and Copilot CLI run the hooks in Claude Code's settings. Copilot's payloads differ only by a timestamp and
-/// by lacking an id for the call.
-pub(super) fn is_from_another_harness(payload: &Payload) -> bool {
-    let from_copilot = payload.timestamp.is_present()
-        && !payload.tool_use_id.is_present()
-        && !payload.transcript_path.is_present();
-    payload.cursor_version.is_present() || payload.conversation_id.is_present() || from_copilot
-}
-
-pub fn user_folder() -> PathBuf {
+fn user_folder() -> PathBuf {
     platform::path_variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| platform::home().join(".claude"))
 }
 
-/// The settings files that Claude Code loads, the strongest first.
-pub fn settings_files(project: &Path) -> [PathBuf; 3] {
-    [
-        project.join(".claude/settings.local.json"),
-        project.join(".claude/settings.json"),
-        user_folder().join("settings.json"),
-    ]
+fn user_settings() -> PathBuf {
+    user_folder().join("settings.json")
 }
 
-/// Plans and memory. They lie in a project that holds the user's folder, or where `plansDirectory` says.
-pub fn is_own_file(file: &Path, project: &Path, planning: bool) -> bool {
-    if let Ok(inside) = file.strip_prefix(user_folder()) {
-        return inside.starts_with("plans")
-            || (inside.starts_with("projects")
-                && inside.iter().nth(2).is_some_and(|name| name == "memory"));
-    }
-    let plans_folder = |settings: &PathBuf| {
-        let settings: Value = serde_json::from_str(&platform::read_text(settings).ok()??).ok()?;
-        Some(project.join(settings["plansDirectory"].as_str()?))
-    };
-    // Settings can also come from a flag or a policy that the hook cannot see; plan mode is then the only sign.
-    let holds_plans = |folder: &Path| match settings_files(project).iter().find_map(plans_folder) {
-        Some(plans) => plans == folder && (planning || folder != project),
+fn holds_plans(folder: &Path, checkout: &Path, planning: bool) -> bool {
+    let strongest_first = [
+        checkout.join(PERSONAL_SETTINGS),
+        checkout.join(SHARED_SETTINGS),
+        user_settings(),
+    ];
+    let configured = strongest_first.iter().find_map(|path| {
+        let settings = settings::read_json(path).ok()?;
+        Some(checkout.join(settings["plansDirectory"].as_str()?))
+    });
+    match configured {
+        Some(plans) => plans == folder && (planning || folder != checkout),
+        // A flag or a policy can set it too, out of the hook's sight. Plan mode is the only sign.
         None => planning && folder.ends_with("plans"),
-    };
-    file.extension().is_some_and(|extension| extension == "md")
-        && file.parent().is_some_and(holds_plans)
+    }
+}
+
+fn tokens_in(usage: &Value) -> Option<u64> {
+    let parts = [
+        "input_tokens",
+        "cache_creation_input_tokens",
+        "cache_read_input_tokens",
+        "output_tokens",
+    ];
+    let counts = parts.iter().filter_map(|part| usage[part].as_u64());
+    counts.reduce(u64::saturating_add)
+}
+
+fn loaded(project: &Project, start: &Path) -> Vec<File> {
+    let paths = vec![
+        start.join(PERSONAL_SETTINGS),
+        project.root.join(PERSONAL_SETTINGS),
+        start.join(SHARED_SETTINGS),
+        user_settings(),
+    ];
+    settings::load(paths, &user_folder(), |path| {
+        let json = settings::read_json(path)?;
+        settings::check_shape(&json, TEMPLATE)?;
+        check_types(&json)?;
+        Ok(json)
+    })
+}
+
+type HasType = fn(&Value) -> bool;
+
+/// One wrongly typed setting voids the whole file. These are the common ones.
+#[rustfmt::skip]
+const TYPES: [(&str, HasType, &str); 5] = [
+    ("an object", Value::is_object,
+        "permissions env sandbox enabledPlugins statusLine attribution"),
+    ("a list", Value::is_array,
+        "permissions.allow permissions.deny permissions.ask permissions.additionalDirectories"),
+    ("a string", Value::is_string,
+        "model outputStyle apiKeyHelper plansDirectory language permissions.defaultMode"),
+    ("true or false", Value::is_boolean,
+        "disableAllHooks includeCoAuthoredBy alwaysThinkingEnabled enableAllProjectMcpServers \
+         sandbox.enabled"),
+    ("a number", Value::is_number,
+        "cleanupPeriodDays"),
+];
+
+fn check_types(settings: &Value) -> Result<()> {
+    for (type_name, has_type, keys) in TYPES {
+        for key in keys.split(' ') {
+            let value = settings.pointer(&format!("/{}", key.replace('.', "/")));
+            ensure!(value.is_none_or(has_type), "`{key}` must be {type_name}");
+        }
+    }
+    Ok(())
 }

@@ -1,34 +1,268 @@
-//! Codex. Today it sends only `Bash` and `apply_patch {command}`; the other shapes are its model-side and older ones.
+//! Codex.
 
-use super::wire::{Input, Payload};
-use crate::model::call::Tool;
+use super::checkup::Checkup;
+use super::settings::{self, Entry, File};
+use super::{
+    Check, Finding, Harness, HookFile, Installation, Level, Merge, Object, OwnFile, Payload,
+    Profile, Usage, transcript,
+};
+use crate::model::call::{Abilities, Call, Tool};
+use crate::model::digest;
 use crate::platform;
-use std::path::PathBuf;
+use crate::repo::project::{self, Project};
+use anyhow::{Result, anyhow, ensure};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use std::path::{Path, PathBuf};
 
-pub(super) fn recognises(payload: &Payload) -> bool {
-    let own_tool = |name: String| {
-        matches!(
-            name.as_str(),
-            "apply_patch" | "exec_command" | "shell" | "shell_command"
-        )
-    };
-    payload.turn_id.is_present()
-        || payload.transcript_path.raw().contains("/rollout-")
-        || payload.tool_name.text().is_some_and(own_tool)
-}
+const PROFILE: Profile = Profile {
+    name: "codex",
+    title: "Codex",
+    session_variable: Some("CODEX_SESSION_ID"),
+    folder_argument: Some("workdir"),
+    abilities: Abilities {
+        tells_before_tool: true,
+        // Nothing follows a command that outlives its call, unless the model comes back for it.
+        reports_every_call: false,
+    },
+};
+/// Trust is tied to an entry's exact text, so a change here makes every user grant it again.
+const TEMPLATE: &str = include_str!("../../hooks/codex.json");
+/// In a linked worktree, the main checkout's hooks load only if it has a `.codex/` of its own.
+const PLACEHOLDER: &str = "\
+# Added by workgate init: Codex loads the hooks here only if this folder exists.
+/.gitignore
+";
 
-pub(super) fn tool(name: &str, input: &Input) -> Option<Tool> {
-    match name {
-        "apply_patch" => input
-            .text("command")
-            .or_else(|| input.text("input"))
-            .map(Tool::Patch),
-        "exec_command" => input.shell("cmd", false),
-        "shell" | "shell_command" => input.shell("command", false),
-        _ => None,
+pub struct Codex;
+
+impl Harness for Codex {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn recognises(&self, payload: &Payload) -> bool {
+        let tool = payload.text("tool_name").unwrap_or_default();
+        payload.has("turn_id")
+            || payload.raw("transcript_path").contains("/rollout-")
+            || ["apply_patch", "exec_command", "shell", "shell_command"].contains(&tool.as_str())
+    }
+
+    /// Today it sends only `Bash` and `apply_patch {command}`. The other shapes are older ones.
+    fn tool(&self, name: &str, input: &Object) -> Option<Tool> {
+        match name {
+            "apply_patch" => {
+                let patch = input.text("command").or_else(|| input.text("input"));
+                patch.map(Tool::Patch)
+            }
+            "exec_command" => input.shell_tool("cmd", false),
+            "Bash" | "shell" | "shell_command" => input.shell_tool("command", false),
+            _ => None,
+        }
+    }
+
+    /// `cwd` follows a command's `workdir` anywhere, while the hook runs in the session's folder.
+    fn project_folder(&self, payload: &Payload) -> Option<PathBuf> {
+        payload.text("turn_id").map(|_| platform::working_folder())
+    }
+
+    fn subagent(&self, call: &Call) -> Option<String> {
+        call.agent.clone().or_else(|| {
+            let transcript = call.transcript.as_ref()?;
+            has_parent_thread(transcript).then(|| digest(&[&transcript.to_string_lossy()]))
+        })
+    }
+
+    fn usage(&self, line: &Value) -> Usage {
+        let mut usage = Usage::default();
+        let payload = &line["payload"];
+        if line["type"] == "turn_context" {
+            usage.model = payload["model"].as_str().map(String::from);
+        } else if line["type"] == "event_msg" && payload["type"] == "token_count" {
+            usage.tokens = payload["info"]["last_token_usage"]["total_tokens"].as_u64();
+            usage.window = payload["info"]["model_context_window"].as_u64();
+        }
+        usage
+    }
+
+    fn installation(&self, level: Level, project: &Project) -> Installation {
+        let (folder, worktrees) = match level {
+            Level::User => (user_folder(), Vec::new()),
+            Level::Personal | Level::Shared => (
+                project.root.join(".codex"),
+                project::linked_worktrees(&project.root),
+            ),
+        };
+        let placeholder = |worktree: &PathBuf| OwnFile {
+            path: worktree.join(".codex/.gitignore"),
+            text: PLACEHOLDER,
+        };
+        let mut advice = vec![
+            "Codex skips a hook that you have not trusted, without a word. Start codex here, and \
+             trust the folder and the hooks when it asks (or later, with /hooks).",
+        ];
+        if level == Level::Personal {
+            advice.push("For Codex, run this again after you add a git worktree.");
+        }
+        Installation {
+            hook: HookFile::Merged(Merge {
+                path: folder.join("hooks.json"),
+                template: TEMPLATE,
+                allow_rules: None,
+            }),
+            placeholders: worktrees.iter().map(placeholder).collect(),
+            advice,
+            if_others_move: Some(
+                "Other Codex hooks have moved up, so Codex will ask you to trust them again.",
+            ),
+        }
+    }
+
+    fn examine(&self, project: &Project, start: &Path) -> Vec<Check> {
+        let files = loaded(project, start);
+        let has_plugin = settings::has_plugin(&files, "plugins");
+        let mut checkup = Checkup::new(&PROFILE, TEMPLATE, &files, has_plugin);
+        checkup.ignored_files(is_config);
+        if !checkup.is_set_up() {
+            return checkup.not_set_up(&loaded(project, &project.checkout));
+        }
+        checkup.master_switch("/features/hooks", false);
+        if !has_plugin && checkup.gates.iter().all(|entry| !entry.file.is_users) {
+            check_worktrees(&mut checkup, project);
+        }
+        let trust = Trust::of(&files);
+        checkup.entries(|entry| Some(trust.in_entry(entry, &project.root)));
+        if has_plugin {
+            checkup.plugin();
+            checkup.add(trust.in_plugin());
+        } else {
+            checkup.coverage(&[&["Bash"], &["apply_patch", "Edit", "Write"]]);
+        }
+        checkup.checks
     }
 }
 
-pub fn user_folder() -> PathBuf {
+fn user_folder() -> PathBuf {
     platform::path_variable("CODEX_HOME").unwrap_or_else(|| platform::home().join(".codex"))
+}
+
+/// A child thread names its parent in line 1. Later lines may repeat the parent's own header.
+fn has_parent_thread(transcript: &Path) -> bool {
+    let line = transcript::first_line(transcript).unwrap_or_default();
+    if !line.contains("parent_thread_id") {
+        return false;
+    }
+    let header: Value = serde_json::from_str(&line).unwrap_or_default();
+    let payload = &header["payload"];
+    payload["parent_thread_id"].is_string()
+        || payload["source"]["subagent"]["thread_spawn"]["parent_thread_id"].is_string()
+}
+
+fn is_config(path: &Path) -> bool {
+    path.ends_with("config.toml")
+}
+
+fn loaded(project: &Project, start: &Path) -> Vec<File> {
+    let below_root = start
+        .ancestors()
+        .take_while(|folder| folder.starts_with(&project.checkout) && *folder != project.checkout);
+    let mut folders: Vec<PathBuf> = below_root.map(|folder| folder.join(".codex")).collect();
+    folders.extend([project.root.join(".codex"), user_folder()]);
+    folders.dedup();
+    let both_files = |folder: &PathBuf| [folder.join("config.toml"), folder.join("hooks.json")];
+    let paths = folders.iter().flat_map(both_files).collect();
+    settings::load(paths, &user_folder(), read)
+}
+
+fn read(path: &Path) -> Result<Value> {
+    if is_config(path) {
+        let config = toml::from_str(&settings::read_text(path)?);
+        return config.map_err(|error| anyhow!("not valid TOML: {}", error.message()));
+    }
+    let json = settings::read_json(path)?;
+    settings::check_no_byte_order_mark(path)?;
+    for (key, _) in json.as_object().into_iter().flatten() {
+        ensure!(
+            key == "hooks" || key == "description",
+            "Codex allows only `hooks` and `description` at the top, and this has `{key}`"
+        );
+    }
+    settings::check_shape(&json, TEMPLATE)?;
+    Ok(json)
+}
+
+fn check_worktrees(checkup: &mut Checkup, project: &Project) {
+    for worktree in project::linked_worktrees(&project.root) {
+        if worktree.join(".codex").is_dir() {
+            continue;
+        }
+        let message = format!(
+            "the hook is not loaded in the worktree {}, which has no .codex/",
+            worktree.display()
+        );
+        let finding = Finding::problem(message, checkup.init_command());
+        checkup.add(finding.only_if(worktree == project.checkout));
+    }
+}
+
+/// The user's own `config.toml`, where trust is kept. Granting it is the person's business.
+struct Trust<'f>(&'f Value);
+
+impl<'f> Trust<'f> {
+    fn of(files: &'f [File]) -> Self {
+        let mut users = files.iter().filter(|file| file.is_users);
+        let config = users.find(|file| is_config(&file.path));
+        let json = config.and_then(|file| file.json.as_ref().ok());
+        Self(json.unwrap_or(&Value::Null))
+    }
+
+    fn in_entry(&self, entry: &Entry, root: &Path) -> Finding {
+        let folder = &self.0["projects"][root.to_string_lossy().as_ref()];
+        if !entry.file.is_users && folder["trust_level"] != "trusted" {
+            return Finding::problem(
+                "this folder is not trusted, so its hooks are skipped",
+                "start codex here, and trust the folder and the hooks",
+            );
+        }
+        let (group, handler) = entry.position;
+        let path = entry.file.path.display();
+        let state = &self.0["hooks"]["state"][format!("{path}:pre_tool_use:{group}:{handler}")];
+        trust_finding(state["trusted_hash"] == hash_of(entry) && state["enabled"] != false)
+    }
+
+    fn in_plugin(&self) -> Finding {
+        let states = self.0["hooks"]["state"].as_object().into_iter().flatten();
+        let is_trusted = states
+            .filter(|(key, _)| key.starts_with("workgate@") && key.contains(":pre_tool_use:"))
+            .any(|(_, state)| state["trusted_hash"].is_string() && state["enabled"] != false);
+        trust_finding(is_trusted)
+    }
+}
+
+/// Of the entry with its defaults filled in.
+fn hash_of(entry: &Entry) -> String {
+    let mut handler = json!({"async": false, "timeout": 600, "type": "command"});
+    for key in ["async", "command", "timeout", "statusMessage"] {
+        if !entry.handler[key].is_null() {
+            handler[key] = entry.handler[key].clone();
+        }
+    }
+    let mut identity = json!({"event_name": "pre_tool_use", "hooks": [handler]});
+    if let Some(matcher) = entry.group["matcher"].as_str() {
+        identity["matcher"] = json!(matcher);
+    }
+    identity.sort_all_objects();
+    let hash = Sha256::digest(identity.to_string());
+    let hex: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("sha256:{hex}")
+}
+
+fn trust_finding(is_trusted: bool) -> Finding {
+    if is_trusted {
+        return Finding::ok("the hook is trusted");
+    }
+    Finding::problem(
+        "the hook is not trusted as it now stands, so it is skipped",
+        "start codex here, and trust it with /hooks",
+    )
 }

@@ -1,19 +1,108 @@
 //! Gemini CLI.
 
-use super::wire::{Input, Payload};
-use crate::model::call::{Event, Tool};
+use super::checkup::Checkup;
+use super::settings::{self, Entry, File};
+use super::{
+    Check, Finding, Harness, HookFile, Installation, Level, Merge, Object, Payload, Profile, common,
+};
+use crate::model::call::{Abilities, Answer, Call, Event, Tool};
+use crate::platform;
+use crate::repo::project::Project;
+use anyhow::Context;
 use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
-pub(super) fn recognises(payload: &Payload) -> bool {
-    payload
-        .hook_event_name
-        .text()
-        .and_then(|name| event(&name))
-        .is_some()
-        || payload.transcript_path.raw().contains("/.gemini/")
+const PROFILE: Profile = Profile {
+    name: "gemini",
+    title: "Gemini CLI",
+    session_variable: None,
+    folder_argument: Some("dir_path"),
+    abilities: Abilities {
+        tells_before_tool: false,
+        reports_every_call: true,
+    },
+};
+const TEMPLATE: &str = include_str!("../../hooks/gemini.json");
+
+pub struct GeminiCli;
+
+impl Harness for GeminiCli {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn recognises(&self, payload: &Payload) -> bool {
+        let event = payload.text("hook_event_name").unwrap_or_default();
+        own_event(&event).is_some() || payload.raw("transcript_path").contains("/.gemini/")
+    }
+
+    fn disowns(&self, _payload: &Payload) -> bool {
+        false
+    }
+
+    fn event(&self, name: &str, payload: &Payload) -> Option<Event> {
+        own_event(name).or_else(|| common::event(name, payload))
+    }
+
+    fn tool(&self, name: &str, input: &Object) -> Option<Tool> {
+        match name {
+            "write_file" | "replace" => input.file_tool(name, "file_path"),
+            "run_shell_command" => input.shell_tool("command", input.is_true("is_background")),
+            _ => None,
+        }
+    }
+
+    /// The usual, nested refusal does not block here.
+    fn encode(&self, call: &Call, answer: &Answer) -> Value {
+        let refusal = |reason: &str| json!({"decision": "deny", "reason": reason});
+        common::encode(call, answer, refusal)
+    }
+
+    fn installation(&self, level: Level, project: &Project) -> Installation {
+        let (folder, advice) = match level {
+            Level::User => (user_folder(), Vec::new()),
+            Level::Personal | Level::Shared => (
+                project.checkout.join(".gemini"),
+                vec!["Gemini CLI runs a project's hooks only in a folder that you trust."],
+            ),
+        };
+        let hook = HookFile::Merged(Merge {
+            path: folder.join("settings.json"),
+            template: TEMPLATE,
+            allow_rules: None,
+        });
+        Installation {
+            advice,
+            ..hook.into()
+        }
+    }
+
+    fn examine(&self, project: &Project, start: &Path) -> Vec<Check> {
+        let files = loaded(start);
+        let mut checkup = Checkup::new(&PROFILE, TEMPLATE, &files, false);
+        checkup.ignored_files(|_| false);
+        if !checkup.is_set_up() {
+            return checkup.not_set_up(&loaded(&project.checkout));
+        }
+        checkup.master_switch("/hooksConfig/enabled", false);
+        if let Some(finding) = disabled(&files, &checkup.gates) {
+            checkup.add(finding);
+        }
+        checkup.entries(|_| None);
+        checkup.coverage(&[&["run_shell_command"], &["write_file"], &["replace"]]);
+        checkup.checks
+    }
+
+    fn sample_payload(&self, command: &str, folder: &Path) -> Value {
+        common::sample_payload("BeforeTool", "run_shell_command", command, folder)
+    }
+
+    fn is_refusal(&self, answer: &Value) -> bool {
+        answer["decision"] == "deny"
+    }
 }
 
-pub(super) fn event(name: &str) -> Option<Event> {
+fn own_event(name: &str) -> Option<Event> {
     Some(match name {
         "BeforeTool" => Event::BeforeTool,
         // It also follows a tool that failed.
@@ -29,15 +118,31 @@ pub(super) fn event(name: &str) -> Option<Event> {
     })
 }
 
-pub(super) fn tool(name: &str, input: &Input) -> Option<Tool> {
-    match name {
-        "write_file" | "replace" => input.file(name, "file_path"),
-        "run_shell_command" => input.shell("command", input.get("is_background") == Some(true)),
-        _ => None,
-    }
+fn user_folder() -> PathBuf {
+    let home = platform::path_variable("GEMINI_CLI_HOME");
+    home.as_deref().unwrap_or(platform::home()).join(".gemini")
 }
 
-/// Claude Code's nested form does not block here.
-pub(super) fn refusal(reason: &str) -> Value {
-    json!({"decision": "deny", "reason": reason})
+fn loaded(start: &Path) -> Vec<File> {
+    let folders = [start.join(".gemini"), user_folder()];
+    let paths = folders.map(|folder| folder.join("settings.json"));
+    settings::load(paths.into(), &user_folder(), |path| {
+        let text = settings::read_text(path)?;
+        let without_comments = json_comments::StripComments::new(text.as_bytes());
+        let json = serde_json::from_reader(without_comments).context("not valid JSON")?;
+        settings::check_no_byte_order_mark(path)?;
+        settings::check_shape(&json, TEMPLATE)?;
+        Ok(json)
+    })
+}
+
+fn disabled(files: &[File], gates: &[Entry]) -> Option<Finding> {
+    let (list, path) = settings::setting(files, "/hooksConfig/disabled")?;
+    let is_listed = |entry: &Entry| settings::items(list).contains(&entry.handler["command"]);
+    let fix = format!(
+        "remove it from `hooksConfig.disabled` in {}",
+        path.display()
+    );
+    let all_are = gates.iter().all(is_listed);
+    all_are.then(|| Finding::problem("the hook is disabled", fix))
 }

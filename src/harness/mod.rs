@@ -1,180 +1,129 @@
-//! Each harness's JSON, in and out. Nothing else knows a payload's fields.
+//! The harnesses: a file each, behind one trait and in one table.
+//!
+//! Code outside this module asks what a harness can do, and never which one it is.
 
 mod buffer;
-pub mod claude;
-pub mod codex;
-mod gemini;
-pub mod transcript;
+mod checkup;
+mod common;
+mod decode;
+mod installation;
+pub mod settings;
+mod transcript;
 mod wire;
 
-use crate::model::call::{Answer, Call, Event, Harness, MANUAL_SESSION, Tool};
-use crate::model::limits::{PATH_BYTES, PAYLOAD_BYTES};
-use crate::platform;
-use anyhow::{Context, Result, bail};
-use serde_json::{Value, json};
-use std::io::Read;
-use std::path::PathBuf;
-use wire::{Input, Payload};
+mod claude;
+mod codex;
+mod gemini;
 
-/// Reads one payload. With no harness named, its shape tells which sent it.
-pub fn read(source: impl Read, named: Option<Harness>) -> Result<(Call, Tool)> {
-    let buffer =
-        buffer::Buffer::read(source, PAYLOAD_BYTES + 1).context("cannot read the payload")?;
-    let bytes = buffer.bytes();
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if bytes.len() <= PAYLOAD_BYTES {
-        return understand(&Payload::parse(&text)?, named);
-    }
-    // Harnesses name the session and the event before the tool's input, so the start is enough for the remedy to work.
-    let start = text
-        .split_once("\"tool_input\"")
-        .map(|(start, _)| format!("{start}\"tool_input\":null}}"));
-    let mut payload = start
-        .as_deref()
-        .and_then(|start| Payload::parse(start).ok())
-        .unwrap_or_default();
-    payload.tool_name = wire::Field::of("\"\"");
-    Ok((understand(&payload, named)?.0, Tool::TooLarge))
+pub use checkup::{Check, Finding, Severity, Trial};
+pub use decode::{Received, decode};
+pub use installation::{AllowRules, HookFile, Installation, Level, Merge, OwnFile};
+pub use transcript::Usage;
+pub use wire::{Object, Payload};
+
+use crate::model::call::{Abilities, Answer, Call, Event, Tool};
+use crate::repo::project::Project;
+use serde_json::Value;
+use std::panic::RefUnwindSafe;
+use std::path::{Path, PathBuf};
+
+/// A payload that no other recognises is taken for the first one's.
+pub const ALL: &[&dyn Harness] = &[&claude::ClaudeCode, &codex::Codex, &gemini::GeminiCli];
+
+pub struct Profile {
+    /// Its word on workgate's command line, which is also the name of its own program.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Holds the session's id in the agent's shell.
+    pub session_variable: Option<&'static str>,
+    /// The argument by which its shell tool is given another folder to run in.
+    pub folder_argument: Option<&'static str>,
+    pub abilities: Abilities,
 }
 
-fn understand(payload: &Payload, named: Option<Harness>) -> Result<(Call, Tool)> {
-    let name = payload.hook_event_name.text();
-    let harness = match named {
-        Some(harness) => harness,
-        None if gemini::recognises(payload) => Harness::Gemini,
-        None if codex::recognises(payload) => Harness::Codex,
-        None => Harness::Claude,
-    };
-    if harness != Harness::Gemini && claude::is_from_another_harness(payload) {
-        bail!("this payload is from a harness that workgate does not support");
+/// Where a method has a body, that is what most harnesses do.
+pub trait Harness: RefUnwindSafe {
+    fn profile(&self) -> &'static Profile;
+
+    /// Whether the payload shows that it is from this harness, for a hook entry that names none.
+    fn recognises(&self, payload: &Payload) -> bool;
+
+    /// Whether the payload is from some other program that runs this harness's hooks.
+    fn disowns(&self, payload: &Payload) -> bool {
+        common::is_from_cursor_or_copilot(payload)
     }
-    let event_name = name.unwrap_or_else(|| "PreToolUse".into());
-    let event = claude::event(&event_name, payload).or_else(|| gemini::event(&event_name));
-    let event = event.with_context(|| format!("unknown event {event_name:?}"))?;
-    let no_input = Input::default();
-    let input = payload.tool_input.as_ref().unwrap_or(&no_input);
-    let tool = match event {
-        Event::BeforeTool | Event::AfterTool { .. } => tool(
-            &payload
-                .tool_name
-                .get::<String>()
-                .context("the payload has no tool_name")?,
-            input,
-        ),
-        _ => Tool::Harmless,
-    };
 
-    let here = platform::working_folder;
-    let path = |text: String| {
-        Some(PathBuf::from(text)).filter(|path| path.as_os_str().len() <= PATH_BYTES)
-    };
-    let cwd = payload.cwd.text().and_then(path);
-    let cwd = cwd.map_or_else(here, |cwd| {
-        if cwd.is_absolute() {
-            cwd
-        } else {
-            here().join(cwd)
-        }
-    });
-    let anchor = match harness {
-        Harness::Claude => platform::path_variable("CLAUDE_PROJECT_DIR"),
-        // Codex's `cwd` follows a command's `workdir` anywhere, while the hook runs in the session's folder.
-        Harness::Codex => payload.turn_id.text().map(|_| here()),
-        Harness::Gemini => None,
-    };
-    let workdir = input.text("workdir").or_else(|| input.text("dir_path"));
-    let workdir = workdir
-        .and_then(path)
-        .filter(|_| matches!(tool, Tool::Shell { .. } | Tool::Patch(_)));
-    let session = payload
-        .session_id
-        .text()
-        .unwrap_or_else(|| MANUAL_SESSION.into());
-    let id = payload.tool_use_id.text();
-    let call = Call {
-        harness,
-        event,
-        event_name,
-        key: match &id {
-            Some(id) => crate::model::digest(&[&session, id]),
-            None => crate::model::digest(
-                &[&[session.as_str()], &payload.distinguishing_text()[..]].concat(),
-            ),
-        },
-        from_harness: id.is_some() || payload.timestamp.is_present(),
-        session,
-        agent: payload.agent_id.text(),
-        anchor: anchor.unwrap_or_else(|| cwd.clone()),
-        folder: workdir.map_or(cwd.clone(), |workdir| cwd.join(workdir)),
-        transcript: payload.transcript_path.text().map(PathBuf::from),
-        model: payload.model.text(),
-        context_window: payload
-            .context_window
-            .get::<Value>()
-            .and_then(|it| it["context_window_size"].as_u64()),
-        planning: payload.permission_mode.text().as_deref() == Some("plan"),
-    };
-    Ok((call, tool))
-}
-
-/// Every harness's tool names are understood from any other. Input that cannot be read is harmless.
-fn tool(name: &str, input: &Input) -> Tool {
-    if name.starts_with("mcp_") {
-        return Tool::Mcp {
-            name: name.into(),
-            input: input.short_fields(),
-        };
+    fn event(&self, name: &str, payload: &Payload) -> Option<Event> {
+        common::event(name, payload)
     }
-    [claude::tool, codex::tool, gemini::tool]
-        .iter()
-        .find_map(|tool| tool(name, input))
-        .unwrap_or(Tool::Harmless)
-}
 
-/// Whether words for the agent would reach it in the answer to this call.
-pub fn can_tell(call: &Call) -> bool {
-    match call.event {
-        Event::SessionEnd | Event::Other => false,
-        Event::BeforeTool => call.harness != Harness::Gemini,
-        _ => true,
+    /// `None` for a tool that is not its own, or whose input cannot be read.
+    fn tool(&self, name: &str, input: &Object) -> Option<Tool>;
+
+    /// Where the search for the project starts, if not at the payload's `cwd`.
+    fn project_folder(&self, _payload: &Payload) -> Option<PathBuf> {
+        None
+    }
+
+    /// The id of the subagent that makes a call. It may take more than the payload to find out.
+    fn subagent(&self, call: &Call) -> Option<String> {
+        call.agent.clone()
+    }
+
+    fn encode(&self, call: &Call, answer: &Answer) -> Value {
+        common::encode(call, answer, common::refusal)
+    }
+
+    /// Whether it keeps this file for itself, as it does plans and memory.
+    fn owns_file(&self, _file: &Path, _checkout: &Path, _call: &Call) -> bool {
+        false
+    }
+
+    /// What one line of its transcript says of the model and its context.
+    fn usage(&self, _line: &Value) -> Usage {
+        Usage::default()
+    }
+
+    fn installation(&self, level: Level, project: &Project) -> Installation;
+
+    /// Doctor's checks, for when the harness is started in the folder `start`.
+    fn examine(&self, project: &Project, start: &Path) -> Vec<Check>;
+
+    /// A payload that asks to run `command`, for trying out an installed hook.
+    fn sample_payload(&self, command: &str, folder: &Path) -> Value {
+        common::sample_payload("PreToolUse", "Bash", command, folder)
+    }
+
+    fn is_refusal(&self, answer: &Value) -> bool {
+        answer["hookSpecificOutput"]["permissionDecision"] == "deny"
     }
 }
 
-/// Codex says nothing after a command that outlives its call, unless the model comes back for its output.
-pub fn may_not_report(call: &Call) -> bool {
-    call.harness == Harness::Codex
+pub fn named(name: &str) -> Option<&'static dyn Harness> {
+    let mut all = ALL.iter().copied();
+    all.find(|harness| harness.profile().name == name)
 }
 
-pub fn write(call: &Call, answer: &Answer) -> Value {
-    let mut reply = json!({});
-    match (&answer.refusal, call.harness) {
-        (None, _) => {}
-        (Some(reason), Harness::Gemini) => reply = gemini::refusal(reason),
-        (Some(reason), _) => reply = claude::refusal(reason),
-    }
-    if !answer.for_agent.is_empty() && can_tell(call) {
-        reply["hookSpecificOutput"]["hookEventName"] = json!(call.event_name);
-        reply["hookSpecificOutput"]["additionalContext"] = json!(answer.for_agent.join("\n"));
-    }
-    if !answer.for_person.is_empty() {
-        reply["systemMessage"] = json!(answer.for_person.join("\n"));
-    }
-    reply
+pub fn subagent(call: &Call) -> Option<String> {
+    named(call.harness?)?.subagent(call)
 }
 
-/// A payload that asks to write `file`, and whether an answer refuses it, for trying out an installed hook.
-pub fn sample_write(harness: Harness, folder: &std::path::Path) -> (Value, fn(&Value) -> bool) {
-    let (event, tool, refuses): (_, _, fn(&Value) -> bool) = match harness {
-        Harness::Gemini => ("BeforeTool", "run_shell_command", |answer| {
-            answer["decision"] == "deny"
-        }),
-        _ => ("PreToolUse", "Bash", |answer| {
-            answer["hookSpecificOutput"]["permissionDecision"] == "deny"
-        }),
-    };
-    let input = json!({"command": "echo x > sample.txt"});
-    (
-        json!({"hook_event_name": event, "cwd": folder.to_string_lossy(), "tool_name": tool, "tool_input": input}),
-        refuses,
-    )
+/// One harness's plans are no project work for another either.
+pub fn is_own_file(file: &Path, checkout: &Path, call: &Call) -> bool {
+    ALL.iter()
+        .any(|harness| harness.owns_file(file, checkout, call))
+}
+
+/// The sessions that the environment names. A nested agent's shell has more than one.
+pub fn sessions_in_environment() -> Vec<String> {
+    ALL.iter()
+        .filter_map(|harness| harness.profile().session_variable)
+        .filter_map(|name| std::env::var(name).ok())
+        .filter(|id| !id.is_empty())
+        .collect()
+}
+
+/// The latest that a harness's transcript says of the model and its context.
+pub fn usage(harness: &dyn Harness, transcript: &Path) -> Usage {
+    transcript::latest_usage(transcript, |line| harness.usage(line))
 }

@@ -1,146 +1,133 @@
-//! The fields that harnesses send.
+//! A payload's JSON, read no further than it is asked for.
 //!
-//! Values stay as slices of the input until they are asked for. File contents are thus only skipped over, and a field
-//! of an unexpected type costs that field and not the gate.
+//! Values stay as slices of the input. File contents are thus only skipped over, and a field of an
+//! unexpected type costs that field and not the gate.
 
 use crate::model::call::Tool;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Payload<'a> {
-    pub hook_event_name: Field<'a>,
-    pub session_id: Field<'a>,
-    pub agent_id: Field<'a>,
-    pub turn_id: Field<'a>,
-    pub prompt_id: Field<'a>,
-    pub cwd: Field<'a>,
-    pub transcript_path: Field<'a>,
-    pub model: Field<'a>,
-    pub context_window: Field<'a>,
-    pub permission_mode: Field<'a>,
-    pub tool_name: Field<'a>,
-    pub tool_use_id: Field<'a>,
-    pub tool_input: Option<Input<'a>>,
-    pub duration_ms: Field<'a>,
-    pub prompt: Field<'a>,
-    pub source: Field<'a>,
-    pub timestamp: Field<'a>,
-    pub cursor_version: Field<'a>,
-    pub conversation_id: Field<'a>,
-}
-
-#[derive(Default, Deserialize)]
-pub struct Field<'a>(#[serde(borrow)] Option<&'a RawValue>);
-
-#[derive(Default, Deserialize)]
-pub struct Input<'a>(#[serde(borrow)] BTreeMap<String, Field<'a>>);
+use std::fmt;
+use std::ops::Deref;
 
 /// No path or list of paths is longer.
-const SHORT: usize = 1 << 16;
+const SHORT_BYTES: usize = 1 << 16;
 
-impl<'a> Payload<'a> {
-    pub fn parse(text: &'a str) -> Result<Self> {
-        ensure!(
-            !text.trim_start().is_empty(),
-            "the payload is empty: expected a JSON object on stdin"
-        );
-        ensure!(
-            text.trim_start().starts_with('{'),
-            "the payload is not a JSON object"
-        );
-        serde_json::from_str(text).context("cannot read the payload's JSON")
+/// A JSON object. A field that is `null` counts as absent.
+#[derive(Default, Deserialize)]
+pub struct Object<'a>(#[serde(borrow)] BTreeMap<String, Option<&'a RawValue>>);
+
+impl<'a> Object<'a> {
+    /// The field's JSON, or nothing.
+    pub fn raw(&self, name: &str) -> &'a str {
+        let value = self.0.get(name).copied().flatten();
+        value.map_or("", RawValue::get)
     }
 
-    /// What tells this event from the session's others, where the harness gives it no id.
-    pub fn distinguishing_text(&self) -> Vec<&str> {
-        let input = self.tool_input.iter().flat_map(|input| input.0.values());
-        let fields = [
-            &self.tool_name,
-            &self.source,
-            &self.prompt_id,
-            &self.turn_id,
-            &self.prompt,
-        ]
-        .into_iter()
-        .chain(input);
-        fields
-            .map(Field::raw)
-            .map(|raw| &raw[..raw.floor_char_boundary(4096)])
-            .collect()
-    }
-}
-
-impl<'a> Field<'a> {
-    pub fn of(json: &'a str) -> Self {
-        Self(serde_json::from_str(json).ok())
+    pub fn raw_values(&self) -> impl Iterator<Item = &'a str> {
+        self.0.keys().map(|name| self.raw(name))
     }
 
-    pub fn raw(&self) -> &'a str {
-        self.0.map_or("", RawValue::get)
+    pub fn has(&self, name: &str) -> bool {
+        !self.raw(name).is_empty()
     }
 
-    pub fn is_present(&self) -> bool {
-        self.0.is_some()
-    }
-
-    pub fn get<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(self.0?.get()).ok()
-    }
-
-    pub fn text(&self) -> Option<String> {
-        self.get::<String>().filter(|text| !text.is_empty())
-    }
-}
-
-impl Input<'_> {
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        self.0.get(name)?.get()
+        let value = (*self.0.get(name)?)?;
+        serde_json::from_str(value.get()).ok()
     }
 
+    /// A string that is not empty.
     pub fn text(&self, name: &str) -> Option<String> {
-        self.0.get(name)?.text()
+        self.get::<String>(name).filter(|text| !text.is_empty())
+    }
+
+    pub fn is_true(&self, name: &str) -> bool {
+        self.raw(name) == "true"
     }
 
     pub fn short_fields(&self) -> Value {
-        let short = self
-            .0
-            .iter()
-            .filter(|(_, field)| field.raw().len() <= SHORT);
-        Value::Object(
-            short
-                .filter_map(|(name, field)| Some((name.clone(), field.get()?)))
-                .collect(),
-        )
+        let names = self.0.keys();
+        let short = names.filter(|name| self.raw(name).len() <= SHORT_BYTES);
+        let fields = short.filter_map(|name| Some((name.clone(), self.get(name)?)));
+        Value::Object(fields.collect())
     }
 
-    pub fn file(&self, tool: &str, field: &str) -> Option<Tool> {
+    /// A call to a tool that writes the file which `field` names.
+    pub fn file_tool(&self, tool: &str, field: &str) -> Option<Tool> {
         Some(Tool::File {
             name: tool.into(),
             path: self.text(field)?,
         })
     }
 
-    /// A command is a line of shell, or a list of words.
-    pub fn shell(&self, field: &str, background: bool) -> Option<Tool> {
-        let quoted = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
-        let from_words = || {
-            Some(
-                self.get::<Vec<String>>(field)?
-                    .iter()
-                    .map(quoted)
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            )
+    /// A call that runs `field`, which is a line of shell or a list of words.
+    pub fn shell_tool(&self, field: &str, background: bool) -> Option<Tool> {
+        let script = match self.text(field) {
+            Some(line) => line,
+            None => quoted(&self.get::<Vec<String>>(field)?),
         };
-        Some(Tool::Shell {
-            script: self.text(field).or_else(from_words)?,
-            background,
-        })
+        Some(Tool::Shell { script, background })
+    }
+}
+
+/// Every word is quoted, so that none is taken for a keyword or an assignment.
+fn quoted(words: &[String]) -> String {
+    let quote = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+/// The top-level object, with `tool_input` apart so that it is passed over only once.
+#[derive(Default)]
+pub struct Payload<'a> {
+    fields: Object<'a>,
+    pub tool_input: Object<'a>,
+}
+
+impl<'a> Payload<'a> {
+    pub fn parse(text: &'a str) -> Result<Self> {
+        let start = text.trim_start();
+        ensure!(
+            !start.is_empty(),
+            "the payload is empty: expected a JSON object on stdin"
+        );
+        ensure!(start.starts_with('{'), "the payload is not a JSON object");
+        serde_json::from_str(text).context("cannot read the payload's JSON")
+    }
+}
+
+impl<'a> Deref for Payload<'a> {
+    type Target = Object<'a>;
+
+    fn deref(&self) -> &Object<'a> {
+        &self.fields
+    }
+}
+
+impl<'de> Deserialize<'de> for Payload<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Payload<'de> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(name) = map.next_key::<String>()? {
+            if name == "tool_input" {
+                self.tool_input = map.next_value::<Option<Object>>()?.unwrap_or_default();
+            } else {
+                self.fields.0.insert(name, map.next_value()?);
+            }
+        }
+        Ok(self)
     }
 }

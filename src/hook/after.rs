@@ -1,7 +1,7 @@
 //! After a tool call: confirm the writes that happened, and find those that no command line showed.
 
 use super::{Hook, Notice, Reply};
-use crate::harness;
+
 use crate::model::call::Tool;
 use crate::model::wording::first_few;
 use crate::observe::scan::{self, Change, Outcome};
@@ -118,7 +118,7 @@ impl Hook<'_> {
 
     /// Between tasks, files the declared writes that happened in calls of which no word came afterwards.
     pub(super) fn settle_unreported(&self) -> Result<()> {
-        if !harness::may_not_report(self.call) || self.call.agent.is_some() {
+        if self.call.abilities.reports_every_call || self.call.agent.is_some() {
             return Ok(());
         }
         self.update_session(|session| {

@@ -159,7 +159,7 @@ impl Hook<'_> {
         for group in writes.chunk_by(|a, b| (a.work, &a.checkout) == (b.work, &b.checkout)) {
             let filing = Filing {
                 call: self.call.key.clone(),
-                harness: self.call.harness,
+                harness: self.call.harness.map(String::from),
                 agent: self.call.agent.clone(),
                 worktree: group[0].checkout.to_string_lossy().into_owned(),
                 branch: project::branch(&group[0].checkout),

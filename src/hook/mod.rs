@@ -102,7 +102,7 @@ impl<'a> Hook<'a> {
     /// Brings the session up to date with what this call shows of it.
     fn describe(&self, session: &mut Session) {
         let call = self.call;
-        session.harness = Some(call.harness);
+        session.harness = call.harness.map(String::from);
         session.ended = call.event == Event::SessionEnd;
         if call.agent.is_none() {
             session.transcript = call.transcript.clone().or(session.transcript.take());

@@ -1,7 +1,7 @@
 //! Saying things once.
 
 use super::{Hook, Reply};
-use crate::harness;
+
 use crate::model::wording::printable;
 use crate::platform;
 use crate::store::{Session, age};
@@ -65,7 +65,7 @@ impl Hook<'_> {
     pub fn deliver_notices(&self, reply: &mut Reply) {
         // A lasting fault comes up again at the next event that can tell the agent.
         let can_wait = |notice: &Notice| {
-            !harness::can_tell(self.call)
+            !self.call.can_tell_agent()
                 && matches!(notice, Notice::Config(_) | Notice::NotRecorded(_))
         };
         for notice in std::mem::take(&mut reply.notices)

@@ -2,7 +2,7 @@
 
 use super::Hook;
 use super::plan::{Applier, Plan, Planned};
-use crate::harness::{claude, transcript};
+use crate::harness;
 use crate::model::target::Target;
 use crate::policy::rule::{self, Act, Facts, Reason};
 use crate::store::{InHand, Session, Summary};
@@ -46,27 +46,17 @@ impl Verdict<'_> {
 
 impl Hook<'_> {
     pub fn judge<'p>(&self, plan: &'p Plan, session: &Session) -> Verdict<'p> {
-        let subagent = LazyCell::new(|| {
-            let child_thread = || {
-                self.call
-                    .transcript
-                    .as_ref()
-                    .filter(|path| transcript::has_parent_thread(path))
-            };
-            self.call.agent.clone().or_else(|| {
-                child_thread().map(|path| crate::model::digest(&[&path.to_string_lossy()]))
-            })
-        });
+        let subagent = LazyCell::new(|| harness::subagent(self.call));
         let facts = Facts {
             config: &self.config,
             root: &self.project.root,
             off: self.is_off(),
             subagent: &|| subagent.as_deref(),
             is_harness_file: &|target: &Target| {
-                claude::is_own_file(
+                harness::is_own_file(
                     &target.checkout.join(target.path.marked()),
                     &target.checkout,
-                    self.call.planning,
+                    self.call,
                 )
             },
         };

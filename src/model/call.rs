@@ -1,36 +1,16 @@
 //! What a harness asks and what it is told, in terms that belong to no harness.
 
-use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::time::Duration;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Harness {
-    Claude,
-    Codex,
-    Gemini,
-}
-
-impl Harness {
-    pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
-
-    /// Its word on workgate's command line, which is also the name of its own program.
-    pub fn word(self) -> &'static str {
-        ["claude", "codex", "gemini"][self as usize]
-    }
-
-    pub fn title(self) -> &'static str {
-        ["Claude Code", "Codex", "Gemini CLI"][self as usize]
-    }
-}
 
 /// The session of a payload or command that names none.
 pub const MANUAL_SESSION: &str = "manual";
 
 #[derive(Debug)]
 pub struct Call {
-    pub harness: Harness,
+    /// `None` for a command that a person only asks about.
+    pub harness: Option<&'static str>,
+    pub abilities: Abilities,
     pub event: Event,
     /// The harness's own name for the event, which the answer repeats.
     pub event_name: String,
@@ -49,6 +29,46 @@ pub struct Call {
     pub model: Option<String>,
     pub context_window: Option<u64>,
     pub planning: bool,
+}
+
+impl Call {
+    /// What a person asks about with `explain`: a call that no harness sent.
+    pub fn imagined(session: String, anchor: PathBuf, folder: PathBuf) -> Self {
+        Self {
+            harness: None,
+            abilities: Abilities::default(),
+            event: Event::BeforeTool,
+            event_name: String::new(),
+            session,
+            agent: None,
+            key: String::new(),
+            from_harness: false,
+            anchor,
+            folder,
+            transcript: None,
+            model: None,
+            context_window: None,
+            planning: false,
+        }
+    }
+
+    /// Whether words for the agent would reach it in the answer to this call.
+    pub fn can_tell_agent(&self) -> bool {
+        match self.event {
+            Event::SessionEnd | Event::Other => false,
+            Event::BeforeTool => self.abilities.tells_before_tool,
+            _ => true,
+        }
+    }
+}
+
+/// What a harness can do.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Abilities {
+    /// It hands the agent our words before a call that passes.
+    pub tells_before_tool: bool,
+    /// A call that it does not report on afterwards never ran.
+    pub reports_every_call: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! Changing a file that belongs to someone else.
 
+use crate::harness::settings;
 use crate::platform;
 use crate::repo::project;
 use anyhow::{Context, Result, ensure};
@@ -27,6 +28,13 @@ impl Edit {
             after: before.clone(),
             before,
         })
+    }
+
+    pub fn removing(self) -> Self {
+        Self {
+            after: None,
+            ..self
+        }
     }
 
     /// Atomic. A link stays a link, and the file keeps its permissions.
@@ -64,7 +72,7 @@ pub struct Settings {
 impl Settings {
     pub fn read(path: &Path) -> Result<Self> {
         let text = Edit::unchanged(path)?.before;
-        let json = parse(text.as_deref()).with_context(|| {
+        let json = settings::parse(text.as_deref().unwrap_or_default()).with_context(|| {
             format!(
                 "{} is not valid JSON, and was left as it is",
                 path.display()
@@ -82,29 +90,17 @@ impl Settings {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.json == json!({})
+    }
+
     /// Keeps the file's indentation and line endings, and its very bytes if nothing changed.
-    pub fn into_edit(self, remove_if_empty: bool) -> Result<Edit> {
+    pub fn into_edit(self) -> Result<Edit> {
         let old = self.text.as_deref().unwrap_or("\n");
-        let after = if remove_if_empty && self.json == json!({}) && !self.path.is_symlink() {
-            None
-        } else if parse(self.text.as_deref())? == self.json {
+        let after = if settings::parse(old)? == self.json {
             self.text.clone()
         } else {
-            let indent = old
-                .lines()
-                .map(|line| &line[..line.len() - line.trim_start().len()])
-                .find(|indent| !indent.is_empty());
-            let mut bytes = Vec::new();
-            self.json.serialize(&mut Serializer::with_formatter(
-                &mut bytes,
-                PrettyFormatter::with_indent(indent.unwrap_or("  ").as_bytes()),
-            ))?;
-            let text = String::from_utf8(bytes)? + if old.ends_with('\n') { "\n" } else { "" };
-            Some(if old.contains("\r\n") {
-                text.replace('\n', "\r\n")
-            } else {
-                text
-            })
+            Some(laid_out_like(old, &self.json)?)
         };
         Ok(Edit {
             path: self.path,
@@ -114,6 +110,20 @@ impl Settings {
     }
 }
 
-fn parse(text: Option<&str>) -> serde_json::Result<Value> {
-    serde_json::from_str(text.filter(|text| !text.trim().is_empty()).unwrap_or("{}"))
+fn laid_out_like(old: &str, json: &Value) -> Result<String> {
+    let indent = old
+        .lines()
+        .map(|line| &line[..line.len() - line.trim_start().len()])
+        .find(|indent| !indent.is_empty());
+    let formatter = PrettyFormatter::with_indent(indent.unwrap_or("  ").as_bytes());
+    let mut bytes = Vec::new();
+    json.serialize(&mut Serializer::with_formatter(&mut bytes, formatter))?;
+    let mut text = String::from_utf8(bytes)?;
+    if old.ends_with('\n') {
+        text.push('\n');
+    }
+    if old.contains("\r\n") {
+        text = text.replace('\n', "\r\n");
+    }
+    Ok(text)
 }

@@ -33,21 +33,15 @@ impl Exclude {
             .ancestors()
             .find(|folder| folder.join(".git").exists())
             .unwrap_or(&self.top);
-        let escape = |c: char| {
-            ["\\*?[".contains(c).then_some('\\'), Some(c)]
-                .into_iter()
-                .flatten()
-        };
-        format!(
-            "/{}",
-            String::from_iter(
-                file.strip_prefix(top)
-                    .unwrap_or(file)
-                    .to_string_lossy()
-                    .chars()
-                    .flat_map(escape)
-            )
-        )
+        let inside = file.strip_prefix(top).unwrap_or(file);
+        let mut line = String::from("/");
+        for c in inside.to_string_lossy().chars() {
+            if "\\*?[".contains(c) {
+                line.push('\\');
+            }
+            line.push(c);
+        }
+        line
     }
 
     pub fn add(&mut self, file: &Path) {

@@ -2,7 +2,6 @@
 
 use super::Journal;
 use super::session::file_stem;
-use crate::model::call::Harness;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -44,7 +43,7 @@ pub enum Event {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Filing {
     pub call: String,
-    pub harness: Harness,
+    pub harness: Option<String>,
     pub agent: Option<String>,
     /// The checkout's path.
     pub worktree: String,

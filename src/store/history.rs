@@ -2,7 +2,6 @@
 
 use super::entry::work_log;
 use super::{Entry, Event, Journal, Shape};
-use crate::model::call::Harness;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -41,7 +40,7 @@ pub struct Change {
     pub program: String,
     pub at: Timestamp,
     pub session: String,
-    pub harness: Harness,
+    pub harness: Option<String>,
     pub agent: Option<String>,
     pub worktree: String,
     pub branch: Option<String>,
@@ -165,7 +164,7 @@ impl Journal {
                 program: written.program.clone(),
                 at: *at,
                 session: session.clone(),
-                harness: filing.harness,
+                harness: filing.harness.clone(),
                 agent: filing.agent.clone(),
                 worktree: filing.worktree.clone(),
                 branch: filing.branch.clone(),

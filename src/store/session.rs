@@ -1,7 +1,6 @@
 //! A session's gate file: the work in hand, and what little else the hook must remember.
 
 use super::{Journal, Request, age};
-use crate::model::call::Harness;
 use crate::platform;
 use anyhow::Result;
 use jiff::Timestamp;
@@ -17,7 +16,7 @@ const LIVE_FOR: Duration = Duration::from_secs(3600);
 pub struct Session {
     pub id: String,
     /// `None` until a hook has seen it.
-    pub harness: Option<Harness>,
+    pub harness: Option<String>,
     pub work: Option<InHand>,
     /// The work that it last put down.
     pub last_work: Option<Summary>,

@@ -1,0 +1,202 @@
+//! Doctor's findings, and the checks that harnesses with settings files have in common.
+
+use super::settings::{self, Entry, File};
+use super::{Profile, installation};
+use crate::platform;
+use serde::Serialize;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Ok,
+    Remark,
+    /// The gate is dead, or does not follow its config.
+    Problem,
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub severity: Severity,
+    pub message: String,
+    pub fix: Option<String>,
+}
+
+impl Finding {
+    pub fn ok(message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Ok,
+            message: message.into(),
+            fix: None,
+        }
+    }
+
+    pub fn remark(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Remark,
+            message: message.into(),
+            fix: Some(fix.into()),
+        }
+    }
+
+    pub fn problem(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Problem,
+            ..Self::remark(message, fix)
+        }
+    }
+
+    /// No more than a remark, unless it `matters`.
+    pub fn only_if(self, matters: bool) -> Self {
+        let severity = if matters {
+            self.severity
+        } else {
+            Severity::Remark
+        };
+        Self { severity, ..self }
+    }
+}
+
+/// An installed hook, for doctor to run on a sample write. A harness that has one is set up.
+pub struct Trial {
+    pub name: String,
+    pub words: Vec<String>,
+    pub fix: String,
+}
+
+pub enum Check {
+    Found(Finding),
+    Try(Trial),
+}
+
+/// One harness's checks, as they are gathered.
+pub struct Checkup<'f> {
+    profile: &'static Profile,
+    files: &'f [File],
+    events: Vec<String>,
+    /// Our entries for the event that gates.
+    pub gates: Vec<Entry<'f>>,
+    pub has_plugin: bool,
+    pub checks: Vec<Check>,
+}
+
+impl<'f> Checkup<'f> {
+    pub fn new(
+        profile: &'static Profile,
+        template: &str,
+        files: &'f [File],
+        has_plugin: bool,
+    ) -> Self {
+        let events: Vec<String> = installation::events(template).keys().cloned().collect();
+        Self {
+            profile,
+            files,
+            gates: settings::own_entries(files, &events[0]),
+            events,
+            has_plugin,
+            checks: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, finding: Finding) {
+        self.checks.push(Check::Found(finding));
+    }
+
+    pub fn is_set_up(&self) -> bool {
+        self.has_plugin || !self.gates.is_empty()
+    }
+
+    pub fn init_command(&self) -> String {
+        format!("workgate init {}", self.profile.name)
+    }
+
+    /// One matters if it holds the hook, or if the harness `needs` it to run any.
+    pub fn ignored_files(&mut self, needs: impl Fn(&Path) -> bool) {
+        for file in self.files {
+            let Err(fault) = &file.json else { continue };
+            let text = settings::read_text(&file.path).unwrap_or_default();
+            let matters = text.contains("workgate") || (self.is_set_up() && needs(&file.path));
+            let (title, path) = (self.profile.title, file.path.display());
+            let message = format!("{title} ignores {path}: {fault:#}");
+            self.add(Finding::problem(message, "correct that file").only_if(matters));
+        }
+    }
+
+    /// Ends the checkup. `at_root` is what would be loaded at the project's root.
+    pub fn not_set_up(mut self, at_root: &[File]) -> Vec<Check> {
+        let init = self.init_command();
+        self.add(
+            match settings::own_entries(at_root, &self.events[0]).first() {
+                None => Finding::remark("the hook is not set up", init),
+                Some(entry) => {
+                    let path = entry.file.path.display();
+                    Finding::problem(
+                        format!("{path} is not loaded when it starts in this subfolder"),
+                        format!("start it at the project's root, or run: {init} --user"),
+                    )
+                }
+            },
+        );
+        self.checks
+    }
+
+    /// The setting at `pointer` turns all hooks off when it has the value `off`.
+    pub fn master_switch(&mut self, pointer: &str, off: bool) {
+        if let Some((value, path)) = settings::setting(self.files, pointer)
+            && *value == off
+        {
+            let key = pointer.trim_start_matches('/').replace('/', ".");
+            let fix = format!("remove `{key}` from {}", path.display());
+            self.add(Finding::problem("all hooks are disabled", fix));
+        }
+    }
+
+    /// Each entry is tried, and `also` may have more to say of it.
+    pub fn entries(&mut self, also: impl Fn(&Entry) -> Option<Finding>) {
+        for entry in &self.gates {
+            let words = settings::own_words(entry.handler).unwrap_or_default();
+            let fix = match (words[0].as_str(), entry.file.is_users) {
+                ("workgate", _) => "put workgate on PATH".into(),
+                (_, true) => format!("{} --user", self.init_command()),
+                (_, false) => self.init_command(),
+            };
+            let name = format!("the hook in {}", entry.file.path.display());
+            self.checks.push(Check::Try(Trial { name, words, fix }));
+            self.checks.extend(also(entry).map(Check::Found));
+        }
+    }
+
+    /// Looks for the binary where `hooks/plugin.sh` does.
+    pub fn plugin(&mut self) {
+        let usual = [".local/bin/workgate", ".cargo/bin/workgate"];
+        let mut usual = usual.into_iter().map(|path| platform::home().join(path));
+        let program = platform::on_path("workgate")
+            .or_else(|| usual.find(|path| platform::is_executable(path)))
+            .unwrap_or_else(|| "workgate".into());
+        self.checks.push(Check::Try(Trial {
+            name: "the plugin's hook".into(),
+            words: vec![program.to_string_lossy().into_owned(), "hook".into()],
+            fix: "put workgate on PATH".into(),
+        }));
+    }
+
+    /// Every event has an entry, and one gates each of the `writers`, by any of its names.
+    pub fn coverage(&mut self, writers: &[&[&str]]) {
+        let is_gated = |names: &[&str]| self.gates.iter().any(|entry| entry.gates(names));
+        let ungated = writers.iter().filter(|names| !is_gated(names));
+        let ungated: Vec<&str> = ungated.map(|names| names[0]).collect();
+        if !ungated.is_empty() {
+            let tools = ungated.join(", ");
+            let message = format!("the hook's matcher, `if` or `async` leaves {tools} ungated");
+            self.add(Finding::problem(message, self.init_command()));
+        }
+
+        let mut missing = self.events.clone();
+        missing.retain(|event| settings::own_entries(self.files, event).is_empty());
+        if !missing.is_empty() {
+            let events = missing.join(", ");
+            let message = format!("the gate works without the entries for {events}, but does less");
+            self.add(Finding::remark(message, self.init_command()));
+        }
+    }
+}

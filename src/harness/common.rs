@@ -1,0 +1,81 @@
+//! The events and answers that Claude Code began with, and that other harnesses took over.
+
+use super::Payload;
+use crate::model::call::{Answer, Call, Event};
+use serde_json::{Value, json};
+use std::path::Path;
+use std::time::Duration;
+
+const OTHER_EVENTS: [&str; 12] = [
+    "Stop",
+    "StopFailure",
+    "SubagentStart",
+    "SubagentStop",
+    "PreCompact",
+    "PostCompact",
+    "Notification",
+    "PermissionRequest",
+    "PostToolBatch",
+    "CwdChanged",
+    "TaskCreated",
+    "TaskCompleted",
+];
+
+pub fn event(name: &str, payload: &Payload) -> Option<Event> {
+    let after_tool = |completed| Event::AfterTool {
+        completed,
+        took: payload.get("duration_ms").map(Duration::from_millis),
+    };
+    // A background task that ends also arrives as a prompt, but brings no new request.
+    let is_notification = || payload.raw("prompt").starts_with("\"<task-notification>");
+    Some(match name {
+        "PreToolUse" => Event::BeforeTool,
+        "PostToolUse" => after_tool(true),
+        "PostToolUseFailure" => after_tool(false),
+        "SessionStart" => Event::SessionStart,
+        "UserPromptSubmit" if is_notification() => Event::Other,
+        "UserPromptSubmit" => Event::Prompt,
+        "SessionEnd" => Event::SessionEnd,
+        _ if OTHER_EVENTS.contains(&name) => Event::Other,
+        _ => return None,
+    })
+}
+
+/// Both run the hooks in Claude Code's settings. Copilot CLI's payloads differ only by a
+/// timestamp, and by lacking an id for the call.
+pub fn is_from_cursor_or_copilot(payload: &Payload) -> bool {
+    let from_cursor = payload.has("cursor_version") || payload.has("conversation_id");
+    let from_copilot =
+        payload.has("timestamp") && !payload.has("tool_use_id") && !payload.has("transcript_path");
+    from_cursor || from_copilot
+}
+
+pub fn encode(call: &Call, answer: &Answer, refusal: fn(&str) -> Value) -> Value {
+    let mut json = answer.refusal.as_deref().map_or(json!({}), refusal);
+    if !answer.for_agent.is_empty() && call.can_tell_agent() {
+        let output = &mut json["hookSpecificOutput"];
+        output["hookEventName"] = json!(call.event_name);
+        output["additionalContext"] = json!(answer.for_agent.join("\n"));
+    }
+    if !answer.for_person.is_empty() {
+        json["systemMessage"] = json!(answer.for_person.join("\n"));
+    }
+    json
+}
+
+pub fn refusal(reason: &str) -> Value {
+    json!({"hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "deny",
+        "permissionDecisionReason": reason,
+    }})
+}
+
+pub fn sample_payload(event: &str, tool: &str, command: &str, folder: &Path) -> Value {
+    json!({
+        "hook_event_name": event,
+        "cwd": folder.to_string_lossy(),
+        "tool_name": tool,
+        "tool_input": {"command": command},
+    })
+}

@@ -1,0 +1,137 @@
+//! From the bytes on stdin to a call.
+
+use super::buffer::Buffer;
+use super::{ALL, Harness, Payload};
+use crate::model::call::{Call, Event, MANUAL_SESSION, Tool};
+use crate::model::digest;
+use crate::model::limits::{PATH_BYTES, PAYLOAD_BYTES};
+use crate::platform;
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use std::io::Read;
+use std::path::PathBuf;
+
+pub struct Received {
+    pub harness: &'static dyn Harness,
+    pub call: Call,
+    pub tool: Tool,
+}
+
+/// Reads one payload. With no harness named, its shape tells which sent it.
+pub fn decode(source: impl Read, named: Option<&'static dyn Harness>) -> Result<Received> {
+    let buffer = Buffer::read(source, PAYLOAD_BYTES + 1).context("cannot read the payload")?;
+    let (text, ..) = encoding_rs::UTF_8.decode(buffer.bytes());
+    let is_whole = buffer.bytes().len() <= PAYLOAD_BYTES;
+    let head;
+    let payload = if is_whole {
+        Payload::parse(&text)?
+    } else {
+        head = before_tool_input(&text);
+        Payload::parse(&head).unwrap_or_default()
+    };
+
+    let recognised = || ALL.iter().copied().rfind(|it| it.recognises(&payload));
+    let harness = named.or_else(recognised).unwrap_or(ALL[0]);
+    ensure!(
+        !harness.disowns(&payload),
+        "this payload is from a harness that workgate does not support"
+    );
+    let mut call = read_call(harness, &payload)?;
+    let tool = match call.event {
+        _ if !is_whole => Tool::TooLarge,
+        Event::BeforeTool | Event::AfterTool { .. } => read_tool(harness, &payload)?,
+        _ => Tool::Harmless,
+    };
+    if matches!(tool, Tool::Shell { .. } | Tool::Patch(_))
+        && let Some(folder) = folder_argument(harness, &payload)
+    {
+        call.folder.push(folder);
+    }
+    Ok(Received {
+        harness,
+        call,
+        tool,
+    })
+}
+
+/// Harnesses name the session and the event first, so this is enough for the remedy to work.
+fn before_tool_input(text: &str) -> String {
+    let (head, _) = text.split_once("\"tool_input\"").unwrap_or_default();
+    format!("{head}\"tool_input\":null}}")
+}
+
+/// Every harness's events and tools are understood from any other, as in a payload typed by hand.
+fn own_first(harness: &'static dyn Harness) -> impl Iterator<Item = &'static dyn Harness> {
+    [harness].into_iter().chain(ALL.iter().copied())
+}
+
+fn read_call(harness: &'static dyn Harness, payload: &Payload) -> Result<Call> {
+    let event_name = payload.text("hook_event_name");
+    let event_name = event_name.unwrap_or_else(|| "PreToolUse".into());
+    let event = own_first(harness)
+        .find_map(|harness| harness.event(&event_name, payload))
+        .with_context(|| format!("unknown event {event_name:?}"))?;
+    let folder = match payload.text("cwd").and_then(as_path) {
+        Some(cwd) if cwd.is_absolute() => cwd,
+        Some(cwd) => platform::working_folder().join(cwd),
+        None => platform::working_folder(),
+    };
+    let session = payload.text("session_id");
+    let session = session.unwrap_or_else(|| MANUAL_SESSION.into());
+    let window = payload.get::<Value>("context_window").unwrap_or_default();
+    Ok(Call {
+        harness: Some(harness.profile().name),
+        abilities: harness.profile().abilities,
+        event,
+        event_name,
+        key: key(&session, payload),
+        from_harness: payload.text("tool_use_id").is_some() || payload.has("timestamp"),
+        session,
+        agent: payload.text("agent_id"),
+        anchor: harness.project_folder(payload).unwrap_or(folder.clone()),
+        folder,
+        transcript: payload.text("transcript_path").map(PathBuf::from),
+        model: payload.text("model"),
+        context_window: window["context_window_size"].as_u64(),
+        planning: payload.text("permission_mode").as_deref() == Some("plan"),
+    })
+}
+
+fn key(session: &str, payload: &Payload) -> String {
+    if let Some(id) = payload.text("tool_use_id") {
+        return digest(&[session, &id]);
+    }
+    // With no id, only what it says tells an event from the session's others.
+    let telling = ["tool_name", "source", "prompt_id", "turn_id", "prompt"];
+    let fields = telling.into_iter().map(|name| payload.raw(name));
+    let mut parts = vec![session];
+    for raw in fields.chain(payload.tool_input.raw_values()) {
+        parts.push(&raw[..raw.floor_char_boundary(4096)]);
+    }
+    digest(&parts)
+}
+
+/// A tool whose input cannot be read is harmless.
+fn read_tool(harness: &'static dyn Harness, payload: &Payload) -> Result<Tool> {
+    let name: String = payload
+        .get("tool_name")
+        .context("the payload has no tool_name")?;
+    let input = &payload.tool_input;
+    if name.starts_with("mcp_") {
+        let input = input.short_fields();
+        return Ok(Tool::Mcp { name, input });
+    }
+    let tool = own_first(harness).find_map(|harness| harness.tool(&name, input));
+    Ok(tool.unwrap_or(Tool::Harmless))
+}
+
+fn folder_argument(harness: &'static dyn Harness, payload: &Payload) -> Option<PathBuf> {
+    own_first(harness)
+        .filter_map(|harness| harness.profile().folder_argument)
+        .find_map(|name| payload.tool_input.text(name))
+        .and_then(as_path)
+}
+
+fn as_path(text: String) -> Option<PathBuf> {
+    (text.len() <= PATH_BYTES).then(|| text.into())
+}

@@ -1,0 +1,94 @@
+//! How a harness is made to run the hook. This is only a description, which `setup/` carries out.
+
+use serde_json::{Map, Value};
+use std::path::{Path, PathBuf};
+
+/// Whose settings get the hook.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Level {
+    /// This person's, for this project.
+    Personal,
+    /// The project's, to be committed.
+    Shared,
+    /// This person's, for every project.
+    User,
+}
+
+pub struct Installation {
+    pub hook: HookFile,
+    /// Files that only make their folder exist. `init` writes one where the folder is missing.
+    pub placeholders: Vec<OwnFile>,
+    /// What the person still has to do.
+    pub advice: Vec<&'static str>,
+    /// What the person must know if taking the hook out moves other hooks up.
+    pub if_others_move: Option<&'static str>,
+}
+
+impl From<HookFile> for Installation {
+    fn from(hook: HookFile) -> Self {
+        Self {
+            hook,
+            placeholders: Vec::new(),
+            advice: Vec::new(),
+            if_others_move: None,
+        }
+    }
+}
+
+pub enum HookFile {
+    Merged(Merge),
+    /// A plugin. Its first line marks it as ours, and `"workgate"` in it stands for the program.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no harness loads one yet"))]
+    Own(OwnFile),
+}
+
+impl HookFile {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Merged(merge) => &merge.path,
+            Self::Own(file) => &file.path,
+        }
+    }
+}
+
+pub struct OwnFile {
+    pub path: PathBuf,
+    pub text: &'static str,
+}
+
+impl OwnFile {
+    pub fn is_ours(&self, found: &str) -> bool {
+        found.lines().next() == self.text.lines().next()
+    }
+}
+
+/// Entries in a settings file that is someone else's.
+pub struct Merge {
+    pub path: PathBuf,
+    /// Settings that hold only our entries. The first event is the one that gates.
+    pub template: &'static str,
+    pub allow_rules: Option<AllowRules>,
+}
+
+/// Each event of a template, with its one group of one handler.
+pub fn events(template: &str) -> Map<String, Value> {
+    let mut file: Value = serde_json::from_str(template).expect("a template is JSON");
+    let hooks = file["hooks"].as_object_mut();
+    std::mem::take(hooks.expect("a template has hooks"))
+}
+
+impl Merge {
+    pub fn events(&self) -> Map<String, Value> {
+        events(self.template)
+    }
+}
+
+/// The list in the settings that lets a command run without a prompt.
+#[derive(Clone, Copy)]
+pub struct AllowRules {
+    pub section: &'static str,
+    pub key: &'static str,
+    /// What a rule has before and after its command.
+    pub prefix: &'static str,
+    pub suffix: &'static str,
+}

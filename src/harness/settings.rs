@@ -1,0 +1,188 @@
+//! Settings in the shape that most harnesses share, and workgate's own entries in them.
+//!
+//! ```text
+//! {"hooks": {EVENT: [{"matcher": TOOLS, "hooks": [HANDLER, …]}, …]}}
+//! ```
+
+use super::installation;
+use crate::platform;
+use anyhow::{Context, Result, ensure};
+use regex_lite::Regex;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+/// A file that a harness loads.
+pub struct File {
+    pub path: PathBuf,
+    /// An error if the harness would ignore the file.
+    pub json: Result<Value>,
+    pub is_users: bool,
+}
+
+/// One of workgate's own handlers.
+pub struct Entry<'f> {
+    pub file: &'f File,
+    pub group: &'f Value,
+    pub handler: &'f Value,
+    /// Of the group among its event's, and of the handler in its group.
+    pub position: (usize, usize),
+}
+
+impl Entry<'_> {
+    /// Whether it is in a position to refuse a tool that goes by any of these names.
+    pub fn gates(&self, names: &[&str]) -> bool {
+        let matcher = self.group["matcher"].as_str().unwrap_or_default();
+        let is_list = matcher
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_|,".contains(c));
+        let matches = if matches!(matcher, "" | "*") {
+            true
+        } else if is_list {
+            matcher.split(['|', ',']).any(|name| names.contains(&name))
+        } else {
+            Regex::new(matcher).is_ok_and(|regex| names.iter().any(|name| regex.is_match(name)))
+        };
+        matches && self.handler["async"] != true && self.handler["if"].is_null()
+    }
+}
+
+/// Reads those of `paths` that exist. They come the strongest first.
+pub fn load(
+    mut paths: Vec<PathBuf>,
+    user_folder: &Path,
+    read: impl Fn(&Path) -> Result<Value>,
+) -> Vec<File> {
+    paths.dedup();
+    paths.retain(|path| path.exists());
+    let file = |path: PathBuf| File {
+        json: read(&path),
+        is_users: path.parent() == Some(user_folder),
+        path,
+    };
+    paths.into_iter().map(file).collect()
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(platform::read_text(path)?.unwrap_or_default())
+}
+
+/// An empty file is an empty object.
+pub fn parse(text: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(if text.trim().is_empty() { "{}" } else { text })
+}
+
+pub fn read_json(path: &Path) -> Result<Value> {
+    let json = parse(&read_text(path)?).context("not valid JSON")?;
+    ensure!(json.is_object(), "not a JSON object");
+    Ok(json)
+}
+
+pub fn check_no_byte_order_mark(path: &Path) -> Result<()> {
+    let bytes = std::fs::read(path)?;
+    ensure!(
+        encoding_rs::Encoding::for_bom(&bytes).is_none(),
+        "it starts with a byte-order mark; save it as plain UTF-8"
+    );
+    Ok(())
+}
+
+/// Checks the entries for the events that the template has.
+pub fn check_shape(settings: &Value, template: &str) -> Result<()> {
+    let hooks = &settings["hooks"];
+    ensure!(
+        hooks.is_null() || hooks.is_object(),
+        "`hooks` is not an object"
+    );
+    for event in installation::events(template).keys() {
+        let groups = &hooks[event];
+        let fits = groups.is_array() && items(groups).iter().all(is_group);
+        ensure!(
+            groups.is_null() || fits,
+            "an entry under `hooks.{event}` has the wrong shape"
+        );
+    }
+    Ok(())
+}
+
+fn is_group(group: &Value) -> bool {
+    let (handlers, matcher) = (&group["hooks"], &group["matcher"]);
+    handlers.is_array()
+        && items(handlers).iter().all(is_handler)
+        && (matcher.is_null() || matcher.is_string())
+}
+
+fn is_handler(handler: &Value) -> bool {
+    let timeout = &handler["timeout"];
+    handler["type"].is_string() && (timeout.is_null() || timeout.is_number())
+}
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn readable(files: &[File]) -> impl Iterator<Item = (&File, &Value)> {
+    files
+        .iter()
+        .filter_map(|file| Some((file, file.json.as_ref().ok()?)))
+}
+
+pub fn own_entries<'f>(files: &'f [File], event: &str) -> Vec<Entry<'f>> {
+    let mut entries = Vec::new();
+    for (file, json) in readable(files) {
+        for (group_index, group) in items(&json["hooks"][event]).iter().enumerate() {
+            for (index, handler) in items(&group["hooks"]).iter().enumerate() {
+                if own_words(handler).is_some() {
+                    entries.push(Entry {
+                        file,
+                        group,
+                        handler,
+                        position: (group_index, index),
+                    });
+                }
+            }
+        }
+    }
+    entries
+}
+
+/// The value of a setting, in the strongest file that has it.
+pub fn setting<'f>(files: &'f [File], pointer: &str) -> Option<(&'f Value, &'f Path)> {
+    readable(files).find_map(|(file, json)| Some((json.pointer(pointer)?, file.path.as_path())))
+}
+
+/// Whether the strongest file that lists workgate's plugin under `table` has it enabled.
+pub fn has_plugin(files: &[File], table: &str) -> bool {
+    readable(files)
+        .filter_map(|(_, json)| json[table].as_object())
+        .flatten()
+        .find(|(name, _)| name.starts_with("workgate@"))
+        .is_some_and(|(_, plugin)| *plugin != false && plugin["enabled"] != false)
+}
+
+/// The words of a handler that runs `workgate hook` and nothing else.
+pub fn own_words(handler: &Value) -> Option<Vec<String>> {
+    let words = words_of(handler)?;
+    let [program, subcommand, rest @ ..] = &words[..] else {
+        return None;
+    };
+    let is_plain = |word: &String| !word.contains([';', '&', '|', '<', '>', '`', '$']);
+    let is_own = is_own_program(program) && subcommand == "hook" && rest.iter().all(is_plain);
+    is_own.then_some(words)
+}
+
+fn words_of(handler: &Value) -> Option<Vec<String>> {
+    let command = handler["command"].as_str()?;
+    let Some(args) = handler["args"].as_array() else {
+        return shell_words::split(command.trim_end_matches(" || exit 1")).ok();
+    };
+    let mut words = vec![command.to_owned()];
+    for arg in args {
+        words.push(arg.as_str()?.to_owned());
+    }
+    Some(words)
+}
+
+pub fn is_own_program(program: &str) -> bool {
+    let program = Path::new(program);
+    program.ends_with("workgate") || std::env::current_exe().is_ok_and(|own| own == program)
+}

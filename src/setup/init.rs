@@ -1,0 +1,101 @@
+//! `workgate init`.
+
+use super::edit::{Edit, Settings};
+use super::git_exclude::{self, Exclude};
+use super::preexisting::Preexisting;
+use super::{Plan, merge};
+use crate::harness::{Harness, HookFile, Level, Merge, OwnFile};
+use crate::platform;
+use crate::repo::project::Project;
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+/// Whether the person seems to use this harness.
+pub fn is_found(harness: &dyn Harness, project: &Project) -> bool {
+    let has_folder = |level| {
+        let installation = harness.installation(level, project);
+        installation.hook.path().with_file_name("").is_dir()
+    };
+    platform::on_path(harness.profile().name).is_some()
+        || has_folder(Level::User)
+        || has_folder(Level::Personal)
+}
+
+pub fn init(harnesses: &[&dyn Harness], level: Level, project: &Project) -> Result<Plan> {
+    let program = match level {
+        Level::Shared => "workgate".into(),
+        Level::Personal | Level::User => own_path()?,
+    };
+    let mut plan = Plan::default();
+    let mut exclude = Exclude::of(&project.root)?;
+    for harness in harnesses {
+        let installation = harness.installation(level, project);
+        match &installation.hook {
+            HookFile::Merged(merge) => plan.edits.extend(merged(merge, &program, level)?),
+            HookFile::Own(file) => plan.edits.push(own_file(file, &program)?),
+        }
+        for placeholder in &installation.placeholders {
+            if !placeholder.path.with_file_name("").exists() {
+                plan.edits.push(own_file(placeholder, &program)?);
+            }
+        }
+
+        let path = installation.hook.path();
+        match (level, &mut exclude) {
+            (Level::Personal, _) if git_exclude::is_tracked(path) => plan.advice.push(format!(
+                "{} is tracked by git and now holds a path from this machine. \
+                 For entries to commit, use --shared.",
+                path.display()
+            )),
+            (Level::Personal, Some(exclude)) => exclude.add(path),
+            (Level::Shared, Some(exclude)) => exclude.remove(path),
+            _ => {}
+        }
+        let advice = installation.advice.into_iter().map(String::from);
+        plan.advice.extend(advice);
+    }
+    plan.edits.extend(exclude.map(Exclude::into_edit));
+    plan.advice
+        .push("To check that the gate works, run: workgate doctor".into());
+    Ok(plan)
+}
+
+/// A link on PATH outlives the versioned folder that a package manager points it to.
+fn own_path() -> Result<String> {
+    let program = std::env::current_exe().context("cannot tell where workgate is")?;
+    let link = platform::on_path("workgate")
+        .filter(|link| link.canonicalize().is_ok_and(|target| target == program));
+    let path = link.unwrap_or(program);
+    let text = path.to_str().map(String::from);
+    text.context("workgate's path is not UTF-8, so JSON cannot hold it")
+}
+
+fn merged(merge: &Merge, program: &str, level: Level) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    let mut settings = Settings::read(&merge.path)?;
+    if !merge::has_own_entries(&settings.json) {
+        edits.extend(Preexisting::in_settings(&settings, merge).note(&merge.path)?);
+    }
+    let mut spellings = vec!["workgate".to_owned()];
+    if level != Level::Shared {
+        spellings.push(platform::own_command());
+        spellings.dedup();
+    }
+    let program = shell_words::quote(program);
+    merge::add(&mut settings.json, merge, &program, &spellings)
+        .with_context(|| format!("{} was left as it is", merge.path.display()))?;
+    edits.push(settings.into_edit()?);
+    Ok(edits)
+}
+
+fn own_file(file: &OwnFile, program: &str) -> Result<Edit> {
+    let mut edit = Edit::unchanged(&file.path)?;
+    ensure!(
+        edit.before.as_ref().is_none_or(|text| file.is_ours(text)),
+        "{} is not workgate's, and was left as it is",
+        file.path.display()
+    );
+    let program = json!(program).to_string();
+    edit.after = Some(file.text.replace("\"workgate\"", &program));
+    Ok(edit)
+}

@@ -1,0 +1,169 @@
+//! Adding workgate's entries to someone else's settings, and taking them out again.
+
+use super::preexisting::Preexisting;
+use crate::harness::settings::{self, items};
+use crate::harness::{AllowRules, Merge};
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+/// Never `off` or `uninstall`: those stay behind the harness's permission prompt.
+const ALLOWED_COMMANDS: [&str; 10] = [
+    "start", "end", "park", "note", "scope", "resume", "status", "log", "show", "explain",
+];
+
+fn is_own(handler: &Value) -> bool {
+    settings::own_words(handler).is_some()
+}
+
+pub fn is_own_rule(rule: &Value, form: AllowRules) -> bool {
+    let command = rule
+        .as_str()
+        .and_then(|rule| rule.strip_prefix(form.prefix)?.strip_suffix(form.suffix));
+    let words = shell_words::split(command.unwrap_or_default()).unwrap_or_default();
+    let [program, command] = &words[..] else {
+        return false;
+    };
+    settings::is_own_program(program) && ALLOWED_COMMANDS.contains(&command.as_str())
+}
+
+pub fn has_own_entries(settings: &Value) -> bool {
+    let events = settings["hooks"].as_object().into_iter().flatten();
+    events
+        .flat_map(|(_, groups)| items(groups))
+        .flat_map(|group| items(&group["hooks"]))
+        .any(is_own)
+}
+
+/// The entries run `program`. `spellings` are the ways in which an agent may type it.
+pub fn add(settings: &mut Value, merge: &Merge, program: &str, spellings: &[String]) -> Result<()> {
+    for (event, mut groups) in merge.events() {
+        let mut group = groups[0].take();
+        let command = &mut group["hooks"][0]["command"];
+        let template = command.as_str().unwrap_or_default();
+        *command = json!(template.replacen("workgate", program, 1));
+        place_group(list_at(settings, "hooks", &event)?, group);
+    }
+    if let Some(form) = merge.allow_rules {
+        add_rules(list_at(settings, form.section, form.key)?, form, spellings);
+    }
+    Ok(())
+}
+
+/// An entry that is already there is updated where it stands, as trust can be tied to its position.
+fn place_group(groups: &mut Vec<Value>, ours: Value) {
+    let mut unplaced = Some(ours);
+    groups.retain_mut(|group| {
+        let handlers = items(&group["hooks"]);
+        if !handlers.iter().any(is_own) {
+            return true;
+        }
+        if !handlers.iter().all(is_own) {
+            update_shared_group(group, &mut unplaced);
+            return true;
+        }
+        let Some(ours) = unplaced.take() else {
+            return false;
+        };
+        *group = ours;
+        true
+    });
+    groups.extend(unplaced);
+}
+
+/// Our handler can stay among others' only if their matcher takes every tool.
+fn update_shared_group(group: &mut Value, unplaced: &mut Option<Value>) {
+    let matches_all = matches!(group["matcher"].as_str(), None | Some("" | "*"));
+    let Some(handlers) = group["hooks"].as_array_mut() else {
+        return;
+    };
+    handlers.retain_mut(|handler| {
+        if !is_own(handler) {
+            return true;
+        }
+        let Some(mut ours) = unplaced.take_if(|_| matches_all) else {
+            return false;
+        };
+        *handler = ours["hooks"][0].take();
+        true
+    });
+}
+
+fn add_rules(rules: &mut Vec<Value>, form: AllowRules, spellings: &[String]) {
+    let AllowRules { prefix, suffix, .. } = form;
+    let mut wanted = Vec::new();
+    for program in spellings {
+        let rule = |command| json!(format!("{prefix}{program} {command}{suffix}"));
+        wanted.extend(ALLOWED_COMMANDS.map(rule));
+    }
+    rules.retain(|rule| !is_own_rule(rule, form) || wanted.contains(rule));
+    wanted.retain(|rule| !rules.contains(rule));
+    rules.extend(wanted);
+}
+
+fn list_at<'v>(settings: &'v mut Value, section: &str, key: &str) -> Result<&'v mut Vec<Value>> {
+    let top = settings.as_object_mut().context("it is not an object")?;
+    let table = top.entry(section).or_insert(json!({})).as_object_mut();
+    let table = table.with_context(|| format!("`{section}` is not an object"))?;
+    let list = table.entry(key).or_insert(json!([])).as_array_mut();
+    list.with_context(|| format!("`{section}.{key}` is not a list"))
+}
+
+/// Says whether any other hook changed its position.
+pub fn remove(settings: &mut Value, merge: &Merge, before: &Preexisting) -> bool {
+    let mut others_moved = false;
+    shrink_lists(settings, "hooks", before, |_, groups| {
+        others_moved |= remove_handlers(groups);
+    });
+    if let Some(form) = merge.allow_rules {
+        shrink_lists(settings, form.section, before, |key, rules| {
+            if key == form.key {
+                rules.retain(|rule| !is_own_rule(rule, form) || before.rules.contains(rule));
+            }
+        });
+    }
+    others_moved
+}
+
+/// A list or section that this empties goes too, unless it was there and empty before `init`.
+fn shrink_lists(
+    settings: &mut Value,
+    section: &str,
+    before: &Preexisting,
+    mut shrink: impl FnMut(&str, &mut Vec<Value>),
+) {
+    let table = settings.get_mut(section).and_then(Value::as_object_mut);
+    let Some(table) = table.filter(|table| !table.is_empty()) else {
+        return;
+    };
+    table.retain(|key, list| {
+        let Some(list) = list.as_array_mut().filter(|list| !list.is_empty()) else {
+            return true;
+        };
+        shrink(key, list);
+        !list.is_empty() || before.had_empty(&format!("{section}.{key}"))
+    });
+    if table.is_empty()
+        && !before.had_empty(section)
+        && let Some(top) = settings.as_object_mut()
+    {
+        top.shift_remove(section);
+    }
+}
+
+/// Says whether any other handler changed its position.
+fn remove_handlers(groups: &mut Vec<Value>) -> bool {
+    let mut others_moved = false;
+    let mut removed_a_group = false;
+    groups.retain_mut(|group| {
+        let handlers = group.get_mut("hooks").and_then(Value::as_array_mut);
+        let Some(handlers) = handlers.filter(|handlers| !handlers.is_empty()) else {
+            return true;
+        };
+        let mut from_ours_on = handlers.iter().skip_while(|handler| !is_own(handler));
+        others_moved |= removed_a_group || from_ours_on.any(|handler| !is_own(handler));
+        handlers.retain(|handler| !is_own(handler));
+        removed_a_group |= handlers.is_empty();
+        !handlers.is_empty()
+    });
+    others_moved
+}

@@ -1,0 +1,78 @@
+//! What was in a settings file before `init`, and would look to `uninstall` like `init`'s doing.
+//!
+//! There is seldom any. If there is, it is noted in the user's state folder.
+
+use super::edit::{Edit, Settings};
+use super::merge;
+use crate::harness::Merge;
+use crate::harness::settings::items;
+use crate::model::digest;
+use crate::platform;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::path::Path;
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Preexisting {
+    /// The file existed, with nothing in it.
+    #[serde(rename = "file")]
+    pub empty_file: bool,
+    /// Empty sections and lists, such as `hooks` or `hooks.SessionEnd`.
+    empty: Vec<String>,
+    /// The person's own rules that allow workgate.
+    pub rules: Vec<Value>,
+}
+
+impl Preexisting {
+    pub fn in_settings(settings: &Settings, merge: &Merge) -> Self {
+        let json = &settings.json;
+        let mut found = Self {
+            empty_file: settings.text.is_some() && *json == json!({}),
+            ..Self::default()
+        };
+        found.note_empty(json, "hooks");
+        if let Some(form) = merge.allow_rules {
+            found.note_empty(json, form.section);
+            found.rules = items(&json[form.section][form.key]).to_vec();
+            found.rules.retain(|rule| merge::is_own_rule(rule, form));
+        }
+        found
+    }
+
+    fn note_empty(&mut self, json: &Value, section: &str) {
+        if json[section] == json!({}) {
+            self.empty.push(section.into());
+        }
+        for (key, list) in json[section].as_object().into_iter().flatten() {
+            if *list == json!([]) {
+                self.empty.push(format!("{section}.{key}"));
+            }
+        }
+    }
+
+    pub fn had_empty(&self, name: &str) -> bool {
+        self.empty.iter().any(|empty| empty == name)
+    }
+
+    /// The edit that notes it.
+    pub fn note(&self, settings: &Path) -> Result<Option<Edit>> {
+        let Some(state) = platform::user_state() else {
+            return Ok(None);
+        };
+        let name = digest(&[&settings.to_string_lossy()]);
+        let mut edit = Edit::unchanged(&state.join(format!("setup/{name}.json")))?;
+        let stored = json!({"version": 1, "kept": self});
+        edit.after = (*self != Self::default()).then(|| format!("{stored:#}\n"));
+        Ok(Some(edit))
+    }
+
+    /// With the edit that forgets it.
+    pub fn recall(settings: &Path) -> Result<(Self, Option<Edit>)> {
+        let forget = Self::default().note(settings)?;
+        let text = forget.as_ref().and_then(|edit| edit.before.as_deref());
+        let stored: Value = serde_json::from_str(text.unwrap_or_default()).unwrap_or_default();
+        let noted = Self::deserialize(&stored["kept"]).unwrap_or_default();
+        Ok((noted, forget))
+    }
+}
