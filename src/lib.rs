@@ -2,7 +2,7 @@
 //! tests and its fuzz targets, and may change in any release.
 //!
 //! ```text
-//! bytes -> provider -> Call -> classify -> Effects -> gate -> Answer -> provider -> bytes
+//! bytes -> harness -> Call -> classify -> Effects -> policy -> Answer -> harness -> bytes
 //! ```
 #![doc(hidden)]
 
@@ -17,3 +17,4 @@ mod policy;
 mod repo;
 mod setup;
 mod store;
+mod words;

@@ -6,6 +6,7 @@ mod bash;
 mod mcp;
 pub mod patch;
 pub mod programs;
+pub mod workgate;
 
 use crate::model::call::Tool;
 pub use crate::model::effects::{Effects, Kind, Opaque, OwnCommand, Step, Write};

@@ -1,7 +1,8 @@
 //! The command line.
 
+use crate::classify::workgate::looks_like_text;
 use crate::harness;
-use crate::store::Request;
+use crate::model::work::{Request, WorkId, optional_phrase, phrase};
 use clap::builder::PossibleValuesParser;
 use clap::{Parser, Subcommand};
 use std::ffi::OsString;
@@ -35,22 +36,23 @@ impl Args {
     pub fn from_words(
         words: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> Result<Self, clap::Error> {
-        // No option's name has a space, so `note "- done"` is text. A leading space says so, and is trimmed later.
-        let is_text = |word: &&str| {
-            word.starts_with('-')
-                && word
-                    .split('=')
-                    .next()
-                    .is_some_and(|name| name.contains(' '))
+        // A leading space keeps text from being taken for an option.
+        let mark_text = |word: OsString| match word.to_str() {
+            Some(text) if text.starts_with('-') && looks_like_text(text) => {
+                format!(" {text}").into()
+            }
+            _ => word,
         };
-        let marked = |word: OsString| {
-            word.to_str()
-                .filter(is_text)
-                .map(|text| format!(" {text}").into())
-                .unwrap_or(word)
-        };
-        Self::try_parse_from(words.into_iter().map(Into::into).map(marked))
+        Self::try_parse_from(words.into_iter().map(Into::into).map(mark_text))
     }
+}
+
+/// Takes off the space that `Args::from_words` put before text.
+fn unmarked(mut words: Vec<String>) -> Vec<String> {
+    for word in words.iter_mut().filter(|word| word.starts_with(" -")) {
+        word.remove(0);
+    }
+    words
 }
 
 fn harness_names() -> PossibleValuesParser {
@@ -60,7 +62,7 @@ fn harness_names() -> PossibleValuesParser {
 #[derive(Subcommand)]
 pub enum Command {
     #[command(flatten)]
-    Work(Request),
+    Work(WorkCommand),
     /// Show whether the gate is on, the live sessions, and unfiled changes
     Status(Format),
     /// List the journal; with PATH, the work that changed that file or folder
@@ -70,7 +72,7 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Show one piece of work: by default the one in hand, or else the latest
+    /// Show one piece of work: by default the active one, or else the latest
     #[command(after_help = "Example:\n  workgate show 12 --markdown | gh pr create --body-file -")]
     Show {
         #[arg(value_name = "N")]
@@ -126,6 +128,75 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+#[derive(Subcommand)]
+pub enum WorkCommand {
+    /// Open work, so that writes pass; parks the active work
+    #[command(
+        after_help = "Examples:\n  workgate start \"Fix the login redirect\"\n  \
+            workgate start \"Restyle the menu\" --scope 'web/**'"
+    )]
+    Start {
+        /// What you are about to do
+        #[arg(required = true)]
+        title: Vec<String>,
+        /// Refuse writes outside this pattern, which starts at the project's root
+        #[arg(long, value_name = "GLOB")]
+        scope: Vec<String>,
+    },
+    /// End the active work
+    End {
+        /// What came of it
+        outcome: Vec<String>,
+    },
+    /// Set the active work aside, to resume it later
+    Park {
+        /// Why it has to wait
+        why: Vec<String>,
+    },
+    /// Add a note to the active work
+    Note {
+        /// A decision or a finding that is worth keeping
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Add patterns to the scope of the active work
+    Scope {
+        /// Patterns that start at the project's root, such as 'web/**'
+        #[arg(required = true, value_name = "GLOB")]
+        globs: Vec<String>,
+    },
+    /// Take up parked or ended work, from any session
+    Resume {
+        /// The work's number, from `workgate log`
+        #[arg(value_name = "N")]
+        id: u64,
+    },
+}
+
+impl From<WorkCommand> for Request {
+    fn from(command: WorkCommand) -> Self {
+        match command {
+            WorkCommand::Start { title, scope } => Self::Start {
+                title: phrase(&unmarked(title)),
+                scope: unmarked(scope),
+            },
+            WorkCommand::End { outcome } => Self::End {
+                outcome: optional_phrase(&unmarked(outcome)),
+            },
+            WorkCommand::Park { why } => Self::Park {
+                why: optional_phrase(&unmarked(why)),
+            },
+            WorkCommand::Note { text } => Self::Note {
+                text: phrase(&unmarked(text)),
+            },
+            WorkCommand::Scope { globs } => Self::Scope {
+                globs: unmarked(globs),
+            },
+            WorkCommand::Resume { id } => Self::Resume { id: WorkId(id) },
+        }
+    }
+}
+
 #[derive(clap::Args, Clone, Copy)]
 pub struct Format {
     /// Print JSON
@@ -147,4 +218,47 @@ pub struct Setup {
     /// Show the change, and make none
     #[arg(long)]
     pub dry_run: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::classify::workgate::{self, Intent, Invocation};
+    use crate::model::text::Text;
+
+    fn as_parsed(words: &[&str]) -> Option<Invocation> {
+        let args = Args::from_words(["workgate"].iter().chain(words)).ok()?;
+        let Command::Work(command) = args.command else {
+            return None;
+        };
+        let request = Request::from(command);
+        Some(Invocation {
+            intent: Intent::Work(request.verb(), Some(request)),
+            project: args.project.map(|path| path.display().to_string()),
+            session: args.session,
+        })
+    }
+
+    #[test]
+    fn the_hook_reads_a_work_command_as_the_parser_does() {
+        let commands = ["start", "end", "park", "note", "scope", "resume", "log"];
+        #[rustfmt::skip]
+        let pieces: [&[&str]; 16] = [
+            &["A"], &["7"], &[" "], &["- done"], &["-"], &["--"], &["-x"], &["-h"], &["--help"],
+            &["--scope", "web"], &["--scope=a b"], &["--scope"], &["--session", "s"],
+            &["--session="], &["--project=p"], &["--json"],
+        ];
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut understood = 0;
+        for _ in 0..3000 {
+            let count = rng.usize(..4);
+            let mut words = rng.choose_multiple(pieces, count).concat();
+            words.insert(0, rng.choice(commands).unwrap());
+            let texts: Vec<Text> = words.iter().copied().map(Text::from).collect();
+            let parsed = as_parsed(&words);
+            assert_eq!(workgate::read(&texts), parsed, "{words:?}");
+            understood += usize::from(parsed.is_some());
+        }
+        assert!(understood > 300, "only {understood} lines were valid");
+    }
 }

@@ -3,14 +3,17 @@
 use super::args::Format;
 use super::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, table};
 use super::place::Place;
-
-use crate::hook::Hook;
-use crate::model::call::{Call, Tool};
+use crate::hook::{self, Context};
+use crate::model::call::{Call, Event, MANUAL_SESSION, Tool};
+use crate::model::target::Target;
 use crate::platform;
-use crate::policy::rule::Act;
+use crate::policy::plan::{Act, Plan};
+use crate::policy::verdict::Decision;
 use crate::store::Journal;
+use crate::words::refusal;
 use anyhow::{Result, ensure};
 use serde::Serialize;
+use std::convert::Infallible;
 
 #[derive(Serialize)]
 struct Explanation {
@@ -32,72 +35,31 @@ struct Write {
     by: String,
 }
 
+impl From<&Target> for Write {
+    fn from(target: &Target) -> Self {
+        Self {
+            path: target.shown_path(),
+            by: target.by.clone(),
+        }
+    }
+}
+
 pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result<String> {
     let (call, tool) = match command {
-        Some(command) => typed_call(place, command)?,
+        Some(script) => {
+            let background = false;
+            (imagined_call(place)?, Tool::Shell { script, background })
+        }
         None => {
             let received = super::hook::read_payload(None, place)?;
             (received.call, received.tool)
         }
     };
-    let hook = Hook::new(&call);
-    ensure!(
-        hook.config.problems.is_empty(),
-        "{}",
-        hook.config.problems.join("\n")
-    );
-    let (plan, session) = (hook.plan(tool), hook.session_as_stored());
-    let verdict = hook.judge(&plan, &session);
-    output::warn_of_damage(&hook.journal);
-
-    let reason = verdict.reason();
-    let stops = hook.stops(reason) && call.event == crate::model::call::Event::BeforeTool;
-    let acts = || plan.steps.iter().map(|step| &step.act);
-    let opaque = acts().find_map(|act| {
-        if let Act::Opaque(opaque) = act {
-            Some(opaque.by.clone())
-        } else {
-            None
-        }
-    });
-    let limit = acts().find_map(|act| {
-        if let Act::PastLimit(limit) = act {
-            Some(format!("; it is past {limit}"))
-        } else {
-            None
-        }
-    });
-    let writes =
-        acts().any(|act| matches!(act, Act::Write(_) | Act::PastLimit(_) | Act::Disable(_)));
-    let only_warns = if reason.refuses() && !hook.stops(reason) {
-        ", but the mode is warn"
-    } else {
-        ""
-    };
-    let explanation = Explanation {
-        decision: if stops { "refuse" } else { "pass" },
-        why: format!(
-            "{}{only_warns}{}",
-            reason.explanation(),
-            limit.unwrap_or_default()
-        ),
-        effect: if writes {
-            "write"
-        } else {
-            opaque.as_ref().map_or("read", |_| "opaque")
-        },
-        project: hook.project.root.to_string_lossy().into_owned(),
-        session: call.session.clone(),
-        writes: acts()
-            .filter_map(Act::target)
-            .map(|target| Write {
-                path: target.shown_path(),
-                by: target.by.clone(),
-            })
-            .collect(),
-        opaque,
-        refusal: stops.then(|| hook.refusal(&verdict, &session)),
-    };
+    let context = Context::load(&call);
+    let problems = &context.config.problems;
+    ensure!(problems.is_empty(), "{}", problems.join("\n"));
+    let explanation = explanation(&context, &hook::plan(&context, tool));
+    output::warn_of_damage(&context.journal);
     if format.json {
         output::json(&explanation)
     } else {
@@ -105,68 +67,80 @@ pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result
     }
 }
 
-fn typed_call(place: &Place, script: String) -> Result<(Call, Tool)> {
+fn imagined_call(place: &Place) -> Result<Call> {
     let project = place.project()?;
-    let here = platform::working_folder();
-    let folder = if place.project.is_some() && project.checkout_of(&here).is_none() {
-        project.checkout.clone()
+    let mut folder = platform::working_folder();
+    if place.project.is_some() && project.checkout_of(&folder).is_none() {
+        folder.clone_from(&project.checkout);
+    }
+    let session = place.session(&Journal::of(&project.root), |_| false);
+    let session = session.unwrap_or_else(|several| {
+        let message = several.to_string();
+        let first_line = message.lines().next().unwrap_or_default();
+        output::warn(first_line.trim_end_matches(':'));
+        MANUAL_SESSION.into()
+    });
+    Ok(Call::imagined(session, project.checkout, folder))
+}
+
+fn explanation(context: &Context, plan: &Plan) -> Explanation {
+    let Context { call, config, .. } = context;
+    let session = context.journal.session_in_force(&call.session, config.idle);
+    let verdict = hook::judge(context, plan, &session);
+    let decision = verdict.decide(|| Ok::<(), Infallible>(()));
+    let refuses = decision == Decision::Refuse && call.event == Event::BeforeTool;
+
+    let mut why = refusal::explanation(verdict.reason()).to_owned();
+    if decision == Decision::Warn {
+        why += ", but the mode is warn";
+    }
+    if let Some(limit) = plan.limit() {
+        why += &format!("; it is past {limit}");
+    }
+    Explanation {
+        decision: if refuses { "refuse" } else { "pass" },
+        why,
+        effect: effect(plan),
+        project: context.project.root.to_string_lossy().into_owned(),
+        session: call.session.clone(),
+        writes: plan.targets().map(Write::from).collect(),
+        opaque: plan.first_opaque().map(|opaque| opaque.by.clone()),
+        refusal: refuses.then(|| refusal::refusal(&verdict, session.resumable(), config)),
+    }
+}
+
+fn effect(plan: &Plan) -> &'static str {
+    let writes = |act: &Act| matches!(act, Act::Write(_) | Act::PastLimit(_) | Act::Disable(_));
+    if plan.acts.iter().any(writes) {
+        "write"
+    } else if plan.first_opaque().is_some() {
+        "opaque"
     } else {
-        here
-    };
-    let session = place
-        .session(&Journal::of(&project.root), |_| false)
-        .unwrap_or_else(|several| {
-            output::warn(
-                several
-                    .to_string()
-                    .lines()
-                    .next()
-                    .unwrap_or_default()
-                    .trim_end_matches(':'),
-            );
-            crate::model::call::MANUAL_SESSION.into()
-        });
-    let call = Call::imagined(session, project.checkout, folder);
-    let background = false;
-    Ok((call, Tool::Shell { script, background }))
+        "read"
+    }
 }
 
 fn as_text(explanation: Explanation) -> String {
-    let Explanation {
-        decision,
-        why,
-        effect,
-        project,
-        session,
-        writes,
-        opaque,
-        refusal,
-    } = explanation;
-    let row = |name: &str, style, text: String| vec![(DIM, name.into()), (style, text)];
+    let row = |name: &str, style, text: &str| vec![(DIM, name.into()), (style, text.into())];
+    let decision_style = match explanation.refusal {
+        Some(_) => BAD,
+        None => GOOD,
+    };
     let mut rows = vec![
-        row(
-            "decision",
-            if refusal.is_some() { BAD } else { GOOD },
-            decision.into(),
-        ),
-        row("why", PLAIN, why),
-        row("effect", PLAIN, effect.into()),
-        row("project", PLAIN, project),
-        row("session", PLAIN, session),
+        row("decision", decision_style, explanation.decision),
+        row("why", PLAIN, &explanation.why),
+        row("effect", PLAIN, explanation.effect),
+        row("project", PLAIN, &explanation.project),
+        row("session", PLAIN, &explanation.session),
     ];
-    rows.extend(writes.into_iter().map(|Write { path, by }| {
-        vec![
-            (DIM, "write".into()),
-            (BOLD, path),
-            (PLAIN, format!("by {by}")),
-        ]
-    }));
-    rows.extend(opaque.map(|by| row("opaque", PLAIN, by)));
-    rows.extend(
-        refusal
-            .iter()
-            .flat_map(|refusal| refusal.lines())
-            .map(|line| row("told", PLAIN, line.into())),
-    );
+    for Write { path, by } in explanation.writes {
+        let mut cells = row("write", BOLD, &path);
+        cells.push((PLAIN, format!("by {by}")));
+        rows.push(cells);
+    }
+    rows.extend(explanation.opaque.map(|by| row("opaque", PLAIN, &by)));
+    for line in explanation.refusal.unwrap_or_default().lines() {
+        rows.push(row("told", PLAIN, line));
+    }
     table("", &rows)
 }

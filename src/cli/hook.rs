@@ -1,51 +1,46 @@
-//! `workgate hook`: the one place that catches faults. Whatever happens, it prints one JSON object and exits 0.
+//! `workgate hook`: the one place that catches faults.
+//!
+//! Whatever happens, it prints one JSON object and exits 0.
 
 use super::SUCCESS;
 use super::output::warn;
 use super::place::Place;
 use crate::harness::{self, Harness, Received};
-use crate::hook::{Hook, Notice, Reply};
-use crate::model::call::Call;
+use crate::hook::{self, Context, Reply};
+use crate::model::call::{Answer, Call};
 use crate::model::wording::printable;
+use crate::words::notice::Notice;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
+use std::any::Any;
 use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 
 pub fn run(named: Option<&'static dyn Harness>, place: &Place) -> u8 {
     panic::set_hook(Box::new(|fault| warn(&printable(&fault.to_string()))));
     let answered = panic::catch_unwind(|| {
-        let Received {
-            harness,
-            call,
-            tool,
-        } = read_payload(named, place)?;
-        anyhow::Ok(answer(harness, &call, |hook| hook.run(tool)))
+        let received = read_payload(named, place)?;
+        let answer = answer(&received.call, |context| hook::run(context, received.tool));
+        anyhow::Ok(received.harness.encode(&received.call, &answer))
     });
     print(match answered {
         Ok(Ok(answer)) => answer,
         Ok(Err(error)) => pass_because(&format!("{error:#}")),
-        Err(_) => {
-            json!({"systemMessage": "workgate: the gate crashed, so this call was not checked"})
-        }
+        Err(fault) => json!({"systemMessage": crash(&*fault).text()}),
     })
 }
 
 pub fn bad_arguments(error: &clap::Error) -> u8 {
     let message = error.to_string();
-    print(pass_because(
-        message
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("error: "),
-    ))
+    let first_line = message.lines().next().unwrap_or_default();
+    print(pass_because(first_line.trim_start_matches("error: ")))
 }
 
 pub fn read_payload(named: Option<&'static dyn Harness>, place: &Place) -> Result<Received> {
     ensure!(
         !io::stdin().is_terminal(),
-        "expected a JSON payload on stdin. Usage: workgate hook < payload.json, or workgate explain 'SHELL COMMAND'"
+        "expected a JSON payload on stdin. \
+         Usage: workgate hook < payload.json, or workgate explain 'SHELL COMMAND'"
     );
     let mut received = harness::decode(io::stdin().lock(), named)?;
     if let Some(project) = &place.project {
@@ -57,35 +52,28 @@ pub fn read_payload(named: Option<&'static dyn Harness>, place: &Place) -> Resul
     Ok(received)
 }
 
-fn answer(harness: &dyn Harness, call: &Call, stages: impl FnOnce(&Hook) -> Reply) -> Value {
-    let hook = Hook::new(call);
-    let reply = panic::catch_unwind(AssertUnwindSafe(|| stages(&hook))).unwrap_or_else(|fault| {
-        let cause = fault
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(fault.downcast_ref::<&str>().copied());
-        let notices = vec![Notice::Crash(cause.unwrap_or("an unknown fault").into())];
-        let mut reply = Reply {
-            notices,
-            why: "the gate crashed",
-            ..Reply::default()
-        };
-        hook.deliver_notices(&mut reply);
-        reply
+fn answer(call: &Call, stages: impl FnOnce(&Context) -> Reply) -> Answer {
+    let context = Context::load(call);
+    let reply = panic::catch_unwind(AssertUnwindSafe(|| stages(&context)));
+    let reply = reply.unwrap_or_else(|fault| Reply {
+        why: Some("the gate crashed"),
+        ..crash(&*fault).into()
     });
     if io::stderr().is_terminal() {
-        let decision = if reply.answer.refusal.is_some() {
-            "refuse"
-        } else {
-            "pass"
-        };
+        let decision = reply.refusal.as_ref().map_or("pass", |_| "refuse");
+        let why = reply.why.unwrap_or("this event is never refused");
+        let project = context.project.root.display();
         warn(&printable(&format!(
-            "{decision}: {} (project {})",
-            reply.why,
-            hook.project.root.display()
+            "{decision}: {why} (project {project})"
         )));
     }
-    harness.encode(call, &reply.answer)
+    hook::answer(&context, reply)
+}
+
+fn crash(fault: &(dyn Any + Send)) -> Notice {
+    let formatted = fault.downcast_ref::<String>().map(String::as_str);
+    let cause = formatted.or(fault.downcast_ref::<&str>().copied());
+    Notice::Crash(cause.unwrap_or("an unknown fault").into())
 }
 
 fn pass_because(cause: &str) -> Value {
@@ -95,9 +83,8 @@ fn pass_because(cause: &str) -> Value {
 
 fn print(answer: Value) -> u8 {
     // If the harness has stopped listening, there is nobody left to tell.
-    io::stdout()
-        .write_all(format!("{answer}\n").as_bytes())
-        .ok();
+    let line = format!("{answer}\n");
+    io::stdout().write_all(line.as_bytes()).ok();
     SUCCESS
 }
 
@@ -109,11 +96,11 @@ mod tests {
     fn a_crash_lets_the_call_through_and_is_told_once() {
         let project = tempfile::tempdir().unwrap();
         std::fs::create_dir(project.path().join(".git")).unwrap();
-        let payload =
-            json!({"cwd": project.path(), "tool_name": "Bash", "tool_input": {"command": "rm x"}});
+        let input = json!({"command": "rm x"});
+        let payload = json!({"cwd": project.path(), "tool_name": "Bash", "tool_input": input});
         let Received { harness, call, .. } =
             harness::decode(payload.to_string().as_bytes(), harness::named("codex")).unwrap();
-        let crash = || answer(harness, &call, |_| panic!("out of cheese"));
+        let crash = || harness.encode(&call, &answer(&call, |_| panic!("out of cheese")));
 
         let told = "workgate: the gate crashed, so this call was not checked: out of cheese";
         let context = json!({"hookEventName": "PreToolUse", "additionalContext": told});

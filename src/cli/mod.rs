@@ -1,6 +1,6 @@
 //! Arguments and printing.
 
-pub(crate) mod args;
+mod args;
 mod explain;
 mod hook;
 mod markdown;
@@ -13,6 +13,7 @@ mod work;
 
 use crate::harness;
 use crate::model::wording::printable;
+use crate::model::work::WorkId;
 use anyhow::Result;
 use args::{Args, Command};
 use clap::CommandFactory;
@@ -70,7 +71,7 @@ fn run(args: Args) -> Result<u8> {
             return Ok(hook::run(harness, &place));
         }
         Command::Doctor(format) => return setup::doctor(&place, format),
-        Command::Work(request) => work::run(&place, &request)?,
+        Command::Work(command) => work::run(&place, &command.into())?,
         Command::Off { duration } => work::off(&place, duration)?,
         Command::On => work::on(&place)?,
         Command::Status(format) => status::status(&place, format)?,
@@ -79,7 +80,7 @@ fn run(args: Args) -> Result<u8> {
             id,
             markdown,
             format,
-        } => reading::show(&place, id, markdown, format)?,
+        } => reading::show(&place, id.map(WorkId), markdown, format)?,
         Command::Explain { command, format } => explain::explain(&place, command, format)?,
         Command::Init(options) => setup::init(&place, &options)?,
         Command::Uninstall(options) => setup::uninstall(&place, &options)?,

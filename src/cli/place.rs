@@ -50,7 +50,7 @@ impl Place {
         let elsewhere = || {
             self.named_sessions()
                 .iter()
-                .find_map(|id| Journal::elsewhere(id))
+                .find_map(|id| Journal::linked_project(id))
                 .map(|root| Project::find(&root))
         };
         let known = self

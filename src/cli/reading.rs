@@ -4,7 +4,8 @@ use super::args::Format;
 use super::output::{self, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, local_time, paint, table};
 use super::place::Place;
 use crate::model::wording::{counted, printable};
-use crate::repo::config::Config;
+use crate::model::work::WorkId;
+use crate::repo::config;
 use crate::repo::project::{self, Project};
 use crate::store::{Change, Event, Journal, Shape, State, Switch, Work};
 use anyhow::{Context, Result};
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 pub fn log(place: &Place, path: Option<&Path>, format: Format) -> Result<String> {
     let project = place.project()?;
     let (config, journal) = (
-        Config::load_strictly(&project.root)?,
+        config::load_strictly(&project.root)?,
         Journal::of(&project.root),
     );
     let wanted = path.map(|path| from_root(path, &project)).transpose()?;
@@ -116,13 +117,13 @@ fn switch_row(switch: &Switch) -> Vec<Cell> {
     .to_vec()
 }
 
-pub fn show(place: &Place, id: Option<u64>, markdown: bool, format: Format) -> Result<String> {
+pub fn show(place: &Place, id: Option<WorkId>, markdown: bool, format: Format) -> Result<String> {
     let project = place.project()?;
     let (config, journal) = (
-        Config::load_strictly(&project.root)?,
+        config::load_strictly(&project.root)?,
         Journal::of(&project.root),
     );
-    let in_hand = || {
+    let active = || {
         Some(
             journal
                 .session(&place.session(&journal, |_| false).ok()?)
@@ -132,7 +133,7 @@ pub fn show(place: &Place, id: Option<u64>, markdown: bool, format: Format) -> R
         )
     };
     let id = id
-        .or_else(in_hand)
+        .or_else(active)
         .or_else(|| journal.work_ids().pop())
         .context("the journal is empty")?;
     let work = journal.work(id, config.idle)?;

@@ -7,9 +7,10 @@ use super::output::{
 use super::place::Place;
 use crate::harness;
 use crate::model::wording::{counted, printable};
+use crate::model::work::ActiveWork;
 use crate::observe::scan;
-use crate::repo::config::Config;
-use crate::store::{InHand, Journal, Session, Switch};
+use crate::repo::config;
+use crate::store::{Journal, Session, Switch};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -34,7 +35,7 @@ struct LiveSession {
     id: String,
     harness: Option<String>,
     last_seen: Option<Timestamp>,
-    work: Option<InHand>,
+    work: Option<ActiveWork>,
     model: Option<String>,
     context_tokens: Option<u64>,
     context_window: Option<u64>,
@@ -43,7 +44,7 @@ struct LiveSession {
 pub fn status(place: &Place, format: Format) -> Result<String> {
     let project = place.project()?;
     let (config, journal) = (
-        Config::load_strictly(&project.root)?,
+        config::load_strictly(&project.root)?,
         Journal::of(&project.root),
     );
     let mut sessions = journal.sessions()?;
@@ -159,7 +160,7 @@ fn row(session: &LiveSession) -> Vec<Cell> {
             _ => format!("{}k", tokens / 1000),
         });
     let or_dash = |text: Option<String>| (PLAIN, text.unwrap_or_else(|| "-".into()));
-    let scope = |work: &InHand| {
+    let scope = |work: &ActiveWork| {
         if work.scope.is_empty() {
             String::new()
         } else {

@@ -2,72 +2,76 @@
 
 use super::output::{local_time, warn_of_damage};
 use super::place::Place;
+use crate::model::work::{Request, Verb};
 use crate::observe::scan;
-use crate::repo::config::Config;
-use crate::store::{Journal, Receipt, Request, Session, age};
+use crate::policy::lifecycle::{self, Lifecycle};
+use crate::repo::config;
+use crate::store::{Journal, Receipt, Session, age};
+use crate::words;
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use std::time::Duration;
 
-/// The hook drops a receipt when its call is over. This covers a session that went silent at a permission prompt.
-const RECEIPT_LIFE: Duration = Duration::from_secs(12 * 3600);
+/// The hook drops a receipt when its call is over. This covers a session that went silent at a
+/// permission prompt.
+const RECEIPT_LIFE: Duration = Duration::from_hours(12);
+const SANDBOX_ADVICE: &str = "If this is an agent's sandbox, run the command on its own, \
+    with literal arguments: the hook then applies it.";
 
 pub fn run(place: &Place, request: &Request) -> Result<String> {
     let project = place.project_for_work()?;
     let journal = Journal::of(&project.root);
     let is_mine = |receipt: &Receipt| receipt.request == *request && age(receipt.at) < RECEIPT_LIFE;
     let id = place.session(&journal, |session| session.receipts.iter().any(is_mine))?;
-    let stored = journal.session(&id)?;
-    if let Some(receipt) = stored.receipts.iter().find(|receipt| is_mine(receipt)) {
+    if let Some(receipt) = journal.session(&id)?.receipts.into_iter().find(is_mine) {
+        let use_up = |session: &mut Session| {
+            let position = session.receipts.iter().position(is_mine);
+            Ok(position.map(|at| session.receipts.remove(at)))
+        };
         // A sandbox may forbid this, and then the hook does it.
-        journal
-            .update(&id, |session| {
-                Ok(session
-                    .receipts
-                    .iter()
-                    .position(is_mine)
-                    .map(|at| session.receipts.remove(at)))
-            })
-            .ok();
+        journal.update(&id, use_up).ok();
         ensure!(receipt.succeeded, "{}", receipt.message);
-        return Ok(receipt.message.clone());
+        return Ok(receipt.message);
     }
 
-    let config = Config::load_strictly(&project.root)?;
-    let apply = |session: &mut Session| {
-        journal.park_if_idle(session, config.idle)?;
+    let config = config::load_strictly(&project.root)?;
+    let stored = journal.update(&id, |session| {
+        if let Some(idle) = journal.idle_work(session, config.idle) {
+            journal.apply(session, &[lifecycle::park_as_idle(idle, &config)])?;
+        }
         session
             .receipts
-            .retain(|receipt| matches!(receipt.request, Request::Note { .. }));
+            .retain(|it| it.request.verb() == Verb::Note);
         session.ended = false;
-        match journal.preview(session.work.as_ref(), request, None, &config) {
-            Ok(next) => journal.apply(session, request, next).map(Ok),
-            Err(mistake) => Ok(Err(mistake)),
-        }
-    };
-    let result = journal.update(&id, apply).map_err(|fault| {
-        anyhow!(
-            "{fault:#}\nIf this is an agent's sandbox, run the command on its own, \
-             with literal arguments: the hook then applies it."
-        )
+        let mut lifecycle = Lifecycle {
+            works: &journal,
+            config: &config,
+            root: &project.root,
+            subagent: None,
+            active: session.work.clone(),
+            touched: Vec::new(),
+        };
+        Ok(match lifecycle.apply(request) {
+            Ok(transitions) => {
+                let adopted = journal.apply(session, &transitions)?;
+                Ok(words::work::done(&transitions, &adopted))
+            }
+            Err(mistake) => Err(anyhow!(words::work::mistake(&mistake))),
+        })
     });
     warn_of_damage(&journal);
-    result?
+    stored.map_err(|fault| anyhow!("{fault:#}\n{SANDBOX_ADVICE}"))?
 }
 
 pub fn off(place: &Place, duration: Option<Duration>) -> Result<String> {
-    let until = duration
-        .map(|duration| {
-            Timestamp::now()
-                .checked_add(duration)
-                .context("that is too long")
-        })
-        .transpose()?;
-    switch(place, false, until)?;
-    Ok(match until {
-        Some(until) => format!("The gate is off until {}.", local_time(until)),
-        None => "The gate is off. To switch it on, run: workgate on".into(),
-    })
+    let Some(duration) = duration else {
+        switch(place, false, None)?;
+        return Ok("The gate is off. To switch it on, run: workgate on".into());
+    };
+    let until = Timestamp::now().checked_add(duration);
+    let until = until.context("that is too long")?;
+    switch(place, false, Some(until))?;
+    Ok(format!("The gate is off until {}.", local_time(until)))
 }
 
 pub fn on(place: &Place) -> Result<String> {

@@ -1,76 +1,39 @@
-//! The hook's stages, in order.
+//! The hook's stages: load, decide, store. `harness/` decodes the call and encodes the answer.
 
 mod after;
 mod before;
-mod briefing;
 mod notices;
 mod plan;
-mod refusal;
-mod verdict;
+mod session;
 
-use crate::model::call::{Answer, Call, Event, Tool};
-use crate::repo::config::Config;
+pub use before::judge;
+pub use notices::answer;
+pub use plan::plan;
+
+use crate::model::call::{Call, Event, Tool};
+use crate::policy::config::Config;
+use crate::repo::config;
 use crate::repo::project::Project;
-use crate::store::{Journal, Session};
-use anyhow::Result;
-pub use notices::Notice;
+use crate::store::Journal;
+use crate::words::notice::Notice;
 
-pub struct Hook<'a> {
+/// A call, and what is loaded for it.
+pub struct Context<'a> {
     pub call: &'a Call,
     pub project: Project,
     pub config: Config,
     pub journal: Journal,
 }
 
-/// What the stages have to say.
-#[derive(Default)]
-pub struct Reply {
-    pub answer: Answer,
-    pub notices: Vec<Notice>,
-    /// The reason in words, for a person who runs the hook by hand.
-    pub why: &'static str,
-}
-
-impl<'a> Hook<'a> {
-    pub fn new(call: &'a Call) -> Self {
+impl<'a> Context<'a> {
+    pub fn load(call: &'a Call) -> Self {
         let project = Project::find(&call.anchor);
         Self {
             call,
-            config: Config::load(&project.root),
+            config: config::load(&project.root),
             journal: Journal::of(&project.root),
             project,
         }
-    }
-
-    pub fn run(&self, tool: Tool) -> Reply {
-        let mut reply = Reply {
-            why: "this event is never refused",
-            ..Reply::default()
-        };
-        let recorded = match self.call.event {
-            Event::BeforeTool => self.before_tool(tool, &mut reply),
-            _ if !self.can_store() => Ok(()),
-            Event::AfterTool { completed, took } => {
-                self.after_tool(&tool, completed, took, &mut reply)
-            }
-            Event::SessionStart => self.brief(&mut reply),
-            Event::Prompt => self
-                .remind(&mut reply)
-                .and_then(|()| self.settle_unreported()),
-            Event::SessionEnd => self.check_in().and_then(|()| self.settle_unreported()),
-            Event::Other => Ok(()),
-        };
-        reply
-            .notices
-            .extend(recorded.err().map(Notice::NotRecorded));
-        reply
-            .notices
-            .extend(self.journal.take_damage().into_iter().map(Notice::Damage));
-        reply
-            .notices
-            .extend(self.config.problems.iter().cloned().map(Notice::Config));
-        self.deliver_notices(&mut reply);
-        reply
     }
 
     /// A payload that is replayed by hand may name a project that is not there. It is never made.
@@ -78,48 +41,44 @@ impl<'a> Hook<'a> {
         self.project.root.is_dir()
     }
 
-    /// Notes that the session is alive. It takes the lock only when there is news, which is rare.
-    fn check_in(&self) -> Result<()> {
-        let known = self.journal.session(&self.call.session)?;
-        let mut session = known.clone();
-        self.describe(&mut session);
-        if session == known {
-            self.journal.touch(&session.id)
-        } else {
-            self.update_session(|_| Ok(()))
-        }
+    fn is_off(&self) -> bool {
+        self.journal.off().is_ok_and(|switch| switch.is_some())
     }
+}
 
-    fn update_session<T>(&self, change: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
-        let result = self.journal.update(&self.call.session, |session| {
-            self.describe(session);
-            self.journal.park_if_idle(session, self.config.idle)?;
-            change(session)
-        })?;
-        self.journal.touch(&self.call.session).map(|()| result)
-    }
+/// What a stage has to say.
+#[derive(Default)]
+pub struct Reply {
+    pub refusal: Option<String>,
+    pub for_agent: Vec<String>,
+    pub notices: Vec<Notice>,
+    /// Why a tool call passes or not, for a person who runs the hook by hand.
+    pub why: Option<&'static str>,
+}
 
-    /// Brings the session up to date with what this call shows of it.
-    fn describe(&self, session: &mut Session) {
-        let call = self.call;
-        session.harness = call.harness.map(String::from);
-        session.ended = call.event == Event::SessionEnd;
-        if call.agent.is_none() {
-            session.transcript = call.transcript.clone().or(session.transcript.take());
-            session.model = call.model.clone().or(session.model.take());
-            session.context_window = call.context_window.or(session.context_window);
-        }
-        match call.event {
-            Event::AfterTool { .. } => {
-                session.confirms = true;
-                session.receipts.retain(|receipt| receipt.call != call.key);
-            }
-            // Calls that are sent together are checked together, so an older receipt belongs to a call that is over.
-            // A subagent's calls say nothing of that, as its parent may be waiting at a permission prompt.
-            _ if call.agent.is_none() => session
-                .receipts
-                .retain(|receipt| crate::store::age(receipt.at) < notices::TOGETHER),
-            _ => {}
+impl From<Notice> for Reply {
+    fn from(notice: Notice) -> Self {
+        Self {
+            notices: vec![notice],
+            ..Self::default()
         }
     }
+}
+
+pub fn run(context: &Context, tool: Tool) -> Reply {
+    let reply = match context.call.event {
+        Event::BeforeTool => Ok(before::before_tool(context, tool)),
+        _ if !context.can_store() => Ok(Reply::default()),
+        Event::AfterTool { completed, took } => after::after_tool(context, &tool, completed, took),
+        Event::SessionStart => session::start(context),
+        Event::Prompt => session::prompt(context),
+        Event::SessionEnd => session::end(context),
+        Event::Other => Ok(Reply::default()),
+    };
+    let mut reply = reply.unwrap_or_else(|fault| Notice::NotRecorded(fault).into());
+    let damage = context.journal.take_damage().into_iter();
+    reply.notices.extend(damage.map(Notice::Damage));
+    let problems = context.config.problems.iter().cloned();
+    reply.notices.extend(problems.map(Notice::Config));
+    reply
 }

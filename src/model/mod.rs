@@ -8,5 +8,6 @@ pub mod limits;
 pub mod target;
 pub mod text;
 pub mod wording;
+pub mod work;
 
 pub use digest::digest;

@@ -1,13 +1,15 @@
 //! Putting users' text into a line for a terminal or an agent.
 
+use std::fmt::Display;
+
 /// Escapes what could move the cursor, recolour the screen, reorder the line or start a new one.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         if is_unprintable(c) {
-            shown.extend(c.escape_default())
+            shown.extend(c.escape_default());
         } else {
-            shown.push(c)
+            shown.push(c);
         }
     }
     shown
@@ -24,29 +26,22 @@ pub fn shortened(text: &str, most_chars: usize) -> String {
     }
 }
 
-/// A title, cut so that no briefing grows with it.
+/// A title in quotes, cut so that no briefing grows with it.
 pub fn brief_title(title: &str) -> String {
-    let end = title
-        .match_indices(char::is_whitespace)
-        .nth(9)
-        .map(|(at, _)| at);
-    format!(
-        "\"{}\"",
-        shortened(
-            &end.map_or(title.into(), |end| format!("{}…", &title[..end])),
-            80
-        )
-    )
+    const MOST_WORDS: usize = 10;
+    let mut gaps = title.match_indices(char::is_whitespace);
+    let first_words = match gaps.nth(MOST_WORDS - 1) {
+        Some((end, _)) => format!("{}…", &title[..end]),
+        None => title.into(),
+    };
+    format!("\"{}\"", shortened(&first_words, 80))
 }
 
 /// "a, b, c and 4 more"
-pub fn first_few(items: &[impl AsRef<str>]) -> String {
+pub fn first_few(items: &[impl Display]) -> String {
     const SHOWN: usize = 3;
-    let shown: Vec<String> = items
-        .iter()
-        .take(SHOWN)
-        .map(|item| shortened(item.as_ref(), 200))
-        .collect();
+    let short = |item: &_| shortened(&ToString::to_string(item), 200);
+    let shown: Vec<String> = items.iter().take(SHOWN).map(short).collect();
     match items.len().saturating_sub(SHOWN) {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -54,5 +49,6 @@ pub fn first_few(items: &[impl AsRef<str>]) -> String {
 }
 
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{plural}")
 }

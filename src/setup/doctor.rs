@@ -4,7 +4,7 @@ use super::trial;
 use crate::harness::{self, Check, Finding, Harness, Trial};
 use crate::observe::scan;
 use crate::platform;
-use crate::repo::config::Config;
+use crate::repo::config;
 use crate::repo::project::{self, Project};
 use crate::store::{Journal, age};
 use std::path::Path;
@@ -90,7 +90,7 @@ fn check_path() -> Finding {
 }
 
 fn check_config(project: &Project) -> Vec<Finding> {
-    let config = Config::load(&project.root);
+    let config = config::load(&project.root);
     let as_finding = |problem| Finding::problem(problem, "correct or remove that line");
     let mut findings: Vec<Finding> = config.problems.iter().map(as_finding).collect();
     if config.only_warn {

@@ -3,12 +3,13 @@
 //! This is scratch, and no record: two generations of a small log, of which the older is dropped.
 
 use super::files::{append_to, line_of};
-use super::{InHand, Journal, Written};
+use super::{Journal, Written};
+use crate::model::work::{ActiveWork, WorkId};
 use crate::platform;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 const CURRENT: &str = "calls.jsonl";
@@ -23,7 +24,7 @@ pub struct Pending {
     pub at: i64,
     pub done: bool,
     /// The work that what is found afterwards belongs to.
-    pub work: Option<InHand>,
+    pub work: Option<ActiveWork>,
     /// The program to credit with what is found, if the checkouts are to be scanned.
     pub scan_for: Option<String>,
     pub checkouts: Vec<PathBuf>,
@@ -33,9 +34,20 @@ pub struct Pending {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Declared {
-    pub work: Option<u64>,
+    pub work: Option<WorkId>,
     pub checkout: PathBuf,
     pub written: Written,
+}
+
+impl Pending {
+    /// The first program to ask is credited, and the first work that is active by then.
+    pub fn ask_for_scan(&mut self, program: &str, checkout: &Path, work: Option<&ActiveWork>) {
+        self.scan_for.get_or_insert_with(|| program.into());
+        self.work = self.work.take().or_else(|| work.cloned());
+        if !self.checkouts.iter().any(|listed| listed == checkout) {
+            self.checkouts.push(checkout.into());
+        }
+    }
 }
 
 impl Journal {

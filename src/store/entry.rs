@@ -2,6 +2,8 @@
 
 use super::Journal;
 use super::session::file_stem;
+use crate::model::target::Target;
+use crate::model::work::WorkId;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -68,7 +70,24 @@ pub enum Shape {
     Repository,
 }
 
-pub(super) fn work_log(id: u64) -> String {
+impl From<&Target> for Written {
+    fn from(target: &Target) -> Self {
+        let shape = if target.is_repository() {
+            Shape::Repository
+        } else if target.path.is_known() && !target.path.is_empty() {
+            Shape::Path
+        } else {
+            Shape::Pattern
+        };
+        Self {
+            path: target.shown_path(),
+            shape,
+            program: target.program.clone(),
+        }
+    }
+}
+
+pub(super) fn work_log(id: WorkId) -> String {
     format!("work/{id}.jsonl")
 }
 
@@ -78,7 +97,7 @@ pub(super) fn unfiled_log(session: &str) -> String {
 
 impl Journal {
     /// Adds to a work's log, or with no work to the session's unfiled changes.
-    pub fn record(&self, work: Option<u64>, session: &str, event: Event) -> Result<()> {
+    pub fn record(&self, work: Option<WorkId>, session: &str, event: Event) -> Result<()> {
         let log = work.map_or_else(|| unfiled_log(session), work_log);
         self.append(
             &log,

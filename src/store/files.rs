@@ -61,10 +61,6 @@ impl Journal {
         }
     }
 
-    pub(super) fn root(&self) -> &Path {
-        self.folder.ancestors().nth(2).unwrap_or(&self.folder)
-    }
-
     /// What was found damaged since the last call, a sentence for each file.
     pub fn take_damage(&self) -> Vec<String> {
         self.damage.take().into_values().collect()

@@ -2,6 +2,7 @@
 
 use super::entry::work_log;
 use super::{Entry, Event, Journal, Shape};
+use crate::model::work::WorkId;
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -10,10 +11,10 @@ use std::time::Duration;
 
 #[derive(Debug, Serialize)]
 pub struct Work {
-    pub id: u64,
+    pub id: WorkId,
     pub title: String,
     pub state: State,
-    /// The session that has it in hand.
+    /// The session that holds it.
     pub session: Option<String>,
     pub started: Option<Timestamp>,
     pub updated: Option<Timestamp>,
@@ -47,17 +48,17 @@ pub struct Change {
 }
 
 impl Journal {
-    pub fn work_ids(&self) -> Vec<u64> {
-        let mut ids: Vec<u64> = self
+    pub fn work_ids(&self) -> Vec<WorkId> {
+        let mut ids: Vec<WorkId> = self
             .list("work", ".jsonl")
             .iter()
-            .filter_map(|stem| stem.parse().ok())
+            .filter_map(|stem| stem.parse().ok().map(WorkId))
             .collect();
         ids.sort_unstable();
         ids
     }
 
-    pub fn work(&self, id: u64, idle: Duration) -> Result<Work> {
+    pub fn work(&self, id: WorkId, idle: Duration) -> Result<Work> {
         ensure!(
             self.has(&work_log(id)),
             "there is no work {id}; `workgate log` lists what there is"

@@ -1,19 +1,18 @@
-//! What the work commands do. The log is written before the gate file, and work is open only while a gate file holds
-//! it, so a process killed between the two leaves parked work and nothing worse.
+//! Storing transitions.
+//!
+//! The log is written before the gate file, and work is open only while a gate file holds it. So a
+//! process that is killed between the two leaves parked work, and nothing worse.
 
 use super::entry::{unfiled_log, work_log};
-use super::request::phrase;
-use super::{Event, InHand, Journal, Request, Session, Summary, age};
-use crate::model::globs::Globs;
-use crate::model::wording::{counted, first_few, printable};
-use crate::platform::own_command;
-use crate::repo::config::Config;
-use anyhow::{Context, Result, ensure};
+use super::{Event, Journal, Session, age};
+use crate::model::work::{ActiveWork, LifeStep, Summary, Transition, WorkId};
+use crate::policy::lifecycle::{Mistake, Works};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 const INDEX: &str = "index.json";
-const RECENT: usize = 8;
+const MOST_UNFINISHED: usize = 8;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Index {
@@ -22,260 +21,138 @@ struct Index {
     unfinished: Vec<Summary>,
 }
 
-impl Journal {
-    /// The work that would be in hand after a request. Changes nothing; new work has the number 0.
-    pub fn preview(
-        &self,
-        hand: Option<&InHand>,
-        request: &Request,
-        agent: Option<&str>,
-        config: &Config,
-    ) -> Result<Option<InHand>> {
-        let held = || {
-            hand.cloned().with_context(|| {
-                format!(
-                    "no work is open in this session. Run: {} start \"<what you are about to do>\"",
-                    own_command()
-                )
-            })
-        };
-        let keeps_hand = hand.is_some_and(|work| !request.puts_down(work));
-        let opened_by = agent.map(String::from);
-        Ok(Some(match request {
-            Request::Start { scope: globs, .. } if keeps_hand => self.widened(held()?, globs)?,
-            Request::Start { title, scope } => {
-                let title =
-                    phrase(title).context("the title is empty; say what you are about to do")?;
-                if let Some(pattern) = &config.title {
-                    ensure!(
-                        pattern.is_match(&title),
-                        "in this project a title must match {}",
-                        printable(pattern.as_str())
-                    );
-                }
-                self.widened(
-                    InHand {
-                        id: 0,
-                        title,
-                        scope: Vec::new(),
-                        opened_by,
-                    },
-                    scope,
-                )?
-            }
-            Request::Resume { .. } if keeps_hand => held()?,
-            Request::Resume { id } => {
-                let work = self.work(*id, config.idle)?;
-                InHand {
-                    id: *id,
-                    title: work.title,
-                    scope: work.scope,
-                    opened_by,
-                }
-            }
-            Request::Scope { globs } => self.widened(held()?, globs)?,
-            Request::Note { text } => phrase(text)
-                .context("the note is empty")
-                .and_then(|_| held())?,
-            Request::End { .. } | Request::Park { .. } => return held().map(|_| None),
+impl Works for Journal {
+    fn free_id(&self, after: Option<WorkId>) -> WorkId {
+        let last = self.index().ok().map(|index| WorkId(index.last_id));
+        let mut id = last.max(after).map_or(WorkId::FIRST, WorkId::next);
+        // An index that was restored from a backup may lag behind the logs.
+        while self.has(&work_log(id)) {
+            id = id.next();
+        }
+        id
+    }
+
+    fn find(&self, id: WorkId) -> Result<Option<ActiveWork>, Mistake> {
+        if !self.has(&work_log(id)) {
+            return Ok(None);
+        }
+        let work = self.work(id, Duration::MAX);
+        let work = work.map_err(|fault| Mistake::Other(format!("{fault:#}")))?;
+        Ok(Some(ActiveWork {
+            id,
+            title: work.title,
+            scope: work.scope,
+            opened_by: None,
         }))
     }
+}
 
-    fn widened(&self, mut work: InHand, globs: &[String]) -> Result<InHand> {
-        let root = format!("{}/", self.root().display());
-        for glob in globs
-            .iter()
-            .map(|glob| glob.strip_prefix(&root).unwrap_or(glob).to_owned())
-        {
-            if !work.scope.contains(&glob) {
-                work.scope.push(glob);
+impl Journal {
+    /// Returns the paths of the unfiled changes that were adopted. The caller holds the lock.
+    pub fn apply(&self, session: &mut Session, transitions: &[Transition]) -> Result<Vec<String>> {
+        let mut adopted = Vec::new();
+        for transition in transitions {
+            let Transition { work, step } = transition;
+            if *step == LifeStep::Resumed {
+                self.take_from_holder(work.id)?;
+            }
+            self.update_index(transition)?;
+            if let Some(event) = event_for(transition) {
+                self.record(Some(work.id), &session.id, event)?;
+            }
+            if *step == LifeStep::Started {
+                adopted = self.adopt_unfiled(session, work.id)?;
+            }
+            session.work = transition.leaves_active().cloned();
+            if session.work.is_none() {
+                session.last_work = Some(work.summary());
             }
         }
-        Globs::new(&work.scope).map(|_| work)
+        Ok(adopted)
     }
 
-    /// Carries out a request whose preview was `next`, and says what was done. The caller holds the lock, and saves.
-    pub fn apply(
-        &self,
-        session: &mut Session,
-        request: &Request,
-        next: Option<InHand>,
-    ) -> Result<String> {
-        let name = |work: &InHand| format!("work {}: {}", work.id, printable(&work.title));
-        let mut said = Vec::new();
-        if let Some(work) = session.work.clone().filter(|work| request.puts_down(work)) {
-            let (verb, event) = match request {
-                Request::End { outcome } => (
-                    "Ended",
-                    Event::Ended {
-                        outcome: phrase(outcome),
-                    },
-                ),
-                Request::Park { why } => ("Parked", Event::Parked { why: phrase(why) }),
-                _ => (
-                    "Parked",
-                    Event::Parked {
-                        why: Some("other work was taken up".into()),
-                    },
-                ),
-            };
-            self.put_down(session, event)?;
-            said.push(format!("{verb} {}", name(&work)));
-        }
-        let Some(mut next) = next else {
-            return Ok(said.join("\n"));
-        };
-        match (&session.work, request) {
-            (Some(_), Request::Note { text }) => {
-                self.record(
-                    Some(next.id),
-                    &session.id,
-                    Event::Noted {
-                        text: phrase(text).unwrap_or_default(),
-                    },
-                )?;
-                said.push(format!("Noted on {}", name(&next)));
-            }
-            (Some(held), _)
-                if held.scope.len() < next.scope.len()
-                    || matches!(request, Request::Scope { .. }) =>
-            {
-                let globs = next.scope[held.scope.len()..].to_vec();
-                if !globs.is_empty() {
-                    self.record(Some(next.id), &session.id, Event::Scoped { globs })?;
-                }
-                said.push(format!(
-                    "The scope of work {} is {}",
-                    next.id,
-                    printable(&next.scope.join(" "))
-                ));
-            }
-            (Some(_), _) => said.push(format!("Continuing {}", name(&next))),
-            (None, Request::Resume { .. }) => {
-                self.take_from_holder(next.id)?;
-                self.record(Some(next.id), &session.id, Event::Resumed)?;
-                self.update_index(|index| index.put_first(&next))?;
-                said.push(format!("Resumed {}", name(&next)));
-            }
-            (None, _) => {
-                self.number(&mut next)?;
-                self.record(
-                    Some(next.id),
-                    &session.id,
-                    Event::Started {
-                        title: next.title.clone(),
-                        scope: next.scope.clone(),
-                    },
-                )?;
-                said.push(format!("Started {}", name(&next)));
-                said.extend(self.adopt_unfiled(session, next.id)?);
-            }
-        }
-        session.work = Some(next);
-        Ok(said.join("\n"))
-    }
-
-    fn put_down(&self, session: &mut Session, event: Event) -> Result<()> {
-        let Some(InHand { id, title, .. }) = session.work.clone() else {
-            return Ok(());
-        };
-        let ends = matches!(event, Event::Ended { .. });
-        self.record(Some(id), &session.id, event)?;
-        (session.work, session.last_work) = (None, Some(Summary { id, title }));
-        if ends {
-            self.update_index(|index| index.unfinished.retain(|work| work.id != id))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Work is in one session's hand at a time.
-    fn take_from_holder(&self, id: u64) -> Result<()> {
+    /// Work is active in one session at a time.
+    fn take_from_holder(&self, id: WorkId) -> Result<()> {
         let Some(holder) = self.work(id, Duration::MAX)?.session else {
             return Ok(());
         };
         let mut holder = self.session(&holder)?;
-        holder.last_work = holder.work.take().map(|work| Summary {
-            id,
-            title: work.title,
-        });
+        holder.last_work = holder.work.take().map(|work| work.summary());
         self.save(&holder)
     }
 
-    pub fn is_idle(&self, id: u64, idle: Duration) -> bool {
-        self.modified(&work_log(id))
-            .is_some_and(|touched| age(touched) > idle)
+    pub fn is_idle(&self, id: WorkId, idle: Duration) -> bool {
+        let touched = self.modified(&work_log(id));
+        touched.is_some_and(|touched| age(touched) > idle)
     }
 
-    pub fn park_if_idle(&self, session: &mut Session, idle: Duration) -> Result<()> {
-        if !session
-            .work
-            .as_ref()
-            .is_some_and(|work| self.is_idle(work.id, idle))
-        {
-            return Ok(());
+    /// The session's work, if it has gone untouched for that long.
+    pub fn idle_work(&self, session: &Session, idle: Duration) -> Option<ActiveWork> {
+        session.work.clone().filter(|it| self.is_idle(it.id, idle))
+    }
+
+    /// The session as the gate sees it, for when it cannot be brought up to date on disk.
+    pub fn session_in_force(&self, id: &str, idle: Duration) -> Session {
+        let mut session = self.session(id).unwrap_or_default();
+        if let Some(work) = self.idle_work(&session, idle) {
+            (session.work, session.last_work) = (None, Some(work.summary()));
         }
-        let why = format!("idle for over {}", humantime::format_duration(idle));
-        self.put_down(session, Event::Parked { why: Some(why) })
+        session
     }
 
-    fn number(&self, work: &mut InHand) -> Result<()> {
-        self.update_index(|index| {
-            // An index that was restored from a backup may lag behind the logs.
-            work.id = (index.last_id + 1..)
-                .find(|&id| !self.has(&work_log(id)))
-                .unwrap_or_default();
-            index.last_id = work.id;
-            index.put_first(work);
-        })
-    }
-
-    fn update_index(&self, change: impl FnOnce(&mut Index)) -> Result<()> {
+    fn index(&self) -> Result<Index> {
         let rebuilt = || Index {
-            last_id: self.work_ids().last().copied().unwrap_or(0),
+            last_id: self.work_ids().last().map_or(0, |id| id.0),
             unfinished: Vec::new(),
         };
-        let mut index = self.read_json(INDEX)?.unwrap_or_else(rebuilt);
-        change(&mut index);
+        Ok(self.read_json(INDEX)?.unwrap_or_else(rebuilt))
+    }
+
+    fn update_index(&self, Transition { work, step }: &Transition) -> Result<()> {
+        let is_unfinished = match step {
+            LifeStep::Started | LifeStep::Resumed => true,
+            LifeStep::Ended { .. } => false,
+            _ => return Ok(()),
+        };
+        let mut index = self.index()?;
+        index.last_id = index.last_id.max(work.id.0);
+        index.unfinished.retain(|other| other.id != work.id);
+        if is_unfinished {
+            index.unfinished.insert(0, work.summary());
+            index.unfinished.truncate(MOST_UNFINISHED);
+        }
         self.replace_json(INDEX, &index)
     }
 
     pub fn unfinished(&self) -> Result<Vec<Summary>> {
-        Ok(self
-            .read_json::<Index>(INDEX)?
-            .unwrap_or_default()
-            .unfinished)
+        Ok(self.index()?.unfinished)
     }
 
-    fn adopt_unfiled(&self, session: &mut Session, id: u64) -> Result<Option<String>> {
+    fn adopt_unfiled(&self, session: &mut Session, id: WorkId) -> Result<Vec<String>> {
         let log = unfiled_log(&session.id);
         let Some(lines) = self.read(&log)? else {
-            return Ok(None);
+            return Ok(Vec::new());
         };
         let paths = self.unfiled_in(&log)?;
         self.append_bytes(&work_log(id), &lines, b'\n')?;
         self.remove(&log)?;
         session.last_unfiled = None;
-        Ok((!paths.is_empty()).then(|| {
-            format!(
-                "It adopts {}: {}",
-                counted(paths.len(), "unfiled change"),
-                first_few(&paths)
-            )
-        }))
+        Ok(paths)
     }
 }
 
-impl Index {
-    fn put_first(&mut self, work: &InHand) {
-        self.unfinished.retain(|other| other.id != work.id);
-        self.unfinished.insert(
-            0,
-            Summary {
-                id: work.id,
-                title: work.title.clone(),
-            },
-        );
-        self.unfinished.truncate(RECENT);
-    }
+fn event_for(Transition { work, step }: &Transition) -> Option<Event> {
+    Some(match step.clone() {
+        LifeStep::Started => Event::Started {
+            title: work.title.clone(),
+            scope: work.scope.clone(),
+        },
+        LifeStep::Resumed => Event::Resumed,
+        LifeStep::Continued => return None,
+        LifeStep::Scoped { added } if added.is_empty() => return None,
+        LifeStep::Scoped { added } => Event::Scoped { globs: added },
+        LifeStep::Noted { text } => Event::Noted { text },
+        LifeStep::Parked { why } => Event::Parked { why },
+        LifeStep::Ended { outcome } => Event::Ended { outcome },
+    })
 }

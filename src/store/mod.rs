@@ -15,8 +15,8 @@ pub use calls::{Declared, Pending};
 pub use entry::{Entry, Event, Filing, Shape, Written};
 pub use files::Journal;
 pub use history::{Change, State, Work};
-pub use request::Request;
-pub use session::{InHand, Receipt, Session, Summary};
+
+pub use session::{Receipt, Session};
 pub use switch::Switch;
 
 use jiff::Timestamp;

@@ -1,75 +1,67 @@
-//! The work commands, as typed, and as the hook finds them in a shell line.
+//! The stored form of a request.
 
-use super::InHand;
-use serde::{Deserialize, Serialize};
+use crate::model::work::{Request, WorkId, optional_phrase, phrase};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, clap::Subcommand)]
+#[derive(Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "lowercase")]
-pub enum Request {
-    /// Open work, so that writes pass; parks the work in hand
-    #[command(
-        after_help = "Examples:\n  workgate start \"Fix the login redirect\"\n  \
-            workgate start \"Restyle the menu\" --scope 'web/**'"
-    )]
+enum Stored {
     Start {
-        /// What you are about to do
-        #[arg(required = true)]
         title: Vec<String>,
-        /// Refuse writes outside this pattern, which starts at the project's root
-        #[arg(long, value_name = "GLOB")]
         scope: Vec<String>,
     },
-    /// End the work in hand
-    End {
-        /// What came of it
-        outcome: Vec<String>,
+    Resume {
+        id: WorkId,
     },
-    /// Put the work in hand down, to resume it later
-    Park {
-        /// Why it has to wait
-        why: Vec<String>,
-    },
-    /// Add a note to the work in hand
-    Note {
-        /// A decision or a finding that is worth keeping
-        #[arg(required = true)]
-        text: Vec<String>,
-    },
-    /// Add patterns to the scope of the work in hand
     Scope {
-        /// Patterns that start at the project's root, such as 'web/**'
-        #[arg(required = true, value_name = "GLOB")]
         globs: Vec<String>,
     },
-    /// Take up parked or ended work, from any session
-    Resume {
-        /// The work's number, from `workgate log`
-        #[arg(value_name = "N")]
-        id: u64,
+    Note {
+        text: Vec<String>,
+    },
+    Park {
+        why: Vec<String>,
+    },
+    End {
+        outcome: Vec<String>,
     },
 }
 
-impl Request {
-    /// It can let a write through that would else be refused.
-    pub fn opens(&self) -> bool {
-        matches!(
-            self,
-            Self::Start { .. } | Self::Resume { .. } | Self::Scope { .. }
-        )
-    }
-
-    /// It takes this work out of the session's hand.
-    pub fn puts_down(&self, work: &InHand) -> bool {
-        match self {
-            Self::Start { title, .. } => phrase(title).as_ref() != Some(&work.title),
-            Self::Resume { id } => *id != work.id,
-            Self::End { .. } | Self::Park { .. } => true,
-            Self::Note { .. } | Self::Scope { .. } => false,
-        }
-    }
+pub fn serialize<S: Serializer>(request: &Request, serializer: S) -> Result<S::Ok, S::Error> {
+    let stored = match request.clone() {
+        Request::Start { title, scope } => Stored::Start {
+            title: vec![title],
+            scope,
+        },
+        Request::Resume { id } => Stored::Resume { id },
+        Request::Scope { globs } => Stored::Scope { globs },
+        Request::Note { text } => Stored::Note { text: vec![text] },
+        Request::Park { why } => Stored::Park {
+            why: Vec::from_iter(why),
+        },
+        Request::End { outcome } => Stored::End {
+            outcome: Vec::from_iter(outcome),
+        },
+    };
+    stored.serialize(serializer)
 }
 
-/// Text may be typed without quotes, as several words.
-pub(super) fn phrase(words: &[String]) -> Option<String> {
-    Some(words.join(" ").trim().to_owned()).filter(|phrase| !phrase.is_empty())
+pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Request, D::Error> {
+    Ok(match Stored::deserialize(deserializer)? {
+        Stored::Start { title, scope } => Request::Start {
+            title: phrase(&title),
+            scope,
+        },
+        Stored::Resume { id } => Request::Resume { id },
+        Stored::Scope { globs } => Request::Scope { globs },
+        Stored::Note { text } => Request::Note {
+            text: phrase(&text),
+        },
+        Stored::Park { why } => Request::Park {
+            why: optional_phrase(&why),
+        },
+        Stored::End { outcome } => Request::End {
+            outcome: optional_phrase(&outcome),
+        },
+    })
 }

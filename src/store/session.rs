@@ -1,6 +1,7 @@
-//! A session's gate file: the work in hand, and what little else the hook must remember.
+//! A session's gate file: the active work, and what little else the hook must remember.
 
-use super::{Journal, Request, age};
+use super::{Journal, age};
+use crate::model::work::{ActiveWork, Request, Summary};
 use crate::platform;
 use anyhow::Result;
 use jiff::Timestamp;
@@ -17,7 +18,7 @@ pub struct Session {
     pub id: String,
     /// `None` until a hook has seen it.
     pub harness: Option<String>,
-    pub work: Option<InHand>,
+    pub work: Option<ActiveWork>,
     /// The work that it last put down.
     pub last_work: Option<Summary>,
     pub transcript: Option<PathBuf>,
@@ -33,19 +34,11 @@ pub struct Session {
     pub last_unfiled: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct InHand {
-    pub id: u64,
-    pub title: String,
-    pub scope: Vec<String>,
-    /// The subagent that took it up.
-    pub opened_by: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
-    pub id: u64,
-    pub title: String,
+impl Session {
+    /// Its last work, if it has none now.
+    pub fn resumable(&self) -> Option<&Summary> {
+        self.last_work.as_ref().filter(|_| self.work.is_none())
+    }
 }
 
 /// The result of a work command that the hook applied, for the command itself to print.
@@ -53,6 +46,7 @@ pub struct Summary {
 pub struct Receipt {
     pub call: String,
     pub at: Timestamp,
+    #[serde(with = "super::request")]
     pub request: Request,
     pub succeeded: bool,
     pub message: String,
@@ -135,24 +129,24 @@ impl Journal {
         Ok(sessions)
     }
 
-    /// Tells commands that run outside the project where their session is. See `elsewhere`.
-    pub fn leave_signpost(id: &str, root: &std::path::Path) -> Result<()> {
-        let Some(signpost) = signpost(id) else {
+    /// Tells commands that run outside the project where their session is. See `linked_project`.
+    pub fn link_project(id: &str, root: &std::path::Path) -> Result<()> {
+        let Some(link) = project_link(id) else {
             return Ok(());
         };
-        std::fs::create_dir_all(signpost.with_file_name(""))?;
-        std::fs::remove_file(&signpost).ok();
-        Ok(platform::make_link(root, &signpost)?)
+        std::fs::create_dir_all(link.with_file_name(""))?;
+        std::fs::remove_file(&link).ok();
+        Ok(platform::make_link(root, &link)?)
     }
 
     /// The project of a session whose work command ran in a folder outside it.
-    pub fn elsewhere(id: &str) -> Option<PathBuf> {
-        std::fs::read_link(signpost(id)?)
+    pub fn linked_project(id: &str) -> Option<PathBuf> {
+        std::fs::read_link(project_link(id)?)
             .ok()
             .filter(|root| Self::of(root).knows(id))
     }
 }
 
-fn signpost(id: &str) -> Option<PathBuf> {
+fn project_link(id: &str) -> Option<PathBuf> {
     Some(platform::user_state()?.join("sessions").join(file_stem(id)))
 }

@@ -1,0 +1,154 @@
+//! What a run of workgate itself asks for.
+//!
+//! This reads only the commands that the gate has a view on, and unlike the real parser it copes
+//! with words that are not known yet. A test in `cli/args.rs` holds the two together.
+
+use crate::model::text::Text;
+use crate::model::work::{Request, Verb, WorkId, optional_phrase, phrase};
+
+#[derive(Debug, PartialEq)]
+pub struct Invocation {
+    pub intent: Intent,
+    /// What `--project` and `--session` say, if it is known.
+    pub project: Option<String>,
+    pub session: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Intent {
+    /// The request is `None` if some of its words are not known.
+    Work(Verb, Option<Request>),
+    /// `off` or `uninstall`.
+    Disable(&'static str),
+}
+
+const VALUED_OPTIONS: [&str; 4] = ["--project", "--session", "--scope", "--for"];
+
+/// `None` for any other command, for help, and for a work command that would be rejected.
+pub fn read(args: &[Text]) -> Option<Invocation> {
+    let mut words = Words::sort(args)?;
+    let project = words.take_single("--project")?;
+    let session = words.take_single("--session")?;
+    if words.has("--help") || words.has("-h") || words.operands.is_empty() {
+        return None;
+    }
+    let intent = match words.operands.remove(0).as_str() {
+        "off" => Intent::Disable("off"),
+        "uninstall" if !words.has("--dry-run") => Intent::Disable("uninstall"),
+        name => {
+            let verb = verb_named(name)?;
+            let is_known = args.iter().all(Text::is_known);
+            let request = if is_known {
+                Some(words.into_request(verb)?)
+            } else {
+                None
+            };
+            Intent::Work(verb, request)
+        }
+    };
+    let known = |value: Option<String>| value.filter(|it| Text::from(it.as_str()).is_known());
+    Some(Invocation {
+        intent,
+        project: known(project),
+        session: known(session),
+    })
+}
+
+/// No option's name has a space, so `note "- done"` is text.
+pub fn looks_like_text(word: &str) -> bool {
+    let name = word.split('=').next().unwrap_or_default();
+    name.contains(' ')
+}
+
+fn is_option(word: &str) -> bool {
+    word.starts_with('-') && word != "-" && !looks_like_text(word)
+}
+
+fn verb_named(name: &str) -> Option<Verb> {
+    Some(match name {
+        "start" => Verb::Start,
+        "resume" => Verb::Resume,
+        "scope" => Verb::Scope,
+        "note" => Verb::Note,
+        "park" => Verb::Park,
+        "end" => Verb::End,
+        _ => return None,
+    })
+}
+
+#[derive(Default)]
+struct Words {
+    /// Each with its value, which is empty for a flag.
+    options: Vec<(String, String)>,
+    operands: Vec<String>,
+}
+
+impl Words {
+    /// `None` if an option lacks its value.
+    fn sort(args: &[Text]) -> Option<Self> {
+        let mut words = Self::default();
+        let mut args = args.iter().map(Text::marked);
+        while let Some(arg) = args.next() {
+            if arg == "--" {
+                break;
+            } else if !is_option(arg) {
+                words.operands.push(arg.into());
+            } else if VALUED_OPTIONS.contains(&arg) {
+                let value = args.next().filter(|value| !is_option(value))?;
+                words.options.push((arg.into(), value.into()));
+            } else {
+                let (name, value) = arg.split_once('=').unwrap_or((arg, ""));
+                words.options.push((name.into(), value.into()));
+            }
+        }
+        words.operands.extend(args.map(String::from));
+        Some(words)
+    }
+
+    fn has(&self, option: &str) -> bool {
+        self.options.iter().any(|(name, _)| name == option)
+    }
+
+    fn take_all(&mut self, option: &str) -> Vec<String> {
+        let given = self.options.extract_if(.., |(name, _)| name == option);
+        given.map(|(_, value)| value).collect()
+    }
+
+    /// `None` if a value is empty. Of several, the last counts.
+    fn take_single(&mut self, option: &str) -> Option<Option<String>> {
+        let mut values = self.take_all(option);
+        let is_valid = values.iter().all(|value| !value.is_empty());
+        is_valid.then(|| values.pop())
+    }
+
+    fn into_request(mut self, verb: Verb) -> Option<Request> {
+        let scope = match verb {
+            Verb::Start => self.take_all("--scope"),
+            _ => Vec::new(),
+        };
+        if !self.options.is_empty() {
+            return None;
+        }
+        Some(match (verb, &self.operands[..]) {
+            (Verb::Park, why) => Request::Park {
+                why: optional_phrase(why),
+            },
+            (Verb::End, outcome) => Request::End {
+                outcome: optional_phrase(outcome),
+            },
+            (_, []) => return None,
+            (Verb::Start, title) => Request::Start {
+                title: phrase(title),
+                scope,
+            },
+            (Verb::Note, text) => Request::Note { text: phrase(text) },
+            (Verb::Scope, globs) => Request::Scope {
+                globs: globs.to_vec(),
+            },
+            (Verb::Resume, [number]) => Request::Resume {
+                id: WorkId(number.parse().ok()?),
+            },
+            (Verb::Resume, _) => return None,
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! A piece of work, and what can be asked of it.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct WorkId(pub u64);
+
+impl WorkId {
+    pub const FIRST: Self = Self(1);
+
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+impl fmt::Display for WorkId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// The work that opens a session's gate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ActiveWork {
+    pub id: WorkId,
+    pub title: String,
+    /// With no patterns, it may write anywhere.
+    pub scope: Vec<String>,
+    /// The subagent that started or resumed it.
+    pub opened_by: Option<String>,
+}
+
+impl ActiveWork {
+    pub fn summary(&self) -> Summary {
+        Summary {
+            id: self.id,
+            title: self.title.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub id: WorkId,
+    pub title: String,
+}
+
+/// What a work command asks for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    Start { title: String, scope: Vec<String> },
+    Resume { id: WorkId },
+    Scope { globs: Vec<String> },
+    Note { text: String },
+    Park { why: Option<String> },
+    End { outcome: Option<String> },
+}
+
+/// What is known of a request when its arguments are not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verb {
+    Start,
+    Resume,
+    Scope,
+    Note,
+    Park,
+    End,
+}
+
+impl Request {
+    pub fn verb(&self) -> Verb {
+        match self {
+            Self::Start { .. } => Verb::Start,
+            Self::Resume { .. } => Verb::Resume,
+            Self::Scope { .. } => Verb::Scope,
+            Self::Note { .. } => Verb::Note,
+            Self::Park { .. } => Verb::Park,
+            Self::End { .. } => Verb::End,
+        }
+    }
+
+    /// After this request, `work` is no longer the active one.
+    pub fn closes(&self, work: &ActiveWork) -> bool {
+        match self {
+            Self::Start { title, .. } => *title != work.title,
+            Self::Resume { id } => *id != work.id,
+            other => other.verb().may_close(),
+        }
+    }
+}
+
+impl Verb {
+    /// It can let a write through that would else be refused.
+    pub fn opens(self) -> bool {
+        matches!(self, Self::Start | Self::Resume | Self::Scope)
+    }
+
+    pub fn may_close(self) -> bool {
+        !matches!(self, Self::Note | Self::Scope)
+    }
+}
+
+/// Text may be typed without quotes, as several words.
+pub fn phrase(words: &[String]) -> String {
+    words.join(" ").trim().to_owned()
+}
+
+pub fn optional_phrase(words: &[String]) -> Option<String> {
+    Some(phrase(words)).filter(|phrase| !phrase.is_empty())
+}
+
+/// One step in a work's life, with the work as it is afterwards.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Transition {
+    pub work: ActiveWork,
+    pub step: LifeStep,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum LifeStep {
+    Started,
+    Resumed,
+    /// It was asked for, and already active.
+    Continued,
+    Scoped {
+        added: Vec<String>,
+    },
+    Noted {
+        text: String,
+    },
+    Parked {
+        why: Option<String>,
+    },
+    Ended {
+        outcome: Option<String>,
+    },
+}
+
+impl Transition {
+    /// The session's active work afterwards.
+    pub fn leaves_active(&self) -> Option<&ActiveWork> {
+        match self.step {
+            LifeStep::Parked { .. } | LifeStep::Ended { .. } => None,
+            _ => Some(&self.work),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The settings. docs/config.md says what each does.
+
+use crate::classify::Override;
+use crate::model::globs::Globs;
+use regex_lite::Regex;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+#[derive(Debug)]
+pub struct Config {
+    pub only_warn: bool,
+    pub reach: Reach,
+    pub refuse_opaque: bool,
+    pub idle: Duration,
+    pub exempt: Globs,
+    pub protect: Globs,
+    pub title: Option<Regex>,
+    pub commands: Vec<Override>,
+    pub tools: BTreeMap<String, String>,
+    pub scan: bool,
+    pub scan_budget: Duration,
+    /// What was dropped from the files, each with its place.
+    pub problems: Vec<String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            only_warn: false,
+            reach: Reach::Main,
+            refuse_opaque: false,
+            idle: Duration::from_hours(12),
+            exempt: Globs::default(),
+            protect: Globs::default(),
+            title: None,
+            commands: Vec::new(),
+            tools: BTreeMap::new(),
+            scan: true,
+            scan_budget: Duration::from_secs(2),
+            problems: Vec::new(),
+        }
+    }
+}
+
+/// Whom the gate holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    Main,
+    Subagents,
+    Both,
+}
+
+impl Reach {
+    pub fn holds(self, is_subagent: bool) -> bool {
+        match self {
+            Self::Main => !is_subagent,
+            Self::Subagents => is_subagent,
+            Self::Both => true,
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! The rule and the life cycle, with no disk and no clock.
+
+use super::config::{Config, Reach};
+use super::lifecycle::{Lifecycle, Mistake, Works};
+use super::plan::{Act, Plan, Timing, WorkCommand};
+use super::rule::{Facts, Reason};
+use super::verdict::{self, Decision, Hint, Verdict};
+use crate::model::effects::Kind;
+use crate::model::globs::Globs;
+use crate::model::target::Target;
+use crate::model::work::{ActiveWork, LifeStep, Request, WorkId};
+use std::path::Path;
+
+const ROOT: &str = "/project";
+
+/// A journal that holds work 1, "Old", with the scope `web`.
+struct OneWork;
+
+impl Works for OneWork {
+    fn free_id(&self, after: Option<WorkId>) -> WorkId {
+        after.unwrap_or(WorkId(1)).next()
+    }
+
+    fn find(&self, id: WorkId) -> Result<Option<ActiveWork>, Mistake> {
+        Ok((id == WorkId(1)).then(old_work))
+    }
+}
+
+fn old_work() -> ActiveWork {
+    ActiveWork {
+        id: WorkId(1),
+        title: "Old".into(),
+        scope: vec!["web".into()],
+        opened_by: None,
+    }
+}
+
+fn write(path: &str) -> Act {
+    Act::Write(Target {
+        checkout: ROOT.into(),
+        path: path.into(),
+        kind: Kind::File,
+        exact: true,
+        by: "touch".into(),
+        program: "touch".into(),
+    })
+}
+
+fn start(title: &str) -> Request {
+    Request::Start {
+        title: title.into(),
+        scope: Vec::new(),
+    }
+}
+
+fn end() -> Request {
+    Request::End { outcome: None }
+}
+
+fn command(request: Request, timing: Timing) -> Act {
+    Act::Work(WorkCommand {
+        verb: request.verb(),
+        request: Some(request),
+        timing,
+    })
+}
+
+fn plan(acts: impl Into<Vec<Act>>) -> Plan {
+    Plan {
+        acts: acts.into(),
+        ..Plan::default()
+    }
+}
+
+#[derive(Default)]
+struct Situation {
+    config: Config,
+    active: Option<ActiveWork>,
+    subagent: Option<&'static str>,
+    is_off: bool,
+}
+
+impl Situation {
+    fn with_old_work() -> Self {
+        Self {
+            active: Some(old_work()),
+            ..Self::default()
+        }
+    }
+
+    fn judge<'p>(&self, plan: &'p Plan) -> Verdict<'p> {
+        let facts = Facts {
+            config: &self.config,
+            root: Path::new(ROOT),
+            is_off: self.is_off,
+            subagent: self.subagent,
+            is_harness_file: &|target| target.path.known() == Some("plan.md"),
+        };
+        verdict::judge(plan, self.active.clone(), &OneWork, &facts)
+    }
+
+    fn reasons(&self, acts: impl Into<Vec<Act>>) -> Vec<Reason> {
+        let plan = plan(acts);
+        let rulings = self.judge(&plan).rulings;
+        rulings.iter().map(|ruling| ruling.reason).collect()
+    }
+
+    /// What each request comes to, in turn.
+    fn steps(&self, requests: &[Request]) -> Vec<Result<Vec<(u64, LifeStep)>, Mistake>> {
+        let mut lifecycle = Lifecycle {
+            works: &OneWork,
+            config: &self.config,
+            root: Path::new(ROOT),
+            subagent: self.subagent,
+            active: self.active.clone(),
+            touched: Vec::new(),
+        };
+        let apply = |request| {
+            let transitions = lifecycle.apply(request)?.into_iter();
+            Ok(transitions.map(|it| (it.work.id.0, it.step)).collect())
+        };
+        requests.iter().map(apply).collect()
+    }
+}
+
+#[test]
+fn the_first_part_of_the_rule_that_applies_decides() {
+    let mut situation = Situation::with_old_work();
+    situation.config.protect = Globs::new(&["web/keys".into()]).unwrap();
+    situation.config.exempt = Globs::new(&["*.log".into()]).unwrap();
+    for (path, reason) in [
+        (".workgate/config.toml", Reason::OwnState),
+        ("web/keys/a.log", Reason::Protected),
+        ("a.log", Reason::NotProjectWork),
+        ("plan.md", Reason::NotProjectWork),
+        ("src/a", Reason::OutOfScope),
+        ("web/a", Reason::WorkOpen),
+    ] {
+        assert_eq!(situation.reasons([write(path)]), [reason], "{path}");
+    }
+    situation.is_off = true;
+    assert_eq!(situation.reasons([write("web/keys")]), [Reason::GateOff]);
+}
+
+#[test]
+fn a_subagent_is_held_only_if_the_reach_says_so() {
+    let mut situation = Situation {
+        subagent: Some("a1"),
+        ..Situation::default()
+    };
+    assert_eq!(situation.reasons([write("a")]), [Reason::OutOfReach]);
+    situation.config.reach = Reach::Both;
+    assert_eq!(situation.reasons([write("a")]), [Reason::NoWork]);
+}
+
+#[test]
+fn a_subagent_may_close_only_the_work_that_it_opened() {
+    let mut situation = Situation::with_old_work();
+    situation.subagent = Some("a1");
+    let early = |request| command(request, Timing::Early);
+    assert_eq!(situation.reasons([early(end())]), [Reason::ParentsWork]);
+    situation.active = None;
+    assert_eq!(
+        situation.reasons([early(start("Own")), early(end())]),
+        [Reason::WorkCommand, Reason::WorkCommand]
+    );
+}
+
+#[test]
+fn each_write_meets_the_work_that_is_active_by_then() {
+    let acts = [
+        write("a"),
+        command(start("New"), Timing::Early),
+        write("b"),
+        command(end(), Timing::WhenItRuns),
+        write("c"),
+    ];
+    let plan = plan(acts);
+    let verdict = Situation::default().judge(&plan);
+    let refused: Vec<String> = verdict.deciding_targets().map(Target::shown_path).collect();
+    assert_eq!(
+        (verdict.reason(), refused, verdict.hint),
+        (
+            Reason::NoWork,
+            vec!["a".into(), "c".into()],
+            Some(Hint::ClosedEarlier)
+        )
+    );
+}
+
+#[test]
+fn a_start_that_cannot_be_foreseen_opens_nothing() {
+    let plan = plan([command(start("New"), Timing::Unforeseen), write("a")]);
+    let verdict = Situation::default().judge(&plan);
+    assert_eq!(
+        (verdict.reason(), verdict.hint),
+        (Reason::NoWork, Some(Hint::Unforeseen))
+    );
+}
+
+#[test]
+fn only_a_refusal_that_work_would_lift_gives_way_to_the_mode_or_a_fault() {
+    let mut situation = Situation::default();
+    let (plain, own) = (plan([write("a")]), plan([write(".workgate/config.toml")]));
+    let decide = |situation: &Situation, plan, remedy: Result<(), &'static str>| {
+        situation.judge(plan).decide(|| remedy)
+    };
+    assert_eq!(decide(&situation, &plain, Ok(())), Decision::Refuse);
+    assert_eq!(
+        decide(&situation, &plain, Err("full")),
+        Decision::FailOpen("full")
+    );
+    situation.config.only_warn = true;
+    assert_eq!(decide(&situation, &plain, Ok(())), Decision::Warn);
+    assert_eq!(decide(&situation, &own, Err("full")), Decision::Refuse);
+}
+
+#[test]
+fn new_work_parks_the_old_and_can_be_resumed_before_it_is_stored() {
+    let resume = Request::Resume { id: WorkId(2) };
+    let requests = [start("Old"), start("New"), start("Newer"), end(), resume];
+    let replaced = || LifeStep::Parked {
+        why: Some("other work was taken up".into()),
+    };
+    assert_eq!(
+        Situation::with_old_work().steps(&requests),
+        [
+            Ok(vec![(1, LifeStep::Continued)]),
+            Ok(vec![(1, replaced()), (2, LifeStep::Started)]),
+            Ok(vec![(2, replaced()), (3, LifeStep::Started)]),
+            Ok(vec![(3, LifeStep::Ended { outcome: None })]),
+            Ok(vec![(2, LifeStep::Resumed)]),
+        ]
+    );
+}
+
+#[test]
+fn a_mistake_leaves_the_active_work_as_it_was() {
+    let missing = Request::Resume { id: WorkId(9) };
+    assert_eq!(
+        Situation::with_old_work().steps(&[missing, start(""), end(), end()]),
+        [
+            Err(Mistake::NoSuchWork(WorkId(9))),
+            Err(Mistake::EmptyTitle),
+            Ok(vec![(1, LifeStep::Ended { outcome: None })]),
+            Err(Mistake::NoActiveWork),
+        ]
+    );
+}
+
+#[test]
+fn a_scope_gains_only_new_patterns_and_those_from_the_root() {
+    let globs = vec!["web".into(), "/project/docs".into()];
+    let added = vec!["docs".into()];
+    assert_eq!(
+        Situation::with_old_work().steps(&[Request::Scope { globs }]),
+        [Ok(vec![(1, LifeStep::Scoped { added })])]
+    );
+}

@@ -1,0 +1,132 @@
+//! Putting each act of a call to the rule, with the work that would be active by then.
+
+use super::lifecycle::{Lifecycle, Mistake, Works};
+use super::plan::{Act, Plan, Timing, WorkCommand};
+use super::rule::{Facts, Gate, Reason};
+use crate::model::target::Target;
+use crate::model::work::{ActiveWork, Transition};
+
+pub struct Ruling<'p> {
+    pub act: &'p Act,
+    pub reason: Reason,
+    /// The work that is active when the act begins.
+    pub work: Option<ActiveWork>,
+    /// What a work command comes to, if it can be foreseen.
+    pub outcome: Option<Result<Vec<Transition>, Mistake>>,
+}
+
+/// Why a work command in the line does not open the gate.
+#[derive(Debug, PartialEq)]
+pub enum Hint {
+    Unforeseen,
+    ClosedEarlier,
+    Fails(Mistake),
+}
+
+pub struct Verdict<'p> {
+    pub rulings: Vec<Ruling<'p>>,
+    pub hint: Option<Hint>,
+    only_warn: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Decision<Fault> {
+    Pass,
+    /// It would be refused, but for the mode.
+    Warn,
+    Refuse,
+    /// It would be refused, but the remedy could not work.
+    FailOpen(Fault),
+}
+
+pub fn judge<'p>(
+    plan: &'p Plan,
+    active: Option<ActiveWork>,
+    works: &dyn Works,
+    facts: &Facts,
+) -> Verdict<'p> {
+    let mut gate = Gate::new(active.clone());
+    let mut lifecycle = Lifecycle {
+        works,
+        config: facts.config,
+        root: facts.root,
+        subagent: facts.subagent,
+        active,
+        touched: Vec::new(),
+    };
+    let mut verdict = Verdict {
+        rulings: Vec::new(),
+        hint: None,
+        only_warn: facts.config.only_warn,
+    };
+    for act in &plan.acts {
+        let mut ruling = Ruling {
+            act,
+            reason: gate.judge(act, facts),
+            work: gate.work.clone(),
+            outcome: None,
+        };
+        if let Act::Work(command) = act {
+            ruling.outcome = foresee(command, &mut lifecycle);
+            verdict.hint = match &ruling.outcome {
+                Some(Ok(_)) => lifecycle.active.is_none().then_some(Hint::ClosedEarlier),
+                _ if !command.verb.opens() => verdict.hint,
+                Some(Err(mistake)) => Some(Hint::Fails(mistake.clone())),
+                None => Some(Hint::Unforeseen),
+            };
+            gate = Gate::new(lifecycle.active.clone());
+        }
+        verdict.rulings.push(ruling);
+    }
+    verdict
+}
+
+fn foresee(
+    command: &WorkCommand,
+    lifecycle: &mut Lifecycle,
+) -> Option<Result<Vec<Transition>, Mistake>> {
+    if command.timing == Timing::Unforeseen {
+        return None;
+    }
+    Some(lifecycle.apply(command.request.as_ref()?))
+}
+
+impl Verdict<'_> {
+    /// The ruling that speaks for the call: the refusal that is hardest to lift, or else the pass
+    /// of its first write.
+    pub fn deciding(&self) -> Option<&Ruling<'_>> {
+        let first = |test: fn(&Ruling) -> bool| self.rulings.iter().find(|ruling| test(ruling));
+        first(|it| it.reason.is_final() && it.act.target().is_some())
+            .or_else(|| first(|it| it.reason.is_final()))
+            .or_else(|| first(|it| it.reason.refuses() && it.act.target().is_some()))
+            .or_else(|| first(|it| it.reason.refuses()))
+            .or_else(|| first(|it| it.act.target().is_some()))
+            .or(self.rulings.first())
+    }
+
+    pub fn reason(&self) -> Reason {
+        self.deciding()
+            .map_or(Reason::OnlyReads, |ruling| ruling.reason)
+    }
+
+    /// The targets that share the call's reason.
+    pub fn deciding_targets(&self) -> impl Iterator<Item = &Target> {
+        let reason = self.reason();
+        let rulings = self.rulings.iter().filter(move |it| it.reason == reason);
+        rulings.filter_map(|ruling| ruling.act.target())
+    }
+
+    /// `try_remedy` says whether work could be opened. It is asked only if that matters.
+    pub fn decide<Fault>(&self, try_remedy: impl FnOnce() -> Result<(), Fault>) -> Decision<Fault> {
+        let reason = self.reason();
+        if reason.is_final() {
+            Decision::Refuse
+        } else if !reason.refuses() {
+            Decision::Pass
+        } else if self.only_warn {
+            Decision::Warn
+        } else {
+            try_remedy().map_or_else(Decision::FailOpen, |()| Decision::Refuse)
+        }
+    }
+}

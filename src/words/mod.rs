@@ -1,0 +1,29 @@
+//! The words that the hook and the work commands say to agents and people.
+//!
+//! Every word costs the user tokens, and a person may see only a refusal's first line.
+
+pub mod briefing;
+pub mod changes;
+pub mod notice;
+pub mod refusal;
+pub mod work;
+
+use crate::model::globs;
+use crate::model::text::Text;
+use crate::model::wording::printable;
+use crate::platform::own_command;
+use crate::policy::config::Config;
+
+fn start_command(config: &Config) -> String {
+    let mut command = format!("{} start \"<what you are about to do>\"", own_command());
+    if let Some(pattern) = &config.title {
+        command += &format!(" (the title must match {})", printable(pattern.as_str()));
+    }
+    command
+}
+
+fn scope_command<'t>(paths: impl Iterator<Item = &'t Text>) -> String {
+    let mut patterns: Vec<String> = paths.map(globs::covering).collect();
+    patterns.dedup();
+    format!("{} scope {}", own_command(), shell_words::join(patterns))
+}

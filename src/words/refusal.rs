@@ -1,0 +1,154 @@
+//! Why a call passes or not. A refusal's first line names both the target and the remedy.
+
+use super::{scope_command, start_command, work};
+use crate::model::target::Target;
+use crate::model::wording::{brief_title, first_few, shortened};
+use crate::model::work::Summary;
+use crate::platform::own_command;
+use crate::policy::config::Config;
+use crate::policy::plan::Act;
+use crate::policy::rule::Reason;
+use crate::policy::verdict::{Hint, Verdict};
+use std::collections::HashSet;
+
+const MOST_PATTERNS: usize = 50;
+
+/// For a person who asks.
+pub fn explanation(reason: Reason) -> &'static str {
+    match reason {
+        Reason::OnlyReads => "it changes nothing in the project",
+        Reason::OpaquePasses => {
+            "it runs code that the call does not show; changes are looked for afterwards"
+        }
+        Reason::WorkCommand => "workgate's own commands pass",
+        Reason::GateOff => "the gate is off",
+        Reason::NotProjectWork => {
+            "it is not project work: notes, an exempt path, or the harness's own files"
+        }
+        Reason::OutOfReach => "the caller is out of the gate's reach",
+        Reason::WorkOpen => "work is open, and this is in its scope",
+        Reason::NoWork => "no work is open",
+        Reason::OutOfScope => "it is outside the scope of the open work",
+        Reason::Protected => "the config protects this path",
+        Reason::OwnState => "workgate's config and state are the person's",
+        Reason::PersonsCommand => "only the person may switch workgate off or uninstall it",
+        Reason::ParentsWork => "a subagent may not end, park or replace work that it did not open",
+    }
+}
+
+/// `resumable` is work that the session could take up again, in place of starting more.
+pub fn refusal(verdict: &Verdict, resumable: Option<&Summary>, config: &Config) -> String {
+    let reason = verdict.reason();
+    if reason.is_final() {
+        return final_refusal(verdict);
+    }
+    let (cause, what, remedy) = (cause(verdict), subject(verdict), remedy(verdict, config));
+    let mut text = format!("{cause}, so {what} did not run. Run: {remedy}, then try again.");
+    if let Some(why_not_open) = &verdict.hint {
+        text += &format!("\n{}", hint(why_not_open));
+    } else if let Some(Summary { id, title }) = resumable.filter(|_| reason == Reason::NoWork) {
+        let (title, workgate) = (brief_title(title), own_command());
+        text += &format!("\nTo continue work {id} {title} instead, run: {workgate} resume {id}");
+    }
+    text
+}
+
+/// What warn mode says in place of a refusal.
+pub fn warning(verdict: &Verdict, config: &Config) -> String {
+    let (cause, what, remedy) = (cause(verdict), subject(verdict), remedy(verdict, config));
+    format!("{cause}, but {what} was let through. Run: {remedy}")
+}
+
+fn final_refusal(verdict: &Verdict) -> String {
+    let what = subject(verdict);
+    let ruling = verdict.deciding().expect("a refusal has a ruling");
+    match (ruling.reason, ruling.act, &ruling.work) {
+        (Reason::Protected, ..) => format!(
+            "The project protects this path, so {what} did not run. \
+             Ask the person to make the change."
+        ),
+        (Reason::OwnState, Act::Write(target), _)
+            if !target.shown_path().starts_with(".workgate") =>
+        {
+            format!(
+                "This would also remove workgate's journal, so {what} did not run. Name the \
+                 folders that you mean, or leave out .workgate (after git clean -x: -e .workgate), \
+                 or ask the person."
+            )
+        }
+        (Reason::OwnState, ..) => format!(
+            "workgate's config and state (.workgate) are the person's, so {what} did not run. \
+             Ask the person to make the change."
+        ),
+        (Reason::ParentsWork, _, Some(work)) => format!(
+            "Work {} is your parent's, and a subagent may not end, park or replace it, \
+             so this did not run. Carry on under it.",
+            work.id
+        ),
+        _ => {
+            format!("Only the person may run {what}, so it did not run. Ask the person to run it.")
+        }
+    }
+}
+
+fn hint(hint: &Hint) -> String {
+    match hint {
+        Hint::Unforeseen => "A work command counts for its own line only if it is unconditional \
+            and has literal arguments."
+            .into(),
+        Hint::ClosedEarlier => {
+            "What follows `end` or `park` in the same line has no work open.".into()
+        }
+        Hint::Fails(mistake) => {
+            let mistake = work::mistake(mistake);
+            format!("The work command in this line fails: {mistake}")
+        }
+    }
+}
+
+fn cause(verdict: &Verdict) -> String {
+    let Some(work) = verdict.deciding().and_then(|ruling| ruling.work.as_ref()) else {
+        return "No work is open".into();
+    };
+    let (title, scope) = (brief_title(&work.title), first_few(&work.scope));
+    format!("The scope of {title} is {scope}")
+}
+
+fn remedy(verdict: &Verdict, config: &Config) -> String {
+    if verdict.reason() != Reason::OutOfScope {
+        return start_command(config);
+    }
+    let paths = verdict.deciding_targets().map(|target| &target.path);
+    scope_command(paths.take(MOST_PATTERNS))
+}
+
+fn subject(verdict: &Verdict) -> String {
+    let limit = verdict.rulings.iter().find_map(|ruling| ruling.act.limit());
+    match (verdict.deciding().map(|ruling| ruling.act), limit) {
+        (Some(Act::Disable(command)), _) => format!("`workgate {command}`"),
+        (_, Some(limit)) if verdict.reason() == Reason::NoWork => {
+            format!("this call, which is past {limit} and counts as a write,")
+        }
+        (Some(Act::Opaque(opaque)), _) => {
+            let program = shortened(&opaque.program, 100);
+            format!("this call to {program}, which is not a known read,")
+        }
+        _ => {
+            let mut names: Vec<String> = verdict.deciding_targets().map(target_name).collect();
+            let mut seen = HashSet::new();
+            names.retain(|name| seen.insert(name.clone()));
+            format!("this write to {}", first_few(&names))
+        }
+    }
+}
+
+fn target_name(target: &Target) -> String {
+    let path = target.shown_path();
+    if target.is_repository() {
+        "the repository".into()
+    } else if [".", "*", "**", "**/*"].contains(&path.as_str()) {
+        format!("the project's files (by {})", target.program)
+    } else {
+        path
+    }
+}

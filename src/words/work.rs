@@ -1,0 +1,50 @@
+//! What a work command says.
+
+use crate::model::wording::{counted, first_few, printable};
+use crate::model::work::{LifeStep, Transition};
+use crate::platform::own_command;
+use crate::policy::lifecycle::Mistake;
+
+/// `adopted` are the paths of the unfiled changes that the work took on.
+pub fn done(transitions: &[Transition], adopted: &[String]) -> String {
+    let mut lines: Vec<String> = transitions.iter().map(transition).collect();
+    if !adopted.is_empty() {
+        let changes = counted(adopted.len(), "unfiled change");
+        lines.push(format!("It adopts {changes}: {}", first_few(adopted)));
+    }
+    lines.join("\n")
+}
+
+fn transition(Transition { work, step }: &Transition) -> String {
+    let verb = match step {
+        LifeStep::Started => "Started",
+        LifeStep::Resumed => "Resumed",
+        LifeStep::Continued => "Continuing",
+        LifeStep::Noted { .. } => "Noted on",
+        LifeStep::Parked { .. } => "Parked",
+        LifeStep::Ended { .. } => "Ended",
+        LifeStep::Scoped { .. } => {
+            let scope = printable(&work.scope.join(" "));
+            return format!("The scope of work {} is {scope}", work.id);
+        }
+    };
+    format!("{verb} work {}: {}", work.id, printable(&work.title))
+}
+
+pub fn mistake(mistake: &Mistake) -> String {
+    match mistake {
+        Mistake::NoActiveWork => format!(
+            "no work is open in this session. Run: {} start \"<what you are about to do>\"",
+            own_command()
+        ),
+        Mistake::NoSuchWork(id) => {
+            format!("there is no work {id}; `workgate log` lists what there is")
+        }
+        Mistake::EmptyTitle => "the title is empty; say what you are about to do".into(),
+        Mistake::EmptyNote => "the note is empty".into(),
+        Mistake::TitleMustMatch(pattern) => {
+            format!("in this project a title must match {}", printable(pattern))
+        }
+        Mistake::Other(cause) => cause.clone(),
+    }
+}
