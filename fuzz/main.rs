@@ -2,8 +2,9 @@
 #![no_main]
 
 use std::sync::LazyLock;
-use workgate::classify::programs::{self, Options, Surroundings};
-use workgate::classify::{Context, Step, classify, patch};
+use workgate::classify::action::Surroundings;
+use workgate::classify::options::Options;
+use workgate::classify::{Context, Step, classify, patch, programs};
 use workgate::model::call::Tool;
 
 static TARGET: LazyLock<fn(&str)> =

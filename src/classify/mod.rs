@@ -1,9 +1,10 @@
 //! What a tool call does, judged from its text alone. Nothing here touches the disk.
 
-mod inline;
-
+pub mod action;
 mod bash;
+mod inline;
 mod mcp;
+pub mod options;
 pub mod patch;
 pub mod programs;
 pub mod workgate;

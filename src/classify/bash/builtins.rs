@@ -1,7 +1,7 @@
 //! The commands that change the shell's own state.
 
 use super::walk::Walker;
-use crate::classify::programs::Options;
+use crate::classify::options::Options;
 use crate::model::text;
 
 impl Walker<'_> {

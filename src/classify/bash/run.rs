@@ -1,7 +1,8 @@
 //! Runs one command: a function, a builtin, workgate itself, or a program from the tables.
 
 use super::walk::Walker;
-use crate::classify::programs::{self, Action, Surroundings};
+use crate::classify::action::{Action, Surroundings};
+use crate::classify::programs;
 use crate::classify::{Kind, OwnCommand, Step};
 use crate::model::text;
 use std::rc::Rc;

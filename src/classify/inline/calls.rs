@@ -3,7 +3,8 @@
 use super::tree::Evaluator;
 use super::value::Value;
 use crate::classify::Kind;
-use crate::classify::programs::{self, Action, lists};
+use crate::classify::action::{self, Action};
+use crate::classify::options::lists;
 use crate::model::text;
 
 pub struct Dialect {
@@ -171,7 +172,7 @@ impl Evaluator<'_> {
                 self.act(
                     folders
                         .iter()
-                        .map(|folder| programs::write_below(folder))
+                        .map(|folder| action::write_below(folder))
                         .collect(),
                 );
             }
@@ -186,7 +187,7 @@ impl Evaluator<'_> {
                 let folder = keywords
                     .get("cwd")
                     .map_or(".".into(), |folder| folder.texts().swap_remove(0));
-                self.act(programs::within(&folder, commands));
+                self.act(action::within(&folder, commands));
             }
             Does::ChangeFolder => self.folder = text::join(&self.folder, &first.texts()[0]),
             Does::Opaque => self.actions.push(Action::Opaque),
@@ -285,7 +286,7 @@ impl Evaluator<'_> {
     }
 
     fn act(&mut self, actions: Vec<Action>) {
-        self.actions.extend(programs::within(&self.folder, actions));
+        self.actions.extend(action::within(&self.folder, actions));
     }
 }
 
@@ -301,7 +302,7 @@ fn commands(command: &Value) -> Vec<Action> {
         line => line
             .texts()
             .iter()
-            .map(|line| programs::script(line))
+            .map(|line| action::script(line))
             .collect(),
     }
 }

@@ -7,7 +7,7 @@ mod python;
 mod tree;
 mod value;
 
-use super::programs::{Action, Surroundings};
+use super::action::{Action, Surroundings};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {

@@ -2,7 +2,8 @@
 
 use super::Language;
 use crate::classify::Kind;
-use crate::classify::programs::{Action, lists, script};
+use crate::classify::action::{Action, script};
+use crate::classify::options::lists;
 use crate::model::text;
 
 #[derive(Clone, Copy)]

@@ -6,7 +6,8 @@
 use super::calls::Dialect;
 use super::value::Value;
 use crate::classify::Limit;
-use crate::classify::programs::{Action, Surroundings, lists};
+use crate::classify::action::{Action, Surroundings};
+use crate::classify::options::lists;
 use crate::model::{limits, text};
 use std::collections::{HashMap, HashSet};
 use tree_sitter::{Node, Parser};

@@ -12,7 +12,6 @@ mod forges;
 mod formatters;
 mod git;
 mod interpreters;
-mod options;
 mod packages;
 mod printers;
 mod readers;
@@ -23,9 +22,10 @@ mod tests;
 mod text_tools;
 mod wrappers;
 
-use super::{Kind, Limit};
+use super::Kind;
+use super::action::{Action, Surroundings, script, within, write_below};
+use super::options::{Options, lists};
 use crate::model::text;
-pub use options::{Options, lists};
 use row::Row;
 
 /// The commonest first, as the search is linear.
@@ -44,41 +44,6 @@ const FAMILIES: &[&[Row]] = &[
     archives::ROWS,
     downloads::ROWS,
 ];
-
-/// Paths are as the program was given them, relative to its working folder.
-#[derive(Debug, PartialEq)]
-pub enum Action {
-    Write(Kind, String),
-    /// Writes `path`, or `path/name` if that is a folder.
-    WriteInto {
-        kind: Kind,
-        path: String,
-        name: String,
-    },
-    Opaque,
-    Print(String),
-    /// Prints what it is fed, or some of its lines.
-    PrintInput,
-    Run(Vec<String>),
-    /// Shell code, with `$0`, `$1` and so on.
-    Script {
-        text: String,
-        args: Vec<String>,
-    },
-    Within {
-        folder: String,
-        variables: Vec<(String, String)>,
-        actions: Vec<Action>,
-    },
-    PastLimit(Limit),
-}
-
-#[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
-    pub stdin: Option<&'a str>,
-    pub variable: &'a dyn Fn(&str) -> Option<String>,
-    pub checkout: &'a str,
-}
 
 pub struct Invocation<'a> {
     pub name: &'a str,
@@ -156,26 +121,6 @@ fn write_each(kind: Kind, paths: impl IntoIterator<Item = impl AsRef<str>>) -> V
         .filter(|path| path.as_ref() != "-")
         .map(|path| Action::Write(kind, path.as_ref().into()))
         .collect()
-}
-
-/// Writes files of unknown names into a folder.
-pub fn write_below(folder: &str) -> Action {
-    Action::Write(Kind::Tree, text::join(folder, text::UNKNOWN_TEXT))
-}
-
-pub fn within(folder: &str, actions: Vec<Action>) -> Vec<Action> {
-    vec![Action::Within {
-        folder: folder.into(),
-        variables: Vec::new(),
-        actions,
-    }]
-}
-
-pub fn script(text: &str) -> Action {
-    Action::Script {
-        text: text.into(),
-        args: Vec::new(),
-    }
 }
 
 fn owned(words: &[&str]) -> Vec<String> {

@@ -1,8 +1,8 @@
 //! A row of the program tables, and how it is applied.
 
-use super::options::{Options, lists};
 use super::{Action, Invocation, Surroundings, within};
 use crate::classify::Kind;
+use crate::classify::options::{Options, lists};
 
 #[derive(Clone, Copy)]
 pub struct Row {

@@ -1,8 +1,8 @@
 //! Invariants of the tables themselves.
 
-use super::options::is_one_dash_word;
 use super::row::{Does, Row};
 use super::{FAMILIES, git, printers};
+use crate::classify::options::is_one_dash_word;
 use std::collections::HashSet;
 use std::fs;
 
