@@ -23,12 +23,34 @@ pub enum Action {
         text: String,
         args: Vec<String>,
     },
+    /// Code in another language, with the arguments that it sees.
+    Evaluate {
+        language: Language,
+        code: Code,
+        argv: Vec<String>,
+    },
     Within {
         folder: String,
         variables: Vec<(String, String)>,
         actions: Vec<Action>,
     },
     PastLimit(Limit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    Python,
+    JavaScript,
+    Ruby,
+    Perl,
+}
+
+/// Where an interpreter finds its code.
+#[derive(Debug, PartialEq)]
+pub enum Code {
+    Given(String),
+    /// On standard input, which can be too large to copy.
+    Input,
 }
 
 #[derive(Clone, Copy)]

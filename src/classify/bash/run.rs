@@ -1,9 +1,9 @@
 //! Runs one command: a function, a builtin, workgate itself, or a program from the tables.
 
 use super::walk::Walker;
-use crate::classify::action::{Action, Surroundings};
-use crate::classify::programs;
+use crate::classify::action::{Action, Code, Surroundings};
 use crate::classify::{Kind, OwnCommand, Step};
+use crate::classify::{inline, programs};
 use crate::model::text;
 use std::rc::Rc;
 
@@ -117,6 +117,27 @@ impl Walker<'_> {
                         .for_each(|(name, value)| walker.state.set(&name, vec![value]));
                     walker.perform(actions, stdin).unwrap_or_else(text::unknown)
                 }),
+                Action::Evaluate {
+                    language,
+                    code,
+                    argv,
+                } => {
+                    let code = match &code {
+                        Code::Given(code) => code,
+                        Code::Input => stdin.unwrap_or(text::UNKNOWN_TEXT),
+                    };
+                    let around = Surroundings {
+                        stdin,
+                        variable: &|name| self.state.get(name),
+                        checkout: &self.context.checkout,
+                    };
+                    let argv: Vec<&str> = argv.iter().map(String::as_str).collect();
+                    let actions = inline::actions(language, code, &argv, around);
+                    let Some(printed) = self.perform(actions, stdin) else {
+                        continue;
+                    };
+                    printed
+                }
                 Action::Write(kind, path) => {
                     self.write(kind, &path, None);
                     continue;

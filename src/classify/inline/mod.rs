@@ -7,15 +7,7 @@ mod python;
 mod tree;
 mod value;
 
-use super::action::{Action, Surroundings};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Language {
-    Python,
-    JavaScript,
-    Ruby,
-    Perl,
-}
+use super::action::{Action, Language, Surroundings};
 
 pub fn actions(
     language: Language,

@@ -1,8 +1,7 @@
 //! The obvious write calls of Ruby and Perl. There is no grammar behind this, so such code is always opaque as well.
 
-use super::Language;
 use crate::classify::Kind;
-use crate::classify::action::{Action, script};
+use crate::classify::action::{Action, Language, script};
 use crate::classify::options::lists;
 use crate::model::text;
 

@@ -5,7 +5,7 @@ use super::row::{Row, custom, group, reads, writes};
 use super::sed::edited_in_place;
 use super::{Action, Invocation, lists, owned, write_each};
 use crate::classify::Kind;
-use crate::classify::inline::{self, Language};
+use crate::classify::action::{Code, Language};
 use crate::model::text;
 
 #[rustfmt::skip]
@@ -54,9 +54,17 @@ fn shell(call: &Invocation) -> Vec<Action> {
 }
 
 fn code(call: &Invocation, language: Language, source: Option<&str>, argv: &[&str]) -> Vec<Action> {
-    source.map_or(vec![Action::Opaque], |source| {
-        inline::actions(language, source, argv, call.around)
-    })
+    let code = match source {
+        None => return vec![Action::Opaque],
+        _ if source == call.around.stdin => Code::Input,
+        Some(source) => Code::Given(source.into()),
+    };
+    let argv = owned(argv);
+    vec![Action::Evaluate {
+        language,
+        code,
+        argv,
+    }]
 }
 
 fn python(call: &Invocation) -> Vec<Action> {
