@@ -6,6 +6,7 @@ use workgate::classify::action::Surroundings;
 use workgate::classify::options::Options;
 use workgate::classify::{Context, Step, classify, patch, programs};
 use workgate::model::call::Tool;
+use workgate::model::text::TextRef;
 
 static TARGET: LazyLock<fn(&str)> =
     LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {
@@ -37,26 +38,26 @@ fn words(script: &str) {
     .steps
     {
         assert!(
-            !matches!(&step, Step::Write(write) if !write.path.marked().starts_with('/')),
+            !matches!(&step, Step::Write(write) if !write.path.is_absolute()),
             "{step:?}"
         );
     }
 }
 
-/// The scanner, and each program's use of it. In order, the operands are the end of the arguments, unchanged.
+/// The scanner, and each program's use of it. In order, the operands are the end of the arguments,
+/// unchanged.
 fn options(line: &str) {
     let argv: Vec<String> = line.split(' ').map(|word| word.replace('␣', " ")).collect();
-    let operands = Options::scan(&argv[1..], &["-o -i? --out"], true).operands;
+    let argv: Vec<TextRef> = argv.iter().map(TextRef::from).collect();
+    let operands = Options::scan_in_order(&argv[1..], &["-o -i? --out"]).operands;
     assert_eq!(operands, argv[argv.len() - operands.len()..]);
-    programs::actions(
-        &argv[0],
-        &argv[1..],
-        Surroundings {
-            stdin: Some(line),
-            variable: &|_| None,
-            checkout: "/h/p",
-        },
-    );
+    let around = Surroundings {
+        stdin: Some(line.into()),
+        folder: "/h/p".into(),
+        variable: &|_| None,
+        checkout: "/h/p",
+    };
+    programs::actions(argv[0], &argv[1..], around);
 }
 
 /// A header at the start of a line is always found, and line endings make no difference.

@@ -1,37 +1,46 @@
 //! What a program or a piece of inline code does, as data.
+//!
+//! The tables and the evaluators only describe. A wrapper returns "run this" and an interpreter
+//! "evaluate this", so that they call neither each other nor a shell.
 
 use super::{Kind, Limit};
-use crate::model::text;
+use crate::model::text::{Hole, Text, TextRef};
+
+/// The working folder, as a program would be given it.
+pub const HERE: TextRef = TextRef::literal(".");
 
 /// Paths are as the program was given them, relative to its working folder.
 #[derive(Debug, PartialEq)]
 pub enum Action {
-    Write(Kind, String),
+    Write(Kind, Text),
     /// Writes `path`, or `path/name` if that is a folder.
     WriteInto {
         kind: Kind,
-        path: String,
-        name: String,
+        path: Text,
+        name: Text,
     },
+    /// Runs code that the call does not show.
     Opaque,
-    Print(String),
+    Print(Text),
     /// Prints what it is fed, or some of its lines.
     PrintInput,
-    Run(Vec<String>),
+    /// Runs a program with its arguments.
+    Run(Vec<Text>),
     /// Shell code, with `$0`, `$1` and so on.
     Script {
-        text: String,
-        args: Vec<String>,
+        text: Text,
+        args: Vec<Text>,
     },
     /// Code in another language, with the arguments that it sees.
     Evaluate {
         language: Language,
         code: Code,
-        argv: Vec<String>,
+        argv: Vec<Text>,
     },
+    /// Actions in another folder, or with more environment variables.
     Within {
-        folder: String,
-        variables: Vec<(String, String)>,
+        folder: Text,
+        variables: Vec<(Text, Text)>,
         actions: Vec<Action>,
     },
     PastLimit(Limit),
@@ -48,32 +57,42 @@ pub enum Language {
 /// Where an interpreter finds its code.
 #[derive(Debug, PartialEq)]
 pub enum Code {
-    Given(String),
+    Given(Text),
     /// On standard input, which can be too large to copy.
     Input,
 }
 
+/// What a program can see besides its arguments.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
-    pub stdin: Option<&'a str>,
-    pub variable: &'a dyn Fn(&str) -> Option<String>,
+    /// `None` if nothing is piped or redirected to it.
+    pub stdin: Option<TextRef<'a>>,
+    pub folder: TextRef<'a>,
+    /// `None` for a variable that the call does not set.
+    pub variable: &'a dyn Fn(&str) -> Option<Text>,
     pub checkout: &'a str,
 }
 
-/// Writes files of unknown names into a folder.
-pub fn write_below(folder: &str) -> Action {
-    Action::Write(Kind::Tree, text::join(folder, text::UNKNOWN_TEXT))
+impl Surroundings<'_> {
+    pub fn variable_or_unknown(&self, name: &str) -> Text {
+        (self.variable)(name).unwrap_or_else(Text::unknown)
+    }
 }
 
-pub fn within(folder: &str, actions: Vec<Action>) -> Vec<Action> {
-    vec![Action::Within {
+/// Writes files of unknown names into a folder.
+pub fn write_below<'a>(folder: impl Into<TextRef<'a>>) -> Action {
+    Action::Write(Kind::Tree, folder.into().join(Hole::Anything))
+}
+
+pub fn within(folder: impl Into<Text>, actions: Vec<Action>) -> Action {
+    Action::Within {
         folder: folder.into(),
         variables: Vec::new(),
         actions,
-    }]
+    }
 }
 
-pub fn script(text: &str) -> Action {
+pub fn script(text: impl Into<Text>) -> Action {
     Action::Script {
         text: text.into(),
         args: Vec::new(),

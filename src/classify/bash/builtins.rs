@@ -2,12 +2,17 @@
 
 use super::walk::Walker;
 use crate::classify::options::Options;
-use crate::model::text;
+use crate::model::text::{self, TextRef};
 
 impl Walker<'_> {
     /// Returns what the builtin prints, or `None` if `name` is not one.
     pub fn builtin(&mut self, name: &str, args: &[String], stdin: Option<&str>) -> Option<String> {
-        let operands = || Options::scan(args, &[], true).operands;
+        let views: Vec<TextRef> = args.iter().map(TextRef::from).collect();
+        let after = |valued: &str| -> Vec<&str> {
+            let options = Options::scan_in_order(&views, &[valued]);
+            options.operands.iter().map(|it| it.marked()).collect()
+        };
+        let operands = || after("");
         match name {
             "cd" | "chdir" => {
                 let folder = match operands().first() {
@@ -52,7 +57,7 @@ impl Walker<'_> {
                 self.state.restore("@", rest);
             }
             "read" => {
-                let names = Options::scan(args, &["-d -n -N -p -t -u -i"], true).operands;
+                let names = after("-d -n -N -p -t -u -i");
                 match names[..] {
                     [name] => self.state.set(name, vec![text::any_of(lines(stdin))]),
                     _ => names
@@ -61,7 +66,7 @@ impl Walker<'_> {
                 }
             }
             "mapfile" | "readarray" => {
-                let names = Options::scan(args, &["-d -n -O -s -u -C -c"], true).operands;
+                let names = after("-d -n -O -s -u -C -c");
                 self.state.set(
                     names.first().unwrap_or(&"MAPFILE"),
                     lines(stdin).map(String::from).collect(),
@@ -77,7 +82,7 @@ impl Walker<'_> {
                     self.perhaps(|walker| walker.apart(|walker| walker.script(script, None)));
                 }
             }
-            "command" | "builtin" if !Options::scan(args, &[], true).has("-v -V") => {
+            "command" | "builtin" if !Options::scan_in_order(&views, &[]).has("-v -V") => {
                 let argv = &args[args.len() - operands().len()..];
                 return Some(self.deeper(|walker| walker.run_program(argv, stdin)));
             }

@@ -4,7 +4,7 @@ use super::walk::Walker;
 use crate::classify::action::{Action, Code, Surroundings};
 use crate::classify::{Kind, OwnCommand, Step};
 use crate::classify::{inline, programs};
-use crate::model::text;
+use crate::model::text::{self, Text, TextRef};
 use std::rc::Rc;
 
 impl Walker<'_> {
@@ -55,16 +55,14 @@ impl Walker<'_> {
             return text::unknown();
         }
         let actions = self.overridden(argv).unwrap_or_else(|| {
-            let variable = &|name: &str| self.state.get(name);
-            programs::actions(
-                path,
-                args,
-                Surroundings {
-                    stdin,
-                    variable,
-                    checkout: &self.context.checkout,
-                },
-            )
+            let around = Surroundings {
+                stdin: stdin.map(TextRef::from),
+                folder: TextRef::from(&self.state.folder),
+                variable: &|name| self.state.get(name).map(Text::from),
+                checkout: &self.context.checkout,
+            };
+            let args: Vec<TextRef> = args.iter().map(TextRef::from).collect();
+            programs::actions(path.into(), &args, around)
         });
         let printed = self.perform(actions, stdin);
         self.ran_program = true;
@@ -94,27 +92,30 @@ impl Walker<'_> {
         let mut all_printed: Option<String> = None;
         for action in actions {
             let printed = match action {
-                Action::Print(printed) => printed,
+                Action::Print(printed) => printed.marked().into(),
                 // Nothing reads the output of the outermost shell, and a heredoc can be large.
                 Action::PrintInput if self.depth == 0 => continue,
                 Action::PrintInput => stdin.unwrap_or(text::UNKNOWN_TEXT).into(),
-                Action::Run(argv) => self.apart(|walker| walker.run_program(&argv, stdin)),
+                Action::Run(argv) => {
+                    self.apart(|walker| walker.run_program(&strings(&argv), stdin))
+                }
                 Action::Script { text, args } => self.apart(|walker| {
+                    let (text, args) = (text.marked(), strings(&args));
                     walker
                         .state
                         .set("0", args.first().cloned().into_iter().collect());
                     walker.state.set("@", args.into_iter().skip(1).collect());
-                    walker.script(&text, stdin.filter(|stdin| *stdin != text))
+                    walker.script(text, stdin.filter(|stdin| *stdin != text))
                 }),
                 Action::Within {
                     folder,
                     variables,
                     actions,
                 } => self.apart(|walker| {
-                    walker.state.enter(&folder);
-                    variables
-                        .into_iter()
-                        .for_each(|(name, value)| walker.state.set(&name, vec![value]));
+                    walker.state.enter(folder.marked());
+                    variables.into_iter().for_each(|(name, value)| {
+                        walker.state.set(name.marked(), vec![value.marked().into()])
+                    });
                     walker.perform(actions, stdin).unwrap_or_else(text::unknown)
                 }),
                 Action::Evaluate {
@@ -123,27 +124,27 @@ impl Walker<'_> {
                     argv,
                 } => {
                     let code = match &code {
-                        Code::Given(code) => code,
+                        Code::Given(code) => code.marked(),
                         Code::Input => stdin.unwrap_or(text::UNKNOWN_TEXT),
                     };
                     let around = Surroundings {
-                        stdin,
-                        variable: &|name| self.state.get(name),
+                        stdin: stdin.map(TextRef::from),
+                        folder: TextRef::from(&self.state.folder),
+                        variable: &|name| self.state.get(name).map(Text::from),
                         checkout: &self.context.checkout,
                     };
-                    let argv: Vec<&str> = argv.iter().map(String::as_str).collect();
-                    let actions = inline::actions(language, code, &argv, around);
+                    let actions = inline::actions(language, code.into(), &argv, around);
                     let Some(printed) = self.perform(actions, stdin) else {
                         continue;
                     };
                     printed
                 }
                 Action::Write(kind, path) => {
-                    self.write(kind, &path, None);
+                    self.write(kind, path.marked(), None);
                     continue;
                 }
                 Action::WriteInto { kind, path, name } => {
-                    self.write(kind, &path, Some(name));
+                    self.write(kind, path.marked(), Some(name.marked().into()));
                     continue;
                 }
                 Action::Opaque => {
@@ -164,4 +165,8 @@ impl Walker<'_> {
         }
         all_printed
     }
+}
+
+fn strings(texts: &[Text]) -> Vec<String> {
+    texts.iter().map(|text| text.marked().into()).collect()
 }

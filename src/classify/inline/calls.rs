@@ -3,20 +3,20 @@
 use super::tree::Evaluator;
 use super::value::Value;
 use crate::classify::Kind;
-use crate::classify::action::{self, Action};
+use crate::classify::action::{Action, HERE, script, within, write_below};
 use crate::classify::options::lists;
-use crate::model::text;
+use crate::model::text::{Hole, Text};
 
 pub struct Dialect {
     pub grammar: fn() -> tree_sitter::Language,
     /// Modules that write only through the calls listed here.
     pub inert_modules: &'static str,
-    /// By full name. A method, named with a leading dot, takes its receiver as the first argument.
-    pub calls: &'static [(&'static str, Does)],
+    /// By full name. A method is named with a leading dot, and its receiver is its first argument.
+    pub calls: &'static [(&'static str, Meaning)],
 }
 
 #[derive(Clone, Copy)]
-pub enum Does {
+pub enum Meaning {
     /// Writes the argument at this position.
     Write(Kind, usize),
     /// Writes the first argument, if the mode that follows says so.
@@ -40,6 +40,7 @@ pub enum Does {
     Same,
     Dirname,
     Sibling,
+    WorkingFolder,
     Variable(&'static str),
     Environment,
     Temporary,
@@ -55,254 +56,273 @@ pub enum Does {
     Entries,
 }
 
-/// How the name of a temporary file ends.
-pub const TEMPORARY: &str = "tmp\u{FDD0}";
-const IN_MEMORY: &str = "a buffer";
 /// The keywords by which a path may be passed.
 const PATH_KEYWORDS: &str = "file path filename name fname fp dst path_or_buf extract_dir fileobj";
 
-pub fn up_to(format: &str, placeholder: char) -> String {
-    format
-        .split_once(placeholder)
-        .map_or(format.into(), |(head, _)| {
-            format!("{head}{}", text::UNKNOWN)
-        })
+/// How the path of a temporary file ends.
+pub fn temporary_name() -> Text {
+    Text::from("tmp") + Hole::Anything
+}
+
+impl Dialect {
+    fn meaning_of(&self, name: &str) -> Option<Meaning> {
+        let (_, meaning) = self.calls.iter().find(|(names, _)| lists(names, name))?;
+        Some(*meaning)
+    }
+}
+
+pub struct Arguments {
+    pub positional: Vec<Value>,
+    pub keywords: Value,
+}
+
+impl Arguments {
+    pub const NONE: Self = Self {
+        positional: Vec::new(),
+        keywords: Value::NO_KEYWORDS,
+    };
+
+    /// The path at this position, or else one that is passed by keyword.
+    fn path(&self, index: usize) -> Option<&Value> {
+        let by_keyword = || {
+            PATH_KEYWORDS
+                .split(' ')
+                .find_map(|name| self.keywords.get(name))
+        };
+        self.positional.get(index).or_else(by_keyword)
+    }
+
+    fn path_or_unknown(&self, index: usize) -> Value {
+        self.path(index).cloned().unwrap_or_else(Value::unknown)
+    }
 }
 
 impl Evaluator<'_> {
+    /// Carries out a call, if the language's table lists it, and returns its value.
     pub fn known_call(
         &mut self,
         receiver: Value,
         method: Option<&str>,
-        mut args: Vec<Value>,
-        keywords: &Value,
+        mut args: Arguments,
     ) -> Value {
-        let find = |name: &str| {
-            self.dialect
-                .calls
-                .iter()
-                .find(|(names, _)| lists(names, name))
-                .map(|(_, does)| *does)
-        };
         let by_full_name = match (&receiver, method) {
-            (Value::Name(module), Some(method)) => find(&format!("{module}.{method}")),
-            (Value::Name(function), None) => find(function),
+            (Value::Name(module), Some(method)) => {
+                self.dialect.meaning_of(&format!("{module}.{method}"))
+            }
+            (Value::Name(function), None) => self.dialect.meaning_of(function),
             _ => None,
         };
-        if let Some(does) = by_full_name {
-            return self.perform(does, &args, keywords);
+        if let Some(meaning) = by_full_name {
+            return self.perform(meaning, &args);
         }
-        let Some(method) = method else {
-            return Value::unknown();
-        };
-        // `str.replace` takes two arguments and `Path.replace` one; `Image.open` is not `Path.open`.
-        let is_lookalike = match method {
-            "replace" | "rename" => args.len() != 1 || matches!(args[0], Value::Pairs(_)),
-            // Only with a file's name: a database model has a `save` too.
-            "save" => !args.first().is_some_and(|path| {
-                path.texts()
-                    .iter()
-                    .all(|path| text::basename(path).contains('.'))
-            }),
-            "open" => matches!(receiver, Value::Name(_)),
-            _ => false,
-        };
-        args.insert(0, receiver);
-        find(&format!(".{method}"))
-            .filter(|_| !is_lookalike)
-            .map_or_else(Value::unknown, |does| self.perform(does, &args, keywords))
-    }
-
-    fn perform(&mut self, does: Does, args: &[Value], keywords: &Value) -> Value {
-        let given = |index: usize| {
-            args.get(index)
-                .or_else(|| PATH_KEYWORDS.split(' ').find_map(|name| keywords.get(name)))
-        };
-        let arg = |index| given(index).cloned().unwrap_or_else(Value::unknown);
-        let first = arg(0);
-        let variable = |name: &str| (self.around.variable)(name).unwrap_or_else(text::unknown);
-        match does {
-            // With no path, `to_csv` and its kin return text.
-            Does::Write(kind, index) => given(index)
-                .into_iter()
-                .for_each(|path| self.write(kind, path)),
-            Does::Open => {
-                let mode = args
-                    .get(1)
-                    .or(keywords.get("mode"))
-                    .map(Value::texts)
-                    .unwrap_or_default();
-                let writes = |mode: &String| {
-                    mode.split([':', '|'])
-                        .next()
-                        .is_some_and(|mode| mode.len() <= 3 && mode.contains(['w', 'a', 'x', '+']))
-                };
-                if mode.iter().any(writes) {
-                    self.write(Kind::File, &first);
-                }
-            }
-            Does::InPlace if keywords.get("inplace").is_none() => {}
-            Does::InPlace if matches!(first, Value::List(_)) => {
-                self.write(Kind::File, &first.element())
-            }
-            Does::InPlace => self.write(Kind::File, &first),
-            Does::Move | Does::Copy(_) => {
-                let kind = if let Does::Copy(kind) = does {
-                    kind
-                } else {
-                    Kind::Tree
-                };
-                if matches!(does, Does::Move) {
-                    self.write(Kind::Remove, &first);
-                }
-                let name = text::basename(&first.texts()[0]);
-                let paths = arg(1).texts().into_iter();
-                self.act(
-                    paths
-                        .map(|path| Action::WriteInto {
-                            kind,
-                            path,
-                            name: name.clone(),
-                        })
-                        .collect(),
-                );
-            }
-            Does::WriteBelow(index) => {
-                let folders = given(index).map_or(vec![".".into()], Value::texts);
-                self.act(
-                    folders
-                        .iter()
-                        .map(|folder| action::write_below(folder))
-                        .collect(),
-                );
-            }
-            Does::Run | Does::Spawn => {
-                let first = keywords.get("args").unwrap_or(&first);
-                let commands = match (does, args.get(1)) {
-                    (Does::Spawn, Some(Value::List(rest))) => {
-                        commands(&Value::List([std::slice::from_ref(first), rest].concat()))
-                    }
-                    _ => commands(first),
-                };
-                let folder = keywords
-                    .get("cwd")
-                    .map_or(".".into(), |folder| folder.texts().swap_remove(0));
-                self.act(action::within(&folder, commands));
-            }
-            Does::ChangeFolder => self.folder = text::join(&self.folder, &first.texts()[0]),
-            Does::Opaque => self.actions.push(Action::Opaque),
-            Does::Load => return self.load(&first.texts()[0]),
-            Does::Join => {
-                return args.iter().fold(Value::Text(".".into()), |path, part| {
-                    path.combine(
-                        part,
-                        |a, b| if a == "." { b.into() } else { text::join(a, b) },
-                    )
-                });
-            }
-            Does::Append => {
-                return args.iter().skip(1).fold(first, |path, part| {
-                    path.combine(part, |a, b| format!("{a}/{b}"))
-                });
-            }
-            Does::Same => {
-                let home = variable("HOME");
-                return match first {
-                    Value::List(_) | Value::Pairs(_) => first,
-                    _ => first.map(|path| {
-                        path.strip_prefix('~')
-                            .map_or(path.into(), |rest| format!("{home}{rest}"))
-                    }),
-                };
-            }
-            Does::Buffer => return Value::Name(IN_MEMORY.into()),
-            Does::Dirname => return first.map(text::dirname),
-            Does::Sibling => {
-                return first.map(|path| format!("{}/{}", text::dirname(path), text::WILD));
-            }
-            Does::Variable("PWD") => {
-                return Value::Text(text::join(&variable("PWD"), &self.folder));
-            }
-            Does::Variable(name) => return Value::Text(variable(name)),
-            Does::Environment => {
-                return (self.around.variable)(&first.texts()[0]).map_or(arg(1), Value::Text);
-            }
-            Does::Temporary | Does::TemporaryAt => {
-                let folder = keywords
-                    .get("dir")
-                    .cloned()
-                    .unwrap_or(Value::Text(variable("TMPDIR")));
-                let path = match does {
-                    Does::Temporary => folder.map(|folder| text::join(folder, TEMPORARY)),
-                    _ => first.map(|prefix| format!("{prefix}{}", text::UNKNOWN)),
-                };
-                self.write(Kind::File, &path);
-                return path;
-            }
-            Does::TemporaryPair => {
-                return Value::List(vec![
-                    Value::Text("3".into()),
-                    self.perform(Does::Temporary, args, keywords),
-                ]);
-            }
-            Does::Glob => return Value::List(vec![first.map(text::from_glob)]),
-            Does::List => {
-                return Value::List(vec![
-                    first.map(|folder| format!("{folder}/{}/{}", text::DEEP, text::UNKNOWN)),
-                ]);
-            }
-            Does::Walk => {
-                return Value::List(vec![Value::List(vec![
-                    first.map(|top| format!("{top}/{}", text::DEEP)),
-                ])]);
-            }
-            Does::Format => return first.map(|format| up_to(format, '{')),
-            Does::Entries => {
-                let Value::Pairs(pairs) = first else {
-                    return Value::unknown();
-                };
-                return Value::List(
-                    pairs
-                        .into_iter()
-                        .map(|(key, value)| Value::List(vec![key, value]))
-                        .collect(),
-                );
-            }
+        if let Some(method) = method
+            && let Some(meaning) = self.dialect.meaning_of(&format!(".{method}"))
+            && !is_lookalike(&receiver, method, &args.positional)
+        {
+            args.positional.insert(0, receiver);
+            return self.perform(meaning, &args);
         }
         Value::unknown()
     }
 
-    fn write(&mut self, kind: Kind, path: &Value) {
-        // A number is a descriptor, and a stream such as `sys.stdout` is no file.
-        if matches!(path, Value::Name(name) if name.contains(".std") || name == "os.devnull" || name == IN_MEMORY)
-        {
+    fn perform(&mut self, meaning: Meaning, args: &Arguments) -> Value {
+        let first = args.path_or_unknown(0);
+        match meaning {
+            Meaning::Write(kind, index) => {
+                // With no path, `to_csv` and its kin return text.
+                if let Some(path) = args.path(index) {
+                    self.write(kind, path);
+                }
+            }
+            Meaning::Open => self.open(&first, args),
+            Meaning::InPlace => self.edit_in_place(&first, args),
+            Meaning::Move => {
+                self.write(Kind::Remove, &first);
+                self.copy(Kind::Tree, &first, args);
+            }
+            Meaning::Copy(kind) => self.copy(kind, &first, args),
+            Meaning::WriteBelow(index) => {
+                let folders = args.path(index).map_or(vec![HERE.into()], Value::texts);
+                self.act(folders.iter().map(write_below).collect());
+            }
+            Meaning::Run => self.run(&first, None, args),
+            Meaning::Spawn => self.run(&first, args.positional.get(1), args),
+            Meaning::ChangeFolder => self.folder = self.folder.join(&first.first_text()),
+            Meaning::Opaque => self.actions.push(Action::Opaque),
+            Meaning::Load => return self.load(first.first_text().marked()),
+            Meaning::Temporary => return self.temporary(args),
+            Meaning::TemporaryPair => {
+                let descriptor = Value::Text("3".into());
+                return Value::List(vec![descriptor, self.temporary(args)]);
+            }
+            Meaning::TemporaryAt => {
+                let path = first.map(|prefix| prefix.view() + Hole::Anything);
+                self.write(Kind::File, &path);
+                return path;
+            }
+            _ => return self.compute(meaning, first, args),
+        }
+        Value::unknown()
+    }
+
+    /// The value of a call that changes nothing.
+    fn compute(&self, meaning: Meaning, first: Value, args: &Arguments) -> Value {
+        let found = |path| Value::List(vec![path]);
+        match meaning {
+            Meaning::Buffer => Value::Buffer,
+            Meaning::Join => {
+                let here = Value::Text(HERE.into());
+                args.positional
+                    .iter()
+                    .fold(here, |path, part| path.combine(part, join))
+            }
+            Meaning::Append => {
+                let parts = args.positional.iter().skip(1);
+                parts.fold(first, |path, part| path.combine(part, |a, b| a.nest(b)))
+            }
+            Meaning::Same if matches!(first, Value::List(_) | Value::Pairs(_)) => first,
+            Meaning::Same => first.map(|path| self.with_home(path)),
+            Meaning::Dirname => first.map(Text::dirname),
+            Meaning::Sibling => first.map(|path| path.sibling(Hole::InName)),
+            Meaning::WorkingFolder => Value::Text(self.around.folder.join(&self.folder)),
+            Meaning::Variable(name) => Value::Text(self.around.variable_or_unknown(name)),
+            Meaning::Environment => match first.first_text().known().and_then(self.around.variable)
+            {
+                Some(value) => Value::Text(value),
+                None => args.path_or_unknown(1),
+            },
+            Meaning::Glob => found(first.map(Text::globbed)),
+            Meaning::List => found(first.map(Text::any_descendant)),
+            // Each step of a walk is a tuple, which starts with the folder.
+            Meaning::Walk => found(found(first.map(|top| top.nest(Hole::Folders)))),
+            Meaning::Format => first.map(|format| format.unknown_from("{")),
+            Meaning::Entries => first.entries(),
+            _ => Value::unknown(),
+        }
+    }
+
+    fn with_home(&self, path: &Text) -> Text {
+        match path.view().strip_prefix("~") {
+            Some(rest) => self.around.variable_or_unknown("HOME") + rest,
+            None => path.clone(),
+        }
+    }
+
+    fn open(&mut self, path: &Value, args: &Arguments) {
+        let Some(mode) = args.positional.get(1).or(args.keywords.get("mode")) else {
+            return;
+        };
+        if mode.texts().iter().any(is_writing_mode) {
+            self.write(Kind::File, path);
+        }
+    }
+
+    fn edit_in_place(&mut self, files: &Value, args: &Arguments) {
+        if args.keywords.get("inplace").is_none() {
             return;
         }
-        let paths = path
-            .texts()
-            .into_iter()
-            .filter(|path| path.parse::<u8>().is_err());
+        match files {
+            Value::List(_) => self.write(Kind::File, &files.element()),
+            file => self.write(Kind::File, file),
+        }
+    }
+
+    fn copy(&mut self, kind: Kind, source: &Value, args: &Arguments) {
+        let name = source.first_text().basename();
+        let copy_to = |path| Action::WriteInto {
+            kind,
+            path,
+            name: name.clone(),
+        };
+        let destinations = args.path_or_unknown(1).texts();
+        self.act(destinations.into_iter().map(copy_to).collect());
+    }
+
+    fn run(&mut self, command: &Value, words: Option<&Value>, args: &Arguments) {
+        let command = args.keywords.get("args").unwrap_or(command);
+        let actions = match words {
+            Some(Value::List(words)) => vec![run_list([command].into_iter().chain(words))],
+            _ => commands(command),
+        };
+        let folder = args
+            .keywords
+            .get("cwd")
+            .map_or(HERE.into(), Value::first_text);
+        self.act(vec![within(folder, actions)]);
+    }
+
+    fn temporary(&mut self, args: &Arguments) -> Value {
+        let usual = Value::Text(self.around.variable_or_unknown("TMPDIR"));
+        let folder = args.keywords.get("dir").unwrap_or(&usual);
+        let path = folder.map(|folder| folder.join(&temporary_name()));
+        self.write(Kind::File, &path);
+        path
+    }
+
+    fn write(&mut self, kind: Kind, path: &Value) {
+        if is_stream(path) {
+            return;
+        }
+        let paths = path.texts().into_iter().filter(|path| !is_descriptor(path));
         self.act(paths.map(|path| Action::Write(kind, path)).collect());
     }
 
     fn act(&mut self, actions: Vec<Action>) {
-        self.actions.extend(action::within(&self.folder, actions));
+        self.actions.push(within(&self.folder, actions));
     }
+}
+
+/// A method that only shares its name with one in the table.
+fn is_lookalike(receiver: &Value, method: &str, args: &[Value]) -> bool {
+    let has_extension = |path: &Text| path.basename().contains(".");
+    match (method, args) {
+        // `str.replace` takes two arguments, and `DataFrame.rename` a dictionary.
+        ("replace" | "rename", [only]) => matches!(only, Value::Pairs(_)),
+        ("replace" | "rename", _) => true,
+        // A database model has a `save` too, which takes no file's name.
+        ("save", [path, ..]) => !path.texts().iter().all(has_extension),
+        ("save", []) => true,
+        // `Image.open` is not `Path.open`.
+        ("open", _) => matches!(receiver, Value::Name(_) | Value::Buffer),
+        _ => false,
+    }
+}
+
+/// `tarfile` adds its compression to the mode: `w:gz`.
+fn is_writing_mode(mode: &Text) -> bool {
+    let mode = mode.view().before_first(":").before_first("|");
+    mode.len() <= 3 && mode.contains_any(&['w', 'a', 'x', '+'])
+}
+
+fn is_stream(file: &Value) -> bool {
+    match file {
+        Value::Buffer => true,
+        Value::Name(name) => name.contains(".std") || name == "os.devnull",
+        _ => false,
+    }
+}
+
+fn is_descriptor(file: &Text) -> bool {
+    file.known().is_some_and(|file| file.parse::<u8>().is_ok())
+}
+
+fn join(folder: &Text, path: &Text) -> Text {
+    if folder.view() == HERE {
+        path.clone()
+    } else {
+        folder.join(path)
+    }
+}
+
+fn run_list<'a>(words: impl IntoIterator<Item = &'a Value>) -> Action {
+    let argv = words.into_iter().map(|word| Text::any_of(&word.texts()));
+    Action::Run(argv.collect())
 }
 
 fn commands(command: &Value) -> Vec<Action> {
     match command {
-        Value::List(words) => vec![Action::Run(
-            words
-                .iter()
-                .map(|word| text::any_of(word.texts()))
-                .collect(),
-        )],
+        Value::List(words) => vec![run_list(words)],
         Value::OneOf(choices) => choices.iter().flat_map(commands).collect(),
-        line => line
-            .texts()
-            .iter()
-            .map(|line| action::script(line))
-            .collect(),
+        line => line.texts().into_iter().map(script).collect(),
     }
 }

@@ -1,6 +1,6 @@
 //! The calls of Node, Bun and Deno. `fs/promises` and `fs-extra` go by the name `fs`.
 
-use super::calls::{Dialect, Does::*};
+use super::calls::{Dialect, Meaning::*};
 use crate::classify::Kind::{Entry, File, Remove, Tree};
 
 #[rustfmt::skip]
@@ -30,7 +30,7 @@ pub const JAVASCRIPT: Dialect = Dialect {
         ("path.join", Append),
         ("String path.normalize Object.keys .toString .trim .filter .sort", Same),
         ("path.dirname", Dirname),
-        ("process.cwd", Variable("PWD")),
+        ("process.cwd", WorkingFolder),
         ("os.homedir", Variable("HOME")),
         ("os.tmpdir", Variable("TMPDIR")),
         ("fs.mkdtemp fs.mkdtempSync", TemporaryAt),

@@ -1,4 +1,5 @@
-//! Code given on the command line or in a heredoc: its file-writing calls, and the commands that it runs.
+//! Code given on the command line or in a heredoc: its file-writing calls, and the commands that
+//! it runs.
 
 mod calls;
 mod javascript;
@@ -8,16 +9,18 @@ mod tree;
 mod value;
 
 use super::action::{Action, Language, Surroundings};
+use crate::model::text::{Text, TextRef};
 
 pub fn actions(
     language: Language,
-    source: &str,
-    argv: &[&str],
+    source: TextRef,
+    argv: &[Text],
     around: Surroundings,
 ) -> Vec<Action> {
     match language {
         Language::Python => tree::actions(&python::PYTHON, source, argv, around),
         Language::JavaScript => tree::actions(&javascript::JAVASCRIPT, source, argv, around),
-        Language::Ruby | Language::Perl => one_liners::actions(language, source, argv),
+        Language::Ruby => one_liners::actions(one_liners::RUBY, source, argv),
+        Language::Perl => one_liners::actions(one_liners::PERL, source, argv),
     }
 }

@@ -1,12 +1,20 @@
-//! The obvious write calls of Ruby and Perl. There is no grammar behind this, so such code is always opaque as well.
+//! The obvious write calls of Ruby and Perl.
+//!
+//! There is no grammar behind this, so such code is always opaque as well.
 
 use crate::classify::Kind;
-use crate::classify::action::{Action, Language, script};
+use crate::classify::action::{Action, script};
 use crate::classify::options::lists;
-use crate::model::text;
+use crate::model::text::{Hole, Text, TextRef};
+
+/// Bounds on the work for one call.
+const MOST_ARGUMENTS: usize = 64;
+const MOST_MENTIONS: usize = 64;
+
+type Calls = &'static [(&'static str, Operation)];
 
 #[derive(Clone, Copy)]
-enum Does {
+pub enum Operation {
     /// Writes the argument at this position.
     Write(Kind, usize),
     WriteAll(Kind),
@@ -17,99 +25,111 @@ enum Does {
 }
 
 #[rustfmt::skip]
-const RUBY: &[(&str, Does)] = &[
-    ("File.write File.binwrite IO.write IO.binwrite File.truncate Dir.mkdir", Does::Write(Kind::File, 0)),
-    ("FileUtils.touch FileUtils.mkdir FileUtils.mkdir_p", Does::Write(Kind::File, 0)),
-    ("File.delete File.unlink Dir.rmdir Dir.delete FileUtils.rm FileUtils.rm_f", Does::Write(Kind::Entry, 0)),
-    ("FileUtils.rm_r FileUtils.rm_rf", Does::Write(Kind::Remove, 0)),
+pub const RUBY: Calls = &[
+    ("File.write File.binwrite IO.write IO.binwrite File.truncate Dir.mkdir", Operation::Write(Kind::File, 0)),
+    ("FileUtils.touch FileUtils.mkdir FileUtils.mkdir_p", Operation::Write(Kind::File, 0)),
+    ("File.delete File.unlink Dir.rmdir Dir.delete FileUtils.rm FileUtils.rm_f", Operation::Write(Kind::Entry, 0)),
+    ("FileUtils.rm_r FileUtils.rm_rf", Operation::Write(Kind::Remove, 0)),
     ("FileUtils.cp FileUtils.cp_r FileUtils.copy FileUtils.ln_s File.symlink File.chmod \
-        FileUtils.chmod", Does::Write(Kind::Tree, 1)),
-    ("File.rename FileUtils.mv FileUtils.move", Does::Move),
-    ("File.open File.new open CSV.open", Does::RubyOpen),
-    ("system exec", Does::Run),
+        FileUtils.chmod", Operation::Write(Kind::Tree, 1)),
+    ("File.rename FileUtils.mv FileUtils.move", Operation::Move),
+    ("File.open File.new open CSV.open", Operation::RubyOpen),
+    ("system exec", Operation::Run),
 ];
 
 #[rustfmt::skip]
-const PERL: &[(&str, Does)] = &[
-    ("mkdir make_path mkpath truncate write_file", Does::Write(Kind::File, 0)),
-    ("unlink rmdir", Does::WriteAll(Kind::Entry)),
-    ("rmtree remove_tree", Does::WriteAll(Kind::Remove)),
-    ("copy symlink chmod", Does::Write(Kind::File, 1)),
-    ("rename move", Does::Move),
-    ("open", Does::PerlOpen),
-    ("system exec", Does::Run),
+pub const PERL: Calls = &[
+    ("mkdir make_path mkpath truncate write_file", Operation::Write(Kind::File, 0)),
+    ("unlink rmdir", Operation::WriteAll(Kind::Entry)),
+    ("rmtree remove_tree", Operation::WriteAll(Kind::Remove)),
+    ("copy symlink chmod", Operation::Write(Kind::File, 1)),
+    ("rename move", Operation::Move),
+    ("open", Operation::PerlOpen),
+    ("system exec", Operation::Run),
 ];
 
-pub fn actions(language: Language, source: &str, argv: &[&str]) -> Vec<Action> {
-    let calls = if language == Language::Ruby {
-        RUBY
-    } else {
-        PERL
+struct Program<'a> {
+    source: &'a str,
+    argv: &'a [Text],
+}
+
+pub fn actions(calls: Calls, source: TextRef, argv: &[Text]) -> Vec<Action> {
+    let program = Program {
+        source: source.marked(),
+        argv,
     };
     let is_name = |c: char| c.is_ascii_alphanumeric() || "_.$@".contains(c);
     let mut actions = vec![Action::Opaque];
-    let mut rest = source;
-    let mut previous = ';';
+    let mut rest = program.source;
+    // Where a value is expected, a slash starts a regex. Anywhere else it divides.
+    let mut expects_value = true;
     while let Some(first) = rest.chars().next() {
         let (name, after) = rest.split_at(rest.find(|c| !is_name(c)).unwrap_or(rest.len()));
-        let delimiter = after.chars().next().filter(|c| "/|#!,:".contains(*c));
-        rest = match (first, delimiter) {
-            ('"' | '\'', _) => quoted(rest).1,
-            ('/', _) if "(;,=~!{&|".contains(previous) => quoted(rest).1,
-            (_, Some(_)) if lists("m qr if unless", name) => quoted(after).1,
-            // The closing delimiter of the pattern opens the replacement.
-            (_, Some(_)) if lists("s tr y", name) => quoted(&after[1 + quoted(after).0.len()..]).1,
-            _ if name.is_empty() => &rest[first.len_utf8()..],
-            _ => {
-                if let Some((_, does)) = calls.iter().find(|(names, _)| lists(names, name)) {
-                    actions.extend(perform(*does, &arguments(after, source, argv)));
-                }
-                after
-            }
-        };
-        previous = if lists("if unless and or not while split", name) {
-            ';'
-        } else if first == ' ' {
-            previous
+        if first == '"' || first == '\'' || (first == '/' && expects_value) {
+            rest = quoted(rest).1;
+        } else if name.is_empty() {
+            rest = &rest[first.len_utf8()..];
+        } else if let Some(after_pattern) = skip_pattern(name, after) {
+            rest = after_pattern;
         } else {
-            first
-        };
+            if let Some((_, operation)) = calls.iter().find(|(names, _)| lists(names, name)) {
+                actions.extend(perform(*operation, &program.arguments(after)));
+            }
+            rest = after;
+        }
+        if first != ' ' {
+            let is_keyword = lists("if unless and or not while split", name);
+            expects_value = is_keyword || "(;,=~!{&|".contains(first);
+        }
     }
     actions
 }
 
-fn perform(does: Does, args: &[String]) -> Vec<Action> {
-    let write = |kind, index: usize| {
-        args.get(index)
-            .map(|path| Action::Write(kind, path.clone()))
-    };
-    match (does, args) {
-        (Does::Write(kind, index), _) => Vec::from_iter(write(kind, index)),
-        (Does::WriteAll(kind), _) => (0..args.len())
-            .filter_map(|index| write(kind, index))
-            .collect(),
-        (Does::Move, [_, _, ..]) => write(Kind::Remove, 0)
-            .into_iter()
-            .chain(write(Kind::File, 1))
-            .collect(),
-        (Does::RubyOpen, [_, mode, ..])
-            if mode.starts_with(['w', 'a']) || mode.starts_with("r+") =>
-        {
-            Vec::from_iter(write(Kind::File, 0))
+/// What follows `m/…/` or `s/…/…/`, if `name` starts such a form.
+fn skip_pattern<'a>(name: &str, after: &'a str) -> Option<&'a str> {
+    if !after.starts_with(['/', '|', '#', '!', ',', ':']) {
+        return None;
+    }
+    match name {
+        "m" | "qr" | "if" | "unless" => Some(quoted(after).1),
+        "s" | "tr" | "y" => {
+            // The closing delimiter of the pattern opens the replacement.
+            let (pattern, _) = quoted(after);
+            Some(quoted(&after[1 + pattern.len()..]).1)
         }
-        (Does::PerlOpen, [_, mode, path @ ..])
-            if mode.starts_with(['>', '+']) && !mode.contains('&') =>
-        {
-            let in_mode = || mode.trim_start_matches(['>', '+', '<', ' ']).to_owned();
-            vec![Action::Write(
-                Kind::File,
-                path.first().cloned().unwrap_or_else(in_mode),
-            )]
+        _ => None,
+    }
+}
+
+fn perform(operation: Operation, args: &[Text]) -> Vec<Action> {
+    let write = |kind, path: &Text| Action::Write(kind, path.clone());
+    match (operation, args) {
+        (Operation::Write(kind, index), _) if index < args.len() => vec![write(kind, &args[index])],
+        (Operation::WriteAll(kind), _) => args.iter().map(|path| write(kind, path)).collect(),
+        (Operation::Move, [from, to, ..]) => vec![write(Kind::Remove, from), write(Kind::File, to)],
+        (Operation::RubyOpen, [path, mode, ..]) if ruby_mode_writes(mode) => {
+            vec![write(Kind::File, path)]
         }
-        (Does::Run, [line]) => vec![script(line)],
-        (Does::Run, _) => vec![Action::Run(args.to_vec())],
+        (Operation::PerlOpen, [_, mode, path, ..]) if perl_mode_writes(mode) => {
+            vec![write(Kind::File, path)]
+        }
+        (Operation::PerlOpen, [_, mode_and_path]) if perl_mode_writes(mode_and_path) => {
+            let path = mode_and_path.view().trim_start(|c| ">+< ".contains(c));
+            vec![Action::Write(Kind::File, path.into())]
+        }
+        (Operation::Run, [line]) => vec![script(line)],
+        (Operation::Run, _) => vec![Action::Run(args.to_vec())],
         _ => Vec::new(),
     }
+}
+
+fn ruby_mode_writes(mode: &Text) -> bool {
+    mode.starts_with_any(&['w', 'a']) || mode.starts_with("r+")
+}
+
+/// `>&` copies a descriptor.
+fn perl_mode_writes(mode: &Text) -> bool {
+    mode.starts_with_any(&['>', '+']) && !mode.contains("&")
 }
 
 /// The text between the delimiter that starts `text` and its next unescaped copy, and what follows.
@@ -127,72 +147,66 @@ fn quoted(text: &str) -> (&str, &str) {
     (&text[1..], "")
 }
 
-fn arguments(call: &str, source: &str, argv: &[&str]) -> Vec<String> {
-    let mut rest = call.trim_start().trim_start_matches('(');
-    let mut args = Vec::new();
-    loop {
-        rest = rest.trim_start();
-        let (literal, after) = if rest.starts_with(['"', '\'']) {
-            quoted(rest)
-        } else {
-            ("", rest)
-        };
-        let (expression, after) = after.split_at(
-            after
-                .find([',', ')', ';', '\n', '}'])
-                .unwrap_or(after.len()),
-        );
-        let expression = expression.trim();
-        args.push(match literal {
-            "" => value_of(expression, source, argv),
-            _ if expression.starts_with(['+', '.']) => {
-                format!("{}{}", interpolated(literal), text::UNKNOWN)
+/// The inside of the string literal that starts `text`, if one does, and what follows.
+fn string_literal(text: &str) -> Option<(&str, &str)> {
+    text.starts_with(['"', '\'']).then(|| quoted(text))
+}
+
+/// A literal is known as far as its first interpolation.
+fn interpolated(literal: &str) -> Text {
+    TextRef::from(literal).unknown_from("#{").unknown_from("$")
+}
+
+impl Program<'_> {
+    fn arguments(&self, call: &str) -> Vec<Text> {
+        let mut rest = call.trim_start().trim_start_matches('(');
+        let mut args = Vec::new();
+        loop {
+            let (value, after) = self.argument(rest.trim_start());
+            args.push(value);
+            match after.strip_prefix(',') {
+                Some(after) if args.len() < MOST_ARGUMENTS => rest = after,
+                _ => return args,
             }
-            _ => interpolated(literal),
-        });
-        match after.strip_prefix(',') {
-            Some(after) if args.len() < 64 => rest = after,
-            _ => return args,
         }
     }
-}
 
-fn interpolated(literal: &str) -> String {
-    let hole = literal
-        .find("#{")
-        .into_iter()
-        .chain(literal.find('$'))
-        .min();
-    hole.map_or(literal.into(), |at| {
-        format!("{}{}", &literal[..at], text::UNKNOWN)
-    })
-}
-
-/// A script argument, or a variable that is assigned a literal.
-fn value_of(expression: &str, source: &str, argv: &[&str]) -> String {
-    if let Some(index) = expression.trim_start_matches('$').strip_prefix("ARGV[") {
-        return index
-            .trim_end_matches(']')
-            .parse()
-            .ok()
-            .and_then(|index: usize| argv.get(index))
-            .map_or_else(text::unknown, |&arg| arg.into());
-    }
-    let assignments = source
-        .match_indices(expression)
-        .take(64)
-        .filter(|_| !expression.is_empty());
-    let values = assignments.filter_map(|(at, _)| {
-        source[at + expression.len()..]
-            .trim_start()
-            .strip_prefix('=')
-    });
-    let literal = |value: &str| {
-        if value.starts_with(['"', '\'']) {
-            interpolated(quoted(value).0)
+    /// The value of the argument that starts `text`, and what follows it.
+    fn argument<'t>(&self, text: &'t str) -> (Text, &'t str) {
+        let (literal, rest) = string_literal(text).unwrap_or(("", text));
+        let end = rest.find([',', ')', ';', '\n', '}']).unwrap_or(rest.len());
+        let expression = rest[..end].trim();
+        let value = if literal.is_empty() {
+            self.value_of(expression)
+        } else if expression.starts_with(['+', '.']) {
+            interpolated(literal) + Hole::Anything
         } else {
-            text::unknown()
+            interpolated(literal)
+        };
+        (value, &rest[end..])
+    }
+
+    /// A script argument, or a variable that is assigned a literal.
+    fn value_of(&self, expression: &str) -> Text {
+        if expression.is_empty() {
+            return Text::unknown();
         }
-    };
-    text::any_of(values.map(|value| literal(value.trim_start())))
+        if let Some(index) = expression.trim_start_matches('$').strip_prefix("ARGV[") {
+            let index: Option<usize> = index.trim_end_matches(']').parse().ok();
+            let arg = index.and_then(|index| self.argv.get(index));
+            return arg.cloned().unwrap_or_else(Text::unknown);
+        }
+        let mut values = Vec::new();
+        for (at, _) in self.source.match_indices(expression).take(MOST_MENTIONS) {
+            let after = self.source[at + expression.len()..].trim_start();
+            let Some(assigned) = after.strip_prefix('=') else {
+                continue;
+            };
+            values.push(match string_literal(assigned.trim_start()) {
+                Some((literal, _)) => interpolated(literal),
+                None => Text::unknown(),
+            });
+        }
+        Text::any_of(&values)
+    }
 }

@@ -1,6 +1,6 @@
 //! Python's calls.
 
-use super::calls::{Dialect, Does::*};
+use super::calls::{Dialect, Meaning::*};
 use crate::classify::Kind::{Entry, File, Remove, Tree};
 
 #[rustfmt::skip]
@@ -37,7 +37,7 @@ pub const PYTHON: Dialect = Dialect {
         ("io.StringIO io.BytesIO", Buffer),
         ("os.path.dirname", Dirname),
         (".with_suffix .with_name .with_stem", Sibling),
-        ("os.getcwd pathlib.Path.cwd", Variable("PWD")),
+        ("os.getcwd pathlib.Path.cwd", WorkingFolder),
         ("pathlib.Path.home", Variable("HOME")),
         ("tempfile.gettempdir", Variable("TMPDIR")),
         ("os.getenv os.environ.get", Environment),

@@ -1,17 +1,20 @@
 //! What is known of a value in inline code.
 
-use crate::model::text;
+use crate::model::text::{Hole, Text};
 
 /// Bounds on one value, past which it is unknown.
 const MOST_CHOICES: usize = 256;
+const MOST_PARTS: usize = 4 * MOST_CHOICES;
 const LONGEST_TEXT: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
-    /// A string or a path, perhaps with holes.
-    Text(String),
+    /// A string or a path.
+    Text(Text),
     /// A module or something in it, by its full name: `os.path.join`.
     Name(String),
+    /// A file object that lives in memory, such as `io.StringIO()`.
+    Buffer,
     List(Vec<Value>),
     /// A dictionary, an object, or keyword arguments.
     Pairs(Vec<(Value, Value)>),
@@ -19,63 +22,65 @@ pub enum Value {
 }
 
 impl Value {
+    pub const NO_KEYWORDS: Self = Self::Pairs(Vec::new());
+
     pub fn unknown() -> Self {
-        Self::Text(text::unknown())
+        Self::Text(Text::unknown())
     }
 
-    pub fn one_of(texts: impl IntoIterator<Item = String>) -> Self {
-        let choices: Vec<Self> = texts
-            .into_iter()
-            .take(MOST_CHOICES + 1)
-            .map(Self::text)
-            .collect();
-        if choices.is_empty() || choices.len() > MOST_CHOICES {
-            Self::unknown()
-        } else {
-            Self::OneOf(choices)
-        }
-    }
-
-    pub fn text(mut text: String) -> Self {
+    pub fn text(mut text: Text) -> Self {
         if text.len() > LONGEST_TEXT {
-            text.truncate(text.floor_char_boundary(LONGEST_TEXT));
-            text.push(text::UNKNOWN);
+            text.truncate(LONGEST_TEXT);
+            text.push(Hole::Anything);
         }
         Self::Text(text)
     }
 
-    /// Each string that this may be.
-    pub fn texts(&self) -> Vec<String> {
+    fn one_of(texts: impl Iterator<Item = Text>) -> Self {
+        let choices: Vec<Self> = texts.take(MOST_CHOICES + 1).map(Self::text).collect();
+        if choices.is_empty() || choices.len() > MOST_CHOICES {
+            return Self::unknown();
+        }
+        Self::OneOf(choices)
+    }
+
+    /// Each string that this may be. There is always one.
+    pub fn texts(&self) -> Vec<Text> {
         match self {
             Self::Text(text) => vec![text.clone()],
             Self::OneOf(choices) if !choices.is_empty() => {
                 choices.iter().flat_map(Self::texts).collect()
             }
-            _ => vec![text::unknown()],
+            _ => vec![Text::unknown()],
         }
     }
 
-    pub fn map(&self, change: impl Fn(&str) -> String) -> Self {
-        Self::one_of(self.texts().iter().map(|text| change(text)))
+    pub fn first_text(&self) -> Text {
+        self.texts().swap_remove(0)
     }
 
-    pub fn combine(&self, other: &Self, join: impl Fn(&str, &str) -> String) -> Self {
-        let (join, others) = (&join, &other.texts());
-        Self::one_of(
-            self.texts()
-                .iter()
-                .flat_map(|a| others.iter().map(move |b| join(a, b))),
-        )
+    pub fn map(&self, change: impl Fn(&Text) -> Text) -> Self {
+        Self::one_of(self.texts().iter().map(change))
+    }
+
+    /// Joins each string that this may be with each that the other may be.
+    pub fn combine(&self, other: &Self, join: impl Fn(&Text, &Text) -> Text) -> Self {
+        let (ours, theirs) = (self.texts(), other.texts());
+        let pairs = ours.iter().flat_map(|a| theirs.iter().map(move |b| (a, b)));
+        Self::one_of(pairs.map(|(a, b)| join(a, b)))
+    }
+
+    pub fn concat(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a.view() + b)
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Self::Pairs(pairs) = self else {
             return None;
         };
-        pairs
-            .iter()
-            .find(|(name, _)| name.texts() == [key])
-            .map(|(_, value)| value)
+        let is_key = |name: &Self| matches!(&name.texts()[..], [only] if only.view() == key);
+        let (_, value) = pairs.iter().find(|(name, _)| is_key(name))?;
+        Some(value)
     }
 
     /// What a loop over this sees. A search stands for the paths that it finds.
@@ -97,8 +102,17 @@ impl Value {
         }
     }
 
+    /// The keys and values of a dictionary, as a list of lists of two.
+    pub fn entries(self) -> Self {
+        let Self::Pairs(pairs) = self else {
+            return Self::unknown();
+        };
+        let entry = |(key, value)| Self::List(vec![key, value]);
+        Self::List(pairs.into_iter().map(entry).collect())
+    }
+
     pub fn bounded(self) -> Self {
-        if self.size() > 4 * MOST_CHOICES {
+        if self.size() > MOST_PARTS {
             Self::unknown()
         } else {
             self
@@ -106,17 +120,11 @@ impl Value {
     }
 
     fn size(&self) -> usize {
-        match self {
-            Self::Text(_) | Self::Name(_) => 1,
-            Self::List(items) | Self::OneOf(items) => {
-                1 + items.iter().map(Self::size).sum::<usize>()
-            }
-            Self::Pairs(pairs) => {
-                1 + pairs
-                    .iter()
-                    .map(|(key, value)| key.size() + value.size())
-                    .sum::<usize>()
-            }
-        }
+        let inside: usize = match self {
+            Self::Text(_) | Self::Name(_) | Self::Buffer => 0,
+            Self::List(items) | Self::OneOf(items) => items.iter().map(Self::size).sum(),
+            Self::Pairs(pairs) => pairs.iter().map(|(key, it)| key.size() + it.size()).sum(),
+        };
+        1 + inside
     }
 }

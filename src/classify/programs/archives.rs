@@ -1,9 +1,9 @@
 //! Archivers and compressors.
 
 use super::row::{Row, custom};
-use super::{Action, Invocation, Options, lists, within, write_below, write_each};
+use super::{Action, HERE, Invocation, Options, lists, within, write_below, write_each};
 use crate::classify::Kind;
-use crate::model::text;
+use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -15,7 +15,7 @@ pub const ROWS: &[Row] = &[
         .valued("-o --output -D -T? -q?")
         .unless("-c --stdout -l --list -t --test -h -V"),
     custom("zip", zip).valued("-b -n -t -P -O --out").unless("--show-files -h -L"),
-    custom("unzip", |call| vec![write_below(call.options.value("-d").unwrap_or("."))])
+    custom("unzip", |call| call.fills_folder("-d"))
         .valued("-d -P")
         .unless("-l -p -c -t -v -z -Z -h"),
     custom("7z 7za 7zr 7zz rar unrar", seven_zip).valued("-o? -p? -x? -i? -m? -t? -s?"),
@@ -26,130 +26,110 @@ pub const ROWS: &[Row] = &[
     custom("ar", ar).in_order(),
 ];
 
-const TAR_VALUED: &str = "-f -C -T -X -I -b -g -H -K -L -N -V --file --directory --files-from --exclude --exclude-from \
-    --transform --strip-components --use-compress-program --listed-incremental --owner --group --mode --mtime";
+const TAR_VALUED: &str = "-f -C -T -X -I -b -g -H -K -L -N -V --file --directory --files-from \
+    --exclude --exclude-from --transform --strip-components --use-compress-program \
+    --listed-incremental --owner --group --mode --mtime";
 
 fn tar(call: &Invocation) -> Vec<Action> {
-    // In the old style, `tar czf a.tgz`, each letter that takes a value takes the next word.
-    let mut rest = call.args.iter().cloned();
-    let mut args = Vec::new();
-    if call
-        .args
-        .first()
-        .is_some_and(|first| !first.starts_with('-'))
-    {
-        for option in rest
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .map(|letter| format!("-{letter}"))
-        {
-            let value = if lists(TAR_VALUED, &option) {
-                rest.next()
-            } else {
-                None
-            };
-            args.extend([option].into_iter().chain(value));
-        }
-    }
-    args.extend(rest);
-    let options = Options::scan(&args, &[TAR_VALUED], false);
+    let args = tar_args_with_dashes(call.args);
+    let args: Vec<TextRef> = args.iter().map(Text::view).collect();
+    let options = Options::scan(&args, &[TAR_VALUED]);
+
     let mut actions = write_each(Kind::File, options.value("-g --listed-incremental"));
+    // `-C` moves the members, but not the archive.
     let mut in_folder = Vec::new();
     if options.has("-x --extract --get") && !options.has("-O --to-stdout --to-command") {
-        in_folder.push(write_below("."));
+        in_folder.push(write_below(HERE));
     } else if options.has("-c -r -u -A --create --append --update --concatenate --delete") {
         actions.extend(write_each(Kind::File, options.value("-f --file")));
-        in_folder.extend(write_each(
-            Kind::Remove,
-            options
-                .operands
-                .iter()
-                .filter(|_| options.has("--remove-files")),
-        ));
+        if options.has("--remove-files") {
+            in_folder = write_each(Kind::Remove, &options.operands);
+        }
     }
-    let folder = options
-        .values("-C --directory")
-        .fold(".".into(), |outer: String, inner| text::join(&outer, inner));
-    actions.extend(within(&folder, in_folder));
+    let mut folder = Text::from(HERE);
+    for inner in options.values("-C --directory") {
+        folder = folder.join(inner);
+    }
+    actions.push(within(folder, in_folder));
     actions
+}
+
+/// In the old style, `tar czf a.tgz`, each letter that takes a value takes the next word.
+fn tar_args_with_dashes(args: &[TextRef]) -> Vec<Text> {
+    let mut rest = args.iter().peekable();
+    let mut respelled = Vec::new();
+    if let Some(letters) = rest.next_if(|first| !first.starts_with("-")) {
+        for letter in letters.marked().chars() {
+            let option = Text::from(format!("-{letter}"));
+            let takes_value = lists(TAR_VALUED, &option);
+            respelled.push(option);
+            if takes_value {
+                respelled.extend(rest.next().map(Text::from));
+            }
+        }
+    }
+    respelled.extend(rest.map(Text::from));
+    respelled
 }
 
 /// Each file is replaced by its compressed or expanded form, next to it.
 fn compress(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let is_lz4 = call.name.ends_with("lz4");
-    if let Some(output) = options
-        .value("-o --output")
-        .or(options.operand(1).filter(|_| is_lz4))
-    {
+    let output_operand = options.operand(1).filter(|_| call.name.ends_with("lz4"));
+    if let Some(output) = options.value("-o --output").or(output_operand) {
         return write_each(Kind::File, [output]);
     }
     if options.has("-r --recursive") {
         return write_each(Kind::Tree, &options.operands);
     }
-    let keeps = options.has("-k --keep")
-        || (lists("zstd unzstd lz4 unlz4 brotli", call.name) && !options.has("--rm"));
+    let keeps_by_default = lists("zstd unzstd lz4 unlz4 brotli", call.name);
+    let keeps = options.has("-k --keep") || (keeps_by_default && !options.has("--rm"));
     let expands = call.name.contains("un") || options.has("-d --decompress --uncompress");
-    let files = options.operands.iter().filter(|file| **file != "-");
-    let touched = files.flat_map(|&file| {
-        let stem = file
-            .rsplit_once('.')
-            .filter(|(_, extension)| expands && !extension.contains('/'));
-        let result = stem.map_or(format!("{file}.{}", text::WILD), |(stem, _)| {
-            format!("{stem}{}", text::WILD)
+
+    let mut touched = Vec::new();
+    for &file in options.operands.iter().filter(|file| **file != "-") {
+        if !keeps {
+            touched.push(file.into());
+        }
+        touched.push(match file.rsplit_once(".") {
+            Some((stem, extension)) if expands && !extension.has_separator() => stem + Hole::InName,
+            _ => file + "." + Hole::InName,
         });
-        (!keeps)
-            .then(|| file.to_owned())
-            .into_iter()
-            .chain([result])
-    });
+    }
     write_each(Kind::File, touched)
 }
 
 fn zip(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    if call.args.iter().any(|arg| arg == "-sf") {
+    if call.args.iter().any(|arg| *arg == "-sf") {
         return Vec::new();
     }
-    let archive = options
-        .value("-O --out")
-        .or(options.operand(0))
-        .filter(|archive| *archive != "-");
-    let archive = archive.map(|name| {
-        if text::basename(name).contains('.') {
-            name.into()
-        } else {
-            format!("{name}.zip")
+    let mut actions = match options.value("-O --out").or(options.operand(0)) {
+        Some(archive) if archive != "-" && !archive.basename().contains(".") => {
+            write_each(Kind::File, [archive + ".zip"])
         }
-    });
-    let moved = if options.has("-m --move") {
-        options.operands_from(1)
-    } else {
-        &[]
+        archive => write_each(Kind::File, archive),
     };
-    write_each(Kind::File, archive)
-        .into_iter()
-        .chain(write_each(Kind::Remove, moved))
-        .collect()
+    if options.has("-m --move") {
+        actions.extend(write_each(Kind::Remove, options.operands_from(1)));
+    }
+    actions
 }
 
 fn seven_zip(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let rar_folder = options
-        .operands_from(2)
-        .last()
-        .copied()
-        .filter(|last| last.ends_with('/'));
-    match options.operand(0) {
-        _ if options.value("-s") == Some("o") => Vec::new(),
-        Some("x" | "e") => vec![write_below(
-            options
-                .value("-o")
-                .filter(|o| o.len() > 1)
-                .or(rar_folder)
-                .unwrap_or("."),
-        )],
+    let to_stdout = options.value("-s").is_some_and(|switch| switch == "o");
+    if to_stdout {
+        return Vec::new();
+    }
+    match options.verb() {
+        Some("x" | "e") => {
+            // To rar, `-o+` and `-o-` are switches, and the folder is the last operand.
+            let by_option = options.value("-o").filter(|folder| folder.len() > 1);
+            let last = options.operands_from(2).last().copied();
+            let by_operand = last.filter(TextRef::ends_with_separator);
+            vec![write_below(by_option.or(by_operand).unwrap_or(HERE))]
+        }
         Some("a" | "u" | "d" | "rn") => write_each(Kind::File, options.operand(1)),
         _ => Vec::new(),
     }
@@ -158,13 +138,9 @@ fn seven_zip(call: &Invocation) -> Vec<Action> {
 fn cpio(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     if options.has("-p --pass-through") {
-        options
-            .operands
-            .iter()
-            .map(|folder| write_below(folder))
-            .collect()
+        options.operands.iter().map(write_below).collect()
     } else if options.has("-i --extract") {
-        vec![write_below(".")]
+        vec![write_below(HERE)]
     } else {
         write_each(Kind::File, options.value("-O -F --file"))
     }
@@ -172,8 +148,8 @@ fn cpio(call: &Invocation) -> Vec<Action> {
 
 fn ar(call: &Invocation) -> Vec<Action> {
     match call.args {
-        [operation, ..] if operation.contains('x') => vec![write_below(".")],
-        [operation, archive, ..] if !operation.contains(['t', 'p']) => {
+        [operation, ..] if operation.contains("x") => vec![write_below(HERE)],
+        [operation, archive, ..] if !operation.contains_any(&['t', 'p']) => {
             write_each(Kind::File, [archive])
         }
         _ => Vec::new(),

@@ -3,7 +3,7 @@
 use super::row::{Row, custom, group, reads};
 use super::{Action, Invocation, write_below, write_each};
 use crate::classify::Kind;
-use crate::model::text;
+use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -15,7 +15,7 @@ pub const ROWS: &[Row] = &[
         .valued("-O --output-document -P --directory-prefix -e -i -t -T -w -U -l -A -R -D -I -X -n --header --tries \
             --timeout --user-agent --post-data")
         .unless("--spider -V -h").output("-o -a --output-file --append-output --save-cookies"),
-    custom("aria2c", |call| vec![write_below(call.options.value("-d --dir").unwrap_or("."))])
+    custom("aria2c", |call| call.fills_folder("-d --dir"))
         .valued("-d --dir")
         .unless("--dry-run -S -h"),
     custom("http https xh", httpie).valued("-o --output -a"),
@@ -29,73 +29,53 @@ pub const ROWS: &[Row] = &[
 ];
 
 /// The file that a URL is saved as.
-fn remote_name(url: &str) -> String {
-    let path = url.split_once("://").map_or(url, |(_, rest)| rest);
-    let name = path
-        .split_once('/')
-        .map(|(_, path)| path.rsplit('/').next().unwrap_or(path));
-    name.filter(|name| !name.is_empty() && !name.contains('?'))
-        .map_or(text::WILD.into(), text::basename)
+fn remote_name(url: TextRef) -> Text {
+    let address = url.split_once("://").map_or(url, |(_, rest)| rest);
+    match address.rsplit_once("/") {
+        Some((_, name)) if !name.is_empty() && !name.contains("?") => name.basename(),
+        _ => Hole::InName.into(),
+    }
 }
 
 fn curl(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let urls = options
-        .operands
-        .iter()
-        .filter(|_| options.has("-O --remote-name --remote-name-all"));
-    let names = urls.map(|url| {
-        if options.has("-J --remote-header-name") {
-            text::WILD.into()
-        } else {
-            remote_name(url)
+    let named = options.values("-o --output").filter(|file| *file != "-");
+    let mut files: Vec<Text> = named.map(Text::from).collect();
+    if options.has("-O --remote-name --remote-name-all") {
+        let server_names = options.has("-J --remote-header-name");
+        for &url in &options.operands {
+            files.push(if server_names {
+                Hole::InName.into()
+            } else {
+                remote_name(url)
+            });
         }
-    });
-    let files = options
-        .values("-o --output")
-        .filter(|file| *file != "-")
-        .map(String::from)
-        .chain(names);
-    write_each(
-        Kind::File,
-        files.map(|file| text::join(options.value("--output-dir").unwrap_or("."), &file)),
-    )
+    }
+    let folder = call.folder_given_by("--output-dir");
+    write_each(Kind::File, files.iter().map(|file| folder.join(file)))
 }
 
 fn wget(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let folder = options.value("-P --directory-prefix").unwrap_or(".");
-    match options.value("-O --output-document") {
-        Some(file) => write_each(Kind::File, [file]),
-        None if options
-            .has("-r -m -p -i -x --recursive --mirror --input-file --content-disposition") =>
-        {
-            vec![write_below(folder)]
-        }
-        None => write_each(
-            Kind::File,
-            options
-                .operands
-                .iter()
-                .map(|url| text::join(folder, &remote_name(url))),
-        ),
+    if let Some(file) = options.value("-O --output-document") {
+        return write_each(Kind::File, [file]);
     }
+    let folder = call.folder_given_by("-P --directory-prefix");
+    if options.has("-r -m -p -i -x --recursive --mirror --input-file --content-disposition") {
+        return vec![write_below(folder)];
+    }
+    let names = options.operands.iter().copied().map(remote_name);
+    write_each(Kind::File, names.map(|name| folder.join(&name)))
 }
 
 fn httpie(call: &Invocation) -> Vec<Action> {
-    let downloaded = call
-        .options
-        .has("-d --download")
-        .then_some(text::UNKNOWN_TEXT);
-    write_each(Kind::File, call.options.value("-o --output").or(downloaded))
+    let options = &call.options;
+    let downloaded = options.has("-d --download").then_some(TextRef::UNKNOWN);
+    write_each(Kind::File, options.value("-o --output").or(downloaded))
 }
 
+/// A destination without a colon is on this machine.
 fn from_cloud(call: &Invocation) -> Vec<Action> {
-    write_each(
-        Kind::Tree,
-        call.options
-            .operands_from(1)
-            .last()
-            .filter(|destination| !destination.contains(':')),
-    )
+    let destination = call.options.operands_from(1).last();
+    write_each(Kind::Tree, destination.filter(|path| !path.contains(":")))
 }

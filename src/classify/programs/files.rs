@@ -2,9 +2,9 @@
 
 use super::row::Targets::{AfterFirst, Names, Operand, Operands, Trees};
 use super::row::{Row, custom, writes};
-use super::{Action, Invocation, write_each};
+use super::{Action, HERE, Invocation, script, write_each};
 use crate::classify::Kind;
-use crate::model::text;
+use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -42,77 +42,98 @@ pub const ROWS: &[Row] = &[
     custom("split", split)
         .valued("-a -b -C -l -n -t -p --suffix-length --bytes --line-bytes --lines --number --separator \
             --additional-suffix --filter"),
-    custom("csplit", |call| numbered(call.options.value("-f --prefix").unwrap_or("xx")))
+    custom("csplit", |call| numbered(call.options.value("-f --prefix").unwrap_or("xx".into())))
         .valued("-f --prefix -b --suffix-format -n --digits"),
 ];
 
 /// A mode can look like an option: `chmod -x f`.
 fn change_mode(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let mode_is_option = options.has("--reference")
-        || (call.name.starts_with("chm") && options.has("-r -w -x -X -s -t"));
-    let mode_is_option = mode_is_option || (call.name == "chattr" && options.has("-a -i"));
-    let kind = if options.has("-R --recursive") {
-        Kind::Tree
-    } else {
-        Kind::File
+    let mode_is_option = match call.name {
+        "chmod" => options.has("--reference -r -w -x -X -s -t"),
+        "chattr" => options.has("--reference -a -i"),
+        _ => options.has("--reference"),
     };
-    write_each(kind, options.operands_from(usize::from(!mode_is_option)))
+    let files = if mode_is_option {
+        &options.operands
+    } else {
+        options.operands_from(1)
+    };
+    if options.has("-R --recursive") {
+        write_each(Kind::Tree, files)
+    } else {
+        write_each(Kind::File, files)
+    }
 }
 
-pub fn copy_into(destination: &str, source: &str, recursive: bool) -> Action {
-    let name = text::basename(source);
-    let kind = if recursive && text::is_known(&name) {
-        Kind::Tree
-    } else {
-        Kind::File
-    };
+/// Copies a file or a whole folder to `destination`, or into it if that is a folder.
+pub fn copy_tree_into(destination: TextRef, source: TextRef) -> Action {
+    let name = source.basename();
     Action::WriteInto {
-        kind,
+        kind: tree_if_known(&name),
         path: destination.into(),
         name,
     }
 }
 
+fn tree_if_known(name: &Text) -> Kind {
+    if name.is_known() {
+        Kind::Tree
+    } else {
+        Kind::File
+    }
+}
+
 fn copy(call: &Invocation) -> Vec<Action> {
-    let options = &call.options;
-    let (destination, sources) = match (
-        options.value("-t --target-directory"),
-        &options.operands[..],
-    ) {
+    let target_folder = call.options.value("-t --target-directory");
+    let (destination, sources) = match (target_folder, &call.options.operands[..]) {
         (Some(folder), sources) => (folder, sources),
-        (None, sources @ [_]) if call.name == "ln" => (".", sources),
+        (None, sources @ [_]) if call.name == "ln" => (HERE, sources),
         // One word with a hole may stand for several.
-        (None, sources @ [only]) if !text::is_known(only) => (*only, sources),
+        (None, sources @ [only]) if !only.is_known() => (*only, sources),
         (None, [sources @ .., destination]) => (*destination, sources),
         (None, []) => return Vec::new(),
     };
+    let mut actions = Vec::new();
+    if call.name == "mv" {
+        actions = write_each(Kind::Remove, sources);
+    }
+    actions.extend(
+        sources
+            .iter()
+            .map(|&source| copy_one(call, source, destination)),
+    );
+    actions
+}
+
+fn copy_one(call: &Invocation, source: TextRef, destination: TextRef) -> Action {
+    let options = &call.options;
+    let links = call.name == "ln";
     let recursive =
         matches!(call.name, "mv" | "ditto") || options.has("-r -R -a --recursive --archive");
-    let onto_name =
-        options.has("-T --no-target-directory") || (call.name == "ln" && options.has("-n -h"));
-    let copied = sources
-        .iter()
-        .map(|source| match copy_into(destination, source, recursive) {
-            Action::WriteInto { path, .. } if onto_name && call.name != "cp" => {
-                Action::Write(Kind::Entry, path)
-            }
-            Action::WriteInto { kind, path, .. } if onto_name => Action::Write(kind, path),
-            Action::WriteInto { path, name, .. } if call.name == "ln" => Action::WriteInto {
-                kind: Kind::Entry,
-                path,
-                name,
-            },
-            Action::WriteInto { kind, path, .. } if options.has("--parents") => {
-                Action::Write(kind, format!("{path}/{source}"))
-            }
-            other => other,
-        });
-    let moved = if call.name == "mv" { sources } else { &[] };
-    write_each(Kind::Remove, moved)
-        .into_iter()
-        .chain(copied)
-        .collect()
+    let onto_name = options.has("-T --no-target-directory") || (links && options.has("-n -h"));
+    // Only `cp` writes through a link that is already there.
+    let replaces_name = links || (onto_name && call.name != "cp");
+
+    let name = source.basename();
+    let kind = if replaces_name {
+        Kind::Entry
+    } else if recursive {
+        tree_if_known(&name)
+    } else {
+        Kind::File
+    };
+    if onto_name {
+        return Action::Write(kind, destination.into());
+    }
+    if options.has("--parents") && !links {
+        return Action::Write(kind, destination.nest(source));
+    }
+    Action::WriteInto {
+        kind,
+        path: destination.into(),
+        name,
+    }
 }
 
 fn install(call: &Invocation) -> Vec<Action> {
@@ -123,43 +144,44 @@ fn install(call: &Invocation) -> Vec<Action> {
     }
 }
 
+/// `host:path` is on another machine, and `./a:b` is not.
+fn is_local(path: TextRef) -> bool {
+    let first_name = path.split_first_name().map_or(path, |(first, _)| first);
+    !first_name.contains(":")
+}
+
 fn rsync(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let is_local = |path: &&str| {
-        !path
-            .split('/')
-            .next()
-            .is_some_and(|first| first.contains(':'))
-    };
-    let Some((destination, sources)) = options.operands.split_last() else {
+    let Some((&destination, sources)) = options.operands.split_last() else {
         return Vec::new();
     };
+    let deletes = call.args.iter().any(|arg| arg.starts_with("--del"));
+    let spares_state = options
+        .values("--exclude")
+        .any(|pattern| pattern.contains(".workgate"));
+
     let mut actions = Vec::new();
-    for source in sources {
+    for &source in sources {
         if options.has("--remove-source-files") && is_local(source) {
-            actions.push(Action::Write(Kind::Remove, (*source).into()));
+            actions.push(Action::Write(Kind::Remove, source.into()));
         }
-        let source = source.rsplit(':').next().unwrap_or(source);
+        if !is_local(destination) {
+            continue;
+        }
+        let mut source = source.after_last(":");
         // A trailing slash stands for the folder's contents.
-        let source = if source.ends_with('/') && call.name == "rsync" {
-            "."
+        if source.ends_with_separator() && call.name == "rsync" {
+            source = HERE;
+        }
+        if deletes && !spares_state {
+            actions.push(Action::WriteInto {
+                kind: Kind::Sweep,
+                path: destination.into(),
+                name: source.basename(),
+            });
         } else {
-            source
-        };
-        let deletes = call.args.iter().any(|arg| arg.starts_with("--del"));
-        let spares_state = options
-            .values("--exclude")
-            .any(|pattern| pattern.contains(".workgate"));
-        actions.extend(
-            is_local(destination).then(|| match deletes && !spares_state {
-                true => Action::WriteInto {
-                    kind: Kind::Sweep,
-                    path: (*destination).into(),
-                    name: text::basename(source),
-                },
-                false => copy_into(destination, source, true),
-            }),
-        );
+            actions.push(copy_tree_into(destination, source));
+        }
     }
     actions
 }
@@ -167,65 +189,49 @@ fn rsync(call: &Invocation) -> Vec<Action> {
 /// Perl's takes an expression and then files; util-linux's takes two strings first.
 fn rename(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let is_perl =
-        |first: &str| first.contains(['/', '$', '|', '#', ':']) || options.operands.len() < 3;
-    let skipped = if options.has("-e -E") {
-        0
-    } else {
-        2 - usize::from(options.operand(0).is_none_or(is_perl))
+    let named = match &options.operands[..] {
+        all if options.has("-e -E") => all,
+        [first, _, _, ..] if !first.contains_any(&['/', '$', '|', '#', ':']) => {
+            options.operands_from(2)
+        }
+        _ => options.operands_from(1),
     };
-    let piped = call
-        .around
-        .stdin
-        .unwrap_or_default()
-        .split(['\n', '\0'])
-        .collect::<Vec<_>>();
-    let files = if options.operands.len() > skipped {
-        options.operands_from(skipped)
-    } else {
-        &piped
+    let files = match (named, call.around.stdin) {
+        ([], Some(piped)) => piped.records().collect(),
+        _ => named.to_vec(),
     };
-    let renamed = |file: &&str| {
-        [
-            (Kind::Entry, (*file).into()),
-            (
-                Kind::File,
-                format!("{}/{}", text::dirname(file), text::WILD),
-            ),
-        ]
-    };
-    files
-        .iter()
-        .filter(|file| !file.is_empty())
-        .flat_map(renamed)
-        .map(|(kind, path)| Action::Write(kind, path))
-        .collect()
+    let mut actions = Vec::new();
+    for file in files.into_iter().filter(|file| !file.is_empty()) {
+        actions.push(Action::Write(Kind::Entry, file.into()));
+        actions.push(Action::Write(Kind::File, file.sibling(Hole::InName)));
+    }
+    actions
 }
 
 fn split(call: &Invocation) -> Vec<Action> {
-    let prints_one_chunk = call
-        .options
-        .value("-n --number")
-        .is_some_and(|chunks| chunks.trim_start_matches(['l', 'r', '/']).contains('/'));
-    let prefix = call.options.operand(1).unwrap_or("x");
-    match call.options.value("--filter") {
-        Some(filter) => vec![Action::Within {
-            folder: ".".into(),
-            variables: vec![("FILE".into(), format!("{prefix}{}", text::WILD))],
-            actions: vec![super::script(filter)],
-        }],
-        None if prints_one_chunk => Vec::new(),
-        None => numbered(prefix),
+    let options = &call.options;
+    let prefix = options.operand(1).unwrap_or("x".into());
+    if let Some(filter) = options.value("--filter") {
+        return vec![Action::Within {
+            folder: HERE.into(),
+            variables: vec![("FILE".into(), prefix + Hole::InName)],
+            actions: vec![script(filter)],
+        }];
     }
+    // `-n l/2/5` prints the second chunk of five, while `-n l/5` writes them all.
+    let prints_one = |chunks: TextRef| chunks.trim_start(|c| "lr/".contains(c)).contains("/");
+    if options.value("-n --number").is_some_and(prints_one) {
+        return Vec::new();
+    }
+    numbered(prefix)
 }
 
-fn numbered(prefix: &str) -> Vec<Action> {
-    vec![Action::Write(Kind::File, format!("{prefix}{}", text::WILD))]
+fn numbered(prefix: TextRef) -> Vec<Action> {
+    vec![Action::Write(Kind::File, prefix + Hole::InName)]
 }
 
 fn tee(call: &Invocation) -> Vec<Action> {
-    write_each(Kind::File, &call.options.operands)
-        .into_iter()
-        .chain([Action::PrintInput])
-        .collect()
+    let mut actions = write_each(Kind::File, &call.options.operands);
+    actions.push(Action::PrintInput);
+    actions
 }

@@ -1,9 +1,14 @@
-//! Programs that list files, and those that run a command on each name. The names carry where they come from.
+//! Programs that list files, and those that run a command on each name.
+//!
+//! A name is mostly holes, but carries the folder that it comes from.
 
 use super::row::{Row, custom};
-use super::{Action, Invocation, Options, lists, owned, print_lines, within, write_each};
+use super::{
+    Action, HERE, Invocation, Options, lists, or_here, owned, print_lines, script, split_before,
+    within, write_each,
+};
 use crate::classify::Kind;
-use crate::model::text::{self, DEEP, UNKNOWN, WILD};
+use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -17,249 +22,215 @@ pub const ROWS: &[Row] = &[
 ];
 
 /// Tests that take a value. Each narrows the search, so that it no longer takes in a whole tree.
-const TESTS: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname -newer -anewer \
-    -cnewer -newermt -mtime -atime -ctime -mmin -amin -cmin -size -perm -user -group -uid -gid -inum -links -samefile";
+const TESTS: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname \
+    -ilname -newer -anewer -cnewer -newermt -mtime -atime -ctime -mmin -amin -cmin -size -perm \
+    -user -group -uid -gid -inum -links -samefile";
+const LEADING_OPTIONS: &str = "-H -L -P -E -X -d -s -x -O1 -O2 -O3 --";
+const FD_VALUED: &str = "-e -t -E -d -S -j -c --extension --type --exclude --max-depth --size \
+    --changed-within --changed-before";
+/// Beyond this many, the names on standard input count as unknown, which bounds the work.
+const MOST_NAMES: usize = 256;
 
 fn find(call: &Invocation) -> Vec<Action> {
-    let leading = call
-        .args
-        .iter()
-        .take_while(|arg| lists("-H -L -P -E -X -d -s -x -O1 -O2 -O3 --", arg))
-        .count();
-    let args: Vec<&str> = call.args[leading..].iter().map(String::as_str).collect();
-    let (starts, expression) = args.split_at(
-        args.iter()
-            .take_while(|arg| !arg.starts_with(['-', '(', '!']))
-            .count(),
-    );
-    let starts = if starts.is_empty() { &["."] } else { starts };
-    let names: Vec<String> = starts
-        .iter()
-        .map(|start| found_below(start, expression))
+    let (_, args) = split_before(call.args, |arg| !lists(LEADING_OPTIONS, arg));
+    let (starts, expression) = split_before(args, |arg| arg.starts_with_any(&['-', '(', '!']));
+    let starts = or_here(starts).iter();
+    let names: Vec<Text> = starts
+        .map(|&start| found_below(start, expression))
         .collect();
 
     let mut actions = Vec::new();
-    let (mut prints, mut prints_other_text) = (None, false);
+    let (mut asks_to_print, mut runs_command, mut prints_other_text) = (false, false, false);
     let mut words = expression.iter().copied();
     while let Some(word) = words.next() {
-        match word {
-            "-delete" => actions.extend(write_each(Kind::Entry, &names)),
-            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
-                actions.extend(write_each(Kind::File, words.next()))
+        match word.known() {
+            Some("-delete") => actions.extend(write_each(Kind::Entry, &names)),
+            Some("-fprint" | "-fprint0" | "-fprintf" | "-fls") => {
+                actions.extend(write_each(Kind::File, words.next()));
             }
-            "-print" | "-print0" => prints = Some(true),
-            "-printf" => {
-                prints_other_text |= words
-                    .next()
-                    .is_some_and(|format| !lists(r"%p\n %p\0 %h\n %h\0", format))
+            Some("-print" | "-print0") => asks_to_print = true,
+            Some("-printf") => {
+                let is_path = |format| lists(r"%p\n %p\0 %h\n %h\0", format);
+                prints_other_text |= !words.next().is_none_or(is_path);
             }
-            "-exec" | "-ok" | "-execdir" | "-okdir" => {
-                let mut command = Vec::new();
-                while let Some(word) = words
-                    .next()
-                    .filter(|&word| word != ";" && (word, command.last()) != ("+", Some(&"{}")))
-                {
-                    command.push(word);
-                }
-                for name in &names {
-                    actions.extend(match word.ends_with("dir") {
-                        true => within(
-                            &text::dirname(name),
-                            vec![with_name(
-                                &command,
-                                "{}",
-                                &format!("./{}", text::basename(name)),
-                            )],
-                        ),
-                        false => vec![with_name(&command, "{}", name)],
-                    });
-                }
-                prints.get_or_insert(false);
+            Some("-exec" | "-ok") => {
+                let command = take_command(&mut words);
+                actions.extend(names.iter().map(|name| with_name(&command, "{}", name)));
+                runs_command = true;
             }
-            _ if lists(TESTS, word) => drop(words.next()),
+            Some("-execdir" | "-okdir") => {
+                let command = take_command(&mut words);
+                actions.extend(names.iter().map(|name| in_folder_of(name, &command)));
+                runs_command = true;
+            }
+            _ if lists(TESTS, word) => {
+                words.next();
+            }
             _ => {}
         }
     }
-    if prints != Some(false) && !prints_other_text {
+    if (asks_to_print || !runs_command) && !prints_other_text {
         actions.extend(print_lines(names));
     }
     actions
 }
 
+/// The words of an `-exec`, up to `;` or `{} +`.
+fn take_command<'a>(words: impl Iterator<Item = TextRef<'a>>) -> Vec<TextRef<'a>> {
+    let mut command: Vec<TextRef> = Vec::new();
+    for word in words {
+        let follows_name = command.last().is_some_and(|last| *last == "{}");
+        if word == ";" || (word == "+" && follows_name) {
+            break;
+        }
+        command.push(word);
+    }
+    command
+}
+
+fn in_folder_of(name: &Text, command: &[TextRef]) -> Action {
+    let from_there = HERE.nest(&name.basename());
+    within(name.dirname(), vec![with_name(command, "{}", &from_there)])
+}
+
 /// What `find` may come up with under `start`.
-fn found_below(start: &str, expression: &[&str]) -> String {
-    let tests = &expression[..expression
-        .iter()
-        .take_while(|word| !word.starts_with("-exec"))
-        .count()];
-    let value = |option| {
-        tests
-            .windows(2)
-            .find(|pair| pair[0] == option)
-            .map(|pair| pair[1])
+fn found_below(start: TextRef, expression: &[TextRef]) -> Text {
+    let (tests, _) = split_before(expression, |word| word.starts_with("-exec"));
+    let value = |test: &str| {
+        let at = tests.iter().position(|word| *word == test)?;
+        tests.get(at + 1).copied()
     };
     let has_logic = expression.iter().any(|word| lists("-o -or ! -not ,", word));
-    let narrowed = tests
+    let has_test = tests
         .iter()
-        .any(|word| lists(TESTS, word) || *word == "-empty")
-        || value("-type").is_some_and(|kind| kind != "f");
+        .any(|word| lists(TESTS, word) || *word == "-empty");
+    let narrowed = has_test || value("-type").is_some_and(|kind| kind != "f");
+
+    // `None` if the search takes in every name.
     let name = match value("-name") {
-        Some(glob) if !has_logic && !glob.contains('/') => text::from_glob(glob),
-        _ if narrowed => text::unknown(),
-        _ => String::new(),
+        Some(glob) if !has_logic && !glob.has_separator() => Some(glob.globbed()),
+        _ => narrowed.then(Text::unknown),
     };
-    let start = start.trim_end_matches('/');
-    match value("-maxdepth") {
-        Some("0") => format!("{start}/"),
-        Some("1") if narrowed || value("-type").is_some() => {
-            format!(
-                "{start}/{}",
-                if name.is_empty() { WILD.into() } else { name }
-            )
+    let name = name.filter(|name| !name.is_empty());
+    let start = start.without_trailing_separators();
+    match (value("-maxdepth").and_then(TextRef::known), name) {
+        (Some("0"), _) => start.nest(""),
+        (Some("1"), name) if narrowed || value("-type").is_some() => {
+            start.nest(&name.unwrap_or(Hole::InName.into()))
         }
-        _ if name.is_empty() => format!("{start}/{DEEP}"),
-        _ => format!("{start}/{DEEP}/{name}"),
+        (_, Some(name)) => start.nest(Hole::Folders).nest(&name),
+        (_, None) => start.nest(Hole::Folders),
     }
 }
 
-fn with_name(command: &[&str], placeholder: &str, name: &str) -> Action {
-    Action::Run(
-        command
-            .iter()
-            .map(|word| word.replace(placeholder, name))
-            .collect(),
-    )
+fn with_name<'a>(
+    command: &[TextRef],
+    placeholder: impl Into<TextRef<'a>>,
+    name: impl Into<TextRef<'a>>,
+) -> Action {
+    let (placeholder, name) = (placeholder.into(), name.into());
+    let filled = command.iter().map(|word| word.replace(placeholder, name));
+    Action::Run(filled.collect())
 }
 
 fn fd(call: &Invocation) -> Vec<Action> {
-    let own = call
-        .args
-        .iter()
-        .take_while(|arg| !lists("-x -X --exec --exec-batch", arg))
-        .count();
-    let valued = "-e -t -E -d -S -j -c --extension --type --exclude --max-depth --size --changed-within --changed-before";
-    let options = Options::scan(&call.args[..own], &[valued], false);
-    let starts = if options.operands.len() > 1 {
-        options.operands_from(1)
-    } else {
-        &["."]
+    let (own, exec) = split_before(call.args, |arg| lists("-x -X --exec --exec-batch", arg));
+    let options = Options::scan(own, &[FD_VALUED]);
+    let starts = or_here(options.operands_from(1));
+    let names = starts.iter().map(TextRef::any_descendant);
+    let [_, command @ ..] = exec else {
+        return print_lines(names);
     };
-    let names: Vec<String> = starts
-        .iter()
-        .map(|start| format!("{start}/{DEEP}/{UNKNOWN}"))
-        .collect();
-    match call.args.get(own + 1..) {
-        Some(command) => names
-            .iter()
-            .map(|name| Action::Run(with_placeholders(command, name)))
-            .collect(),
-        None => print_lines(names),
-    }
+    names
+        .map(|name| Action::Run(with_placeholders(command, name.view())))
+        .collect()
 }
 
 /// Fills in the placeholders of `fd` and `parallel`; with none, the name goes last.
-fn with_placeholders(command: &[String], name: &str) -> Vec<String> {
-    let (stem, base, folder) = (
-        format!("{}/{WILD}", text::dirname(name)),
-        text::basename(name),
-        text::dirname(name),
-    );
+fn with_placeholders(command: &[TextRef], name: TextRef) -> Vec<Text> {
     let values = [
-        ("{}", name),
-        ("{.}", &stem),
-        ("{/}", &base),
-        ("{/.}", &WILD.to_string()),
-        ("{//}", &folder),
+        ("{}", name.into()),
+        ("{.}", name.sibling(Hole::InName)),
+        ("{/}", name.basename()),
+        ("{/.}", Hole::InName.into()),
+        ("{//}", name.dirname()),
     ];
-    let fill = |word: &String| {
-        values
-            .iter()
-            .fold(word.clone(), |word, (placeholder, value)| {
-                word.replace(placeholder, value)
-            })
-    };
-    let mut filled: Vec<String> = command.iter().map(fill).collect();
-    if filled == command {
+    let mut filled = owned(command);
+    for word in &mut filled {
+        for (placeholder, value) in &values {
+            *word = word.replace(*placeholder, value);
+        }
+    }
+    let unchanged = filled.iter().map(Text::view).eq(command.iter().copied());
+    if unchanged {
         filled.push(name.into());
     }
     filled
 }
 
-/// Beyond this many, the names on standard input count as unknown, which bounds the work.
-const MOST_NAMES: usize = 256;
+const LINE_ENDS: &[char] = &['\n', '\0'];
+const WORD_ENDS: &[char] = &['\n', '\0', ' ', '\t'];
 
-fn names_fed<'a>(call: &Invocation<'a>, separators: &[char]) -> Vec<&'a str> {
-    let stdin = call
-        .around
-        .stdin
-        .filter(|_| !call.options.has("-a --arg-file"))
-        .unwrap_or(text::UNKNOWN_TEXT);
-    let names: Vec<&str> = stdin
-        .split(separators)
-        .filter(|name| !name.is_empty())
-        .take(MOST_NAMES + 1)
-        .collect();
-    if names.len() > MOST_NAMES || names.is_empty() {
-        vec![text::UNKNOWN_TEXT]
-    } else {
-        names
+fn names_fed<'a>(call: &Invocation<'a>, separators: &[char]) -> Vec<TextRef<'a>> {
+    let stdin = match call.around.stdin {
+        Some(stdin) if !call.options.has("-a --arg-file") => stdin,
+        _ => TextRef::UNKNOWN,
+    };
+    let names: Vec<TextRef> = stdin.pieces(separators).take(MOST_NAMES + 1).collect();
+    if names.is_empty() || names.len() > MOST_NAMES {
+        return vec![TextRef::UNKNOWN];
     }
+    names
 }
 
 fn xargs(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let command = if options.operands.is_empty() {
-        &["echo"]
-    } else {
-        &options.operands[..]
+    let mut command = options.operands.clone();
+    if command.is_empty() {
+        command.push("echo".into());
+    }
+
+    let placeholder = match options.value("-I -J -i --replace") {
+        Some(given) if !given.is_empty() => Some(given),
+        _ => options.has("-i --replace").then_some("{}".into()),
     };
-    let placeholder = options
-        .value("-I -J -i --replace")
-        .filter(|text| !text.is_empty());
-    if let Some(placeholder) = placeholder.or(options.has("-i --replace").then_some("{}")) {
-        return names_fed(call, &['\n', '\0'])
-            .iter()
-            .map(|name| with_name(command, placeholder, name))
+    if let Some(placeholder) = placeholder {
+        let names = names_fed(call, LINE_ENDS).into_iter();
+        return names
+            .map(|name| with_name(&command, placeholder, name))
             .collect();
     }
-    let whole_lines = options.has("-0 --null -d --delimiter");
-    let names = names_fed(
-        call,
-        if whole_lines {
-            &['\n', '\0']
-        } else {
-            &['\n', '\0', ' ', '\t']
-        },
-    );
-    let per_run = options
-        .value("-n --max-args")
+
+    let mut names = if options.has("-0 --null -d --delimiter") {
+        names_fed(call, LINE_ENDS)
+    } else {
+        names_fed(call, WORD_ENDS)
+    };
+    let count = options.value("-n --max-args").and_then(TextRef::known);
+    let per_run = count
         .and_then(|count| count.parse().ok())
         .unwrap_or(usize::MAX);
     // A name with a hole stands for many, so it is both a source and a destination to `mv`.
-    let names = if per_run > 1 && names.len() == 1 && !text::is_known(names[0]) {
-        vec![names[0]; 2]
-    } else {
-        names
-    };
-    names
-        .chunks(per_run.max(1))
-        .map(|names| Action::Run(owned(&[command, names].concat())))
+    if let [only] = names[..]
+        && !only.is_known()
+        && per_run > 1
+    {
+        names.push(only);
+    }
+    let runs = names.chunks(per_run.max(1));
+    runs.map(|names| Action::Run(owned(&[&command, names].concat())))
         .collect()
 }
 
 fn parallel(call: &Invocation) -> Vec<Action> {
-    let own = call
-        .rest()
-        .iter()
-        .take_while(|word| !word.starts_with(":::"))
-        .count();
-    let names = match call.options.operands_from(own) {
-        [":::", names @ ..] if names.len() <= MOST_NAMES => names.to_vec(),
-        [] => names_fed(call, &['\n', '\0']),
-        _ => vec![text::UNKNOWN_TEXT],
+    let (command, input) = split_before(&call.options.operands, |word| word.starts_with(":::"));
+    let names = match input {
+        [] => names_fed(call, LINE_ENDS),
+        [sign, names @ ..] if *sign == ":::" && names.len() <= MOST_NAMES => names.to_vec(),
+        _ => vec![TextRef::UNKNOWN],
     };
-    names
-        .iter()
-        .map(|name| super::script(&with_placeholders(&call.rest()[..own], name).join(" ")))
-        .collect()
+    let lines = names
+        .into_iter()
+        .map(|name| Text::joined(&with_placeholders(command, name), " "));
+    lines.map(script).collect()
 }

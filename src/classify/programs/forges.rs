@@ -1,8 +1,10 @@
-//! Other version control, and forge clients. Only what changes the checkout is a write; a comment on a PR is not.
+//! Other version control, and forge clients.
+//!
+//! Only what changes the checkout is a write; a comment on a PR is not.
 
 use super::row::Targets::{Checkout, Repository};
 use super::row::{Row, custom, group, reads, writes};
-use super::{Action, Invocation, git, write_below, write_each};
+use super::{Action, Invocation, git, write_each};
 use crate::classify::Kind;
 
 #[rustfmt::skip]
@@ -66,6 +68,6 @@ const JJ: &[Row] = &[
 fn download(call: &Invocation) -> Vec<Action> {
     match call.options.value("-O --output") {
         Some(file) => write_each(Kind::File, [file]),
-        None => vec![write_below(call.options.value("-D --dir").unwrap_or("."))],
+        None => call.fills_folder("-D --dir"),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::row::Targets::{Cwd, Fixed, Trees, TreesOrCwd};
 use super::row::{Row, custom, group, reads, writes};
-use super::{Action, Invocation, write_below, write_each};
+use super::{Action, Invocation, and_opaque, write_each};
 use crate::classify::Kind;
 
 #[rustfmt::skip]
@@ -96,36 +96,14 @@ pub const ROWS: &[Row] = &[
     group("sqlfluff", &[writes("fix format", TreesOrCwd).valued("-d --dialect"), reads("lint")]),
 ];
 
-const RUFF_VALUED: &str = "--config --select --ignore --extend-select --exclude --line-length --target-version \
-    --output-format --stdin-filename";
+const RUFF_VALUED: &str = "--config --select --ignore --extend-select --exclude --line-length \
+    --target-version --output-format --stdin-filename";
 
 /// It follows `mod` lines, so it may change more files than it is given.
 fn rustfmt(call: &Invocation) -> Vec<Action> {
-    if call
-        .options
-        .value("--emit")
-        .is_some_and(|emit| emit != "files")
-    {
+    let options = &call.options;
+    if options.value("--emit").is_some_and(|emit| emit != "files") {
         return Vec::new();
     }
-    write_each(Kind::File, &call.options.operands)
-        .into_iter()
-        .chain([Action::Opaque])
-        .collect()
-}
-
-/// `cargo fmt` hands what follows `--` to rustfmt.
-pub fn cargo_fmt(call: &Invocation) -> Vec<Action> {
-    let checks = call
-        .args
-        .iter()
-        .any(|arg| super::lists("--check stdout --emit=stdout -h", arg));
-    let folder = call
-        .options
-        .value("--manifest-path")
-        .map_or(".".into(), crate::model::text::dirname);
-    (!checks)
-        .then(|| write_below(&folder))
-        .into_iter()
-        .collect()
+    and_opaque(write_each(Kind::File, &options.operands))
 }

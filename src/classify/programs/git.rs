@@ -1,10 +1,12 @@
-//! git. A write changes the index, HEAD, refs, config or working files, or is a push. Fetching is not one.
+//! git. A write changes the index, HEAD, refs, config or working files, or is a push. Fetching is
+//! not one.
 
+use super::files::copy_tree_into;
 use super::row::Targets::{Checkout, Repository};
 use super::row::{Row, custom, group, opaque, reads, writes};
-use super::{Action, Invocation, lists, print_lines, within, write_below, write_each};
+use super::{Action, HERE, Invocation, or_here, print_lines, script, within, write_each};
 use crate::classify::Kind;
-use crate::model::text;
+use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -32,7 +34,7 @@ pub const SUBCOMMANDS: &[Row] = &[
     writes("clang-format", Checkout).unless("--diff --diffstat"),
     writes("fsck", Repository).when("--lost-found"),
     writes("hash-object", Repository).when("-w"),
-    custom("reset", |call| vec![changes(call.options.has("--hard --merge --keep"))]),
+    custom("reset", reset),
     custom("checkout restore", checkout).valued("-b -B -s --source --orphan"),
     custom("rm mv", remove_or_move).unless("-n --dry-run"),
     custom("clean", clean).valued("-e --exclude").unless("-n --dry-run"),
@@ -41,7 +43,7 @@ pub const SUBCOMMANDS: &[Row] = &[
     custom("config", config).valued("-f --file --blob --type --default --comment"),
     custom("symbolic-ref", |call| repository_if(call.options.operands.len() > 1 || call.options.has("-d --delete")))
         .valued("-m"),
-    custom("init", |call| write_each(Kind::File, [text::join(call.options.operand(0).unwrap_or("."), ".git")]))
+    custom("init", |call| write_each(Kind::File, [call.options.operand(0).unwrap_or(HERE).join(".git")]))
         .valued("-b --initial-branch --template --separate-git-dir"),
     custom("clone", |call| clone(&call.options.operands))
         .valued("-b -o -c -j -u --branch --origin --config --depth --filter --reference --template --jobs \
@@ -82,246 +84,240 @@ pub const SUBCOMMANDS: &[Row] = &[
     opaque("for-each-repo difftool credential send-email daemon instaweb hook gui citool"),
 ];
 
-/// `--git-dir` and its kin move the repository that a command changes.
 fn git(call: &Invocation) -> Vec<Action> {
-    let setting = |option, variable| {
-        call.options
-            .value(option)
-            .map(String::from)
-            .or_else(|| (call.around.variable)(variable))
-    };
-    let git_dir = setting("--git-dir", "GIT_DIR");
-    let work_tree = setting("--work-tree", "GIT_WORK_TREE");
-    let own_index = call
-        .options
-        .operand(0)
-        .filter(|name| lists("add read-tree update-index write-tree", name));
-    let index = own_index.and_then(|_| (call.around.variable)("GIT_INDEX_FILE"));
-    let moved = |action| match (action, &index, &git_dir) {
-        (Action::Write(Kind::Repository | Kind::Checkout, _), Some(index), _) => {
-            write_each(Kind::File, [index])
-        }
-        (Action::Write(Kind::Repository, _), _, Some(git_dir)) => {
-            write_each(Kind::Repository, [git_dir])
-        }
-        (Action::Write(Kind::Checkout, folder), _, _) => write_each(
-            Kind::Checkout,
-            [
-                git_dir.as_ref().unwrap_or(&folder),
-                work_tree.as_ref().unwrap_or(&folder),
-            ],
-        ),
-        (other, _, _) => vec![other],
-    };
-    if call.rest().get(1).is_some_and(|arg| arg == "-h") {
+    let options = &call.options;
+    if options.operand(1).is_some_and(|arg| arg == "-h") {
         return Vec::new();
     }
-    call.subcommand(SUBCOMMANDS)
+    let places = Places::of(call);
+    let actions = call.subcommand(SUBCOMMANDS, &options.operands);
+    actions
         .into_iter()
-        .flat_map(moved)
+        .flat_map(|action| places.redirect(action))
         .collect()
 }
 
-fn changes(working_files: bool) -> Action {
-    Action::Write(
-        if working_files {
-            Kind::Checkout
-        } else {
-            Kind::Repository
-        },
-        ".".into(),
-    )
+/// Where `--git-dir` and its kin have moved the parts of the repository.
+struct Places {
+    git_dir: Option<Text>,
+    work_tree: Option<Text>,
+    /// Only for a subcommand that changes nothing else.
+    index: Option<Text>,
+}
+
+impl Places {
+    fn of(call: &Invocation) -> Self {
+        let variable = call.around.variable;
+        let option = |name| call.options.value(name).map(Text::from);
+        let index = match call.options.verb() {
+            Some("add" | "read-tree" | "update-index" | "write-tree") => variable("GIT_INDEX_FILE"),
+            _ => None,
+        };
+        Self {
+            git_dir: option("--git-dir").or_else(|| variable("GIT_DIR")),
+            work_tree: option("--work-tree").or_else(|| variable("GIT_WORK_TREE")),
+            index,
+        }
+    }
+
+    fn redirect(&self, action: Action) -> Vec<Action> {
+        let Action::Write(kind @ (Kind::Repository | Kind::Checkout), folder) = &action else {
+            return vec![action];
+        };
+        if let Some(index) = &self.index {
+            return write_each(Kind::File, [index]);
+        }
+        let mut folders = vec![self.git_dir.as_ref().unwrap_or(folder)];
+        if *kind == Kind::Checkout {
+            folders.push(self.work_tree.as_ref().unwrap_or(folder));
+        }
+        write_each(*kind, folders)
+    }
+}
+
+fn changes_repository() -> Vec<Action> {
+    write_each(Kind::Repository, [HERE])
+}
+
+fn changes_checkout() -> Vec<Action> {
+    write_each(Kind::Checkout, [HERE])
 }
 
 fn repository_if(condition: bool) -> Vec<Action> {
-    condition.then(|| changes(false)).into_iter().collect()
-}
-
-fn rev_parse(call: &Invocation) -> Vec<Action> {
-    let folder = (call.around.variable)("PWD").unwrap_or_default();
-    let in_checkout = std::path::Path::new(&folder).starts_with(call.around.checkout);
-    match call.options.has("--show-toplevel") {
-        true => print_lines([if in_checkout {
-            call.around.checkout.into()
-        } else {
-            folder
-        }]),
-        false => Vec::new(),
+    if condition {
+        changes_repository()
+    } else {
+        Vec::new()
     }
 }
 
-/// Pathspecs as targets. Those with magic, such as `:/`, could be anything.
-fn with_paths(kind: Kind, pathspecs: &[&str]) -> Vec<Action> {
-    let paths = pathspecs.iter().map(|path| {
-        if path.starts_with(':') {
-            text::unknown()
-        } else {
-            text::from_glob(path)
-        }
-    });
-    write_each(kind, paths)
-        .into_iter()
-        .chain([changes(false)])
-        .collect()
+fn rev_parse(call: &Invocation) -> Vec<Action> {
+    let around = call.around;
+    if !call.options.has("--show-toplevel") {
+        Vec::new()
+    } else if around.folder.is_within(around.checkout) {
+        print_lines([around.checkout])
+    } else {
+        print_lines([around.folder])
+    }
+}
+
+fn reset(call: &Invocation) -> Vec<Action> {
+    if call.options.has("--hard --merge --keep") {
+        changes_checkout()
+    } else {
+        changes_repository()
+    }
+}
+
+/// `None` for a pathspec with magic, such as `:/`.
+fn pathspec(spec: &TextRef) -> Option<Text> {
+    (!spec.starts_with(":")).then(|| spec.globbed())
+}
+
+/// Changes what the pathspecs name, and the index.
+fn with_paths(kind: Kind, pathspecs: &[TextRef]) -> Vec<Action> {
+    let path = |spec| pathspec(spec).unwrap_or_else(Text::unknown);
+    let mut actions = write_each(kind, pathspecs.iter().map(path));
+    actions.extend(changes_repository());
+    actions
 }
 
 fn checkout(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
+    let only_index = options.has("-S --staged") && !options.has("-W --worktree");
     match (call.name, options.dashes_at) {
-        ("restore", _) if options.has("-S --staged") && !options.has("-W --worktree") => {
-            vec![changes(false)]
-        }
+        ("restore", _) if only_index => changes_repository(),
         ("restore", _) => with_paths(Kind::Tree, &options.operands),
         (_, Some(at)) if options.operands.len() > at => {
             with_paths(Kind::Tree, options.operands_from(at))
         }
-        _ => vec![changes(true)],
+        _ => changes_checkout(),
     }
 }
 
 fn remove_or_move(call: &Invocation) -> Vec<Action> {
-    // These touch only tracked files, so `git rm -r .` leaves the ignored state.
-    let kind = if call
-        .options
-        .operands
-        .iter()
-        .any(|path| text::components(path).next().is_none())
-        && call.name == "rm"
+    if call.options.has("--cached") {
+        return changes_repository();
+    }
+    let paths = &call.options.operands[..];
+    if call.name == "mv"
+        && let [sources @ .., destination] = paths
     {
-        Kind::Tree
+        let copies = sources
+            .iter()
+            .map(|&source| copy_tree_into(*destination, source));
+        return copies.chain(with_paths(Kind::Remove, sources)).collect();
+    }
+    // It touches only tracked files, so `git rm -r .` leaves the ignored state.
+    let takes_whole_folder = paths.iter().any(|path| path.names().next().is_none());
+    if takes_whole_folder {
+        with_paths(Kind::Tree, paths)
     } else {
-        Kind::Remove
-    };
-    match &call.options.operands[..] {
-        _ if call.options.has("--cached") => vec![changes(false)],
-        [sources @ .., destination] if call.name == "mv" => {
-            let moved = sources
-                .iter()
-                .map(|source| super::files::copy_into(destination, source, true));
-            moved.chain(with_paths(kind, sources)).collect()
-        }
-        paths => with_paths(kind, paths),
+        with_paths(Kind::Remove, paths)
     }
 }
 
 fn clean(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let spares_state = options
-        .values("-e --exclude")
-        .any(|pattern| pattern.trim_matches(['/', '*']) == ".workgate");
-    let kind = if options.has("-X") || (options.has("-x") && !spares_state) {
+    let is_state = |pattern: TextRef| pattern.trim(|c| c == '/' || c == '*') == ".workgate";
+    let spares_state = options.values("-e --exclude").any(is_state);
+    let takes_ignored = options.has("-X") || (options.has("-x") && !spares_state);
+    let kind = if takes_ignored {
         Kind::Sweep
     } else {
         Kind::Tree
     };
-    let whole = |path: &&str| {
-        path.starts_with(':')
-            .then(|| call.around.checkout.to_owned())
-    };
-    let paths = if options.operands.is_empty() {
-        &["."]
-    } else {
-        &options.operands[..]
-    };
-    write_each(
-        kind,
-        paths
-            .iter()
-            .map(|path| whole(path).unwrap_or_else(|| text::from_glob(path))),
-    )
+    let path = |spec| pathspec(spec).unwrap_or_else(|| call.around.checkout.into());
+    write_each(kind, or_here(&options.operands).iter().map(path))
 }
 
 fn apply(call: &Invocation) -> Vec<Action> {
-    let reports =
-        call.options.has("--check --stat --numstat --summary") && !call.options.has("--apply");
-    if reports {
+    let options = &call.options;
+    if options.has("--check --stat --numstat --summary") && !options.has("--apply") {
         Vec::new()
+    } else if options.has("--cached") {
+        changes_repository()
     } else {
-        vec![changes(!call.options.has("--cached"))]
+        changes_checkout()
     }
 }
 
 /// With a name they create, unless an option makes the name a filter.
 fn list_or_change(call: &Invocation) -> Vec<Action> {
+    const EDITS: &str = "-d -D -m -M -c -C -u --delete --move --copy --set-upstream-to \
+        --unset-upstream --edit-description";
+    const FILTERS: &str =
+        "-l --list --contains --no-contains --merged --no-merged --points-at --verify";
     let options = &call.options;
-    let filters = options
-        .has("-l --list --contains --no-contains --merged --no-merged --points-at --verify")
-        || options.has(if call.name == "tag" {
-            "-n -v"
-        } else {
-            "-a -r --all --remotes"
-        });
-    let edits = "-d -D -m -M -c -C -u --delete --move --copy --set-upstream-to --unset-upstream --edit-description";
-    repository_if(options.has(edits) || (!filters && !options.operands.is_empty()))
+    let own_filters = match call.name {
+        "tag" => "-n -v",
+        _ => "-a -r --all --remotes",
+    };
+    let filters = options.has(FILTERS) || options.has(own_filters);
+    let creates = !filters && !options.operands.is_empty();
+    repository_if(creates || options.has(EDITS))
 }
 
 fn config(call: &Invocation) -> Vec<Action> {
+    const QUERIES: &str =
+        "--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool -l --list";
+    const EDITS: &str = "--unset --unset-all --remove-section -e --edit";
     let options = &call.options;
-    let edits = match options.operand(0) {
-        _ if options.has(
-            "--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool -l --list",
-        ) =>
-        {
-            false
-        }
+    let edits = match options.verb() {
         Some("get" | "list") => false,
         Some("set" | "unset" | "edit" | "rename-section" | "remove-section") => true,
-        _ => {
-            options.operands.len() > 1
-                || options.has("--unset --unset-all --remove-section -e --edit")
-        }
+        _ => options.operands.len() > 1 || options.has(EDITS),
     };
+    if !edits || options.has(QUERIES) {
+        return Vec::new();
+    }
     match options.value("-f --file") {
-        Some(file) if edits => write_each(Kind::File, [file]),
-        _ => repository_if(edits && !options.has("--global --system")),
+        Some(file) => write_each(Kind::File, [file]),
+        None => repository_if(!options.has("--global --system")),
     }
 }
 
 fn stash(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    match options.operand(0).filter(|_| options.dashes_at != Some(0)) {
-        Some("list" | "show") => Vec::new(),
-        Some("drop" | "clear" | "store" | "create") => vec![changes(false)],
-        _ if options.has("-a --all") && options.dashes_at.is_none() => {
-            vec![changes(true), Action::Write(Kind::Sweep, ".".into())]
-        }
-        _ => vec![changes(true)],
+    let only_paths = options.dashes_at == Some(0);
+    match options.verb() {
+        Some("list" | "show") if !only_paths => return Vec::new(),
+        Some("drop" | "clear" | "store" | "create") if !only_paths => return changes_repository(),
+        _ => {}
     }
+    let mut actions = changes_checkout();
+    if options.has("-a --all") && options.dashes_at.is_none() {
+        actions.push(Action::Write(Kind::Sweep, HERE.into()));
+    }
+    actions
 }
 
-pub fn clone(operands: &[&str]) -> Vec<Action> {
-    let named = |url: &str| {
-        text::basename(url.rsplit(':').next().unwrap_or(url))
-            .trim_end_matches(".git")
-            .to_owned()
-    };
+pub fn clone(operands: &[TextRef]) -> Vec<Action> {
     match operands {
         [] => Vec::new(),
-        [url] => write_each(Kind::Tree, [named(url)]),
+        [url] => {
+            let name = url.after_last(":").basename();
+            let mut folder = name.view();
+            while let Some(stem) = folder.strip_suffix(".git") {
+                folder = stem;
+            }
+            write_each(Kind::Tree, [folder])
+        }
         [.., folder] => write_each(Kind::Tree, [folder]),
     }
 }
 
 fn foreach(call: &Invocation) -> Vec<Action> {
-    within(
-        text::UNKNOWN_TEXT,
-        vec![super::script(&call.options.operands.join(" "))],
-    )
+    let line = Text::joined(&call.options.operands, " ");
+    vec![within(Hole::Anything, vec![script(line)])]
 }
 
 fn checkout_index(call: &Invocation) -> Vec<Action> {
-    vec![Action::Write(
-        Kind::Tree,
-        format!(
-            "{}{}",
-            call.options.value("--prefix").unwrap_or_default(),
-            text::UNKNOWN
-        ),
-    )]
+    let prefix = call.options.value("--prefix").unwrap_or_default();
+    write_each(Kind::Tree, [prefix + Hole::Anything])
 }
 
 fn into_output_folder(call: &Invocation) -> Vec<Action> {
-    vec![write_below(
-        call.options.value("-o --output-directory").unwrap_or("."),
-    )]
+    call.fills_folder("-o --output-directory")
 }

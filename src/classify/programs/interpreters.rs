@@ -3,10 +3,11 @@
 use super::row::Targets::TreesOrCwd;
 use super::row::{Row, custom, group, reads, writes};
 use super::sed::edited_in_place;
-use super::{Action, Invocation, lists, owned, write_each};
+use super::wrappers::run_words;
+use super::{Action, HERE, Invocation, Options, lists, owned, prepend, write_below, write_each};
 use crate::classify::Kind;
 use crate::classify::action::{Code, Language};
-use crate::model::text;
+use crate::model::text::{Text, TextRef};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -19,7 +20,7 @@ pub const ROWS: &[Row] = &[
     custom("perl", perl).valued("-e -E -i? -I -M? -m? -F? -x? -C? -d? -D? -V?").unless("-v -c").in_order(),
     custom("ruby", perl).valued("-e -i? -I -r -F? -E -x? -W?").folder("-C").unless("-c").in_order(),
     group("deno", &[
-        custom("eval", |call| code(call, Language::JavaScript, call.options.operand(0), &[])),
+        custom("eval", |call| evaluate(Language::JavaScript, call.options.operand(0).map(given), &[])),
         writes("fmt", TreesOrCwd).unless("--check"),
         writes("lint", TreesOrCwd).when("--fix"),
         super::packages::ADD_OR_REMOVE,
@@ -27,128 +28,124 @@ pub const ROWS: &[Row] = &[
     ]),
 ];
 
+/// Python's modules that do what the program of the same name does.
+const PROGRAM_MODULES: &str =
+    "black isort ruff autopep8 yapf autoflake pyupgrade pip uv poetry pdm pipenv";
+
+fn names_stdin(script: &TextRef) -> bool {
+    *script == "-" || *script == "/dev/stdin"
+}
+
 fn shell(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    // `+e` and `+o name` turn options off.
-    let mut operands = &options.operands[..];
-    while let [first, ..] = operands
-        && first.starts_with('+')
-    {
-        operands = operands
-            .get(1 + usize::from(*first == "+o")..)
-            .unwrap_or_default();
-    }
+    let operands = without_plus_options(&options.operands);
     let (text, args) = match (operands, call.around.stdin) {
-        ([text, args @ ..], _) if options.has("-c") => (*text, owned(args)),
-        (["-c", text, args @ ..], _) => (*text, owned(args)),
-        (["-" | "/dev/stdin", args @ ..], Some(stdin)) => (stdin, owned(&[&["sh"], args].concat())),
-        (args, Some(stdin)) if args.is_empty() || options.has("-s") => {
-            (stdin, owned(&[&["sh"], args].concat()))
-        }
+        ([text, args @ ..], _) if options.has("-c") => (*text, args.to_vec()),
+        ([flag, text, args @ ..], _) if *flag == "-c" => (*text, args.to_vec()),
+        ([script, args @ ..], Some(stdin)) if names_stdin(script) => (stdin, prepend("sh", args)),
+        (args, Some(stdin)) if args.is_empty() || options.has("-s") => (stdin, prepend("sh", args)),
         _ => return vec![Action::Opaque],
     };
     vec![Action::Script {
         text: text.into(),
-        args,
+        args: owned(&args),
     }]
 }
 
-fn code(call: &Invocation, language: Language, source: Option<&str>, argv: &[&str]) -> Vec<Action> {
-    let code = match source {
-        None => return vec![Action::Opaque],
-        _ if source == call.around.stdin => Code::Input,
-        Some(source) => Code::Given(source.into()),
+/// `+e` and `+o name` turn a shell's options off.
+fn without_plus_options<'l, 'a>(mut operands: &'l [TextRef<'a>]) -> &'l [TextRef<'a>] {
+    loop {
+        operands = match operands {
+            [flag, _, rest @ ..] if *flag == "+o" => rest,
+            [flag, rest @ ..] if flag.starts_with("+") => rest,
+            _ => return operands,
+        };
+    }
+}
+
+fn given(source: TextRef) -> Code {
+    Code::Given(source.into())
+}
+
+fn piped(call: &Invocation) -> Option<Code> {
+    call.around.stdin.map(|_| Code::Input)
+}
+
+/// Code that is in neither the arguments nor the input is opaque.
+fn evaluate(language: Language, code: Option<Code>, argv: &[TextRef]) -> Vec<Action> {
+    let Some(code) = code else {
+        return vec![Action::Opaque];
     };
-    let argv = owned(argv);
     vec![Action::Evaluate {
         language,
         code,
-        argv,
+        argv: owned(argv),
     }]
 }
 
 fn python(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    match options.operands[..] {
-        [source, ref args @ ..] if options.has("-c") => code(
-            call,
-            Language::Python,
-            Some(source),
-            &[&["-c"], args].concat(),
-        ),
-        [module, ref args @ ..] if options.has("-m") => python_module(module, args),
-        [] | ["-" | "/dev/stdin", ..] => {
-            code(call, Language::Python, call.around.stdin, &options.operands)
+    match &options.operands[..] {
+        [source, args @ ..] if options.has("-c") => {
+            evaluate(Language::Python, Some(given(*source)), &prepend("-c", args))
         }
-        _ => vec![Action::Opaque],
+        [module, args @ ..] if options.has("-m") => python_module(*module, args),
+        [script, ..] if !names_stdin(script) => vec![Action::Opaque],
+        argv => evaluate(Language::Python, piped(call), argv),
     }
 }
 
-fn python_module(module: &str, args: &[&str]) -> Vec<Action> {
-    match (module, args) {
-        ("json.tool", _) => {
-            let args = owned(args);
-            write_each(
-                Kind::File,
-                super::Options::scan(&args, &["--indent"], false).operand(1),
-            )
+fn python_module(module: TextRef, args: &[TextRef]) -> Vec<Action> {
+    let is_archiver = lists("zipfile tarfile", module);
+    match args {
+        _ if module == "json.tool" => {
+            write_each(Kind::File, Options::scan(args, &["--indent"]).operand(1))
         }
-        ("zipfile" | "tarfile", ["-c", archive, ..]) => write_each(Kind::File, [archive]),
-        ("zipfile" | "tarfile", ["-e", _, rest @ ..]) => {
-            vec![super::write_below(rest.first().unwrap_or(&"."))]
+        [flag, archive, ..] if is_archiver && *flag == "-c" => write_each(Kind::File, [archive]),
+        [flag, _, rest @ ..] if is_archiver && *flag == "-e" => {
+            vec![write_below(rest.first().unwrap_or(&HERE))]
         }
-        _ if lists(
-            "black isort ruff autopep8 yapf autoflake pyupgrade pip uv poetry pdm pipenv",
-            module,
-        ) =>
-        {
-            vec![Action::Run(owned(&[&[module], args].concat()))]
-        }
+        _ if lists(PROGRAM_MODULES, module) => vec![Action::Run(owned(&prepend(module, args)))],
         _ => vec![Action::Opaque],
     }
 }
 
 pub fn node(call: &Invocation) -> Vec<Action> {
+    const EVALUATES: &str = "-e -p --eval --print";
     let options = &call.options;
-    let evaluates = "-e -p --eval --print";
-    let (source, args) = match (options.value(evaluates), &options.operands[..]) {
-        (Some(source), args) => (Some(source), args),
-        (None, [source, args @ ..]) if options.has(evaluates) => (Some(*source), args),
-        (None, args @ ([] | ["-", ..])) if !options.has("--test") => (call.around.stdin, args),
-        (None, [script, args @ ..])
-            if script.contains("node_modules/") && script.contains("bin/") =>
-        {
-            let program = text::basename(script);
-            return super::wrappers::run_words(
-                &[&[program.split('.').next().unwrap_or(&program)], args].concat(),
-            );
+    let reads_stdin = options.operand(0).is_none_or(|script| script == "-");
+    let (code, args) = match (options.value(EVALUATES), &options.operands[..]) {
+        (Some(source), args) => (Some(given(source)), args),
+        (None, [source, args @ ..]) if options.has(EVALUATES) => (Some(given(*source)), args),
+        (None, args) if reads_stdin && !options.has("--test") => (piped(call), args),
+        (None, [script, args @ ..]) if is_package_program(script) => {
+            let file = script.basename();
+            return run_words(&prepend(file.view().before_first("."), args));
         }
-        _ => (None, &[][..]),
+        _ => return vec![Action::Opaque],
     };
-    code(
-        call,
-        Language::JavaScript,
-        source,
-        &[&[text::UNKNOWN_TEXT], args].concat(),
-    )
+    // `process.argv` starts with the path of node itself.
+    evaluate(Language::JavaScript, code, &prepend(TextRef::UNKNOWN, args))
+}
+
+fn is_package_program(script: &TextRef) -> bool {
+    script.has_folder_ending("node_modules") && script.has_folder_ending("bin")
 }
 
 /// Ruby took these options from Perl.
 fn perl(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let language = if call.name == "perl" {
-        Language::Perl
-    } else {
-        Language::Ruby
+    let language = match call.name {
+        "perl" => Language::Perl,
+        _ => Language::Ruby,
     };
-    let lines: Vec<&str> = options.values("-e -E").collect();
-    let given = (!lines.is_empty()).then(|| lines.join("\n"));
-    let from_stdin = call
-        .around
-        .stdin
-        .filter(|_| options.operand(0).is_none_or(|script| script == "-"));
-    let files = options.operands_from(usize::from(given.is_none()));
-    let mut actions = code(call, language, given.as_deref().or(from_stdin), files);
+    let lines: Vec<TextRef> = options.values("-e -E").collect();
+    let (code, files) = match &options.operands[..] {
+        files if !lines.is_empty() => (Some(Code::Given(Text::joined(&lines, "\n"))), files),
+        [script, files @ ..] if *script != "-" => (None, files),
+        _ => (piped(call), options.operands_from(1)),
+    };
+    let mut actions = evaluate(language, code, files);
     if let Some(backup_suffix) = options.value("-i") {
         actions.extend(edited_in_place(files, backup_suffix));
     }

@@ -1,7 +1,7 @@
-//! What programs do with their arguments. Each family has a table, and each odd program a function.
+//! What programs do with their arguments.
 //!
-//! A row lists only the options that change what gets written. A wrapper returns "run this" as data, so nothing here
-//! calls the shell.
+//! Each family has a table, and each odd program a function. A row lists only the options that
+//! change what gets written.
 
 mod archives;
 mod awk;
@@ -23,9 +23,9 @@ mod text_tools;
 mod wrappers;
 
 use super::Kind;
-use super::action::{Action, Surroundings, script, within, write_below};
+use super::action::{Action, HERE, Surroundings, script, within, write_below};
 use super::options::{Options, lists};
-use crate::model::text;
+use crate::model::text::{Text, TextRef};
 use row::Row;
 
 /// The commonest first, as the search is linear.
@@ -45,90 +45,124 @@ const FAMILIES: &[&[Row]] = &[
     downloads::ROWS,
 ];
 
+/// The GNU tools that macOS installs with a `g` in front.
+const GNU_NAMES: &str = "sed awk tar find xargs grep cp mv rm ln install mkdir touch chmod sort split tee timeout patch";
+
+/// One run of a program or subcommand, with its options scanned as its row says.
 pub struct Invocation<'a> {
     pub name: &'a str,
-    pub args: &'a [String],
+    pub args: &'a [TextRef<'a>],
     pub options: Options<'a>,
     pub around: Surroundings<'a>,
 }
 
-impl Invocation<'_> {
-    /// The arguments from the first operand on, for a row whose options are in order.
-    fn rest(&self) -> &[String] {
-        &self.args[self.args.len() - self.options.operands.len()..]
-    }
-
-    fn subcommand(&self, rows: &'static [Row]) -> Vec<Action> {
-        let mut rest = self.rest();
+impl<'a> Invocation<'a> {
+    /// Applies the row that the first of `words` picks.
+    fn subcommand(&self, rows: &'static [Row], mut words: &[TextRef]) -> Vec<Action> {
         // rustup's `+nightly` comes before the subcommand.
-        if rest.first().is_some_and(|word| word.starts_with('+')) {
-            rest = &rest[1..];
+        if words.first().is_some_and(|word| word.starts_with("+")) {
+            words = &words[1..];
         }
-        let (name, args) = rest
-            .split_first()
-            .map_or((".", rest), |(name, args)| (name, args));
-        match (row::find(rows, name), row::find(rows, "*")) {
-            (Some(row), _) => row.apply(name, args, self.around),
-            (None, Some(row)) => row.apply(self.name, rest, self.around),
-            (None, None) => vec![Action::Opaque],
+        let (name, args) = match words {
+            [name, args @ ..] => (name.known(), args),
+            [] => (Some(row::NO_SUBCOMMAND), words),
+        };
+        if let Some(name) = name
+            && let Some(row) = row::find(rows, name)
+        {
+            return row.apply(name, args, self.around);
         }
+        match row::find(rows, row::OTHER_SUBCOMMANDS) {
+            Some(row) => row.apply(self.name, words, self.around),
+            None => vec![Action::Opaque],
+        }
+    }
+
+    /// The folder that one of these options names, or else the working folder.
+    fn folder_given_by(&self, options: &str) -> TextRef<'a> {
+        self.options.value(options).unwrap_or(HERE)
+    }
+
+    /// Writes files of unknown names into that folder.
+    fn fills_folder(&self, options: &str) -> Vec<Action> {
+        vec![write_below(self.folder_given_by(options))]
     }
 }
 
-pub fn actions(path: &str, args: &[String], around: Surroundings) -> Vec<Action> {
-    let (folder, file) = path.rsplit_once('/').unwrap_or(("/", path));
-    let is_local = !folder.starts_with('/') && text::is_known(folder);
-    match lookup(file) {
-        Some((name, row)) if !is_local => row.apply(name, args, around),
-        // `node_modules/.bin/prettier` is that program, but `scripts/install` is not.
-        Some((name, row)) if folder.ends_with("bin") || name.ends_with('w') => row
-            .apply(name, args, around)
-            .into_iter()
-            .chain([Action::Opaque])
-            .collect(),
-        _ => vec![Action::Opaque],
+/// What the program at `path` does with these arguments.
+pub fn actions(path: TextRef, args: &[TextRef], around: Surroundings) -> Vec<Action> {
+    let (folder, file) = match path.split_last_name() {
+        Some((folder, file)) => (Some(folder), file),
+        None => (None, path),
+    };
+    let Some((name, row)) = lookup(file) else {
+        return vec![Action::Opaque];
+    };
+    let local_folder = folder.filter(|folder| !folder.is_absolute() && folder.is_known());
+    let Some(local_folder) = local_folder else {
+        return row.apply(name, args, around);
+    };
+    // `node_modules/.bin/prettier` and `./gradlew` are those programs; `scripts/install` is not.
+    if local_folder.ends_with("bin") || name.ends_with('w') {
+        return and_opaque(row.apply(name, args, around));
     }
+    vec![Action::Opaque]
 }
 
-/// Also finds `prettier@3`, `python3.12`, `clang-format-18`, and GNU tools as macOS names them: `gsed`.
-fn lookup(file: &str) -> Option<(&str, &'static Row)> {
-    let unversioned = file
-        .split('@')
-        .next()?
-        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-    let gnu = file.strip_prefix('g').filter(|name| lists(GNU_NAMES, name));
-    let mut names = [
-        Some(file),
-        (unversioned != file).then_some(unversioned),
-        gnu,
-    ]
-    .into_iter()
-    .flatten();
-    names.find_map(|name| {
-        Some((
-            name,
-            FAMILIES.iter().find_map(|rows| row::find(rows, name))?,
-        ))
-    })
+/// Also finds `prettier@3`, `python3.12`, `clang-format-18` and `gsed`.
+fn lookup(file: TextRef<'_>) -> Option<(&str, &'static Row)> {
+    let in_version = |c: char| c.is_ascii_digit() || c == '.' || c == '-';
+    let unversioned =
+        Some(file.before_first("@").trim_end(in_version)).filter(|name| *name != file);
+    let gnu = file.strip_prefix("g").filter(|name| lists(GNU_NAMES, name));
+    let spellings = [Some(file), unversioned, gnu].into_iter().flatten();
+    for name in spellings.filter_map(TextRef::known) {
+        if let Some(row) = FAMILIES.iter().find_map(|rows| row::find(rows, name)) {
+            return Some((name, row));
+        }
+    }
+    None
 }
-
-const GNU_NAMES: &str = "sed awk tar find xargs grep cp mv rm ln install mkdir touch chmod sort split tee timeout patch";
 
 /// `-` is standard output to nearly every program.
-fn write_each(kind: Kind, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<Action> {
+fn write_each(kind: Kind, paths: impl IntoIterator<Item = impl Into<Text>>) -> Vec<Action> {
     paths
         .into_iter()
-        .filter(|path| path.as_ref() != "-")
-        .map(|path| Action::Write(kind, path.as_ref().into()))
+        .map(Into::into)
+        .filter(|path| path.view() != "-")
+        .map(|path| Action::Write(kind, path))
         .collect()
 }
 
-fn owned(words: &[&str]) -> Vec<String> {
-    words.iter().map(|&word| word.into()).collect()
+fn and_opaque(mut actions: Vec<Action>) -> Vec<Action> {
+    actions.push(Action::Opaque);
+    actions
 }
 
-fn print_lines(lines: impl IntoIterator<Item = String>) -> Vec<Action> {
-    vec![Action::Print(
-        lines.into_iter().map(|line| line + "\n").collect(),
-    )]
+fn owned(words: &[TextRef]) -> Vec<Text> {
+    words.iter().map(Text::from).collect()
+}
+
+fn prepend<'a>(first: impl Into<TextRef<'a>>, rest: &[TextRef<'a>]) -> Vec<TextRef<'a>> {
+    [&[first.into()], rest].concat()
+}
+
+/// Splits a list before the first word that `ends` it.
+fn split_before<'l, 'a>(
+    words: &'l [TextRef<'a>],
+    ends: impl Fn(&TextRef) -> bool,
+) -> (&'l [TextRef<'a>], &'l [TextRef<'a>]) {
+    words.split_at(words.iter().position(ends).unwrap_or(words.len()))
+}
+
+fn or_here<'l, 'a>(folders: &'l [TextRef<'a>]) -> &'l [TextRef<'a>] {
+    if folders.is_empty() { &[HERE] } else { folders }
+}
+
+fn print_lines(lines: impl IntoIterator<Item = impl Into<Text>>) -> Vec<Action> {
+    let mut printed = Text::default();
+    for line in lines {
+        printed.append(line.into() + "\n");
+    }
+    vec![Action::Print(printed)]
 }

@@ -1,11 +1,16 @@
-//! Package managers and build tools. Changing what is declared is a write; building or installing it is not.
+//! Package managers and build tools.
+//!
+//! Changing what is declared is a write; building or installing it is not.
 
 use super::row::Targets::{Cwd, CwdIfOperands, Fixed, TreesOrCwd};
 use super::row::{Row, custom, group, opaque, reads, runs, writes};
 use super::wrappers::{run_package, run_words};
-use super::{Action, Invocation, formatters, interpreters, lists, write_below, write_each};
+use super::{
+    Action, HERE, Invocation, Options, and_opaque, formatters, interpreters, lists, owned, prepend,
+    within, write_below, write_each,
+};
 use crate::classify::Kind;
-use crate::model::text;
+use crate::model::text::TextRef;
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -21,8 +26,7 @@ pub const ROWS: &[Row] = &[
         reads("list show freeze check index help debug inspect"),
         runs("run", 0).valued("--spec"),
         opaque("install").output_folder("-t --target"),
-        custom("download", |call| vec![write_below(call.options.value("-d --dest").unwrap_or("."))])
-            .valued("-d --dest"),
+        custom("download", |call| call.fills_folder("-d --dest")).valued("-d --dest"),
     ]),
     writes("pip-compile", Cwd).unless("-n --dry-run -o --output-file").output("-o --output-file"),
     group("bundle bundler", &[
@@ -53,7 +57,7 @@ pub const ADD_OR_REMOVE: Row =
 
 #[rustfmt::skip]
 const CARGO: &[Row] = &[
-    custom("fmt", formatters::cargo_fmt).valued("--manifest-path"),
+    custom("fmt", cargo_fmt).valued("--manifest-path"),
     custom("add remove rm update upgrade fix generate-lockfile set-version vendor", manifest_folder)
         .valued("--manifest-path -p -F")
         .unless("--dry-run -n"),
@@ -88,11 +92,11 @@ pub const NODE: &[Row] = &[
     writes("version", CwdIfOperands),
     group("audit", &[writes("fix", Cwd).unless("--dry-run"), reads("*")]),
     group("pkg", &[writes("set delete fix", Fixed("package.json")), reads("*")]),
-    custom("pack", |call| vec![write_below(call.options.value("--pack-destination").unwrap_or("."))])
+    custom("pack", |call| call.fills_folder("--pack-destination"))
         .valued("--pack-destination")
         .unless("--dry-run"),
     custom("exec x dlx", run_package).valued("-p --package -c --call -w --workspace").in_order(),
-    custom("workspace", |call| run_words(&[&["yarn"], call.options.operands_from(1)].concat())).in_order(),
+    custom("workspace", |call| run_words(&prepend("yarn", call.options.operands_from(1)))).in_order(),
     reads("ls list ll la view info show outdated why explain search root bin prefix whoami help licenses"),
     custom("run *", script_or_program).in_order(),
 ];
@@ -108,8 +112,7 @@ const UV: &[Row] = &[
         .folder("--directory --project")
         .output("--script")
         .unless("--script --dry-run --check --check-exists --diff"),
-    custom("sync", uv_sync)
-        .unless("--dry-run"),
+    custom("sync", uv_sync).unless("--dry-run"),
     writes("version", Cwd).when("--bump").unless("--dry-run"),
     custom("init", scaffold).valued("-p --python --name"),
     reads("export tree help").output("-o --output-file"),
@@ -129,92 +132,103 @@ const PYTHON_PROJECTS: &[Row] = &[
 ];
 
 fn manifest_folder(call: &Invocation) -> Vec<Action> {
-    vec![write_below(
-        &call
-            .options
-            .value("--manifest-path")
-            .map_or(".".into(), text::dirname),
-    )]
+    match call.options.value("--manifest-path") {
+        Some(manifest) => vec![write_below(&manifest.dirname())],
+        None => vec![write_below(HERE)],
+    }
+}
+
+/// `cargo fmt` hands what follows `--` to rustfmt.
+fn cargo_fmt(call: &Invocation) -> Vec<Action> {
+    let only_checks = |arg| lists("--check stdout --emit=stdout -h", arg);
+    if call.args.iter().any(only_checks) {
+        return Vec::new();
+    }
+    manifest_folder(call)
 }
 
 fn scaffold(call: &Invocation) -> Vec<Action> {
     vec![scaffold_in(&call.options.operands)]
 }
 
-pub fn scaffold_in(args: &[&str]) -> Action {
-    write_below(
-        args.iter()
-            .find(|arg| !arg.starts_with('-'))
-            .unwrap_or(&"."),
-    )
+pub fn scaffold_in(args: &[TextRef]) -> Action {
+    let folder = args.iter().find(|arg| !arg.starts_with("-"));
+    write_below(folder.unwrap_or(&HERE))
 }
 
 fn node_packages(call: &Invocation) -> Vec<Action> {
+    const FOLDER_OPTIONS: &str = "--prefix --cwd --dir -C";
     let options = &call.options;
     if call.name == "bun" && options.has("-e -p --eval --print") {
         return interpreters::node(call);
     }
-    if options.has("-g --global") || (options.has("-v") && options.operands.is_empty()) {
+    let asks_version = options.has("-v") && options.operands.is_empty();
+    if asks_version || options.has("-g --global") {
         return Vec::new();
     }
-    // These options also count after the subcommand.
-    let all = super::Options::scan(call.args, &["--prefix --cwd --dir -C"], false);
-    let late_folder = all
-        .value("--prefix --cwd --dir -C")
-        .filter(|_| !options.has("--prefix --cwd --dir -C"));
+
+    let mut words = &options.operands[..];
+    let mut in_workspace = options.has("-F --filter --workspace -r --recursive");
     // npm's `-w` names a workspace, while pnpm's takes no value.
-    let mut rest = call.rest();
-    if call.name == "npm" && options.value("-w") == Some("") {
-        rest = rest.get(1..).unwrap_or_default();
+    let workspace_follows =
+        call.name == "npm" && options.value("-w").is_some_and(|name| name.is_empty());
+    if workspace_follows && let [_, rest @ ..] = words {
+        words = rest;
+        in_workspace = true;
     }
-    let inner = Invocation {
-        args: rest,
-        options: super::Options::scan(rest, &[], true),
-        ..*call
+
+    // The row has seen to a folder before the subcommand, but one after it counts too.
+    let late_folder = if options.has(FOLDER_OPTIONS) {
+        None
+    } else {
+        Options::scan(call.args, &[FOLDER_OPTIONS]).value(FOLDER_OPTIONS)
     };
-    let workspace = (options.has("-F --filter --workspace -r --recursive")
-        || rest.len() < call.rest().len())
-    .then_some(text::UNKNOWN_TEXT);
-    super::within(
-        late_folder.or(workspace).unwrap_or("."),
-        inner.subcommand(NODE),
-    )
+    let folder = match late_folder {
+        Some(folder) => folder,
+        None if in_workspace => TextRef::UNKNOWN,
+        None => HERE,
+    };
+    let words = Options::scan_in_order(words, &[]).operands;
+    vec![within(folder, call.subcommand(NODE, &words))]
 }
 
-/// With packages named, it adds them. These tools have hundreds of options with values, and few that go with adding.
+/// With packages named, it adds them.
 fn install(call: &Invocation) -> Vec<Action> {
-    const FLAGS: &str = "--dev --exact --optional --peer --force --silent --offline --verbose --legacy-peer-deps \
-        --ignore-scripts --prefer-offline --workspace-root --package-lock-only --lockfile-only --";
-    let takes_value = |word: &str| match word.starts_with("--") {
-        true => {
-            !word.contains('=')
-                && !word.starts_with("--save")
-                && !word.starts_with("--no-")
-                && !lists(FLAGS, word)
+    let mut is_value = false;
+    for arg in call.args {
+        if !is_value && !arg.starts_with("-") {
+            return vec![write_below(HERE)];
         }
-        false => lists("-w -F -C", word),
-    };
-    let before = [""].into_iter().chain(call.args.iter().map(String::as_str));
-    let names_package = call
-        .args
-        .iter()
-        .zip(before)
-        .any(|(word, before)| !word.starts_with('-') && !takes_value(before));
-    vec![if names_package {
-        write_below(".")
-    } else {
-        Action::Opaque
-    }]
+        is_value = install_option_takes_value(arg);
+    }
+    vec![Action::Opaque]
+}
+
+/// These tools have hundreds of options with values, and few flags that go with adding.
+fn install_option_takes_value(word: &TextRef) -> bool {
+    const FLAGS: &str = "--dev --exact --optional --peer --force --silent --offline --verbose \
+        --legacy-peer-deps --ignore-scripts --prefer-offline --workspace-root --package-lock-only \
+        --lockfile-only --";
+    if !word.starts_with("--") {
+        return lists("-w -F -C", word);
+    }
+    let is_flag = word.starts_with("--save") || word.starts_with("--no-") || lists(FLAGS, word);
+    !is_flag && !word.contains("=")
 }
 
 fn uv_run(call: &Invocation) -> Vec<Action> {
-    let operands = &call.options.operands[..];
-    let python: &[&str] = if operands.first() == Some(&"-") {
-        &["python"]
-    } else {
-        &[]
-    };
-    run_words(&[python, operands].concat())
+    let operands = &call.options.operands;
+    match call.options.verb() {
+        Some("-") => run_words(&prepend("python", operands)),
+        _ => run_words(operands),
+    }
+}
+
+fn is_formatter(name: TextRef) -> bool {
+    let row = name
+        .known()
+        .and_then(|name| super::row::find(formatters::ROWS, name));
+    row.is_some()
 }
 
 /// `go run mvdan.cc/gofumpt@latest -w .`
@@ -222,61 +236,42 @@ fn go_program(call: &Invocation) -> Vec<Action> {
     let Some((package, args)) = call.options.operands.split_first() else {
         return Vec::new();
     };
-    let name = text::basename(package.split('@').next().unwrap_or(package));
-    let is_formatter =
-        !package.starts_with('.') && super::row::find(formatters::ROWS, &name).is_some();
-    if is_formatter {
-        run_words(&[&[name.as_str()], args].concat())
-    } else {
-        vec![Action::Opaque]
+    let name = package.before_first("@").basename();
+    if package.starts_with(".") || !is_formatter(name.view()) {
+        return vec![Action::Opaque];
     }
+    run_words(&prepend(&name, args))
 }
 
-/// `pnpm prettier -w .` runs a package's program, unless a script has that name. A script may do anything,
-/// and is a fixer if it is told to fix.
+/// `pnpm prettier -w .` runs a package's program, unless a script has that name. A script may do
+/// anything, and is a fixer if it is told to fix.
 fn script_or_program(call: &Invocation) -> Vec<Action> {
-    let is_program =
-        |name: &str| super::row::find(formatters::ROWS, name).is_some() || name == "rimraf";
-    let program = call
-        .options
-        .operand(0)
-        .filter(|name| is_program(name))
-        .map(|_| Action::Run(call.rest().to_vec()));
-    let fixes = call
-        .args
-        .iter()
-        .any(|arg| lists("--fix --write", arg))
-        .then(|| write_below("."));
-    program
-        .or(fixes)
-        .into_iter()
-        .chain([Action::Opaque])
-        .collect()
+    let is_program = |name| is_formatter(name) || name == "rimraf";
+    let mut actions = Vec::new();
+    if call.options.operand(0).is_some_and(is_program) {
+        actions.push(Action::Run(owned(&call.options.operands)));
+    } else if call.args.iter().any(|arg| lists("--fix --write", arg)) {
+        actions.push(write_below(HERE));
+    }
+    and_opaque(actions)
 }
 
 fn java_build(call: &Invocation) -> Vec<Action> {
-    const FIXERS: &str = "spotlessApply ktlintFormat googleJavaFormat rewriteRun wrapper spotless:apply fmt:format \
-        formatter:format spring-javaformat:apply rewrite:run versions:set versions:use-latest-versions \
-        versions:use-latest-releases versions:update-properties archetype:generate";
+    const FIXERS: &str = "spotlessApply ktlintFormat googleJavaFormat rewriteRun wrapper \
+        spotless:apply fmt:format formatter:format spring-javaformat:apply rewrite:run \
+        versions:set versions:use-latest-versions versions:use-latest-releases \
+        versions:update-properties archetype:generate";
     // Gradle puts a subproject before the task: `:app:spotlessApply`.
-    let fixes = |goal: &&str| {
-        lists(FIXERS, goal)
-            || goal
-                .rsplit(':')
-                .next()
-                .is_some_and(|task| lists(FIXERS, task))
-    };
-    let writes = call.options.operands.iter().any(fixes) || call.options.has("--write-locks");
-    write_each(Kind::Tree, writes.then_some(text::UNKNOWN_TEXT))
-        .into_iter()
-        .chain([Action::Opaque])
-        .collect()
+    let fixes = |goal: &TextRef| lists(FIXERS, goal) || lists(FIXERS, goal.after_last(":"));
+    if call.options.operands.iter().any(fixes) || call.options.has("--write-locks") {
+        return and_opaque(write_each(Kind::Tree, [TextRef::UNKNOWN]));
+    }
+    vec![Action::Opaque]
 }
 
 fn uv_sync(call: &Invocation) -> Vec<Action> {
-    vec![if call.options.has("-U --upgrade -P --upgrade-package") {
-        write_below(".")
-    } else {
-        Action::Opaque
-    }]
+    if call.options.has("-U --upgrade -P --upgrade-package") {
+        return vec![write_below(HERE)];
+    }
+    vec![Action::Opaque]
 }

@@ -1,9 +1,9 @@
 //! Programs whose output matters, because a later command takes it for a path or for code.
 
 use super::row::{Row, custom};
-use super::{Action, Invocation, print_lines};
+use super::{Action, Invocation, or_here, print_lines, split_before};
 use crate::classify::Kind;
-use crate::model::text::{self, DEEP, UNKNOWN};
+use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -17,182 +17,165 @@ pub const ROWS: &[Row] = &[
     custom("tr", tr),
     custom("seq", seq).valued("-f -s --format --separator"),
     custom("ls", ls),
-    custom("dirname", |call| print_lines(call.options.operands.iter().map(|path| text::dirname(path)))),
+    custom("dirname", |call| print_lines(call.options.operands.iter().map(TextRef::dirname))),
     custom("basename", basename),
     custom("realpath readlink", realpath),
     custom("which command builtin", which),
     custom("mktemp", mktemp).valued("-p --suffix"),
 ];
 
+/// `printf` repeats its format for each value. Past this many bytes, what it prints is unknown.
+const MOST_PRINTED: usize = 1 << 20;
+
 fn echo(call: &Invocation) -> Vec<Action> {
-    let is_flag = |arg: &&String| {
-        arg.strip_prefix('-')
-            .is_some_and(|flags| flags.chars().all(|c| "neE".contains(c)))
+    let is_flag = |arg: &TextRef| {
+        let letters = arg.strip_prefix("-");
+        letters.is_some_and(|letters| letters.trim(|c| "neE".contains(c)).is_empty())
     };
-    let flags: Vec<&String> = call.args.iter().take_while(is_flag).collect();
+    let (flags, words) = split_before(call.args, |arg| !is_flag(arg));
     let has = |letter| flags.iter().any(|flag| flag.contains(letter));
-    let line = call.args[flags.len()..].join(" ");
-    let line = if has('e') {
-        text::unescape(&line)
-    } else {
-        line
-    };
-    vec![Action::Print(if has('n') { line } else { line + "\n" })]
+    let mut line = Text::joined(words, " ");
+    if has("e") {
+        line = line.unescaped();
+    }
+    if !has("n") {
+        line.push("\n");
+    }
+    vec![Action::Print(line)]
 }
 
 fn printf(call: &Invocation) -> Vec<Action> {
     let Some((format, mut values)) = call.options.operands.split_first() else {
         return Vec::new();
     };
-    let format = text::unescape(format);
-    if format.len().saturating_mul(values.len()) > 1 << 20 {
+    let format = format.unescaped();
+    if format.len().saturating_mul(values.len()) > MOST_PRINTED {
         return Vec::new();
     }
-    let mut printed = String::new();
+    let mut printed = Text::default();
     loop {
         let values_before = values.len();
-        let mut rest = format.as_str();
-        while let Some((before, after)) = rest.split_once('%') {
-            printed.push_str(before);
-            let end = after
-                .find(|c: char| c.is_ascii_alphabetic() || c == '%')
-                .map_or(after.len(), |at| at + 1);
-            let (conversion, after) = after.split_at(end);
-            let value = if conversion == "%" {
-                "%"
-            } else {
-                values.split_off_first().copied().unwrap_or_default()
-            };
-            match conversion {
-                "%" | "s" | "d" => printed.push_str(value),
-                "b" => printed.push_str(&text::unescape(value)),
-                "q" => printed.push_str(&shell_words::quote(value)),
-                _ => printed.push(UNKNOWN),
-            }
-            rest = after;
-        }
-        printed.push_str(rest);
+        printed.append(fill_format(format.marked(), &mut values));
         if values.is_empty() || values.len() == values_before {
             return vec![Action::Print(printed)];
         }
     }
 }
 
-/// Prints some of the lines that it is fed.
-fn pass_on(call: &Invocation) -> Vec<Action> {
-    if call.options.operands.iter().all(|operand| *operand == "-") {
+/// One pass through a format, which takes the values that it uses off the list.
+fn fill_format(mut format: &str, values: &mut &[TextRef]) -> Text {
+    let mut filled = Text::default();
+    while let Some((before, after)) = format.split_once('%') {
+        filled.push(before);
+        let letter = after.find(|c: char| c.is_ascii_alphabetic() || c == '%');
+        let (conversion, after) = after.split_at(letter.map_or(after.len(), |at| at + 1));
+        format = after;
+        if conversion == "%" {
+            filled.push("%");
+            continue;
+        }
+        let value = values.split_off_first().copied().unwrap_or_default();
+        match conversion {
+            "s" | "d" => filled.push(value),
+            "b" => filled.push(&value.unescaped()),
+            "q" => filled.push(&*shell_words::quote(value.marked())),
+            _ => filled.push(Hole::Anything),
+        }
+    }
+    filled + format
+}
+
+fn prints_input_if(condition: bool) -> Vec<Action> {
+    if condition {
         vec![Action::PrintInput]
     } else {
         Vec::new()
     }
+}
+
+/// Prints some of the lines that it is fed.
+fn pass_on(call: &Invocation) -> Vec<Action> {
+    prints_input_if(call.options.operands.iter().all(|file| *file == "-"))
 }
 
 /// Names keep their folders when only the separators between them are changed.
 fn tr(call: &Invocation) -> Vec<Action> {
-    let only_separators = |set: &&str| {
-        text::unescape(set)
-            .trim_matches([' ', '\n', '\r', '\0'])
-            .is_empty()
-    };
-    if call.options.operands.iter().all(only_separators) {
-        vec![Action::PrintInput]
-    } else {
-        Vec::new()
-    }
+    let is_separator = |c| " \n\r\0".contains(c);
+    let only_separators = |set: &TextRef| set.unescaped().view().trim(is_separator).is_empty();
+    prints_input_if(call.options.operands.iter().all(only_separators))
 }
 
 fn seq(call: &Invocation) -> Vec<Action> {
-    let format = call.options.value("-f --format").unwrap_or_default();
-    print_lines([format!(
-        "{}{}",
-        format.split('%').next().unwrap_or_default(),
-        text::WILD
-    )])
+    let format = call.options.value("-f --format").unwrap_or("%g".into());
+    print_lines([format.before_first("%") + Hole::InName])
 }
 
 fn grep(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let files = options.operands_from(usize::from(!options.has("-e -f --regexp --file --files")));
-    if !options.has("-l -L --files --files-with-matches --files-without-match") {
-        return if files.is_empty() && !options.has("-o -c -n -r -R") {
-            vec![Action::PrintInput]
-        } else {
-            Vec::new()
-        };
-    }
-    let suffix = if call.name == "rg" || options.has("-r -R --recursive") {
-        format!("/{DEEP}/{UNKNOWN}")
+    let files = if options.has("-e -f --regexp --file --files") {
+        &options.operands
     } else {
-        "".into()
+        options.operands_from(1)
     };
-    print_lines(
-        if files.is_empty() { &["."] } else { files }
-            .iter()
-            .map(|file| format!("{file}{suffix}")),
-    )
+    if !options.has("-l -L --files --files-with-matches --files-without-match") {
+        return prints_input_if(files.is_empty() && !options.has("-o -c -n -r -R"));
+    }
+    let searched = or_here(files);
+    if call.name == "rg" || options.has("-r -R --recursive") {
+        return print_lines(searched.iter().map(TextRef::any_descendant));
+    }
+    print_lines(searched)
 }
 
 /// Given a folder, `ls` prints bare names. Only what a glob names keeps its folder.
 fn ls(call: &Invocation) -> Vec<Action> {
     let operands = &call.options.operands;
-    let keeps_folder = |path: &&str| call.options.has("-d") || path.contains(text::WILD);
+    let keeps_folder = |path: &TextRef| call.options.has("-d") || path.has_hole(Hole::InName);
     if operands.is_empty() || !operands.iter().all(keeps_folder) {
         return Vec::new();
     }
-    print_lines(operands.iter().map(|&path| path.into()))
+    print_lines(operands)
 }
 
 fn basename(call: &Invocation) -> Vec<Action> {
-    let Some(name) = call.options.operand(0).map(text::basename) else {
+    let Some(path) = call.options.operand(0) else {
         return Vec::new();
     };
-    print_lines([call
-        .options
-        .operand(1)
-        .and_then(|suffix| name.strip_suffix(suffix))
-        .unwrap_or(&name)
-        .into()])
+    let name = path.basename();
+    let suffix = call.options.operand(1);
+    let stem = suffix.and_then(|suffix| name.view().strip_suffix(suffix));
+    print_lines([stem.unwrap_or(name.view())])
 }
 
 fn realpath(call: &Invocation) -> Vec<Action> {
-    if call.options.has("--relative-to")
-        || (call.name == "readlink" && !call.options.has("-f -e -m"))
-    {
+    let options = &call.options;
+    let prints_link = call.name == "readlink" && !options.has("-f -e -m");
+    if prints_link || options.has("--relative-to") {
         return Vec::new();
     }
-    let folder = (call.around.variable)("PWD").unwrap_or_default();
-    print_lines(
-        call.options
-            .operands
-            .iter()
-            .map(|path| text::join(&folder, path)),
-    )
+    let folder = call.around.folder;
+    print_lines(options.operands.iter().map(|path| folder.join(path)))
 }
 
 fn mktemp(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let template = options.operand(0).unwrap_or("tmp.");
-    let name = format!(
-        "{}{UNKNOWN}",
-        template.split("XXX").next().unwrap_or(template)
-    );
+    let template = options.operand(0).unwrap_or("tmp.".into());
+    let name = template.before_first("XXX") + Hole::Anything;
+    let in_temp = options.operands.is_empty() || options.has("-t --tmpdir");
     let path = match options.value("-p --tmpdir") {
-        Some(folder) => text::join(folder, &name),
-        None if options.operands.is_empty() || options.has("-t --tmpdir") => text::join(
-            &(call.around.variable)("TMPDIR").unwrap_or_else(text::unknown),
-            &name,
-        ),
+        Some(folder) => folder.join(&name),
+        None if in_temp => call.around.variable_or_unknown("TMPDIR").join(&name),
         None => name,
     };
-    let made = (!options.has("-u --dry-run")).then(|| Action::Write(Kind::File, path.clone()));
-    made.into_iter().chain(print_lines([path])).collect()
+    let mut actions = Vec::new();
+    if !options.has("-u --dry-run") {
+        actions.push(Action::Write(Kind::File, path.clone()));
+    }
+    actions.extend(print_lines([path]));
+    actions
 }
 
 fn which(call: &Invocation) -> Vec<Action> {
-    print_lines(
-        call.options
-            .operands
-            .iter()
-            .map(|name| format!("{UNKNOWN}/{name}")),
-    )
+    let names = call.options.operands.iter();
+    print_lines(names.map(|name| TextRef::UNKNOWN.nest(name)))
 }

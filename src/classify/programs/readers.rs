@@ -1,5 +1,6 @@
 //! Programs that only read, apart from an option that names an output.
 
+use super::files::copy_tree_into;
 use super::row::{Row, custom, group, reads};
 use super::{Action, Invocation};
 
@@ -34,12 +35,8 @@ pub const ROWS: &[Row] = &[
 /// A destination without a colon is on this machine.
 fn container_copy(call: &Invocation) -> Vec<Action> {
     match call.options.operands[..] {
-        [source, destination] if !destination.contains(':') && destination != "-" => {
-            vec![super::files::copy_into(
-                destination,
-                source.rsplit(':').next().unwrap_or(source),
-                true,
-            )]
+        [source, destination] if !destination.contains(":") && destination != "-" => {
+            vec![copy_tree_into(destination, source.after_last(":"))]
         }
         _ => Vec::new(),
     }

@@ -1,13 +1,21 @@
 //! A row of the program tables, and how it is applied.
 
-use super::{Action, Invocation, Surroundings, within};
+use super::wrappers::run_words;
+use super::{Action, HERE, Invocation, Surroundings, within, write_below, write_each};
 use crate::classify::Kind;
 use crate::classify::options::{Options, lists};
+use crate::model::text::{Text, TextRef};
 
+/// Among subcommands, the row of this name applies when none is given.
+pub const NO_SUBCOMMAND: &str = ".";
+/// Among subcommands, the row of this name takes all that have no row of their own.
+pub const OTHER_SUBCOMMANDS: &str = "*";
+
+/// Names and options are lists with spaces.
 #[derive(Clone, Copy)]
 pub struct Row {
     pub names: &'static str,
-    pub does: Does,
+    pub behaviour: Behaviour,
     valued: &'static str,
     output: &'static str,
     output_folder: &'static str,
@@ -19,14 +27,14 @@ pub struct Row {
 }
 
 #[derive(Clone, Copy)]
-pub enum Does {
+pub enum Behaviour {
     Read,
     /// Runs code that the command line does not show.
     Opaque,
     Write(Targets),
     /// Runs the command that follows this many operands.
     Run(usize),
-    /// The first operand picks a row; the one named `*` takes all others, and `.` stands for none.
+    /// The first operand picks a row.
     Subcommands(&'static [Row]),
     Custom(fn(&Invocation) -> Vec<Action>),
 }
@@ -52,11 +60,11 @@ pub enum Targets {
     Checkout,
 }
 
-const fn row(names: &'static str, does: Does) -> Row {
-    let in_order = matches!(does, Does::Run(_) | Does::Subcommands(_));
+const fn row(names: &'static str, behaviour: Behaviour) -> Row {
+    let in_order = matches!(behaviour, Behaviour::Run(_) | Behaviour::Subcommands(_));
     Row {
         names,
-        does,
+        behaviour,
         in_order,
         valued: "",
         output: "",
@@ -69,27 +77,27 @@ const fn row(names: &'static str, does: Does) -> Row {
 }
 
 pub const fn reads(names: &'static str) -> Row {
-    row(names, Does::Read)
+    row(names, Behaviour::Read)
 }
 
 pub const fn opaque(names: &'static str) -> Row {
-    row(names, Does::Opaque)
+    row(names, Behaviour::Opaque)
 }
 
 pub const fn writes(names: &'static str, targets: Targets) -> Row {
-    row(names, Does::Write(targets))
+    row(names, Behaviour::Write(targets))
 }
 
 pub const fn runs(names: &'static str, own_operands: usize) -> Row {
-    row(names, Does::Run(own_operands))
+    row(names, Behaviour::Run(own_operands))
 }
 
 pub const fn group(names: &'static str, subcommands: &'static [Row]) -> Row {
-    row(names, Does::Subcommands(subcommands))
+    row(names, Behaviour::Subcommands(subcommands))
 }
 
 pub const fn custom(names: &'static str, function: fn(&Invocation) -> Vec<Action>) -> Row {
-    row(names, Does::Custom(function))
+    row(names, Behaviour::Custom(function))
 }
 
 impl Row {
@@ -143,11 +151,11 @@ impl Row {
         [self.valued, self.output, self.output_folder, self.folder]
     }
 
-    pub fn apply(&self, name: &str, args: &[String], around: Surroundings) -> Vec<Action> {
-        let options = Options::scan(args, &self.options_with_values(), self.in_order);
-        if options.has("--help")
-            || (options.has("--version") && args.last().is_some_and(|last| last == "--version"))
-        {
+    pub fn apply(&self, name: &str, args: &[TextRef], around: Surroundings) -> Vec<Action> {
+        let options = self.scan(args);
+        let asks_version =
+            options.has("--version") && args.last().is_some_and(|last| *last == "--version");
+        if asks_version || options.has("--help") {
             return Vec::new();
         }
         let call = Invocation {
@@ -157,30 +165,43 @@ impl Row {
             around,
         };
         let options = &call.options;
-        let active = (self.when.is_empty() || options.has(self.when)) && !options.has(self.unless);
-        let mut actions = if active {
-            self.main_actions(&call)
+        let mut actions = Vec::new();
+        if self.is_active(options) {
+            actions = self.main_actions(&call);
+        }
+        actions.extend(write_each(Kind::File, options.values(self.output)));
+        actions.extend(options.values(self.output_folder).map(write_below));
+
+        // Each folder is relative to the one before, so the last is innermost.
+        let folders: Vec<TextRef> = options.values(self.folder).collect();
+        for folder in folders.into_iter().rev() {
+            actions = vec![within(folder, actions)];
+        }
+        actions
+    }
+
+    fn scan<'a>(&self, args: &[TextRef<'a>]) -> Options<'a> {
+        let valued = self.options_with_values();
+        if self.in_order {
+            Options::scan_in_order(args, &valued)
         } else {
-            Vec::new()
-        };
-        actions.extend(super::write_each(Kind::File, options.values(self.output)));
-        actions.extend(options.values(self.output_folder).map(super::write_below));
-        let folders: Vec<&str> = options.values(self.folder).collect();
-        folders
-            .into_iter()
-            .rfold(actions, |actions, folder| within(folder, actions))
+            Options::scan(args, &valued)
+        }
+    }
+
+    fn is_active(&self, options: &Options) -> bool {
+        let switched_on = self.when.is_empty() || options.has(self.when);
+        switched_on && !options.has(self.unless)
     }
 
     fn main_actions(&self, call: &Invocation) -> Vec<Action> {
-        match self.does {
-            Does::Read => Vec::new(),
-            Does::Opaque => vec![Action::Opaque],
-            Does::Write(targets) => self.written(targets, &call.options),
-            Does::Run(own_operands) => {
-                super::wrappers::run_words(call.options.operands_from(own_operands))
-            }
-            Does::Subcommands(rows) => call.subcommand(rows),
-            Does::Custom(function) => function(call),
+        match self.behaviour {
+            Behaviour::Read => Vec::new(),
+            Behaviour::Opaque => vec![Action::Opaque],
+            Behaviour::Write(targets) => self.written(targets, &call.options),
+            Behaviour::Run(own_operands) => run_words(call.options.operands_from(own_operands)),
+            Behaviour::Subcommands(rows) => call.subcommand(rows, &call.options.operands),
+            Behaviour::Custom(function) => function(call),
         }
     }
 
@@ -190,35 +211,35 @@ impl Row {
         } else {
             (Kind::File, Kind::Entry)
         };
-        let operands = &options.operands[..];
-        let (kind, paths): (Kind, &[&str]) = match &targets {
-            Targets::Operands => (changed, operands),
-            Targets::Names => (removed, operands),
-            Targets::Operand(index) => (changed, operands.get(*index..=*index).unwrap_or_default()),
-            Targets::AfterFirst => (changed, options.operands_from(1)),
-            Targets::TreesOrCwd | Targets::Trees if !operands.is_empty() => (Kind::Tree, operands),
-            Targets::Trees => return Vec::new(),
-            Targets::CwdIfOperands if operands.is_empty() => return vec![Action::Opaque],
-            Targets::TreesOrCwd | Targets::Cwd | Targets::CwdIfOperands => {
-                return vec![super::write_below(".")];
-            }
-            Targets::Fixed(path) => (Kind::Tree, std::slice::from_ref(path)),
-            Targets::Repository => (Kind::Repository, &["."]),
-            Targets::Checkout => (Kind::Checkout, &["."]),
-        };
-        // Formatters expand quoted globs themselves, and Go's tools take `./...` for a tree.
-        let spell =
-            |path: &str| crate::model::text::from_glob(path.strip_suffix("/...").unwrap_or(path));
+        let operands = &options.operands;
         match targets {
+            Targets::Operands => write_each(changed, operands),
+            Targets::Names => write_each(removed, operands),
+            Targets::Operand(index) => write_each(changed, options.operand(index)),
+            Targets::AfterFirst => write_each(changed, options.operands_from(1)),
+            Targets::TreesOrCwd if operands.is_empty() => vec![write_below(HERE)],
             Targets::Trees | Targets::TreesOrCwd => {
-                super::write_each(kind, paths.iter().map(|path| spell(path)))
+                write_each(Kind::Tree, operands.iter().map(formatted_tree))
             }
-            _ => super::write_each(kind, paths),
+            Targets::CwdIfOperands if operands.is_empty() => vec![Action::Opaque],
+            Targets::Cwd | Targets::CwdIfOperands => vec![write_below(HERE)],
+            Targets::Fixed(path) => write_each(Kind::Tree, [path]),
+            Targets::Repository => write_each(Kind::Repository, [HERE]),
+            Targets::Checkout => write_each(Kind::Checkout, [HERE]),
         }
     }
 }
 
+/// Formatters expand quoted globs themselves, and Go's tools take `./...` for a tree.
+fn formatted_tree(operand: &TextRef) -> Text {
+    match operand.split_last_name() {
+        Some((folder, name)) if name == "..." => folder.globbed(),
+        _ => operand.globbed(),
+    }
+}
+
 pub fn find(rows: &'static [Row], name: &str) -> Option<&'static Row> {
+    // The substring search is only there to pass over most rows quickly.
     rows.iter()
         .find(|row| row.names.contains(name) && lists(row.names, name))
 }

@@ -1,6 +1,6 @@
 //! Invariants of the tables themselves.
 
-use super::row::{Does, Row};
+use super::row::{Behaviour, Row};
 use super::{FAMILIES, git, printers};
 use crate::classify::options::is_one_dash_word;
 use std::collections::HashSet;
@@ -20,7 +20,7 @@ fn tables() -> Vec<Vec<Row>> {
     let mut next = 0;
     while let Some(table) = tables.get(next).cloned() {
         tables.extend(table.iter().filter_map(|row| {
-            if let Does::Subcommands(rows) = row.does {
+            if let Behaviour::Subcommands(rows) = row.behaviour {
                 Some(rows.to_vec())
             } else {
                 None
@@ -32,16 +32,16 @@ fn tables() -> Vec<Vec<Row>> {
 }
 
 fn can_write(row: &Row) -> bool {
-    match row.does {
-        Does::Write(_) => true,
-        Does::Custom(_)
+    match row.behaviour {
+        Behaviour::Write(_) => true,
+        Behaviour::Custom(_)
             if printers::ROWS
                 .iter()
                 .all(|printer| printer.names != row.names) =>
         {
             true
         }
-        Does::Subcommands(rows) => rows.iter().any(can_write),
+        Behaviour::Subcommands(rows) => rows.iter().any(can_write),
         _ => row.options_with_values()[1..3]
             .iter()
             .any(|outputs| !outputs.is_empty()),

@@ -2,9 +2,9 @@
 
 use super::row::Targets::{AfterFirst, Operand, Operands, Trees, TreesOrCwd};
 use super::row::{Row, custom, reads, writes};
-use super::{Action, Invocation, awk, lists, sed, write_below, write_each};
+use super::{Action, HERE, Invocation, and_opaque, awk, lists, sed, write_below, write_each};
 use crate::classify::{Kind, patch};
-use crate::model::text;
+use crate::model::text::TextRef;
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -53,15 +53,12 @@ fn uniq(call: &Invocation) -> Vec<Action> {
 }
 
 fn apply_patch(call: &Invocation) -> Vec<Action> {
-    let body = call
-        .args
-        .first()
-        .map(String::as_str)
-        .or(call.around.stdin)
-        .unwrap_or_default();
-    let targets = patch::targets(body);
-    if targets.is_empty() && !text::is_known(body) {
-        return vec![write_below(".")];
+    let Some(body) = call.args.first().copied().or(call.around.stdin) else {
+        return Vec::new();
+    };
+    let targets = patch::targets(body.marked());
+    if targets.is_empty() && !body.is_known() {
+        return vec![write_below(HERE)];
     }
     targets
         .into_iter()
@@ -70,105 +67,86 @@ fn apply_patch(call: &Invocation) -> Vec<Action> {
 }
 
 fn patch(call: &Invocation) -> Vec<Action> {
-    match call
-        .options
-        .value("-o --output")
-        .or(call.options.operand(0))
-    {
+    let options = &call.options;
+    match options.value("-o --output").or(options.operand(0)) {
         Some(file) => write_each(Kind::File, [file]),
-        None => vec![write_below(".")],
+        None => vec![write_below(HERE)],
     }
 }
 
 /// Writes its files if its commands say so, or cannot be seen.
 fn line_editor(call: &Invocation) -> Vec<Action> {
-    let (pluses, files): (Vec<&str>, Vec<&str>) = call
-        .options
+    const SAVES: &str = "w W wq x wa wqa xa write update";
+    let options = &call.options;
+    let (pluses, files): (Vec<TextRef>, Vec<TextRef>) = options
         .operands
         .iter()
-        .partition(|word| word.starts_with('+'));
-    let given = call
-        .options
+        .partition(|word| word.starts_with("+"));
+    let scripts = options
         .values("-c --cmd")
         .chain(pluses)
         .chain(call.around.stdin);
+    let in_range = |c: char| c.is_ascii_digit() || "+:,$% ".contains(c);
+
     let mut actions = Vec::new();
-    for command in given.flat_map(|commands| commands.split(['\n', '|'])) {
-        let command =
-            command.trim_start_matches(|c: char| c.is_ascii_digit() || "+:,$% ".contains(c));
-        let (name, file) = command.split_once(' ').unwrap_or((command, ""));
-        if lists(
-            "w W wq x wa wqa xa write update",
-            name.trim_end_matches('!'),
-        ) || command == text::UNKNOWN_TEXT
-        {
-            actions.extend(write_each(
-                Kind::File,
-                if file.is_empty() {
-                    files.clone()
-                } else {
-                    vec![file]
-                },
-            ));
+    for command in scripts.flat_map(|script| script.pieces(&['\n', '|'])) {
+        let command = command.trim_start(in_range);
+        let name = command.before_first(" ").trim_end(|c| c == '!');
+        if !lists(SAVES, name) && command != TextRef::UNKNOWN {
+            continue;
         }
+        actions.extend(match command.split_once(" ") {
+            Some((_, file)) if !file.is_empty() => write_each(Kind::File, [file]),
+            _ => write_each(Kind::File, &files),
+        });
     }
-    actions.push(Action::Opaque);
-    actions
+    and_opaque(actions)
 }
 
 /// With `-n`, the operands are pairs of input and output.
 fn line_endings(call: &Invocation) -> Vec<Action> {
-    let pairs = usize::from(call.options.has("-n --newfile"));
-    write_each(
-        Kind::File,
-        call.options.operands.iter().skip(pairs).step_by(1 + pairs),
-    )
+    let operands = &call.options.operands;
+    if call.options.has("-n --newfile") {
+        return write_each(Kind::File, operands.iter().skip(1).step_by(2));
+    }
+    write_each(Kind::File, operands)
 }
 
+/// The file follows the expression, which may be left out.
 fn yq(call: &Invocation) -> Vec<Action> {
-    let has_subcommand = call
-        .options
-        .operand(0)
-        .is_some_and(|first| lists("e eval ea eval-all", first));
-    let operands = call.options.operands_from(usize::from(has_subcommand));
+    let operands = match call.options.verb() {
+        Some("e" | "eval" | "ea" | "eval-all") => call.options.operands_from(1),
+        _ => &call.options.operands,
+    };
     write_each(Kind::File, operands.get(1).or(operands.first()))
 }
 
 fn database(call: &Invocation) -> Vec<Action> {
-    let Some(file) = call.options.operand(0).filter(|file| *file != ":memory:") else {
+    let options = &call.options;
+    let Some(file) = options.operand(0).filter(|file| *file != ":memory:") else {
         return vec![Action::Opaque];
     };
-    let given = call
-        .options
-        .operands_from(1)
-        .iter()
-        .copied()
-        .chain(call.options.values("-cmd -c"))
-        .chain(call.around.stdin);
-    let mut statements = given
-        .flat_map(|sql| sql.split([';', '\n']))
-        .filter_map(|sql| sql.split_whitespace().next());
-    let changes = |verb: &str| {
-        lists(
-            "create insert update delete drop alter replace vacuum .import .restore",
-            &verb.to_lowercase(),
-        )
-    };
-    if statements.any(changes) {
-        write_each(Kind::File, [file])
-    } else {
-        vec![Action::Opaque]
+    let mut scripts = options.operands_from(1).to_vec();
+    scripts.extend(options.values("-cmd -c"));
+    scripts.extend(call.around.stdin);
+    let mut statements = scripts.iter().flat_map(|sql| sql.pieces(&[';', '\n']));
+    if statements.any(changes_database) {
+        return write_each(Kind::File, [file]);
     }
+    vec![Action::Opaque]
+}
+
+fn changes_database(statement: TextRef) -> bool {
+    const VERBS: &str = "create insert update delete drop alter replace vacuum .import .restore";
+    let verb = statement.marked().split_whitespace().next();
+    verb.is_some_and(|verb| lists(VERBS, &verb.to_lowercase()))
 }
 
 /// The last argument is the output, unless it names a stream such as `info:` or `pipe:1`.
 fn converter(call: &Invocation) -> Vec<Action> {
-    let is_output =
-        |last: &&String| !last.contains(':') && !last.starts_with('-') && last.contains('.');
-    let only_reads =
-        call.options.operand(0) == Some("identify") || call.options.operands.is_empty();
-    write_each(
-        Kind::File,
-        call.args.last().filter(is_output).filter(|_| !only_reads),
-    )
+    if call.options.verb() == Some("identify") || call.options.operands.is_empty() {
+        return Vec::new();
+    }
+    let is_file = |arg: &&TextRef| !arg.contains(":") && !arg.starts_with("-") && arg.contains(".");
+    write_each(Kind::File, call.args.last().filter(is_file))
 }

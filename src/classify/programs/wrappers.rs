@@ -1,8 +1,10 @@
 //! Programs that run another.
 
+use super::packages::scaffold_in;
 use super::row::{Row, custom, group, opaque, reads, runs};
-use super::{Action, Invocation, owned, script, write_each};
+use super::{Action, HERE, Invocation, owned, prepend, script, split_before, write_each};
 use crate::classify::Kind;
+use crate::model::text::{Text, TextRef};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -23,7 +25,7 @@ pub const ROWS: &[Row] = &[
     runs("valgrind", 0).output("--log-file"),
     custom("env", env).valued("-u --unset -S --split-string -P").folder("-C --chdir").in_order(),
     custom("flock", flock).valued("-w -E --timeout --conflict-exit-code").in_order(),
-    custom("watch", |call| vec![script(&call.options.operands.join(" "))]).valued("-n --interval").in_order(),
+    custom("watch", |call| vec![script(Text::joined(&call.options.operands, " "))]).valued("-n --interval").in_order(),
     custom("hyperfine", hyperfine)
         .valued("-w -r -m -M -n -p -s --warmup --runs --min-runs --max-runs --prepare --setup")
         .output("--export-json --export-markdown --export-csv"),
@@ -51,86 +53,71 @@ pub const ROWS: &[Row] = &[
 ];
 
 /// Runs `NAME=value… program args…`.
-pub fn run_words(words: &[&str]) -> Vec<Action> {
-    let settings = words
-        .iter()
-        .map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains('/')));
-    let variables: Vec<_> = settings
-        .map(|(name, value)| (name.into(), value.into()))
-        .collect();
+pub fn run_words(words: &[TextRef]) -> Vec<Action> {
+    let variables: Vec<(Text, Text)> = words.iter().map_while(as_setting).collect();
     let actions = vec![Action::Run(owned(&words[variables.len()..]))];
     if variables.is_empty() {
-        actions
-    } else {
-        vec![Action::Within {
-            folder: ".".into(),
-            variables,
-            actions,
-        }]
+        return actions;
+    }
+    vec![Action::Within {
+        folder: HERE.into(),
+        variables,
+        actions,
+    }]
+}
+
+fn as_setting(word: &TextRef) -> Option<(Text, Text)> {
+    let (name, value) = word.split_once("=")?;
+    (!name.has_separator()).then(|| (name.into(), value.into()))
+}
+
+/// The words, less the first if it is `unwanted`.
+fn without_leading<'l, 'a>(unwanted: &str, words: &'l [TextRef<'a>]) -> &'l [TextRef<'a>] {
+    match words {
+        [first, rest @ ..] if *first == unwanted => rest,
+        _ => words,
     }
 }
 
 fn env(call: &Invocation) -> Vec<Action> {
-    let split = call
-        .options
-        .value("-S --split-string")
-        .and_then(|words| shell_words::split(words).ok())
-        .unwrap_or_default();
-    let operands = call
-        .options
-        .operands
-        .strip_prefix(&["-"])
-        .unwrap_or(&call.options.operands);
-    run_words(
-        &split
-            .iter()
-            .map(String::as_str)
-            .chain(operands.iter().copied())
-            .collect::<Vec<_>>(),
-    )
+    let split = match call.options.value("-S --split-string") {
+        Some(line) => shell_words::split(line.marked()).unwrap_or_default(),
+        None => Vec::new(),
+    };
+    let mut words: Vec<TextRef> = split.iter().map(TextRef::from).collect();
+    words.extend(without_leading("-", &call.options.operands));
+    run_words(&words)
 }
 
 fn flock(call: &Invocation) -> Vec<Action> {
     let ran = match call.options.operands_from(1) {
         [] => return Vec::new(),
-        ["-c" | "--command", text] => vec![script(text)],
+        [flag, text] if *flag == "-c" || *flag == "--command" => vec![script(text)],
         command => run_words(command),
     };
-    write_each(Kind::File, call.options.operand(0))
-        .into_iter()
-        .chain(ran)
-        .collect()
+    let mut actions = write_each(Kind::File, call.options.operand(0));
+    actions.extend(ran);
+    actions
 }
 
 fn command_option(call: &Invocation) -> Vec<Action> {
-    vec![
-        call.options
-            .value("-c --command --call")
-            .map_or(Action::Opaque, script),
-    ]
+    match call.options.value("-c --command --call") {
+        Some(line) => vec![script(line)],
+        None => vec![Action::Opaque],
+    }
 }
 
 /// GNU: `script -c COMMAND FILE`. BSD: `script FILE COMMAND…`.
 fn typescript(call: &Invocation) -> Vec<Action> {
-    let ran = match call.options.operands_from(1) {
-        [] => command_option(call),
-        _ => run_words(
-            &call
-                .args
-                .iter()
-                .map(String::as_str)
-                .skip_while(|arg| arg.starts_with('-'))
-                .skip(1)
-                .collect::<Vec<_>>(),
-        ),
-    };
-    write_each(
-        Kind::File,
-        [call.options.operand(0).unwrap_or("typescript")],
-    )
-    .into_iter()
-    .chain(ran)
-    .collect()
+    let log = call.options.operand(0).unwrap_or("typescript".into());
+    let mut actions = write_each(Kind::File, [log]);
+    if call.options.operands.len() < 2 {
+        actions.extend(command_option(call));
+    } else {
+        let (_, from_log) = split_before(call.args, |arg| !arg.starts_with("-"));
+        actions.extend(run_words(from_log.get(1..).unwrap_or_default()));
+    }
+    actions
 }
 
 fn after_dashes(call: &Invocation) -> Vec<Action> {
@@ -141,38 +128,31 @@ fn after_dashes(call: &Invocation) -> Vec<Action> {
 }
 
 fn nix(call: &Invocation) -> Vec<Action> {
-    match call
-        .args
-        .iter()
-        .position(|arg| arg == "-c" || arg == "--command")
-    {
-        Some(at) => vec![Action::Run(call.args[at + 1..].to_vec())],
-        None => vec![Action::Opaque],
+    match split_before(call.args, |arg| *arg == "-c" || *arg == "--command") {
+        (_, [_, command @ ..]) => vec![Action::Run(owned(command))],
+        _ => vec![Action::Opaque],
     }
 }
 
 /// A package runs the program of its own name: `npx @biomejs/biome@1 check`.
 pub fn run_package(call: &Invocation) -> Vec<Action> {
-    let Some((package, args)) = call.options.operands.split_first() else {
+    let Some((&package, args)) = call.options.operands.split_first() else {
         return command_option(call);
     };
-    let program = if package.starts_with('@') {
-        package.rsplit('/').next().unwrap_or(package)
+    let is_scoped = package.starts_with("@");
+    let program = if is_scoped {
+        package.after_last("/")
     } else {
         package
     };
     if program.starts_with("create-") {
-        return vec![super::packages::scaffold_in(args)];
+        return vec![scaffold_in(args)];
     }
-    run_words(&[&[program], args.strip_prefix(&["--"]).unwrap_or(args)].concat())
+    run_words(&prepend(program, without_leading("--", args)))
 }
 
 fn hyperfine(call: &Invocation) -> Vec<Action> {
-    call.options
-        .operands
-        .iter()
-        .copied()
-        .chain(call.options.values("-p -s --prepare --setup"))
-        .map(script)
-        .collect()
+    let timed = call.options.operands.iter().copied();
+    let preparations = call.options.values("-p -s --prepare --setup");
+    timed.chain(preparations).map(script).collect()
 }

@@ -177,6 +177,10 @@ impl Text {
 impl<'a> TextRef<'a> {
     pub const UNKNOWN: Self = Hole::Anything.text();
 
+    pub const fn literal(text: &'a str) -> Self {
+        Self(text)
+    }
+
     /// The text, if it has no holes.
     pub fn known(self) -> Option<&'a str> {
         self.is_known().then_some(self.0)
@@ -209,6 +213,12 @@ impl From<Hole> for Text {
 impl From<TextRef<'_>> for Text {
     fn from(text: TextRef) -> Self {
         text.0.into()
+    }
+}
+
+impl<S: AsRef<str>> From<&Marked<S>> for Text {
+    fn from(text: &Marked<S>) -> Self {
+        text.as_str().into()
     }
 }
 

@@ -26,6 +26,11 @@ impl<S: AsRef<str>> Marked<S> {
         self.ends_with("/")
     }
 
+    /// Whether the name of a folder on the way ends like this, as `.bin` does in `bin`.
+    pub fn has_folder_ending(&self, ending: &str) -> bool {
+        self.contains(&format!("{ending}/"))
+    }
+
     /// Whether it is known to be `folder`, or below it.
     pub fn is_within(&self, folder: &str) -> bool {
         Path::new(self.as_str()).starts_with(folder)
