@@ -7,6 +7,7 @@ mod mcp;
 pub mod options;
 pub mod patch;
 pub mod programs;
+mod runner;
 pub mod workgate;
 
 use crate::model::call::Tool;
@@ -115,7 +116,7 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
             }
         }
         Tool::Shell { script, background } => {
-            effects = bash::classify(script, context);
+            effects = bash::classify(script.into(), context);
             effects.background |= background;
         }
     }

@@ -1,6 +1,7 @@
 //! Shell syntax, reduced to what decides which programs run, where, and with which words.
 
 use crate::classify::Limit;
+use crate::model::text::Text;
 use std::rc::Rc;
 
 #[derive(Debug)]
@@ -88,8 +89,8 @@ pub type Word = Vec<Part>;
 #[derive(Debug)]
 pub enum Part {
     /// Unquoted text, where globs, braces and `~` are live.
-    Bare(String),
-    Literal(String),
+    Bare(Text),
+    Literal(Text),
     DoubleQuoted(Word),
     Variable {
         name: String,
@@ -114,9 +115,9 @@ pub enum Operation {
         word: Word,
         assign: bool,
     },
-    /// `${name%text}`. The text may have holes.
-    WithoutSuffix(String),
-    WithoutPrefix(String),
+    /// `${name%pattern}`.
+    WithoutSuffix(Text),
+    WithoutPrefix(Text),
     /// `${name##*/}`.
     Basename,
     /// `${name/old/new}`, which is taken to stay in its folder.

@@ -2,107 +2,127 @@
 
 use super::walk::Walker;
 use crate::classify::options::Options;
-use crate::model::text::{self, TextRef};
+use crate::classify::runner::{self, Shell, Stdin};
+use crate::model::text::{Text, TextRef};
 
 impl Walker<'_> {
     /// Returns what the builtin prints, or `None` if `name` is not one.
-    pub fn builtin(&mut self, name: &str, args: &[String], stdin: Option<&str>) -> Option<String> {
-        let views: Vec<TextRef> = args.iter().map(TextRef::from).collect();
-        let after = |valued: &str| -> Vec<&str> {
-            let options = Options::scan_in_order(&views, &[valued]);
-            options.operands.iter().map(|it| it.marked()).collect()
-        };
-        let operands = || after("");
+    pub fn run_builtin(&mut self, name: &str, args: &[TextRef], stdin: Stdin) -> Option<Text> {
         match name {
-            "cd" | "chdir" => {
-                let folder = match operands().first() {
-                    None => self.state.get("HOME"),
-                    Some(&"-") => self.state.get("OLDPWD"),
-                    Some(&folder) => Some(folder.into()),
-                };
-                self.state.enter(&folder.unwrap_or_else(text::unknown));
-            }
-            "pushd" => {
-                let folder = operands()
-                    .first()
-                    .map(|&folder| folder.into())
-                    .or_else(|| self.state.folder_stack.pop());
-                self.state.folder_stack.push(self.state.folder.clone());
-                self.state.enter(&folder.unwrap_or_else(text::unknown));
-            }
-            "popd" => {
-                if let Some(folder) = self.state.folder_stack.pop() {
-                    self.state.enter(&folder);
-                }
-            }
-            "pwd" => return Some(format!("{}\n", self.state.folder)),
-            "unset" => operands()
-                .iter()
-                .for_each(|name| self.state.set(name, vec![String::new()])),
-            "set" => {
-                if let Some(dashes) = args.iter().position(|arg| arg == "--") {
-                    self.state.set("@", args[dashes + 1..].to_vec());
-                }
-            }
-            "shift" => {
-                let count = args
-                    .first()
-                    .map_or(Ok(1), |count| count.parse::<usize>())
-                    .ok();
-                let rest = self
-                    .state
-                    .list("@")
-                    .zip(count)
-                    .and_then(|(all, count)| all.get(count..).map(Into::into));
-                self.state.restore("@", rest);
-            }
-            "read" => {
-                let names = after("-d -n -N -p -t -u -i");
-                match names[..] {
-                    [name] => self.state.set(name, vec![text::any_of(lines(stdin))]),
-                    _ => names
-                        .iter()
-                        .for_each(|name| self.state.set(name, vec![text::unknown()])),
-                }
-            }
-            "mapfile" | "readarray" => {
-                let names = after("-d -n -O -s -u -C -c");
-                self.state.set(
-                    names.first().unwrap_or(&"MAPFILE"),
-                    lines(stdin).map(String::from).collect(),
-                );
-            }
-            "printf" if args.first().is_some_and(|arg| arg == "-v") => {
-                let printed = self.run(&[&["printf".into()], args.get(2..)?].concat(), None);
-                self.state.set(&args[1], vec![printed]);
-            }
-            "eval" => return Some(self.script(&args.join(" "), stdin)),
-            "trap" => {
-                if let [script, _, ..] = operands()[..] {
-                    self.perhaps(|walker| walker.apart(|walker| walker.script(script, None)));
-                }
-            }
-            "command" | "builtin" if !Options::scan_in_order(&views, &[]).has("-v -V") => {
-                let argv = &args[args.len() - operands().len()..];
-                return Some(self.deeper(|walker| walker.run_program(argv, stdin)));
-            }
+            "cd" | "chdir" => self.cd(args),
+            "pushd" => self.pushd(args),
+            "popd" => self.popd(),
+            "unset" => self.set_each(&operands(args), Text::default()),
+            "set" => self.set_arguments(args),
+            "shift" => self.shift(args),
+            "read" => self.read(args, stdin),
+            "mapfile" | "readarray" => self.mapfile(args, stdin),
+            "trap" => self.trap(args),
+            "printf" => match args {
+                [flag, variable, rest @ ..] if *flag == "-v" => self.print_into(*variable, rest),
+                _ => return None,
+            },
+            "pwd" => return Some(self.state.folder.view() + "\n"),
+            "eval" => return Some(self.eval(Text::joined(args, " ").view(), stdin)),
+            "command" | "builtin" => return self.bypass_functions(args, stdin),
             _ => return None,
         }
-        Some(String::new())
+        Some(Text::default())
     }
 
-    /// Runs text as shell code in the current shell.
-    pub fn script(&mut self, script: &str, stdin: Option<&str>) -> String {
-        if script.contains(text::UNKNOWN) {
-            self.effects.note_opaque(&self.source, "shell");
+    fn cd(&mut self, args: &[TextRef]) {
+        let folder = match operands(args).first() {
+            None => self.state.get_or_unknown("HOME"),
+            Some(&folder) if folder == "-" => self.state.get_or_unknown("OLDPWD"),
+            Some(folder) => folder.into(),
+        };
+        self.state.enter(folder.view());
+    }
+
+    fn pushd(&mut self, args: &[TextRef]) {
+        let state = &mut self.state;
+        let folder = match operands(args).first() {
+            Some(folder) => folder.into(),
+            None => state.folder_stack.pop().unwrap_or_else(Text::unknown),
+        };
+        state.folder_stack.push(state.folder.clone());
+        state.enter(folder.view());
+    }
+
+    fn popd(&mut self) {
+        if let Some(folder) = self.state.folder_stack.pop() {
+            self.state.enter(folder.view());
         }
-        self.deeper(|walker| walker.walk_text(script, stdin))
+    }
+
+    fn set_each(&mut self, names: &[TextRef], value: Text) {
+        for name in names.iter().filter_map(|name| name.known()) {
+            self.state.set(name, value.clone());
+        }
+    }
+
+    fn set_arguments(&mut self, args: &[TextRef]) {
+        if let Some(dashes) = args.iter().position(|arg| *arg == "--") {
+            self.state.set_list("@", &args[dashes + 1..]);
+        }
+    }
+
+    fn shift(&mut self, args: &[TextRef]) {
+        let count: Option<usize> = match args.first() {
+            Some(count) => count.known().and_then(|count| count.parse().ok()),
+            None => Some(1),
+        };
+        let rest = match (self.state.list("@"), count) {
+            (Some(all), Some(count)) => all.get(count..).map(Into::into),
+            _ => None,
+        };
+        self.state.restore("@", rest);
+    }
+
+    fn read(&mut self, args: &[TextRef], stdin: Stdin) {
+        let names = Options::scan_in_order(args, &["-d -n -N -p -t -u -i"]).operands;
+        let value = match names[..] {
+            [_] => Text::any_of(lines(stdin)),
+            _ => Text::unknown(),
+        };
+        self.set_each(&names, value);
+    }
+
+    fn mapfile(&mut self, args: &[TextRef], stdin: Stdin) {
+        let options = Options::scan_in_order(args, &["-d -n -O -s -u -C -c"]);
+        let name = options.operand(0).unwrap_or("MAPFILE".into());
+        if let Some(name) = name.known() {
+            self.state.set_list(name, lines(stdin));
+        }
+    }
+
+    fn trap(&mut self, args: &[TextRef]) {
+        let [script, _signal, ..] = operands(args)[..] else {
+            return;
+        };
+        self.conditionally(|walker| walker.in_subshell(|walker| walker.eval(script, None)));
+    }
+
+    fn print_into(&mut self, variable: TextRef, args: &[TextRef]) {
+        let printed = self.run(&[&["printf".into()], args].concat(), None);
+        self.set_each(&[variable], printed);
+    }
+
+    /// `command -v` only looks a name up, which is left to the tables.
+    fn bypass_functions(&mut self, args: &[TextRef], stdin: Stdin) -> Option<Text> {
+        let options = Options::scan_in_order(args, &[]);
+        if options.has("-v -V") {
+            return None;
+        }
+        let run = |walker: &mut Self| runner::run_program(walker, &options.operands, stdin);
+        Some(runner::nested(self, run))
     }
 }
 
-fn lines(stdin: Option<&str>) -> impl Iterator<Item = &str> {
-    stdin
-        .unwrap_or(text::UNKNOWN_TEXT)
-        .split(['\n', '\0'])
-        .filter(|line| !line.is_empty())
+fn operands<'a>(args: &[TextRef<'a>]) -> Vec<TextRef<'a>> {
+    Options::scan_in_order(args, &[]).operands
+}
+
+fn lines(stdin: Stdin<'_>) -> impl Iterator<Item = TextRef<'_>> {
+    stdin.unwrap_or(TextRef::UNKNOWN).records()
 }

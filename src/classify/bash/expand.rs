@@ -2,8 +2,8 @@
 
 use super::ast::{Operation, Part, Word};
 use super::fields::{self, BREAK, EMPTY};
-use super::walk::Walker;
-use crate::model::text::{self, HOLES, UNKNOWN};
+use super::walk::{BYTES_PER_ITEM, Walker};
+use crate::model::text::{Hole, Text, TextRef};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Quoting {
@@ -15,195 +15,191 @@ enum Quoting {
 }
 
 impl Walker<'_> {
-    pub fn fields(&mut self, words: &[Word]) -> Vec<String> {
+    /// The words as a command's arguments: each may become several, or none.
+    pub fn fields(&mut self, words: &[Word]) -> Vec<Text> {
         let mut all = Vec::with_capacity(words.len());
         for word in words {
             match fields::split(self.expand(word, Quoting::None)) {
-                // Each field costs its place in the list, however short it is.
-                Ok(fields) if self.spend(fields.iter().map(|field| field.len() + 64).sum()) => {
-                    all.extend(fields)
+                Ok(fields) => {
+                    let bytes = fields.iter().map(|field| field.len() + BYTES_PER_ITEM);
+                    if self.recorder.spend(bytes.sum()) {
+                        all.extend(fields);
+                    }
                 }
-                Ok(_) => {}
-                Err(limit) => self.exceed(limit),
+                Err(limit) => self.recorder.exceed(limit),
             }
         }
         all
     }
 
-    pub fn value(&mut self, word: &Word) -> String {
+    pub fn value(&mut self, word: &Word) -> Text {
         self.expand(word, Quoting::Whole)
     }
 
-    fn expand(&mut self, word: &Word, quoting: Quoting) -> String {
-        let mut expanded = String::new();
+    fn expand(&mut self, word: &Word, quoting: Quoting) -> Text {
+        let mut expanded = Text::default();
         for (index, part) in word.iter().enumerate() {
             let piece = match part {
-                Part::Bare(bare) => {
-                    let (home, rest) = if index == 0 {
-                        self.tilde(bare)
-                    } else {
-                        (String::new(), bare.as_str())
-                    };
-                    match quoting {
-                        Quoting::None => home + &fields::mark_braces(&text::from_glob(rest)),
-                        _ => home + rest,
-                    }
-                }
-                Part::Literal(literal) if literal.is_empty() && quoting == Quoting::None => {
-                    EMPTY.into()
-                }
-                Part::Literal(literal) => literal.clone(),
-                Part::DoubleQuoted(inner) if quoting == Quoting::Whole => {
-                    self.expand(inner, quoting)
-                }
-                Part::DoubleQuoted(inner) => {
-                    let inside = self.expand(inner, Quoting::Double);
-                    let no_arguments = matches!(
-                        inner[..],
-                        [Part::Variable {
-                            operation: Operation::All,
-                            ..
-                        }]
-                    );
-                    if inside.is_empty() && !no_arguments {
-                        EMPTY.into()
-                    } else {
-                        inside
-                    }
-                }
-                Part::Variable { name, operation } => {
-                    let separator = if quoting == Quoting::Whole {
-                        ' '
-                    } else {
-                        BREAK
-                    };
-                    unquoted(
-                        self.variable(name, operation).join(&separator.to_string()),
-                        quoting,
-                    )
-                }
-                Part::Output(body) => unquoted(
-                    self.subshell(body, None).trim_end_matches('\n').into(),
-                    quoting,
-                ),
-                Part::Process(body) => {
-                    self.subshell(body, None);
-                    "/dev/fd/63".into()
-                }
-                Part::Unknown(inner) => {
-                    self.value(inner);
-                    text::unknown()
-                }
+                Part::Bare(text) if index == 0 => self.leading_bare(text.view(), quoting),
+                _ => self.part(part, quoting),
             };
-            if !self.spend(piece.len()) {
-                return text::unknown();
+            if !self.recorder.spend(piece.len()) {
+                return Text::unknown();
             }
-            if expanded.is_empty() {
-                expanded = piece
-            } else {
-                expanded.push_str(&piece)
-            }
+            expanded.append(piece);
         }
         expanded
     }
 
-    /// The folder that a leading `~` stands for, and the rest of the word. Bash also expands `name=~/x`.
-    fn tilde<'t>(&self, bare: &'t str) -> (String, &'t str) {
-        let start = match bare.find("=~") {
-            Some(at)
-                if bare[..at]
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || c == '_') =>
-            {
-                at + 1
+    fn part(&mut self, part: &Part, quoting: Quoting) -> Text {
+        match part {
+            Part::Bare(text) => bare(text.view(), quoting),
+            Part::Literal(text) if text.is_empty() && quoting == Quoting::None => EMPTY.into(),
+            Part::Literal(text) => text.clone(),
+            Part::DoubleQuoted(inner) if quoting == Quoting::Whole => self.expand(inner, quoting),
+            Part::DoubleQuoted(inner) => self.double_quoted(inner),
+            Part::Variable { name, operation } => {
+                let values = self.parameter(name, operation);
+                let separator = if quoting == Quoting::Whole {
+                    " "
+                } else {
+                    BREAK
+                };
+                substituted(Text::joined(&values, separator), quoting)
             }
-            _ => 0,
-        };
-        let Some(rest) = bare[start..].strip_prefix('~') else {
-            return (String::new(), bare);
-        };
-        let (user, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        let folder = match user {
-            "" => self.state.get("HOME"),
-            "+" => self.state.get("PWD"),
-            "-" => self.state.get("OLDPWD"),
-            _ => Some(text::join(&text::dirname(&self.context.home), user)),
-        };
-        (
-            format!("{}{}", &bare[..start], folder.unwrap_or_else(text::unknown)),
-            rest,
-        )
+            Part::Output(body) => {
+                let printed = self.subshell(body, None);
+                substituted(printed.view().trim_end(|c| c == '\n').into(), quoting)
+            }
+            Part::Process(body) => {
+                self.subshell(body, None);
+                "/dev/fd/63".into()
+            }
+            Part::Unknown(inner) => {
+                self.value(inner);
+                Text::unknown()
+            }
+        }
     }
 
-    fn variable(&mut self, name: &str, operation: &Operation) -> Vec<String> {
-        let first = || self.state.get(name).unwrap_or_else(text::unknown);
-        vec![match operation {
+    /// Empty quotes make a field, except for `"$@"` with no arguments.
+    fn double_quoted(&mut self, inner: &Word) -> Text {
+        let inside = self.expand(inner, Quoting::Double);
+        match &inner[..] {
+            [
+                Part::Variable {
+                    operation: Operation::All,
+                    ..
+                },
+            ] => inside,
+            _ if inside.is_empty() => EMPTY.into(),
+            _ => inside,
+        }
+    }
+
+    /// Unquoted text at the start of a word, where `~` is live. Bash also expands `name=~/x`.
+    fn leading_bare(&self, text: TextRef, quoting: Quoting) -> Text {
+        let is_name = |name: TextRef| {
+            name.trim(|c| c.is_ascii_alphanumeric() || c == '_')
+                .is_empty()
+        };
+        let (before, after_tilde) = match (text.split_once("=~"), text.strip_prefix("~")) {
+            (Some((name, after)), _) if is_name(name) => (name + "=", after),
+            (_, Some(after)) => (Text::default(), after),
+            _ => return bare(text, quoting),
+        };
+        match after_tilde.split_first_name() {
+            Some((user, rest)) => before + &self.home_of(user).nest(&bare(rest, quoting)),
+            None => before + &self.home_of(after_tilde),
+        }
+    }
+
+    fn home_of(&self, user: TextRef) -> Text {
+        match user.known() {
+            Some("") => self.state.get_or_unknown("HOME"),
+            Some("+") => self.state.get_or_unknown("PWD"),
+            Some("-") => self.state.get_or_unknown("OLDPWD"),
+            _ => TextRef::from(&self.context.home).dirname().join(user),
+        }
+    }
+
+    fn parameter(&mut self, name: &str, operation: &Operation) -> Vec<Text> {
+        let first = || self.state.get_or_unknown(name);
+        let value = match operation {
             Operation::First => first(),
-            Operation::All => {
-                return self
-                    .state
-                    .list(name)
-                    .map_or_else(|| vec![text::unknown()], |all| all.to_vec());
+            Operation::All => match self.state.list(name) {
+                Some(all) => return all.to_vec(),
+                None => Text::unknown(),
+            },
+            Operation::Index(index) => {
+                let all = self.state.list(name).unwrap_or_default();
+                all.get(*index).cloned().unwrap_or_else(Text::unknown)
             }
-            Operation::Index(index) => self
-                .state
-                .list(name)
-                .and_then(|all| all.get(*index).cloned())
-                .unwrap_or_else(text::unknown),
-            // A variable that the command does not set is taken to be unset, as its author expects it may be.
             Operation::Default { word, assign } => {
-                let default = self.value(word);
-                let value = self
-                    .state
-                    .get(name)
-                    .filter(|value| !value.is_empty())
-                    .unwrap_or(default);
+                let value = self.or_default(name, word);
                 if *assign {
-                    self.state.set(name, vec![value.clone()]);
+                    self.state.set(name, value.clone());
                 }
                 value
             }
-            Operation::Edited => in_same_folder(&first()),
-            Operation::Basename => text::basename(&first()),
-            Operation::WithoutSuffix(suffix) => without_suffix(&first(), suffix),
-            Operation::WithoutPrefix(prefix)
-                if text::is_known(prefix) && !prefix.starts_with('#') =>
-            {
-                let value = first();
-                value.strip_prefix(prefix).unwrap_or(&value).to_owned()
-            }
-            Operation::WithoutPrefix(_) => text::unknown(),
-        }]
+            Operation::Edited => first().sibling(Hole::Anything),
+            Operation::Basename => first().basename(),
+            Operation::WithoutSuffix(pattern) => without_suffix(first().view(), pattern.view()),
+            Operation::WithoutPrefix(pattern) => without_prefix(first().view(), pattern.view()),
+        };
+        vec![value]
+    }
+
+    /// A variable that the call does not set is taken to be unset, as its author expects it may be.
+    fn or_default(&mut self, name: &str, default: &Word) -> Text {
+        let default = self.value(default);
+        match self.state.get(name) {
+            Some(value) if !value.is_empty() => value,
+            _ => default,
+        }
+    }
+}
+
+fn bare(text: TextRef, quoting: Quoting) -> Text {
+    match quoting {
+        Quoting::None => fields::mark_braces(&text.globbed()),
+        _ => text.into(),
     }
 }
 
 /// An unquoted expansion is split at blanks, and its wildcards are live.
-fn unquoted(value: String, quoting: Quoting) -> String {
+fn substituted(value: Text, quoting: Quoting) -> Text {
     match quoting {
-        Quoting::None => {
-            text::from_glob(&value).replace([' ', '\t', '\n', '\0'], &BREAK.to_string())
-        }
+        Quoting::None => fields::mark_blanks(&value.globbed()),
         _ => value,
     }
 }
 
-fn in_same_folder(path: &str) -> String {
-    format!("{}/{UNKNOWN}", text::dirname(path))
+/// `${value#pattern}`. With `##`, the pattern starts with the second `#`.
+fn without_prefix(value: TextRef, pattern: TextRef) -> Text {
+    match pattern.known() {
+        Some(prefix) if !prefix.starts_with('#') => {
+            value.strip_prefix(prefix).unwrap_or(value).into()
+        }
+        _ => Text::unknown(),
+    }
 }
 
-fn without_suffix(value: &str, pattern: &str) -> String {
-    let (longest, pattern) = pattern
-        .strip_prefix('%')
-        .map_or((false, pattern), |pattern| (true, pattern));
-    let cut = match pattern.strip_suffix(HOLES) {
-        None if text::is_known(pattern) => {
-            return value.strip_suffix(pattern).unwrap_or(value).to_owned();
-        }
-        Some(start) if text::is_known(start) && longest => value.find(start),
-        Some(start) if text::is_known(start) => value.rfind(start),
-        _ => return in_same_folder(value),
+/// `${value%pattern}`. With `%%`, the pattern starts with the second `%`.
+fn without_suffix(value: TextRef, pattern: TextRef) -> Text {
+    let takes_longest = pattern.starts_with("%");
+    let pattern = pattern.strip_prefix("%").unwrap_or(pattern);
+    if pattern.is_known() {
+        return value.strip_suffix(pattern).unwrap_or(value).into();
+    }
+    // Of patterns with wildcards, only those like `.*` are worked out.
+    let Some(start) = pattern.strip_trailing_hole().and_then(TextRef::known) else {
+        return value.sibling(Hole::Anything);
     };
-    // What is cut may lie inside a hole, which then stays.
-    let hole_end = value.rfind(HOLES).map_or(0, |at| at + UNKNOWN.len_utf8());
-    value[..cut.unwrap_or(value.len()).max(hole_end)].to_owned()
+    let split = if takes_longest {
+        value.split_once(start)
+    } else {
+        value.rsplit_once(start)
+    };
+    split.map_or(value, |(head, _)| value.cut_to(head)).into()
 }

@@ -1,85 +1,99 @@
 //! The last steps of expansion: braces, then splitting into fields.
 //!
-//! By now quotes are gone, so the characters that are still live have been swapped for marks.
+//! By now quotes are gone, so the characters that are still live have been swapped for marks of
+//! this module's own. None of them is left in a field.
 
 use crate::classify::Limit;
-use crate::model::{limits, text};
+use crate::model::limits;
+use crate::model::text::{Hole, Text};
 
 const OPEN: char = '\u{FDE0}';
 const COMMA: char = '\u{FDE1}';
 const CLOSE: char = '\u{FDE2}';
+const MARK_BYTES: usize = OPEN.len_utf8();
 /// Where one field ends and the next begins.
-pub const BREAK: char = '\u{FDE3}';
+pub const BREAK: &str = "\u{FDE3}";
 /// Stands for empty quotes, which make a field although they add no text.
-pub const EMPTY: char = '\u{FDE4}';
-/// A longer range such as `{1..5000}` becomes a hole: the numbers cannot change which folder a path is in.
+pub const EMPTY: &str = "\u{FDE4}";
+/// A longer range becomes a hole: its numbers cannot change which folder a path is in.
 const LONGEST_RANGE: u64 = 64;
 
-pub fn mark_braces(bare: &str) -> String {
+/// A pair of braces that holds a list or a range, with the text around it.
+struct Braces<'a> {
+    head: &'a str,
+    choices: Vec<Text>,
+    tail: &'a str,
+}
+
+pub fn mark_braces(bare: &Text) -> Text {
     let mark = |c| match c {
         '{' => OPEN,
         ',' => COMMA,
         '}' => CLOSE,
         other => other,
     };
-    bare.chars().map(mark).collect()
+    bare.marked().chars().map(mark).collect::<String>().into()
 }
 
-pub fn split(marked: String) -> Result<Vec<String>, Limit> {
-    if !marked.is_empty() && marked.is_ascii() {
-        return Ok(vec![marked]);
+pub fn mark_blanks(value: &Text) -> Text {
+    value
+        .marked()
+        .replace([' ', '\t', '\n', '\0'], BREAK)
+        .into()
+}
+
+pub fn split(word: Text) -> Result<Vec<Text>, Limit> {
+    let has_no_marks = word.marked().is_ascii();
+    if has_no_marks && !word.is_empty() {
+        return Ok(vec![word]);
     }
     let mut fields = Vec::new();
-    let mut pending = vec![marked];
-    let (mut words, mut bytes) = (1, 0);
-    while let Some(word) = pending.pop() {
-        let Some((head, choices, tail)) = first_braces(&word) else {
-            fields.extend(
-                word.split(BREAK)
-                    .filter(|field| !field.is_empty())
-                    .map(unmark),
-            );
-            continue;
-        };
-        words += choices.len() - 1;
-        bytes += choices.len() * word.len();
-        if words > limits::BRACE_WORDS || bytes > limits::EXPANDED_BYTES {
-            return Err(Limit::Braces);
-        }
-        pending.extend(
-            choices
-                .iter()
-                .rev()
-                .map(|choice| format!("{head}{choice}{tail}")),
-        );
+    for word in expand_braces(word)? {
+        let pieces = word.marked().split(BREAK);
+        fields.extend(pieces.filter(|piece| !piece.is_empty()).map(unmark));
     }
     Ok(fields)
 }
 
-/// The first pair of braces to close that holds a list or a range, with the text around it.
-fn first_braces(word: &str) -> Option<(&str, Vec<String>, &str)> {
-    let mut open: Vec<(usize, Vec<usize>)> = Vec::new();
-    let width = OPEN.len_utf8();
+fn expand_braces(word: Text) -> Result<Vec<Text>, Limit> {
+    let mut expanded = Vec::new();
+    let mut pending = vec![word];
+    let (mut words, mut bytes) = (1, 0);
+    while let Some(word) = pending.pop() {
+        let Some(braces) = first_braces(word.marked()) else {
+            expanded.push(word);
+            continue;
+        };
+        words += braces.choices.len() - 1;
+        bytes += braces.choices.len() * word.len();
+        if words > limits::BRACE_WORDS || bytes > limits::EXPANDED_BYTES {
+            return Err(Limit::Braces);
+        }
+        for choice in braces.choices.iter().rev() {
+            pending.push(Text::from(braces.head) + choice + braces.tail);
+        }
+    }
+    Ok(expanded)
+}
+
+/// The first to close, which is the innermost.
+fn first_braces(word: &str) -> Option<Braces<'_>> {
+    // For each pair that is open, where its brace and its commas are.
+    let mut open: Vec<Vec<usize>> = Vec::new();
     for (at, mark) in word.char_indices() {
         match (mark, open.last_mut()) {
-            (OPEN, _) => open.push((at, Vec::new())),
-            (COMMA, Some((_, commas))) => commas.push(at),
-            (CLOSE, Some(_)) => {
-                let (start, commas) = open.pop()?;
-                let choices = if commas.is_empty() {
-                    range(&word[start + width..at])
-                } else {
-                    let edges = [&[start], commas.as_slice(), &[at]].concat();
-                    Some(
-                        edges
-                            .windows(2)
-                            .map(|edge| word[edge[0] + width..edge[1]].into())
-                            .collect(),
-                    )
-                };
-                if let Some(choices) = choices {
-                    return Some((&word[..start], choices, &word[at + width..]));
+            (OPEN, _) => open.push(vec![at]),
+            (COMMA, Some(edges)) => edges.push(at),
+            (CLOSE, Some(edges)) => {
+                edges.push(at);
+                if let Some(choices) = choices_between(word, edges) {
+                    return Some(Braces {
+                        head: &word[..edges[0]],
+                        choices,
+                        tail: &word[at + MARK_BYTES..],
+                    });
                 }
+                open.pop();
             }
             _ => {}
         }
@@ -87,29 +101,41 @@ fn first_braces(word: &str) -> Option<(&str, Vec<String>, &str)> {
     None
 }
 
-fn range(inside: &str) -> Option<Vec<String>> {
-    let (from, to) = inside.split_once("..")?;
-    let is_end = |end: &str| end.parse::<i64>().is_ok() || end.len() == 1;
-    let plain = |end: &str| {
-        end.parse::<u64>()
-            .ok()
-            .filter(|number| number.to_string() == end)
-    };
-    match (plain(from), plain(to)) {
-        (Some(from), Some(to)) if from <= to && to - from < LONGEST_RANGE => {
-            Some((from..=to).map(|number| number.to_string()).collect())
-        }
-        _ => (is_end(from) && to.split("..").all(is_end)).then(|| vec![text::WILD.into()]),
+/// `edges` are the places of a pair of braces and of the commas between them.
+fn choices_between(word: &str, edges: &[usize]) -> Option<Vec<Text>> {
+    let between = |pair: &[usize]| &word[pair[0] + MARK_BYTES..pair[1]];
+    if edges.len() == 2 {
+        return range(between(edges));
     }
+    Some(edges.windows(2).map(between).map(Text::from).collect())
 }
 
-fn unmark(field: &str) -> String {
+fn range(inside: &str) -> Option<Vec<Text>> {
+    let (from, to) = inside.split_once("..")?;
+    if let (Some(from), Some(to)) = (plain_number(from), plain_number(to))
+        && from <= to
+        && to - from < LONGEST_RANGE
+    {
+        return Some((from..=to).map(|n| n.to_string().into()).collect());
+    }
+    let is_bound = |bound: &str| bound.parse::<i64>().is_ok() || bound.len() == 1;
+    let is_range = inside.split("..").all(is_bound);
+    is_range.then(|| vec![Hole::InName.into()])
+}
+
+/// With no sign or padding.
+fn plain_number(text: &str) -> Option<u64> {
+    let number: u64 = text.parse().ok()?;
+    (number.to_string() == text).then_some(number)
+}
+
+fn unmark(field: &str) -> Text {
     let plain = |c| match c {
-        OPEN => Some('{'),
-        COMMA => Some(','),
-        CLOSE => Some('}'),
-        EMPTY => None,
-        other => Some(other),
+        OPEN => '{',
+        COMMA => ',',
+        CLOSE => '}',
+        other => other,
     };
-    field.chars().filter_map(plain).collect()
+    let pieces = field.split(EMPTY).flat_map(str::chars);
+    pieces.map(plain).collect::<String>().into()
 }

@@ -2,20 +2,22 @@
 
 use super::ast::Node;
 use crate::classify::Context;
-use crate::model::text;
+use crate::model::text::{Text, TextRef};
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::rc::Rc;
 
+/// A plain variable is a list of one.
+pub type Values = Rc<[Text]>;
+
 /// Cheap to clone, since each subshell and branch takes a copy.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct State {
-    pub folder: String,
-    pub folder_stack: Vec<String>,
+    pub folder: Text,
+    pub folder_stack: Vec<Text>,
     /// `$_`.
-    pub last_argument: Option<Rc<[String]>>,
-    /// A plain variable is a list of one. The positional parameters are `@`.
-    variables: Rc<BTreeMap<String, Rc<[String]>>>,
+    pub last_argument: Option<Values>,
+    /// The positional parameters are `@`.
+    variables: Rc<BTreeMap<String, Values>>,
     pub functions: Rc<BTreeMap<String, Rc<Node>>>,
     /// This path ended in `exit`, `return`, `break` or `continue`.
     pub exited: bool,
@@ -24,37 +26,50 @@ pub struct State {
 impl State {
     pub fn new(context: &Context) -> Self {
         let mut state = Self {
-            folder: context.folder.clone(),
-            ..Self::default()
+            folder: context.folder.as_str().into(),
+            folder_stack: Vec::new(),
+            last_argument: None,
+            variables: Rc::default(),
+            functions: Rc::default(),
+            exited: false,
         };
-        state.set("HOME", vec![context.home.clone()]);
-        state.set("TMPDIR", vec![context.temp.clone()]);
+        state.set("HOME", context.home.as_str().into());
+        state.set("TMPDIR", context.temp.as_str().into());
         state
     }
 
-    pub fn list(&self, name: &str) -> Option<Rc<[String]>> {
-        match name.parse::<usize>() {
-            Ok(position @ 1..) => self
-                .variables
-                .get("@")
-                .map(|all| [all.get(position - 1).cloned().unwrap_or_default()].into()),
-            _ if name == "_" => self.last_argument.clone(),
-            _ if name == "PWD" => Some([self.folder.clone()].into()),
+    /// `None` if the variable is unknown.
+    pub fn list(&self, name: &str) -> Option<Values> {
+        if let Ok(position @ 1..) = name.parse::<usize>() {
+            // Past the end of a known list, a parameter is known to be empty.
+            let argument = self.variables.get("@")?.get(position - 1);
+            return Some([argument.cloned().unwrap_or_default()].into());
+        }
+        match name {
+            "_" => self.last_argument.clone(),
+            "PWD" => Some([self.folder.clone()].into()),
             _ => self.variables.get(name).cloned(),
         }
     }
 
-    pub fn get(&self, name: &str) -> Option<String> {
-        self.list(name)
-            .map(|values| values.first().cloned().unwrap_or_default())
+    pub fn get(&self, name: &str) -> Option<Text> {
+        Some(self.list(name)?.first().cloned().unwrap_or_default())
     }
 
-    pub fn set(&mut self, name: &str, values: Vec<String>) {
-        self.restore(name, Some(values.into()));
+    pub fn get_or_unknown(&self, name: &str) -> Text {
+        self.get(name).unwrap_or_else(Text::unknown)
+    }
+
+    pub fn set(&mut self, name: &str, value: Text) {
+        self.set_list(name, [value]);
+    }
+
+    pub fn set_list(&mut self, name: &str, values: impl IntoIterator<Item = impl Into<Text>>) {
+        self.restore(name, Some(values.into_iter().map(Into::into).collect()));
     }
 
     /// `None` makes the variable unknown.
-    pub fn restore(&mut self, name: &str, values: Option<Rc<[String]>>) {
+    pub fn restore(&mut self, name: &str, values: Option<Values>) {
         let variables = Rc::make_mut(&mut self.variables);
         match values {
             Some(values) => variables.insert(name.into(), values),
@@ -62,13 +77,21 @@ impl State {
         };
     }
 
-    pub fn enter(&mut self, path: &str) {
-        let folder = text::fold(&text::join(&self.folder, path));
+    pub fn enter(&mut self, path: TextRef) {
+        let folder = self.folder.join(path).folded();
         let previous = std::mem::replace(&mut self.folder, folder);
-        self.set("OLDPWD", vec![previous]);
+        self.set("OLDPWD", previous);
     }
 
-    /// Keeps what is true whether this path or the other was taken. Of two folders, one in the checkout wins.
+    /// The state after a command that failed, so that any `cd` in it did not happen.
+    pub fn back_in(&self, folder: &Text) -> Self {
+        Self {
+            folder: folder.clone(),
+            ..self.clone()
+        }
+    }
+
+    /// Keeps what is true whether this path or the other was taken.
     pub fn merge(&mut self, other: State, checkout: &str) {
         if self.exited {
             *self = other;
@@ -77,25 +100,25 @@ impl State {
         if other.exited {
             return;
         }
-        match [&self.folder, &other.folder].map(|folder| Path::new(folder).starts_with(checkout)) {
-            [true, false] => {}
-            [false, true] => self.folder = other.folder,
-            _ => {
-                self.folder = text::fold(&text::either(
-                    &format!("{}/", self.folder),
-                    &format!("{}/", other.folder),
-                ))
-            }
-        }
+        self.merge_folder(other.folder, checkout);
         for (name, theirs) in other.variables.iter() {
             match self.variables.get(name) {
                 Some(ours) if ours == theirs => {}
-                Some(ours) => self.set(name, vec![text::any_of(ours.iter().chain(theirs.iter()))]),
+                Some(ours) => self.set(name, Text::any_of(ours.iter().chain(theirs.iter()))),
                 None => self.restore(name, Some(theirs.clone())),
             }
         }
         if !Rc::ptr_eq(&self.functions, &other.functions) {
             Rc::make_mut(&mut self.functions).extend(Rc::unwrap_or_clone(other.functions));
+        }
+    }
+
+    /// Of two folders, one in the checkout wins, as that is where a write would matter.
+    fn merge_folder(&mut self, other: Text, checkout: &str) {
+        if self.folder.is_within(checkout) == other.is_within(checkout) {
+            self.folder = self.folder.either_folder(&other);
+        } else if other.is_within(checkout) {
+            self.folder = other;
         }
     }
 }

@@ -1,338 +1,258 @@
 //! Walks a script in the order in which it runs, keeping the shell's state.
 //!
-//! Every branch is walked. Commands are taken to succeed, except the one before a `||` or in a condition. Each step
-//! returns what it prints, so that `$(mktemp -d)` and `find /tmp/x | xargs rm` can be followed.
+//! Every branch is walked. Commands are taken to succeed, except the one before a `||` or in a
+//! condition. Each step returns what it prints, so that `$(mktemp -d)` and
+//! `find /tmp/x | xargs rm` can be followed.
 
-use super::ast::{Assignment, Link, Node, Part, Redirect, RedirectKind, Value};
+use super::ast::{Assignment, Link, Node, Value, Word};
 use super::parse::{is_tame, parse};
 use super::state::State;
-use crate::classify::{Context, Effects, Kind, Limit, Step, Write};
-use crate::model::{limits, text};
-use std::borrow::Cow;
-use std::collections::HashSet;
+use crate::classify::runner::{Recorder, Shell, Stdin};
+use crate::classify::{Context, Effects, Limit};
+use crate::model::limits;
+use crate::model::text::{Text, TextRef};
+use std::mem;
 use std::rc::Rc;
+
+/// What a node or a field costs of the budget, however little text it has.
+pub const BYTES_PER_ITEM: usize = 64;
+/// Spent within a moment, and on little stack.
+const SMALL_BUDGET: usize = 16 << 10;
 
 pub struct Walker<'a> {
     pub context: &'a Context,
     pub state: State,
-    pub effects: Effects,
-    /// The simple command being run, and its program.
-    pub source: String,
-    pub program: String,
-    pub ran_program: bool,
-    /// Inside a branch that may not be taken.
-    pub in_branch: bool,
+    pub recorder: Recorder,
     pub functions_running: Vec<Rc<Node>>,
-    /// The writes since the last work command, so that a loop reports each once.
-    pub seen: HashSet<Write>,
-    pub depth: usize,
-    bytes_left: usize,
-    only_if_small: bool,
-    past_limit: bool,
+    /// Gives up before parsing anything that could be slow or deep.
+    only_tame: bool,
 }
 
-pub fn effects_of(script: &str, context: &Context) -> Effects {
-    Walker::after(script, context, false).effects
+pub fn effects_of(script: TextRef, context: &Context) -> Effects {
+    let mut walker = Walker::new(context, limits::EXPANDED_BYTES);
+    walker.walk_text(script, None);
+    walker.recorder.finish()
 }
 
 /// `None` if the script needs more than a moment and a little stack.
-pub fn effects_if_small(script: &str, context: &Context) -> Option<Effects> {
-    Some(Walker::after(script, context, true))
-        .filter(|walker| !walker.past_limit)
-        .map(|walker| walker.effects)
+pub fn effects_if_small(script: TextRef, context: &Context) -> Option<Effects> {
+    let mut walker = Walker::new(context, SMALL_BUDGET);
+    walker.only_tame = true;
+    walker.walk_text(script, None);
+    if walker.recorder.is_past_limit() {
+        return None;
+    }
+    Some(walker.recorder.finish())
 }
 
 impl<'a> Walker<'a> {
-    fn after(script: &str, context: &'a Context, only_if_small: bool) -> Self {
-        let mut walker = Walker {
+    fn new(context: &'a Context, budget: usize) -> Self {
+        Self {
             context,
             state: State::new(context),
-            effects: Effects::default(),
-            source: String::new(),
-            program: String::new(),
-            ran_program: false,
-            in_branch: false,
+            recorder: Recorder::with_budget(budget),
             functions_running: Vec::new(),
-            seen: HashSet::new(),
-            depth: 0,
-            bytes_left: if only_if_small {
-                16 << 10
-            } else {
-                limits::EXPANDED_BYTES
-            },
-            only_if_small,
-            past_limit: false,
-        };
-        walker.walk_text(script, None);
-        walker
+            only_tame: false,
+        }
     }
 
-    pub fn walk_text(&mut self, script: &str, stdin: Option<&str>) -> String {
-        if self.only_if_small && !is_tame(script) {
-            self.exceed(Limit::Time);
-            return String::new();
+    pub fn walk_text(&mut self, script: TextRef, stdin: Stdin) -> Text {
+        if self.only_tame && !is_tame(script) {
+            self.recorder.exceed(Limit::Time);
+            return Text::default();
         }
         self.walk(&parse(script), stdin)
     }
 
-    /// Returns what the node prints. `stdin` is what it is fed, where that is known.
-    pub fn walk(&mut self, node: &Node, stdin: Option<&str>) -> String {
-        if !self.spend(64) {
-            return String::new();
+    /// Returns what the node prints.
+    pub fn walk(&mut self, node: &Node, stdin: Stdin) -> Text {
+        if !self.recorder.spend(BYTES_PER_ITEM) {
+            return Text::default();
         }
         match node {
             Node::Command {
                 assignments,
                 words,
                 source,
-            } => {
-                let mut argv = self.fields(words);
-                if argv.is_empty() {
-                    self.assign(assignments);
-                    return String::new();
-                }
-                let outer: Vec<_> = assignments
-                    .iter()
-                    .map(|each| (&each.name, self.state.list(&each.name)))
-                    .collect();
-                self.assign(assignments);
-                self.source.clone_from(source);
-                let printed = self.run(&argv, stdin);
-                outer
-                    .into_iter()
-                    .for_each(|(name, values)| self.state.restore(name, values));
-                self.state.last_argument = argv.pop().map(|last| [last].into());
-                return printed;
-            }
-            Node::Redirected { body, redirects } => return self.redirected(body, redirects, stdin),
-            Node::Sequence(nodes) => {
-                return nodes.iter().map(|node| self.walk(node, stdin)).collect();
-            }
-            Node::Chain(links) => return self.chain(links, stdin),
-            Node::Pipeline(stages) => {
-                let feed = |fed: Option<String>, stage| {
-                    Some(self.subshell(stage, fed.as_deref().or(stdin)))
-                };
-                return stages.iter().fold(None, feed).unwrap_or_default();
-            }
-            Node::Subshell(body) => return self.subshell(body, stdin),
+            } => self.command(assignments, words, source, stdin),
+            Node::Redirected { body, redirects } => self.redirected(body, redirects, stdin),
+            Node::Sequence(nodes) => self.sequence(nodes, stdin),
+            Node::Chain(links) => self.chain(links, stdin),
+            Node::Pipeline(stages) => self.pipeline(stages, stdin),
+            Node::Subshell(body) => self.subshell(body, stdin),
             Node::Background(body) => {
-                self.effects.background = true;
-                return self.subshell(body, stdin);
+                self.recorder.note_background();
+                self.subshell(body, stdin)
             }
             Node::If {
                 condition,
                 then,
                 otherwise,
-            } => {
-                let folder = self.state.folder.clone();
-                self.walk(condition, stdin);
-                let mut failed = self.state.clone();
-                failed.folder = folder;
-                let (taken, printed) = self.branch(then, self.state.clone(), stdin);
-                let (other, also_printed) = self.branch(otherwise, failed, stdin);
-                self.state = taken;
-                self.state.merge(other, &self.context.checkout);
-                return printed + &also_printed;
+            } => self.if_else(condition, then, otherwise, stdin),
+            Node::Case(arms) => self.case(arms, stdin),
+            Node::For { name, words, body } => self.for_each(name, words, body, stdin),
+            silent => {
+                self.walk_silent(silent);
+                Text::default()
             }
-            Node::Case(arms) => {
-                let ends = arms
-                    .iter()
-                    .map(|arm| self.branch(arm, self.state.clone(), stdin).0)
-                    .collect::<Vec<_>>();
-                ends.into_iter()
-                    .for_each(|end| self.state.merge(end, &self.context.checkout));
-                return text::unknown();
-            }
-            Node::For { name, words, body } => {
-                let values = self.fields(words);
-                let pass = |value| {
-                    self.state.set(name, vec![value]);
-                    let printed = self.walk(body, stdin);
-                    self.state.exited = false;
-                    printed
-                };
-                return values.into_iter().map(pass).collect();
-            }
+        }
+    }
+
+    /// The nodes that print nothing.
+    fn walk_silent(&mut self, node: &Node) {
+        match node {
             Node::Declare(assignments) => self.assign(assignments),
             Node::Function { name, body } => {
                 Rc::make_mut(&mut self.state.functions).insert(name.clone(), body.clone());
             }
-            Node::Words(words) => words.iter().for_each(|word| drop(self.value(word))),
+            Node::Words(words) => {
+                for word in words {
+                    self.value(word);
+                }
+            }
             Node::Exit => self.state.exited = true,
-            Node::SyntaxError => self.effects.note_opaque("a syntax error", "shell"),
-            Node::PastLimit(limit) => self.exceed(*limit),
+            Node::SyntaxError => self.recorder.opaque_shell_code("a syntax error"),
+            Node::PastLimit(limit) => self.recorder.exceed(*limit),
+            _ => {}
         }
-        String::new()
     }
 
-    pub fn subshell(&mut self, body: &Node, stdin: Option<&str>) -> String {
-        self.apart(|walker| walker.walk(body, stdin))
-    }
+    fn command(
+        &mut self,
+        assignments: &[Assignment],
+        words: &[Word],
+        source: &str,
+        stdin: Stdin,
+    ) -> Text {
+        let mut fields = self.fields(words);
+        if fields.is_empty() {
+            self.assign(assignments);
+            return Text::default();
+        }
+        // Assignments before a command hold only for that command.
+        let names = assignments.iter().map(|assignment| &assignment.name);
+        let outer: Vec<_> = names.map(|name| (name, self.state.list(name))).collect();
+        self.assign(assignments);
 
-    /// Runs `step` one level deeper, and forgets what it does to the state.
-    pub fn apart(&mut self, step: impl FnOnce(&mut Self) -> String) -> String {
-        let outer = self.state.clone();
-        let printed = self.deeper(step);
-        self.state = outer;
+        source.clone_into(&mut self.recorder.origin.source);
+        let argv: Vec<TextRef> = fields.iter().map(Text::view).collect();
+        let printed = self.run(&argv, stdin);
+
+        for (name, values) in outer {
+            self.state.restore(name, values);
+        }
+        self.state.last_argument = fields.pop().map(|last| [last].into());
         printed
     }
 
-    pub fn deeper(&mut self, step: impl FnOnce(&mut Self) -> String) -> String {
-        if self.depth >= limits::DEPTH {
-            self.exceed(Limit::Depth);
-            return String::new();
-        }
-        self.depth += 1;
-        let printed = step(self);
-        self.depth -= 1;
-        if self.spend(printed.len()) {
-            printed
-        } else {
-            String::new()
+    fn assign(&mut self, assignments: &[Assignment]) {
+        for assignment in assignments {
+            let name = &assignment.name;
+            let earlier = match self.state.list(name) {
+                Some(earlier) if assignment.append => earlier,
+                _ => Rc::default(),
+            };
+            match &assignment.value {
+                Value::Scalar(word) => {
+                    let mut value = Text::joined(&earlier, "");
+                    value.append(self.value(word));
+                    self.state.set(name, value);
+                }
+                Value::Array(words) => {
+                    let added = self.fields(words);
+                    self.state
+                        .set_list(name, earlier.iter().cloned().chain(added));
+                }
+            }
         }
     }
 
-    /// Runs a `step` that the real shell may skip.
-    pub fn perhaps(&mut self, step: impl FnOnce(&mut Self) -> String) -> String {
-        let was_in_branch = std::mem::replace(&mut self.in_branch, true);
-        let printed = step(self);
-        self.in_branch = was_in_branch;
+    fn sequence(&mut self, nodes: &[Node], stdin: Stdin) -> Text {
+        let mut printed = Text::default();
+        for node in nodes {
+            printed.append(self.walk(node, stdin));
+        }
         printed
     }
 
-    /// Walks a branch from `start`, and returns the state in which it ends.
-    fn branch(&mut self, body: &Node, start: State, stdin: Option<&str>) -> (State, String) {
-        let outer = std::mem::replace(&mut self.state, start);
-        let printed = self.perhaps(|walker| walker.walk(body, stdin));
-        (std::mem::replace(&mut self.state, outer), printed)
-    }
-
-    fn chain(&mut self, links: &[(Link, Node)], stdin: Option<&str>) -> String {
-        let mut printed = String::new();
+    fn chain(&mut self, links: &[(Link, Node)], stdin: Stdin) -> Text {
+        let mut printed = Text::default();
         let mut folder_on_failure = self.state.folder.clone();
         for (link, node) in links {
-            if *link == Link::And {
-                folder_on_failure.clone_from(&self.state.folder);
-                printed += &self.walk(node, stdin);
-                continue;
+            match link {
+                Link::And => {
+                    folder_on_failure = self.state.folder.clone();
+                    printed.append(self.walk(node, stdin));
+                }
+                Link::Or => {
+                    let failed = self.state.back_in(&folder_on_failure);
+                    let (end, _) = self.branch(node, failed, stdin);
+                    self.state.merge(end, &self.context.checkout);
+                }
             }
-            let mut failed = self.state.clone();
-            failed.folder.clone_from(&folder_on_failure);
-            let (end, _) = self.branch(node, failed, stdin);
-            self.state.merge(end, &self.context.checkout);
         }
         // `test && exit` may well go on.
         self.state.exited = false;
         printed
     }
 
-    fn assign(&mut self, assignments: &[Assignment]) {
-        for Assignment {
-            name,
-            value,
-            append,
-        } in assignments
-        {
-            let earlier = self
-                .state
-                .list(name)
-                .filter(|_| *append)
-                .unwrap_or_default();
-            let values = match value {
-                Value::Scalar(word) => vec![earlier.concat() + &self.value(word)],
-                Value::Array(words) => [earlier.to_vec(), self.fields(words)].concat(),
-            };
-            self.state.set(name, values);
+    fn pipeline(&mut self, stages: &[Node], stdin: Stdin) -> Text {
+        let mut piped: Option<Text> = None;
+        for stage in stages {
+            let input = piped.as_ref().map(Text::view).or(stdin);
+            piped = Some(self.subshell(stage, input));
         }
+        piped.unwrap_or_default()
     }
 
-    fn redirected(&mut self, body: &Node, redirects: &[Redirect], stdin: Option<&str>) -> String {
-        let mut fed = None;
-        let mut diverted = false;
-        for Redirect {
-            kind,
-            descriptor,
-            word,
-            source,
-        } in redirects
-        {
-            if matches!(kind, RedirectKind::Read | RedirectKind::Text) {
-                let input = match (kind, &word[..]) {
-                    (_, [Part::Process(process)]) => self.subshell(process, None).into(),
-                    (RedirectKind::Text, [Part::Literal(heredoc)]) => Cow::from(heredoc),
-                    (RedirectKind::Text, _) => self.value(word).into(),
-                    _ => {
-                        self.value(word);
-                        text::UNKNOWN_TEXT.into()
-                    }
-                };
-                fed = if descriptor.unwrap_or(0) == 0 {
-                    Some(input)
-                } else {
-                    fed
-                };
-                continue;
-            }
-            diverted |= descriptor.unwrap_or(1) == 1;
-            for path in self.fields(std::slice::from_ref(word)) {
-                let is_descriptor = path
-                    .chars()
-                    .all(|c| c.is_ascii_digit() || c == '-' || c == text::UNKNOWN);
-                if *kind == RedirectKind::Write || !is_descriptor {
-                    self.source.clone_from(source);
-                    self.program = program_of(body);
-                    self.write(Kind::File, &path, None);
-                }
-            }
-        }
-        let printed = self.walk(body, fed.as_deref().or(stdin));
-        if diverted { String::new() } else { printed }
+    pub fn subshell(&mut self, body: &Node, stdin: Stdin) -> Text {
+        self.in_subshell(|walker| walker.walk(body, stdin))
     }
 
-    pub fn write(&mut self, kind: Kind, path: &str, name_inside: Option<String>) {
-        if path.is_empty() || !self.spend(path.len() + self.state.folder.len()) {
-            return;
-        }
-        let path = text::join(&self.state.folder, path);
-        let write = Write {
-            kind,
-            path: path.into(),
-            name_inside: name_inside.map(Into::into),
-            by: self.source.clone(),
-            program: self.program.clone(),
-        };
-        if self.seen.insert(write.clone()) {
-            self.effects.steps.push(Step::Write(write));
-        }
-        if self.effects.steps.len() >= limits::WRITES {
-            self.exceed(Limit::Writes);
-        }
+    fn if_else(&mut self, condition: &Node, then: &Node, otherwise: &Node, stdin: Stdin) -> Text {
+        let folder = self.state.folder.clone();
+        self.walk(condition, stdin);
+        let failed = self.state.back_in(&folder);
+        let (after_then, mut printed) = self.branch(then, self.state.clone(), stdin);
+        let (after_else, also_printed) = self.branch(otherwise, failed, stdin);
+        self.state = after_then;
+        self.state.merge(after_else, &self.context.checkout);
+        printed.append(also_printed);
+        printed
     }
 
-    /// Counts expanded text against its limit, and says whether the walk may go on.
-    pub fn spend(&mut self, bytes: usize) -> bool {
-        self.bytes_left = self.bytes_left.saturating_sub(bytes);
-        if self.bytes_left == 0 {
-            self.exceed(Limit::Expansion);
+    fn case(&mut self, arms: &[Node], stdin: Stdin) -> Text {
+        let start = self.state.clone();
+        for arm in arms {
+            let (end, _) = self.branch(arm, start.clone(), stdin);
+            self.state.merge(end, &self.context.checkout);
         }
-        !self.past_limit
+        Text::unknown()
     }
 
-    pub fn exceed(&mut self, limit: Limit) {
-        if !std::mem::replace(&mut self.past_limit, true) {
-            self.effects.steps.push(Step::PastLimit(limit));
+    fn for_each(&mut self, name: &str, words: &[Word], body: &Node, stdin: Stdin) -> Text {
+        let mut printed = Text::default();
+        for value in self.fields(words) {
+            self.state.set(name, value);
+            printed.append(self.walk(body, stdin));
+            self.state.exited = false;
         }
+        printed
     }
-}
 
-/// The name that the journal gives to the program behind a redirect.
-fn program_of(node: &Node) -> String {
-    match node {
-        Node::Command { words, .. } => match words.first().map(Vec::as_slice) {
-            Some([Part::Bare(name)]) if !name.is_empty() => text::basename(name),
-            _ => "shell".into(),
-        },
-        _ => "shell".into(),
+    /// Walks a branch from `start`, and returns the state in which it ends and what it prints.
+    fn branch(&mut self, body: &Node, start: State, stdin: Stdin) -> (State, Text) {
+        let outer = mem::replace(&mut self.state, start);
+        let printed = self.conditionally(|walker| walker.walk(body, stdin));
+        let end = mem::replace(&mut self.state, outer);
+        (end, printed)
+    }
+
+    /// Runs a `step` that the real shell may skip.
+    pub fn conditionally(&mut self, step: impl FnOnce(&mut Self) -> Text) -> Text {
+        let was_in_branch = mem::replace(&mut self.recorder.in_branch, true);
+        let printed = step(self);
+        self.recorder.in_branch = was_in_branch;
+        printed
     }
 }

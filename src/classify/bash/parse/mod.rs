@@ -6,7 +6,8 @@ mod words;
 
 use super::ast::Node;
 use crate::classify::Limit;
-use crate::model::{limits, text};
+use crate::model::limits;
+use crate::model::text::TextRef;
 use shuck_ast::Span;
 use shuck_parser::parser::{ParseResult, Parser};
 use shuck_parser::{ShellDialect, ShellProfile};
@@ -14,12 +15,13 @@ use shuck_parser::{ShellDialect, ShellProfile};
 /// Parser steps. Its default stops at about 25,000 commands; time is bounded elsewhere, so this only bounds memory.
 const FUEL: usize = 400_000;
 
-pub fn parse(source: &str) -> Node {
-    parse_nested(source, 0)
+pub fn parse(source: TextRef) -> Node {
+    parse_nested(source.marked(), 0)
 }
 
 /// Too short and flat to reach the holes in the parser's own limits.
-pub fn is_tame(source: &str) -> bool {
+pub fn is_tame(source: TextRef) -> bool {
+    let source = source.marked();
     let nesting = || {
         ["(", "{", "`", "time", "coproc", "function"]
             .iter()
@@ -133,6 +135,6 @@ impl Lowering<'_> {
         let text = self.text(span).trim_end_matches(['&', '|', ';']).trim();
         let shown = &text[..text.floor_char_boundary(200)];
         let shown = shown.lines().next().unwrap_or_default();
-        text::display(shown) + if shown.len() < text.len() { "…" } else { "" }
+        TextRef::from(shown).to_string() + if shown.len() < text.len() { "…" } else { "" }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Lowering, parse_nested};
 use crate::classify::bash::ast::{Node, Operation, Part, Word};
-use crate::model::text;
+use crate::model::text::TextRef;
 use shuck_ast::{self as shuck, HeredocBodyPart, Span, StmtSeq, WordPart};
 
 /// The characters that a backslash escapes, in each kind of quoting.
@@ -36,12 +36,12 @@ impl Lowering<'_> {
     fn part(&self, part: &shuck::WordPartNode, quoted: bool) -> Word {
         let raw = self.text(part.span);
         vec![match &part.kind {
-            WordPart::Literal(_) if quoted => Part::Literal(unquote(raw, IN_DOUBLE_QUOTES)),
+            WordPart::Literal(_) if quoted => Part::Literal(unquote(raw, IN_DOUBLE_QUOTES).into()),
             WordPart::Literal(_) | WordPart::ZshQualifiedGlob(_) => {
                 return bare(&without_groups(raw));
             }
             WordPart::SingleQuoted { dollar: true, .. } => {
-                Part::Literal(text::unescape(between(raw, "$'", "'")))
+                Part::Literal(TextRef::from(between(raw, "$'", "'")).unescaped())
             }
             WordPart::SingleQuoted { .. } => Part::Literal(between(raw, "'", "'").into()),
             WordPart::DoubleQuoted { parts, .. } => Part::DoubleQuoted(
@@ -110,10 +110,10 @@ impl Lowering<'_> {
             }),
             (Some(("#", "#*/")), _) => Some(Operation::Basename),
             (Some(("#", prefix)), _) if plain(prefix) => {
-                Some(Operation::WithoutPrefix(text::from_glob(prefix)))
+                Some(Operation::WithoutPrefix(TextRef::from(prefix).globbed()))
             }
             (Some(("%", suffix)), _) if plain(suffix) => {
-                Some(Operation::WithoutSuffix(text::from_glob(suffix)))
+                Some(Operation::WithoutSuffix(TextRef::from(suffix).globbed()))
             }
             (Some(("/", edit)), _)
                 if plain(edit) && !edit.trim_start_matches('/').starts_with(['#', '*']) =>
@@ -148,9 +148,10 @@ impl Lowering<'_> {
             true => Part::Literal(
                 text.split_inclusive('\n')
                     .map(|line| line.trim_start_matches('\t'))
-                    .collect(),
+                    .collect::<String>()
+                    .into(),
             ),
-            false => Part::Literal(text),
+            false => Part::Literal(text.into()),
         };
         if !heredoc.delimiter.expands_body {
             return vec![literal(self.text(heredoc.body.span).into())];

@@ -1,0 +1,198 @@
+//! Carries out actions, for any shell.
+//!
+//! A front end parses its own language and keeps its own state. Once it has the words of a command
+//! it calls `run_program`, which consults the config and the tables, follows wrappers and inline
+//! code, and records the effects. What the runner needs in return is the `Shell` trait.
+
+mod recorder;
+
+use super::action::{Action, Code, HERE, Language, Surroundings};
+use super::{Context, Kind, Override, inline, programs};
+use crate::model::text::{Text, TextRef};
+pub use recorder::Recorder;
+
+/// What a command is fed, if anything is piped or redirected to it.
+pub type Stdin<'a> = Option<TextRef<'a>>;
+
+/// The state that programs run in. Whatever runs returns what it prints.
+pub trait Shell: Sized {
+    fn context(&self) -> &Context;
+    fn recorder(&mut self) -> &mut Recorder;
+
+    /// The absolute working folder.
+    fn folder(&self) -> &Text;
+    fn enter(&mut self, folder: TextRef);
+    fn variable(&self, name: &str) -> Option<Text>;
+    fn set_variable(&mut self, name: &str, value: Text);
+
+    /// Runs `step` through `nested`, and forgets what it does to the folder and the variables.
+    fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Text) -> Text;
+    /// `None` if the shell has no builtin of this name.
+    fn builtin(&mut self, name: &str, args: &[TextRef], stdin: Stdin) -> Option<Text>;
+    /// Runs the code of an `Action::Script`.
+    fn run_script(&mut self, script: TextRef, args: Vec<Text>, stdin: Stdin) -> Text;
+}
+
+/// Runs a builtin, workgate itself, or a program from the tables.
+pub fn run_program(shell: &mut impl Shell, argv: &[TextRef], stdin: Stdin) -> Text {
+    let Some((&path, args)) = argv.split_first() else {
+        return Text::default();
+    };
+    if let Some(name) = path.known()
+        && let Some(printed) = shell.builtin(name, args, stdin)
+    {
+        return printed;
+    }
+    let program = path.basename();
+    shell.recorder().origin.program = program.to_string();
+    if program.view() == "workgate" {
+        let folder = shell.folder().clone();
+        shell.recorder().own_command(args, folder);
+        return Text::unknown();
+    }
+    let actions = match override_for(shell.context(), &program, args) {
+        Some(declared) if declared.writes => vec![Action::Write(Kind::Tree, HERE.into())],
+        Some(_) => Vec::new(),
+        None => with_surroundings(shell, stdin, |around| programs::actions(path, args, around)),
+    };
+    let printed = perform_all(shell, actions, stdin);
+    shell.recorder().note_program();
+    printed.unwrap_or_else(|| Text::unknown() + "\n")
+}
+
+/// Records a write to a path as it was given, relative to the working folder.
+pub fn write(shell: &mut impl Shell, kind: Kind, path: &Text, name_inside: Option<Text>) {
+    let bytes = path.len() + shell.folder().len();
+    if path.is_empty() || !shell.recorder().spend(bytes) {
+        return;
+    }
+    let path = shell.folder().join(path);
+    shell.recorder().write(kind, path, name_inside);
+}
+
+/// Runs `step` one level deeper, unless that is past the limit.
+pub fn nested<S: Shell>(shell: &mut S, step: impl FnOnce(&mut S) -> Text) -> Text {
+    if !shell.recorder().descend() {
+        return Text::default();
+    }
+    let printed = step(shell);
+    shell.recorder().ascend();
+    if !shell.recorder().spend(printed.len()) {
+        return Text::default();
+    }
+    printed
+}
+
+/// The config's `[commands]`: the longest match decides.
+fn override_for<'c>(
+    context: &'c Context,
+    program: &Text,
+    args: &[TextRef],
+) -> Option<&'c Override> {
+    let matching = context
+        .overrides
+        .iter()
+        .filter(|declared| declared.matches(program, args));
+    matching.max_by_key(|declared| (declared.words.len(), declared.writes))
+}
+
+impl Override {
+    fn matches(&self, program: &Text, args: &[TextRef]) -> bool {
+        let words: Vec<TextRef> = self.words.iter().map(TextRef::from).collect();
+        let Some((path, leading_args)) = words.split_first() else {
+            return false;
+        };
+        path.basename() == *program && args.starts_with(leading_args)
+    }
+}
+
+fn with_surroundings(
+    shell: &impl Shell,
+    stdin: Stdin,
+    describe: impl FnOnce(Surroundings) -> Vec<Action>,
+) -> Vec<Action> {
+    describe(Surroundings {
+        stdin,
+        folder: shell.folder().view(),
+        variable: &|name| shell.variable(name),
+        checkout: &shell.context().checkout,
+    })
+}
+
+/// Returns what the actions print, if any of them says.
+fn perform_all(shell: &mut impl Shell, actions: Vec<Action>, stdin: Stdin) -> Option<Text> {
+    let origin = shell.recorder().origin.clone();
+    let mut all_printed: Option<Text> = None;
+    for action in actions {
+        if let Some(printed) = perform(shell, action, stdin) {
+            all_printed.get_or_insert_default().append(printed);
+            // It may have run other commands, which are not the origin of the next action.
+            shell.recorder().origin.clone_from(&origin);
+        }
+    }
+    all_printed
+}
+
+fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text> {
+    match action {
+        Action::Write(kind, path) => write(shell, kind, &path, None),
+        Action::WriteInto { kind, path, name } => write(shell, kind, &path, Some(name)),
+        Action::Opaque => shell.recorder().opaque(),
+        Action::PastLimit(limit) => shell.recorder().exceed(limit),
+        // Nothing reads the output of the outermost shell, and a heredoc can be large.
+        Action::PrintInput if shell.recorder().is_outermost() => {}
+        Action::PrintInput => return Some(stdin.unwrap_or(TextRef::UNKNOWN).into()),
+        Action::Print(printed) => return Some(printed),
+        Action::Run(argv) => {
+            let argv: Vec<TextRef> = argv.iter().map(Text::view).collect();
+            return Some(shell.in_subshell(|shell| run_program(shell, &argv, stdin)));
+        }
+        Action::Script { text, args } => {
+            // A script that came on standard input has used it up.
+            let stdin = stdin.filter(|stdin| *stdin != text.view());
+            return Some(shell.in_subshell(|shell| shell.run_script(text.view(), args, stdin)));
+        }
+        Action::Evaluate {
+            language,
+            code,
+            argv,
+        } => return evaluate(shell, language, &code, &argv, stdin),
+        Action::Within {
+            folder,
+            variables,
+            actions,
+        } => {
+            return Some(shell.in_subshell(|shell| {
+                shell.enter(folder.view());
+                set_variables(shell, variables);
+                perform_all(shell, actions, stdin).unwrap_or_else(Text::unknown)
+            }));
+        }
+    }
+    None
+}
+
+fn evaluate(
+    shell: &mut impl Shell,
+    language: Language,
+    code: &Code,
+    argv: &[Text],
+    stdin: Stdin,
+) -> Option<Text> {
+    let source = match code {
+        Code::Given(source) => source.view(),
+        Code::Input => stdin.unwrap_or(TextRef::UNKNOWN),
+    };
+    let actions = with_surroundings(shell, stdin, |around| {
+        inline::actions(language, source, argv, around)
+    });
+    perform_all(shell, actions, stdin)
+}
+
+fn set_variables(shell: &mut impl Shell, variables: Vec<(Text, Text)>) {
+    for (name, value) in variables {
+        if let Some(name) = name.known() {
+            shell.set_variable(name, value);
+        }
+    }
+}
