@@ -2,10 +2,11 @@
 
 use super::Kind::{self, Entry, File, Remove};
 use super::{Context, Effects};
-use crate::model::text;
+use crate::model::text::TextRef;
 use serde_json::Value;
 
-/// Editing tools of the reference filesystem server, Desktop Commander, Serena, JetBrains and the text editor server.
+/// Editing tools of the reference filesystem server, Desktop Commander, Serena, JetBrains
+/// and the text editor server.
 #[rustfmt::skip]
 const WRITERS: &[(&str, Kind)] = &[
     ("write_file edit_file create_directory edit_block write_pdf", File),
@@ -19,45 +20,66 @@ const WRITERS: &[(&str, Kind)] = &[
 ];
 const PATH_ARGUMENTS: &str =
     "path file_path filePath relative_path pathInProject source destination";
-const READERS: &str = "read_file read_text_file read_media_file read_multiple_files list_directory \
-    list_directory_with_sizes directory_tree search_files get_file_info list_allowed_directories list_dir find_file \
-    find_symbol find_referencing_symbols get_symbols_overview search_for_pattern get_file_text_by_path";
+const READERS: &str = "read_file read_text_file read_media_file read_multiple_files \
+    list_directory list_directory_with_sizes directory_tree search_files get_file_info \
+    list_allowed_directories list_dir find_file find_symbol find_referencing_symbols \
+    get_symbols_overview search_for_pattern get_file_text_by_path";
 
 pub fn classify(name: &str, input: &Value, context: &Context, effects: &mut Effects) {
-    // Gemini CLI joins the server's name to the tool's with one underscore, and the others with two.
-    let joint = if name.starts_with("mcp__") { "__" } else { "_" };
-    let lists = |tools: &str| {
-        tools.split(' ').any(|tool| {
-            name.strip_suffix(tool)
-                .is_some_and(|it| it.ends_with(joint))
-        })
+    let Some((arguments, kind)) = as_writer(name, input, context) else {
+        if !is_among(READERS, name) {
+            effects.note_opaque(name, name);
+        }
+        return;
     };
-    let (arguments, kind) = match (
-        context.tools.get(name),
-        WRITERS.iter().find(|(names, _)| lists(names)),
-    ) {
-        (Some(argument), _) => (argument.as_str(), File),
-        // A tool of the same name that takes a repository, as GitHub's `delete_file` does, works on a remote one.
-        (None, Some(&(_, kind))) if input.get("repo").is_none() => (PATH_ARGUMENTS, kind),
-        _ if lists(READERS) => return,
-        _ => ("", File),
-    };
-    let values = arguments
-        .split(' ')
-        .filter_map(|argument| input.get(argument));
-    let values = values.flat_map(|value| {
-        value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice)
-    });
-    let paths: Vec<&str> = values.filter_map(Value::as_str).collect();
+    let paths = strings_at(arguments, input);
     if paths.is_empty() {
         effects.note_opaque(name, name);
     }
+    let (folder, home) = (TextRef::from(&context.folder), TextRef::from(&context.home));
     for path in paths {
-        let path = path
-            .strip_prefix("~/")
-            .map_or_else(|| path.to_owned(), |rest| text::join(&context.home, rest));
-        effects.add_tool_write(name, kind, text::join(&context.folder, &path));
+        let path = match TextRef::from(path).split_first_name() {
+            Some((first, rest)) if first == "~" => home.join(rest),
+            _ => path.into(),
+        };
+        effects.add_tool_write(name, kind, folder.join(&path));
     }
+}
+
+/// For a tool that writes, the names of its path arguments and what it does to them.
+fn as_writer<'c>(name: &str, input: &Value, context: &'c Context) -> Option<(&'c str, Kind)> {
+    if let Some(argument) = context.tools.get(name) {
+        return Some((argument, File));
+    }
+    // A namesake that takes a repository, as GitHub's `delete_file` does, works on a remote one.
+    if input.get("repo").is_some() {
+        return None;
+    }
+    let (_, kind) = WRITERS.iter().find(|(tools, _)| is_among(tools, name))?;
+    Some((PATH_ARGUMENTS, *kind))
+}
+
+fn is_among(tools: &str, full_name: &str) -> bool {
+    // Gemini CLI joins the server's name to the tool's with one underscore, and others with two.
+    let joint = if full_name.starts_with("mcp__") {
+        "__"
+    } else {
+        "_"
+    };
+    let mut servers = tools
+        .split(' ')
+        .filter_map(|tool| full_name.strip_suffix(tool));
+    servers.any(|server| server.ends_with(joint))
+}
+
+fn strings_at<'i>(arguments: &str, input: &'i Value) -> Vec<&'i str> {
+    let mut strings = Vec::new();
+    for argument in arguments.split(' ') {
+        match input.get(argument) {
+            Some(Value::String(one)) => strings.push(one.as_str()),
+            Some(Value::Array(many)) => strings.extend(many.iter().filter_map(Value::as_str)),
+            _ => {}
+        }
+    }
+    strings
 }

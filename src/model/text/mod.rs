@@ -12,7 +12,7 @@ mod path;
 mod search;
 
 pub use glob::Relation;
-pub use leftovers::*;
+pub use leftovers::{DEEP, components, relation};
 use std::fmt;
 use std::ops::Add;
 

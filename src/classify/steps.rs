@@ -1,0 +1,69 @@
+//! Adding steps to a call's effects, and bounding them.
+
+use super::{Effects, Kind, Limit, Opaque, Step, Write};
+use crate::model::limits;
+use crate::model::text::Text;
+
+impl Effects {
+    pub(super) fn past(limit: Limit) -> Self {
+        Self {
+            steps: vec![Step::PastLimit(limit)],
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn add_tool_write(&mut self, tool: &str, kind: Kind, path: Text) {
+        self.steps.push(Step::Write(Write {
+            kind,
+            path,
+            name_inside: None,
+            by: tool.into(),
+            program: tool.into(),
+        }));
+    }
+
+    /// One stands for all that follow it, up to the next work command.
+    pub(super) fn note_opaque(&mut self, by: &str, program: &str) {
+        let latest = self
+            .steps
+            .iter()
+            .rfind(|step| !matches!(step, Step::Write(_)));
+        if matches!(latest, Some(Step::Opaque(_))) {
+            return;
+        }
+        self.steps.push(Step::Opaque(Opaque {
+            by: by.into(),
+            program: program.into(),
+        }));
+    }
+
+    /// Each step costs the later stages some I/O, so their number and size are bounded here.
+    pub(super) fn bounded(mut self) -> Self {
+        if let Some((index, limit)) = self.first_excess() {
+            self.steps.truncate(index);
+            self.steps.push(Step::PastLimit(limit));
+        }
+        for step in &mut self.steps {
+            match step {
+                Step::Write(write) => write.path.truncate(limits::PATH_BYTES),
+                Step::Workgate(command) => command.folder.truncate(limits::PATH_BYTES),
+                Step::Opaque(_) | Step::PastLimit(_) => {}
+            }
+        }
+        self
+    }
+
+    /// Where the steps become too many, and by which limit.
+    fn first_excess(&self) -> Option<(usize, Limit)> {
+        let mut own_commands = 0;
+        for (index, step) in self.steps.iter().enumerate() {
+            if matches!(step, Step::Workgate(_)) {
+                own_commands += 1;
+            }
+            if own_commands > limits::OWN_COMMANDS {
+                return Some((index, Limit::OwnCommands));
+            }
+        }
+        (self.steps.len() > limits::WRITES).then_some((limits::WRITES, Limit::Writes))
+    }
+}
