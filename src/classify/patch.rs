@@ -7,8 +7,8 @@
 //! update = "*** Update File: " path ["*** Move to: " path] (("@@" | " " | "+" | "-") line)*
 //! ```
 //!
-//! A header may be indented, except inside an update, where an indented line is context. Other lines are skipped,
-//! which covers the heredoc wrapper that Codex allows. Paths are literal.
+//! A header may be indented, except inside an update, where an indented line is context. Other
+//! lines are skipped, which covers the heredoc wrapper that Codex allows. Paths are literal.
 
 use super::Kind;
 
@@ -21,10 +21,7 @@ pub fn targets(patch: &str) -> Vec<(Kind, &str)> {
         } else {
             line.trim()
         };
-        let Some((header, path)) = line
-            .strip_prefix("*** ")
-            .and_then(|line| line.split_once(": "))
-        else {
+        let Some((header, path)) = as_header(line) else {
             continue;
         };
         let kind = match header {
@@ -36,4 +33,8 @@ pub fn targets(patch: &str) -> Vec<(Kind, &str)> {
         targets.push((kind, path));
     }
     targets
+}
+
+fn as_header(line: &str) -> Option<(&str, &str)> {
+    line.strip_prefix("*** ")?.split_once(": ")
 }

@@ -1,37 +1,29 @@
-//! Lowers statements.
+//! Lowers the parser's statements to our nodes.
 
 use super::Lowering;
-use crate::classify::bash::ast::{
-    Assignment, Link, Node, Operation, Part, Redirect, RedirectKind, Value, Word,
-};
+use super::parameters::variable;
+use crate::classify::bash::ast::{Assignment, Link, Node, Redirect, RedirectKind, Value, Word};
 use shuck_ast::{
     self as shuck, BinaryOp, BuiltinCommand, Command, CompoundCommand, ConditionalExpr, Stmt,
     StmtSeq,
 };
 use std::rc::Rc;
 
+const NOTHING: Node = Node::Sequence(Vec::new());
+
 impl Lowering<'_> {
     pub(super) fn sequence(&self, sequence: &StmtSeq) -> Node {
-        Node::Sequence(
-            sequence
-                .stmts
-                .iter()
-                .map(|statement| self.statement(statement))
-                .collect(),
-        )
+        let nodes = sequence.stmts.iter().map(|each| self.statement(each));
+        Node::Sequence(nodes.collect())
     }
 
     pub(super) fn statement(&self, statement: &Stmt) -> Node {
         let mut node = self.command(&statement.command);
         if !statement.redirects.is_empty() {
-            let redirects = statement
-                .redirects
-                .iter()
-                .map(|each| self.redirect(each, &statement.command))
-                .collect();
+            let lower = |redirect| self.redirect(redirect, &statement.command);
             node = Node::Redirected {
                 body: Box::new(node),
-                redirects,
+                redirects: statement.redirects.iter().map(lower).collect(),
             };
         }
         match statement.terminator {
@@ -42,43 +34,44 @@ impl Lowering<'_> {
 
     fn command(&self, command: &Command) -> Node {
         match command {
-            Command::Simple(simple) => Node::Command {
-                assignments: simple
-                    .assignments
-                    .iter()
-                    .map(|each| self.assignment(each))
-                    .collect(),
-                words: self.words([&simple.name].into_iter().chain(&simple.args)),
-                source: self.excerpt(simple.span),
-            },
+            Command::Simple(simple) => self.simple(simple),
             Command::Builtin(BuiltinCommand::Exit(shuck::ExitCommand { code, .. }))
             | Command::Builtin(BuiltinCommand::Return(shuck::ReturnCommand { code, .. })) => {
                 Node::Sequence(vec![Node::Words(self.words(code)), Node::Exit])
             }
             Command::Builtin(_) => Node::Exit,
             Command::Decl(clause) => {
-                let operands = clause.operands.iter().filter_map(|operand| match operand {
-                    shuck::DeclOperand::Assignment(each) => {
-                        Some(Node::Declare(vec![self.assignment(each)]))
-                    }
-                    shuck::DeclOperand::Dynamic(word) => Some(Node::Words(vec![self.word(word)])),
-                    _ => None,
-                });
-                Node::Sequence(operands.collect())
+                let nodes = clause.operands.iter().filter_map(|it| self.declared(it));
+                Node::Sequence(nodes.collect())
             }
             Command::Binary(binary) => self.binary(binary),
             Command::Compound(compound) => self.compound(compound),
-            Command::Function(function) => Node::Function {
-                name: function
-                    .header
-                    .entries
-                    .first()
-                    .map(|entry| self.text(entry.word.span))
-                    .unwrap_or("")
-                    .into(),
-                body: Rc::new(self.statement(&function.body)),
-            },
+            Command::Function(function) => {
+                let name = function.header.entries.first();
+                let name = name.map(|entry| self.text(entry.word.span));
+                Node::Function {
+                    name: name.unwrap_or_default().into(),
+                    body: Rc::new(self.statement(&function.body)),
+                }
+            }
             Command::AnonymousFunction(function) => self.statement(&function.body),
+        }
+    }
+
+    fn simple(&self, command: &shuck::SimpleCommand) -> Node {
+        let assignments = command.assignments.iter().map(|it| self.assignment(it));
+        Node::Command {
+            assignments: assignments.collect(),
+            words: self.words([&command.name].into_iter().chain(&command.args)),
+            source: self.excerpt(command.span),
+        }
+    }
+
+    fn declared(&self, operand: &shuck::DeclOperand) -> Option<Node> {
+        match operand {
+            shuck::DeclOperand::Assignment(it) => Some(Node::Declare(vec![self.assignment(it)])),
+            shuck::DeclOperand::Dynamic(word) => Some(Node::Words(vec![self.word(word)])),
+            _ => None,
         }
     }
 
@@ -105,85 +98,29 @@ impl Lowering<'_> {
     }
 
     fn compound(&self, compound: &CompoundCommand) -> Node {
-        let nothing = || Node::Sequence(Vec::new());
-        let branch = |condition, then, otherwise| Node::If {
-            condition: Box::new(self.sequence(condition)),
-            then: Box::new(self.sequence(then)),
-            otherwise: Box::new(otherwise),
-        };
-        let each = |name: &str, words, body| Node::For {
-            name: name.into(),
-            words,
-            body: Box::new(self.sequence(body)),
-        };
         let substitutions = |span| Node::Words(vec![self.expansions_in(self.text(span))]);
         match compound {
-            CompoundCommand::If(it) => {
-                let last = it
-                    .else_branch
-                    .as_ref()
-                    .map_or_else(nothing, |body| self.sequence(body));
-                let rest = it
-                    .elif_branches
-                    .iter()
-                    .rfold(last, |rest, (condition, then)| {
-                        branch(condition, then, rest)
-                    });
-                branch(&it.condition, &it.then_branch, rest)
+            CompoundCommand::If(it) => self.if_chain(it),
+            CompoundCommand::While(it) => self.branch(&it.condition, &it.body, NOTHING),
+            CompoundCommand::Until(it) => self.branch(&it.condition, &it.body, NOTHING),
+            CompoundCommand::For(it) => self.for_loop(it),
+            CompoundCommand::Foreach(it) => {
+                self.each(&it.variable, self.words(&it.words), &it.body)
             }
-            CompoundCommand::While(it) => branch(&it.condition, &it.body, nothing()),
-            CompoundCommand::Until(it) => branch(&it.condition, &it.body, nothing()),
-            CompoundCommand::For(it) => {
-                let arguments = || {
-                    vec![vec![Part::Variable {
-                        name: "@".into(),
-                        operation: Operation::All,
-                    }]]
-                };
-                let words = it
-                    .words
-                    .as_ref()
-                    .map_or_else(arguments, |words| self.words(words));
-                each(
-                    it.targets
-                        .first()
-                        .map_or("", |target| self.text(target.span)),
-                    words,
-                    &it.body,
-                )
-            }
-            CompoundCommand::Foreach(it) => each(&it.variable, self.words(&it.words), &it.body),
-            CompoundCommand::Select(it) => each(&it.variable, self.words(&it.words), &it.body),
+            CompoundCommand::Select(it) => self.each(&it.variable, self.words(&it.words), &it.body),
             CompoundCommand::Repeat(it) => self.sequence(&it.body),
-            CompoundCommand::ArithmeticFor(it) => Node::Sequence(vec![
-                substitutions(it.left_paren_span.merge(it.right_paren_span)),
-                self.sequence(&it.body),
-            ]),
-            CompoundCommand::Case(it) => {
-                let patterns = it
-                    .cases
-                    .iter()
-                    .flat_map(|case| &case.patterns)
-                    .map(|pattern| self.pattern(pattern));
-                let words =
-                    Node::Words([self.word(&it.word)].into_iter().chain(patterns).collect());
-                Node::Sequence(vec![
-                    words,
-                    Node::Case(
-                        it.cases
-                            .iter()
-                            .map(|case| self.sequence(&case.body))
-                            .collect(),
-                    ),
-                ])
+            CompoundCommand::ArithmeticFor(it) => {
+                let heading = it.left_paren_span.merge(it.right_paren_span);
+                Node::Sequence(vec![substitutions(heading), self.sequence(&it.body)])
             }
+            CompoundCommand::Case(it) => self.case(it),
             CompoundCommand::Subshell(body) => Node::Subshell(Box::new(self.sequence(body))),
             CompoundCommand::BraceGroup(body) => self.sequence(body),
             CompoundCommand::Arithmetic(it) => substitutions(it.span),
-            CompoundCommand::Time(it) => it
-                .command
-                .as_ref()
-                .map_or_else(nothing, |timed| self.statement(timed)),
+            CompoundCommand::Time(it) => match &it.command {
+                Some(timed) => self.statement(timed),
+                None => NOTHING,
+            },
             CompoundCommand::Conditional(it) => Node::Words(vec![self.test(&it.expression)]),
             CompoundCommand::Coproc(it) => Node::Background(Box::new(self.statement(&it.body))),
             CompoundCommand::Always(it) => Node::Sequence(vec![
@@ -193,13 +130,61 @@ impl Lowering<'_> {
         }
     }
 
+    fn branch(&self, condition: &StmtSeq, then: &StmtSeq, otherwise: Node) -> Node {
+        Node::If {
+            condition: Box::new(self.sequence(condition)),
+            then: Box::new(self.sequence(then)),
+            otherwise: Box::new(otherwise),
+        }
+    }
+
+    /// Each `elif` is an `if` in the `else` of the one before.
+    fn if_chain(&self, command: &shuck::IfCommand) -> Node {
+        let mut otherwise = match &command.else_branch {
+            Some(body) => self.sequence(body),
+            None => NOTHING,
+        };
+        for (condition, then) in command.elif_branches.iter().rev() {
+            otherwise = self.branch(condition, then, otherwise);
+        }
+        self.branch(&command.condition, &command.then_branch, otherwise)
+    }
+
+    fn each(&self, name: &str, words: Vec<Word>, body: &StmtSeq) -> Node {
+        Node::For {
+            name: name.into(),
+            words,
+            body: Box::new(self.sequence(body)),
+        }
+    }
+
+    fn for_loop(&self, command: &shuck::ForCommand) -> Node {
+        let name = command.targets.first().map(|target| self.text(target.span));
+        let words = match &command.words {
+            Some(words) => self.words(words),
+            None => vec![vec![variable("@")]],
+        };
+        self.each(name.unwrap_or_default(), words, &command.body)
+    }
+
+    fn case(&self, command: &shuck::CaseCommand) -> Node {
+        let mut words = vec![self.word(&command.word)];
+        let mut arms = Vec::new();
+        for arm in &command.cases {
+            words.extend(arm.patterns.iter().map(|pattern| self.pattern(pattern)));
+            arms.push(self.sequence(&arm.body));
+        }
+        Node::Sequence(vec![Node::Words(words), Node::Case(arms)])
+    }
+
+    /// All the words of a `[[ … ]]`, as one.
     fn test(&self, test: &ConditionalExpr) -> Word {
         match test {
-            ConditionalExpr::Binary(it) => self
-                .test(&it.left)
-                .into_iter()
-                .chain(self.test(&it.right))
-                .collect(),
+            ConditionalExpr::Binary(it) => {
+                let mut word = self.test(&it.left);
+                word.extend(self.test(&it.right));
+                word
+            }
             ConditionalExpr::Unary(it) => self.test(&it.expr),
             ConditionalExpr::Parenthesized(it) => self.test(&it.expr),
             ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => self.word(word),
@@ -234,21 +219,11 @@ impl Lowering<'_> {
             Input | DupInput => RedirectKind::Read,
             HereDoc | HereDocStrip | HereString => RedirectKind::Text,
         };
-        let word = match (&redirect.target, command) {
-            (shuck::RedirectTarget::Heredoc(heredoc), _) => self.heredoc(heredoc),
-            // zsh's `>! file` is parsed as a redirect to `!` and one more argument.
-            (shuck::RedirectTarget::Word(word), Command::Simple(simple))
-                if self.text(word.span) == "!" =>
-            {
-                self.word(
-                    simple
-                        .args
-                        .iter()
-                        .find(|arg| arg.span.start.offset() > word.span.end.offset())
-                        .unwrap_or(word),
-                )
+        let word = match &redirect.target {
+            shuck::RedirectTarget::Heredoc(heredoc) => self.heredoc(heredoc),
+            shuck::RedirectTarget::Word(word) => {
+                self.word(self.after_bang(word, command).unwrap_or(word))
             }
-            (shuck::RedirectTarget::Word(word), _) => self.word(word),
         };
         Redirect {
             kind,
@@ -256,5 +231,24 @@ impl Lowering<'_> {
             word,
             source: self.excerpt(redirect.span),
         }
+    }
+
+    /// zsh's `>! file` is parsed as a redirect to `!` and one more argument, which this returns.
+    fn after_bang<'c>(
+        &self,
+        target: &shuck::Word,
+        command: &'c Command,
+    ) -> Option<&'c shuck::Word> {
+        let Command::Simple(simple) = command else {
+            return None;
+        };
+        if self.text(target.span) != "!" {
+            return None;
+        }
+        let bang_end = target.span.end.offset();
+        simple
+            .args
+            .iter()
+            .find(|arg| arg.span.start.offset() > bang_end)
     }
 }

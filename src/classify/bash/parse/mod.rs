@@ -1,6 +1,7 @@
 //! From shell text to our own tree. This module is the only one that names the parser crate.
 
 mod commands;
+mod parameters;
 mod respell;
 mod words;
 
@@ -12,8 +13,16 @@ use shuck_ast::Span;
 use shuck_parser::parser::{ParseResult, Parser};
 use shuck_parser::{ShellDialect, ShellProfile};
 
-/// Parser steps. Its default stops at about 25,000 commands; time is bounded elsewhere, so this only bounds memory.
+/// Parser steps. Its default stops at about 25,000 commands; time is bounded elsewhere, so this
+/// only bounds memory.
 const FUEL: usize = 400_000;
+/// The words and signs at which the parser recurses.
+const OPENERS: [&str; 6] = ["(", "{", "`", "time", "coproc", "function"];
+const TAME_BYTES: usize = 2048;
+const TAME_OPENERS: usize = 12;
+/// How many ends of commands before a syntax error are tried as the end of the script.
+const MOST_RETRIES: usize = 16;
+const EXCERPT_BYTES: usize = 200;
 
 pub fn parse(source: TextRef) -> Node {
     parse_nested(source.marked(), 0)
@@ -21,87 +30,91 @@ pub fn parse(source: TextRef) -> Node {
 
 /// Too short and flat to reach the holes in the parser's own limits.
 pub fn is_tame(source: TextRef) -> bool {
-    let source = source.marked();
-    let nesting = || {
-        ["(", "{", "`", "time", "coproc", "function"]
-            .iter()
-            .map(|opener| source.matches(opener).count())
-    };
-    source.len() <= 2048 && nesting().sum::<usize>() <= 12
+    if source.len() > TAME_BYTES {
+        return false;
+    }
+    let counts = OPENERS.map(|opener| source.marked().matches(opener).count());
+    counts.iter().sum::<usize>() <= TAME_OPENERS
 }
 
 fn parse_nested(source: &str, depth: usize) -> Node {
     if depth > limits::DEPTH {
         return Node::PastLimit(Limit::Depth);
     }
-    let lower =
-        |source: &str, parsed: &ParseResult| Lowering { source, depth }.sequence(&parsed.file.body);
-    if let Some(balanced) =
-        respell::case_patterns(source).map(|balanced| respell::rejected_forms(&balanced))
-        && let parsed = parse_as(&balanced, ShellDialect::Bash)
-        && parsed.is_ok()
+    // This goes first, as the parser misreads these patterns without reporting an error.
+    if let Some(balanced) = respell::case_patterns(source)
+        && let respelled = respell::rejected_forms(&balanced)
+        && let Some(node) = try_parse(&respelled, ShellDialect::Bash, depth)
     {
-        return lower(&balanced, &parsed);
+        return node;
     }
-    let as_bash = parse_as(source, ShellDialect::Bash);
-    if as_bash.is_ok() {
-        return lower(source, &as_bash);
+    let parsed = parse_as(source, ShellDialect::Bash);
+    let lowering = Lowering { source, depth };
+    if parsed.is_ok() {
+        return lowering.sequence(&parsed.file.body);
     }
-    if hit_own_limit(&as_bash) {
-        return Node::Sequence(vec![
-            lower(source, &as_bash),
-            Node::PastLimit(Limit::Parser),
-        ]);
+    if hit_own_limit(&parsed) {
+        let so_far = lowering.sequence(&parsed.file.body);
+        return Node::Sequence(vec![so_far, Node::PastLimit(Limit::Parser)]);
     }
-    let respelled = respell::rejected_forms(source);
-    // The parser finds the end of `$(…)` more surely than that of `<(…)`, and both run their commands.
-    let without_processes = respelled
-        .replace("<(", "/dev/fd/$( ")
-        .replace(" >(", " /dev/fd/$( ");
-    for (text, dialect) in [
-        (&respelled, ShellDialect::Bash),
-        (&respelled, ShellDialect::Zsh),
-        (&without_processes, ShellDialect::Bash),
-    ] {
-        let parsed = parse_as(text, dialect);
-        if parsed.is_ok() {
-            return lower(text, &parsed);
-        }
+    if let Some(node) = parse_respelled(source, depth) {
+        return node;
     }
-    Node::Sequence(vec![
-        around_error(source, &as_bash, depth),
-        Node::SyntaxError,
-    ])
+    Node::Sequence(vec![around_error(&lowering, &parsed), Node::SyntaxError])
 }
 
-/// The parser drops the whole line that holds an error. This also saves the commands on it that come before.
-fn around_error(source: &str, parsed: &ParseResult, depth: usize) -> Node {
-    let error_at = parsed
-        .diagnostics
-        .first()
-        .map_or(0, |problem| problem.span.start.offset());
-    let ends = source[..source.floor_char_boundary(error_at + 1)]
-        .rmatch_indices([';', '&', '|', '\n'])
-        .take(16);
-    let whole = |(end, _)| {
-        Some((end, parse_as(&source[..end], ShellDialect::Bash))).filter(|(_, start)| start.is_ok())
-    };
-    let (end, start) = ends.into_iter().find_map(whole).unzip();
-    let after = parsed
-        .file
-        .body
-        .stmts
-        .iter()
-        .filter(|statement| statement.span.start.offset() >= end.unwrap_or(0));
-    let statements = start
-        .iter()
-        .flat_map(|start| &start.file.body.stmts)
-        .chain(after);
-    Node::Sequence(
-        statements
-            .map(|statement| Lowering { source, depth }.statement(statement))
-            .collect(),
-    )
+fn try_parse(source: &str, dialect: ShellDialect, depth: usize) -> Option<Node> {
+    let parsed = parse_as(source, dialect);
+    let lowering = Lowering { source, depth };
+    parsed.is_ok().then(|| lowering.sequence(&parsed.file.body))
+}
+
+fn parse_respelled(source: &str, depth: usize) -> Option<Node> {
+    let respelled = respell::rejected_forms(source);
+    for dialect in [ShellDialect::Bash, ShellDialect::Zsh] {
+        if let Some(node) = try_parse(&respelled, dialect, depth) {
+            return Some(node);
+        }
+    }
+    let without_processes = respell::process_substitutions(&respelled);
+    try_parse(&without_processes, ShellDialect::Bash, depth)
+}
+
+/// The parser drops the whole line that holds an error. This saves the commands before it too.
+fn around_error(lowering: &Lowering, parsed: &ParseResult) -> Node {
+    let first_problem = parsed.diagnostics.first();
+    let error_at = first_problem.map_or(0, |problem| problem.span.start.offset());
+    let mut nodes = Vec::new();
+    let mut saved_up_to = 0;
+    if let Some((end, start)) = longest_valid_start(lowering.source, error_at) {
+        nodes.extend(
+            start
+                .file
+                .body
+                .stmts
+                .iter()
+                .map(|it| lowering.statement(it)),
+        );
+        saved_up_to = end;
+    }
+    for statement in &parsed.file.body.stmts {
+        if statement.span.start.offset() >= saved_up_to {
+            nodes.push(lowering.statement(statement));
+        }
+    }
+    Node::Sequence(nodes)
+}
+
+fn longest_valid_start(source: &str, error_at: usize) -> Option<(usize, ParseResult)> {
+    let up_to_error = &source[..source.floor_char_boundary(error_at + 1)];
+    let command_ends = up_to_error.rmatch_indices([';', '&', '|', '\n']);
+    for (end, _) in command_ends.take(MOST_RETRIES) {
+        let parsed = parse_as(&source[..end], ShellDialect::Bash);
+        if parsed.is_ok() {
+            return Some((end, parsed));
+        }
+    }
+    None
 }
 
 fn parse_as(source: &str, dialect: ShellDialect) -> ParseResult {
@@ -117,7 +130,8 @@ fn hit_own_limit(parsed: &ParseResult) -> bool {
         .any(|problem| signs.iter().any(|sign| problem.message.contains(sign)))
 }
 
-/// Converts the parser's tree. Text is always read from byte spans, as the parser's own unquoting is unreliable.
+/// Converts the parser's tree. Text is always read from byte spans, as the parser's own unquoting
+/// is unreliable.
 struct Lowering<'a> {
     source: &'a str,
     depth: usize,
@@ -133,8 +147,12 @@ impl Lowering<'_> {
     /// The start of a command's text, for showing to a person.
     fn excerpt(&self, span: Span) -> String {
         let text = self.text(span).trim_end_matches(['&', '|', ';']).trim();
-        let shown = &text[..text.floor_char_boundary(200)];
-        let shown = shown.lines().next().unwrap_or_default();
-        TextRef::from(shown).to_string() + if shown.len() < text.len() { "…" } else { "" }
+        let start = &text[..text.floor_char_boundary(EXCERPT_BYTES)];
+        let first_line = start.lines().next().unwrap_or_default();
+        let mut shown = TextRef::from(first_line).to_string();
+        if first_line.len() < text.len() {
+            shown.push('…');
+        }
+        shown
     }
 }

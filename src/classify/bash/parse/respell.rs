@@ -1,62 +1,87 @@
-//! Valid bash that the parser gets wrong, written another way. Quoted text that looks like it changes too.
+//! Valid bash that the parser gets wrong, written another way.
+//!
+//! The new form has the same commands and targets. Quoted text that looks like it changes too.
 
-/// Inside a substitution, the parser can take the `)` of a `case` pattern for the end, and not notice. Shells also
-/// accept `(pattern)`, which keeps the brackets balanced.
+/// Inside a substitution, the parser can take the `)` of a `case` pattern for the end, and not
+/// notice. Shells also accept `(pattern)`, which keeps the brackets balanced.
 pub fn case_patterns(source: &str) -> Option<String> {
-    if !source.contains("esac")
-        || !["$(", "<(", ">("]
-            .iter()
-            .any(|opener| source.contains(opener))
-    {
+    let has = |piece| source.contains(piece);
+    let is_at_risk = has("esac") && (has("$(") || has("<(") || has(">("));
+    if !is_at_risk {
         return None;
     }
     let mut text = String::with_capacity(source.len());
-    let (mut in_heading, mut expects_pattern) = (false, false);
+    // The heading is `case word in`.
+    let mut in_heading = false;
+    let mut expects_pattern = false;
     for piece in source.split_inclusive([' ', '\t', '\n', ';']) {
         let word = piece.trim_end();
         if expects_pattern && !word.is_empty() && word != "&" {
-            text.extend(
-                (!word.starts_with(['(', '#']) && !word.starts_with("esac")).then_some('('),
-            );
+            if !word.starts_with(['(', '#']) && !word.starts_with("esac") {
+                text.push('(');
+            }
             expects_pattern = false;
         }
         text.push_str(piece);
-        expects_pattern |= text.ends_with(";;") || (in_heading && word == "in");
-        in_heading = (in_heading && word != "in" && !piece.ends_with('\n'))
-            || word.rsplit('(').next() == Some("case");
+        if text.ends_with(";;") || (in_heading && word == "in") {
+            expects_pattern = true;
+        }
+        if word == "case" || word.ends_with("(case") {
+            in_heading = true;
+        } else if word == "in" || piece.ends_with('\n') {
+            in_heading = false;
+        }
     }
     Some(text)
 }
 
-/// Rewrites the valid bash that the parser rejects into forms with the same commands and targets.
+/// The valid bash that the parser rejects.
 pub fn rejected_forms(source: &str) -> String {
+    let text = heredoc_ends(source);
+    let text: String = text.split_inclusive("))").map(arithmetic_shifts).collect();
+    text.replace("\\{}", "{}").replace("{\\}", "{}")
+}
+
+/// The parser finds the end of `$(…)` more surely than that of `<(…)`, and both run their commands.
+pub fn process_substitutions(source: &str) -> String {
+    let text = source.replace("<(", "/dev/fd/$( ");
+    text.replace(" >(", " /dev/fd/$( ")
+}
+
+/// Bash lets the `)` of a substitution follow a heredoc's delimiter on the same line.
+fn heredoc_ends(source: &str) -> String {
     let mut text = String::with_capacity(source.len());
-    let mut delimiter = "";
+    let mut delimiter = None;
     for line in source.split_inclusive('\n') {
-        match line.strip_prefix(delimiter) {
-            Some(rest) if !delimiter.is_empty() && rest.starts_with(')') => {
-                text.extend([delimiter, "\n", rest])
-            }
-            _ => text.push_str(line),
+        if let Some(delimiter) = delimiter
+            && let Some(rest) = line.strip_prefix(delimiter)
+            && rest.starts_with(')')
+        {
+            text.extend([delimiter, "\n", rest]);
+        } else {
+            text.push_str(line);
         }
-        if let Some((_, after)) = line.rsplit_once("<<").filter(|_| line.contains("$(")) {
-            let word = after.trim_start_matches(['-', ' ', '\'', '"', '\\']);
-            delimiter = word
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .next()
-                .unwrap_or_default();
+        if line.contains("$(")
+            && let Some((_, after)) = line.rsplit_once("<<")
+        {
+            delimiter = heredoc_delimiter(after);
         }
     }
-    // Inside `$(…)`, a shift in arithmetic is taken for a heredoc.
-    let unshift = |piece: &str| match piece.rsplit_once("((") {
+    text
+}
+
+fn heredoc_delimiter(after_operator: &str) -> Option<&str> {
+    let word = after_operator.trim_start_matches(['-', ' ', '\'', '"', '\\']);
+    let mut names = word.split(|c: char| !c.is_alphanumeric() && c != '_');
+    names.next().filter(|name| !name.is_empty())
+}
+
+/// Inside `$(…)`, a shift in arithmetic is taken for a heredoc.
+fn arithmetic_shifts(up_to_close: &str) -> String {
+    match up_to_close.rsplit_once("((") {
         Some((before, arithmetic)) if !arithmetic.contains('\n') => {
             format!("{before}(({}", arithmetic.replace("<<", ">>"))
         }
-        _ => piece.into(),
-    };
-    text.split_inclusive("))")
-        .map(unshift)
-        .collect::<String>()
-        .replace("\\{}", "{}")
-        .replace("{\\}", "{}")
+        _ => up_to_close.into(),
+    }
 }

@@ -1,7 +1,8 @@
 //! Lowers words into typed parts, removing their quotes.
 
+use super::parameters::{operand, variable};
 use super::{Lowering, parse_nested};
-use crate::classify::bash::ast::{Node, Operation, Part, Word};
+use crate::classify::bash::ast::{Node, Part, Word};
 use crate::model::text::TextRef;
 use shuck_ast::{self as shuck, HeredocBodyPart, Span, StmtSeq, WordPart};
 
@@ -35,7 +36,7 @@ impl Lowering<'_> {
 
     fn part(&self, part: &shuck::WordPartNode, quoted: bool) -> Word {
         let raw = self.text(part.span);
-        vec![match &part.kind {
+        let lowered = match &part.kind {
             WordPart::Literal(_) if quoted => Part::Literal(unquote(raw, IN_DOUBLE_QUOTES).into()),
             WordPart::Literal(_) | WordPart::ZshQualifiedGlob(_) => {
                 return bare(&without_groups(raw));
@@ -44,12 +45,10 @@ impl Lowering<'_> {
                 Part::Literal(TextRef::from(between(raw, "$'", "'")).unescaped())
             }
             WordPart::SingleQuoted { .. } => Part::Literal(between(raw, "'", "'").into()),
-            WordPart::DoubleQuoted { parts, .. } => Part::DoubleQuoted(
-                parts
-                    .iter()
-                    .flat_map(|part| self.part(part, true))
-                    .collect(),
-            ),
+            WordPart::DoubleQuoted { parts, .. } => {
+                let inside = parts.iter().flat_map(|part| self.part(part, true));
+                Part::DoubleQuoted(inside.collect())
+            }
             WordPart::Variable(name) => variable(name),
             WordPart::CommandSubstitution { body, .. } => {
                 Part::Output(self.substitution(body, part.span))
@@ -62,96 +61,45 @@ impl Lowering<'_> {
                 operand_word_ast, ..
             } => self.parameter(raw, operand_word_ast.as_deref()),
             _ => self.parameter(raw, None),
-        }]
+        };
+        vec![lowered]
     }
 
     fn substitution(&self, body: &StmtSeq, span: Span) -> Node {
         let raw = self.text(span);
-        // The parser misreads escapes inside backticks, and drops a body that it cannot parse.
+        // The parser misreads escapes inside backticks.
         if raw.starts_with('`') {
-            parse_nested(
-                &unquote(between(raw, "`", "`"), IN_HEREDOCS),
-                self.depth + 1,
-            )
-        } else if body.stmts.is_empty() {
-            parse_nested(
-                between(raw.get(1..).unwrap_or_default(), "(", ")"),
-                self.depth + 1,
-            )
-        } else {
-            self.sequence(body)
+            return self.reparse(&unquote(between(raw, "`", "`"), IN_HEREDOCS));
         }
+        // It also drops a body that it cannot parse.
+        if body.stmts.is_empty() {
+            let bracketed = raw.get(1..).unwrap_or_default();
+            return self.reparse(between(bracketed, "(", ")"));
+        }
+        self.sequence(body)
     }
 
-    /// `${name}`, `${name[index]}` or `${name OPERATOR operand}`. Any other expansion has an unknown value.
-    fn parameter(&self, raw: &str, operand: Option<&shuck::Word>) -> Part {
-        let inner = between(raw, "${", "}");
-        let name_end = inner
-            .find(|c: char| !c.is_ascii_alphanumeric() && !"_@*".contains(c))
-            .unwrap_or(inner.len());
-        let (name, rest) = inner.split_at(name_end);
-        let plain = |pattern: &str| !pattern.contains(['$', '`', '\\', '"', '\'']);
-        let operation = match (
-            rest.strip_prefix(':').unwrap_or(rest).split_at_checked(1),
-            operand,
-        ) {
-            _ if name.is_empty() => None,
-            (None, _) => return variable(name),
-            (Some(("?", message)), _) if !message.contains(['(', '`']) => return variable(name),
-            (Some(("[", "@]" | "*]")), _) => Some(Operation::All),
-            (Some(("[", index)), _) => index
-                .trim_end_matches(']')
-                .parse()
-                .ok()
-                .map(Operation::Index),
-            (Some((sign @ ("-" | "="), _)), word) => Some(Operation::Default {
-                word: word.map(|word| self.word(word)).unwrap_or_default(),
-                assign: sign == "=",
-            }),
-            (Some(("#", "#*/")), _) => Some(Operation::Basename),
-            (Some(("#", prefix)), _) if plain(prefix) => {
-                Some(Operation::WithoutPrefix(TextRef::from(prefix).globbed()))
-            }
-            (Some(("%", suffix)), _) if plain(suffix) => {
-                Some(Operation::WithoutSuffix(TextRef::from(suffix).globbed()))
-            }
-            (Some(("/", edit)), _)
-                if plain(edit) && !edit.trim_start_matches('/').starts_with(['#', '*']) =>
-            {
-                Some(Operation::Edited)
-            }
-            _ => None,
-        };
-        match operation {
-            Some(operation) => Part::Variable {
-                name: name.into(),
-                operation,
-            },
-            None => Part::Unknown(self.expansions_in(raw.get(2..).unwrap_or_default())),
-        }
+    fn reparse(&self, source: &str) -> Node {
+        parse_nested(source, self.depth + 1)
     }
 
-    /// The commands inside arithmetic or a rare expansion. Reading the text as a heredoc finds them in any grammar.
+    /// The commands inside arithmetic or a rare expansion. Reading the text as a heredoc finds them
+    /// in any grammar.
     pub(super) fn expansions_in(&self, text: &str) -> Word {
         if !text.contains("$(") && !text.contains('`') {
             return Word::new();
         }
         let end = format!("END_OF_EXPANSION_{}", self.depth);
-        vec![Part::Output(Node::Subshell(Box::new(parse_nested(
-            &format!(": <<{end}\n{text}\n{end}\n"),
-            self.depth + 1,
-        ))))]
+        let commands = self.reparse(&format!(": <<{end}\n{text}\n{end}\n"));
+        vec![Part::Output(Node::Subshell(Box::new(commands)))]
     }
 
     pub(super) fn heredoc(&self, heredoc: &shuck::Heredoc) -> Word {
-        let literal = |text: String| match heredoc.delimiter.strip_tabs {
-            true => Part::Literal(
-                text.split_inclusive('\n')
-                    .map(|line| line.trim_start_matches('\t'))
-                    .collect::<String>()
-                    .into(),
-            ),
-            false => Part::Literal(text.into()),
+        let literal = |mut text: String| {
+            if heredoc.delimiter.strip_tabs {
+                text = without_tabs(&text);
+            }
+            Part::Literal(text.into())
         };
         if !heredoc.delimiter.expands_body {
             return vec![literal(self.text(heredoc.body.span).into())];
@@ -177,49 +125,19 @@ impl Lowering<'_> {
     }
 
     fn expansions_of_stripped(&self, heredoc: &shuck::Heredoc) -> Word {
-        let lines = self.text(heredoc.body.span).split_inclusive('\n');
-        let body: String = lines.map(|line| line.trim_start_matches('\t')).collect();
+        let body = without_tabs(self.text(heredoc.body.span));
         let end = &heredoc.delimiter.cooked;
-        vec![Part::DoubleQuoted(vec![Part::Output(parse_nested(
-            &format!("cat <<{end}\n{body}{end}\n"),
-            self.depth + 1,
-        ))])]
+        let printer = self.reparse(&format!("cat <<{end}\n{body}{end}\n"));
+        vec![Part::DoubleQuoted(vec![Part::Output(printer)])]
     }
 }
 
-fn operand(parameter: &shuck::ParameterExpansion) -> Option<&shuck::Word> {
-    use shuck::{
-        BourneParameterExpansion as Bourne, ParameterExpansionSyntax as Syntax,
-        ZshExpansionOperation as Zsh,
-    };
-    match &parameter.syntax {
-        Syntax::Bourne(Bourne::Operation {
-            operand_word_ast, ..
-        }) => operand_word_ast.as_deref(),
-        Syntax::Zsh(shuck::ZshParameterExpansion {
-            operation: Some(Zsh::Defaulting {
-                operand_word_ast, ..
-            }),
-            ..
-        }) => Some(operand_word_ast),
-        _ => None,
-    }
+fn without_tabs(heredoc: &str) -> String {
+    let lines = heredoc.split_inclusive('\n');
+    lines.map(|line| line.trim_start_matches('\t')).collect()
 }
 
-fn variable(name: &str) -> Part {
-    match name {
-        "@" | "*" => Part::Variable {
-            name: "@".into(),
-            operation: Operation::All,
-        },
-        _ => Part::Variable {
-            name: name.into(),
-            operation: Operation::First,
-        },
-    }
-}
-
-fn between<'t>(raw: &'t str, open: &str, close: &str) -> &'t str {
+pub fn between<'t>(raw: &'t str, open: &str, close: &str) -> &'t str {
     raw.strip_prefix(open)
         .map_or(raw, |rest| rest.strip_suffix(close).unwrap_or(rest))
 }
@@ -228,10 +146,8 @@ fn between<'t>(raw: &'t str, open: &str, close: &str) -> &'t str {
 fn without_groups(raw: &str) -> String {
     match (raw.split_once('('), raw.rsplit_once(')')) {
         (Some((head, _)), Some((_, tail))) if !head.ends_with('\\') => {
-            format!(
-                "{}*{tail}",
-                head.strip_suffix(['!', '@', '+', '?', '*']).unwrap_or(head)
-            )
+            let head = head.strip_suffix(['!', '@', '+', '?', '*']).unwrap_or(head);
+            format!("{head}*{tail}")
         }
         _ => raw.into(),
     }
@@ -244,7 +160,9 @@ fn bare(raw: &str) -> Word {
     while let Some((before, after)) = rest.split_once('\\') {
         let (escaped, after) = after.split_at(after.ceil_char_boundary(1));
         word.push(Part::Bare(before.into()));
-        word.extend((escaped != "\n").then(|| Part::Literal(escaped.into())));
+        if escaped != "\n" {
+            word.push(Part::Literal(escaped.into()));
+        }
         rest = after;
     }
     word.push(Part::Bare(rest.into()));
@@ -256,18 +174,16 @@ fn unquote(raw: &str, escapable: &str) -> String {
     let mut rest = raw;
     while let Some((before, after)) = rest.split_once('\\') {
         text.push_str(before);
-        rest = after;
-        match after
-            .chars()
-            .next()
-            .filter(|next| escapable.contains(*next))
-        {
-            Some(escaped) => {
-                text.extend((escaped != '\n').then_some(escaped));
-                rest = &after[1..];
-            }
-            None => text.push('\\'),
+        let Some(next) = after.strip_prefix(|c| escapable.contains(c)) else {
+            text.push('\\');
+            rest = after;
+            continue;
+        };
+        // An escaped newline joins two lines.
+        if !after.starts_with('\n') {
+            text.push_str(&after[..1]);
         }
+        rest = next;
     }
     text + rest
 }
