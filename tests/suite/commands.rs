@@ -7,6 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use workgate::classify::{Context, classify};
+use workgate::model::call::Tool;
+use workgate::model::effects::{Kind, Step};
 
 const PROJECT: &str = r#"
     printf 'a\nb\n' > a.txt; printf 'b\na\n' > b.txt; echo 'fn main( ){}' > src/main.rs; echo 'x=( 1 )' > src/app.py
@@ -83,7 +86,8 @@ pub fn judged(scratch: &Scratch, command: &str) -> Vec<String> {
     }
 }
 
-/// The scratch project itself lies in the system's temporary folder, which the cases mean to be elsewhere.
+/// The scratch project itself lies in the system's temporary folder, which the cases mean to be
+/// elsewhere.
 fn contained(scratch: &Scratch, command: &str) -> String {
     command.replace("/tmp/", &format!("{}/", scratch.temp.display()))
 }
@@ -104,98 +108,148 @@ fn each_case_has_the_targets_that_it_states() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// Each file's mode and contents. Of the repository, only what the design counts: refs, HEAD, config and the index.
-fn snapshot(scratch: &Scratch) -> BTreeMap<String, (u32, Vec<u8>)> {
-    fn add(path: &Path, root: &Path, files: &mut BTreeMap<String, (u32, Vec<u8>)>) {
-        for entry in fs::read_dir(path)
-            .into_iter()
-            .flatten()
-            .map(Result::unwrap)
-            .filter(|entry| entry.path() != root.join(".git"))
-        {
-            let (path, found) = (entry.path(), entry.metadata().unwrap());
-            let contents = if found.is_file() {
-                fs::read(&path).unwrap()
-            } else {
-                Vec::new()
-            };
-            files.insert(
-                path.strip_prefix(root).unwrap().to_string_lossy().into(),
-                (found.mode(), contents),
-            );
-            if found.is_dir() {
-                add(&path, root, files);
-            }
-        }
+/// The mode and contents of each file, by its path in the project.
+type Snapshot = BTreeMap<String, (u32, Vec<u8>)>;
+
+const REPOSITORY: &str = ".git";
+
+/// Of the repository, only what the gate counts: refs, HEAD, config and the index.
+fn snapshot(scratch: &Scratch) -> Snapshot {
+    let mut files = Snapshot::new();
+    if !scratch.project.exists() {
+        return files;
     }
-    let mut files = BTreeMap::new();
-    add(&scratch.project, &scratch.project, &mut files);
-    if scratch.project.exists() {
-        files.insert(
-            ".git".into(),
-            (
-                0,
-                scratch
-                    .shell("git show-ref; git ls-files -s; cat .git/HEAD .git/config")
-                    .out
-                    .into(),
-            ),
-        );
-    }
+    add_folder(&scratch.project, &scratch.project, &mut files);
+    let repository = scratch.shell("git show-ref; git ls-files -s; cat .git/HEAD .git/config");
+    files.insert(REPOSITORY.into(), (0, repository.out.into()));
     files
 }
 
-fn predicts(target: &str, changed: &str) -> bool {
-    let glob = Glob::new(&target.replace('{', "[{]").replace('}', "[}]"))
-        .unwrap()
-        .compile_matcher();
-    let at_or_below = Path::new(changed)
-        .ancestors()
-        .any(|path| glob.is_match(path));
-    target == "." || target == ".git" || at_or_below || Path::new(target).starts_with(changed)
+fn add_folder(folder: &Path, root: &Path, files: &mut Snapshot) {
+    for entry in fs::read_dir(folder).into_iter().flatten() {
+        let path = entry.unwrap().path();
+        let name = path.strip_prefix(root).unwrap().to_string_lossy();
+        if name == REPOSITORY {
+            continue;
+        }
+        let found = path.symlink_metadata().unwrap();
+        let contents = if found.is_file() {
+            fs::read(&path).unwrap()
+        } else {
+            Vec::new()
+        };
+        files.insert(name.into(), (found.mode(), contents));
+        if found.is_dir() {
+            add_folder(&path, root, files);
+        }
+    }
+}
+
+struct Prediction {
+    targets: Vec<String>,
+    /// The command is classified as changing working files through git, as `git switch` does.
+    changes_checkout: bool,
+}
+
+impl Prediction {
+    fn of(scratch: &Scratch, command: &str) -> Self {
+        Self {
+            targets: judged(scratch, command),
+            changes_checkout: changes_checkout(scratch, command),
+        }
+    }
+
+    fn covers(&self, changed: &str) -> bool {
+        self.targets.iter().any(|target| match target.as_str() {
+            "." => true,
+            REPOSITORY => changed == REPOSITORY || self.changes_checkout,
+            // No pattern for working files stands for the repository.
+            _ => changed != REPOSITORY && is_on_path_of(target, changed),
+        })
+    }
+}
+
+/// `explain` shows `.git` for both kinds of git write, so this asks the classifier.
+fn changes_checkout(scratch: &Scratch, command: &str) -> bool {
+    let project = scratch.project.display().to_string();
+    let context = Context {
+        folder: project.clone(),
+        checkout: project.clone(),
+        home: scratch.home.display().to_string(),
+        temp: scratch.temp.display().to_string(),
+        ..Context::default()
+    };
+    let tool = Tool::Shell {
+        script: command.into(),
+        background: false,
+    };
+    classify(tool, context).steps.iter().any(|step| match step {
+        Step::Write(write) => write.kind == Kind::Checkout && write.path.is_within(&project),
+        _ => false,
+    })
+}
+
+/// Whether `changed` is the target, something below it, or a folder made on the way to it.
+fn is_on_path_of(target: &str, changed: &str) -> bool {
+    let without_braces = target.replace('{', "[{]").replace('}', "[}]");
+    let glob = Glob::new(&without_braces).unwrap().compile_matcher();
+    let mut at_or_above = Path::new(changed).ancestors();
+    at_or_above.any(|path| glob.is_match(path)) || Path::new(target).starts_with(changed)
+}
+
+fn run_in_bash(scratch: &Scratch, command: &str) {
+    let mut bash = scratch.command("timeout");
+    bash.args(["20", "bash", "-c", command]);
+    bash.env("PATH", std::env::var_os("PATH").unwrap());
+    bash.env("GIT_EDITOR", "true");
+    finish(bash, b"");
+}
+
+fn restore(scratch: &Scratch) {
+    let mut shell = scratch.command("sh");
+    shell.current_dir(scratch.home.parent().unwrap());
+    shell.args([
+        "-c",
+        "rm -rf home temp && cp -a pristine home && mkdir temp",
+    ]);
+    assert_eq!(finish(shell, b"").code, 0);
+}
+
+#[test]
+fn a_predicted_repository_covers_working_files_only_for_a_checkout() {
+    let scratch = project();
+    let covered = |command| {
+        let prediction = Prediction::of(&scratch, command);
+        [REPOSITORY, "a.txt"].map(|changed| prediction.covers(changed))
+    };
+    assert_eq!(covered("git add a.txt"), [true, false]);
+    assert_eq!(covered("git switch other"), [true, true]);
+    assert_eq!(covered("rm -r *"), [false, true]);
 }
 
 #[test]
 fn real_bash_changes_no_file_that_was_not_predicted() {
     let scratch = project();
     let pristine = snapshot(&scratch);
-    let top = scratch.home.parent().unwrap();
     scratch.sh("cp -a ~ ../../pristine");
-    let (mut unpredicted, mut wrote) = (Vec::new(), 0);
-    for Case { command, .. } in cases("run")
-        .into_iter()
-        .filter(|case| case.expected != "opaque")
-    {
-        let command = contained(&scratch, &command);
-        let predicted = judged(&scratch, &command);
-        let mut bash = scratch.command("timeout");
-        bash.args(["20", "bash", "-c", &command])
-            .env("PATH", std::env::var_os("PATH").unwrap())
-            .env("GIT_EDITOR", "true");
-        finish(bash, b"");
+    let mut unpredicted = Vec::new();
+    let mut wrote = 0;
+    for case in cases("run").iter().filter(|case| case.expected != "opaque") {
+        let command = contained(&scratch, &case.command);
+        let prediction = Prediction::of(&scratch, &command);
+        run_in_bash(&scratch, &command);
+
         let after = snapshot(&scratch);
-        let changed: BTreeSet<&String> = pristine
-            .keys()
-            .chain(after.keys())
-            .filter(|path| pristine.get(*path) != after.get(*path))
-            .collect();
-        let missed = changed
-            .iter()
-            .filter(|path| !predicted.iter().any(|target| predicts(target, path)));
-        unpredicted
-            .extend(missed.map(|path| {
-                format!("{command:?} changed {path}, and {predicted:?} was predicted")
-            }));
-        wrote += usize::from(!changed.is_empty());
-        if std::env::var_os("DEV").is_some() && changed.is_empty() && predicted != ["read"] {
-            println!("IDLE {command:?}");
+        let mut changed: BTreeSet<&String> = pristine.keys().chain(after.keys()).collect();
+        changed.retain(|path| pristine.get(*path) != after.get(*path));
+        if !changed.is_empty() {
+            wrote += 1;
         }
-        let mut restore = scratch.command("sh");
-        restore.current_dir(top).args([
-            "-c",
-            "rm -rf home temp && cp -a pristine home && mkdir temp",
-        ]);
-        assert_eq!(finish(restore, b"").code, 0);
+        for path in changed.iter().filter(|path| !prediction.covers(path)) {
+            let targets = &prediction.targets;
+            unpredicted.push(format!("{command:?} changed {path}, not {targets:?}"));
+        }
+        restore(&scratch);
     }
     assert!(unpredicted.is_empty(), "{}", unpredicted.join("\n"));
     assert!(
