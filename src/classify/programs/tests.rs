@@ -1,8 +1,10 @@
 //! Invariants of the tables themselves.
 
 use super::row::{Behaviour, Row};
-use super::{FAMILIES, git, printers};
+use super::{FAMILIES, git, lookup, packages, printers};
 use crate::classify::options::is_one_dash_word;
+use crate::classify::{Context, Override, Step, classify};
+use crate::model::call::Tool;
 use std::collections::HashSet;
 use std::fs;
 
@@ -12,39 +14,31 @@ fn top_level() -> Vec<Row> {
 
 /// Every table: the programs, and each group's subcommands.
 fn tables() -> Vec<Vec<Row>> {
-    let mut tables = vec![
+    let mut pending = vec![
         top_level(),
         git::SUBCOMMANDS.to_vec(),
-        super::packages::NODE.to_vec(),
+        packages::NODE.to_vec(),
     ];
-    let mut next = 0;
-    while let Some(table) = tables.get(next).cloned() {
-        tables.extend(table.iter().filter_map(|row| {
+    let mut tables = Vec::new();
+    while let Some(table) = pending.pop() {
+        for row in &table {
             if let Behaviour::Subcommands(rows) = row.behaviour {
-                Some(rows.to_vec())
-            } else {
-                None
+                pending.push(rows.to_vec());
             }
-        }));
-        next += 1;
+        }
+        tables.push(table);
     }
     tables
 }
 
 fn can_write(row: &Row) -> bool {
+    let is_printer = printers::ROWS.iter().any(|it| it.names == row.names);
+    let [_, output, output_folder, _] = row.options_with_values();
     match row.behaviour {
         Behaviour::Write(_) => true,
-        Behaviour::Custom(_)
-            if printers::ROWS
-                .iter()
-                .all(|printer| printer.names != row.names) =>
-        {
-            true
-        }
+        Behaviour::Custom(_) if !is_printer => true,
         Behaviour::Subcommands(rows) => rows.iter().any(can_write),
-        _ => row.options_with_values()[1..3]
-            .iter()
-            .any(|outputs| !outputs.is_empty()),
+        _ => !output.is_empty() || !output_folder.is_empty(),
     }
 }
 
@@ -80,30 +74,110 @@ fn options_are_spelled_so_that_the_scanner_can_see_them() {
     }
 }
 
+/// Each command under `fixtures/commands`, and whether its case expects a write.
+fn cases() -> Vec<(String, bool)> {
+    let mut cases = Vec::new();
+    for folder in ["run", "judge-only"] {
+        let folder = format!("{}/fixtures/commands/{folder}", env!("CARGO_MANIFEST_DIR"));
+        for file in fs::read_dir(folder).unwrap() {
+            let text = fs::read_to_string(file.unwrap().path()).unwrap();
+            for (expected, command) in text.lines().filter_map(|line| line.split_once(" <- ")) {
+                let writes = !matches!(expected, "read" | "opaque");
+                cases.extend(spellings(command).into_iter().map(|it| (it, writes)));
+            }
+        }
+    }
+    cases
+}
+
+fn spellings(command: &str) -> Vec<String> {
+    let Some((head, rest)) = command.split_once('«') else {
+        return vec![command.replace('⏎', "\n")];
+    };
+    let (words, tail) = rest.split_once('»').unwrap();
+    let with_word = |word| spellings(&format!("{head}{word}{tail}"));
+    words.split(' ').flat_map(with_word).collect()
+}
+
+/// The writes of a command, if the config says this of one of its programs.
+fn writes_given(command: &str, declared: Option<Override>) -> Vec<Step> {
+    let context = Context {
+        folder: "/home/project".into(),
+        checkout: "/home/project".into(),
+        home: "/home".into(),
+        temp: "/tmp".into(),
+        overrides: Vec::from_iter(declared),
+        ..Context::default()
+    };
+    let tool = Tool::Shell {
+        script: command.into(),
+        background: false,
+    };
+    let mut steps = classify(tool, context).steps;
+    steps.retain(|step| matches!(step, Step::Write(_)));
+    steps
+}
+
+#[derive(Debug, PartialEq)]
+enum Role {
+    OnlyMentioned,
+    Runs,
+    Writes,
+}
+
+/// A declaration in the config replaces a program's row, so it makes a difference only where that
+/// program runs.
+fn role_of(program: &str, command: &str) -> Role {
+    let declared = |writes| {
+        let words = vec![program.into()];
+        writes_given(command, Some(Override { words, writes }))
+    };
+    let as_reader = declared(false);
+    if as_reader == declared(true) {
+        Role::OnlyMentioned
+    } else if as_reader == writes_given(command, None) {
+        Role::Runs
+    } else {
+        Role::Writes
+    }
+}
+
+#[test]
+fn a_case_covers_only_the_programs_that_it_runs() {
+    assert_eq!(role_of("rm", "echo rm > x"), Role::OnlyMentioned);
+    assert_eq!(role_of("install", "npm install x"), Role::OnlyMentioned);
+    assert_eq!(role_of("sed", "sed p a > x"), Role::Runs);
+    assert_eq!(role_of("rm", "ls | xargs rm"), Role::Writes);
+}
+
 #[test]
 fn every_program_that_can_write_has_a_case_that_does_and_one_that_does_not() {
-    let folders = ["run", "judge-only"]
-        .map(|folder| format!("{}/fixtures/commands/{folder}", env!("CARGO_MANIFEST_DIR")));
-    let files = folders
-        .iter()
-        .flat_map(|folder| fs::read_dir(folder).unwrap());
-    let text: String = files
-        .map(|file| fs::read_to_string(file.unwrap().path()).unwrap())
-        .collect();
-    let mut covered = HashSet::new();
-    for (expected, command) in text.lines().filter_map(|line| line.split_once(" <- ")) {
-        covered.extend(
-            command
-                .split([' ', '«', '»', '/'])
-                .map(|word| (word, !matches!(expected, "read" | "opaque"))),
-        );
+    let mut seen_writing = HashSet::new();
+    let mut seen_not_writing = HashSet::new();
+    for (command, expects_write) in cases() {
+        for word in command.split(|c| " \n/;()'\"".contains(c)) {
+            let Some((name, _)) = lookup(word.into()) else {
+                continue;
+            };
+            match role_of(word, &command) {
+                Role::Writes if expects_write => seen_writing.insert(name.to_owned()),
+                Role::Writes | Role::Runs if !expects_write => {
+                    seen_not_writing.insert(name.to_owned())
+                }
+                _ => continue,
+            };
+        }
     }
-    let writers = top_level()
-        .into_iter()
-        .filter(can_write)
-        .flat_map(|row| row.names.split_whitespace());
-    let lacking: Vec<&str> = writers
-        .filter(|name| !covered.contains(&(name, true)) || !covered.contains(&(name, false)))
-        .collect();
-    assert_eq!(lacking, [""; 0]);
+    let mut lacking = Vec::new();
+    for row in top_level().into_iter().filter(can_write) {
+        for name in row.names.split_whitespace() {
+            if !seen_writing.contains(name) {
+                lacking.push(format!("{name} has no case that writes"));
+            }
+            if !seen_not_writing.contains(name) {
+                lacking.push(format!("{name} has no case that does not write"));
+            }
+        }
+    }
+    assert!(lacking.is_empty(), "{}", lacking.join("\n"));
 }
