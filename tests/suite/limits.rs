@@ -2,6 +2,10 @@
 
 use crate::scratch::*;
 use serde_json::{Value, json};
+use workgate::model::limits::{EXPANDED_BYTES, Limit};
+
+/// How often a case is tried before the time limit is blamed on it and not on a busy machine.
+const ATTEMPTS: usize = 10;
 
 fn capped(scratch: &Scratch, payload: &str) -> Option<String> {
     let mut hook = scratch.command("sh");
@@ -11,44 +15,110 @@ fn capped(scratch: &Scratch, payload: &str) -> Option<String> {
     refusal(&serde_json::from_str::<Value>(&ran.out).unwrap())
 }
 
-#[test]
-fn hostile_commands_are_refused_by_the_name_of_a_limit() {
+/// Any command can run out of time on a busy machine. That earns another try, and never a pass.
+#[track_caller]
+fn assert_refused_past(limit: Limit, commands: &[String]) {
     let scratch = Scratch::new();
-    let nested =
-        |open: &str, close: &str, depth| format!("{}x{}", open.repeat(depth), close.repeat(depth));
-    let doubling: String = (0..40)
-        .map(|n| format!("f{n}() {{ f{}; f{}; }}; ", n + 1, n + 1))
-        .collect();
-    for command in [
-        format!("echo {}", nested("$(", ")", 5000)),
+    for (index, command) in commands.iter().enumerate() {
+        let payload = scratch.bash(command).to_string();
+        let mut said = String::new();
+        for _ in 0..ATTEMPTS {
+            said = capped(&scratch, &payload).unwrap_or_else(|| "it passed".into());
+            if limit == Limit::Time || !said.contains(&Limit::Time.to_string()) {
+                break;
+            }
+        }
+        let names_limit = said.contains(&format!("past {limit}"));
+        assert!(names_limit, "case {index} is not past {limit}: {said}");
+    }
+}
+
+fn nested(open: &str, close: &str, depth: usize) -> String {
+    format!("{}x{}", open.repeat(depth), close.repeat(depth))
+}
+
+#[test]
+fn deep_nesting_is_past_the_depth_limit() {
+    let commands = [
+        format!("echo {}", nested("$(", ")", 200)),
         format!("echo {}", nested("$(echo ", ")", 70)),
-        format!("echo {}", nested("\"${a:-", "}\"", 5000)),
-        nested("( ", " )", 5000),
-        nested("{ ", "; }", 5000),
+        "eval ".repeat(100) + "ls",
+        "env ".repeat(100) + "ls",
+    ];
+    assert_refused_past(Limit::Depth, &commands);
+}
+
+#[test]
+fn what_overflows_the_parsers_stack_is_past_the_depth_limit() {
+    let commands = [
         "time ".repeat(100_000) + "ls",
         "coproc ".repeat(100_000) + "ls",
         "f() ".repeat(100_000) + "{ ls; }",
-        "eval ".repeat(5000) + "ls",
-        "env ".repeat(5000) + "ls",
+    ];
+    assert_refused_past(Limit::Depth, &commands);
+}
+
+#[test]
+fn what_the_parser_gives_up_on_is_past_its_limit() {
+    let commands = [
+        nested("( ", " )", 5000),
+        nested("{ ", "; }", 5000),
         "ls && ".repeat(5000) + "ls",
-        "ls;".repeat(2_000_000),
-        format!("echo {}", "{a,b}".repeat(40)),
-        format!("x=xx; {}", "x=$x$x; ".repeat(60)),
-        format!("x=(x); {}", "x=(\"${x[@]}\" \"${x[@]}\"); ".repeat(60)),
-        doubling + "f0",
-        "workgate status; ".repeat(5000),
+        "ls;".repeat(200_000),
+    ];
+    assert_refused_past(Limit::Parser, &commands);
+}
+
+#[test]
+fn what_keeps_the_parser_busy_is_past_the_time_limit() {
+    let commands = [
+        format!("echo {}", nested("$(", ")", 5000)),
+        format!("echo {}", nested("\"${a:-", "}\"", 5000)),
         format!("echo {}", "$a".repeat(7 << 20)),
-        format!("echo {}", "x".repeat(17 << 20)),
-        format!("python3 -c '{}'", nested("(", ")", 50_000)),
-        format!("node -e '{}'", nested("[", "]", 50_000)),
-    ] {
-        let said = capped(&scratch, &scratch.bash(&command).to_string());
-        assert!(
-            said.as_ref().is_some_and(|said| said.contains("limit")),
-            "{}: {said:?}",
-            &command[..60]
-        );
-    }
+    ];
+    assert_refused_past(Limit::Time, &commands);
+}
+
+#[test]
+fn doubling_is_past_the_expansion_limit() {
+    // Spending the whole budget on small items takes about as long as the time limit. So most of
+    // it goes first, on a few large copies.
+    let block = "x".repeat(64 << 10);
+    let copies = EXPANDED_BYTES / (block.len() + 64) - 4;
+    let head_start = format!("big={block}; {}", "copy=$big; ".repeat(copies));
+
+    let calls_next_twice = |n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1);
+    let functions: String = (0..40).map(calls_next_twice).collect();
+    let array = "x=(\"${x[@]}\" \"${x[@]}\"); ".repeat(60);
+    let commands = [
+        format!("x=xx; {}", "x=$x$x; ".repeat(60)),
+        format!("{head_start} x=(x); {array}"),
+        format!("{head_start} {functions} f0"),
+    ];
+    assert_refused_past(Limit::Expansion, &commands);
+}
+
+#[test]
+fn inline_code_has_limits_of_its_own() {
+    let deep = [
+        format!("python3 -c '{}'", nested("(", ")", 5000)),
+        format!("node -e '{}'", nested("[", "]", 5000)),
+    ];
+    assert_refused_past(Limit::CodeDepth, &deep);
+
+    let calls_next_twice = |n| format!("def f{n}(): f{0}(); f{0}()\n", n + 1);
+    let functions: String = (0..16).map(calls_next_twice).collect();
+    assert_refused_past(Limit::CodeSteps, &[format!("python3 -c '{functions}f0()'")]);
+}
+
+#[test]
+fn too_much_of_one_thing_is_past_the_limit_on_it() {
+    assert_refused_past(Limit::Braces, &[format!("echo {}", "{a,b}".repeat(40))]);
+    assert_refused_past(Limit::OwnCommands, &["workgate status; ".repeat(101)]);
+    assert_refused_past(
+        Limit::CommandSize,
+        &[format!("echo {}", "x".repeat(17 << 20))],
+    );
 }
 
 #[test]
