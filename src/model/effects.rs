@@ -26,7 +26,8 @@ pub struct Write {
     pub path: Text,
     /// The name written inside `path`, should that turn out to be a folder (`cp a b`).
     pub name_inside: Option<Text>,
-    /// The part of the call that makes the write. It can hold secrets, so it is shown and never stored.
+    /// The part of the call that makes the write. It can hold secrets, so it is shown and never
+    /// stored.
     pub by: String,
     pub program: String,
 }
