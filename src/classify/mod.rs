@@ -17,8 +17,8 @@ mod steps;
 pub mod workgate;
 
 use crate::model::call::Tool;
-pub use crate::model::effects::{Effects, Kind, Opaque, OwnCommand, Step, Write};
-pub use crate::model::limits::Limit;
+use crate::model::effects::{Effects, Kind, Opaque, OwnCommand, Step, Write};
+use crate::model::limits::Limit;
 use crate::model::text::{Text, TextRef};
 use std::collections::BTreeMap;
 

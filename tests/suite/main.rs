@@ -6,6 +6,7 @@ mod config;
 mod faults;
 mod gate;
 mod journal;
+mod layout;
 mod limits;
 mod payloads;
 mod properties;

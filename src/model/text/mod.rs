@@ -7,12 +7,10 @@
 
 mod escapes;
 mod glob;
-mod leftovers;
 mod path;
 mod search;
 
 pub use glob::Relation;
-pub use leftovers::{DEEP, components, relation};
 use std::fmt;
 use std::ops::Add;
 
