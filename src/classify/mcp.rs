@@ -28,13 +28,13 @@ const READERS: &str = "read_file read_text_file read_media_file read_multiple_fi
 pub fn classify(name: &str, input: &Value, context: &Context, effects: &mut Effects) {
     let Some((arguments, kind)) = as_writer(name, input, context) else {
         if !is_among(READERS, name) {
-            effects.note_opaque(name, name);
+            effects.add_opaque_tool(name, context);
         }
         return;
     };
     let paths = strings_at(arguments, input);
     if paths.is_empty() {
-        effects.note_opaque(name, name);
+        effects.add_opaque_tool(name, context);
     }
     let (folder, home) = (TextRef::from(&context.folder), TextRef::from(&context.home));
     for path in paths {

@@ -14,6 +14,8 @@ pub mod patch;
 pub mod programs;
 mod runner;
 mod steps;
+#[cfg(test)]
+mod tests;
 pub mod workgate;
 
 use crate::model::call::Tool;
@@ -46,7 +48,7 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
     let mut effects = Effects::default();
     match tool {
         Tool::Harmless => {}
-        Tool::Opaque { name } => effects.note_opaque(&name, &name),
+        Tool::Opaque { name } => effects.add_opaque_tool(&name, &context),
         Tool::TooLarge => return Effects::past(Limit::PayloadSize),
         Tool::File { name, path } => effects.add_tool_write(&name, Kind::File, folder.join(&path)),
         Tool::Mcp { name, input } => mcp::classify(&name, &input, &context, &mut effects),

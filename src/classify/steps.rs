@@ -1,6 +1,6 @@
 //! Adding steps to a call's effects, and bounding them.
 
-use super::{Effects, Kind, Limit, Opaque, Step, Write};
+use super::{Context, Effects, Kind, Limit, Opaque, Step, Write};
 use crate::model::limits;
 use crate::model::text::Text;
 
@@ -22,18 +22,11 @@ impl Effects {
         }));
     }
 
-    /// One stands for all that follow it, up to the next work command.
-    pub(super) fn note_opaque(&mut self, by: &str, program: &str) {
-        let latest = self
-            .steps
-            .iter()
-            .rfind(|step| !matches!(step, Step::Write(_)));
-        if matches!(latest, Some(Step::Opaque(_))) {
-            return;
-        }
+    pub(super) fn add_opaque_tool(&mut self, tool: &str, context: &Context) {
         self.steps.push(Step::Opaque(Opaque {
-            by: by.into(),
-            program: program.into(),
+            by: tool.into(),
+            program: tool.into(),
+            folder: context.folder.as_str().into(),
         }));
     }
 
@@ -42,12 +35,14 @@ impl Effects {
         if let Some((index, limit)) = self.first_excess() {
             self.steps.truncate(index);
             self.steps.push(Step::PastLimit(limit));
+            self.only_own_commands = false;
         }
         for step in &mut self.steps {
             match step {
                 Step::Write(write) => write.path.truncate(limits::PATH_BYTES),
                 Step::Workgate(command) => command.folder.truncate(limits::PATH_BYTES),
-                Step::Opaque(_) | Step::PastLimit(_) => {}
+                Step::Opaque(opaque) => opaque.folder.truncate(limits::PATH_BYTES),
+                Step::PastLimit(_) => {}
             }
         }
         self

@@ -9,6 +9,9 @@ pub struct Effects {
     pub steps: Vec<Step>,
     /// Some of it goes on after the call returns.
     pub background: bool,
+    /// The line runs nothing but workgate commands: one or more, each with known arguments, and
+    /// joined by `&&`, `;` or newlines. They may have redirects, whose writes are steps as usual.
+    pub only_own_commands: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -50,11 +53,14 @@ pub enum Kind {
     Checkout,
 }
 
-/// A part of the call that runs code which the call does not show.
+/// A part of the call that runs code which the call does not show. It stands for all that
+/// follow it in the same folder, up to the next workgate command.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Opaque {
     pub by: String,
     pub program: String,
+    /// Where it runs. Absolute, and perhaps with holes.
+    pub folder: Text,
 }
 
 /// A run of workgate itself.
@@ -64,5 +70,6 @@ pub struct OwnCommand {
     pub folder: Text,
     /// Its arguments are known, and no test decides whether it runs.
     pub certain: bool,
+    /// Something other than a workgate command comes before it, even a `cd`, a test or a wrapper.
     pub follows_program: bool,
 }

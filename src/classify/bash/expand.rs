@@ -68,11 +68,11 @@ impl Walker<'_> {
                 substituted(Text::joined(&values, separator), quoting)
             }
             Part::Output(body) => {
-                let printed = self.subshell(body, None);
+                let printed = self.substitution(body);
                 substituted(printed.view().trim_end(|c| c == '\n').into(), quoting)
             }
             Part::Process(body) => {
-                self.subshell(body, None);
+                self.substitution(body);
                 "/dev/fd/63".into()
             }
             Part::Unknown(inner) => {

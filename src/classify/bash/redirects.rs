@@ -38,7 +38,7 @@ impl Walker<'_> {
 
     fn input<'r>(&mut self, redirect: &'r Redirect) -> Cow<'r, Text> {
         match (redirect.kind, &redirect.word[..]) {
-            (_, [Part::Process(process)]) => Cow::Owned(self.subshell(process, None)),
+            (_, [Part::Process(process)]) => Cow::Owned(self.substitution(process)),
             // A heredoc can be large.
             (RedirectKind::Text, [Part::Literal(heredoc)]) => Cow::Borrowed(heredoc),
             (RedirectKind::Text, _) => Cow::Owned(self.value(&redirect.word)),

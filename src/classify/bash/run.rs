@@ -38,7 +38,7 @@ impl Walker<'_> {
     pub fn eval(&mut self, script: TextRef, stdin: Stdin) -> Text {
         if script.has_hole(Hole::Anything) {
             let by = self.recorder.origin.source.clone();
-            self.recorder.opaque_shell_code(&by);
+            self.recorder.opaque_shell_code(&by, &self.state.folder);
         }
         runner::nested(self, |walker| walker.walk_text(script, stdin))
     }

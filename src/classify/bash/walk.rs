@@ -69,6 +69,7 @@ impl<'a> Walker<'a> {
         if !self.recorder.spend(BYTES_PER_ITEM) {
             return Text::default();
         }
+        self.note_kind(node);
         match node {
             Node::Command {
                 assignments,
@@ -98,6 +99,18 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Tells the recorder of all that is more than a list of commands.
+    fn note_kind(&mut self, node: &Node) {
+        match node {
+            Node::Command { .. } | Node::Redirected { .. } | Node::Sequence(_) | Node::Chain(_) => {
+            }
+            Node::Pipeline(_) | Node::Subshell(_) | Node::Background(_) => {
+                self.recorder.note_structure()
+            }
+            _ => self.recorder.note_other(),
+        }
+    }
+
     /// The nodes that print nothing.
     fn walk_silent(&mut self, node: &Node) {
         match node {
@@ -111,7 +124,9 @@ impl<'a> Walker<'a> {
                 }
             }
             Node::Exit => self.state.exited = true,
-            Node::SyntaxError => self.recorder.opaque_shell_code("a syntax error"),
+            Node::SyntaxError => self
+                .recorder
+                .opaque_shell_code("a syntax error", &self.state.folder),
             Node::PastLimit(limit) => self.recorder.exceed(*limit),
             _ => {}
         }
@@ -126,6 +141,7 @@ impl<'a> Walker<'a> {
     ) -> Text {
         let mut fields = self.fields(words);
         if fields.is_empty() {
+            self.recorder.note_other();
             self.assign(assignments);
             return Text::default();
         }
@@ -207,6 +223,12 @@ impl<'a> Walker<'a> {
 
     pub fn subshell(&mut self, body: &Node, stdin: Stdin) -> Text {
         self.in_subshell(|walker| walker.walk(body, stdin))
+    }
+
+    /// The commands of `$(…)` or `<(…)`, which count as coming before the one that they are in.
+    pub fn substitution(&mut self, body: &Node) -> Text {
+        self.recorder.note_other();
+        self.subshell(body, None)
     }
 
     fn if_else(&mut self, condition: &Node, then: &Node, otherwise: &Node, stdin: Stdin) -> Text {

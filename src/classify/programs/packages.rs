@@ -50,6 +50,7 @@ pub const ROWS: &[Row] = &[
         writes("deps.update deps.unlock", Cwd),
     ]),
     custom("mvn mvnw gradle gradlew", java_build).folder("-p --project-dir").unless("--dry-run"),
+    opaque("make gmake ninja").valued("-f -I -o -W").folder("-C --directory"),
 ];
 
 pub const ADD_OR_REMOVE: Row =

@@ -38,25 +38,25 @@ pub fn run_program(shell: &mut impl Shell, argv: &[TextRef], stdin: Stdin) -> Te
     let Some((&path, args)) = argv.split_first() else {
         return Text::default();
     };
-    if let Some(name) = path.known()
-        && let Some(printed) = shell.builtin(name, args, stdin)
-    {
-        return printed;
-    }
     let program = path.basename();
-    shell.recorder().origin.program = program.to_string();
     if program.view() == "workgate" {
         let folder = shell.folder().clone();
         shell.recorder().own_command(args, folder);
         return Text::unknown();
     }
+    shell.recorder().note_other();
+    if let Some(name) = path.known()
+        && let Some(printed) = shell.builtin(name, args, stdin)
+    {
+        return printed;
+    }
+    shell.recorder().origin.program = program.to_string();
     let actions = match override_for(shell.context(), &program, args) {
         Some(declared) if declared.writes => vec![Action::Write(Kind::Tree, HERE.into())],
         Some(_) => Vec::new(),
         None => with_surroundings(shell, stdin, |around| programs::actions(path, args, around)),
     };
     let printed = perform_all(shell, actions, stdin);
-    shell.recorder().note_program();
     printed.unwrap_or_else(|| Text::unknown() + "\n")
 }
 
@@ -137,7 +137,10 @@ fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text>
     match action {
         Action::Write(kind, path) => write(shell, kind, &path, None),
         Action::WriteInto { kind, path, name } => write(shell, kind, &path, Some(name)),
-        Action::Opaque => shell.recorder().opaque(),
+        Action::Opaque => {
+            let folder = shell.folder().clone();
+            shell.recorder().opaque(folder);
+        }
         Action::PastLimit(limit) => shell.recorder().exceed(limit),
         // Nothing reads the output of the outermost shell, and a heredoc can be large.
         Action::PrintInput if shell.recorder().is_outermost() => {}

@@ -1,6 +1,6 @@
 //! Collects the effects of a call, and keeps the work on it within its limits.
 
-use crate::classify::{Effects, Kind, Limit, OwnCommand, Step, Write};
+use crate::classify::{Effects, Kind, Limit, Opaque, OwnCommand, Step, Write};
 use crate::model::limits;
 use crate::model::text::{Text, TextRef};
 use std::collections::HashSet;
@@ -18,9 +18,14 @@ pub struct Recorder {
     /// Inside code that the real shell may skip.
     pub in_branch: bool,
     effects: Effects,
-    ran_program: bool,
+    /// Something other than a workgate command has been met.
+    met_other: bool,
+    /// Commands are joined by more than `&&`, `;` and newlines.
+    has_structure: bool,
     /// The writes since the last work command, so that a loop reports each once.
     seen: HashSet<Write>,
+    /// The folders in which opaque code has run since then.
+    opaque_folders: HashSet<Text>,
     depth: usize,
     bytes_left: usize,
     past_limit: bool,
@@ -35,8 +40,24 @@ impl Recorder {
         }
     }
 
-    pub fn finish(self) -> Effects {
+    pub fn finish(mut self) -> Effects {
+        self.effects.only_own_commands = self.is_only_own_commands();
         self.effects
+    }
+
+    fn is_only_own_commands(&self) -> bool {
+        if self.met_other || self.has_structure || self.past_limit {
+            return false;
+        }
+        let mut found = false;
+        for step in &self.effects.steps {
+            match step {
+                Step::Workgate(command) if command.certain => found = true,
+                Step::Write(_) => {}
+                _ => return false,
+            }
+        }
+        found
     }
 
     pub(super) fn write(&mut self, kind: Kind, path: Text, name_inside: Option<Text>) {
@@ -48,35 +69,61 @@ impl Recorder {
             program: self.origin.program.clone(),
         };
         if self.seen.insert(write.clone()) {
-            self.effects.steps.push(Step::Write(write));
+            self.add(Step::Write(write));
         }
+    }
+
+    pub(super) fn opaque(&mut self, folder: Text) {
+        self.add_opaque(self.origin.clone(), folder);
+    }
+
+    /// The shell itself runs code that cannot be read.
+    pub fn opaque_shell_code(&mut self, by: &str, folder: &Text) {
+        let origin = Origin {
+            source: by.into(),
+            program: "shell".into(),
+        };
+        self.add_opaque(origin, folder.clone());
+    }
+
+    fn add_opaque(&mut self, origin: Origin, folder: Text) {
+        if self.opaque_folders.contains(&folder) || !self.spend(folder.len()) {
+            return;
+        }
+        self.opaque_folders.insert(folder.clone());
+        self.add(Step::Opaque(Opaque {
+            by: origin.source,
+            program: origin.program,
+            folder,
+        }));
+    }
+
+    fn add(&mut self, step: Step) {
+        self.effects.steps.push(step);
         if self.effects.steps.len() >= limits::WRITES {
             self.exceed(Limit::Writes);
         }
     }
 
-    pub(super) fn opaque(&mut self) {
-        let Origin { source, program } = &self.origin;
-        self.effects.note_opaque(source, program);
-    }
-
-    /// The shell itself runs code that cannot be read.
-    pub fn opaque_shell_code(&mut self, by: &str) {
-        self.effects.note_opaque(by, "shell");
-    }
-
     pub(super) fn own_command(&mut self, args: &[TextRef], folder: Text) {
         self.seen.clear();
+        self.opaque_folders.clear();
         self.effects.steps.push(Step::Workgate(OwnCommand {
             args: args.iter().map(Text::from).collect(),
             folder,
             certain: !self.in_branch && args.iter().all(TextRef::is_known),
-            follows_program: self.ran_program,
+            follows_program: self.met_other,
         }));
     }
 
-    pub(super) fn note_program(&mut self) {
-        self.ran_program = true;
+    /// Anything but a workgate command: a program, a builtin, a test, an assignment.
+    pub fn note_other(&mut self) {
+        self.met_other = true;
+    }
+
+    /// A pipeline, a subshell or a job, whatever it holds.
+    pub fn note_structure(&mut self) {
+        self.has_structure = true;
     }
 
     pub fn note_background(&mut self) {
@@ -120,5 +167,20 @@ impl Recorder {
 
     pub fn is_past_limit(&self) -> bool {
         self.past_limit
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn opaque_steps_count_against_the_limit_on_targets() {
+        let mut recorder = Recorder::with_budget(limits::EXPANDED_BYTES);
+        for number in 0..2 * limits::WRITES {
+            recorder.opaque(format!("/{number}").into());
+        }
+        let steps = recorder.finish().steps;
+        assert_eq!(steps[limits::WRITES..], [Step::PastLimit(Limit::Writes)]);
     }
 }

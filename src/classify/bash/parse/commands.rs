@@ -10,6 +10,8 @@ use shuck_ast::{
 use std::rc::Rc;
 
 const NOTHING: Node = Node::Sequence(Vec::new());
+/// Syntax that changes nothing which is followed here, but is more than a plain command.
+const OTHER: Node = Node::Words(Vec::new());
 
 impl Lowering<'_> {
     pub(super) fn sequence(&self, sequence: &StmtSeq) -> Node {
@@ -25,6 +27,9 @@ impl Lowering<'_> {
                 body: Box::new(node),
                 redirects: statement.redirects.iter().map(lower).collect(),
             };
+        }
+        if statement.negated {
+            node = Node::Sequence(vec![OTHER, node]);
         }
         match statement.terminator {
             Some(shuck::StmtTerminator::Background(_)) => Node::Background(Box::new(node)),
@@ -42,7 +47,7 @@ impl Lowering<'_> {
             Command::Builtin(_) => Node::Exit,
             Command::Decl(clause) => {
                 let nodes = clause.operands.iter().filter_map(|it| self.declared(it));
-                Node::Sequence(nodes.collect())
+                Node::Sequence([OTHER].into_iter().chain(nodes).collect())
             }
             Command::Binary(binary) => self.binary(binary),
             Command::Compound(compound) => self.compound(compound),
@@ -108,7 +113,7 @@ impl Lowering<'_> {
                 self.each(&it.variable, self.words(&it.words), &it.body)
             }
             CompoundCommand::Select(it) => self.each(&it.variable, self.words(&it.words), &it.body),
-            CompoundCommand::Repeat(it) => self.sequence(&it.body),
+            CompoundCommand::Repeat(it) => Node::Sequence(vec![OTHER, self.sequence(&it.body)]),
             CompoundCommand::ArithmeticFor(it) => {
                 let heading = it.left_paren_span.merge(it.right_paren_span);
                 Node::Sequence(vec![substitutions(heading), self.sequence(&it.body)])

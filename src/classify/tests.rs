@@ -1,0 +1,155 @@
+//! What the effects say besides their writes, which the cases in `fixtures/commands` cover.
+
+use super::{Context, Effects, Step, classify};
+use crate::model::call::Tool;
+use crate::model::limits;
+
+fn context() -> Context {
+    Context {
+        folder: "/h/p".into(),
+        checkout: "/h/p".into(),
+        home: "/h".into(),
+        temp: "/tmp".into(),
+        ..Context::default()
+    }
+}
+
+fn effects(script: &str) -> Effects {
+    let tool = Tool::Shell {
+        script: script.into(),
+        background: false,
+    };
+    classify(tool, context())
+}
+
+/// Each opaque step, as `program in folder`.
+fn opaque_steps(effects: Effects) -> Vec<String> {
+    let shown = |step| match step {
+        Step::Opaque(opaque) => Some(format!("{} in {}", opaque.program, opaque.folder)),
+        _ => None,
+    };
+    effects.steps.into_iter().filter_map(shown).collect()
+}
+
+/// Of the last workgate command.
+fn follows_program(script: &str) -> bool {
+    let own = |step| match step {
+        Step::Workgate(command) => Some(command.follows_program),
+        _ => None,
+    };
+    effects(script)
+        .steps
+        .into_iter()
+        .rev()
+        .find_map(own)
+        .expect(script)
+}
+
+#[test]
+fn an_opaque_program_has_the_folder_that_it_runs_in() {
+    for (script, expected) in [
+        ("gen x", "gen in /h/p"),
+        ("cd ../wt && gen x", "gen in /h/wt"),
+        ("cd $somewhere && gen x", "gen in /h/p/*"),
+        ("make -C ../wt -C src all", "make in /h/wt/src"),
+        ("env -C ../wt gen x", "gen in /h/wt"),
+        ("npm --prefix ../wt test", "npm in /h/wt"),
+        ("cd ../wt && eval \"$x\"", "shell in /h/wt"),
+    ] {
+        assert_eq!(opaque_steps(effects(script)), [expected], "{script}");
+    }
+}
+
+#[test]
+fn an_opaque_tool_runs_in_the_folder_of_the_call() {
+    let tool = Tool::Opaque {
+        name: "Other".into(),
+    };
+    assert_eq!(opaque_steps(classify(tool, context())), ["Other in /h/p"]);
+}
+
+#[test]
+fn an_opaque_step_stands_for_later_ones_in_its_folder_up_to_a_work_command() {
+    let script = "a; b; (cd ../wt; c; d); e; workgate end; f";
+    assert_eq!(
+        opaque_steps(effects(script)),
+        ["a in /h/p", "c in /h/wt", "f in /h/p"]
+    );
+}
+
+#[test]
+fn the_folder_of_an_opaque_step_is_bounded() {
+    let steps = effects(&format!("cd {}; gen", "a".repeat(2 * limits::PATH_BYTES))).steps;
+    let [Step::Opaque(opaque)] = &steps[..] else {
+        panic!("{steps:?}");
+    };
+    assert_eq!(opaque.folder.len(), limits::PATH_BYTES);
+}
+
+#[test]
+fn a_list_of_plain_workgate_commands_is_only_own_commands() {
+    for script in [
+        "workgate end",
+        "workgate end && workgate start 'A b'; workgate status\nworkgate log",
+        "~/bin/workgate start A 2>&1 >/dev/null # why",
+    ] {
+        assert!(effects(script).only_own_commands, "{script}");
+    }
+}
+
+#[test]
+fn a_line_with_anything_else_is_not_only_own_commands() {
+    for script in [
+        "",
+        "> x",
+        "workgate end; ls",
+        "workgate end; cd src",
+        "workgate end; [[ -f x ]]",
+        "workgate end || workgate park",
+        "workgate status | workgate note x",
+        "workgate end &",
+        "(workgate end)",
+        "workgate start \"$title\"",
+        "workgate start *",
+        "workgate end; )",
+        &"workgate status;".repeat(limits::OWN_COMMANDS + 1),
+    ] {
+        assert!(!effects(script).only_own_commands, "{script}");
+    }
+}
+
+#[test]
+fn a_workgate_command_follows_whatever_else_comes_before_it() {
+    for script in [
+        "cargo test && workgate end",
+        "[[ -f done ]] && workgate end",
+        "[ -f done ] && workgate end",
+        "(( 0 )) && workgate end",
+        "cd nowhere && workgate end",
+        "x=1; workgate end",
+        "export X && workgate end",
+        "> x && workgate end",
+        "exit; workgate end",
+        "! workgate status && workgate end",
+        "f() { workgate end; }; f",
+        "for x in a; do workgate end; done",
+        "env -C nowhere workgate end",
+        "sh -c 'workgate end'",
+        "workgate start \"$(pwd)\"",
+        "workgate note x < <(workgate status)",
+    ] {
+        assert!(follows_program(script), "{script}");
+        assert!(!effects(script).only_own_commands, "{script}");
+    }
+}
+
+#[test]
+fn a_workgate_command_follows_nothing_if_only_its_own_kind_comes_before() {
+    for script in [
+        "workgate end && cargo test",
+        "workgate end 2>&1 | tail -1",
+        "workgate note x; workgate end",
+    ] {
+        assert!(!follows_program(script), "{script}");
+    }
+}
