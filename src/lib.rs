@@ -15,6 +15,7 @@ mod observe;
 pub mod platform;
 mod policy;
 mod repo;
+mod review;
 mod setup;
 mod store;
 mod words;

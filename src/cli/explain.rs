@@ -9,7 +9,7 @@ use crate::model::target::Target;
 use crate::platform;
 use crate::policy::plan::{Act, Plan};
 use crate::policy::verdict::Decision;
-use crate::store::Journal;
+use crate::store::Store;
 use crate::words::refusal;
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -59,7 +59,7 @@ pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result
     let problems = &context.config.problems;
     ensure!(problems.is_empty(), "{}", problems.join("\n"));
     let explanation = explanation(&context, &hook::plan(&context, tool));
-    output::warn_of_damage(&context.journal);
+    output::warn_of_damage(&context.store);
     if format.json {
         output::json(&explanation)
     } else {
@@ -73,7 +73,7 @@ fn imagined_call(place: &Place) -> Result<Call> {
     if place.project.is_some() && project.checkout_of(&folder).is_none() {
         folder.clone_from(&project.checkout);
     }
-    let session = place.session(&Journal::of(&project.root), |_| false);
+    let session = place.session(&Store::of(&project), |_| false);
     let session = session.unwrap_or_else(|several| {
         let message = several.to_string();
         let first_line = message.lines().next().unwrap_or_default();
@@ -85,7 +85,7 @@ fn imagined_call(place: &Place) -> Result<Call> {
 
 fn explanation(context: &Context, plan: &Plan) -> Explanation {
     let Context { call, config, .. } = context;
-    let session = context.journal.session_in_force(&call.session, config.idle);
+    let session = context.store.session_in_force(&call.session, config.idle);
     let verdict = hook::judge(context, plan, &session);
     let decision = verdict.decide(|| Ok::<(), Infallible>(()));
     let refuses = decision == Decision::Refuse && call.event == Event::BeforeTool;
@@ -110,7 +110,12 @@ fn explanation(context: &Context, plan: &Plan) -> Explanation {
 }
 
 fn effect(plan: &Plan) -> &'static str {
-    let writes = |act: &Act| matches!(act, Act::Write(_) | Act::PastLimit(_) | Act::Disable(_));
+    let writes = |act: &Act| {
+        matches!(
+            act,
+            Act::Write(_) | Act::Forbidden(..) | Act::PastLimit(_) | Act::Disable(_)
+        )
+    };
     if plan.acts.iter().any(writes) {
         "write"
     } else if plan.first_opaque().is_some() {

@@ -95,7 +95,7 @@ mod tests {
     #[test]
     fn a_crash_lets_the_call_through_and_is_told_once() {
         let project = tempfile::tempdir().unwrap();
-        std::fs::create_dir(project.path().join(".git")).unwrap();
+        std::fs::create_dir(project.path().join(".workgate")).unwrap();
         let input = json!({"command": "rm x"});
         let payload = json!({"cwd": project.path(), "tool_name": "Bash", "tool_input": input});
         let Received { harness, call, .. } =

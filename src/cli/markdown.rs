@@ -1,30 +1,29 @@
 //! A piece of work as the body of a pull request. Users' text stays text, and is never markup.
 
 use crate::model::wording::printable;
-use crate::store::{Event, Work};
+use crate::review::Work;
+use crate::store::Event;
 
 pub fn of(work: &Work) -> String {
-    let mut text = format!("## {}\n", escaped(&work.title));
-    if let Some(outcome) = &work.outcome {
+    let mut text = format!("## {}\n", escaped(&work.life.title));
+    if let Some(outcome) = &work.life.outcome {
         text += &format!("\n{}\n", escaped(outcome));
     }
-    let notes = work.events.iter().filter_map(|entry| {
+    let mut notes = Vec::new();
+    for entry in &work.life.events {
         if let Event::Noted { text } = &entry.event {
-            Some(escaped(text))
-        } else {
-            None
-        }
-    });
-    for (heading, items) in [
-        ("Notes", notes.collect::<Vec<_>>()),
-        ("Files", work.files.iter().map(|file| code(file)).collect()),
-    ] {
-        if !items.is_empty() {
-            text += &format!("\n### {heading}\n\n");
-            text.extend(items.iter().map(|item| format!("- {item}\n")));
+            notes.push(escaped(text));
         }
     }
-    text
+    let files = work.files.iter().map(|file| code(&file.to_str_lossy()));
+    text + &section("Notes", notes) + &section("Files", files.collect())
+}
+
+fn section(heading: &str, items: Vec<String>) -> String {
+    if items.is_empty() {
+        return String::new();
+    }
+    format!("\n### {heading}\n\n- {}\n", items.join("\n- "))
 }
 
 fn escaped(text: &str) -> String {

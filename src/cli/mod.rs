@@ -3,11 +3,13 @@
 mod args;
 mod explain;
 mod hook;
+mod log;
 mod markdown;
 mod output;
+mod paths;
 mod place;
-mod reading;
 mod setup;
+mod show;
 mod status;
 mod work;
 
@@ -75,12 +77,12 @@ fn run(args: Args) -> Result<u8> {
         Command::Off { duration } => work::off(&place, duration)?,
         Command::On => work::on(&place)?,
         Command::Status(format) => status::status(&place, format)?,
-        Command::Log { path, format } => reading::log(&place, path.as_deref(), format)?,
+        Command::Log { path, format } => log::log(&place, path.as_deref(), format)?,
         Command::Show {
             id,
             markdown,
             format,
-        } => reading::show(&place, id.map(WorkId), markdown, format)?,
+        } => show::show(&place, id.map(WorkId), markdown, format)?,
         Command::Explain { command, format } => explain::explain(&place, command, format)?,
         Command::Init(options) => setup::init(&place, &options)?,
         Command::Uninstall(options) => setup::uninstall(&place, &options)?,

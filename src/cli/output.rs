@@ -1,12 +1,13 @@
 //! Printing: colour on a terminal, aligned columns, and times that are easy to read.
 
 use crate::model::wording::printable;
-use crate::store::{Journal, age};
+use crate::store::{Store, age};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use std::io::{self, Write};
+use std::sync::LazyLock;
 use unicode_width::UnicodeWidthStr;
 
 pub const PLAIN: Style = Style::new();
@@ -16,40 +17,46 @@ pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 
-/// Colour is dropped unless this is a terminal and NO_COLOR is unset. A closed pipe is no error.
+/// Colour is dropped unless this is a terminal and NO_COLOR is unset.
 pub fn print(text: &str) -> Result<()> {
-    match writeln!(anstream::stdout(), "{}", text.trim_end_matches('\n')) {
+    let mut bytes = Vec::new();
+    let colour = anstream::AutoStream::choice(&io::stdout());
+    let mut stream = anstream::AutoStream::new(&mut bytes, colour);
+    writeln!(stream, "{}", text.trim_end_matches('\n'))?;
+    print_bytes(&bytes)
+}
+
+/// A closed pipe is no error.
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         printed => Ok(printed?),
     }
 }
 
 pub fn warn(line: &str) {
-    io::stderr()
-        .write_all(format!("workgate: {line}\n").as_bytes())
-        .ok();
+    let line = format!("workgate: {line}\n");
+    io::stderr().write_all(line.as_bytes()).ok();
 }
 
-pub fn warn_of_damage(journal: &Journal) {
-    journal
-        .take_damage()
-        .iter()
-        .for_each(|report| warn(&printable(report)));
+pub fn warn_of_damage(store: &Store) {
+    for report in store.take_damage() {
+        warn(&printable(&report));
+    }
 }
 
 /// JSON leaves DEL and the C1 controls as they are, and a terminal would obey them.
 pub fn json(value: &impl serde::Serialize) -> Result<String> {
-    let escaped = |c: char| {
+    let mut text = String::new();
+    for c in serde_json::to_string_pretty(value)?.chars() {
         if c.is_control() && c != '\n' {
-            format!("\\u{:04x}", c as u32)
+            text += &format!("\\u{:04x}", u32::from(c));
         } else {
-            c.into()
+            text.push(c);
         }
-    };
-    Ok(serde_json::to_string_pretty(value)?
-        .chars()
-        .map(escaped)
-        .collect())
+    }
+    Ok(text)
 }
 
 pub fn paint(style: Style, text: &str) -> String {
@@ -58,39 +65,36 @@ pub fn paint(style: Style, text: &str) -> String {
 
 pub type Cell = (Style, String);
 
+pub fn width(text: &str) -> usize {
+    printable(text).width()
+}
+
+/// A row's last cell does not widen its column.
 pub fn table(indent: &str, rows: &[Vec<Cell>]) -> String {
-    let width = |(_, text): &Cell| printable(text).width();
-    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widest = |column: usize| {
-        rows.iter()
-            .filter(|row| row.len() > column + 1)
-            .map(|row| width(&row[column]))
-            .max()
-    };
-    let widths: Vec<usize> = (0..columns)
-        .map(|column| widest(column).unwrap_or(0))
-        .collect();
-    let line = |row: &Vec<Cell>| {
-        let padded = |(cell, widest): (&Cell, &usize)| {
-            paint(cell.0, &cell.1) + &" ".repeat(widest.saturating_sub(width(cell)))
-        };
-        format!(
-            "{indent}{}\n",
-            row.iter()
-                .zip(&widths)
-                .map(padded)
-                .collect::<Vec<_>>()
-                .join("  ")
-                .trim_end()
-        )
-    };
-    rows.iter().map(line).collect()
+    let mut widths: Vec<usize> = Vec::new();
+    for row in rows {
+        widths.resize(widths.len().max(row.len()), 0);
+        for ((_, text), widest) in row.iter().zip(&mut widths).rev().skip(1) {
+            *widest = width(text).max(*widest);
+        }
+    }
+    let mut table = String::new();
+    for row in rows {
+        let mut line = indent.to_owned();
+        for ((style, text), widest) in row.iter().zip(&widths) {
+            line += &paint(*style, text);
+            line += &" ".repeat(widest.saturating_sub(width(text)) + 2);
+        }
+        table += line.trim_end();
+        table.push('\n');
+    }
+    table
 }
 
 pub fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system())
-        .strftime("%Y-%m-%d %H:%M")
-        .to_string()
+    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+    let local = time.to_zoned_datetime(ZONE.clone());
+    local.strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 pub fn ago(time: Timestamp) -> String {

@@ -1,12 +1,14 @@
 //! Which project and session a command means.
 
-use super::output::warn;
+use super::output::{warn, warn_of_damage};
 use crate::harness;
 use crate::model::call::MANUAL_SESSION;
 use crate::model::wording::{brief_title, printable};
 use crate::platform;
+use crate::repo::config;
 use crate::repo::project::{self, Project};
-use crate::store::{Journal, Session};
+use crate::review::Journal;
+use crate::store::{Session, Store};
 use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
@@ -18,7 +20,7 @@ pub struct Place {
 }
 
 impl Place {
-    fn named_sessions(&self) -> Vec<String> {
+    pub fn named_sessions(&self) -> Vec<String> {
         match &self.session {
             Some(named) => vec![named.clone()],
             None => harness::sessions_in_environment(),
@@ -39,52 +41,72 @@ impl Place {
         Ok(Project::find(&start))
     }
 
-    /// Walks up to the project that knows the session, and so agrees with the hook inside a submodule.
+    /// Walks up to the project that knows the session, and so agrees with the hook in a submodule.
     pub fn project(&self) -> Result<Project> {
-        self.project_that_knows_session()
-            .map_or_else(|| self.nearest_project(), Ok)
+        match self.around().find(|it| self.is_known_in(it)) {
+            Some(project) => Ok(project),
+            None => self
+                .around()
+                .next()
+                .map_or_else(|| self.nearest_project(), Ok),
+        }
     }
 
     /// Work belongs to the project whose gate holds the session, wherever the command runs.
     pub fn project_for_work(&self) -> Result<Project> {
-        let elsewhere = || {
-            self.named_sessions()
-                .iter()
-                .find_map(|id| Journal::linked_project(id))
-                .map(|root| Project::find(&root))
-        };
-        let known = self
-            .project_that_knows_session()
-            .or_else(|| elsewhere().filter(|_| self.project.is_none()));
-        known.map_or_else(|| self.nearest_project(), Ok)
+        let sessions = self.named_sessions();
+        let links = sessions.iter().filter(|_| self.project.is_none());
+        let linked = links.filter_map(|id| Store::linked_project(id));
+        let mut candidates = self.around().chain(linked.map(|it| Project::find(&it)));
+        let known = candidates.find(|it| self.is_known_in(it));
+        known.map_or_else(|| self.project(), Ok)
     }
 
-    fn project_that_knows_session(&self) -> Option<Project> {
-        let (sessions, here) = (
-            self.named_sessions(),
-            project::resolve(&platform::working_folder()),
-        );
-        let knows = |project: &Project| {
-            sessions
-                .iter()
-                .any(|id| Journal::of(&project.root).knows(id))
-        };
-        Project::above(&here)
-            .find(knows)
-            .filter(|_| self.project.is_none())
+    /// Inside a submodule or a nested repository, the work may be in the project around it.
+    pub fn project_with_journal(&self) -> Result<Project> {
+        let project = self.project()?;
+        if Store::of(&project).exists() {
+            return Ok(project);
+        }
+        let has_journal = |it: &Project| !platform::is_home(&it.root) && Store::of(it).exists();
+        Ok(self.around().find(has_journal).unwrap_or(project))
+    }
+
+    /// Runs `read` on the journal, and then warns of any damage that it met.
+    pub fn reading<T>(
+        &self,
+        project: &Project,
+        read: impl FnOnce(&Journal) -> Result<T>,
+    ) -> Result<T> {
+        let (config, store) = (config::load_strictly(&project.root)?, Store::of(project));
+        let result = read(&Journal::open(&store, project, &config)?);
+        warn_of_damage(&store);
+        result
+    }
+
+    /// The projects around the working folder, the nearest first. None if one was named.
+    fn around(&self) -> impl Iterator<Item = Project> {
+        let here = project::resolve(&platform::working_folder());
+        let mut projects = Vec::new();
+        if self.project.is_none() {
+            projects.extend(Project::known_above(&here));
+        }
+        projects.into_iter()
+    }
+
+    fn is_known_in(&self, project: &Project) -> bool {
+        let sessions = self.named_sessions();
+        sessions.iter().any(|id| Store::of(project).knows(id))
     }
 
     /// Of several active sessions, one that `is_mine` settles the matter.
-    pub fn session(&self, journal: &Journal, is_mine: impl Fn(&Session) -> bool) -> Result<String> {
-        if let Some(named) = self
-            .named_sessions()
-            .into_iter()
-            .max_by_key(|id| journal.last_seen(id))
-        {
-            return Ok(named);
+    pub fn session(&self, store: &Store, is_mine: impl Fn(&Session) -> bool) -> Result<String> {
+        let named = self.named_sessions().into_iter();
+        if let Some(last_seen) = named.max_by_key(|id| store.last_seen(id)) {
+            return Ok(last_seen);
         }
-        let mut active = journal.sessions()?;
-        active.retain(|session| journal.is_live(session));
+        let mut active = store.sessions()?;
+        active.retain(|session| store.is_live(session));
         if let Some(mine) = active.iter().find(|session| is_mine(session)) {
             return Ok(mine.id.clone());
         }
@@ -92,25 +114,20 @@ impl Place {
         match &active[..] {
             [] => Ok(MANUAL_SESSION.into()),
             [only] => {
-                warn(&format!(
-                    "using session {}, the only one that is active",
-                    printable(&only.id)
-                ));
+                let id = printable(&only.id);
+                warn(&format!("using session {id}, the only one that is active"));
                 Ok(only.id.clone())
             }
             several => {
-                let work = |session: &Session| {
-                    session
-                        .work
-                        .as_ref()
-                        .map_or("no work open".into(), |work| brief_title(&work.title))
-                };
-                let lines: String = several
-                    .iter()
-                    .map(|session| format!("\n  {}  {}", printable(&session.id), work(session)))
-                    .collect();
+                let lines: String = several.iter().map(choice).collect();
                 bail!("several sessions are active; pick one with --session ID:{lines}")
             }
         }
     }
+}
+
+fn choice(session: &Session) -> String {
+    let work = session.work.as_ref().map(|work| brief_title(&work.title));
+    let work = work.unwrap_or_else(|| "no work open".into());
+    format!("\n  {}  {work}", printable(&session.id))
 }

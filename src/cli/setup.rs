@@ -7,6 +7,7 @@ use super::{FAILURE, SUCCESS};
 use crate::harness::{self, Harness, Level, Severity};
 use crate::model::wording::printable;
 use crate::platform;
+use crate::review;
 use crate::setup::{self, Edit, Plan, Section};
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
@@ -91,15 +92,13 @@ fn carry_out(plan: &Plan, dry_run: bool, if_none: &str) -> Result<String> {
 fn changed_lines(edit: &Edit) -> Vec<String> {
     let before = edit.before.as_deref().unwrap_or_default();
     let after = edit.after.as_deref().unwrap_or_default();
+    let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
+    let line =
+        |style, sign, text: &str| paint(style, &format!("{sign} {}", text.replace('\t', "    ")));
     let mut lines = Vec::new();
-    for change in diff::lines(before, after) {
-        let (style, sign, line) = match change {
-            diff::Result::Left(line) => (BAD, '-', line),
-            diff::Result::Right(line) => (GOOD, '+', line),
-            diff::Result::Both(..) => continue,
-        };
-        let line = line.replace('\t', "    ");
-        lines.push(paint(style, &format!("{sign} {line}")));
+    for hunk in review::hunks(before.as_bytes(), after.as_bytes()) {
+        lines.extend(old[hunk.before].iter().map(|text| line(BAD, '-', text)));
+        lines.extend(new[hunk.after].iter().map(|text| line(GOOD, '+', text)));
     }
     lines
 }

@@ -8,9 +8,9 @@ use super::place::Place;
 use crate::harness;
 use crate::model::wording::{counted, printable};
 use crate::model::work::ActiveWork;
-use crate::observe::scan;
-use crate::repo::config;
-use crate::store::{Journal, Session, Switch};
+
+use crate::review::Journal;
+use crate::store::{Session, Store, Switch};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -42,36 +42,7 @@ struct LiveSession {
 }
 
 pub fn status(place: &Place, format: Format) -> Result<String> {
-    let project = place.project()?;
-    let (config, journal) = (
-        config::load_strictly(&project.root)?,
-        Journal::of(&project.root),
-    );
-    let mut sessions = journal.sessions()?;
-    for session in &mut sessions {
-        session
-            .work
-            .take_if(|work| journal.is_idle(work.id, config.idle));
-    }
-    sessions.retain(|session| match &place.session {
-        Some(named) => session.id == *named,
-        None => session.work.is_some() || (journal.is_live(session) && session.harness.is_some()),
-    });
-    let off = journal.off()?;
-    let status = Status {
-        project: project.root.to_string_lossy().into_owned(),
-        on: off.is_none(),
-        off_until: off.and_then(|switch| switch.until),
-        mode: if config.only_warn { "warn" } else { "enforce" },
-        scan_gave_up: journal.has(scan::GAVE_UP),
-        sessions: sessions
-            .into_iter()
-            .map(|session| live(&journal, session))
-            .collect(),
-        unfiled: journal.unfiled()?,
-        switches: journal.switches()?,
-    };
-    output::warn_of_damage(&journal);
+    let status = place.reading(&place.project()?, |journal| gather(place, journal))?;
     if format.json {
         output::json(&status)
     } else {
@@ -79,14 +50,39 @@ pub fn status(place: &Place, format: Format) -> Result<String> {
     }
 }
 
-fn live(journal: &Journal, session: Session) -> LiveSession {
+fn gather(place: &Place, journal: &Journal) -> Result<Status> {
+    let Journal { store, config, .. } = journal;
+    let mut sessions = store.sessions()?;
+    for session in &mut sessions {
+        session
+            .work
+            .take_if(|work| store.is_idle(work.id, config.idle));
+    }
+    sessions.retain(|session| match &place.session {
+        Some(named) => session.id == *named,
+        None => session.work.is_some() || (store.is_live(session) && session.harness.is_some()),
+    });
+    let off = store.off()?;
+    Ok(Status {
+        project: journal.project.root.to_string_lossy().into_owned(),
+        on: off.is_none(),
+        off_until: off.and_then(|switch| switch.until),
+        mode: if config.only_warn { "warn" } else { "enforce" },
+        scan_gave_up: store.is_looking_paused(config.scan_budget),
+        sessions: sessions.into_iter().map(|it| live(store, it)).collect(),
+        unfiled: journal.unfiled()?,
+        switches: store.switches()?,
+    })
+}
+
+fn live(store: &Store, session: Session) -> LiveSession {
     let harness = session.harness.as_deref().and_then(harness::named);
     let usage = match (harness, &session.transcript) {
         (Some(harness), Some(transcript)) => harness::usage(harness, transcript),
         _ => harness::Usage::default(),
     };
     LiveSession {
-        last_seen: journal.last_seen(&session.id),
+        last_seen: store.last_seen(&session.id),
         id: session.id,
         harness: session.harness,
         work: session.work,
@@ -111,7 +107,7 @@ fn as_text(status: &Status) -> String {
     };
     let mut text = format!("The gate is {state} in {}\n", printable(&status.project));
     if status.scan_gave_up {
-        text += "The search for changed files gave up here. To start it again, run: workgate on\n";
+        text += "Looking for changed files ran out of time, and is paused for a while.\n";
     }
     let heading = ["SESSION", "HARNESS", "MODEL", "CONTEXT", "SEEN", "WORK"]
         .map(|name| (DIM, name.to_owned()))

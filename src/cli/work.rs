@@ -2,13 +2,12 @@
 
 use super::output::{local_time, warn_of_damage};
 use super::place::Place;
+use crate::hook::commands::{self, Desk, Said};
 use crate::model::work::{Request, Verb};
-use crate::observe::scan;
-use crate::policy::lifecycle::{self, Lifecycle};
 use crate::repo::config;
-use crate::store::{Journal, Receipt, Session, age};
+use crate::store::{Receipt, Session, Store, age};
 use crate::words;
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use jiff::Timestamp;
 use std::time::Duration;
 
@@ -20,47 +19,69 @@ const SANDBOX_ADVICE: &str = "If this is an agent's sandbox, run the command on 
 
 pub fn run(place: &Place, request: &Request) -> Result<String> {
     let project = place.project_for_work()?;
-    let journal = Journal::of(&project.root);
+    let store = Store::of(&project);
     let is_mine = |receipt: &Receipt| receipt.request == *request && age(receipt.at) < RECEIPT_LIFE;
-    let id = place.session(&journal, |session| session.receipts.iter().any(is_mine))?;
-    if let Some(receipt) = journal.session(&id)?.receipts.into_iter().find(is_mine) {
-        let use_up = |session: &mut Session| {
-            let position = session.receipts.iter().position(is_mine);
-            Ok(position.map(|at| session.receipts.remove(at)))
-        };
+    let is_expected = |session: &Session| {
+        let caller = || commands::caller_of(&store, session, request);
+        session.receipts.iter().any(is_mine) || caller().is_ok_and(|it| it.is_some())
+    };
+    let session = store.session(&place.session(&store, is_expected)?)?;
+    if let Some(receipt) = session.receipts.iter().find(|receipt| is_mine(receipt)) {
         // A sandbox may forbid this, and then the hook does it.
-        journal.update(&id, use_up).ok();
+        use_up(&store, &session.id, receipt).ok();
         ensure!(receipt.succeeded, "{}", receipt.message);
-        return Ok(receipt.message);
+        return Ok(receipt.message.clone());
     }
 
     let config = config::load_strictly(&project.root)?;
-    let stored = journal.update(&id, |session| {
-        if let Some(idle) = journal.idle_work(session, config.idle) {
-            journal.apply(session, &[lifecycle::park_as_idle(idle, &config)])?;
-        }
-        session
-            .receipts
-            .retain(|it| it.request.verb() == Verb::Note);
-        session.ended = false;
-        let mut lifecycle = Lifecycle {
-            works: &journal,
-            config: &config,
-            root: &project.root,
-            subagent: None,
-            active: session.work.clone(),
-            touched: Vec::new(),
-        };
-        Ok(match lifecycle.apply(request) {
-            Ok(transitions) => {
-                let adopted = journal.apply(session, &transitions)?;
-                Ok(words::work::done(&transitions, &adopted))
-            }
-            Err(mistake) => Err(anyhow!(words::work::mistake(&mistake))),
-        })
-    });
-    warn_of_damage(&journal);
-    stored.map_err(|fault| anyhow!("{fault:#}\n{SANDBOX_ADVICE}"))?
+    let desk = Desk {
+        config: &config,
+        root: &project.root,
+    };
+    let said = match store.lock() {
+        Ok(store) => store.update(&session.id, |session| {
+            desk.catch_up(&store, session)?;
+            session
+                .receipts
+                .retain(|it| it.request.verb() == Verb::Note);
+            session.ended = false;
+            desk.carry_out(&store, session, request)
+        }),
+        Err(fault) => leave_to_hook(&desk, &store, &session, request, fault),
+    };
+    warn_of_damage(&store);
+    said?.map_err(|mistake| anyhow!(words::work::mistake(&mistake)))
+}
+
+fn use_up(store: &Store, session: &str, receipt: &Receipt) -> Result<()> {
+    store.lock()?.update(session, |session| {
+        session.receipts.retain(|other| other != receipt);
+        Ok(())
+    })
+}
+
+/// The state cannot be written from here. If this runs in an agent's call, the next hook can.
+fn leave_to_hook(
+    desk: &Desk,
+    store: &Store,
+    session: &Session,
+    request: &Request,
+    fault: Error,
+) -> Result<Said> {
+    let failure = || anyhow!("{fault:#}\n{SANDBOX_ADVICE}");
+    ensure!(!store.calls_of(&session.id)?.is_empty(), failure());
+    let said = match desk.foretell(store, session, request) {
+        Ok(said) => said,
+        mistake => return Ok(mistake),
+    };
+    // A command that begins its line needs no letter: it ran if the call did.
+    let caller = commands::caller_of(store, session, request)?;
+    let is_first = caller.is_some_and(|(call, at)| at == 0 && call.foreseen[at].is_leading);
+    ensure!(
+        store.post(session, request, &said).is_ok() || is_first,
+        failure()
+    );
+    Ok(Ok(said))
 }
 
 pub fn off(place: &Place, duration: Option<Duration>) -> Result<String> {
@@ -75,14 +96,14 @@ pub fn off(place: &Place, duration: Option<Duration>) -> Result<String> {
 }
 
 pub fn on(place: &Place) -> Result<String> {
-    switch(place, true, None)?.remove(scan::GAVE_UP)?;
+    switch(place, true, None)?.resume_looking()?;
     Ok("The gate is on.".into())
 }
 
 /// The config is not read, so that a broken one cannot stand between a person and the switch.
-fn switch(place: &Place, on: bool, until: Option<Timestamp>) -> Result<Journal> {
-    let journal = Journal::of(&place.project()?.root);
-    journal.switch(on, until)?;
-    warn_of_damage(&journal);
-    Ok(journal)
+fn switch(place: &Place, on: bool, until: Option<Timestamp>) -> Result<Store> {
+    let store = Store::of(&place.project()?);
+    store.lock()?.switch(on, until)?;
+    warn_of_damage(&store);
+    Ok(store)
 }

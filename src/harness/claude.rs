@@ -6,7 +6,7 @@ use super::{
     AllowRules, Check, Harness, HookFile, Installation, Level, Merge, Object, Payload, Profile,
     Usage,
 };
-use crate::model::call::{Abilities, Call, Tool};
+use crate::model::call::{Abilities, Call, Event, Tool};
 use crate::platform;
 use crate::repo::project::Project;
 use anyhow::{Result, ensure};
@@ -48,6 +48,29 @@ impl Harness for ClaudeCode {
             "PowerShell" => Some(Tool::Opaque { name: name.into() }),
             _ => None,
         }
+    }
+
+    fn complete(&self, payload: &Payload, call: &mut Call) {
+        let response = || payload.object("tool_response");
+        match payload.text("tool_name").as_deref() {
+            Some("Bash" | "PowerShell") => {
+                call.background_task = response().text("backgroundTaskId")
+            }
+            Some("Monitor") => call.background_task = response().text("taskId"),
+            Some("Agent" | "Task") => call.delegates_to = response().text("agentId"),
+            Some("SendMessage") => call.delegates_to = payload.tool_input.text("to"),
+            _ => {}
+        }
+        // A monitor also announces each line that it prints.
+        if call.event == Event::Notification {
+            call.notification = payload.text("prompt").filter(|it| !it.contains("<event>"));
+        }
+    }
+
+    fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
+        let own = format!("claude-{}", platform::own_user());
+        let base = platform::path_variable("CLAUDE_CODE_TMPDIR").unwrap_or_else(platform::temp);
+        vec![base.join(own), "/tmp/claude".into()]
     }
 
     fn project_folder(&self, _payload: &Payload) -> Option<PathBuf> {

@@ -1,6 +1,7 @@
 //! Codex.
 
 use super::checkup::Checkup;
+use super::decode::key_for;
 use super::settings::{self, Entry, File};
 use super::{
     Check, Finding, Harness, HookFile, Installation, Level, Merge, Object, OwnFile, Payload,
@@ -9,7 +10,7 @@ use super::{
 use crate::model::call::{Abilities, Call, Tool};
 use crate::model::digest;
 use crate::platform;
-use crate::repo::project::{self, Project};
+use crate::repo::project::Project;
 use anyhow::{Result, anyhow, ensure};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -61,6 +62,20 @@ impl Harness for Codex {
         }
     }
 
+    fn complete(&self, payload: &Payload, call: &mut Call) {
+        // A patch in a shell heredoc comes again as a call of its own, which alone is reported.
+        let outer = payload.text("parent_tool_use_id");
+        call.part_of = outer.map(|id| key_for(&call.session, &id));
+        let tool = payload.text("tool_name").unwrap_or_default();
+        if tool.ends_with("send_input") || tool.ends_with("followup_task") {
+            call.delegates_to = payload.tool_input.text("target");
+        }
+    }
+
+    fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
+        vec!["/tmp".into()]
+    }
+
     /// `cwd` follows a command's `workdir` anywhere, while the hook runs in the session's folder.
     fn project_folder(&self, payload: &Payload) -> Option<PathBuf> {
         payload.text("turn_id").map(|_| platform::working_folder())
@@ -88,10 +103,9 @@ impl Harness for Codex {
     fn installation(&self, level: Level, project: &Project) -> Installation {
         let (folder, worktrees) = match level {
             Level::User => (user_folder(), Vec::new()),
-            Level::Personal | Level::Shared => (
-                project.root.join(".codex"),
-                project::linked_worktrees(&project.root),
-            ),
+            Level::Personal | Level::Shared => {
+                (project.root.join(".codex"), project.linked_worktrees())
+            }
         };
         let placeholder = |worktree: &PathBuf| OwnFile {
             path: worktree.join(".codex/.gitignore"),
@@ -192,7 +206,7 @@ fn read(path: &Path) -> Result<Value> {
 }
 
 fn check_worktrees(checkup: &mut Checkup, project: &Project) {
-    for worktree in project::linked_worktrees(&project.root) {
+    for worktree in project.linked_worktrees() {
         if worktree.join(".codex").is_dir() {
             continue;
         }

@@ -22,18 +22,14 @@ const OTHER_EVENTS: [&str; 12] = [
 ];
 
 pub fn event(name: &str, payload: &Payload) -> Option<Event> {
-    let after_tool = |completed| Event::AfterTool {
-        completed,
-        took: payload.get("duration_ms").map(Duration::from_millis),
-    };
+    let took = || payload.get("duration_ms").map(Duration::from_millis);
     // A background task that ends also arrives as a prompt, but brings no new request.
     let is_notification = || payload.raw("prompt").starts_with("\"<task-notification>");
     Some(match name {
         "PreToolUse" => Event::BeforeTool,
-        "PostToolUse" => after_tool(true),
-        "PostToolUseFailure" => after_tool(false),
+        "PostToolUse" | "PostToolUseFailure" => Event::AfterTool { took: took() },
         "SessionStart" => Event::SessionStart,
-        "UserPromptSubmit" if is_notification() => Event::Other,
+        "UserPromptSubmit" if is_notification() => Event::Notification,
         "UserPromptSubmit" => Event::Prompt,
         "SessionEnd" => Event::SessionEnd,
         _ if OTHER_EVENTS.contains(&name) => Event::Other,

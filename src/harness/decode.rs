@@ -37,6 +37,7 @@ pub fn decode(source: impl Read, named: Option<&'static dyn Harness>) -> Result<
         "this payload is from a harness that workgate does not support"
     );
     let mut call = read_call(harness, &payload)?;
+    harness.complete(&payload, &mut call);
     let tool = match call.event {
         _ if !is_whole => Tool::TooLarge,
         Event::BeforeTool | Event::AfterTool { .. } => read_tool(harness, &payload)?,
@@ -94,12 +95,20 @@ fn read_call(harness: &'static dyn Harness, payload: &Payload) -> Result<Call> {
         model: payload.text("model"),
         context_window: window["context_window_size"].as_u64(),
         planning: payload.text("permission_mode").as_deref() == Some("plan"),
+        background_task: None,
+        delegates_to: None,
+        part_of: None,
+        notification: None,
     })
+}
+
+pub fn key_for(session: &str, call_id: &str) -> String {
+    digest(&[session, call_id])
 }
 
 fn key(session: &str, payload: &Payload) -> String {
     if let Some(id) = payload.text("tool_use_id") {
-        return digest(&[session, &id]);
+        return key_for(session, &id);
     }
     // With no id, only what it says tells an event from the session's others.
     let telling = ["tool_name", "source", "prompt_id", "turn_id", "prompt"];

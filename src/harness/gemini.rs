@@ -105,11 +105,7 @@ impl Harness for GeminiCli {
 fn own_event(name: &str) -> Option<Event> {
     Some(match name {
         "BeforeTool" => Event::BeforeTool,
-        // It also follows a tool that failed.
-        "AfterTool" => Event::AfterTool {
-            completed: false,
-            took: None,
-        },
+        "AfterTool" => Event::AfterTool { took: None },
         "BeforeAgent" => Event::Prompt,
         "AfterAgent" | "BeforeModel" | "AfterModel" | "BeforeToolSelection" | "PreCompress" => {
             Event::Other

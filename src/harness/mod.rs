@@ -60,6 +60,14 @@ pub trait Harness: RefUnwindSafe {
     /// `None` for a tool that is not its own, or whose input cannot be read.
     fn tool(&self, name: &str, input: &Object) -> Option<Tool>;
 
+    /// Adds what only this harness's payloads say, of background tasks and subagents.
+    fn complete(&self, _payload: &Payload, _call: &mut Call) {}
+
+    /// The temporary folders that its sandbox gives a command, if not the hook's own.
+    fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// Where the search for the project starts, if not at the payload's `cwd`.
     fn project_folder(&self, _payload: &Payload) -> Option<PathBuf> {
         None
@@ -106,6 +114,11 @@ pub fn named(name: &str) -> Option<&'static dyn Harness> {
 
 pub fn subagent(call: &Call) -> Option<String> {
     named(call.harness?)?.subagent(call)
+}
+
+pub fn sandbox_temp_folders(call: &Call) -> Vec<PathBuf> {
+    let harness = call.harness.and_then(named);
+    harness.map_or(Vec::new(), Harness::sandbox_temp_folders)
 }
 
 /// One harness's plans are no project work for another either.

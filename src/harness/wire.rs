@@ -45,6 +45,11 @@ impl<'a> Object<'a> {
         self.get::<String>(name).filter(|text| !text.is_empty())
     }
 
+    /// A field that is an object, or else an empty one.
+    pub fn object(&self, name: &str) -> Self {
+        serde_json::from_str(self.raw(name)).unwrap_or_default()
+    }
+
     pub fn is_true(&self, name: &str) -> bool {
         self.raw(name) == "true"
     }

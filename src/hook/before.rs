@@ -1,18 +1,30 @@
-//! Before a tool call: refuse it, or apply its work commands and file its writes.
+//! Before a tool call: refuse it, or let it through and start to watch what it may write.
 
-use super::{Context, Reply, after, plan, session};
+use super::{Context, Reply, commands, notices_of, pending, plan, session};
 use crate::harness;
 use crate::model::call::Tool;
 use crate::model::target::Target;
-use crate::model::work::{Request, Verb};
-use crate::policy::plan::{Act, Plan, Timing};
+use crate::model::work::{ActiveWork, Request, Verb};
+use crate::policy::plan::{Act, Plan, WorkCommand};
 use crate::policy::rule::{Facts, Reason};
 use crate::policy::verdict::{self, Decision, Ruling, Verdict};
-use crate::store::{Declared, Event, Journal, Pending, Receipt, Session, Written};
+use crate::store::{Locked, Pending, Receipt, Session};
 use crate::words::notice::Notice;
 use crate::words::{self, refusal};
 use anyhow::{Error, Result};
 use jiff::Timestamp;
+
+/// After this many calls with no word of any, a session is taken to have only this one hook.
+const MOST_UNANSWERED: usize = 4;
+/// The same, where other events have shown that it has more. Its first calls may come together.
+const MOST_UNANSWERED_IF_HEARD_FROM: usize = 32;
+
+/// The answer, and the call to watch if it is let through.
+struct Decided {
+    reply: Reply,
+    call: Option<Pending>,
+    most_unanswered: usize,
+}
 
 pub fn before_tool(context: &Context, tool: Tool) -> Reply {
     let plan = plan::plan(context, tool);
@@ -25,12 +37,18 @@ pub fn before_tool(context: &Context, tool: Tool) -> Reply {
         };
     }
     if !context.can_store() {
-        return decide_unrecorded(context, &plan, Ok(()));
+        return decide_unlocked(context, &plan, Ok(()));
     }
-    session::update(context, |session| {
-        decide_and_record(context, &plan, session)
-    })
-    .unwrap_or_else(|fault| decide_unrecorded(context, &plan, Err(fault)))
+    match session::update(context, |store, session| {
+        decide(context, &plan, store, session)
+    }) {
+        Ok((decided, corrections)) => {
+            let mut reply = watch(context, decided);
+            reply.for_agent.extend(corrections);
+            reply
+        }
+        Err(fault) => decide_unlocked(context, &plan, Err(fault)),
+    }
 }
 
 pub fn judge<'p>(context: &Context, plan: &'p Plan, session: &Session) -> Verdict<'p> {
@@ -46,33 +64,65 @@ pub fn judge<'p>(context: &Context, plan: &'p Plan, session: &Session) -> Verdic
         subagent: subagent.as_deref(),
         is_harness_file: &is_harness_file,
     };
-    verdict::judge(plan, session.work.clone(), &context.journal, &facts)
+    let active = active_work(context, plan, session).cloned();
+    verdict::judge(plan, active, &context.store, &facts)
 }
 
-fn decide_and_record(context: &Context, plan: &Plan, session: &mut Session) -> Result<Reply> {
+/// Work commands act on the session's work, even those of a subagent that began under another.
+fn active_work<'s>(context: &Context, plan: &Plan, session: &'s Session) -> Option<&'s ActiveWork> {
+    match plan.work_commands().next() {
+        Some(_) => session.work.as_ref(),
+        None => session.work_of(context.call.agent.as_deref()),
+    }
+}
+
+fn decide(
+    context: &Context,
+    plan: &Plan,
+    store: &Locked,
+    session: &mut Session,
+) -> Result<Decided> {
     let verdict = judge(context, plan, session);
-    let decision = verdict.decide(|| context.journal.probe());
+    let decision = verdict.decide(|| store.probe());
     let mut warning = None;
     if matches!(decision, Decision::Warn) {
         let text = refusal::warning(&verdict, &context.config);
         warning = session::unless_just_said(context.call, session, text);
     }
+    let mut call = None;
     if matches!(decision, Decision::Pass | Decision::Warn) {
-        record(context, plan, &verdict, session)?;
+        call = let_through(context, plan, &verdict, Some(store), session)?;
     }
-    Ok(Reply {
+    let reply = Reply {
         for_agent: Vec::from_iter(warning),
         ..reply(context, &verdict, decision, session)
+    };
+    let most_unanswered = if session.is_heard_from() {
+        MOST_UNANSWERED_IF_HEARD_FROM
+    } else {
+        MOST_UNANSWERED
+    };
+    Ok(Decided {
+        reply,
+        call,
+        most_unanswered,
     })
 }
 
 /// By what can still be read, when there is nowhere to write, or `writing` has failed.
-fn decide_unrecorded(context: &Context, plan: &Plan, writing: Result<()>) -> Reply {
-    let Context { call, journal, .. } = context;
-    let session = journal.session_in_force(&call.session, context.config.idle);
+fn decide_unlocked(context: &Context, plan: &Plan, writing: Result<()>) -> Reply {
+    let Context { call, store, .. } = context;
+    let mut session = store.session_in_force(&call.session, context.config.idle);
     let verdict = judge(context, plan, &session);
     let mut fault = writing.err();
+    let has_failed = fault.is_some();
     let decision = verdict.decide(|| fault.take().map_or(Ok(()), Err));
+    if has_failed && !matches!(decision, Decision::Refuse) {
+        // If only the lock was the trouble, nothing need be lost.
+        if let Ok(Some(call)) = let_through(context, plan, &verdict, None, &mut session) {
+            context.observer().begin_unlocked(call).ok();
+        }
+    }
     let mut reply = reply(context, &verdict, decision, &session);
     reply.notices.extend(fault.map(Notice::NotRecorded));
     reply
@@ -106,93 +156,112 @@ fn reply(
     }
 }
 
-fn record(context: &Context, plan: &Plan, verdict: &Verdict, session: &mut Session) -> Result<()> {
-    let mut is_applying = clear_receipts(context, plan, session);
-    let mut pending = Pending {
-        call: context.call.key.clone(),
-        session: session.id.clone(),
-        background: plan.background,
-        ..Pending::default()
-    };
-    let here = plan::current_checkout(context);
-    for ruling in &verdict.rulings {
-        let work = session.work.as_ref();
-        match ruling.act {
-            Act::Work(command) if is_applying && command.timing == Timing::Early => {
-                is_applying = apply(context, ruling, session)?;
-            }
-            Act::Write(target) if ruling.reason != Reason::NotProjectWork => {
-                pending.writes.push(Declared {
-                    work: work.map(|work| work.id),
-                    checkout: target.checkout.clone(),
-                    written: Written::from(target),
-                });
-                if !target.exact {
-                    pending.ask_for_scan(&target.program, &target.checkout, work);
-                }
-            }
-            Act::Opaque(opaque) => pending.ask_for_scan(&opaque.program, here, work),
-            Act::PastLimit(_) => pending.ask_for_scan("shell", here, work),
-            Act::Work(_) | Act::Write(_) | Act::Disable(_) => {}
-        }
+/// Applies the work commands that cannot wait, and notes what else the call may do.
+fn let_through(
+    context: &Context,
+    plan: &Plan,
+    verdict: &Verdict,
+    store: Option<&Locked>,
+    session: &mut Session,
+) -> Result<Option<Pending>> {
+    if is_repeat(context, plan, session) {
+        return Ok(None);
     }
-    pending.work = pending.work.or_else(|| session.work.clone());
-    after::file(context, &pending.writes, Event::Allowed)?;
-    if pending.scan_for.is_some() || !pending.writes.is_empty() {
-        context.journal.log_call(pending)?;
+    clear_receipts(plan, session);
+    let mut call = pending::new(context, session, plan.is_shell, plan.background);
+    let mut early = plan.early_commands(session.is_heard_from());
+    for ruling in &verdict.rulings {
+        match (ruling.act, store) {
+            (Act::Work(command), Some(store)) if early > 0 => {
+                let succeeded = apply(context, command, ruling, store, session)?;
+                // After a failure the rest is left to the shell, which knows `&&` from `;`.
+                early = if succeeded { early - 1 } else { 0 };
+            }
+            (Act::Work(command), _) => call.foreseen.push(pending::foreseen(command)),
+            _ => {
+                let work = active_work(context, plan, session).map(|work| work.id);
+                let watch = pending::watch(context, ruling, work, call.foreseen.len());
+                call.watches.extend(watch);
+            }
+        }
     }
     if plan.leaves_project {
-        Journal::link_project(&session.id, &context.project.root)?;
+        crate::store::Store::link_project(&session.id, &context.project.checkout)?;
     }
-    Ok(())
+    Ok((!call.watches.is_empty() || !call.foreseen.is_empty()).then_some(call))
 }
 
-/// Drops the receipts that this call's work commands would make stale. Returns false if a second
-/// copy of the hook has already applied them.
-fn clear_receipts(context: &Context, plan: &Plan, session: &mut Session) -> bool {
-    let commands: Vec<_> = plan.work_commands().collect();
-    let Some(first) = commands.first() else {
-        return false;
+/// The look before the call, with no lock held.
+fn watch(context: &Context, decided: Decided) -> Reply {
+    let Decided {
+        mut reply, call, ..
+    } = decided;
+    let Some(mut call) = call else { return reply };
+    let begin = || {
+        let mut unanswered = Vec::new();
+        if call.is_listed {
+            unanswered = context.store.calls_of(&call.session)?;
+        }
+        let excess = (unanswered.len() + 1).saturating_sub(decided.most_unanswered);
+        call.began_unseen = excess > 0;
+        context.observer().begin(call, &unanswered[..excess])
     };
-    let is_repeat = |receipt: &Receipt| {
-        receipt.call == context.call.key && first.request.as_ref() == Some(&receipt.request)
-    };
-    if context.call.from_harness && session.receipts.iter().any(is_repeat) {
-        return false;
+    match begin() {
+        Ok(report) => reply
+            .notices
+            .extend(notices_of(report.troubles, &context.config)),
+        Err(fault) => reply.notices.push(Notice::NotRecorded(fault)),
     }
-    // Calls that are sent together may all be checked before any runs, so another call's note
-    // may be yet to print.
+    reply
+}
+
+/// A second copy of the hook has already applied this call's work commands.
+fn is_repeat(context: &Context, plan: &Plan, session: &Session) -> bool {
+    let first = plan
+        .work_commands()
+        .next()
+        .and_then(|it| it.request.as_ref());
+    let is_for_it = |it: &Receipt| it.call == context.call.key && Some(&it.request) == first;
+    context.call.from_harness && session.receipts.iter().any(is_for_it)
+}
+
+/// Drops the receipts that this call's work commands would make stale.
+///
+/// Calls that are sent together may all be checked before any runs, so another call's note may be
+/// yet to print.
+fn clear_receipts(plan: &Plan, session: &mut Session) {
     let is_asked = |request: &Request| {
-        let mut requests = commands.iter().flat_map(|command| &command.request);
+        let mut requests = plan.work_commands().flat_map(|command| &command.request);
         requests.any(|asked| asked == request)
     };
-    session
-        .receipts
-        .retain(|it| it.request.verb() == Verb::Note && !is_asked(&it.request));
-    true
+    if plan.work_commands().next().is_some() {
+        let is_others_note = |it: &Request| it.verb() == Verb::Note && !is_asked(it);
+        session.receipts.retain(|it| is_others_note(&it.request));
+    }
 }
 
-/// Says whether it succeeded. If not, what follows is left to the shell, which knows `&&` from `;`.
-fn apply(context: &Context, ruling: &Ruling, session: &mut Session) -> Result<bool> {
-    let (Act::Work(command), Some(outcome)) = (ruling.act, &ruling.outcome) else {
+/// Leaves a receipt, and says whether the command succeeded.
+fn apply(
+    context: &Context,
+    command: &WorkCommand,
+    ruling: &Ruling,
+    store: &Locked,
+    session: &mut Session,
+) -> Result<bool> {
+    let (Some(request), Some(outcome)) = (&command.request, &ruling.outcome) else {
         return Ok(false);
     };
+    let agent = context.call.agent.as_deref();
     let message = match outcome {
-        Ok(transitions) => {
-            let adopted = context.journal.apply(session, transitions)?;
-            words::work::done(transitions, &adopted)
-        }
+        Ok(transitions) => commands::store_transitions(store, session, agent, transitions)?,
         Err(mistake) => words::work::mistake(mistake),
     };
-    let receipt = |request| Receipt {
+    session.receipts.push(Receipt {
         call: context.call.key.clone(),
         at: Timestamp::now(),
-        request,
+        request: request.clone(),
         succeeded: outcome.is_ok(),
         message,
-    };
-    session
-        .receipts
-        .extend(command.request.clone().map(receipt));
+    });
     Ok(outcome.is_ok())
 }

@@ -2,7 +2,9 @@
 
 mod after;
 mod before;
+pub mod commands;
 mod notices;
+mod pending;
 mod plan;
 mod session;
 
@@ -11,18 +13,20 @@ pub use notices::answer;
 pub use plan::plan;
 
 use crate::model::call::{Call, Event, Tool};
+use crate::observe::{Observer, Trouble};
 use crate::policy::config::Config;
 use crate::repo::config;
 use crate::repo::project::Project;
-use crate::store::Journal;
+use crate::store::Store;
 use crate::words::notice::Notice;
+use commands::Desk;
 
 /// A call, and what is loaded for it.
 pub struct Context<'a> {
     pub call: &'a Call,
     pub project: Project,
     pub config: Config,
-    pub journal: Journal,
+    pub store: Store,
 }
 
 impl<'a> Context<'a> {
@@ -31,7 +35,7 @@ impl<'a> Context<'a> {
         Self {
             call,
             config: config::load(&project.root),
-            journal: Journal::of(&project.root),
+            store: Store::of(&project),
             project,
         }
     }
@@ -42,7 +46,17 @@ impl<'a> Context<'a> {
     }
 
     fn is_off(&self) -> bool {
-        self.journal.off().is_ok_and(|switch| switch.is_some())
+        self.store.off().is_ok_and(|switch| switch.is_some())
+    }
+
+    fn observer(&self) -> Observer<'_> {
+        let (store, config) = (&self.store, &self.config);
+        Observer { store, config }
+    }
+
+    fn desk(&self) -> Desk<'_> {
+        let (config, root) = (&self.config, &self.project.root);
+        Desk { config, root }
     }
 }
 
@@ -69,16 +83,25 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
     let reply = match context.call.event {
         Event::BeforeTool => Ok(before::before_tool(context, tool)),
         _ if !context.can_store() => Ok(Reply::default()),
-        Event::AfterTool { completed, took } => after::after_tool(context, &tool, completed, took),
+        Event::AfterTool { took } => after::after_tool(context, &tool, took),
         Event::SessionStart => session::start(context),
         Event::Prompt => session::prompt(context),
+        Event::Notification => session::notification(context),
         Event::SessionEnd => session::end(context),
         Event::Other => Ok(Reply::default()),
     };
     let mut reply = reply.unwrap_or_else(|fault| Notice::NotRecorded(fault).into());
-    let damage = context.journal.take_damage().into_iter();
+    let damage = context.store.take_damage().into_iter();
     reply.notices.extend(damage.map(Notice::Damage));
     let problems = context.config.problems.iter().cloned();
     reply.notices.extend(problems.map(Notice::Config));
     reply
+}
+
+fn notices_of(troubles: Vec<Trouble>, config: &Config) -> Vec<Notice> {
+    let notice = |trouble| match trouble {
+        Trouble::OutOfTime | Trouble::Paused => Notice::OutOfTime(config.scan_budget),
+        Trouble::Fault(fault) => Notice::CannotLook(fault),
+    };
+    troubles.into_iter().map(notice).collect()
 }

@@ -15,7 +15,7 @@ pub fn answer(context: &Context, reply: Reply) -> Answer {
     };
     for notice in reply.notices {
         let waits = notice.is_lasting() && !context.call.can_tell_agent();
-        if !waits && notice.topic().is_none_or(|it| is_news(context, it)) {
+        if !waits && is_news(context, notice.topic()) {
             answer.for_agent.push(notice.text());
             answer.for_person.push(notice.text());
         }
@@ -34,7 +34,7 @@ fn is_news(context: &Context, topic: &str) -> bool {
     if in_temp.exists() {
         return false;
     }
-    if let Ok(is_new) = context.journal.mark(&format!("told/{name}")) {
+    if let Ok(is_new) = context.store.mark_as_told(&name) {
         return is_new;
     }
     match File::create_new(&in_temp) {

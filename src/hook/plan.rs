@@ -8,7 +8,8 @@ use crate::model::effects::{OwnCommand, Step};
 use crate::model::limits::{self, Limit};
 use crate::platform;
 use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
-use crate::repo::locate::locate;
+use crate::repo::guard::Guard;
+use crate::repo::locate::{Resolved, locate};
 use crate::repo::project::{self, Project};
 use std::path::Path;
 use std::time::Instant;
@@ -17,16 +18,27 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     if tool == Tool::Harmless {
         return Plan::default();
     }
+    let is_shell = matches!(tool, Tool::Shell { .. });
     let effects = classify::classify(tool, surroundings(context));
     let mut plan = Plan {
         background: effects.background,
+        is_shell,
+        only_own_commands: effects.only_own_commands,
         ..Plan::default()
     };
+    let mut guard = Guard::new(&context.project);
     let deadline = Instant::now() + limits::TIME / 2;
     for step in effects.steps {
         let act = match step {
             Step::Write(_) if Instant::now() > deadline => Some(Act::PastLimit(Limit::Time)),
-            Step::Write(write) => locate(&write, &context.project).map(Act::Write),
+            Step::Write(write) => {
+                let resolved = Resolved::of(&write);
+                let target = locate(&write, &resolved, &context.project);
+                match guard.check(&write, &resolved, target.as_ref()) {
+                    Some((target, why)) => Some(Act::Forbidden(target, why)),
+                    None => target.map(Act::Write),
+                }
+            }
             Step::PastLimit(limit) => Some(Act::PastLimit(limit)),
             Step::Opaque(opaque) => Some(Act::Opaque(opaque)),
             Step::Workgate(command) => {
@@ -69,9 +81,9 @@ fn own_act(context: &Context, command: &OwnCommand) -> Option<Act> {
     let timing = if !command.certain {
         Timing::Unforeseen
     } else if command.follows_program {
-        Timing::WhenItRuns
+        Timing::Following
     } else {
-        Timing::Early
+        Timing::Leading
     };
     match invocation.intent {
         Intent::Disable(name) => Some(Act::Disable(name)),
@@ -89,7 +101,7 @@ fn is_for_others(context: &Context, invocation: &Invocation, command: &OwnComman
     let is_other_session = |named: &String| *named != context.call.session;
     let is_other_project = |named: &String| {
         let folder = Path::new(command.folder.marked()).join(named);
-        Project::find(&folder).root != context.project.root
+        !Project::find(&folder).is_same(&context.project)
     };
     invocation.session.as_ref().is_some_and(is_other_session)
         || invocation.project.as_ref().is_some_and(is_other_project)
@@ -97,5 +109,5 @@ fn is_for_others(context: &Context, invocation: &Invocation, command: &OwnComman
 
 fn finds_project(context: &Context, command: &OwnCommand) -> bool {
     let folder = project::resolve(Path::new(command.folder.marked()));
-    Project::above(&folder).any(|found| found.root == context.project.root)
+    Project::known_above(&folder).any(|found| found.is_same(&context.project))
 }

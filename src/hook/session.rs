@@ -1,11 +1,11 @@
 //! A session's start, prompts and end, and keeping its gate file up to date.
 
-use super::{Context, Reply, after};
+use super::{Context, Reply, notices_of, plan};
 use crate::model::call::{Call, Event};
 use crate::model::digest;
-use crate::policy::lifecycle;
-use crate::store::{Session, age};
+use crate::store::{Locked, Pending, Session, age};
 use crate::words::briefing;
+use crate::{harness, platform};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::time::Duration;
@@ -14,78 +14,124 @@ use std::time::Duration;
 const TOGETHER: Duration = Duration::from_secs(2);
 
 pub fn start(context: &Context) -> Result<Reply> {
-    let briefing = update(context, |session| {
-        if context.is_off() {
-            return Ok(None);
-        }
-        let unfinished = context.journal.unfinished()?;
-        let text = briefing::briefing(session.work.as_ref(), &unfinished, &context.config);
-        Ok(unless_just_said(context.call, session, text))
+    let Context { call, config, .. } = context;
+    let is_off = context.is_off();
+    let (briefing, mut for_agent) = update(context, |store, session| {
+        let text = briefing::briefing(session.work.as_ref(), &store.unfinished()?, config);
+        Ok(unless_just_said(call, session, text).filter(|_| !is_off))
     })?;
+    for_agent.extend(briefing);
+    let mut notices = Vec::new();
+    if !is_off {
+        let report = context.observer().survey(plan::current_checkout(context))?;
+        notices = notices_of(report.troubles, config);
+    }
+    // What cannot be pruned now is tried again by the next session.
+    context.store.prune(config.keep, config.idle).ok();
     Ok(Reply {
-        for_agent: Vec::from_iter(briefing),
-        notices: Vec::from_iter(after::take_baseline(context)),
+        for_agent,
+        notices,
         ..Reply::default()
     })
 }
 
 pub fn prompt(context: &Context) -> Result<Reply> {
-    let is_reminded = context.call.agent.is_none() && !context.is_off();
-    let reminder = update(context, |session| {
+    let call = context.call;
+    let is_reminded = call.agent.is_none() && !context.is_off();
+    let (reminder, mut for_agent) = update(context, |_, session| {
         let Some(work) = session.work.as_ref().filter(|_| is_reminded) else {
             return Ok(None);
         };
         let text = briefing::reminder(work, &context.config);
-        Ok(unless_just_said(context.call, session, text))
+        Ok(unless_just_said(call, session, text))
     })?;
-    after::settle_unreported(context)?;
+    for_agent.extend(reminder);
+    // A subagent may well be at work while its parent gets a prompt.
+    settle(context, |it| it.agent == call.agent, |_| false)?;
     Ok(Reply {
-        for_agent: Vec::from_iter(reminder),
+        for_agent,
         ..Reply::default()
     })
 }
 
-pub fn end(context: &Context) -> Result<Reply> {
-    check_in(context)?;
-    after::settle_unreported(context)?;
+/// A background task or subagent has ended.
+pub fn notification(context: &Context) -> Result<Reply> {
+    let text = context.call.notification.as_deref().unwrap_or_default();
+    let has_ended = |call: &Pending| {
+        let mut ids = call.task().into_iter().chain(call.agent.as_deref());
+        ids.any(|id| text.contains(id))
+    };
+    settle(context, has_ended, has_ended)?;
     Ok(Reply::default())
+}
+
+pub fn end(context: &Context) -> Result<Reply> {
+    update(context, |_, _| Ok(()))?;
+    settle(context, |_| true, |_| true)?;
+    Ok(Reply::default())
+}
+
+fn settle(
+    context: &Context,
+    is_due: impl Fn(&Pending) -> bool,
+    is_over: impl Fn(&Pending) -> bool,
+) -> Result<()> {
+    let mut calls = context.store.calls_of(&context.call.session)?;
+    calls.retain(is_due);
+    context.observer().settle(&calls, is_over)
 }
 
 /// Notes that the session is alive. It takes the lock only when there is news, which is rare.
 pub fn check_in(context: &Context) -> Result<()> {
-    let stored = context.journal.session(&context.call.session)?;
+    if !context.can_store() {
+        return Ok(());
+    }
+    let stored = context.store.session(&context.call.session)?;
     let mut session = stored.clone();
     learn_from(context.call, &mut session);
-    if session == stored {
-        context.journal.touch(&session.id)
-    } else {
-        update(context, |_| Ok(()))
+    if session != stored || context.store.touch(&session.id).is_err() {
+        update(context, |_, _| Ok(()))?;
     }
+    Ok(())
 }
 
-/// Changes the session under the lock, once it is up to date.
-pub fn update<T>(context: &Context, change: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
-    let Context { call, journal, .. } = context;
-    let result = journal.update(&call.session, |session| {
-        learn_from(call, session);
-        if let Some(idle) = journal.idle_work(session, context.config.idle) {
-            journal.apply(session, &[lifecycle::park_as_idle(idle, &context.config)])?;
-        }
-        change(session)
+/// Changes the session under the lock, once it is up to date. Also returns any corrections to
+/// what sandboxed work commands told the agent.
+pub fn update<T>(
+    context: &Context,
+    change: impl FnOnce(&Locked, &mut Session) -> Result<T>,
+) -> Result<(T, Vec<String>)> {
+    let store = context.store.lock()?;
+    let result = store.update(&context.call.session, |session| {
+        let corrections = context.desk().catch_up(&store, session)?;
+        learn_from(context.call, session);
+        Ok((change(&store, session)?, corrections))
     })?;
-    journal.touch(&call.session)?;
+    store.touch(&context.call.session)?;
     Ok(result)
 }
 
 fn learn_from(call: &Call, session: &mut Session) {
     session.harness = call.harness.map(String::from);
     session.ended = call.event == Event::SessionEnd;
+    session.has_other_events |= call.event != Event::BeforeTool;
+    session.mailboxes = vec![platform::temp()];
+    session
+        .mailboxes
+        .extend(harness::sandbox_temp_folders(call));
+    session.mailboxes.dedup();
+
     let is_main_agent = call.agent.is_none();
     if is_main_agent {
         session.transcript = call.transcript.clone().or(session.transcript.take());
         session.model = call.model.clone().or(session.model.take());
         session.context_window = call.context_window.or(session.context_window);
     }
+    let new_subagent = call.agent.as_ref().filter(|id| !session.has_subagent(id));
+    for subagent in new_subagent.into_iter().chain(&call.delegates_to) {
+        session.assign(subagent, session.work.clone());
+    }
+
     if let Event::AfterTool { .. } = call.event {
         session.confirms = true;
         session.receipts.retain(|receipt| receipt.call != call.key);

@@ -29,6 +29,14 @@ pub struct Call {
     pub model: Option<String>,
     pub context_window: Option<u64>,
     pub planning: bool,
+    /// The call goes on, as the background task with this id.
+    pub background_task: Option<String>,
+    /// The call gives a task to the subagent with this id.
+    pub delegates_to: Option<String>,
+    /// The key of a call that the harness turned into this one, and will say no more of.
+    pub part_of: Option<String>,
+    /// The text of a notification, which names what ended.
+    pub notification: Option<String>,
 }
 
 impl Call {
@@ -49,13 +57,17 @@ impl Call {
             model: None,
             context_window: None,
             planning: false,
+            background_task: None,
+            delegates_to: None,
+            part_of: None,
+            notification: None,
         }
     }
 
     /// Whether words for the agent would reach it in the answer to this call.
     pub fn can_tell_agent(&self) -> bool {
         match self.event {
-            Event::SessionEnd | Event::Other => false,
+            Event::SessionEnd | Event::Notification | Event::Other => false,
             Event::BeforeTool => self.abilities.tells_before_tool,
             _ => true,
         }
@@ -75,12 +87,14 @@ pub struct Abilities {
 pub enum Event {
     BeforeTool,
     AfterTool {
-        /// The harness vouches that the tool did all that it was asked.
-        completed: bool,
+        /// By the harness's own count.
         took: Option<Duration>,
     },
     SessionStart,
+    /// A request from the person, or for a subagent, from its parent.
     Prompt,
+    /// Something that ran in the background has ended.
+    Notification,
     SessionEnd,
     /// Known, and of no concern.
     Other,

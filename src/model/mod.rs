@@ -5,8 +5,10 @@ mod digest;
 pub mod effects;
 pub mod globs;
 pub mod limits;
+pub mod path;
 pub mod target;
 pub mod text;
+pub mod version;
 pub mod wording;
 pub mod work;
 

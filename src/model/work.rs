@@ -58,7 +58,8 @@ pub enum Request {
 }
 
 /// What is known of a request when its arguments are not.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Verb {
     Start,
     Resume,

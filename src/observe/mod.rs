@@ -1,3 +1,245 @@
-//! Finding what a call changed.
+//! What changed, and whose it is.
+//!
+//! A look compares a checkout with its snapshot, with no lock held. Each look closes an interval,
+//! and the calls that ran during it are the candidates for its changes. So every call that may
+//! write gets one look as it begins, and one as it ends.
 
-pub mod scan;
+mod claims;
+mod ledger;
+mod look;
+mod moves;
+mod walk;
+
+pub use ledger::Outcome;
+pub use look::Trouble;
+
+use crate::platform;
+use crate::policy::config::Config;
+use crate::store::{Aim, FilingKind, Pending, Progress, Store, age};
+use anyhow::Result;
+
+use jiff::Timestamp;
+use ledger::Ledger;
+use look::{Extent, Look};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+/// Allowed for between the end of a call and the start of the hook.
+const HOOK_DELAY: Duration = Duration::from_secs(5);
+/// A second copy of the hook begins the same call no later than this.
+const SAME_CALL: Duration = Duration::from_secs(2);
+
+pub struct Observer<'a> {
+    pub store: &'a Store,
+    pub config: &'a Config,
+}
+
+/// What a harness says of a call that has returned.
+pub struct Ending<'a> {
+    /// By its own count, which leaves out the time at a permission prompt.
+    pub took: Option<Duration>,
+    /// It goes on, as this background task.
+    pub task: Option<&'a str>,
+}
+
+#[derive(Default)]
+pub struct Report {
+    /// The changes that the call has a claim on.
+    pub outcomes: Vec<Outcome>,
+    pub troubles: Vec<Trouble>,
+}
+
+impl Observer<'_> {
+    /// The home folder and those above it are too large, and too private.
+    pub fn may_survey(&self, checkout: &Path) -> bool {
+        let holds_home = platform::home().starts_with(checkout) || platform::is_home(checkout);
+        self.config.scan && !holds_home && checkout.parent().is_some() && checkout.is_dir()
+    }
+
+    /// At a session's start, so that its first call does not pay for reading everything.
+    pub fn survey(&self, checkout: &Path) -> Result<Report> {
+        if !self.may_survey(checkout) {
+            return Ok(Report::default());
+        }
+        let extent = Extent {
+            is_whole: true,
+            catches_up: true,
+            ..Extent::default()
+        };
+        let (looks, troubles) = self.look_at([(checkout, extent)].into());
+        let store = self.store.lock()?;
+        Ledger::open(&store)?.record(looks)?;
+        Ok(Report {
+            troubles,
+            ..Report::default()
+        })
+    }
+
+    /// `retired` are earlier calls of a session that never says what became of them.
+    pub fn begin(&self, mut call: Pending, retired: &[Pending]) -> Result<Report> {
+        let mut extents = self.extents(std::slice::from_ref(&call), !call.began_unseen);
+        for (checkout, extent) in self.extents(retired, false) {
+            let named = &mut extents.entry(checkout).or_default().named;
+            named.extend(extent.named);
+        }
+        let (looks, troubles) = self.look_at(extents);
+        call.began_unseen |= !troubles.is_empty();
+        let store = match self.store.lock() {
+            Ok(store) => store,
+            Err(fault) => return self.begin_unlocked(call).and(Err(fault)),
+        };
+
+        let mut ledger = Ledger::open(&store)?;
+        ledger.record(looks)?;
+        for old in retired {
+            ledger.close(&old.key)?;
+        }
+        if let Some(same) = ledger.call(&call.key) {
+            if age(same.began) < SAME_CALL && same.watches == call.watches {
+                return Ok(Report::default());
+            }
+            ledger.close(&call.key)?;
+        }
+        call.began = Timestamp::now();
+        if call.is_listed {
+            for (owner, filing) in ledger::listing(&call, FilingKind::Allowed, |_| true) {
+                store.file(&owner, &filing)?;
+            }
+        }
+        store.add_call(&call)?;
+        Ok(Report {
+            troubles,
+            ..Report::default()
+        })
+    }
+
+    /// With no look before it, its writes are at least listed by name.
+    pub fn begin_unlocked(&self, mut call: Pending) -> Result<()> {
+        (call.is_listed, call.began_unseen) = (true, true);
+        for (owner, filing) in ledger::listing(&call, FilingKind::Allowed, |_| true) {
+            self.store.file_unlocked(&owner, &filing)?;
+        }
+        self.store.add_call(&call)
+    }
+
+    pub fn finish(&self, call: &Pending, ending: &Ending) -> Result<Report> {
+        let started = ending.took.map(|took| took.saturating_add(HOOK_DELAY));
+        let ran_from = started.and_then(|ago| Timestamp::now().checked_sub(ago).ok());
+        let (looks, troubles) = self.look_at(self.extents(std::slice::from_ref(call), true));
+        let store = match self.store.lock() {
+            Ok(store) => store,
+            Err(fault) => return self.finish_unlocked(&call.key).and(Err(fault)),
+        };
+
+        let mut ledger = Ledger::open(&store)?;
+        let is_seen = |checkout: &Path, aim: &Aim| looks.iter().any(|it| it.covers(checkout, aim));
+        let unseen = call.watches.iter();
+        let unseen = unseen.filter(|watch| !is_seen(&watch.checkout, &watch.aim));
+        let unseen: Vec<_> = unseen.cloned().collect();
+        ledger.has_returned(&call.key, ran_from)?;
+        ledger.record(looks)?;
+        ledger.list_what_no_look_shows(&call.key, &unseen)?;
+
+        let goes_on = call.has_background || ending.task.is_some();
+        if goes_on && call.watches.iter().any(|watch| watch.aim.is_named()) {
+            let task = ending.task.map(String::from);
+            ledger.note(&call.key, Progress::InBackground { task })?;
+        } else {
+            ledger.close(&call.key)?;
+        }
+        Ok(Report {
+            outcomes: ledger.outcomes_of(&call.key),
+            troubles,
+        })
+    }
+
+    /// The next look, by any session, files what it did.
+    pub fn finish_unlocked(&self, key: &str) -> Result<()> {
+        match self.store.pending_call(key)? {
+            Some(mut call) => self.store.add_progress(&mut call, Progress::EndedUnseen),
+            None => Ok(()),
+        }
+    }
+
+    /// For a call that the harness carried out as another.
+    pub fn forget(&self, key: &str) -> Result<()> {
+        let store = self.store.lock()?;
+        let mut ledger = Ledger::open(&store)?;
+        ledger.unlist(key)?;
+        ledger.close(key)
+    }
+
+    /// The session does report on its calls, so those that were listed on trust now need proof.
+    pub fn check_listed(&self, calls: &[Pending]) -> Result<()> {
+        if calls.is_empty() {
+            return Ok(());
+        }
+        let (looks, _) = self.look_at(self.extents(calls, false));
+        let store = self.store.lock()?;
+        let mut ledger = Ledger::open(&store)?;
+        ledger.record(looks)?;
+        calls.iter().try_for_each(|it| ledger.unlist(&it.key))
+    }
+
+    /// Nothing more will be heard of these calls in the ordinary way: the session has moved on.
+    ///
+    /// Those that may have run claim what they name, and those that `are_over` are forgotten.
+    pub fn settle(&self, calls: &[Pending], are_over: impl Fn(&Pending) -> bool) -> Result<()> {
+        if calls.is_empty() {
+            return Ok(());
+        }
+        let mut may_have_run = calls.to_vec();
+        may_have_run.retain(|it| it.may_go_unreported || it.is_listed || it.has_run());
+        for call in &mut may_have_run {
+            call.watches.retain(|watch| watch.aim.is_named());
+        }
+        let (looks, _) = self.look_at(self.extents(&may_have_run, true));
+
+        let store = self.store.lock()?;
+        let mut ledger = Ledger::open(&store)?;
+        for call in calls {
+            let may_run = may_have_run.iter().any(|other| other.key == call.key);
+            ledger.stop_waiting_for(&call.key, may_run)?;
+        }
+        ledger.record(looks)?;
+        for call in calls {
+            if are_over(call) {
+                ledger.close(&call.key)?;
+            } else {
+                ledger.note_once(&call.key, Progress::Outlived)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What to look at in each checkout.
+    fn extents<'c>(&self, calls: &'c [Pending], may_be_whole: bool) -> BTreeMap<&'c Path, Extent> {
+        let mut extents: BTreeMap<&Path, Extent> = BTreeMap::new();
+        for watch in calls.iter().flat_map(|call| &call.watches) {
+            let extent = extents.entry(&watch.checkout).or_default();
+            match &watch.aim {
+                Aim::File(path) => extent.named.extend([path.clone()]),
+                _ if extent.is_whole || !may_be_whole => {}
+                _ => extent.is_whole = self.may_survey(&watch.checkout),
+            }
+        }
+        extents
+    }
+
+    /// All share one budget.
+    fn look_at(&self, extents: BTreeMap<&Path, Extent>) -> (Vec<Look>, Vec<Trouble>) {
+        let deadline = look::deadline(self.config.scan_budget);
+        let (mut looks, mut troubles) = (Vec::new(), Vec::new());
+        for (checkout, extent) in extents {
+            match look::take(self, checkout, &extent, deadline) {
+                Ok(mut look) => {
+                    troubles.extend(look.trouble.take());
+                    looks.push(look);
+                }
+                Err(fault) => troubles.push(Trouble::Fault(fault)),
+            }
+        }
+        (looks, troubles)
+    }
+}

@@ -28,3 +28,16 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
     }
     Ok(Some(text.into_owned()))
 }
+
+/// Also from one volume to another. It may leave the original behind.
+pub fn move_if_absent(from: &Path, to: &Path) -> io::Result<()> {
+    if to.symlink_metadata().is_ok() {
+        return Ok(());
+    }
+    match std::fs::rename(from, to) {
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+            std::fs::copy(from, to).map(drop)
+        }
+        moved => moved,
+    }
+}

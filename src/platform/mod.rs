@@ -9,7 +9,9 @@ mod system;
 mod user;
 pub mod worker;
 
-pub use files::{open_to_read, read_text};
+pub use files::{move_if_absent, open_to_read, read_text};
+pub use system::access::*;
 pub use system::files::*;
 pub use system::start::arguments;
+pub use system::stat::{FileKind, Stat};
 pub use user::*;

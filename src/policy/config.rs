@@ -19,6 +19,7 @@ pub struct Config {
     pub tools: BTreeMap<String, String>,
     pub scan: bool,
     pub scan_budget: Duration,
+    pub keep: Duration,
     /// What was dropped from the files, each with its place.
     pub problems: Vec<String>,
 }
@@ -37,6 +38,7 @@ impl Default for Config {
             tools: BTreeMap::new(),
             scan: true,
             scan_budget: Duration::from_secs(2),
+            keep: Duration::from_hours(30 * 24),
             problems: Vec::new(),
         }
     }

@@ -12,11 +12,15 @@ pub struct Plan {
     pub background: bool,
     /// A work command runs in a folder from which it would not find the project.
     pub leaves_project: bool,
+    pub is_shell: bool,
+    /// It runs no program but workgate.
+    pub only_own_commands: bool,
 }
 
 #[derive(Debug)]
 pub enum Act {
     Write(Target),
+    Forbidden(Target, Guarded),
     PastLimit(Limit),
     Opaque(Opaque),
     Work(WorkCommand),
@@ -32,15 +36,25 @@ pub struct WorkCommand {
     pub timing: Timing,
 }
 
-/// When a work command takes effect.
+/// Where a work command stands in its line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Timing {
-    /// The hook applies it, before the call.
-    Early,
-    /// When it runs, which it does if what comes before it succeeds.
-    WhenItRuns,
-    /// If it runs. The hook cannot know whether it will, or with which words.
+    /// Nothing but work commands comes before it.
+    Leading,
+    /// It runs if what comes before it succeeds.
+    Following,
+    /// The hook cannot know whether it runs, or with which words.
     Unforeseen,
+}
+
+/// Why a write is the person's, whatever work is open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Guarded {
+    /// It is to workgate's config or state.
+    Own,
+    /// The same, in another project.
+    OthersOwn,
+    OthersProtected,
 }
 
 impl Plan {
@@ -66,30 +80,51 @@ impl Plan {
         self.acts.iter().find_map(Act::limit)
     }
 
-    /// Corrects each work command's timing for the others in the line.
-    ///
-    /// `cargo test && workgate end` must wait for the tests, unless a later command opens work:
-    /// the writes after that need the result now.
+    /// What follows a command that cannot be foreseen cannot be foreseen either.
     pub fn settle_timing(&mut self) {
-        let opens = |act: &Act| matches!(act, Act::Work(command) if command.verb.opens());
-        let last_opener = self.acts.iter().rposition(opens);
         let mut order_is_known = true;
-        for (index, act) in self.acts.iter_mut().enumerate() {
+        for act in &mut self.acts {
             let Act::Work(command) = act else { continue };
             order_is_known &= command.timing != Timing::Unforeseen;
             if !order_is_known {
                 command.timing = Timing::Unforeseen;
-            } else if last_opener.is_some_and(|last| index <= last) {
-                command.timing = Timing::Early;
             }
         }
+    }
+
+    /// How many of the work commands the hook applies itself, before the call.
+    ///
+    /// A call of nothing else is the remedy, which must always work. In a longer line they take
+    /// effect only if they run, unless the hook `will_hear` nothing more: then it applies those
+    /// that are sure to run, and those that the writes after them depend on.
+    pub fn early_commands(&self, will_hear: bool) -> usize {
+        let is_command = |act: &Act| matches!(act, Act::Work(_));
+        if self.only_own_commands && self.acts.iter().all(is_command) {
+            return self.acts.len();
+        }
+        if will_hear {
+            return 0;
+        }
+        let last_write = self.acts.iter().rposition(|act| !is_command(act));
+        let (mut seen, mut early) = (0, 0);
+        for (index, act) in self.acts.iter().enumerate() {
+            let Act::Work(command) = act else { continue };
+            seen += 1;
+            let is_needed = command.verb.opens() && last_write > Some(index);
+            match command.timing {
+                Timing::Leading => early = seen,
+                Timing::Following if is_needed => early = seen,
+                Timing::Following | Timing::Unforeseen => {}
+            }
+        }
+        early
     }
 }
 
 impl Act {
     pub fn target(&self) -> Option<&Target> {
         match self {
-            Self::Write(target) => Some(target),
+            Self::Write(target) | Self::Forbidden(target, _) => Some(target),
             _ => None,
         }
     }

@@ -1,13 +1,16 @@
 //! The rule, for one act.
 
 use super::config::Config;
-use super::plan::{Act, WorkCommand};
-use crate::model::effects::Kind;
+use super::plan::{Act, Guarded, WorkCommand};
 use crate::model::globs::Globs;
+use crate::model::path::ProjectPath;
 use crate::model::target::Target;
-use crate::model::text::{Hole, Relation, Text};
+use crate::model::text::Text;
 use crate::model::work::ActiveWork;
 use std::path::Path;
+
+/// Folders that are never project work: our own, and those of other version control.
+pub const METADATA: [&str; 3] = [".workgate", ".jj", ".hg"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reason {
@@ -64,7 +67,11 @@ impl Gate {
     pub fn judge(&self, act: &Act, facts: &Facts) -> Reason {
         match act {
             Act::Opaque(_) if !facts.config.refuse_opaque => Reason::OpaquePasses,
+            // This project's switch has no say over another.
+            Act::Forbidden(_, Guarded::OthersOwn) => Reason::OwnState,
+            Act::Forbidden(_, Guarded::OthersProtected) => Reason::Protected,
             _ if facts.is_off => Reason::GateOff,
+            Act::Forbidden(_, Guarded::Own) => Reason::OwnState,
             Act::Disable(_) => Reason::PersonsCommand,
             Act::Work(command) => self.judge_work_command(command, facts),
             Act::Write(target) if !target.is_repository() => self.judge_write(target, facts),
@@ -74,9 +81,7 @@ impl Gate {
 
     fn judge_write(&self, target: &Target, facts: &Facts) -> Reason {
         let is_out_of_scope = || self.scope.as_ref().is_some_and(|it| !it.admits(target));
-        if takes_own_state(target, facts) {
-            Reason::OwnState
-        } else if facts.config.protect.is_aimed_at(target) {
+        if facts.config.protect.is_aimed_at(target) {
             Reason::Protected
         } else if is_not_project_work(&target.path, facts.config) || (facts.is_harness_file)(target)
         {
@@ -119,41 +124,19 @@ fn if_in_reach(refusal: Reason, facts: &Facts) -> Reason {
     }
 }
 
-pub fn is_not_project_work(path: &Text, config: &Config) -> bool {
-    let top = path.names().next().unwrap_or_default();
-    top.known() == Some(".workgate") || config.exempt.covers(path)
+fn is_not_project_work(path: &Text, config: &Config) -> bool {
+    let is_metadata = |name: Text| METADATA.iter().any(|it| name.known() == Some(it));
+    path.names().any(is_metadata) || config.exempt.covers(path)
+}
+
+/// A change to a protected file is of note, even where it is exempt.
+pub fn is_never_filed(path: &ProjectPath, config: &Config) -> bool {
+    let path = path.to_text();
+    is_not_project_work(&path, config) && !config.protect.covers(&path)
 }
 
 /// `None` for work that may write anywhere.
 pub fn scope_of(work: &ActiveWork) -> Option<Globs> {
     let scope = Globs::new(&work.scope).ok();
     scope.filter(|scope| !scope.is_empty())
-}
-
-fn takes_own_state(target: &Target, facts: &Facts) -> bool {
-    let path = &target.path;
-    let is_aimed_inside = path.marked().starts_with(".workgate/");
-    let removes = target.removes_tree() || target.kind == Kind::Entry;
-    let removes_here = removes && target.checkout == facts.root;
-    let takes = |own| match path.relation_to(own) {
-        Relation::Disjoint => false,
-        _ if is_aimed_inside => true,
-        Relation::Holds => {
-            removes_here && (target.removes_tree() || path.known() == Some(".workgate"))
-        }
-        Relation::Below(rest) => removes_here && sweeps_state(&rest),
-    };
-    takes(".workgate/state") || takes(".workgate/config.toml")
-}
-
-/// All that `find` finds, or all by a name that the state also has.
-fn sweeps_state(pattern: &Text) -> bool {
-    if pattern.leading_hole() != Some(Hole::Folders) {
-        return false;
-    }
-    let below = pattern.names().skip(1);
-    let below = below.fold(Text::default(), |path, name| path.child(&name));
-    [".workgate", "index.json", "1.jsonl"]
-        .iter()
-        .any(|own| below.relation_to(own) == Relation::Holds)
 }

@@ -2,7 +2,7 @@
 
 use super::config::{Config, Reach};
 use super::lifecycle::{Lifecycle, Mistake, Works};
-use super::plan::{Act, Plan, Timing, WorkCommand};
+use super::plan::{Act, Guarded, Plan, Timing, WorkCommand};
 use super::rule::{Facts, Reason};
 use super::verdict::{self, Decision, Hint, Verdict};
 use crate::model::effects::Kind;
@@ -36,14 +36,22 @@ fn old_work() -> ActiveWork {
 }
 
 fn write(path: &str) -> Act {
-    Act::Write(Target {
+    Act::Write(target(path))
+}
+
+fn forbidden(why: Guarded) -> Act {
+    Act::Forbidden(target("theirs"), why)
+}
+
+fn target(path: &str) -> Target {
+    Target {
         checkout: ROOT.into(),
         path: path.into(),
         kind: Kind::File,
         exact: true,
         by: "touch".into(),
         program: "touch".into(),
-    })
+    }
 }
 
 fn start(title: &str) -> Request {
@@ -129,9 +137,9 @@ fn the_first_part_of_the_rule_that_applies_decides() {
     situation.config.protect = Globs::new(&["web/keys".into()]).unwrap();
     situation.config.exempt = Globs::new(&["*.log".into()]).unwrap();
     for (path, reason) in [
-        (".workgate/config.toml", Reason::OwnState),
         ("web/keys/a.log", Reason::Protected),
         ("a.log", Reason::NotProjectWork),
+        (".jj/state", Reason::NotProjectWork),
         ("plan.md", Reason::NotProjectWork),
         ("src/a", Reason::OutOfScope),
         ("web/a", Reason::WorkOpen),
@@ -139,6 +147,10 @@ fn the_first_part_of_the_rule_that_applies_decides() {
         assert_eq!(situation.reasons([write(path)]), [reason], "{path}");
     }
     situation.is_off = true;
+    assert_eq!(
+        situation.reasons([forbidden(Guarded::Own), forbidden(Guarded::OthersProtected)]),
+        [Reason::GateOff, Reason::Protected]
+    );
     assert_eq!(situation.reasons([write("web/keys")]), [Reason::GateOff]);
 }
 
@@ -157,7 +169,7 @@ fn a_subagent_is_held_only_if_the_reach_says_so() {
 fn a_subagent_may_close_only_the_work_that_it_opened() {
     let mut situation = Situation::with_old_work();
     situation.subagent = Some("a1");
-    let early = |request| command(request, Timing::Early);
+    let early = |request| command(request, Timing::Leading);
     assert_eq!(situation.reasons([early(end())]), [Reason::ParentsWork]);
     situation.active = None;
     assert_eq!(
@@ -170,9 +182,9 @@ fn a_subagent_may_close_only_the_work_that_it_opened() {
 fn each_write_meets_the_work_that_is_active_by_then() {
     let acts = [
         write("a"),
-        command(start("New"), Timing::Early),
+        command(start("New"), Timing::Leading),
         write("b"),
-        command(end(), Timing::WhenItRuns),
+        command(end(), Timing::Following),
         write("c"),
     ];
     let plan = plan(acts);
@@ -201,7 +213,7 @@ fn a_start_that_cannot_be_foreseen_opens_nothing() {
 #[test]
 fn only_a_refusal_that_work_would_lift_gives_way_to_the_mode_or_a_fault() {
     let mut situation = Situation::default();
-    let (plain, own) = (plan([write("a")]), plan([write(".workgate/config.toml")]));
+    let (plain, own) = (plan([write("a")]), plan([forbidden(Guarded::Own)]));
     let decide = |situation: &Situation, plan, remedy: Result<(), &'static str>| {
         situation.judge(plan).decide(|| remedy)
     };
@@ -255,5 +267,29 @@ fn a_scope_gains_only_new_patterns_and_those_from_the_root() {
     assert_eq!(
         Situation::with_old_work().steps(&[Request::Scope { globs }]),
         [Ok(vec![(1, LifeStep::Scoped { added })])]
+    );
+}
+
+#[test]
+fn the_hook_applies_a_command_early_only_as_the_remedy_or_if_it_will_hear_no_more() {
+    let remedy = Plan {
+        only_own_commands: true,
+        ..plan([
+            command(end(), Timing::Leading),
+            command(start("A"), Timing::Leading),
+        ])
+    };
+    assert_eq!(remedy.early_commands(true), 2);
+
+    let following = |request| command(request, Timing::Following);
+    let line = plan([
+        following(start("A")),
+        write("a"),
+        following(end()),
+        following(start("B")),
+    ]);
+    assert_eq!(
+        (line.early_commands(true), line.early_commands(false)),
+        (0, 1)
     );
 }

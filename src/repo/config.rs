@@ -21,6 +21,7 @@ const KEYS: &[&str] = &[
     "title",
     "scan",
     "scan_budget",
+    "keep",
     "commands",
     "tools",
 ];
@@ -92,6 +93,7 @@ fn set_top_level(config: &mut Config, key: &str, value: &DeValue) -> Result<()> 
         "reach" => config.reach = choice(value, &REACHES)?,
         "idle" => config.idle = duration(string(value, r#""12h""#)?)?,
         "scan_budget" => config.scan_budget = duration(string(value, r#""2s""#)?)?,
+        "keep" => config.keep = duration_or_zero(string(value, r#""30d""#)?)?,
         "scan" => config.scan = value.as_bool().context("expected true or false")?,
         "exempt" => config.exempt = Globs::new(&strings(value, r#"["docs/**"]"#)?)?,
         "protect" => config.protect = Globs::new(&strings(value, r#"["migrations/**"]"#)?)?,
@@ -134,12 +136,20 @@ fn set_tool(config: &mut Config, key: &str, value: &DeValue) -> Result<()> {
     Ok(())
 }
 
-/// One that is not zero.
 pub fn duration(text: &str) -> Result<Duration> {
-    match humantime::parse_duration(text) {
-        Ok(duration) if !duration.is_zero() => Ok(duration),
-        _ => bail!("{text:?} is not a length of time, such as 30m, 12h or 2d"),
-    }
+    let duration = duration_or_zero(text)?;
+    ensure!(!duration.is_zero(), not_a_duration(text));
+    Ok(duration)
+}
+
+fn duration_or_zero(text: &str) -> Result<Duration> {
+    humantime::parse_duration(text)
+        .ok()
+        .with_context(|| not_a_duration(text))
+}
+
+fn not_a_duration(text: &str) -> String {
+    format!("{text:?} is not a length of time, such as 30m, 12h or 2d")
 }
 
 fn string<'v>(value: &'v DeValue, example: &str) -> Result<&'v str> {

@@ -8,15 +8,24 @@ use crate::platform;
 use std::path::{Path, PathBuf};
 
 /// A path with its links followed, as far as it is known.
-struct Resolved {
-    known: PathBuf,
+pub struct Resolved {
+    pub known: PathBuf,
     /// From the name that holds the first hole. Empty if there is none.
     rest: Text,
 }
 
+impl Resolved {
+    pub fn of(write: &Write) -> Self {
+        resolve(&destination(write), write.kind)
+    }
+
+    pub fn whole(&self) -> Text {
+        as_text(&self.known).child(&self.rest)
+    }
+}
+
 /// `None` for a write that is outside the project.
-pub fn locate(write: &Write, project: &Project) -> Option<Target> {
-    let resolved = resolve(&destination(write), write.kind);
+pub fn locate(write: &Write, resolved: &Resolved, project: &Project) -> Option<Target> {
     if platform::is_device(&resolved.known) {
         return None;
     }
@@ -25,14 +34,13 @@ pub fn locate(write: &Write, project: &Project) -> Option<Target> {
             let inside = resolved.known.strip_prefix(checkout).ok()?;
             (checkout, as_text(inside).child(&resolved.rest))
         }
-        None => reach_from_outside(&resolved, write.kind, project)?,
+        None => reach_from_outside(resolved, write.kind, project)?,
     };
     let on_disk = path.known().map(|path| checkout.join(path));
     let exact = match write.kind {
         Kind::File | Kind::Entry => on_disk.is_some(),
         Kind::Tree | Kind::Remove | Kind::Sweep => on_disk.as_deref().is_some_and(Path::is_file),
-        Kind::Repository => true,
-        Kind::Checkout => false,
+        Kind::Repository | Kind::Checkout => false,
     };
     if write.kind == Kind::Tree && on_disk.as_deref().is_some_and(Path::is_dir) {
         path = path.child(&Hole::Folders.into());
@@ -102,7 +110,7 @@ fn reach_from_outside<'p>(
         Kind::Repository | Kind::Checkout => !resolved.rest.is_empty(),
         Kind::File | Kind::Entry => false,
     };
-    let whole = as_text(&resolved.known).child(&resolved.rest);
+    let whole = resolved.whole();
     for checkout in [&project.checkout, &project.root] {
         match whole.relation_to(&checkout.to_string_lossy()) {
             Relation::Below(path) => return Some((checkout, path)),

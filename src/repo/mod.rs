@@ -1,5 +1,13 @@
-//! Projects, their checkouts and their config.
+//! Projects, their checkouts and their config, and what git knows of them.
+//!
+//! Nothing here starts a process, or runs anything that a repository configures.
 
+pub mod checkout;
 pub mod config;
+pub mod git;
+pub mod guard;
+pub mod head;
+pub mod layout;
 pub mod locate;
 pub mod project;
+pub mod rules;

@@ -1,120 +1,189 @@
-//! Finding the project, and its linked worktrees.
+//! Finding the project, its checkouts, and the place of its state.
 
+use super::layout::GitFolders;
+use crate::model::digest;
 use crate::platform;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+/// As many as the kernel follows.
+const MOST_LINKS: u8 = 40;
+
 #[derive(Clone, Debug)]
 pub struct Project {
-    /// The main checkout, which holds `.workgate/`.
+    /// The main checkout, which holds the config. Where there is none, the same as `checkout`.
     pub root: PathBuf,
     /// The checkout in which the search began: the root, or a linked worktree.
     pub checkout: PathBuf,
+    pub git: Option<GitFolders>,
+    /// From the repository's top to the project. Empty unless the project is a subfolder.
+    prefix: PathBuf,
 }
 
 impl Project {
     pub fn find(start: &Path) -> Self {
         let start = resolve(start);
-        Self::above(&start)
-            .next()
-            .unwrap_or_else(|| Self::at(&start))
+        let nearest = Self::above(&start).next();
+        nearest.unwrap_or_else(|| Self::at(&start))
     }
 
-    /// Each project at or above a folder, the nearest first.
+    /// Each marked project at or above a resolved folder, the nearest first.
     pub fn above(start: &Path) -> impl Iterator<Item = Self> {
-        let is_project = move |folder: &&Path| {
-            let has = |name| fs::symlink_metadata(folder.join(name)).is_ok();
-            has(".git") || (has(".workgate") && (*folder == start || !platform::is_home(folder)))
+        let folders = start.ancestors();
+        let marked = folders.filter(move |folder| is_marked(folder, start));
+        marked.map(Self::at)
+    }
+
+    /// The same, and also the plain folders in which a session has run.
+    pub fn known_above(start: &Path) -> impl Iterator<Item = Self> {
+        let had_session = move |folder: &Path| {
+            !is_home_above(folder, start) && users_state_for(folder).is_some_and(|it| it.is_dir())
         };
-        start.ancestors().filter(is_project).map(Self::at)
+        let folders = start.ancestors();
+        let known = folders.filter(move |folder| is_marked(folder, start) || had_session(folder));
+        known.map(Self::at)
     }
 
     fn at(checkout: &Path) -> Self {
-        let main = shared_git_folder(checkout).filter(|git| git.ends_with(".git"));
-        let root = main.as_deref().and_then(Path::parent).unwrap_or(checkout);
-        Self {
-            root: root.into(),
+        let mut project = Self {
+            root: checkout.into(),
             checkout: checkout.into(),
+            git: None,
+            prefix: PathBuf::new(),
+        };
+        if let Some((top, git)) = GitFolders::around(checkout) {
+            project.prefix = checkout.strip_prefix(top).unwrap_or(checkout).into();
+            if let Some(main_top) = git.main_top() {
+                project.root = project.within(main_top);
+            }
+            project.git = Some(git);
+        }
+        project
+    }
+
+    /// The project's folder in the worktree whose top this is.
+    fn within(&self, top: &Path) -> PathBuf {
+        top.components().chain(self.prefix.components()).collect()
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (&self.git, &other.git) {
+            (Some(ours), Some(theirs)) => {
+                ours.common == theirs.common && self.prefix == other.prefix
+            }
+            _ => self.root == other.root,
         }
     }
 
-    /// The checkout of this project that holds a resolved path. A worktree may lie inside the root or anywhere else.
+    /// The checkout that holds a resolved path. A worktree may lie inside the root, or anywhere.
     pub fn checkout_of<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        let git = self.root.join(".git");
-        let has_worktrees = git.join("worktrees").exists();
+        let with_worktrees = self.git.as_ref();
+        let with_worktrees = with_worktrees.filter(|git| git.common.join("worktrees").exists());
+        let is_other_checkout = |folder: &Path, ours: &GitFolders| {
+            let top = folder.ancestors().nth(self.prefix.components().count());
+            let theirs = top.filter(|_| folder.ends_with(&self.prefix));
+            let theirs = theirs.and_then(GitFolders::of);
+            theirs.is_some_and(|git| git.common == ours.common && git.has_working_tree())
+        };
         path.ancestors().find(|folder| {
-            *folder == self.root
-                || (has_worktrees && shared_git_folder(folder).as_ref() == Some(&git))
+            *folder == self.checkout
+                || *folder == self.root
+                || with_worktrees.is_some_and(|ours| is_other_checkout(folder, ours))
         })
     }
-}
 
-pub fn linked_worktrees(root: &Path) -> Vec<PathBuf> {
-    let records = fs::read_dir(root.join(".git/worktrees"))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let checkout = |record: PathBuf| {
-        let pointer = platform::read_text(&record.join("gitdir")).ok()??;
-        Some(resolve(record.join(pointer.trim()).parent()?))
-    };
-    records
-        .filter_map(checkout)
-        .filter(|checkout| checkout.is_dir())
-        .collect()
-}
-
-/// `.git`, or the folder that a `.git` file points to.
-pub fn git_folder(checkout: &Path) -> PathBuf {
-    linked_git_folder(checkout).unwrap_or_else(|| checkout.join(".git"))
-}
-
-fn linked_git_folder(checkout: &Path) -> Option<PathBuf> {
-    let pointer = platform::read_text(&checkout.join(".git")).ok()??;
-    Some(checkout.join(pointer.strip_prefix("gitdir:")?.trim()))
-}
-
-/// For a linked worktree, the git folder of its main checkout. A submodule has none.
-pub fn shared_git_folder(checkout: &Path) -> Option<PathBuf> {
-    let own = linked_git_folder(checkout)?;
-    let shared = platform::read_text(&own.join("commondir")).ok()??;
-    Some(resolve(&own.join(shared.trim())))
-}
-
-pub fn branch(checkout: &Path) -> Option<String> {
-    let head = platform::read_text(&git_folder(checkout).join("HEAD")).ok()??;
-    Some(head.trim().strip_prefix("ref: refs/heads/")?.into())
-}
-
-/// Follows links as the kernel would, but also for a path that does not exist yet, or through a dangling link.
-pub fn resolve(path: &Path) -> PathBuf {
-    fn follow(mut resolved: PathBuf, path: &Path, links_left: &mut u8) -> PathBuf {
-        for component in path.components() {
-            match component {
-                Component::CurDir => {}
-                Component::ParentDir => drop(resolved.pop()),
-                _ => resolved.push(component),
-            }
-            if matches!(component, Component::Normal(_))
-                && *links_left > 0
-                && !platform::is_device(&resolved)
-                && let Ok(destination) = fs::read_link(&resolved)
-            {
-                *links_left -= 1;
-                resolved.pop();
-                resolved = follow(resolved, &destination, links_left);
-            }
-        }
-        resolved
+    pub fn linked_worktrees(&self) -> Vec<PathBuf> {
+        let tops = self.git.iter().flat_map(GitFolders::linked_worktrees);
+        let checkouts = tops.map(|top| self.within(&top));
+        checkouts.filter(|checkout| checkout.is_dir()).collect()
     }
-    follow(
-        if path.is_absolute() {
-            PathBuf::new()
-        } else {
-            platform::working_folder()
-        },
-        path,
-        &mut 40,
+
+    /// Where the state belongs. docs/journal.md says why.
+    pub fn state_folder(&self) -> PathBuf {
+        match &self.git {
+            Some(git) if self.prefix.as_os_str().is_empty() => git.common.join("workgate"),
+            Some(git) => git
+                .common
+                .join("workgate/projects")
+                .join(name_for(&self.prefix)),
+            None if self.root.join(".workgate").exists() => state_in_tree(&self.root),
+            None => users_state_for(&self.root).unwrap_or_else(|| state_in_tree(&self.root)),
+        }
+    }
+
+    /// Where the state was before the project had a `.git` or a `.workgate`.
+    pub fn former_state_folders(&self) -> Vec<PathBuf> {
+        let mut folders = vec![state_in_tree(&self.root)];
+        folders.extend(users_state_for(&self.root));
+        let current = self.state_folder();
+        folders.retain(|folder| *folder != current);
+        folders
+    }
+
+    /// Format 1 was in the root, but in some layouts each worktree counted as a root.
+    pub fn format_1_folders(&self) -> Vec<PathBuf> {
+        let checkouts = [&self.root, &self.checkout];
+        let mut folders = checkouts.map(|it| it.join(".workgate/state")).to_vec();
+        folders.dedup();
+        folders
+    }
+}
+
+pub fn is_marked(folder: &Path, start: &Path) -> bool {
+    let has = |name| fs::symlink_metadata(folder.join(name)).is_ok();
+    has(".git") || has(".jj") || (has(".workgate") && !is_home_above(folder, start))
+}
+
+/// The home folder captures nothing below it.
+fn is_home_above(folder: &Path, start: &Path) -> bool {
+    folder != start && platform::is_home(folder)
+}
+
+/// A folder of its own, so that an older workgate can go on using the one above it.
+fn state_in_tree(root: &Path) -> PathBuf {
+    root.join(".workgate/state/2")
+}
+
+fn users_state_for(root: &Path) -> Option<PathBuf> {
+    Some(
+        platform::user_state()?
+            .join("projects")
+            .join(name_for(root)),
     )
+}
+
+fn name_for(path: &Path) -> String {
+    digest(&[&path.to_string_lossy()])
+}
+
+/// Follows links as the kernel would, but also for a path that does not exist yet, and through a
+/// dangling link.
+pub fn resolve(path: &Path) -> PathBuf {
+    let start = if path.is_absolute() {
+        PathBuf::new()
+    } else {
+        platform::working_folder()
+    };
+    let mut links_left = MOST_LINKS;
+    follow(start, path, &mut links_left)
+}
+
+fn follow(mut resolved: PathBuf, path: &Path, links_left: &mut u8) -> PathBuf {
+    for component in path.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else if component != Component::CurDir {
+            resolved.push(component);
+        }
+        if matches!(component, Component::Normal(_))
+            && *links_left > 0
+            && !platform::is_device(&resolved)
+            && let Ok(destination) = fs::read_link(&resolved)
+        {
+            *links_left -= 1;
+            resolved.pop();
+            resolved = follow(resolved, &destination, links_left);
+        }
+    }
+    resolved
 }

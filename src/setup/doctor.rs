@@ -2,11 +2,11 @@
 
 use super::trial;
 use crate::harness::{self, Check, Finding, Harness, Trial};
-use crate::observe::scan;
+
 use crate::platform;
 use crate::repo::config;
 use crate::repo::project::{self, Project};
-use crate::store::{Journal, age};
+use crate::store::{Store, age};
 use std::path::Path;
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ pub struct Section {
 
 /// `start` is the folder in which a harness would be started.
 pub fn doctor(project: &Project, start: &Path) -> Vec<Section> {
-    let journal = Journal::of(&project.root);
+    let store = Store::of(project);
     let start = project::resolve(start);
     let mut sections = Vec::new();
     let mut any_is_set_up = false;
@@ -32,7 +32,7 @@ pub fn doctor(project: &Project, start: &Path) -> Vec<Section> {
             });
         }
         if is_set_up {
-            findings.push(last_fired(harness, &journal));
+            findings.push(last_fired(harness, &store));
         }
         any_is_set_up |= is_set_up;
         let subject = harness.profile().title;
@@ -46,7 +46,7 @@ pub fn doctor(project: &Project, start: &Path) -> Vec<Section> {
     }
     findings.push(check_path());
     findings.extend(check_config(project));
-    findings.extend(check_state(project, &journal));
+    findings.extend(check_state(project, &store));
     let subject = "workgate";
     sections.push(Section { subject, findings });
     sections
@@ -60,12 +60,12 @@ fn try_hook(harness: &dyn Harness, trial: Trial, project: &Project) -> Finding {
     }
 }
 
-fn last_fired(harness: &dyn Harness, journal: &Journal) -> Finding {
-    let sessions = journal.sessions().unwrap_or_default();
+fn last_fired(harness: &dyn Harness, store: &Store) -> Finding {
+    let sessions = store.sessions().unwrap_or_default();
     let last_seen = sessions
         .iter()
         .find(|session| session.harness.as_deref() == Some(harness.profile().name))
-        .and_then(|session| journal.last_seen(&session.id));
+        .and_then(|session| store.last_seen(&session.id));
     let Some(last_seen) = last_seen else {
         return Finding::remark(
             "the hook has not fired in this project yet",
@@ -104,27 +104,27 @@ fn check_config(project: &Project) -> Vec<Finding> {
     findings
 }
 
-fn check_state(project: &Project, journal: &Journal) -> Vec<Finding> {
+fn check_state(project: &Project, store: &Store) -> Vec<Finding> {
     let mut findings = Vec::new();
-    findings.push(match check_writable(project, journal) {
+    findings.push(match check_writable(store) {
         Ok(()) => Finding::ok("the state is writable"),
         Err(fault) => Finding::problem(
             format!("the state cannot be written, so writes pass: {fault:#}"),
-            "make .workgate a writable folder",
+            format!("make {} a writable folder", store.folder().display()),
         ),
     });
-    findings.push(match journal.off() {
+    findings.push(match store.off() {
         Ok(None) => Finding::ok("the gate is on"),
         Ok(Some(_)) => Finding::problem("the gate is off", "workgate on"),
         Err(fault) => Finding::problem(format!("{fault:#}"), "install the current workgate"),
     });
-    if journal.has(scan::GAVE_UP) {
+    if store.is_looking_paused(config::load(&project.root).scan_budget) {
         findings.push(Finding::remark(
-            "the search for changed files gave up in this project",
-            "raise scan_budget in the config, then run: workgate on",
+            "looking for changed files ran out of time, and is paused for a while",
+            "raise scan_budget in the config",
         ));
     }
-    for report in journal.take_damage() {
+    for report in store.take_damage() {
         let fix = "none is needed: the hook sets a damaged file aside";
         findings.push(Finding::remark(report, fix));
     }
@@ -132,11 +132,12 @@ fn check_state(project: &Project, journal: &Journal) -> Vec<Finding> {
 }
 
 /// Makes no state where there is none yet.
-fn check_writable(project: &Project, journal: &Journal) -> anyhow::Result<()> {
-    if project.root.join(".workgate").symlink_metadata().is_err() {
-        tempfile::tempfile_in(&project.root)?;
-        return Ok(());
+fn check_writable(store: &Store) -> anyhow::Result<()> {
+    if store.folder().is_dir() {
+        return store.lock()?.probe();
     }
-    let _lock = journal.lock()?;
-    journal.probe()
+    let mut above = store.folder().ancestors();
+    let nearest = above.find(|it| it.symlink_metadata().is_ok());
+    tempfile::tempfile_in(nearest.unwrap_or(store.folder()))?;
+    Ok(())
 }

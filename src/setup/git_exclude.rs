@@ -1,7 +1,7 @@
 //! Keeping personal settings out of git, through `.git/info/exclude`.
 
 use super::edit::Edit;
-use crate::repo::project;
+use crate::repo::layout::GitFolders;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -17,13 +17,12 @@ pub struct Exclude {
 impl Exclude {
     /// `None` outside a repository.
     pub fn of(root: &Path) -> Result<Option<Self>> {
-        let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
+        let Some((top, git)) = GitFolders::around(root) else {
             return Ok(None);
         };
-        let git = project::shared_git_folder(top).unwrap_or_else(|| project::git_folder(top));
         Ok(Some(Self {
             top: top.into(),
-            edit: Edit::unchanged(&git.join("info/exclude"))?,
+            edit: Edit::unchanged(&git.common.join("info/exclude"))?,
         }))
     }
 

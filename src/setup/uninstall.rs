@@ -38,8 +38,10 @@ pub fn uninstall(
         }
     }
     plan.edits.extend(exclude.map(Exclude::into_edit));
-    if project.root.join(".workgate").exists() {
-        plan.advice.push("The journal stays in .workgate/.".into());
+    let state = project.state_folder();
+    if state.exists() {
+        plan.advice
+            .push(format!("The journal stays in {}.", state.display()));
     }
     Ok(plan)
 }

@@ -1,107 +1,240 @@
-//! The calls that were let through lately, so that the check after one knows when it began and what else was going on.
+//! The calls that were let through and are not over.
 //!
-//! This is scratch, and no record: two generations of a small log, of which the older is dropped.
+//! Each call has a file of its own: the call, then a line for each piece of news. So a call can be
+//! recorded even while the lock cannot be had.
 
-use super::files::{append_to, line_of};
-use super::{Journal, Written};
-use crate::model::work::{ActiveWork, WorkId};
-use crate::platform;
-use anyhow::{Context, Result};
+use super::record::{Line, line_of};
+use super::{Locked, Owner, Store};
+use crate::model::path::ProjectPath;
+use crate::model::text::Text;
+use crate::model::work::{Request, Verb, WorkId};
+use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-const CURRENT: &str = "calls.jsonl";
-const OLDER: &str = "calls.old.jsonl";
-const GENERATION_BYTES: u64 = 256 << 10;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pending {
-    pub call: String,
+    /// The same before and after the call.
+    pub key: String,
+    pub began: Timestamp,
     pub session: String,
-    /// By the file system's clock, in nanoseconds since 1970: when the call began, or once it is `done`, ended.
-    pub at: i64,
-    pub done: bool,
-    /// The work that what is found afterwards belongs to.
-    pub work: Option<ActiveWork>,
-    /// The program to credit with what is found, if the checkouts are to be scanned.
-    pub scan_for: Option<String>,
-    pub checkouts: Vec<PathBuf>,
-    pub background: bool,
-    pub writes: Vec<Declared>,
+    pub harness: Option<String>,
+    pub agent: Option<String>,
+    pub watches: Vec<Watch>,
+    /// Its work commands that take effect only if they run.
+    pub foreseen: Vec<Foreseen>,
+    /// It may have run even if the harness never says so.
+    pub may_go_unreported: bool,
+    /// Its writes were listed when they were let through.
+    pub is_listed: bool,
+    /// Some of it goes on after the call returns.
+    pub has_background: bool,
+    /// The look before it ran out of time, so what the next one finds may be older.
+    pub began_unseen: bool,
+    #[serde(skip)]
+    pub progress: Vec<Progress>,
+}
+
+/// Something that a call may write.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Watch {
+    pub checkout: PathBuf,
+    pub aim: Aim,
+    pub program: String,
+    /// The work that it falls under, unless one of the work commands before it runs.
+    pub work: Option<WorkId>,
+    pub commands_before: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aim {
+    File(ProjectPath),
+    /// A file or a folder, and all below it.
+    Tree(ProjectPath),
+    /// A path with holes, as marked text, and all below what it matches.
+    Pattern(String),
+    /// The repository, whose hooks may write anything.
+    Repository,
+    Anything,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Declared {
-    pub work: Option<WorkId>,
-    pub checkout: PathBuf,
-    pub written: Written,
+pub struct Foreseen {
+    pub verb: Verb,
+    /// `None` if some of its words are not known.
+    #[serde(with = "super::request::optional")]
+    pub request: Option<Request>,
+    /// Nothing but work commands comes before it, so it runs if the call does.
+    pub is_leading: bool,
+}
+
+impl Foreseen {
+    pub fn may_be(&self, request: &Request) -> bool {
+        self.verb == request.verb() && self.request.as_ref().is_none_or(|it| it == request)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Progress {
+    /// The foreseen command at `index` ran, and left this work active.
+    Ran { index: usize, work: Option<WorkId> },
+    /// Some changes in this batch wait to learn whether the call ran.
+    Holds { batch: String },
+    /// What it was allowed is no longer listed.
+    Checked,
+    /// It has returned, and goes on.
+    InBackground { task: Option<String> },
+    /// It has returned, but no look has seen what it did.
+    EndedUnseen,
+    /// Its session moved on with no word of it, so it never ran.
+    TurnedDown,
+    /// The same, but in a harness that does not report every call.
+    Unreported,
+    /// What it names has been looked at since its session moved on.
+    Outlived,
+    /// Nothing has been heard of it for so long that other calls no longer wait for it.
+    Stale,
+    #[serde(other)]
+    Unknown,
 }
 
 impl Pending {
-    /// The first program to ask is credited, and the first work that is active by then.
-    pub fn ask_for_scan(&mut self, program: &str, checkout: &Path, work: Option<&ActiveWork>) {
-        self.scan_for.get_or_insert_with(|| program.into());
-        self.work = self.work.take().or_else(|| work.cloned());
-        if !self.checkouts.iter().any(|listed| listed == checkout) {
-            self.checkouts.push(checkout.into());
+    /// Unlike its key, this tells it from an earlier call with the same text and no id.
+    pub fn name(&self) -> String {
+        format!("{}-{:x}", self.key, self.began.as_millisecond())
+    }
+
+    pub fn has(&self, news: &Progress) -> bool {
+        self.progress.contains(news)
+    }
+
+    /// By what its file says.
+    pub fn has_run(&self) -> bool {
+        let has_run_command = self.commands_run().next().is_some();
+        has_run_command || self.claims_only_names() || self.has(&Progress::EndedUnseen)
+    }
+
+    pub fn is_in_background(&self) -> bool {
+        let mut progress = self.progress.iter();
+        progress.any(|news| matches!(news, Progress::InBackground { .. } | Progress::Outlived))
+    }
+
+    pub fn claims_only_names(&self) -> bool {
+        let goes_on = |news: &Progress| matches!(news, Progress::InBackground { .. });
+        self.progress.iter().any(goes_on) || self.has(&Progress::Unreported)
+    }
+
+    pub fn task(&self) -> Option<&str> {
+        self.progress.iter().find_map(|news| match news {
+            Progress::InBackground { task } => task.as_deref(),
+            _ => None,
+        })
+    }
+
+    /// Whether it takes a look at all of a checkout to see what it wrote.
+    pub fn needs_survey(&self, checkout: &Path) -> bool {
+        let mut watches = self.watches.iter();
+        watches.any(|it| it.checkout == checkout && !matches!(it.aim, Aim::File(_)))
+    }
+
+    /// The place of each among the foreseen ones, and the work that it left active.
+    fn commands_run(&self) -> impl DoubleEndedIterator<Item = (usize, Option<WorkId>)> {
+        self.progress.iter().filter_map(|news| match news {
+            Progress::Ran { index, work } => Some((*index, *work)),
+            _ => None,
+        })
+    }
+
+    pub fn yet_to_run(&self) -> impl Iterator<Item = (usize, &Foreseen)> {
+        let next = self.commands_run().next_back().map_or(0, |(it, _)| it + 1);
+        self.foreseen.iter().enumerate().skip(next)
+    }
+
+    /// What is written with no work open is adopted by the next that the line opens.
+    pub fn owner_of(&self, watch: &Watch) -> Owner {
+        let is_before = |(index, _): &(usize, _)| *index < watch.commands_before;
+        let last_before = self.commands_run().rfind(is_before);
+        let active = last_before.map_or(watch.work, |(_, work)| work);
+        let mut later = self.commands_run().filter(|it| !is_before(it));
+        match active.or_else(|| later.find_map(|(_, work)| work)) {
+            Some(work) => Owner::Work(work),
+            None => Owner::Unfiled(self.session.clone()),
         }
     }
 }
 
-impl Journal {
-    /// The caller holds the lock.
-    pub fn log_call(&self, mut call: Pending) -> Result<()> {
-        let mut log = self.open_log(CURRENT)?;
-        if log.metadata()?.len() > GENERATION_BYTES {
-            std::fs::rename(self.folder.join(CURRENT), self.folder.join(OLDER))?;
-            log = self.open_log(CURRENT)?;
+impl Aim {
+    /// A pattern of nothing but holes names no file more than another.
+    pub fn is_named(&self) -> bool {
+        match self {
+            Self::File(_) | Self::Tree(_) => true,
+            Self::Pattern(it) => Text::from(it.as_str())
+                .names()
+                .any(|it| !it.is_only_holes()),
+            Self::Repository | Self::Anything => false,
         }
-        // Files get their times from a coarser clock than ours. Touching one reads that clock.
-        let touched = log
-            .set_modified(SystemTime::now())
-            .and_then(|()| log.metadata());
-        let now = || i64::try_from(Timestamp::now().as_nanosecond()).unwrap_or_default();
-        call.at = touched.map_or_else(|_| now(), |log| platform::changed_at(&log));
-        append_to(&log, &line_of(&call)?, b'\n')
-            .with_context(|| format!("cannot write in {}", self.folder.display()))
     }
+}
 
-    /// The call with this key, unless it was already seen to. The caller holds the lock.
-    pub fn claim_call(&self, key: &str) -> Result<Option<Pending>> {
-        for generation in [CURRENT, OLDER] {
-            let bytes = self.read(generation)?.unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes);
-            let mut mentions = text.lines().rev().filter(|line| line.contains(key));
-            let Some(call) = mentions.find_map(|line| serde_json::from_str::<Pending>(line).ok())
-            else {
-                continue;
-            };
-            if call.done {
-                break;
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum CallLine {
+    Progress(Progress),
+    Call(Box<Pending>),
+}
+
+impl Line for CallLine {}
+
+fn call_file(key: &str) -> String {
+    format!("calls/{key}.jsonl")
+}
+
+impl Store {
+    pub fn pending_call(&self, key: &str) -> Result<Option<Pending>> {
+        let mut call = None;
+        let mut progress = Vec::new();
+        for line in self.read_log(&call_file(key))? {
+            match line {
+                CallLine::Call(first) => call = Some(*first),
+                CallLine::Progress(news) => progress.push(news),
             }
-            self.log_call(Pending {
-                call: key.into(),
-                session: call.session.clone(),
-                done: true,
-                ..Pending::default()
-            })?;
-            return Ok(Some(call));
         }
-        Ok(None)
+        Ok(call.map(|call| Pending { progress, ..call }))
     }
 
     /// Oldest first.
-    pub fn recent_calls(&self) -> Result<Vec<Pending>> {
-        let bytes = [
-            self.read(OLDER)?.unwrap_or_default(),
-            self.read(CURRENT)?.unwrap_or_default(),
-        ]
-        .concat();
-        Ok(bytes
-            .split(|&byte| byte == b'\n')
-            .filter_map(|line| serde_json::from_slice(line).ok())
-            .collect())
+    pub fn pending_calls(&self) -> Result<Vec<Pending>> {
+        let mut calls = Vec::new();
+        for key in self.list("calls", ".jsonl")? {
+            calls.extend(self.pending_call(&key)?);
+        }
+        calls.sort_by_key(|call| call.began);
+        Ok(calls)
+    }
+
+    pub fn calls_of(&self, session: &str) -> Result<Vec<Pending>> {
+        let mut calls = self.pending_calls()?;
+        calls.retain(|call| call.session == session);
+        Ok(calls)
+    }
+
+    pub fn add_call(&self, call: &Pending) -> Result<()> {
+        self.disk.replace(&call_file(&call.key), &line_of(call)?)
+    }
+
+    pub fn add_progress(&self, call: &mut Pending, news: Progress) -> Result<()> {
+        self.disk
+            .append_if_there(&call_file(&call.key), &line_of(&news)?)?;
+        call.progress.push(news);
+        Ok(())
+    }
+}
+
+impl Locked<'_> {
+    pub fn remove_call(&self, key: &str) -> Result<()> {
+        self.disk.remove(&call_file(key))
     }
 }

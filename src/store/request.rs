@@ -27,41 +27,67 @@ enum Stored {
     },
 }
 
+impl From<Request> for Stored {
+    fn from(request: Request) -> Self {
+        match request {
+            Request::Start { title, scope } => Self::Start {
+                title: vec![title],
+                scope,
+            },
+            Request::Resume { id } => Self::Resume { id },
+            Request::Scope { globs } => Self::Scope { globs },
+            Request::Note { text } => Self::Note { text: vec![text] },
+            Request::Park { why } => Self::Park {
+                why: Vec::from_iter(why),
+            },
+            Request::End { outcome } => Self::End {
+                outcome: Vec::from_iter(outcome),
+            },
+        }
+    }
+}
+
+impl From<Stored> for Request {
+    fn from(stored: Stored) -> Self {
+        match stored {
+            Stored::Start { title, scope } => Self::Start {
+                title: phrase(&title),
+                scope,
+            },
+            Stored::Resume { id } => Self::Resume { id },
+            Stored::Scope { globs } => Self::Scope { globs },
+            Stored::Note { text } => Self::Note {
+                text: phrase(&text),
+            },
+            Stored::Park { why } => Self::Park {
+                why: optional_phrase(&why),
+            },
+            Stored::End { outcome } => Self::End {
+                outcome: optional_phrase(&outcome),
+            },
+        }
+    }
+}
+
 pub fn serialize<S: Serializer>(request: &Request, serializer: S) -> Result<S::Ok, S::Error> {
-    let stored = match request.clone() {
-        Request::Start { title, scope } => Stored::Start {
-            title: vec![title],
-            scope,
-        },
-        Request::Resume { id } => Stored::Resume { id },
-        Request::Scope { globs } => Stored::Scope { globs },
-        Request::Note { text } => Stored::Note { text: vec![text] },
-        Request::Park { why } => Stored::Park {
-            why: Vec::from_iter(why),
-        },
-        Request::End { outcome } => Stored::End {
-            outcome: Vec::from_iter(outcome),
-        },
-    };
-    stored.serialize(serializer)
+    Stored::from(request.clone()).serialize(serializer)
 }
 
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Request, D::Error> {
-    Ok(match Stored::deserialize(deserializer)? {
-        Stored::Start { title, scope } => Request::Start {
-            title: phrase(&title),
-            scope,
-        },
-        Stored::Resume { id } => Request::Resume { id },
-        Stored::Scope { globs } => Request::Scope { globs },
-        Stored::Note { text } => Request::Note {
-            text: phrase(&text),
-        },
-        Stored::Park { why } => Request::Park {
-            why: optional_phrase(&why),
-        },
-        Stored::End { outcome } => Request::End {
-            outcome: optional_phrase(&outcome),
-        },
-    })
+    Stored::deserialize(deserializer).map(Request::from)
+}
+
+pub mod optional {
+    use super::*;
+
+    pub fn serialize<S: Serializer>(
+        it: &Option<Request>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        it.clone().map(Stored::from).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Request>, D::Error> {
+        Ok(Option::<Stored>::deserialize(from)?.map(Request::from))
+    }
 }

@@ -1,16 +1,18 @@
-//! A session's gate file: the active work, and what little else the hook must remember.
+//! A session's gate file: its active work, and what little else the hook must remember.
 
-use super::{Journal, age};
+use super::{Locked, Store, age};
+use crate::model::digest;
 use crate::model::work::{ActiveWork, Request, Summary};
 use crate::platform;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// A session that the hook has not seen for this long is no longer "recently active".
-const LIVE_FOR: Duration = Duration::from_secs(3600);
+const LIVE_FOR: Duration = Duration::from_hours(1);
+const MOST_SUBAGENTS: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,26 +21,25 @@ pub struct Session {
     /// `None` until a hook has seen it.
     pub harness: Option<String>,
     pub work: Option<ActiveWork>,
-    /// The work that it last put down.
+    /// The work that it last parked or ended.
     pub last_work: Option<Summary>,
+    /// The work that each subagent began under, the latest last.
+    pub subagents: Vec<(String, ActiveWork)>,
     pub transcript: Option<PathBuf>,
     pub model: Option<String>,
     pub context_window: Option<u64>,
-    /// The hook hears of its calls after they ran, so a write counts only once it is confirmed.
+    /// The hook hears of its calls after they ran, so a write counts only once it is seen.
     pub confirms: bool,
+    /// The hook is installed for more than the event before a call.
+    pub has_other_events: bool,
     pub ended: bool,
     pub receipts: Vec<Receipt>,
-    /// A digest of the last thing that the agent was told, so that a hook installed twice says it once.
+    /// The temporary folders in which the hook looks for letters.
+    pub mailboxes: Vec<PathBuf>,
+    /// A digest of what the agent was last told, so that a hook installed twice says it once.
     pub last_said: Option<(String, Timestamp)>,
     /// A digest of the unfiled paths that the agent was last told of.
     pub last_unfiled: Option<String>,
-}
-
-impl Session {
-    /// Its last work, if it has none now.
-    pub fn resumable(&self) -> Option<&Summary> {
-        self.last_work.as_ref().filter(|_| self.work.is_none())
-    }
 }
 
 /// The result of a work command that the hook applied, for the command itself to print.
@@ -52,44 +53,118 @@ pub struct Receipt {
     pub message: String,
 }
 
-/// Ids are untrusted text, so any but a plain one is replaced by its digest.
-pub(super) fn file_stem(id: &str) -> String {
-    let is_plain = (1..=128).contains(&id.len())
-        && !id.starts_with('.')
-        && id
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    if is_plain {
-        id.into()
-    } else {
-        format!("~{}", crate::model::digest(&[id]))
+impl Session {
+    /// Its last work, if it has none now.
+    pub fn resumable(&self) -> Option<&Summary> {
+        self.last_work.as_ref().filter(|_| self.work.is_none())
+    }
+
+    /// The hook will learn what became of a call, so it need not guess beforehand.
+    pub fn is_heard_from(&self) -> bool {
+        self.confirms || self.has_other_events
+    }
+
+    /// A subagent keeps to the work that it began under, whatever its parent goes on to.
+    pub fn work_of(&self, agent: Option<&str>) -> Option<&ActiveWork> {
+        let mut subagents = self.subagents.iter();
+        match subagents.find(|(id, _)| Some(id.as_str()) == agent) {
+            Some((_, own)) if self.work.as_ref().is_none_or(|it| it.id != own.id) => Some(own),
+            _ => self.work.as_ref(),
+        }
+    }
+
+    pub fn has_subagent(&self, agent: &str) -> bool {
+        self.subagents.iter().any(|(id, _)| id == agent)
+    }
+
+    /// From now on the subagent works under `work`, or with none, under whatever is active.
+    pub fn assign(&mut self, agent: &str, work: Option<ActiveWork>) {
+        self.subagents.retain(|(id, _)| id != agent);
+        self.subagents.extend(work.map(|it| (agent.into(), it)));
+        if self.subagents.len() > MOST_SUBAGENTS {
+            self.subagents.remove(0);
+        }
     }
 }
 
-fn file_name(id: &str) -> String {
+/// Ids are untrusted text, so any but a plain one is replaced by its digest.
+pub fn file_stem(id: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+    if (1..=128).contains(&id.len()) && !id.starts_with('.') && id.chars().all(is_plain) {
+        id.into()
+    } else {
+        format!("~{}", digest(&[id]))
+    }
+}
+
+pub fn gate_file(id: &str) -> String {
     format!("sessions/{}.json", file_stem(id))
 }
 
-impl Journal {
+impl Store {
     pub fn knows(&self, id: &str) -> bool {
-        self.has(&file_name(id))
+        self.has(&gate_file(id))
     }
 
     /// With no file, nothing is open.
     pub fn session(&self, id: &str) -> Result<Session> {
+        let stored = self.read_json(&gate_file(id))?;
         Ok(Session {
             id: id.into(),
-            ..self.read_json(&file_name(id))?.unwrap_or_default()
+            ..stored.unwrap_or_default()
         })
     }
 
-    pub fn save(&self, session: &Session) -> Result<()> {
-        self.replace_json(&file_name(&session.id), session)
+    /// The gate file's own time says when the session was last seen, which costs no rewrite.
+    pub fn touch(&self, id: &str) -> Result<()> {
+        self.disk.touch(&gate_file(id))
     }
 
-    /// Changes a session under the lock.
+    pub fn last_seen(&self, id: &str) -> Option<Timestamp> {
+        self.modified(&gate_file(id))
+    }
+
+    pub fn is_live(&self, session: &Session) -> bool {
+        let last_seen = self.last_seen(&session.id);
+        !session.ended && last_seen.is_some_and(|seen| age(seen) < LIVE_FOR)
+    }
+
+    /// The last seen first.
+    pub fn sessions(&self) -> Result<Vec<Session>> {
+        let mut sessions: Vec<Session> = Vec::new();
+        for stem in self.list("sessions", ".json")? {
+            sessions.extend(self.read_json(&format!("sessions/{stem}.json"))?);
+        }
+        sessions.sort_by_cached_key(|session| std::cmp::Reverse(self.last_seen(&session.id)));
+        Ok(sessions)
+    }
+
+    /// Tells work commands that run outside the project where their session is.
+    pub fn link_project(id: &str, checkout: &Path) -> Result<()> {
+        let Some(link) = project_link(id) else {
+            return Ok(());
+        };
+        std::fs::create_dir_all(link.with_file_name(""))?;
+        std::fs::remove_file(&link).ok();
+        Ok(platform::make_link(checkout, &link)?)
+    }
+
+    pub fn linked_project(id: &str) -> Option<PathBuf> {
+        std::fs::read_link(project_link(id)?).ok()
+    }
+}
+
+fn project_link(id: &str) -> Option<PathBuf> {
+    Some(platform::user_state()?.join("sessions").join(file_stem(id)))
+}
+
+impl Locked<'_> {
+    pub fn save(&self, session: &Session) -> Result<()> {
+        self.replace_json(&gate_file(&session.id), session)
+    }
+
+    /// What `change` did is saved even if it fails, since the logs may have it already.
     pub fn update<T>(&self, id: &str, change: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
-        let _lock = self.lock()?;
         let mut session = self.session(id)?;
         let before = session.clone();
         let result = change(&mut session);
@@ -98,55 +173,4 @@ impl Journal {
         }
         result
     }
-
-    /// The gate file's own time says when the session was last seen, which costs no rewrite.
-    pub fn touch(&self, id: &str) -> Result<()> {
-        Ok(self
-            .open_to_write(&file_name(id), std::fs::File::options().read(true))?
-            .set_modified(SystemTime::now())?)
-    }
-
-    pub fn last_seen(&self, id: &str) -> Option<Timestamp> {
-        self.modified(&file_name(id))
-    }
-
-    pub fn is_live(&self, session: &Session) -> bool {
-        !session.ended
-            && self
-                .last_seen(&session.id)
-                .is_some_and(|seen| age(seen) < LIVE_FOR)
-    }
-
-    /// The last seen first.
-    pub fn sessions(&self) -> Result<Vec<Session>> {
-        let read = |stem: &String| self.read_json(&format!("sessions/{stem}.json")).transpose();
-        let mut sessions: Vec<Session> = self
-            .list("sessions", ".json")
-            .iter()
-            .filter_map(read)
-            .collect::<Result<_>>()?;
-        sessions.sort_by_cached_key(|session| std::cmp::Reverse(self.last_seen(&session.id)));
-        Ok(sessions)
-    }
-
-    /// Tells commands that run outside the project where their session is. See `linked_project`.
-    pub fn link_project(id: &str, root: &std::path::Path) -> Result<()> {
-        let Some(link) = project_link(id) else {
-            return Ok(());
-        };
-        std::fs::create_dir_all(link.with_file_name(""))?;
-        std::fs::remove_file(&link).ok();
-        Ok(platform::make_link(root, &link)?)
-    }
-
-    /// The project of a session whose work command ran in a folder outside it.
-    pub fn linked_project(id: &str) -> Option<PathBuf> {
-        std::fs::read_link(project_link(id)?)
-            .ok()
-            .filter(|root| Self::of(root).knows(id))
-    }
-}
-
-fn project_link(id: &str) -> Option<PathBuf> {
-    Some(platform::user_state()?.join("sessions").join(file_stem(id)))
 }

@@ -1,13 +1,14 @@
 //! Switching the gate off and on.
 
-use super::Journal;
+use super::record::Line;
+use super::{Locked, Store};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// Exists while the gate is off, so that the hook need not read the history.
-const OFF: &str = "off.json";
-const HISTORY: &str = "switches.jsonl";
+pub const OFF: &str = "off.json";
+pub const HISTORY: &str = "switches.jsonl";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Switch {
@@ -17,33 +18,32 @@ pub struct Switch {
     pub until: Option<Timestamp>,
 }
 
-impl Journal {
+impl Line for Switch {}
+
+impl Store {
     /// The switch that keeps the gate off, if it is.
     pub fn off(&self) -> Result<Option<Switch>> {
-        Ok(self
-            .read_json::<Switch>(OFF)?
-            .filter(|switch| switch.until.is_none_or(|until| Timestamp::now() < until)))
-    }
-
-    pub fn switch(&self, on: bool, until: Option<Timestamp>) -> Result<()> {
-        let _lock = self.lock()?;
-        if self.off()?.is_none() && on {
-            return Ok(());
-        }
-        let switch = Switch {
-            at: Timestamp::now(),
-            on,
-            until,
-        };
-        self.append(HISTORY, &switch)?;
-        if on {
-            self.remove(OFF)
-        } else {
-            self.replace_json(OFF, &switch)
-        }
+        let holds = |switch: &Switch| switch.until.is_none_or(|until| Timestamp::now() < until);
+        Ok(self.read_json(OFF)?.filter(holds))
     }
 
     pub fn switches(&self) -> Result<Vec<Switch>> {
-        self.read_lines(HISTORY)
+        self.read_log(HISTORY)
+    }
+}
+
+impl Locked<'_> {
+    pub fn switch(&self, on: bool, until: Option<Timestamp>) -> Result<()> {
+        if on && self.off()?.is_none() {
+            return Ok(());
+        }
+        let at = Timestamp::now();
+        let switch = Switch { at, on, until };
+        self.append(HISTORY, &switch)?;
+        if on {
+            self.disk.remove(OFF)
+        } else {
+            self.replace_json(OFF, &switch)
+        }
     }
 }

@@ -10,7 +10,8 @@ pub enum Notice {
     NotRecorded(anyhow::Error),
     /// A write passed because no work could have been opened for it.
     NoRemedy(anyhow::Error),
-    ScanGaveUp(Duration),
+    OutOfTime(Duration),
+    CannotLook(anyhow::Error),
 }
 
 impl Notice {
@@ -22,34 +23,46 @@ impl Notice {
             Self::Config(problem) => format!("this part of the config is ignored: {problem}"),
             Self::Damage(report) => report.clone(),
             Self::NotRecorded(fault) => {
-                format!("the state could not be written, so the journal has gaps: {fault:#}")
+                format!(
+                    "the state could not be written, so the gate is open and the journal has gaps: \
+                 {fault:#}"
+                )
             }
             Self::NoRemedy(fault) => {
                 format!(
-                    "the state could not be written, so writes pass with no work open: {fault:#}"
+                    "the state could not be written, so the gate is open: writes pass with no work \
+                 open: {fault:#}"
                 )
             }
-            Self::ScanGaveUp(budget) => format!(
-                "looking for changed files took over {}, so it has stopped in this project. \
-                 `workgate on` starts it again.",
+            Self::OutOfTime(budget) => format!(
+                "looking for changed files took over {}, so for a while only the files that a call \
+                 names are recorded. It is tried again later; `scan_budget` in the config gives it \
+                 longer.",
                 humantime::format_duration(*budget)
             ),
+            Self::CannotLook(fault) => {
+                format!("changed files cannot be looked for, so the journal has gaps: {fault:#}")
+            }
         };
         format!("workgate: {}", printable(&text))
     }
 
-    /// A session hears one notice on each topic. One with no topic is told whenever it comes up.
-    pub fn topic(&self) -> Option<&str> {
+    /// A session hears one notice on each topic.
+    pub fn topic(&self) -> &str {
         match self {
-            Self::Crash(_) => Some("crash"),
-            Self::Config(text) | Self::Damage(text) => Some(text),
-            Self::NotRecorded(_) | Self::NoRemedy(_) => Some("state"),
-            Self::ScanGaveUp(_) => None,
+            Self::Crash(_) => "crash",
+            Self::Config(text) | Self::Damage(text) => text,
+            Self::NotRecorded(_) | Self::NoRemedy(_) => "state",
+            Self::OutOfTime(_) => "time",
+            Self::CannotLook(_) => "look",
         }
     }
 
     /// It will come up again, so it can wait for an event at which the agent can be told.
     pub fn is_lasting(&self) -> bool {
-        matches!(self, Self::Config(_) | Self::NotRecorded(_))
+        matches!(
+            self,
+            Self::Config(_) | Self::NotRecorded(_) | Self::OutOfTime(_) | Self::CannotLook(_)
+        )
     }
 }

@@ -67,17 +67,16 @@ fn final_refusal(verdict: &Verdict) -> String {
             "The project protects this path, so {what} did not run. \
              Ask the person to make the change."
         ),
-        (Reason::OwnState, Act::Write(target), _)
-            if !target.shown_path().starts_with(".workgate") =>
+        (Reason::OwnState, Act::Forbidden(target, _), _)
+            if !target.shown_path().contains("workgate") =>
         {
             format!(
-                "This would also remove workgate's journal, so {what} did not run. Name the \
-                 folders that you mean, or leave out .workgate (after git clean -x: -e .workgate), \
-                 or ask the person."
+                "This would also remove .workgate/, so {what} did not run. Name the folders that \
+                 you mean, or leave that one out, or ask the person."
             )
         }
         (Reason::OwnState, ..) => format!(
-            "workgate's config and state (.workgate) are the person's, so {what} did not run. \
+            "workgate's config and state are the person's, so {what} did not run. \
              Ask the person to make the change."
         ),
         (Reason::ParentsWork, _, Some(work)) => format!(

@@ -1,18 +1,24 @@
 //! What a work command says.
 
+use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, first_few, printable};
 use crate::model::work::{LifeStep, Transition};
 use crate::platform::own_command;
 use crate::policy::lifecycle::Mistake;
 
 /// `adopted` are the paths of the unfiled changes that the work took on.
-pub fn done(transitions: &[Transition], adopted: &[String]) -> String {
+pub fn done(transitions: &[Transition], adopted: &[ProjectPath]) -> String {
     let mut lines: Vec<String> = transitions.iter().map(transition).collect();
     if !adopted.is_empty() {
         let changes = counted(adopted.len(), "unfiled change");
         lines.push(format!("It adopts {changes}: {}", first_few(adopted)));
     }
     lines.join("\n")
+}
+
+/// For a sandboxed command, which could only say what it expected.
+pub fn correction(what_happened: &str) -> String {
+    format!("workgate: that work command came out differently. {what_happened}")
 }
 
 fn transition(Transition { work, step }: &Transition) -> String {

@@ -56,9 +56,12 @@ fn unseen_changes_are_told_once_left_in_place_and_adopted_by_the_next_start() {
 fn with_work_open_they_are_filed_and_only_the_out_of_bounds_are_told() {
     let scratch = started("protect = ['old']");
     scratch.sh("workgate start A --scope src");
-    assert_eq!(scratch.perform(&script(&scratch, "touch src/a")), json!({}));
     assert_eq!(
-        told(&scratch.perform(&script(&scratch, "touch docs/c old/d"))),
+        scratch.perform(&script(&scratch, "date > src/a")),
+        json!({})
+    );
+    assert_eq!(
+        told(&scratch.perform(&script(&scratch, "date | tee docs/c old/d"))),
         "workgate: protected files changed while this ran: old/d. Tell the person.\n\
          workgate: docs/c changed while this ran, outside the scope of work 1. If that was meant, run: workgate scope docs/c"
     );
@@ -114,7 +117,7 @@ fn a_read_the_home_folder_and_a_config_key_each_mean_no_scan() {
     let unnoticed = |scratch: &Scratch, call: Value| {
         scratch.hook(&call);
         scratch.tick();
-        scratch.sh("touch src/a ~/x");
+        scratch.sh("date | tee src/a ~/x");
         assert_eq!(scratch.after(&call), json!({}));
     };
     let scratch = started("");
@@ -138,7 +141,7 @@ fn a_write_that_never_ran_is_not_listed() {
         "with only PreToolUse, what was let through is listed"
     );
 
-    scratch.perform(&scratch.bash("touch src/a; false && touch src/b docs/never"));
+    scratch.perform(&scratch.bash("date > src/a; false && touch src/b docs/never"));
     let failed = scratch.tool("Edit", json!({"file_path": "docs/c"}));
     scratch.hook(&failed);
     scratch.hook(&with(
@@ -159,17 +162,18 @@ fn a_hook_that_is_installed_twice_files_once() {
 }
 
 #[test]
-fn past_its_budget_it_says_so_once_and_stops_until_asked() {
+fn past_its_budget_it_says_so_once_notes_the_gap_and_tries_again_later() {
     let scratch = started("");
+    scratch.sh("workgate start A");
     scratch.write(".workgate/config.toml", "scan_budget = '1ns'");
-    assert!(
-        told(&scratch.perform(&script(&scratch, "touch x")))
-            .contains("so it has stopped in this project")
-    );
+    let call = script(&scratch, "touch x");
+    assert!(told(&scratch.hook(&call)).contains("It is tried again later"));
+    assert_eq!(scratch.perform(&call), json!({}));
+    assert_eq!(scratch.json("status")["scan_gave_up"], true);
+    assert!(scratch.sh("workgate show").contains("(not looked for)  sh"));
+
     scratch.write(".workgate/config.toml", "");
-    assert_eq!(scratch.perform(&script(&scratch, "touch y")), json!({}));
-    scratch.sh("workgate on");
-    assert!(
-        told(&scratch.perform(&script(&scratch, "touch z"))).starts_with("workgate: z changed")
-    );
+    scratch.perform(&script(&scratch, "touch y"));
+    assert_eq!(scratch.json("show")["files"], json!(["y"]));
+    assert_eq!(scratch.json("status")["scan_gave_up"], false);
 }

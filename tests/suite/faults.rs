@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::Stdio;
 
-const SESSION: &str = ".workgate/state/sessions/s1.json";
+const SESSION: &str = ".git/workgate/sessions/s1.json";
 
 #[test]
 fn when_nothing_can_be_written_a_write_passes_with_one_warning() {
@@ -33,10 +33,10 @@ fn when_nothing_can_be_written_a_write_passes_with_one_warning() {
 }
 
 #[test]
-fn a_held_lock_is_waited_for_only_so_long() {
+fn a_held_lock_is_waited_for_only_so_long_and_the_write_is_still_listed() {
     let scratch = Scratch::new();
     scratch.ask("workgate start A");
-    let lock = std::fs::File::open(scratch.project.join(".workgate/state/lock")).unwrap();
+    let lock = std::fs::File::open(scratch.project.join(".git/workgate/lock")).unwrap();
     lock.lock().unwrap();
     assert_eq!(scratch.hook(&scratch.bash("ls")), json!({}));
     let answer = scratch.hook(&scratch.bash("touch x"));
@@ -44,12 +44,7 @@ fn a_held_lock_is_waited_for_only_so_long() {
         refusal(&answer).is_none() && told(&answer).contains("another process has held"),
         "{answer}"
     );
-    assert!(
-        scratch
-            .shell("workgate end")
-            .err
-            .contains("run the command on its own")
-    );
+    assert_eq!(scratch.json("show")["files"], json!(["x"]));
 }
 
 #[test]
@@ -87,18 +82,20 @@ fn a_damaged_gate_file_is_set_aside_and_the_work_can_be_resumed() {
 fn nothing_is_written_through_a_link() {
     for name in [
         "",
-        "/state",
-        "/state/sessions",
-        "/state/work",
-        "/state/work/1.jsonl",
-        "/state/lock",
-        "/state/calls.jsonl",
-        "/state/index.json",
+        "/changes",
+        "/changes/1.jsonl",
+        "/snapshots",
+        "/sessions",
+        "/work",
+        "/work/1.jsonl",
+        "/lock",
+        "/calls",
+        "/index.json",
     ] {
         let scratch = Scratch::new();
         scratch.ask("workgate start A && touch x");
         scratch.sh(&format!(
-            "mkdir ~/outside; mv .workgate{name} ~/outside/it; ln -s ~/outside/it .workgate{name}"
+            "mkdir ~/outside; mv .git/workgate{name} ~/outside/it; ln -s ~/outside/it .git/workgate{name}"
         ));
         let outside =
             || scratch.sh("cd ~/outside; find . | sort; find . -type f | sort | xargs cat");
@@ -113,17 +110,17 @@ fn nothing_is_written_through_a_link() {
 fn a_torn_line_costs_only_itself_and_numbers_survive_a_lost_index() {
     let scratch = Scratch::new();
     scratch.ask("workgate start A && touch before");
-    scratch.sh("printf '{\"version\":1,\"at' >> .workgate/state/work/1.jsonl; echo junk > .workgate/state/index.json");
+    scratch.sh("printf '{\"version\":1,\"at' >> .git/workgate/changes/1.jsonl; echo junk > .git/workgate/index.json");
     scratch.ask("touch after");
     assert_eq!(scratch.json("show 1")["files"], json!(["after", "before"]));
     assert!(
         scratch
             .shell("workgate log")
             .err
-            .ends_with("1.jsonl is damaged at line 3; the other lines still count\n")
+            .ends_with("1.jsonl is damaged at line 2; the other lines still count\n")
     );
     assert_eq!(
-        scratch.sh("workgate start B; cat .workgate/state/index.json.damaged-*"),
+        scratch.sh("workgate start B; cat .git/workgate/index.json.damaged-*"),
         "Parked work 1: A\nStarted work 2: B\njunk\n"
     );
 }
@@ -131,14 +128,14 @@ fn a_torn_line_costs_only_itself_and_numbers_survive_a_lost_index() {
 #[test]
 fn state_from_a_newer_version_is_left_alone() {
     let scratch = Scratch::new();
-    scratch.write(SESSION, r#"{"version": 2}"#);
+    scratch.write(SESSION, r#"{"version": 3}"#);
     assert!(told(&scratch.hook(&scratch.bash("touch x"))).contains("from a newer workgate"));
     assert_eq!(
         (
             scratch.shell("workgate start A").code,
             scratch.read(SESSION).as_str()
         ),
-        (1, r#"{"version": 2}"#)
+        (1, r#"{"version": 3}"#)
     );
 }
 
@@ -255,8 +252,8 @@ fn any_text_is_a_session_id_of_its_own() {
         ids.into()
     );
     assert_eq!(
-        scratch.sh("ls .workgate; ls .workgate/state/sessions | wc -l | tr -d ' '"),
-        "state\n8\n"
+        scratch.sh("ls -A; ls .git/workgate/sessions | wc -l | tr -d ' '"),
+        ".git\nsrc\n8\n"
     );
 }
 

@@ -42,8 +42,6 @@ fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
         "rm -rf ../project",
         "rm -rf .[a-z]*",
         "find . -type f -delete",
-        "git clean -fdx",
-        "git stash --all",
         "rsync -a --delete /tmp/x/ .",
         "workgate off --for 5m",
         "true && sudo ~/bin/workgate uninstall",
@@ -53,7 +51,11 @@ fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
         "rm -r db",
         "git rm -r db",
         "git mv db other",
-        "find . -name '*.json*' -delete",
+        "find . -name '*.toml' -delete",
+        "echo x > .git/workgate/off.json",
+        "rm -r .git/workgate",
+        "mkdir -p ~/.config/workgate && touch ~/.config/workgate/config.toml",
+        "workgate off --for \"$(date +%d)m\"",
         "rm *.lock",
     ] {
         let said = refusal(&scratch.hook(&with(scratch.bash(command), json!({"agent_id": "a1"}))));
@@ -63,7 +65,9 @@ fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
         );
     }
     for command in [
-        "git clean -fdx -e .workgate",
+        "git clean -fdx",
+        "git stash --all",
+        "find . -name '*.json' -delete",
         "git clean -fd",
         "git clean -fdx src",
         "rm -rf src/*",
@@ -220,5 +224,5 @@ fn explain_shows_each_write_with_its_cause_and_changes_nothing() {
             .sh("workgate explain ls")
             .starts_with("decision  pass\nwhy       it changes nothing in the project\n")
     );
-    assert!(!scratch.project.join(".workgate").exists());
+    assert!(!scratch.project.join(".git/workgate").exists());
 }

@@ -16,9 +16,12 @@ fn stored_sample() -> Scratch {
 #[test]
 fn the_stored_format_1_opens_whole() {
     let scratch = stored_sample();
-    let expected: serde_json::Value =
+    let mut expected: serde_json::Value =
         serde_json::from_str(&std::fs::read_to_string(fixture("state-v1.log.json")).unwrap())
             .unwrap();
+    for work in expected.as_array_mut().unwrap() {
+        work["uncertain"] = json!([]);
+    }
     assert_eq!(scratch.json("log"), expected);
     let status = scratch.json("status");
     assert_eq!(
@@ -101,7 +104,7 @@ fn a_write_is_filed_with_its_program_and_without_its_text() {
         change("b", "path", "Write", Some("a1")),
     ];
     assert_eq!(changes, json!(expected));
-    assert_eq!(scratch.shell("grep -r hunter2 .workgate").code, 1);
+    assert_eq!(scratch.shell("grep -r hunter2 .git/workgate").code, 1);
 }
 
 #[test]

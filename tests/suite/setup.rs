@@ -18,7 +18,7 @@ fn gate_command(scratch: &Scratch, path: &str) -> String {
 }
 
 fn every_file(scratch: &Scratch) -> String {
-    scratch.sh("cd ~; find . -type f ! -path '*/.workgate/*' -size +0 | sort | while read -r f; do echo \"$f\"; cat \"$f\"; done")
+    scratch.sh("cd ~; find . -type f ! -path '*/.git/workgate/*' -size +0 | sort | while read -r f; do echo \"$f\"; cat \"$f\"; done")
 }
 
 fn problems(scratch: &Scratch) -> Vec<String> {
@@ -213,7 +213,7 @@ fn doctor_finds_each_way_in_which_the_gate_is_dead() {
         ),
         ("workgate off".into(), "the gate is off"),
         ("mkdir .workgate; echo 'mod = 1' > .workgate/config.toml".into(), "did you mean `mode`?"),
-        ("touch .workgate".into(), "the state cannot be written"),
+        ("touch .git/workgate".into(), "the state cannot be written"),
     ] {
         let scratch = Scratch::new();
         scratch.sh("workgate init claude");

@@ -253,7 +253,7 @@ fn a_write_out_of_scope_is_refused_with_a_remedy_that_works() {
 #[test]
 fn idle_work_is_parked_and_offered_again() {
     let scratch = Scratch::with_config("idle = '1h'");
-    scratch.sh("workgate start A; touch -t 202001010000 .workgate/state/work/1.jsonl");
+    scratch.sh("workgate start A; touch -t 202001010000 .git/workgate/work/1.jsonl");
     assert_eq!(states(&scratch), "A parked");
     assert!(
         scratch
@@ -326,7 +326,7 @@ fn a_command_agrees_with_the_hook_inside_a_submodule_or_outside_the_project() {
     assert_eq!(states(&scratch), "A parked, B open");
     assert_eq!(
         scratch
-            .sh("find ~ \"$TMPDIR\" -name .workgate | wc -l")
+            .sh("find ~ \"$TMPDIR\" -name index.json | wc -l")
             .trim(),
         "1"
     );

@@ -156,7 +156,7 @@ fn rsync(call: &Invocation) -> Vec<Action> {
         return Vec::new();
     };
     let deletes = call.args.iter().any(|arg| arg.starts_with("--del"));
-    let spares_state = options
+    let spares_config = options
         .values("--exclude")
         .any(|pattern| pattern.contains(".workgate"));
 
@@ -173,7 +173,7 @@ fn rsync(call: &Invocation) -> Vec<Action> {
         if source.ends_with_separator() && call.name == "rsync" {
             source = HERE;
         }
-        if deletes && !spares_state {
+        if deletes && !spares_config {
             actions.push(Action::WriteInto {
                 kind: Kind::Sweep,
                 path: destination.into(),

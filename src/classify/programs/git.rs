@@ -220,16 +220,8 @@ fn remove_or_move(call: &Invocation) -> Vec<Action> {
 
 fn clean(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let is_state = |pattern: TextRef| pattern.trim(|c| c == '/' || c == '*') == ".workgate";
-    let spares_state = options.values("-e --exclude").any(is_state);
-    let takes_ignored = options.has("-X") || (options.has("-x") && !spares_state);
-    let kind = if takes_ignored {
-        Kind::Sweep
-    } else {
-        Kind::Tree
-    };
     let path = |spec| pathspec(spec).unwrap_or_else(|| call.around.checkout.into());
-    write_each(kind, or_here(&options.operands).iter().map(path))
+    write_each(Kind::Tree, or_here(&options.operands).iter().map(path))
 }
 
 fn apply(call: &Invocation) -> Vec<Action> {
@@ -282,15 +274,10 @@ fn stash(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let only_paths = options.dashes_at == Some(0);
     match options.verb() {
-        Some("list" | "show") if !only_paths => return Vec::new(),
-        Some("drop" | "clear" | "store" | "create") if !only_paths => return changes_repository(),
-        _ => {}
+        Some("list" | "show") if !only_paths => Vec::new(),
+        Some("drop" | "clear" | "store" | "create") if !only_paths => changes_repository(),
+        _ => changes_checkout(),
     }
-    let mut actions = changes_checkout();
-    if options.has("-a --all") && options.dashes_at.is_none() {
-        actions.push(Action::Write(Kind::Sweep, HERE.into()));
-    }
-    actions
 }
 
 pub fn clone(operands: &[TextRef]) -> Vec<Action> {

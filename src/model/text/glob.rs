@@ -32,6 +32,30 @@ impl<S: AsRef<str>> Marked<S> {
         Marked(text + rest)
     }
 
+    /// Whether it can stand for this path, or for a folder above it.
+    pub fn takes_in(&self, path: &str) -> bool {
+        let pattern = self
+            .as_str()
+            .replace(&format!("{FOLDERS}/"), &FOLDERS.to_string());
+        // Where in the path the pattern so far can have ended, in order.
+        let mut ends = vec![0];
+        for mark in pattern.chars() {
+            let mut next = Vec::new();
+            for &end in &ends {
+                next.extend(
+                    ends_after(mark, &path[end..])
+                        .into_iter()
+                        .map(|more| end + more),
+                );
+            }
+            next.sort_unstable();
+            next.dedup();
+            ends = next;
+        }
+        let is_whole_name = |&end: &usize| end == path.len() || path[end..].starts_with('/');
+        pattern.is_empty() || ends.iter().any(is_whole_name)
+    }
+
     pub fn relation_to(&self, known: &str) -> Relation {
         let mut parts = components(self.as_str());
         for name in components(known) {
@@ -55,6 +79,18 @@ impl<S: AsRef<str>> Marked<S> {
         } else {
             Relation::Below(rest.join("/").into())
         }
+    }
+}
+
+/// The lengths of the starts of `text` that one character of a pattern can match.
+fn ends_after(mark: char, text: &str) -> Vec<usize> {
+    let up_to = |end: usize| (0..=end).filter(|&at| text.is_char_boundary(at));
+    let ends_folder = |&at: &usize| at == 0 || at == text.len() || text[..at].ends_with('/');
+    match mark {
+        ANYTHING => up_to(text.len()).collect(),
+        IN_NAME => up_to(text.find('/').unwrap_or(text.len())).collect(),
+        FOLDERS => up_to(text.len()).filter(ends_folder).collect(),
+        plain => Vec::from_iter(text.starts_with(plain).then(|| plain.len_utf8())),
     }
 }
 
@@ -98,6 +134,29 @@ fn name_matches(pattern: &str, name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pattern_takes_in_what_it_matches_and_all_below_that() {
+        let takes_in = |glob: &str| Text::from(glob).globbed().takes_in("src/net/a.rs");
+        let matching = [
+            "src",
+            "src/*",
+            "src/**",
+            "**/*.rs",
+            "src/**/net/a.*",
+            "s*/n*t",
+        ];
+        assert_eq!(matching.map(takes_in), [true; 6]);
+        let others = [
+            "sr",
+            "*.rs",
+            "src/*.rs",
+            "**/*.py",
+            "src/net/a.rs/*",
+            "**/et",
+        ];
+        assert_eq!(others.map(takes_in), [false; 6]);
+    }
 
     #[test]
     fn a_glob_is_compared_with_a_path_name_by_name() {

@@ -1,7 +1,8 @@
 //! What Unix knows of files, and other systems know differently.
 
-use std::ffi::OsStr;
-use std::fs::{self, File, Metadata, OpenOptions, Permissions};
+use crate::model::path::ProjectPath;
+use std::ffi::{CString, OsStr};
+use std::fs::{self, File, OpenOptions, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -50,20 +51,31 @@ pub fn is_device(path: &Path) -> bool {
     (path.starts_with("/dev") && !path.starts_with("/dev/shm")) || path.starts_with("/proc")
 }
 
-/// In nanoseconds since 1970. Unlike the time of modification, no program can set it back.
-pub fn changed_at(file: &Metadata) -> i64 {
-    nanoseconds(file.ctime(), file.ctime_nsec())
+/// Sets a file's times to now. It takes only leave to write, and follows no link.
+pub fn touch(path: &Path) -> io::Result<()> {
+    let path = CString::new(path_to_bytes(path))?;
+    let (now, flags) = (std::ptr::null(), libc::AT_SYMLINK_NOFOLLOW);
+    // SAFETY: the path ends in NUL, and null for the times means now.
+    match unsafe { libc::utimensat(libc::AT_FDCWD, path.as_ptr(), now, flags) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
 }
 
-/// In nanoseconds since 1970.
-pub fn modified_at(file: &Metadata) -> i64 {
-    nanoseconds(file.mtime(), file.mtime_nsec())
+pub type MappedFile = memmap2::Mmap;
+
+/// For a file that is only ever appended to or replaced.
+pub fn map(file: &File) -> io::Result<MappedFile> {
+    // SAFETY: neither of those changes or takes away a byte that is mapped.
+    unsafe { MappedFile::map(file) }
 }
 
-fn nanoseconds(seconds: i64, fraction: i64) -> i64 {
-    seconds
-        .saturating_mul(1_000_000_000)
-        .saturating_add(fraction)
+pub fn native(path: &ProjectPath) -> &Path {
+    path_from_bytes(path.as_bytes())
+}
+
+pub fn project_path(relative: &Path) -> ProjectPath {
+    path_to_bytes(relative).into()
 }
 
 pub fn path_to_bytes(path: &Path) -> &[u8] {

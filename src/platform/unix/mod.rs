@@ -1,8 +1,10 @@
 //! Linux and macOS.
 
+pub mod access;
 pub mod files;
 pub mod stack;
 pub mod start;
+pub mod stat;
 
 /// Stands in for a folder that cannot be found out.
 pub const NOWHERE: &str = "/nonexistent";

@@ -1,0 +1,151 @@
+//! `workgate show`.
+
+use super::args::Format;
+use super::markdown;
+use super::output::{self, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, local_time, paint, table};
+use super::place::Place;
+use crate::model::wording::counted;
+use crate::model::work::WorkId;
+use crate::review::{Change, Journal, Work};
+use crate::store::{Event, Life, Shape, State};
+use anyhow::{Context, Result};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+pub fn show(place: &Place, id: Option<WorkId>, markdown: bool, format: Format) -> Result<String> {
+    place.reading(&place.project_with_journal()?, |journal| {
+        let work = journal.work(id.map_or_else(|| default_work(place, journal), Ok)?)?;
+        if markdown {
+            Ok(markdown::of(&work))
+        } else if format.json {
+            output::json(&work)
+        } else {
+            Ok(as_text(&work, &journal.project.root))
+        }
+    })
+}
+
+/// The session's active work, or else the latest.
+fn default_work(place: &Place, journal: &Journal) -> Result<WorkId> {
+    let store = journal.store;
+    let session = place
+        .session(store, |_| false)
+        .and_then(|id| store.session(&id));
+    match session.ok().and_then(|session| session.work) {
+        Some(active) => Ok(active.id),
+        None => store.work_ids()?.pop().context("the journal is empty"),
+    }
+}
+
+pub fn state(state: State) -> Cell {
+    match state {
+        State::Open => (GOOD, "open".into()),
+        State::Parked => (NOTABLE, "parked".into()),
+        State::Ended => (DIM, "ended".into()),
+    }
+}
+
+fn as_text(work: &Work, root: &Path) -> String {
+    let life = &work.life;
+    let heading = paint(BOLD, &format!("Work {}: {}", life.id, life.title));
+    let (style, state) = state(life.state);
+    let mut text = format!("{heading}  {}\n", paint(style, &state));
+    text += &table("  ", &facts(work, root));
+    text += &format!("\n{}", table("  ", &events(life)));
+
+    let heading = paint(BOLD, &counted(work.files.len(), "file"));
+    text += &format!("\n{heading}\n{}", table("  ", &files(work, false)));
+    if !work.uncertain.is_empty() {
+        let heading = paint(NOTABLE, &format!("{} uncertain", work.uncertain.len()));
+        text += &format!("\n{heading}: other work, or git, may have made these changes\n");
+        text += &table("  ", &files(work, true));
+    }
+    text
+}
+
+fn facts(work: &Work, root: &Path) -> Vec<Vec<Cell>> {
+    let (mut branches, mut worktrees, mut sessions) =
+        (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    for filing in &work.filings {
+        branches.extend(filing.branch.clone());
+        if Path::new(&filing.worktree) != root {
+            worktrees.insert(filing.worktree.clone());
+        }
+        sessions.insert(match &filing.harness {
+            Some(harness) => format!("{} ({harness})", filing.session),
+            None => filing.session.clone(),
+        });
+    }
+    let facts = [
+        ("scope", work.life.scope.clone()),
+        ("branch", Vec::from_iter(branches)),
+        ("worktree", Vec::from_iter(worktrees)),
+        ("session", Vec::from_iter(sessions)),
+    ];
+    let known = facts.into_iter().filter(|(_, values)| !values.is_empty());
+    let row =
+        |(name, values): (&str, Vec<String>)| vec![(DIM, name.into()), (PLAIN, values.join(", "))];
+    known.map(row).collect()
+}
+
+fn events(life: &Life) -> Vec<Vec<Cell>> {
+    let mut rows = Vec::new();
+    for entry in &life.events {
+        let (verb, detail) = match entry.event.clone() {
+            Event::Started { .. } => ("started", None),
+            Event::Noted { text } => ("note", Some(text)),
+            Event::Scoped { globs } => ("scope", Some(format!("+ {}", globs.join(" ")))),
+            Event::Parked { why } => ("parked", why),
+            Event::Resumed => ("resumed", None),
+            Event::Ended { outcome } => ("ended", outcome),
+        };
+        let mut lines = detail.as_deref().unwrap_or_default().lines();
+        let first = (PLAIN, lines.next().unwrap_or_default().into());
+        rows.push(vec![
+            (DIM, local_time(entry.at)),
+            (PLAIN, verb.into()),
+            first,
+        ]);
+        rows.extend(lines.map(|line| ["", "", line].map(|it| (PLAIN, it.into())).to_vec()));
+    }
+    rows
+}
+
+/// Each with the programs that changed it. What is no single file comes last.
+fn files(work: &Work, uncertain: bool) -> Vec<Vec<Cell>> {
+    let net = if uncertain {
+        &work.uncertain
+    } else {
+        &work.files
+    };
+    let net: BTreeSet<String> = net.iter().map(ToString::to_string).collect();
+    let mut programs: BTreeMap<(bool, String), BTreeSet<String>> = BTreeMap::new();
+    for change in work.changes().filter(|it| it.uncertain == uncertain) {
+        let name = match change.shape {
+            Shape::Path if !net.contains(&change.path) => continue,
+            Shape::Path => change.path.clone(),
+            Shape::Pattern if change.path == "**" => "(not looked for)".into(),
+            Shape::Pattern => change.path.clone(),
+            Shape::Repository => "(the repository)".into(),
+        };
+        let comes_last = change.shape != Shape::Path;
+        programs
+            .entry((comes_last, name))
+            .or_default()
+            .insert(author(&change));
+    }
+    let row = |((_, name), by)| {
+        vec![
+            (PLAIN, name),
+            (DIM, Vec::<String>::from_iter(by).join(", ")),
+        ]
+    };
+    programs.into_iter().map(row).collect()
+}
+
+fn author(change: &Change) -> String {
+    match change.agent {
+        Some(_) => format!("{} (subagent)", change.program),
+        None => change.program.into(),
+    }
+}

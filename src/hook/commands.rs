@@ -1,0 +1,117 @@
+//! Carrying out a work command that runs: by the command itself, or by the hook on its word.
+
+use crate::model::work::{LifeStep, Request, Transition};
+use crate::policy::config::Config;
+use crate::policy::lifecycle::{self, Lifecycle, Mistake};
+use crate::store::{Locked, Pending, Progress, Session, Store};
+use crate::words;
+use anyhow::Result;
+use std::path::Path;
+
+/// What the command says, or why it fails.
+pub type Said = Result<String, Mistake>;
+
+pub struct Desk<'a> {
+    pub config: &'a Config,
+    pub root: &'a Path,
+}
+
+impl Desk<'_> {
+    /// Applies what sandboxed commands left word of, and parks idle work.
+    ///
+    /// Returns corrections, for where a command told the agent something that did not come true.
+    pub fn catch_up(&self, store: &Locked, session: &mut Session) -> Result<Vec<String>> {
+        let mut corrections = Vec::new();
+        for letter in store.letters(session) {
+            let said = self.carry_out(store, session, &letter.request)?;
+            store.save(session)?;
+            store.discard(&letter)?;
+            let said = said.unwrap_or_else(|mistake| words::work::mistake(&mistake));
+            if !said.starts_with(&letter.said) {
+                corrections.push(words::work::correction(&said));
+            }
+        }
+        if let Some(idle) = store.idle_work(session, self.config.idle) {
+            store.apply(session, &[lifecycle::park_as_idle(idle, self.config)])?;
+        }
+        Ok(corrections)
+    }
+
+    /// Also tells the call that foresaw it, whose later writes fall under the work that it leaves.
+    pub fn carry_out(
+        &self,
+        store: &Locked,
+        session: &mut Session,
+        request: &Request,
+    ) -> Result<Said> {
+        let mut caller = caller_of(store, session, request)?;
+        let agent = caller.as_ref().and_then(|(call, _)| call.agent.clone());
+        let transitions = match self
+            .lifecycle(store, session, agent.as_deref())
+            .apply(request)
+        {
+            Ok(transitions) => transitions,
+            Err(mistake) => return Ok(Err(mistake)),
+        };
+        let said = store_transitions(store, session, agent.as_deref(), &transitions)?;
+        if let Some((call, index)) = &mut caller {
+            let (index, work) = (*index, session.work.as_ref().map(|work| work.id));
+            store.add_progress(call, Progress::Ran { index, work })?;
+        }
+        Ok(Ok(said))
+    }
+
+    /// What a request will come to once the hook has applied it, after any letters before it.
+    pub fn foretell(&self, store: &Store, session: &Session, request: &Request) -> Said {
+        let mut lifecycle = self.lifecycle(store, session, None);
+        for letter in store.letters(session) {
+            lifecycle.apply(&letter.request).ok();
+        }
+        Ok(words::work::done(&lifecycle.apply(request)?, &[]))
+    }
+
+    fn lifecycle<'s>(
+        &'s self,
+        store: &'s Store,
+        session: &Session,
+        subagent: Option<&'s str>,
+    ) -> Lifecycle<'s> {
+        Lifecycle {
+            works: store,
+            config: self.config,
+            root: self.root,
+            subagent,
+            active: session.work.clone(),
+            touched: Vec::new(),
+        }
+    }
+}
+
+/// Returns what the command says.
+pub fn store_transitions(
+    store: &Locked,
+    session: &mut Session,
+    agent: Option<&str>,
+    transitions: &[Transition],
+) -> Result<String> {
+    let adopted = store.apply(session, transitions)?;
+    let is_note = |it: &Transition| matches!(it.step, LifeStep::Noted { .. });
+    if let Some(agent) = agent.filter(|_| !transitions.iter().all(is_note)) {
+        session.assign(agent, session.work.clone());
+    }
+    Ok(words::work::done(transitions, &adopted))
+}
+
+/// The session's latest call that has yet to run such a command, and the command's place in it.
+pub fn caller_of(
+    store: &Store,
+    session: &Session,
+    request: &Request,
+) -> Result<Option<(Pending, usize)>> {
+    let calls = store.calls_of(&session.id)?.into_iter().rev();
+    let mut callers = calls.filter_map(|call| {
+        let (index, _) = call.yet_to_run().find(|(_, it)| it.may_be(request))?;
+        Some((call, index))
+    });
+    Ok(callers.next())
+}

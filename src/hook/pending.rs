@@ -1,0 +1,106 @@
+//! What to remember of a call that is let through, until it is over.
+
+use super::{Context, plan};
+use crate::model::effects::Opaque;
+use crate::model::path::ProjectPath;
+use crate::model::target::Target;
+use crate::model::work::WorkId;
+use crate::policy::plan::{Act, Timing, WorkCommand};
+use crate::policy::rule::{self, Reason};
+use crate::policy::verdict::Ruling;
+use crate::repo::project;
+use crate::store::{Aim, Foreseen, Pending, Session, Watch};
+use jiff::Timestamp;
+use std::path::{Path, PathBuf};
+
+pub fn new(context: &Context, session: &Session, is_shell: bool, has_background: bool) -> Pending {
+    let call = context.call;
+    Pending {
+        key: call.key.clone(),
+        began: Timestamp::now(),
+        session: call.session.clone(),
+        harness: call.harness.map(String::from),
+        agent: call.agent.clone(),
+        watches: Vec::new(),
+        foreseen: Vec::new(),
+        may_go_unreported: is_shell && !call.abilities.reports_every_call,
+        is_listed: !session.confirms,
+        has_background,
+        began_unseen: false,
+        progress: Vec::new(),
+    }
+}
+
+/// A work command that is left to run by itself.
+pub fn foreseen(command: &WorkCommand) -> Foreseen {
+    Foreseen {
+        verb: command.verb,
+        request: command.request.clone(),
+        is_leading: command.timing == Timing::Leading,
+    }
+}
+
+/// What an act may write, if it is anything that the record is about.
+pub fn watch(
+    context: &Context,
+    ruling: &Ruling,
+    work: Option<WorkId>,
+    commands_before: usize,
+) -> Option<Watch> {
+    let (checkout, aim, program) = match ruling.act {
+        Act::Write(_) if ruling.reason == Reason::NotProjectWork => return None,
+        Act::Write(target) => (
+            target.checkout.clone(),
+            aim_of(context, target)?,
+            &*target.program,
+        ),
+        Act::Opaque(opaque) => (
+            checkout_of(context, opaque),
+            Aim::Anything,
+            &*opaque.program,
+        ),
+        Act::PastLimit(_) => (
+            plan::current_checkout(context).into(),
+            Aim::Anything,
+            "shell",
+        ),
+        Act::Work(_) | Act::Disable(_) | Act::Forbidden(..) => return None,
+    };
+    let can_be_found = || context.observer().may_survey(&checkout) && !context.is_off();
+    (aim != Aim::Anything || can_be_found()).then(|| Watch {
+        checkout,
+        aim,
+        program: program.into(),
+        work,
+        commands_before,
+    })
+}
+
+fn aim_of(context: &Context, target: &Target) -> Option<Aim> {
+    let is_in_git = target.path.names().any(|name| name.known() == Some(".git"));
+    if target.is_repository() || is_in_git {
+        return Some(Aim::Repository);
+    }
+    let known = target.path.known().filter(|path| !path.is_empty());
+    let Some(path) = known.map(ProjectPath::from) else {
+        return Some(Aim::Pattern(target.path.marked().into()));
+    };
+    if rule::is_never_filed(&path, &context.config) {
+        None
+    } else if target.exact {
+        Some(Aim::File(path))
+    } else {
+        Some(Aim::Tree(path))
+    }
+}
+
+/// A program that runs outside the project may still write where its session is.
+fn checkout_of(context: &Context, opaque: &Opaque) -> PathBuf {
+    let known = match opaque.folder.split_at_first_hole() {
+        Some((known, _)) => known,
+        None => opaque.folder.marked(),
+    };
+    let folder = project::resolve(Path::new(known));
+    let holding = context.project.checkout_of(&folder);
+    holding.unwrap_or(plan::current_checkout(context)).into()
+}

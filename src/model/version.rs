@@ -1,0 +1,126 @@
+//! What a file was at one moment, and a change from one such moment to another.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// The hash that git would give these contents.
+pub type ContentId = gix::ObjectId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum Version {
+    Absent,
+    Blob(Mode, ContentId),
+    /// It was there, and is told from other versions only by its stamp.
+    Unread(WhyUnread, Stamp),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    File,
+    Executable,
+    /// The contents are the link's target.
+    Link,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WhyUnread {
+    Ignored,
+    TooLarge,
+    /// Git stores it through a filter, which the hook may not run.
+    Filtered,
+    /// The look had used up its time.
+    Late,
+    Unreadable,
+}
+
+/// A digest of a file's size, times and identity. While it is the same, so is the file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Stamp(pub u64);
+
+/// From one version to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Step {
+    pub before: Version,
+    pub after: Version,
+}
+
+impl Version {
+    pub fn id(self) -> Option<ContentId> {
+        match self {
+            Self::Blob(_, id) => Some(id),
+            Self::Absent | Self::Unread(..) => None,
+        }
+    }
+
+    pub fn is_ignored(self) -> bool {
+        matches!(self, Self::Unread(WhyUnread::Ignored, _))
+    }
+}
+
+impl Mode {
+    pub const ALL: [Self; 3] = [Self::File, Self::Executable, Self::Link];
+
+    /// As git writes it.
+    pub fn octal(self) -> &'static str {
+        match self {
+            Self::File => "100644",
+            Self::Executable => "100755",
+            Self::Link => "120000",
+        }
+    }
+}
+
+impl WhyUnread {
+    pub const ALL: [Self; 5] = [
+        Self::Ignored,
+        Self::TooLarge,
+        Self::Filtered,
+        Self::Late,
+        Self::Unreadable,
+    ];
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Ignored => "ignored",
+            Self::TooLarge => "large",
+            Self::Filtered => "filtered",
+            Self::Late => "late",
+            Self::Unreadable => "unreadable",
+        }
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Absent => f.write_str("absent"),
+            Self::Blob(mode, id) => write!(f, "{} {id}", mode.octal()),
+            Self::Unread(why, stamp) => write!(f, "{} {:016x}", why.word(), stamp.0),
+        }
+    }
+}
+
+impl From<Version> for String {
+    fn from(version: Version) -> Self {
+        version.to_string()
+    }
+}
+
+impl TryFrom<String> for Version {
+    type Error = anyhow::Error;
+
+    fn try_from(text: String) -> anyhow::Result<Self> {
+        let Some((kind, hex)) = text.split_once(' ') else {
+            anyhow::ensure!(text == "absent", "{text:?} is no version");
+            return Ok(Self::Absent);
+        };
+        if let Some(mode) = Mode::ALL.into_iter().find(|mode| mode.octal() == kind) {
+            return Ok(Self::Blob(mode, ContentId::from_hex(hex.as_bytes())?));
+        }
+        // A later version may know more reasons.
+        let why = WhyUnread::ALL.into_iter().find(|why| why.word() == kind);
+        let stamp = Stamp(u64::from_str_radix(hex, 16)?);
+        Ok(Self::Unread(why.unwrap_or(WhyUnread::Unreadable), stamp))
+    }
+}

@@ -1,0 +1,298 @@
+//! One look at a checkout: what differs from its snapshot, by content.
+
+use super::Observer;
+use super::moves;
+use super::walk::{self, Now, Sighting};
+use crate::model::path::ProjectPath;
+use crate::model::version::{Stamp, Step, Version, WhyUnread};
+use crate::platform::{FileKind, Stat};
+use crate::policy::rule;
+use crate::repo::checkout::Checkout;
+use crate::store::{Aim, Entry, Snapshot, Survey};
+use anyhow::Result;
+use jiff::Timestamp;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// However small the budget, there is time to read the few files that a call names.
+const LEAST_FOR_NAMED: Duration = Duration::from_secs(1);
+/// By how much a file's clock may lag behind ours.
+const CLOCK_LAG: Duration = Duration::from_millis(20);
+
+#[derive(Default)]
+pub struct Extent {
+    pub is_whole: bool,
+    /// It also reads what earlier looks had no time for, and tries even while looking is paused.
+    pub catches_up: bool,
+    pub named: BTreeSet<ProjectPath>,
+}
+
+pub enum Trouble {
+    OutOfTime,
+    /// An earlier look ran out of time, not long ago.
+    Paused,
+    Fault(anyhow::Error),
+}
+
+pub struct Look {
+    pub checkout: PathBuf,
+    pub findings: BTreeMap<ProjectPath, Finding>,
+    /// `Some` if the whole checkout was seen.
+    pub survey: Option<Survey>,
+    pub earlier_survey: Option<Survey>,
+    pub trouble: Option<Trouble>,
+}
+
+pub struct Finding {
+    pub earlier: Option<Entry>,
+    pub entry: Entry,
+    /// How it got from the one to the other, leaving out what git did. Empty if it did not change.
+    pub steps: Vec<Step>,
+    /// The latest that it can have changed, if that is before now.
+    pub by: Option<Timestamp>,
+    pub is_doubtful: bool,
+}
+
+impl Finding {
+    pub fn unchanged(earlier: Option<Entry>) -> Self {
+        Self {
+            earlier,
+            entry: earlier.unwrap_or(Entry::of(Version::Absent)),
+            steps: Vec::new(),
+            by: None,
+            is_doubtful: false,
+        }
+    }
+}
+
+impl Look {
+    pub fn covers(&self, checkout: &Path, aim: &Aim) -> bool {
+        let compared_all = self.survey.is_some() && self.earlier_survey.is_some();
+        self.checkout == checkout && (compared_all || matches!(aim, Aim::File(_)))
+    }
+}
+
+pub fn deadline(budget: Duration) -> Instant {
+    Instant::now() + budget.min(Duration::from_hours(1))
+}
+
+pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant) -> Result<Look> {
+    let snapshot = observer.store.snapshot(root)?;
+    let mut reader = Reader {
+        observer,
+        checkout: Checkout::new(root),
+        snapshot: &snapshot,
+        began: Timestamp::now(),
+        deadline: deadline.max(Instant::now() + LEAST_FOR_NAMED),
+        uses_index: false,
+    };
+    let mut look = Look {
+        checkout: root.into(),
+        findings: BTreeMap::new(),
+        survey: None,
+        earlier_survey: snapshot.survey.clone(),
+        trouble: None,
+    };
+    for path in &extent.named {
+        if let Some(finding) = reader.read_named(path)? {
+            look.findings.insert(path.clone(), finding);
+        }
+    }
+    if extent.is_whole {
+        reader.deadline = deadline;
+        look.trouble = reader.read_whole(extent, &mut look)?;
+    }
+    if look.survey.is_some() || look.findings.values().any(|it| !it.steps.is_empty()) {
+        explain(&mut reader, &mut look)?;
+    }
+    Ok(look)
+}
+
+/// Takes out what was not changed by a call: what git moved, and what only stopped being ignored.
+fn explain(reader: &mut Reader, look: &mut Look) -> Result<()> {
+    let has_steps = look.findings.values().any(|it| !it.steps.is_empty());
+    if !has_steps && look.survey == look.earlier_survey {
+        return Ok(());
+    }
+    let mut calls = reader.observer.store.pending_calls()?;
+    calls.retain(|call| call.needs_survey(&look.checkout));
+    let Some(since) = calls.first().map(|oldest| oldest.began) else {
+        return Ok(());
+    };
+    for finding in look.findings.values_mut() {
+        let was_hidden = |step: &Step| step.before.is_ignored() && !step.after.is_ignored();
+        if finding.by.is_some_and(|by| by < since) {
+            finding.steps.retain(|step| !was_hidden(step));
+        }
+    }
+    moves::explain(&mut reader.checkout, reader.snapshot, look, since)
+}
+
+struct Reader<'a> {
+    observer: &'a Observer<'a>,
+    checkout: Checkout,
+    snapshot: &'a Snapshot,
+    began: Timestamp,
+    deadline: Instant,
+    /// It is worth loading only for many files.
+    uses_index: bool,
+}
+
+impl Reader<'_> {
+    fn read_named(&mut self, path: &ProjectPath) -> Result<Option<Finding>> {
+        let earlier = self.snapshot.get(path);
+        let now = match Stat::at(&self.checkout.file(path)) {
+            Ok(Some(stat)) if earlier.is_some_and(|it| it.vouches_for(&stat)) => return Ok(None),
+            Ok(Some(stat)) if stat.kind == FileKind::Folder => {
+                if earlier.is_some_and(|it| it.version.is_ignored()) {
+                    return Ok(None);
+                }
+                Now::Gone
+            }
+            Ok(Some(stat)) => Now::File(stat),
+            Ok(None) => Now::Gone,
+            Err(_) => return Ok(None),
+        };
+        let path = path.clone();
+        self.read(&Sighting { path, earlier, now })
+    }
+
+    fn read_whole(&mut self, extent: &Extent, look: &mut Look) -> Result<Option<Trouble>> {
+        let Observer { store, config } = self.observer;
+        let is_paused = store.is_looking_paused(config.scan_budget);
+        if is_paused && !extent.catches_up {
+            return Ok(Some(Trouble::Paused));
+        }
+        let (snapshot, deadline) = (self.snapshot, self.deadline);
+        let Some(walked) = walk::walk(&mut self.checkout, snapshot, extent.catches_up, deadline)?
+        else {
+            store.pause_looking(config.scan_budget)?;
+            return Ok(Some(Trouble::OutOfTime));
+        };
+        if is_paused {
+            store.resume_looking()?;
+        }
+
+        self.uses_index = true;
+        for sighting in walked.sightings {
+            if !extent.named.contains(&sighting.path)
+                && let Some(finding) = self.read(&sighting)?
+            {
+                look.findings.insert(sighting.path, finding);
+            }
+        }
+        let mut positions = Vec::new();
+        for mount in [ProjectPath::default()].into_iter().chain(walked.mounts) {
+            let git = self.checkout.git_in(&mount)?;
+            positions.extend(git.map(|git| (mount, git.position())));
+        }
+        let checkout = look.checkout.clone();
+        look.survey = Some(Survey {
+            checkout,
+            positions,
+        });
+        Ok(None)
+    }
+
+    /// `None` if the snapshot is right as it is.
+    fn read(&mut self, Sighting { path, earlier, now }: &Sighting) -> Result<Option<Finding>> {
+        let ignored = Version::Unread(WhyUnread::Ignored, Stamp::default());
+        let (entry, stat) = match now {
+            Now::Gone if self.uses_index && self.is_left_out(path)? => return Ok(None),
+            Now::Gone | Now::Forgotten => (Entry::of(Version::Absent), None),
+            Now::File(stat) if stat.kind == FileKind::Special => (Entry::of(Version::Absent), None),
+            Now::Ignored => (Entry::of(ignored), None),
+            Now::File(stat) => (self.entry_for(path, *earlier, stat)?, Some(stat)),
+        };
+        if *earlier == Some(entry) {
+            return Ok(None);
+        }
+
+        let before = match earlier {
+            Some(earlier) => Some(earlier.version),
+            None if self.snapshot.survey.is_none() => None,
+            None if self.was_in_ignored_folder(path) => Some(ignored),
+            None => Some(Version::Absent),
+        };
+        let is_only_read_late = earlier.is_some_and(|earlier| {
+            matches!(earlier.version, Version::Unread(..)) && earlier.stamp == entry.stamp
+        });
+        let is_change = !is_only_read_late && matches!(now, Now::File(_) | Now::Gone);
+        let after = entry.version;
+        let before = before.filter(|before| is_change && *before != after);
+        // A file that came with its folder keeps its time, so a new one's says nothing.
+        let stat = stat.filter(|_| before != Some(Version::Absent));
+        let changed = stat.and_then(|it| Timestamp::from_nanosecond(it.changed.into()).ok());
+        Ok(Some(Finding {
+            earlier: *earlier,
+            entry,
+            steps: Vec::from_iter(before.map(|before| Step { before, after })),
+            by: changed.and_then(|changed| changed.checked_add(CLOCK_LAG).ok()),
+            is_doubtful: false,
+        }))
+    }
+
+    fn is_left_out(&mut self, path: &ProjectPath) -> Result<bool> {
+        let git = self.checkout.git_of(path)?;
+        git.map_or(Ok(false), |git| git.leaves_out(path))
+    }
+
+    fn was_in_ignored_folder(&self, path: &ProjectPath) -> bool {
+        let mut entries = path.folders().filter_map(|it| self.snapshot.get(&it));
+        entries.any(|entry| entry.version.is_ignored())
+    }
+
+    fn entry_for(
+        &mut self,
+        path: &ProjectPath,
+        earlier: Option<Entry>,
+        stat: &Stat,
+    ) -> Result<Entry> {
+        let same_stamp = earlier.filter(|earlier| earlier.stamp == stat.stamp);
+        let version = match same_stamp.map(|earlier| earlier.version) {
+            // It was only racy. This spares an edit from opening the repository.
+            Some(earlier) if self.checkout.is_byte_for_byte(path, stat, earlier) => earlier,
+            Some(earlier @ Version::Blob(..)) => match self.version_of(path, stat)? {
+                Version::Unread(..) => earlier,
+                read => read,
+            },
+            _ => self.version_of(path, stat)?,
+        };
+        let now = i64::try_from(self.began.as_nanosecond()).unwrap_or(i64::MAX);
+        Ok(Entry {
+            version,
+            stamp: stat.stamp,
+            is_racy: version.id().is_some() && stat.is_racy(now),
+        })
+    }
+
+    /// Keeps a copy of contents that git may not have.
+    fn version_of(&mut self, path: &ProjectPath, stat: &Stat) -> Result<Version> {
+        let Observer { store, config } = self.observer;
+        let git = self.checkout.git_of(path)?.filter(|_| self.uses_index);
+        if let Some(git) = &git
+            && let Some(staged) = git.staged_if_untouched(path, stat)?
+        {
+            return Ok(staged);
+        }
+        if Instant::now() > self.deadline {
+            return Ok(Version::Unread(WhyUnread::Late, stat.stamp));
+        }
+        if self.checkout.is_ignored(path)? || rule::is_never_filed(path, config) {
+            return Ok(Version::Unread(WhyUnread::Ignored, stat.stamp));
+        }
+        let reading = self.checkout.read(path, stat)?;
+        if let (Some(id), Some(bytes)) = (reading.version.id(), &reading.bytes)
+            && !config.keep.is_zero()
+            && git
+                .map(|git| git.staged(path))
+                .transpose()?
+                .and_then(Version::id)
+                != Some(id)
+        {
+            store.keep(id, bytes, &self.checkout.file(path))?;
+        }
+        Ok(reading.version)
+    }
+}

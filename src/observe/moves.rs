@@ -1,0 +1,205 @@
+//! Telling what git did to a file from what a call did, by following HEAD between two looks.
+
+use super::look::{Finding, Look};
+use crate::model::path::ProjectPath;
+use crate::model::version::{Step, Version};
+use crate::repo::checkout::Checkout;
+use crate::repo::git::Git;
+use crate::repo::head::{Move, MoveKind, Position, Trees};
+use crate::store::{Snapshot, Survey};
+use anyhow::Result;
+use jiff::Timestamp;
+use std::collections::BTreeSet;
+
+/// Corrects the steps of each finding. `since` is when the oldest running call began.
+pub fn explain(
+    checkout: &mut Checkout,
+    snapshot: &Snapshot,
+    look: &mut Look,
+    since: Timestamp,
+) -> Result<()> {
+    let Some(earlier) = look.earlier_survey.clone() else {
+        return Ok(());
+    };
+    let is_whole = look.survey.is_some();
+    for (mount, _) in look.survey.as_ref().unwrap_or(&earlier).positions.clone() {
+        let Some(git) = checkout.git_in(&mount)? else {
+            continue;
+        };
+        let Some(from) = position_before(&earlier, &git) else {
+            continue;
+        };
+        let to = match &look.survey {
+            Some(survey) => survey.position(&mount).cloned().unwrap_or_default(),
+            None => git.position(),
+        };
+        if from == to {
+            continue;
+        }
+        let mut journey = Journey {
+            git: &git,
+            moves: git.moves(&from, &to, since),
+            trees: Trees::new(&git),
+            from,
+            to,
+        };
+        if !is_whole {
+            // An earlier look may have filed what these brought, and only a whole one moves on.
+            journey.moves.retain(|it| it.kind != MoveKind::Authored);
+        }
+        if journey.to.is_in_reftable() {
+            doubt_what_is_staged(checkout, &git, look)?;
+        } else {
+            follow(checkout, snapshot, &mut journey, look)?;
+        }
+    }
+    Ok(())
+}
+
+/// `None` for a repository that has been cloned into the project, whose files are all new there.
+fn position_before(earlier: &Survey, git: &Git) -> Option<Position> {
+    let is_submodule = git.top.join(".git").is_file();
+    let is_filled_by_git = git.mount.is_root() || is_submodule;
+    let known = earlier.position(&git.mount).cloned();
+    known.or(is_filled_by_git.then(Position::default))
+}
+
+fn is_in(checkout: &mut Checkout, git: &Git, path: &ProjectPath) -> Result<bool> {
+    Ok(checkout
+        .git_of(path)?
+        .is_some_and(|it| it.mount == git.mount))
+}
+
+/// HEAD cannot be read, so a file that now matches the index may have come with a pull.
+fn doubt_what_is_staged(checkout: &mut Checkout, git: &Git, look: &mut Look) -> Result<()> {
+    for (path, finding) in &mut look.findings {
+        if is_in(checkout, git, path)? {
+            finding.is_doubtful = git.staged(path)? == finding.entry.version;
+        }
+    }
+    Ok(())
+}
+
+fn follow(
+    checkout: &mut Checkout,
+    snapshot: &Snapshot,
+    journey: &mut Journey,
+    look: &mut Look,
+) -> Result<()> {
+    let mut paths = journey.committed_paths();
+    for (path, finding) in &look.findings {
+        if !finding.steps.is_empty() && is_in(checkout, journey.git, path)? {
+            paths.insert(path.clone());
+        }
+    }
+    for path in paths {
+        let unchanged = || Finding::unchanged(snapshot.get(&path));
+        let finding = look.findings.entry(path.clone()).or_insert_with(unchanged);
+        let after = finding.entry.version;
+        let before = finding.steps.first().map_or(after, |step| step.before);
+        // What was never read cannot be compared with a commit.
+        if matches!(before, Version::Unread(..)) || matches!(after, Version::Unread(..)) {
+            continue;
+        }
+        match journey.steps_of(&path, Step { before, after }) {
+            Ok(steps) => finding.steps = steps,
+            Err(_) => finding.is_doubtful = true,
+        }
+    }
+    Ok(())
+}
+
+/// A repository's way from one look to the next.
+struct Journey<'g> {
+    git: &'g Git,
+    from: Position,
+    to: Position,
+    moves: Vec<Move>,
+    trees: Trees<'g>,
+}
+
+impl Journey<'_> {
+    /// A call may change a file, commit it, and switch to a branch where it is as before.
+    fn committed_paths(&mut self) -> BTreeSet<ProjectPath> {
+        let authored = self.moves.iter().filter(|it| it.kind == MoveKind::Authored);
+        let differences = authored.flat_map(|it| self.trees.differences(it.from, it.to));
+        differences.flatten().collect()
+    }
+
+    fn steps_of(&mut self, path: &ProjectPath, seen: Step) -> Result<Vec<Step>> {
+        let mut version_in = |commit| self.trees.version(commit, path);
+        let mut trail = Trail::new(seen);
+        if self.from.merging.is_some() && version_in(self.from.merging)? == seen.before {
+            trail.move_to(version_in(self.from.head)?);
+        }
+        for step in &self.moves {
+            trail.follow(step.kind, version_in(step.from)?, version_in(step.to)?);
+        }
+        if self.to.merging.is_some() && trail.has_been(version_in(self.to.head)?) {
+            trail.explained.push(version_in(self.to.merging)?);
+        }
+        Ok(trail.end())
+    }
+}
+
+/// One file's way from one look to the next.
+struct Trail {
+    seen: Step,
+    current: Version,
+    /// What it could be now with no further change by the call.
+    explained: Vec<Version>,
+    steps: Vec<Step>,
+}
+
+impl Trail {
+    fn new(seen: Step) -> Self {
+        Self {
+            seen,
+            current: seen.before,
+            explained: vec![seen.before],
+            steps: Vec::new(),
+        }
+    }
+
+    fn has_been(&self, version: Version) -> bool {
+        self.explained.contains(&version)
+    }
+
+    fn move_to(&mut self, version: Version) {
+        self.current = version;
+        self.explained.push(version);
+    }
+
+    fn change_to(&mut self, after: Version) {
+        let before = self.current;
+        self.steps.push(Step { before, after });
+        self.move_to(after);
+    }
+
+    /// HEAD moves from a commit where the file is `old` to one where it is `new`.
+    fn follow(&mut self, kind: MoveKind, old: Version, new: Version) {
+        let was_clean = self.has_been(old);
+        let was_touched = self.seen.before != self.seen.after;
+        match kind {
+            _ if old == new => {}
+            MoveKind::Checkout if was_clean => self.move_to(new),
+            MoveKind::Unclear if was_clean => self.explained.push(new),
+            _ if self.has_been(new) => {}
+            // If it was dirty and is as it was, only a part of it was committed.
+            MoveKind::Authored if was_clean || was_touched => self.change_to(new),
+            // Git moves no dirty file, so its changes were stashed or discarded first.
+            MoveKind::Checkout if was_touched => {
+                self.change_to(old);
+                self.move_to(new);
+            }
+            _ => {}
+        }
+    }
+
+    fn end(mut self) -> Vec<Step> {
+        if !self.has_been(self.seen.after) {
+            self.change_to(self.seen.after);
+        }
+        self.steps
+    }
+}

@@ -1,0 +1,223 @@
+//! A checkout's files, each under the rules of the repository that holds it.
+//!
+//! That is the checkout's own, a submodule or a nested repository. Each is opened when needed.
+
+use super::git::Git;
+use super::layout::GitFolders;
+use super::rules::{self, Conversion, Ignores};
+use crate::model::path::ProjectPath;
+use crate::model::version::{ContentId, Mode, Version, WhyUnread};
+use crate::platform::{self, FileKind, Links, Stat};
+use anyhow::Result;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A larger file is listed by name only.
+pub const LARGEST_READ: u64 = 4 << 20;
+
+pub struct Checkout {
+    pub root: PathBuf,
+    /// For each folder, the top of its repository.
+    mounts: HashMap<ProjectPath, ProjectPath>,
+    repositories: HashMap<ProjectPath, Repository>,
+}
+
+struct Repository {
+    git: Option<Arc<Git>>,
+    hash: gix::hash::Kind,
+    ignores: Option<Ignores>,
+    conversion: Option<Conversion>,
+}
+
+impl Repository {
+    fn new(git: Option<Arc<Git>>) -> Self {
+        let hash = git.as_ref().map(|git| git.repository().object_hash());
+        Self {
+            git,
+            hash: hash.unwrap_or(gix::hash::Kind::Sha1),
+            ignores: None,
+            conversion: None,
+        }
+    }
+}
+
+/// A file's version, and its contents as git would store them, if they were read.
+pub struct Reading {
+    pub version: Version,
+    pub bytes: Option<Vec<u8>>,
+}
+
+impl Checkout {
+    pub fn new(root: &Path) -> Self {
+        Self {
+            root: root.into(),
+            mounts: HashMap::new(),
+            repositories: HashMap::new(),
+        }
+    }
+
+    /// For another thread, which shares the repository that is already open.
+    pub fn with_git(root: &Path, git: Option<Arc<Git>>) -> Self {
+        let mut checkout = Self::new(root);
+        checkout
+            .repositories
+            .insert(ProjectPath::default(), Repository::new(git));
+        checkout
+    }
+
+    /// Spares asking the disk, for one who has just listed the folder.
+    pub fn note_no_repository_in(&mut self, folder: &ProjectPath) {
+        if let Some(parent) = folder.parent() {
+            let mount = self.mount_of(&parent);
+            self.mounts.insert(folder.clone(), mount);
+        }
+    }
+
+    /// A git folder can go by any name, such as `.bare`.
+    pub fn is_git_folder(&self, folder: &ProjectPath) -> bool {
+        let own = self.repositories.get(&ProjectPath::default());
+        let git = own.and_then(|own| own.git.as_ref());
+        let inside = git.and_then(|git| git.folders.common.strip_prefix(&self.root).ok());
+        inside == Some(platform::native(folder))
+    }
+
+    /// Whether the file is exactly this version, with nothing to convert.
+    pub fn is_byte_for_byte(&self, path: &ProjectPath, stat: &Stat, version: Version) -> bool {
+        let Version::Blob(mode, id) = version else {
+            return false;
+        };
+        let bytes = (stat.size <= LARGEST_READ).then(|| read_raw(&self.file(path), mode));
+        let bytes = bytes.and_then(Result::ok);
+        bytes.is_some_and(|bytes| rules::content_id(id.kind(), &bytes).is_ok_and(|it| it == id))
+    }
+
+    pub fn file(&self, path: &ProjectPath) -> PathBuf {
+        self.root.join(platform::native(path))
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        GitFolders::around(&self.root)?.1.branch()
+    }
+
+    /// The top of the repository that holds the files in `folder`.
+    fn mount_of(&mut self, folder: &ProjectPath) -> ProjectPath {
+        if let Some(mount) = self.mounts.get(folder) {
+            return mount.clone();
+        }
+        let mount = match folder.parent() {
+            Some(parent) if GitFolders::of(&self.file(folder)).is_none() => self.mount_of(&parent),
+            _ => folder.clone(),
+        };
+        self.mounts.insert(folder.clone(), mount.clone());
+        mount
+    }
+
+    fn repository_in(&mut self, folder: &ProjectPath) -> Result<&mut Repository> {
+        let mount = self.mount_of(folder);
+        Ok(match self.repositories.entry(mount) {
+            Entry::Occupied(open) => open.into_mut(),
+            Entry::Vacant(place) => {
+                let git = Git::open(&self.root, place.key())?.map(Arc::new);
+                place.insert(Repository::new(git))
+            }
+        })
+    }
+
+    fn repository_of(&mut self, path: &ProjectPath) -> Result<&mut Repository> {
+        self.repository_in(&path.parent().unwrap_or_default())
+    }
+
+    /// The repository that holds the files in `folder`.
+    pub fn git_in(&mut self, folder: &ProjectPath) -> Result<Option<Arc<Git>>> {
+        Ok(self.repository_in(folder)?.git.clone())
+    }
+
+    pub fn git_of(&mut self, path: &ProjectPath) -> Result<Option<Arc<Git>>> {
+        Ok(self.repository_of(path)?.git.clone())
+    }
+
+    pub fn ignores_in(&mut self, folder: &ProjectPath) -> Result<&mut Ignores> {
+        let root = self.root.clone();
+        let repository = self.repository_in(folder)?;
+        Ok(match &mut repository.ignores {
+            Some(ignores) => ignores,
+            none => none.insert(Ignores::new(&root, repository.git.clone())?),
+        })
+    }
+
+    /// All of a nested repository is ignored if its folder is.
+    pub fn is_ignored(&mut self, path: &ProjectPath) -> Result<bool> {
+        let (mut place, mut is_folder) = (path.clone(), false);
+        while let Some(folder) = place.parent() {
+            if self.ignores_in(&folder)?.ignores(&place, is_folder)? {
+                return Ok(true);
+            }
+            (place, is_folder) = (self.mount_of(&folder), true);
+        }
+        Ok(false)
+    }
+
+    /// `None` outside git.
+    pub fn conversion(&mut self, path: &ProjectPath) -> Result<Option<&mut Conversion>> {
+        let repository = self.repository_of(path)?;
+        if let (None, Some(git)) = (&repository.conversion, &repository.git) {
+            repository.conversion = Some(Conversion::new(git.clone())?);
+        }
+        Ok(repository.conversion.as_mut())
+    }
+
+    pub fn is_filtered(&mut self, path: &ProjectPath) -> Result<bool> {
+        match self.conversion(path)? {
+            Some(conversion) => conversion.is_filtered(path),
+            None => Ok(false),
+        }
+    }
+
+    pub fn content_id(&mut self, path: &ProjectPath, bytes: &[u8]) -> Result<ContentId> {
+        rules::content_id(self.repository_of(path)?.hash, bytes)
+    }
+
+    /// Reads a file that is not ignored, and has just been found with this `stat`.
+    pub fn read(&mut self, path: &ProjectPath, stat: &Stat) -> Result<Reading> {
+        let unread = |why| {
+            let version = Version::Unread(why, stat.stamp);
+            let bytes = None;
+            Ok(Reading { version, bytes })
+        };
+        let FileKind::File(mut mode) = stat.kind else {
+            return unread(WhyUnread::Unreadable);
+        };
+        if stat.size > LARGEST_READ {
+            return unread(WhyUnread::TooLarge);
+        }
+        if mode != Mode::Link && self.is_filtered(path)? {
+            return unread(WhyUnread::Filtered);
+        }
+        let Ok(mut bytes) = read_raw(&self.file(path), mode) else {
+            return unread(WhyUnread::Unreadable);
+        };
+        if let Some(conversion) = self.conversion(path)?.filter(|_| mode != Mode::Link) {
+            mode = conversion.mode(path, mode)?;
+            bytes = conversion.for_git(path, bytes)?;
+        }
+        Ok(Reading {
+            version: Version::Blob(mode, self.content_id(path, &bytes)?),
+            bytes: Some(bytes),
+        })
+    }
+}
+
+/// A file's bytes, or a link's target.
+fn read_raw(file: &Path, mode: Mode) -> io::Result<Vec<u8>> {
+    if mode == Mode::Link {
+        return Ok(platform::path_to_bytes(&fs::read_link(file)?).to_vec());
+    }
+    let mut bytes = Vec::new();
+    let mut opened = platform::open_regular(file, File::options().read(true), Links::Refuse)?;
+    opened.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

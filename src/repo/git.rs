@@ -1,0 +1,142 @@
+//! One open repository: its index and its objects.
+
+use super::layout::GitFolders;
+use crate::model::path::ProjectPath;
+use crate::model::version::{ContentId, Mode, Version};
+use crate::platform::{self, Stat};
+use anyhow::{Context, Result};
+use gix::bstr::ByteSlice;
+use gix::index::entry::{Flags, Mode as IndexMode};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+pub struct Git {
+    shared: gix::ThreadSafeRepository,
+    pub folders: GitFolders,
+    pub top: PathBuf,
+    /// Where its top lies in the checkout, if it is a submodule or a nested repository.
+    pub mount: ProjectPath,
+    /// Where the checkout lies in it, if the project is a subfolder.
+    prefix: ProjectPath,
+    /// Reading it is the dearest part of a look at one file, and is seldom needed there.
+    index: OnceLock<Result<gix::index::File, String>>,
+}
+
+impl Git {
+    /// The repository that holds the folder `mount` of a checkout. `None` if there is none.
+    pub fn open(checkout: &Path, mount: &ProjectPath) -> Result<Option<Self>> {
+        let folder = checkout.join(platform::native(mount));
+        let Some((top, folders)) = GitFolders::around(&folder) else {
+            return Ok(None);
+        };
+        // Nothing that it configures is ever run, so whose it is does not matter.
+        let mut permissions = gix::open::Permissions::all();
+        permissions.config.git_binary = false;
+        permissions.attributes.git_binary = false;
+        permissions.env.git_prefix = gix::sec::Permission::Deny;
+        let options = gix::open::Options::default()
+            .permissions(permissions)
+            .with_trust(gix::sec::Trust::Full)
+            .lossy_config(true);
+        let shared = gix::ThreadSafeRepository::open_opts(top, options)
+            .with_context(|| format!("cannot open the repository in {}", top.display()))?;
+        Ok(Some(Self {
+            shared,
+            folders,
+            top: top.into(),
+            mount: mount.clone(),
+            prefix: platform::project_path(folder.strip_prefix(top)?),
+            index: OnceLock::new(),
+        }))
+    }
+
+    /// A handle for this thread.
+    pub fn repository(&self) -> gix::Repository {
+        self.shared.to_thread_local()
+    }
+
+    /// A path of the checkout, as the repository names it.
+    pub fn own_path(&self, path: &ProjectPath) -> ProjectPath {
+        self.prefix
+            .join(path.below(&self.mount).unwrap_or_default())
+    }
+
+    /// The other way round. `None` if it is outside the project.
+    pub fn project_path(&self, own: &ProjectPath) -> Option<ProjectPath> {
+        Some(self.mount.join(own.below(&self.prefix)?))
+    }
+
+    pub fn index(&self) -> Result<&gix::index::File> {
+        let read = || {
+            let repository = self.repository();
+            let (path, hash) = (repository.index_path(), repository.object_hash());
+            let skip_checksum = true;
+            gix::index::File::at_or_default(path, hash, skip_checksum, Default::default()).map_err(
+                |error| format!("cannot read the index of {}: {error}", self.top.display()),
+            )
+        };
+        let index = self.index.get_or_init(read).as_ref();
+        index.map_err(|fault| anyhow::anyhow!("{fault}"))
+    }
+
+    fn entry(&self, path: &ProjectPath) -> Result<Option<&gix::index::Entry>> {
+        let own = self.own_path(path);
+        Ok(self.index()?.entry_by_path(own.as_bytes().as_bstr()))
+    }
+
+    /// Whether the index has this file, or any below this folder.
+    pub fn tracks(&self, path: &ProjectPath) -> Result<bool> {
+        let own = self.own_path(path);
+        let has_below = self.index()?.path_is_directory(own.as_bytes().as_bstr());
+        Ok(has_below || self.entry(path)?.is_some())
+    }
+
+    pub fn staged(&self, path: &ProjectPath) -> Result<Version> {
+        Ok(self.entry(path)?.map_or(Version::Absent, version_of))
+    }
+
+    /// The staged version, if the index shows that the file has not been touched since.
+    pub fn staged_if_untouched(&self, path: &ProjectPath, now: &Stat) -> Result<Option<Version>> {
+        let Some(entry) = self.entry(path)? else {
+            return Ok(None);
+        };
+        let nanoseconds = |secs: i64, nsecs: u32| secs * 1_000_000_000 + i64::from(nsecs);
+        let (then, written) = (entry.stat, self.index()?.timestamp());
+        let is_untouched = nanoseconds(then.mtime.secs.into(), then.mtime.nsecs) == now.modified
+            && nanoseconds(then.ctime.secs.into(), then.ctime.nsecs) == now.changed
+            && u64::from(then.size) == now.size;
+        // A change in the very tick in which the index was written would leave no trace.
+        let is_racy = nanoseconds(written.unix_seconds(), written.nanoseconds()) <= now.changed;
+        let is_plain = entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD);
+        Ok((is_untouched && !is_racy && is_plain).then(|| version_of(entry)))
+    }
+
+    /// A sparse checkout has no file for it.
+    pub fn leaves_out(&self, path: &ProjectPath) -> Result<bool> {
+        for place in [path.clone()].into_iter().chain(path.folders()) {
+            let as_folder = ProjectPath::from(&[place.as_bytes(), b"/"].concat()[..]);
+            if let Some(entry) = self.entry(&place)?.or(self.entry(&as_folder)?) {
+                return Ok(entry.flags.contains(Flags::SKIP_WORKTREE));
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn blob(&self, id: ContentId) -> Option<Vec<u8>> {
+        let repository = self.repository();
+        // Contents from before `git init` may have another kind of hash.
+        if id.kind() != repository.object_hash() {
+            return None;
+        }
+        Some(repository.find_blob(id).ok()?.take_data())
+    }
+}
+
+fn version_of(entry: &gix::index::Entry) -> Version {
+    match entry.mode {
+        IndexMode::FILE => Version::Blob(Mode::File, entry.id),
+        IndexMode::FILE_EXECUTABLE => Version::Blob(Mode::Executable, entry.id),
+        IndexMode::SYMLINK => Version::Blob(Mode::Link, entry.id),
+        _ => Version::Absent,
+    }
+}

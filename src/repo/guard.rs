@@ -1,0 +1,132 @@
+//! Writes that are the person's alone, wherever they land: into workgate's state, to a config
+//! file, or to what another project protects.
+
+use super::config;
+use super::locate::{self, Resolved};
+use super::project::{self, Project};
+use crate::model::effects::{Kind, Write};
+use crate::model::target::Target;
+use crate::model::text::{Hole, Relation, Text};
+use crate::platform;
+use crate::policy::config::Config;
+use crate::policy::plan::Guarded;
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+const CONFIG: &str = ".workgate/config.toml";
+
+pub struct Guard<'p> {
+    project: &'p Project,
+    /// The state and the user's config, which may lie outside every checkout.
+    own_places: OnceCell<Vec<PathBuf>>,
+    /// For a folder, the other project that holds it.
+    others: HashMap<PathBuf, Option<Rc<(Project, Config)>>>,
+}
+
+impl<'p> Guard<'p> {
+    pub fn new(project: &'p Project) -> Self {
+        Self {
+            project,
+            own_places: OnceCell::new(),
+            others: HashMap::new(),
+        }
+    }
+
+    /// `target` is where the write lands in this project, if it does.
+    pub fn check(
+        &mut self,
+        write: &Write,
+        resolved: &Resolved,
+        target: Option<&Target>,
+    ) -> Option<(Target, Guarded)> {
+        if platform::is_device(&resolved.known) {
+            return None;
+        }
+        if let Some(target) = target.filter(|target| takes_config(target)) {
+            return Some((target.clone(), Guarded::Own));
+        }
+        let in_full = || Target {
+            checkout: PathBuf::new(),
+            path: resolved.whole(),
+            kind: write.kind,
+            exact: false,
+            by: write.by.clone(),
+            program: write.program.clone(),
+        };
+        if self
+            .own_places()
+            .iter()
+            .any(|it| resolved.known.starts_with(it))
+        {
+            return Some((target.cloned().unwrap_or_else(in_full), Guarded::Own));
+        }
+
+        let (other, config) = &*self.other_project(&resolved.known)?;
+        let there = locate::locate(write, resolved, other).filter(|it| !it.is_repository())?;
+        if takes_config(&there) || resolved.known.starts_with(other.state_folder()) {
+            Some((in_full(), Guarded::OthersOwn))
+        } else {
+            let is_protected = config.protect.is_aimed_at(&there);
+            is_protected.then(|| (in_full(), Guarded::OthersProtected))
+        }
+    }
+
+    fn own_places(&self) -> &[PathBuf] {
+        self.own_places.get_or_init(|| {
+            let in_git = self
+                .project
+                .git
+                .iter()
+                .map(|git| git.common.join("workgate"));
+            let users = [platform::user_config(), platform::user_state()];
+            let users = users.into_iter().flatten().map(|it| project::resolve(&it));
+            in_git.chain(users).collect()
+        })
+    }
+
+    fn other_project(&mut self, path: &Path) -> Option<Rc<(Project, Config)>> {
+        let folder = if path.is_dir() { path } else { path.parent()? };
+        let own = self.project;
+        let find = || {
+            let below_own = folder.ancestors().take_while(|it| *it != own.checkout);
+            let top = below_own
+                .into_iter()
+                .find(|it| project::is_marked(it, folder))?;
+            let other = Some(Project::find(top)).filter(|other| !other.is_same(own))?;
+            let config = config::load(&other.root);
+            Some(Rc::new((other, config)))
+        };
+        self.others
+            .entry(folder.into())
+            .or_insert_with(find)
+            .clone()
+    }
+}
+
+/// It is aimed at the config, or at the state beside it, or would remove them with the rest.
+fn takes_config(target: &Target) -> bool {
+    let path = &target.path;
+    let is_aimed_inside = path.marked().starts_with(".workgate/");
+    let removes = target.removes_tree() || target.kind == Kind::Entry;
+    let takes = |own: &str| {
+        let is_there = || target.checkout.join(own).exists();
+        match path.relation_to(own) {
+            Relation::Disjoint => false,
+            _ if is_aimed_inside => true,
+            Relation::Holds if path.known() == Some(".workgate") => removes,
+            Relation::Holds => target.removes_tree() && is_there(),
+            Relation::Below(rest) => removes && sweeps_config(&rest) && is_there(),
+        }
+    };
+    !target.is_repository() && (takes(CONFIG) || takes(".workgate/state"))
+}
+
+/// All that `find` finds, or all by a name that the config has.
+fn sweeps_config(pattern: &Text) -> bool {
+    let below = pattern.names().skip(1);
+    let below = below.fold(Text::default(), |path, name| path.child(&name));
+    let matches = |name: &str| below.relation_to(name) == Relation::Holds;
+    pattern.leading_hole() == Some(Hole::Folders) && CONFIG.split('/').any(matches)
+}

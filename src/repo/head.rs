@@ -1,0 +1,254 @@
+//! Where HEAD is, how it got there, and what its commits hold.
+
+use super::git::Git;
+use crate::model::path::ProjectPath;
+use crate::model::version::{Mode, Version};
+use crate::platform::{self, Stat};
+use anyhow::Result;
+use gix::ObjectId;
+use gix::objs::tree::{EntryKind, EntryMode};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::{Read, Seek, SeekFrom};
+use std::rc::Rc;
+
+/// How the reflog's messages begin, for a commit that brings a change of its own.
+const AUTHORING: [&str; 4] = ["commit", "cherry-pick", "revert", "am:"];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Position {
+    /// `None` before the first commit, and with a reftable.
+    pub head: Option<Commit>,
+    /// What is being merged in, while conflicts are resolved.
+    pub merging: Option<Commit>,
+    reflog_bytes: u64,
+    /// With a reftable, all that can be known is whether any ref has changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reftable_stamp: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Commit(pub ObjectId);
+
+impl Position {
+    pub fn is_in_reftable(&self) -> bool {
+        self.reftable_stamp.is_some()
+    }
+}
+
+impl From<Commit> for String {
+    fn from(commit: Commit) -> Self {
+        commit.0.to_string()
+    }
+}
+
+impl TryFrom<String> for Commit {
+    type Error = anyhow::Error;
+
+    fn try_from(hex: String) -> Result<Self> {
+        Ok(Self(ObjectId::from_hex(hex.as_bytes())?))
+    }
+}
+
+/// HEAD went from one commit to another.
+pub struct Move {
+    pub from: Option<Commit>,
+    pub to: Option<Commit>,
+    pub kind: MoveKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MoveKind {
+    /// A new commit was made.
+    Authored,
+    /// The clean files went along, as in a pull, a switch or a rebase.
+    Checkout,
+    /// They may have, or not, as in a reset.
+    Unclear,
+}
+
+impl Git {
+    pub fn position(&self) -> Position {
+        let repository = self.repository();
+        let head = repository.head_id().ok().map(|id| Commit(id.detach()));
+        let merging = platform::read_text(&self.folders.own.join("MERGE_HEAD"));
+        let merging = merging.ok().flatten().unwrap_or_default();
+        let merging = merging.lines().next().map(String::from);
+        let reflog = self.folders.own.join("logs/HEAD").metadata();
+        Position {
+            head,
+            merging: merging.and_then(|hex| hex.try_into().ok()),
+            reflog_bytes: reflog.map_or(0, |file| file.len()),
+            reftable_stamp: self.reftable_stamp(),
+        }
+    }
+
+    fn reftable_stamp(&self) -> Option<u64> {
+        let tables = Stat::at(&self.folders.own.join("reftable/tables.list")).ok()??;
+        Some(tables.stamp.0)
+    }
+
+    /// Where the reflog does not tell, one commit that is no older than `since` counts as made.
+    pub fn moves(&self, from: &Position, to: &Position, since: Timestamp) -> Vec<Move> {
+        let logged = self.logged_moves(from.reflog_bytes).unwrap_or_default();
+        let mut reached = from.head;
+        let mut moves = Vec::new();
+        for mut step in logged {
+            step.from = reached;
+            reached = step.to;
+            moves.push(step);
+        }
+        if reached != to.head {
+            let is_new = to
+                .head
+                .is_some_and(|it| self.is_new_child(it, reached, since));
+            moves.push(Move {
+                from: reached,
+                to: to.head,
+                kind: if is_new {
+                    MoveKind::Authored
+                } else {
+                    MoveKind::Checkout
+                },
+            });
+        }
+        moves
+    }
+
+    fn logged_moves(&self, from_byte: u64) -> Result<Vec<Move>> {
+        let mut reflog = platform::open_to_read(&self.folders.own.join("logs/HEAD"))?;
+        reflog.seek(SeekFrom::Start(from_byte))?;
+        let mut lines = Vec::new();
+        reflog.read_to_end(&mut lines)?;
+        let mut moves = Vec::new();
+        for line in gix::refs::file::log::iter::forward(&lines) {
+            let line = line?;
+            let commit = |id: ObjectId| (!id.is_null()).then_some(Commit(id));
+            moves.push(Move {
+                from: commit(line.previous_oid()),
+                to: commit(line.new_oid()),
+                kind: kind_of(line.message),
+            });
+        }
+        Ok(moves)
+    }
+
+    fn is_new_child(&self, commit: Commit, parent: Option<Commit>, since: Timestamp) -> bool {
+        let repository = self.repository();
+        let Ok(commit) = repository.find_commit(commit.0) else {
+            return false;
+        };
+        let parents = commit.parent_ids().map(|id| Commit(id.detach()));
+        let is_new = commit
+            .time()
+            .is_ok_and(|it| it.seconds >= since.as_second());
+        is_new && parents.eq(parent)
+    }
+}
+
+fn kind_of(message: &[u8]) -> MoveKind {
+    let starts_with = |start: &str| message.starts_with(start.as_bytes());
+    if starts_with("reset") || starts_with("commit (merge)") {
+        MoveKind::Unclear
+    } else if AUTHORING.into_iter().any(starts_with) {
+        MoveKind::Authored
+    } else {
+        MoveKind::Checkout
+    }
+}
+
+type Tree = BTreeMap<Vec<u8>, (EntryMode, ObjectId)>;
+
+/// Looks files up in commits, reading each tree once.
+pub struct Trees<'g> {
+    git: &'g Git,
+    repository: gix::Repository,
+    roots: HashMap<Commit, ObjectId>,
+    trees: HashMap<ObjectId, Rc<Tree>>,
+}
+
+impl<'g> Trees<'g> {
+    pub fn new(git: &'g Git) -> Self {
+        Self {
+            git,
+            repository: git.repository(),
+            roots: HashMap::new(),
+            trees: HashMap::new(),
+        }
+    }
+
+    /// With no commit, every file is absent.
+    pub fn version(&mut self, commit: Option<Commit>, path: &ProjectPath) -> Result<Version> {
+        let mut folder = self.root(commit)?;
+        let mut found = None;
+        for name in self.git.own_path(path).names() {
+            found = self.tree(folder)?.get(name).copied();
+            folder = as_tree(found);
+        }
+        Ok(as_version(found))
+    }
+
+    /// The project's files that differ between two commits.
+    pub fn differences(
+        &mut self,
+        from: Option<Commit>,
+        to: Option<Commit>,
+    ) -> Result<Vec<ProjectPath>> {
+        let mut paths = Vec::new();
+        let mut folders = vec![(ProjectPath::default(), self.root(from)?, self.root(to)?)];
+        while let Some((folder, from, to)) = folders.pop() {
+            let (from, to) = (self.tree(from)?, self.tree(to)?);
+            for name in from.keys().chain(to.keys()).collect::<BTreeSet<_>>() {
+                let (from, to) = (from.get(name).copied(), to.get(name).copied());
+                if as_version(from) != as_version(to) {
+                    paths.extend(self.git.project_path(&folder.join(name)));
+                }
+                if as_tree(from) != as_tree(to) {
+                    folders.push((folder.join(name), as_tree(from), as_tree(to)));
+                }
+            }
+        }
+        Ok(paths)
+    }
+
+    fn root(&mut self, commit: Option<Commit>) -> Result<Option<ObjectId>> {
+        let Some(commit) = commit else {
+            return Ok(None);
+        };
+        if !self.roots.contains_key(&commit) {
+            let root = self.repository.find_commit(commit.0)?.tree_id()?.detach();
+            self.roots.insert(commit, root);
+        }
+        Ok(self.roots.get(&commit).copied())
+    }
+
+    fn tree(&mut self, id: Option<ObjectId>) -> Result<Rc<Tree>> {
+        let Some(id) = id else {
+            return Ok(Rc::default());
+        };
+        if !self.trees.contains_key(&id) {
+            let mut tree = Tree::new();
+            for entry in self.repository.find_tree(id)?.decode()?.entries {
+                tree.insert(entry.filename.to_vec(), (entry.mode, entry.oid.to_owned()));
+            }
+            self.trees.insert(id, tree.into());
+        }
+        Ok(self.trees[&id].clone())
+    }
+}
+
+fn as_tree(entry: Option<(EntryMode, ObjectId)>) -> Option<ObjectId> {
+    let (mode, id) = entry?;
+    mode.is_tree().then_some(id)
+}
+
+fn as_version(entry: Option<(EntryMode, ObjectId)>) -> Version {
+    match entry.map(|(mode, id)| (mode.kind(), id)) {
+        Some((EntryKind::Blob, id)) => Version::Blob(Mode::File, id),
+        Some((EntryKind::BlobExecutable, id)) => Version::Blob(Mode::Executable, id),
+        Some((EntryKind::Link, id)) => Version::Blob(Mode::Link, id),
+        _ => Version::Absent,
+    }
+}

@@ -1,0 +1,146 @@
+//! Git's rules for a path: whether it is ignored, and how it is converted when it is stored.
+
+use super::git::Git;
+use crate::model::path::ProjectPath;
+use crate::model::version::{ContentId, Mode, Version};
+use crate::platform;
+use anyhow::Result;
+use gix::attrs::StateRef;
+use gix::attrs::search::Outcome;
+use gix::bstr::{BStr, ByteSlice};
+use gix::filter::plumbing::Pipeline;
+use gix::filter::plumbing::pipeline::CrlfRoundTripCheck;
+use gix::index::entry::Mode as IndexMode;
+use gix::worktree::Stack;
+use gix::worktree::stack::state::{self, attributes, ignore};
+use std::path::Path;
+use std::sync::Arc;
+
+/// Attributes under which what git stores is more than the file's own lines.
+const FILTERS: [&str; 3] = ["filter", "ident", "working-tree-encoding"];
+const FROM_FILES: ignore::Source = ignore::Source::WorktreeThenIdMappingIfNotSkipped;
+
+/// Outside git, the `.gitignore` files still count.
+#[derive(Clone)]
+pub struct Ignores {
+    git: Option<Arc<Git>>,
+    stack: Stack,
+}
+
+impl Ignores {
+    pub fn new(checkout: &Path, git: Option<Arc<Git>>) -> Result<Self> {
+        let stack = match &git {
+            Some(git) => {
+                let repository = git.repository();
+                let no_index = gix::index::State::new(repository.object_hash());
+                repository.excludes(&no_index, None, FROM_FILES)?.detach()
+            }
+            None => {
+                let (none, syntax) = (gix::ignore::Search::default, Default::default());
+                let rules = state::Ignore::new(none(), none(), None, FROM_FILES, syntax);
+                let state = gix::worktree::stack::State::IgnoreStack(rules);
+                Stack::new(checkout, state, Default::default(), Vec::new(), Vec::new())
+            }
+        };
+        Ok(Self { git, stack })
+    }
+
+    /// What git tracks is never ignored, and nor is a folder that holds any of it.
+    pub fn ignores(&mut self, path: &ProjectPath, is_folder: bool) -> Result<bool> {
+        let own = self.git.as_ref().map(|git| git.own_path(path));
+        let own = own.as_ref().unwrap_or(path).as_bytes().as_bstr();
+        let mode = if is_folder {
+            IndexMode::DIR
+        } else {
+            IndexMode::FILE
+        };
+        let entry = self
+            .stack
+            .at_entry(own, Some(mode), &gix::objs::find::Never)?;
+        if !entry.is_excluded() {
+            return Ok(false);
+        }
+        match &self.git {
+            Some(git) => Ok(!git.tracks(path)?),
+            None => Ok(true),
+        }
+    }
+}
+
+/// Between a working file and what git would store for it. Only line endings are converted.
+pub struct Conversion {
+    git: Arc<Git>,
+    attributes: Stack,
+    filters: Outcome,
+    /// Has no drivers, so it starts no process.
+    pipeline: Pipeline,
+    trusts_executable_bit: bool,
+}
+
+impl Conversion {
+    pub fn new(git: Arc<Git>) -> Result<Self> {
+        let repository = git.repository();
+        let no_index = gix::index::State::new(repository.object_hash());
+        let source = attributes::Source::WorktreeThenIdMapping;
+        let attributes = repository.attributes_only(&no_index, source)?.detach();
+        let mut options = gix::filter::Pipeline::options(&repository)?;
+        options.drivers.clear();
+        options.crlf_roundtrip_check = CrlfRoundTripCheck::Skip;
+        let file_mode = repository.config_snapshot().boolean("core.fileMode");
+        Ok(Self {
+            filters: attributes.selected_attribute_matches(FILTERS),
+            attributes,
+            pipeline: Pipeline::new(Default::default(), repository.object_hash(), options),
+            trusts_executable_bit: file_mode != Some(false),
+            git,
+        })
+    }
+
+    pub fn is_filtered(&mut self, path: &ProjectPath) -> Result<bool> {
+        let own = self.git.own_path(path);
+        let entry = at(&mut self.attributes, &own)?;
+        entry.matching_attributes(&mut self.filters);
+        let mut states = self.filters.iter_selected().map(|it| it.assignment.state);
+        Ok(states.any(|state| matches!(state, StateRef::Set | StateRef::Value(_))))
+    }
+
+    /// Where the volume has no executable bit, git goes by its index.
+    pub fn mode(&self, path: &ProjectPath, on_disk: Mode) -> Result<Mode> {
+        if self.trusts_executable_bit || on_disk == Mode::Link {
+            return Ok(on_disk);
+        }
+        Ok(match self.git.staged(path)? {
+            Version::Blob(Mode::Executable, _) => Mode::Executable,
+            _ => Mode::File,
+        })
+    }
+
+    pub fn for_git(&mut self, path: &ProjectPath, bytes: Vec<u8>) -> Result<Vec<u8>> {
+        if !bytes.contains(&b'\r') {
+            return Ok(bytes);
+        }
+        let own = self.git.own_path(path);
+        let entry = at(&mut self.attributes, &own)?;
+        let mut attributes = |_: &BStr, found: &mut Outcome| {
+            entry.matching_attributes(found);
+        };
+        // A file that is stored with CRLF stays so.
+        let mut staged = |buffer: &mut Vec<u8>| {
+            let id = self.git.staged(path).ok().and_then(Version::id);
+            Ok(id.and_then(|id| self.git.blob(id)).map(|it| *buffer = it))
+        };
+        let own = platform::native(&own);
+        let pipeline = &mut self.pipeline;
+        let converted = pipeline.convert_to_git(&bytes[..], own, &mut attributes, &mut staged)?;
+        Ok(converted.as_bytes().unwrap_or(&bytes).to_vec())
+    }
+}
+
+fn at<'s>(stack: &'s mut Stack, own: &ProjectPath) -> Result<gix::worktree::stack::Platform<'s>> {
+    let own = own.as_bytes().as_bstr();
+    Ok(stack.at_entry(own, Some(IndexMode::FILE), &gix::objs::find::Never)?)
+}
+
+pub fn content_id(hash: gix::hash::Kind, bytes: &[u8]) -> Result<ContentId> {
+    Ok(gix::objs::compute_hash(hash, gix::objs::Kind::Blob, bytes)?)
+}

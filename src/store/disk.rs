@@ -1,0 +1,268 @@
+//! Files that cannot tear, are never written through a link, are never overwritten when damaged,
+//! and stay writable for all who share the project.
+
+use crate::platform::{self, Links, Sharing};
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+pub struct Disk {
+    pub folder: PathBuf,
+    pub is_locked: Cell<bool>,
+    sharing: OnceCell<Option<Sharing>>,
+    checked_folders: RefCell<HashSet<PathBuf>>,
+    damage: RefCell<BTreeMap<PathBuf, String>>,
+}
+
+impl Disk {
+    pub fn new(folder: PathBuf) -> Self {
+        Self {
+            folder,
+            is_locked: Cell::default(),
+            sharing: OnceCell::new(),
+            checked_folders: RefCell::default(),
+            damage: RefCell::default(),
+        }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// The outermost folder that is workgate's. What lies above it is the person's to arrange.
+    fn own_top(&self) -> &Path {
+        let is_ours = |it: &&Path| it.ends_with("workgate") || it.ends_with(".workgate");
+        let mut folders = self.folder.ancestors();
+        folders.find(is_ours).unwrap_or(&self.folder)
+    }
+
+    /// Those who share the folder that the state is in.
+    fn sharing(&self) -> Option<&Sharing> {
+        let sharing = self.sharing.get_or_init(|| {
+            let mut above = self.own_top().ancestors().skip(1);
+            let nearest = above.find_map(|folder| folder.metadata().ok())?;
+            Some(Sharing::of(&nearest)).filter(Sharing::is_needed)
+        });
+        sharing.as_ref()
+    }
+
+    fn share(&self, made: &File) {
+        if let Some(sharing) = self.sharing() {
+            sharing.extend_to(made);
+        }
+    }
+
+    /// Makes the folders above a file, and returns its path.
+    pub fn prepare(&self, name: &str) -> Result<PathBuf> {
+        let path = self.path(name);
+        self.check_folder(path.parent().unwrap_or(&self.folder))?;
+        Ok(path)
+    }
+
+    fn check_folder(&self, folder: &Path) -> Result<()> {
+        if self.checked_folders.borrow().contains(folder) {
+            return Ok(());
+        }
+        if folder != self.own_top() {
+            self.check_folder(folder.parent().unwrap_or(folder))?;
+        }
+        match folder.symlink_metadata() {
+            Ok(found) if found.is_dir() => {}
+            Ok(_) => {
+                // It holds the config too, so it is not ours to move.
+                ensure!(
+                    !folder.ends_with(".workgate"),
+                    "{} is a link or a file, and must be a folder",
+                    folder.display()
+                );
+                self.set_aside(folder, "not a folder")?;
+                self.make_folder(folder)?;
+            }
+            Err(_) => self.make_folder(folder)?,
+        }
+        self.checked_folders.borrow_mut().insert(folder.into());
+        Ok(())
+    }
+
+    fn make_folder(&self, folder: &Path) -> Result<()> {
+        let sharing = self.sharing();
+        if let Some(parent) = folder.parent().filter(|parent| !parent.exists()) {
+            self.make_folder(parent)?;
+        }
+        match fs::create_dir(folder) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(()),
+            made => made.with_context(|| format!("cannot create {}", folder.display()))?,
+        }
+        if let Some(sharing) = sharing {
+            sharing.extend_to(&File::open(folder)?);
+        }
+        if folder.ends_with(".workgate/state") {
+            fs::write(folder.join(".gitignore"), "*\n")?;
+        }
+        Ok(())
+    }
+
+    pub fn take_damage(&self) -> Vec<String> {
+        self.damage.take().into_values().collect()
+    }
+
+    pub fn report_damage(&self, path: PathBuf, report: String) {
+        self.damage.borrow_mut().entry(path).or_insert(report);
+    }
+
+    fn set_aside(&self, path: &Path, fault: &str) -> Result<()> {
+        let now = Timestamp::now().as_microsecond();
+        let aside = path.with_added_extension(format!("damaged-{now}"));
+        let (shown, shown_aside) = (path.display(), aside.display());
+        fs::rename(path, &aside)
+            .with_context(|| format!("cannot set aside the damaged {shown}"))?;
+        let report = format!("{shown} was damaged ({fault}) and is set aside as {shown_aside}");
+        self.damage.borrow_mut().insert(path.into(), report);
+        Ok(())
+    }
+
+    /// Only the holder of the lock moves a file, lest it move one that was just mended.
+    pub fn damaged(&self, name: &str, fault: &str) -> Result<()> {
+        if self.is_locked.get() {
+            return self.set_aside(&self.prepare(name)?, fault);
+        }
+        let path = self.path(name);
+        let report = format!("{} is damaged ({fault})", path.display());
+        self.report_damage(path, report);
+        Ok(())
+    }
+
+    /// `None` if there is no such file.
+    pub fn open_to_read(&self, name: &str) -> Result<Option<File>> {
+        let path = self.path(name);
+        if self.is_locked.get() && path.parent().is_some_and(Path::is_symlink) {
+            self.prepare(name)?;
+        }
+        match platform::open_regular(&path, File::options().read(true), Links::Refuse) {
+            Ok(file) => Ok(Some(file)),
+            Err(it) if matches!(it.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                Ok(None)
+            }
+            Err(_) if is_irregular(&path) => {
+                self.damaged(name, "not a regular file")?;
+                Ok(None)
+            }
+            Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+        }
+    }
+
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let Some(mut file) = self.open_to_read(name)? else {
+            return Ok(None);
+        };
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)
+            .with_context(|| format!("cannot read {}", self.path(name).display()))?;
+        Ok(Some(bytes))
+    }
+
+    /// For writing.
+    pub fn open(&self, name: &str, options: &mut OpenOptions) -> Result<File> {
+        let path = self.prepare(name)?;
+        let mut opened = platform::open_regular(&path, options, Links::Refuse);
+        if opened.is_err() && is_irregular(&path) {
+            self.set_aside(&path, "not a regular file")?;
+            opened = platform::open_regular(&path, options, Links::Refuse);
+        }
+        let file = opened.with_context(|| self.cannot_write(name))?;
+        self.share(&file);
+        Ok(file)
+    }
+
+    fn cannot_write(&self, name: &str) -> String {
+        format!("cannot write {}", self.path(name).display())
+    }
+
+    pub fn replace(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.prepare(name)?;
+        let write = || {
+            let mut file = tempfile::Builder::new()
+                .permissions(platform::ordinary_permissions())
+                .tempfile_in(path.with_file_name(""))?;
+            self.share(file.as_file());
+            file.write_all(bytes)?;
+            file.persist(&path).map_err(|failed| failed.error)
+        };
+        write().with_context(|| self.cannot_write(name))?;
+        Ok(())
+    }
+
+    /// Makes the log if need be.
+    pub fn append(&self, name: &str, lines: &[u8]) -> Result<()> {
+        let log = self.open(name, File::options().read(true).append(true).create(true))?;
+        append_to(&log, lines).with_context(|| self.cannot_write(name))
+    }
+
+    /// Does nothing if the log is gone.
+    pub fn append_if_there(&self, name: &str, lines: &[u8]) -> Result<()> {
+        match self.open(name, File::options().read(true).append(true)) {
+            Ok(log) => append_to(&log, lines).with_context(|| self.cannot_write(name)),
+            Err(_) if self.modified(name).is_none() => Ok(()),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let path = self.prepare(name)?;
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed.with_context(|| format!("cannot remove {}", path.display())),
+        }
+    }
+
+    /// Fails if nothing can be written in that folder.
+    pub fn probe(&self, folder: &str) -> Result<()> {
+        let folder = self.path(folder);
+        self.check_folder(&folder)?;
+        let written = tempfile::tempfile_in(&folder).and_then(|mut file| file.write_all(b"x"));
+        written.with_context(|| format!("cannot write in {}", folder.display()))
+    }
+
+    pub fn modified(&self, name: &str) -> Option<Timestamp> {
+        let found = self.path(name).symlink_metadata().ok()?;
+        found.modified().ok()?.try_into().ok()
+    }
+
+    pub fn set_modified(&self, name: &str, time: Timestamp) -> Result<()> {
+        let file = self.open(name, File::options().read(true))?;
+        file.set_modified(time.try_into()?)
+            .with_context(|| self.cannot_write(name))
+    }
+
+    /// Unlike setting a time, this does not take owning the file.
+    pub fn touch(&self, name: &str) -> Result<()> {
+        platform::touch(&self.prepare(name)?).with_context(|| self.cannot_write(name))
+    }
+
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().into_iter().flatten().flatten();
+        let names = entries.map(|entry| entry.file_name().into_string());
+        names.flatten().collect()
+    }
+}
+
+/// One write, so that parallel appends do not mix. A line that a kill cut short is closed first.
+fn append_to(mut log: &File, lines: &[u8]) -> io::Result<()> {
+    let mut last = [b'\n'];
+    if let Some(offset) = log.metadata()?.len().checked_sub(1) {
+        platform::read_at(log, &mut last, offset)?;
+    }
+    if last == [b'\n'] {
+        log.write_all(lines)
+    } else {
+        log.write_all(&[b"\n", lines].concat())
+    }
+}
+
+fn is_irregular(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| !found.is_file())
+}

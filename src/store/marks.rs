@@ -1,0 +1,48 @@
+//! Small things to remember: which notices were given, and that looking is paused.
+
+use super::record::line_of;
+use super::{Store, age};
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+use std::time::Duration;
+
+const PAUSED: &str = "paused.json";
+/// After a look has run out of time, so that not every call pays for another that does.
+pub const PAUSE: Duration = Duration::from_mins(10);
+
+#[derive(Serialize, Deserialize)]
+struct Pause {
+    at: Timestamp,
+    budget: Duration,
+}
+
+impl Store {
+    /// Says whether this is the first time.
+    pub fn mark_as_told(&self, name: &str) -> Result<bool> {
+        let name = format!("told/{name}");
+        let made = self
+            .disk
+            .open(&name, File::options().write(true).create_new(true));
+        match made {
+            Err(_) if self.disk.modified(&name).is_some() => Ok(false),
+            made => made.map(|_| true),
+        }
+    }
+
+    /// A larger budget is worth another try at once.
+    pub fn is_looking_paused(&self, budget: Duration) -> bool {
+        let pause = self.read_json::<Pause>(PAUSED).ok().flatten();
+        pause.is_some_and(|pause| age(pause.at) < PAUSE && budget <= pause.budget)
+    }
+
+    pub fn pause_looking(&self, budget: Duration) -> Result<()> {
+        let at = Timestamp::now();
+        self.disk.replace(PAUSED, &line_of(&Pause { at, budget })?)
+    }
+
+    pub fn resume_looking(&self) -> Result<()> {
+        self.disk.remove(PAUSED)
+    }
+}

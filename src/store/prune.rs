@@ -1,0 +1,112 @@
+//! Removing the contents that nothing needs any more, and old sessions' files, a little at a time.
+//!
+//! The journal's entries stay for good.
+
+use super::contents::content_file;
+use super::{Filing, State, Store, age};
+use crate::model::version::{Step, Version};
+use anyhow::Result;
+use std::collections::HashSet;
+use std::time::Duration;
+
+const PRUNED: &str = "pruned";
+const HOW_OFTEN: Duration = Duration::from_hours(24);
+/// If there is more to remove, the next session goes on.
+const MOST_AT_ONCE: usize = 2000;
+/// A look copies contents before it records them, so new ones may be about to be needed.
+const GRACE: Duration = Duration::from_hours(1);
+
+impl Store {
+    /// A session's files stay for as long as contents do, and at least while its work is not idle.
+    pub fn prune(&self, keep: Duration, idle: Duration) -> Result<()> {
+        let last = self.disk.modified(PRUNED);
+        if last.is_some_and(|last| age(last) < HOW_OFTEN.min(keep)) {
+            return Ok(());
+        }
+        let mut unneeded = self.old_files("sessions", keep.max(idle));
+        unneeded.extend(self.old_files("told", keep.max(idle)));
+        unneeded.extend(self.snapshots_of_nothing()?);
+        unneeded.extend(self.unneeded_contents(keep)?);
+        for name in unneeded.iter().take(MOST_AT_ONCE) {
+            self.disk.remove(name)?;
+        }
+        if unneeded.len() <= MOST_AT_ONCE {
+            self.disk.replace(PRUNED, b"")?;
+        }
+        Ok(())
+    }
+
+    fn files_in(&self, folder: &str) -> impl Iterator<Item = String> {
+        let names = self.disk.list(folder).into_iter();
+        names.map(move |name| format!("{folder}/{name}"))
+    }
+
+    fn is_older(&self, name: &str, limit: Duration) -> bool {
+        self.disk
+            .modified(name)
+            .is_some_and(|then| age(then) > limit)
+    }
+
+    /// What was set aside as damaged is left for the person.
+    fn old_files(&self, folder: &str, limit: Duration) -> Vec<String> {
+        let files = self.files_in(folder).filter(|it| !it.contains(".damaged-"));
+        files.filter(|name| self.is_older(name, limit)).collect()
+    }
+
+    /// Those of worktrees that have been removed.
+    fn snapshots_of_nothing(&self) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for name in self.files_in("snapshots") {
+            let survey = self.snapshot_in(&name)?.survey;
+            if survey.is_some_and(|survey| !survey.checkout.exists()) {
+                names.push(name);
+            }
+        }
+        Ok(names)
+    }
+
+    fn unneeded_contents(&self, keep: Duration) -> Result<Vec<String>> {
+        let mut old = HashSet::new();
+        for folder in self.files_in("contents") {
+            old.extend(self.old_files(&folder, GRACE.min(keep)));
+        }
+        if !old.is_empty() && !keep.is_zero() {
+            for version in self.needed_versions(keep)? {
+                if let Some(id) = version.id() {
+                    old.remove(&content_file(id));
+                }
+            }
+        }
+        Ok(old.into_iter().collect())
+    }
+
+    fn needed_versions(&self, keep: Duration) -> Result<HashSet<Version>> {
+        let mut needed = HashSet::new();
+        for name in self.files_in("snapshots") {
+            let snapshot = self.snapshot_in(&name)?;
+            needed.extend(snapshot.entries().map(|(_, entry)| entry.version));
+        }
+        let mut filings: Vec<Filing> = self.unfiled()?.concat();
+        filings.retain(|filing| age(filing.at) <= keep);
+        for id in self.work_ids()? {
+            let has_ended = || {
+                anyhow::Ok(
+                    self.life(id, keep)?
+                        .is_some_and(|it| it.state == State::Ended),
+                )
+            };
+            if !self.is_idle(id, keep) || !has_ended()? {
+                filings.extend(self.filings(id)?);
+            }
+        }
+        let filed = filings
+            .iter()
+            .flat_map(|it| &it.writes)
+            .flat_map(|it| it.step);
+        let held = self.all_held()?.into_iter().map(|held| held.step);
+        for Step { before, after } in filed.chain(held) {
+            needed.extend([before, after]);
+        }
+        Ok(needed)
+    }
+}

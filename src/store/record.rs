@@ -1,0 +1,124 @@
+//! Records as JSON, one to a file or one to a line, each with the format's version.
+//!
+//! The format can grow: a field or an event that is not known here is passed over.
+
+use super::{Locked, Store};
+use anyhow::{Result, bail};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub const VERSION: u32 = 2;
+/// How a record starts as we write it, which spares parsing it twice.
+const USUAL_START: &[u8] = br#"{"version":2,"#;
+
+#[derive(Serialize)]
+struct Versioned<'a, T> {
+    version: u32,
+    #[serde(flatten)]
+    record: &'a T,
+}
+
+#[derive(Deserialize)]
+pub struct Heading {
+    pub version: u32,
+    pub event: Option<String>,
+}
+
+/// A line of a log.
+pub trait Line: DeserializeOwned {
+    /// The values of `event` that this version knows.
+    const EVENTS: &[&str] = &[];
+}
+
+pub fn is_log(name: &str) -> bool {
+    name.ends_with(".jsonl")
+}
+
+pub fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let lines = bytes.split(|&byte| byte == b'\n');
+    lines.filter(|line| !line.is_empty())
+}
+
+pub fn line_of(record: &impl Serialize) -> Result<Vec<u8>> {
+    let version = VERSION;
+    let mut line = serde_json::to_vec(&Versioned { version, record })?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+impl Store {
+    pub(super) fn read_json<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let Some(bytes) = self.read(name)? else {
+            return Ok(None);
+        };
+        match self.decode(name, &bytes)? {
+            Ok(record) => Ok(Some(record)),
+            Err(error) => {
+                self.disk.damaged(name, &error.to_string())?;
+                Ok(None)
+            }
+        }
+    }
+
+    /// A log is only ever added to, so a damaged line stays, and the lines around it still count.
+    pub(super) fn read_log<T: Line>(&self, name: &str) -> Result<Vec<T>> {
+        self.decode_log(name, &self.read(name)?.unwrap_or_default())
+    }
+
+    pub(super) fn decode_log<T: Line>(&self, name: &str, bytes: &[u8]) -> Result<Vec<T>> {
+        let mut records = Vec::new();
+        for (index, line) in lines(bytes).enumerate() {
+            match self.decode(name, line)? {
+                Ok(record) => records.push(record),
+                Err(_) if is_unknown_event::<T>(line) => {}
+                Err(_) => {
+                    let path = self.disk.path(name);
+                    let (shown, number) = (path.display(), index + 1);
+                    let report =
+                        format!("{shown} is damaged at line {number}; the other lines still count");
+                    self.disk.report_damage(path, report);
+                }
+            }
+        }
+        Ok(records)
+    }
+
+    /// A newer format is an error and no damage: the file must stay for the workgate that wrote it.
+    fn decode<T: DeserializeOwned>(
+        &self,
+        name: &str,
+        json: &[u8],
+    ) -> Result<serde_json::Result<T>> {
+        if !json.starts_with(USUAL_START) {
+            match serde_json::from_slice::<Heading>(json) {
+                Ok(heading) if heading.version > VERSION => {
+                    bail!(from_newer(&self.disk.path(name), heading.version))
+                }
+                Ok(_) => {}
+                Err(error) => return Ok(Err(error)),
+            }
+        }
+        Ok(serde_json::from_slice(json))
+    }
+}
+
+pub fn from_newer(file: &std::path::Path, version: u32) -> String {
+    let file = file.display();
+    format!("{file} has format {version}, from a newer workgate; upgrade this one")
+}
+
+fn is_unknown_event<T: Line>(line: &[u8]) -> bool {
+    let heading = serde_json::from_slice::<Heading>(line).ok();
+    let event = heading.and_then(|heading| heading.event);
+    event.is_some_and(|event| !T::EVENTS.contains(&event.as_str()))
+}
+
+impl Locked<'_> {
+    pub(super) fn replace_json(&self, name: &str, record: &impl Serialize) -> Result<()> {
+        self.disk.replace(name, &line_of(record)?)
+    }
+
+    pub(super) fn append(&self, name: &str, record: &impl Serialize) -> Result<()> {
+        self.disk.append(name, &line_of(record)?)
+    }
+}

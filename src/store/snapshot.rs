@@ -1,0 +1,360 @@
+//! What each file of a checkout was when it was last looked at.
+//!
+//! One file is looked up in it without reading the rest, and an edit only appends to it.
+//!
+//! ```text
+//! snapshot = MAGIC  count:u32  sorted_end:u32  offset:u32*  record* (by path)  record* (added)
+//! record   = path_length:u32  body_length:u32  path  body
+//! body     = stamp:u64  flags:u8  kind:u8  [content id]     or, with an empty path, a survey
+//! ```
+
+use super::{Locked, Store};
+use crate::model::digest;
+use crate::model::path::ProjectPath;
+use crate::model::version::{ContentId, Mode, Stamp, Version, WhyUnread};
+use crate::platform::{self, MappedFile, Stat};
+use crate::repo::head::Position;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+const MAGIC: &[u8] = b"workgate snapshot 2\n";
+const OFFSETS_START: usize = MAGIC.len() + 8;
+/// Every look reads all that was added, so past this it is sorted in.
+const MOST_ADDED_BYTES: usize = 32 << 10;
+
+const ABSENT: u8 = 0;
+const FIRST_MODE: u8 = 1;
+const FIRST_UNREAD: u8 = 16;
+const RACY: u8 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Entry {
+    pub version: Version,
+    pub stamp: Stamp,
+    /// It could have changed again without a new stamp, so the next look reads it anyway.
+    pub is_racy: bool,
+}
+
+impl Entry {
+    /// With no stamp, for what was not there or not examined.
+    pub fn of(version: Version) -> Self {
+        Self {
+            version,
+            stamp: Stamp::default(),
+            is_racy: false,
+        }
+    }
+
+    /// The file is sure to be as the entry says.
+    pub fn vouches_for(&self, file: &Stat) -> bool {
+        self.stamp == file.stamp && !self.is_racy
+    }
+}
+
+/// What a look at the whole checkout found, besides its files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Survey {
+    pub checkout: PathBuf,
+    /// Each repository, by the place of its top.
+    pub positions: Vec<(ProjectPath, Position)>,
+}
+
+impl Survey {
+    pub fn position(&self, mount: &ProjectPath) -> Option<&Position> {
+        let (_, position) = self.positions.iter().find(|(top, _)| top == mount)?;
+        Some(position)
+    }
+}
+
+#[derive(Default)]
+pub struct Snapshot {
+    bytes: Option<MappedFile>,
+    count: usize,
+    sorted_end: usize,
+    /// These override the sorted ones.
+    added: BTreeMap<ProjectPath, Entry>,
+    /// A kill has left half a record at its end.
+    is_torn: bool,
+    /// `None` until a whole look has been made. Only then is a file that it lacks known not to be.
+    pub survey: Option<Survey>,
+}
+
+impl Snapshot {
+    /// It is only a cache, so one that cannot be understood counts as empty.
+    fn parse(bytes: MappedFile) -> Option<Self> {
+        let numbers = bytes.strip_prefix(MAGIC)?;
+        let mut snapshot = Self {
+            count: number(numbers, 0)?,
+            sorted_end: number(numbers, 4)?,
+            ..Self::default()
+        };
+        let mut rest = bytes.get(snapshot.sorted_end..)?;
+        while let Some((path, body, after)) = split_record(rest) {
+            if path.is_empty() {
+                snapshot.survey = Some(serde_json::from_slice(body).ok()?);
+            } else {
+                snapshot.added.insert(path.into(), decode(body)?);
+            }
+            rest = after;
+        }
+        snapshot.is_torn = !rest.is_empty();
+        let has_room_for_offsets = OFFSETS_START + 4 * snapshot.count <= snapshot.sorted_end;
+        snapshot.bytes = Some(bytes);
+        has_room_for_offsets.then_some(snapshot)
+    }
+
+    fn bytes(&self) -> &[u8] {
+        self.bytes.as_deref().unwrap_or_default()
+    }
+
+    /// The path and the body of a sorted record.
+    fn record(&self, index: usize) -> (&[u8], &[u8]) {
+        let offset = number(self.bytes(), OFFSETS_START + 4 * index);
+        let record = offset.and_then(|offset| split_record(self.bytes().get(offset..)?));
+        record.map_or((b"", b""), |(path, body, _)| (path, body))
+    }
+
+    /// The first of `range` whose path is not `before`.
+    fn partition(&self, mut range: Range<usize>, before: impl Fn(&[u8]) -> bool) -> usize {
+        while !range.is_empty() {
+            let middle = range.start + range.len() / 2;
+            if before(self.record(middle).0) {
+                range.start = middle + 1;
+            } else {
+                range.end = middle;
+            }
+        }
+        range.start
+    }
+
+    pub fn get(&self, path: &ProjectPath) -> Option<Entry> {
+        if let Some(added) = self.added.get(path) {
+            return Some(*added);
+        }
+        let index = self.partition(0..self.count, |other| other < path.as_bytes());
+        let (found, body) = self.record(index);
+        decode(body).filter(|_| index < self.count && found == path.as_bytes())
+    }
+
+    /// What is right inside a folder, by name: each entry, and whether there are any below that.
+    pub fn listing(&self, folder: &ProjectPath) -> BTreeMap<&[u8], Listed> {
+        let mut prefix = folder.as_bytes().to_vec();
+        if !folder.is_root() {
+            prefix.push(b'/');
+        }
+        let mut listing: BTreeMap<&[u8], Listed> = BTreeMap::new();
+        let mut index = self.partition(0..self.count, |path| path < &prefix[..]);
+        while index < self.count {
+            let (path, body) = self.record(index);
+            let Some(rest) = path.strip_prefix(&prefix[..]) else {
+                break;
+            };
+            let name = first_name(rest);
+            let listed = listing.entry(name).or_default();
+            if name.len() == rest.len() {
+                listed.entry = decode(body);
+                index += 1;
+            } else {
+                listed.has_below = true;
+                let subfolder = &path[..=prefix.len() + name.len()];
+                index = self.partition(index + 1..self.count, |it| it.starts_with(subfolder));
+            }
+        }
+        for (path, entry) in self.added.range(ProjectPath::from(&prefix[..])..) {
+            let Some(rest) = path.as_bytes().strip_prefix(&prefix[..]) else {
+                break;
+            };
+            let name = first_name(rest);
+            let listed = listing.entry(name).or_default();
+            if name.len() == rest.len() {
+                listed.entry = Some(*entry);
+            } else {
+                listed.has_below = true;
+            }
+        }
+        listing
+    }
+
+    /// Every entry, in the order of the paths.
+    pub fn entries(&self) -> impl Iterator<Item = (&[u8], Entry)> {
+        let sorted = (0..self.count).map(|index| self.record(index));
+        let sorted = sorted.filter_map(|(path, body)| Some((path, decode(body)?)));
+        merged(sorted, &self.added)
+    }
+}
+
+#[derive(Default)]
+pub struct Listed {
+    pub entry: Option<Entry>,
+    pub has_below: bool,
+}
+
+impl Listed {
+    pub fn present(&self) -> Option<Entry> {
+        self.entry.filter(|entry| entry.version != Version::Absent)
+    }
+}
+
+fn first_name(path: &[u8]) -> &[u8] {
+    path.split(|&byte| byte == b'/').next().unwrap_or(path)
+}
+
+/// Of two entries for one path, the newer is kept.
+fn merged<'a>(
+    older: impl Iterator<Item = (&'a [u8], Entry)>,
+    newer: &'a BTreeMap<ProjectPath, Entry>,
+) -> impl Iterator<Item = (&'a [u8], Entry)> {
+    let mut older = older.peekable();
+    let mut newer = newer
+        .iter()
+        .map(|(it, new)| (it.as_bytes(), *new))
+        .peekable();
+    std::iter::from_fn(move || {
+        let Some(&(next_new, _)) = newer.peek() else {
+            return older.next();
+        };
+        older.next_if(|(path, _)| *path == next_new);
+        older
+            .next_if(|(path, _)| *path < next_new)
+            .or_else(|| newer.next())
+    })
+}
+
+fn number(bytes: &[u8], at: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
+}
+
+fn push_number(bytes: &mut Vec<u8>, number: usize) {
+    bytes.extend((number as u32).to_le_bytes());
+}
+
+/// A record's path and body, and what follows it.
+fn split_record(bytes: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
+    let (path, rest) = bytes.get(8..)?.split_at_checked(number(bytes, 0)?)?;
+    let (body, rest) = rest.split_at_checked(number(bytes, 4)?)?;
+    Some((path, body, rest))
+}
+
+fn push_record(bytes: &mut Vec<u8>, path: &[u8], body: &[&[u8]]) {
+    push_number(bytes, path.len());
+    push_number(bytes, body.iter().map(|part| part.len()).sum());
+    bytes.extend(path);
+    bytes.extend(body.iter().copied().flatten());
+}
+
+fn decode(body: &[u8]) -> Option<Entry> {
+    let (stamp, rest) = body.split_first_chunk()?;
+    let (&[flags, kind], id) = rest.split_first_chunk()?;
+    let stamp = Stamp(u64::from_le_bytes(*stamp));
+    let version = match kind {
+        ABSENT => Version::Absent,
+        FIRST_MODE..FIRST_UNREAD => {
+            let mode = Mode::ALL.get(usize::from(kind - FIRST_MODE))?;
+            Version::Blob(*mode, ContentId::try_from(id).ok()?)
+        }
+        FIRST_UNREAD.. => {
+            let why = WhyUnread::ALL.get(usize::from(kind - FIRST_UNREAD))?;
+            Version::Unread(*why, stamp)
+        }
+    };
+    Some(Entry {
+        version,
+        stamp,
+        is_racy: flags & RACY != 0,
+    })
+}
+
+fn push_entry(bytes: &mut Vec<u8>, path: &[u8], entry: &Entry) {
+    let (kind, id) = match &entry.version {
+        Version::Absent => (ABSENT, &[][..]),
+        Version::Blob(mode, id) => (FIRST_MODE + *mode as u8, id.as_bytes()),
+        Version::Unread(why, _) => (FIRST_UNREAD + *why as u8, &[][..]),
+    };
+    let flags = if entry.is_racy { RACY } else { 0 };
+    let stamp = entry.stamp.0.to_le_bytes();
+    push_record(bytes, path, &[&stamp, &[flags, kind], id]);
+}
+
+fn push_survey(bytes: &mut Vec<u8>, survey: Option<&Survey>) -> Result<()> {
+    if let Some(survey) = survey {
+        push_record(bytes, b"", &[&serde_json::to_vec(survey)?]);
+    }
+    Ok(())
+}
+
+fn sorted_file<'a>(
+    entries: impl Iterator<Item = (&'a [u8], Entry)>,
+    survey: Option<&Survey>,
+) -> Result<Vec<u8>> {
+    let (mut offsets, mut records) = (Vec::new(), Vec::new());
+    for (path, entry) in entries {
+        if entry.version != Version::Absent || survey.is_none() {
+            offsets.push(records.len());
+            push_entry(&mut records, path, &entry);
+        }
+    }
+    let records_start = OFFSETS_START + 4 * offsets.len();
+    let mut bytes = MAGIC.to_vec();
+    push_number(&mut bytes, offsets.len());
+    push_number(&mut bytes, records_start + records.len());
+    for offset in offsets {
+        push_number(&mut bytes, records_start + offset);
+    }
+    bytes.extend(records);
+    push_survey(&mut bytes, survey)?;
+    Ok(bytes)
+}
+
+fn snapshot_file(checkout: &Path) -> String {
+    format!("snapshots/{}", digest(&[&checkout.to_string_lossy()]))
+}
+
+impl Store {
+    pub fn snapshot(&self, checkout: &Path) -> Result<Snapshot> {
+        self.snapshot_in(&snapshot_file(checkout))
+    }
+
+    pub(super) fn snapshot_in(&self, name: &str) -> Result<Snapshot> {
+        let Some(file) = self.disk.open_to_read(name)? else {
+            return Ok(Snapshot::default());
+        };
+        Ok(Snapshot::parse(platform::map(&file)?).unwrap_or_default())
+    }
+}
+
+impl Locked<'_> {
+    /// `current` must have been read under this lock.
+    pub fn update_snapshot(
+        &self,
+        checkout: &Path,
+        current: &Snapshot,
+        entries: &BTreeMap<ProjectPath, Entry>,
+        survey: Option<&Survey>,
+    ) -> Result<()> {
+        let name = snapshot_file(checkout);
+        let mut more = Vec::new();
+        for (path, entry) in entries {
+            push_entry(&mut more, path.as_bytes(), entry);
+        }
+        push_survey(
+            &mut more,
+            survey.filter(|it| Some(*it) != current.survey.as_ref()),
+        )?;
+        if more.is_empty() {
+            return Ok(());
+        }
+        let added_bytes = current.bytes().len() - current.sorted_end + more.len();
+        if current.bytes.is_some() && !current.is_torn && added_bytes < MOST_ADDED_BYTES {
+            let mut file = self.disk.open(&name, File::options().append(true))?;
+            return Ok(file.write_all(&more)?);
+        }
+        let all = merged(current.entries(), entries);
+        let bytes = sorted_file(all, survey.or(current.survey.as_ref()))?;
+        self.disk.replace(&name, &bytes)
+    }
+}
