@@ -1,15 +1,22 @@
 //! Tests that drive the real binary, each in a scratch home with an empty environment.
 
 mod afterwards;
+mod attribution;
 mod commands;
 mod config;
+mod contents;
 mod faults;
 mod gate;
+mod git_moves;
+mod histories;
 mod journal;
 mod layout;
 mod limits;
 mod payloads;
 mod properties;
+mod repositories;
 mod scratch;
 mod setup;
+mod sharing;
+mod stage;
 mod work;

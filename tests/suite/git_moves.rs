@@ -1,0 +1,127 @@
+//! What git moves is nobody's. What a call commits, stashes or discards is its work's.
+
+use crate::stage::Stage;
+use serde_json::json;
+
+/// The branch `other` changes `b.txt` and adds `theirs`. Main goes on to change `src/c.txt`.
+const DIVERGED: &str = "git switch -qc other && sed -i 1s/.*/theirs/ b.txt && gen theirs \
+    && git add -A && git commit -qm other && git switch -q main \
+    && gen src/c.txt && git commit -qam main && git remote add origin .";
+const CONFLICTING: &str = "sed -i 1s/.*/ours/ b.txt && git commit -qam ours";
+
+fn diverged(then: &str) -> Stage {
+    Stage::working(&format!("{DIVERGED} && {then}"))
+}
+
+#[test]
+fn what_a_pull_brings_is_nobodys_and_raises_no_alarm() {
+    let stage = diverged("mkdir .workgate && echo 'protect = [\"b.txt\"]' > .workgate/config.toml");
+    stage.save("A", "a.txt", "fixed\n");
+    let line = "git commit -qam fix && git pull -q --rebase origin other";
+    assert_eq!(stage.call("A", line), "");
+    stage.assert_files(json!({"w": ["a.txt"]}));
+}
+
+#[test]
+fn a_pull_with_autostash_leaves_the_persons_changes_theirs() {
+    let stage = diverged("gen a.txt");
+    stage.call("A", "git pull -q --rebase --autostash origin other");
+    stage.assert_files(json!({"w": []}));
+}
+
+#[test]
+fn a_pull_with_autostash_into_a_dirty_file_is_not_certainly_the_works() {
+    let stage = diverged("gen b.txt");
+    stage.call("A", "git pull -q --rebase --autostash origin other");
+    assert_eq!(stage.each("files"), json!({"w": []}));
+}
+
+#[test]
+fn a_visit_to_another_branch_changes_nothing() {
+    let stage = diverged("gen a.txt");
+    stage.call("A", "git stash -q");
+    stage.assert_files(json!({"w": ["a.txt"]}));
+    for line in ["git switch other", "git switch main", "git stash pop"] {
+        stage.call("A", line);
+    }
+    stage.assert_files(json!({"w": []}));
+}
+
+#[test]
+fn what_a_line_commits_and_then_leaves_behind_is_still_its_works() {
+    let stage = diverged("true");
+    stage.call("A", "gen a.txt && git commit -qam fix && git switch other");
+    stage.assert_files(json!({"w": ["a.txt"]}));
+}
+
+#[test]
+fn a_cherry_pick_and_a_revert_are_the_works_own_changes() {
+    let stage = diverged("true");
+    stage.call("A", "git cherry-pick other");
+    stage.call("A", "workgate start back && git revert --no-edit HEAD~");
+    stage.assert_files(json!({"w": ["b.txt", "theirs"], "back": ["src/c.txt"]}));
+}
+
+#[test]
+fn rewriting_commits_takes_no_credit_for_what_they_hold() {
+    let stage = diverged("gen b.txt && git commit -qam more && gen staged && git add staged");
+    stage.call("A", "gen a.txt && git commit -qa --amend -m amended");
+    stage.assert_files(json!({"w": ["a.txt"]}));
+    stage.call("A", "git reset --soft HEAD~2 && git commit -qm squashed");
+    stage.call("A", "git reset -q HEAD~");
+    stage.call("A", "git add -A && git commit -qm again");
+    stage.assert_files(json!({"w": ["a.txt"]}));
+}
+
+#[test]
+fn a_hard_reset_files_only_the_uncommitted_changes_that_it_discards() {
+    let stage = diverged("gen a.txt");
+    stage.call("A", "git reset -q --hard other");
+    stage.assert_files(json!({"w": ["a.txt"]}));
+}
+
+#[test]
+fn a_squashed_merge_is_the_works_and_a_true_one_is_not() {
+    let stage = diverged("git branch before");
+    stage.call("A", "git merge -q --no-edit other && git switch -q before");
+    stage.call("A", "workgate start squash");
+    stage.call("A", "git merge -q --squash other && git commit -qm all");
+    stage.assert_files(json!({"w": [], "squash": ["b.txt", "theirs"]}));
+}
+
+#[test]
+fn of_a_merge_with_conflicts_only_the_resolution_is_the_works() {
+    let stage = diverged(CONFLICTING);
+    assert!(stage.attempt("A", "git merge other").has_failed);
+    stage.call("A", "git merge --abort");
+    stage.assert_files(json!({"w": []}));
+
+    assert!(stage.attempt("A", "git merge other").has_failed);
+    stage.save("A", "b.txt", "resolved\n");
+    stage.call("A", "git commit -qam merged");
+    stage.assert_files(json!({"w": ["b.txt"]}));
+}
+
+#[test]
+fn of_a_rebase_with_conflicts_only_the_resolution_is_the_works() {
+    let stage = diverged(CONFLICTING);
+    assert!(stage.attempt("A", "git rebase other").has_failed);
+    stage.call("A", "git rebase --abort");
+    stage.assert_files(json!({"w": []}));
+
+    assert!(stage.attempt("A", "git rebase other").has_failed);
+    stage.save("A", "b.txt", "resolved\n");
+    stage.call("A", "git add -A && GIT_EDITOR=true git rebase --continue");
+    stage.assert_files(json!({"w": ["b.txt"]}));
+}
+
+#[test]
+fn a_nested_clone_is_new_to_the_project_but_what_it_pulls_is_nobodys() {
+    let stage = Stage::working("");
+    stage.repository("../lib", "");
+    stage.call("A", "git clone -q ../lib lib && workgate start next");
+    stage.person("cd ../lib && gen b.txt && git commit -qam newer");
+    stage.call("A", "git -C lib pull -q && gen lib/a.txt");
+    let cloned = ["lib/a.txt", "lib/b.txt", "lib/src/c.txt"];
+    stage.assert_files(json!({"w": cloned, "next": ["lib/a.txt"]}));
+}

@@ -1,0 +1,98 @@
+//! The state among several users, behind a sandbox, and behind a lock that another process holds.
+
+use crate::stage::{Stage, TEAM};
+use fs2::FileExt;
+use serde_json::json;
+use std::fs::File;
+
+/// `None` unless the tests can become other users.
+fn shared(setup: &str) -> Option<Stage> {
+    let stage = Stage::new();
+    if stage.person("id -u") != "0\n" {
+        eprintln!("skipped: only root can act as other users");
+        return None;
+    }
+    stage.open_to_others();
+    stage.person(setup);
+    Some(stage)
+}
+
+#[test]
+fn a_session_as_root_locks_no_user_out() {
+    let Some(mut stage) = shared(&format!("chown -R 1234:{TEAM} ~")) else {
+        return;
+    };
+    stage.start("R", "root");
+    stage.call("R", "gen b.txt");
+    stage.user = Some(1234);
+    stage.start("U", "user");
+    assert_eq!(stage.call("U", "gen a.txt"), "");
+    assert_eq!(stage.call("U", "workgate resume 1 && gen b.txt new"), "");
+    stage.assert_files(json!({"root": ["b.txt", "new"], "user": ["a.txt"]}));
+    assert_eq!(stage.person("find .git/workgate ! -user 1234"), "");
+}
+
+#[test]
+fn teammates_who_share_a_checkout_share_its_journal() {
+    let Some(mut stage) = shared(&format!("chown -R 1234:{TEAM} ~ && chmod -R g+w .")) else {
+        return;
+    };
+    for (user, session) in [(1235, "one"), (1236, "two"), (1234, "owner")] {
+        stage.user = Some(user);
+        stage.start(session, session);
+        let line = format!("umask 002; gen a.txt {session}");
+        assert_eq!(stage.call(session, &line), "");
+    }
+    assert_eq!(stage.call("owner", "workgate resume 1 && gen b.txt"), "");
+    stage.assert_files(json!({
+        "one": ["a.txt", "b.txt", "one"], "two": ["a.txt", "two"], "owner": ["a.txt", "owner"],
+    }));
+}
+
+/// Runs a line while the state's lock cannot be opened, as in a sandbox, and then reports on it.
+fn sandboxed(stage: &Stage, line: &str) -> String {
+    let call = stage.begin(stage.line("A", line));
+    stage.person("chmod -R a-w .git/workgate");
+    stage.person("test ! -w .git/workgate/lock");
+    let call = call.run();
+    stage.person("chmod -R u+w .git/workgate");
+    call.finish().output
+}
+
+#[test]
+fn a_command_that_cannot_write_the_state_leaves_word_for_the_next_hook() {
+    let mut stage = Stage::new();
+    // Root can write anything.
+    if stage.person("id -u") == "0\n" {
+        stage.open_to_others();
+        stage.person("chown -R 1234 ~");
+        stage.user = Some(1234);
+    }
+    stage.start("A", "one");
+    assert_eq!(sandboxed(&stage, "check 1 && workgate end"), "");
+    assert_eq!(stage.each("state"), json!({"one": "open"}));
+
+    let line = "gen a.txt && workgate end Passed && workgate start two && touch new";
+    let said = sandboxed(&stage, line);
+    assert_eq!(said, "Ended work 1: one\nStarted work 2: two\n");
+    assert_eq!(stage.each("state"), json!({"one": "ended", "two": "open"}));
+    assert_eq!(stage.each("outcome")["one"], "Passed");
+    stage.assert_files(json!({"one": ["a.txt"], "two": ["new"]}));
+    assert_eq!(stage.person("ls -A $TMPDIR"), "");
+}
+
+#[test]
+fn a_lock_that_is_held_past_all_patience_loses_no_change() {
+    let stage = Stage::working("");
+    let call = stage.begin(stage.line("A", "gen a.txt")).run();
+    let lock = File::open(stage.state().join("lock")).unwrap();
+    lock.lock_exclusive().unwrap();
+    let told = call.finish().told;
+    assert!(told.contains("another process has held"), "{told}");
+    FileExt::unlock(&lock).unwrap();
+
+    stage.call("A", "gen b.txt");
+    // No look closed the first call, so the person may have had a hand in what it left.
+    assert_eq!(stage.each("uncertain"), json!({"w": ["a.txt"]}));
+    assert_eq!(stage.each("files"), json!({"w": ["b.txt"]}));
+}

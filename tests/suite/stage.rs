@@ -1,0 +1,311 @@
+//! A committed project in which several sessions and a person act, and their calls can overlap.
+
+use crate::scratch::{Ran, Scratch, WORKGATE, finish, refusal, told, with};
+use serde_json::{Map, Value, json};
+use std::fs;
+use std::ops::Deref;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+const GIT_CONFIG: &str = "[safe]\ndirectory = *\n[gc]\nauto = 0\n[maintenance]\nauto = false\n\
+    [protocol \"file\"]\nallow = always\n";
+/// The group that every `user` is in.
+pub const TEAM: u32 = 4321;
+
+/// The project has `a.txt`, `b.txt` and `src/c.txt`, with the numbers 1 to 30 as lines.
+///
+/// The hook cannot see into `gen FILE...`, which adds a line to each, `check [STATUS]`, which
+/// writes nothing, or `opaque LINE`, which runs any line.
+pub struct Stage {
+    scratch: Scratch,
+    /// Who runs the hooks and commands, if not the user who runs the tests.
+    pub user: Option<u32>,
+}
+
+impl Deref for Stage {
+    type Target = Scratch;
+
+    fn deref(&self) -> &Scratch {
+        &self.scratch
+    }
+}
+
+impl Stage {
+    pub fn new() -> Self {
+        let stage = Self {
+            scratch: Scratch::new(),
+            user: None,
+        };
+        stage.write("../.gitconfig", stage.read("../.gitconfig") + GIT_CONFIG);
+        stage.program("gen", r#"for file; do echo "made by $$" >> "$file"; done"#);
+        stage.program("check", r#"exit "${1:-0}""#);
+        stage.program("opaque", r#"eval "$1""#);
+        stage.repository(".", "");
+        stage
+    }
+
+    /// With work `w` open in session `A`, after the person has run `setup`.
+    pub fn working(setup: &str) -> Self {
+        let stage = Self::new();
+        stage.person(setup);
+        stage.start("A", "w");
+        stage
+    }
+
+    pub fn repository(&self, folder: &str, options: &str) {
+        self.person(&format!(
+            "mkdir -p {folder}/src && cd {folder} && git init -q --template= {options} \
+             && seq 30 | tee a.txt b.txt src/c.txt && git add -A && git commit -qm first"
+        ));
+    }
+
+    /// Sessions start in this folder from now on.
+    pub fn enter(&mut self, folder: &str) {
+        let folder = self.project.join(folder);
+        fs::create_dir_all(&folder).unwrap();
+        self.scratch.project = folder.canonicalize().unwrap();
+    }
+
+    pub fn program(&self, name: &str, body: &str) {
+        // A file that this process writes could be open in another test's fork, and so not run.
+        let mut shell = self.command("sh");
+        shell.args(["-c", r#"cat > "$0" && chmod 755 "$0""#]);
+        shell.arg(self.home.join("bin").join(name));
+        let ran = finish(shell, format!("#!/bin/sh\n{body}\n").as_bytes());
+        assert_eq!(ran.code, 0, "{ran:?}");
+    }
+
+    /// Lets other users in, with a copy of workgate that they can reach.
+    pub fn open_to_others(&self) {
+        let top = self.home.parent().unwrap();
+        fs::set_permissions(top, fs::Permissions::from_mode(0o755)).unwrap();
+        self.person(&format!(
+            "chmod 1777 $TMPDIR && rm ~/bin/workgate && cp '{WORKGATE}' ~/bin/"
+        ));
+    }
+
+    fn as_user(&self, program: &str) -> Command {
+        let mut command = self.command(program);
+        if let Some(user) = self.user {
+            command.uid(user).gid(TEAM);
+        }
+        command
+    }
+
+    pub fn shell_in(&self, session: Option<&str>, line: &str) -> Ran {
+        let mut bash = self.as_user("bash");
+        bash.args(["-c", line]);
+        bash.envs(session.map(|id| ("CLAUDE_CODE_SESSION_ID", id)));
+        finish(bash, b"")
+    }
+
+    /// A line that no hook sees, and that must succeed.
+    #[track_caller]
+    pub fn person(&self, line: &str) -> String {
+        let ran = self.shell_in(None, line);
+        assert_eq!(ran.code, 0, "{line}: {ran:?}");
+        ran.out
+    }
+
+    pub fn hook_command(&self) -> Command {
+        let mut hook = self.as_user("workgate");
+        hook.args(["hook", "claude"]);
+        hook.env("CLAUDE_PROJECT_DIR", &self.project);
+        hook
+    }
+
+    #[track_caller]
+    pub fn send(&self, payload: &Value) -> Value {
+        let ran = finish(self.hook_command(), payload.to_string().as_bytes());
+        assert_eq!((ran.code, ran.err.as_str()), (0, ""), "{ran:?}");
+        serde_json::from_str(&ran.out).unwrap()
+    }
+
+    #[track_caller]
+    pub fn announce(&self, session: &str, event: &str, fields: Value) -> Value {
+        let event = with(self.event(event), json!({"session_id": session}));
+        self.send(&with(event, fields))
+    }
+
+    /// Starts a session, and opens work in it.
+    #[track_caller]
+    pub fn start(&self, session: &str, title: &str) {
+        self.announce(session, "SessionStart", json!({"source": "startup"}));
+        self.call(session, &format!("workgate start {title}"));
+    }
+
+    pub fn line(&self, session: &str, line: &str) -> Value {
+        with(self.bash(line), json!({"session_id": session}))
+    }
+
+    pub fn saving(&self, session: &str, path: &str, text: &str) -> Value {
+        let input = json!({"file_path": self.project.join(path), "content": text});
+        with(self.tool("Write", input), json!({"session_id": session}))
+    }
+
+    /// A call that the hook has let through, and that has yet to run.
+    #[track_caller]
+    pub fn begin(&self, payload: Value) -> Call<'_> {
+        let answer = self.send(&payload);
+        assert_eq!(refusal(&answer), None, "{payload}");
+        Call {
+            told: told(&answer).into(),
+            ..Call::of(self, payload)
+        }
+    }
+
+    #[track_caller]
+    pub fn is_refused(&self, payload: Value) -> bool {
+        refusal(&self.send(&payload)).is_some()
+    }
+
+    /// A whole call, whose line may fail.
+    #[track_caller]
+    pub fn attempt(&self, session: &str, line: &str) -> Call<'_> {
+        self.begin(self.line(session, line)).run().finish()
+    }
+
+    /// A whole call that must succeed. Returns what the hook told the agent.
+    #[track_caller]
+    pub fn call(&self, session: &str, line: &str) -> String {
+        let call = self.attempt(session, line);
+        assert!(!call.has_failed, "{line}: {}", call.output);
+        call.told
+    }
+
+    #[track_caller]
+    pub fn save(&self, session: &str, path: &str, text: &str) {
+        self.begin(self.saving(session, path, text)).run().finish();
+    }
+
+    #[track_caller]
+    pub fn works(&self) -> Vec<Value> {
+        serde_json::from_str(&self.person("workgate log --json")).unwrap()
+    }
+
+    /// One field of each work, by its title.
+    #[track_caller]
+    pub fn each(&self, field: &str) -> Value {
+        let entry = |work: &Value| (work["title"].as_str().unwrap().into(), work[field].clone());
+        Map::from_iter(self.works().iter().map(entry)).into()
+    }
+
+    /// The works have just these files, and no uncertain ones.
+    #[track_caller]
+    pub fn assert_files(&self, expected: Value) {
+        assert_eq!(self.each("files"), expected);
+        let uncertain = self.each("uncertain");
+        let mut lists = uncertain.as_object().unwrap().values();
+        assert!(lists.all(|it| *it == json!([])), "uncertain: {uncertain}");
+    }
+
+    pub fn state(&self) -> PathBuf {
+        self.project.join(".git/workgate")
+    }
+
+    /// The permissions of the stored copies that hold this text.
+    pub fn copies_of(&self, text: &str) -> Vec<String> {
+        let line = format!("grep -rlF '{text}' .git/workgate | xargs -r stat -c %a");
+        self.person(&line).lines().map(String::from).collect()
+    }
+
+    /// Waits until a file that was just written is clearly older than the next call.
+    pub fn let_files_age(&self) {
+        std::thread::sleep(Duration::from_millis(40));
+    }
+}
+
+pub struct Call<'s> {
+    stage: &'s Stage,
+    payload: Value,
+    began: Instant,
+    pub has_failed: bool,
+    pub output: String,
+    pub told: String,
+}
+
+impl<'s> Call<'s> {
+    pub fn of(stage: &'s Stage, payload: Value) -> Self {
+        Self {
+            stage,
+            payload,
+            began: Instant::now(),
+            has_failed: false,
+            output: String::new(),
+            told: String::new(),
+        }
+    }
+
+    pub fn input(&self) -> &Value {
+        &self.payload["tool_input"]
+    }
+
+    pub fn run(mut self) -> Self {
+        let input = &self.payload["tool_input"];
+        if let Some(line) = input["command"].as_str() {
+            let session = self.payload["session_id"].as_str();
+            let ran = self.stage.shell_in(session, line);
+            (self.has_failed, self.output) = (ran.code != 0, ran.out + &ran.err);
+        } else if let Some(path) = input["file_path"].as_str() {
+            self.stage.write(path, input["content"].as_str().unwrap());
+        }
+        self
+    }
+
+    /// The payload that reports on it.
+    pub fn report(&self, response: Value) -> Value {
+        let event = if self.has_failed {
+            "PostToolUseFailure"
+        } else {
+            "PostToolUse"
+        };
+        let took = self.began.elapsed().as_millis() as u64;
+        let fields =
+            json!({"hook_event_name": event, "duration_ms": took, "tool_response": response});
+        with(self.payload.clone(), fields)
+    }
+
+    #[track_caller]
+    pub fn finish(self) -> Self {
+        self.finish_with(json!({}))
+    }
+
+    #[track_caller]
+    pub fn finish_with(mut self, response: Value) -> Self {
+        self.told += told(&self.stage.send(&self.report(response)));
+        self
+    }
+}
+
+/// Starts the hook on a payload, and kills it after that long.
+pub fn kill_hook(stage: &Stage, payload: &Value, after: Duration) {
+    use std::io::Write;
+    use std::process::Stdio;
+    let mut hook = stage.hook_command();
+    hook.stdin(Stdio::piped()).stdout(Stdio::null());
+    let mut child = hook.spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(payload.to_string().as_bytes()).unwrap();
+    drop(stdin);
+    std::thread::sleep(after);
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+/// `actual` with only the fields that `expected` has, since the JSON may gain others.
+pub fn cut_like(actual: &Value, expected: &Value) -> Value {
+    match (actual, expected) {
+        (Value::Object(_), Value::Object(wanted)) => {
+            let cut = |(key, like): (&String, _)| (key.clone(), cut_like(&actual[key], like));
+            Map::from_iter(wanted.iter().map(cut)).into()
+        }
+        (Value::Array(items), Value::Array(_)) => {
+            let items = items.iter().enumerate();
+            items.map(|(at, it)| cut_like(it, &expected[at])).collect()
+        }
+        _ => actual.clone(),
+    }
+}
