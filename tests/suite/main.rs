@@ -12,6 +12,7 @@ mod histories;
 mod journal;
 mod layout;
 mod limits;
+mod migration;
 mod payloads;
 mod properties;
 mod repositories;

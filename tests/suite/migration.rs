@@ -1,0 +1,182 @@
+//! State from an earlier format or place moves in whole, and the stored formats go on opening.
+
+use crate::scratch::fixture;
+use crate::stage::{Stage, cut_like, kill_hook};
+use serde_json::{Value, json};
+use std::time::Instant;
+
+fn expected(name: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(fixture(name)).unwrap()).unwrap()
+}
+
+fn put_format_1(stage: &Stage) {
+    let sample = fixture("state-v1");
+    stage.person(&format!(
+        "mkdir -p .workgate/state && cp -R '{}'/. .workgate/state \
+         && echo '*' > .workgate/state/.gitignore",
+        sample.display()
+    ));
+}
+
+fn with_format_1() -> Stage {
+    let stage = Stage::new();
+    put_format_1(&stage);
+    stage
+}
+
+#[track_caller]
+fn assert_opens_as(stage: &Stage, log: &str) {
+    let expected = expected(log);
+    assert_eq!(cut_like(&stage.works().into(), &expected), expected);
+    let status = stage.shell("workgate status --json");
+    assert_eq!(status.err, "");
+    let status: Value = serde_json::from_str(&status.out).unwrap();
+    assert_eq!(status["unfiled"], json!(["notes.txt"]));
+}
+
+#[track_caller]
+fn assert_has_moved(stage: &Stage) {
+    assert_opens_as(stage, "state-v1.log.json");
+    assert_eq!(stage.person("ls -A"), ".git\na.txt\nb.txt\nsrc\n");
+}
+
+#[test]
+fn format_1_is_read_in_place_and_moves_whole_at_the_first_write() {
+    let stage = with_format_1();
+    let listing = "find .workgate -type f -exec cksum {} + | sort";
+    let before = stage.person(listing);
+    assert_opens_as(&stage, "state-v1.log.json");
+    assert_eq!(stage.person(listing), before);
+    assert!(!stage.state().exists());
+
+    let write = stage.begin(stage.saving("s1", "a.txt", "new\n"));
+    assert_has_moved(&stage);
+    write.run().finish();
+    let files = stage.each("files");
+    assert_eq!(
+        files["Fix the login redirect"],
+        json!(["a.txt", "src/auth.rs"])
+    );
+}
+
+#[test]
+fn several_processes_can_move_it_at_once() {
+    let stage = with_format_1();
+    let stage = &stage;
+    std::thread::scope(|scope| {
+        for session in ["s1", "x", "y", "z"] {
+            scope.spawn(move || {
+                let answer = stage.announce(session, "SessionStart", json!({}));
+                assert_eq!(answer["systemMessage"], Value::Null);
+            });
+        }
+    });
+    assert_has_moved(stage);
+}
+
+#[test]
+fn a_format_1_folder_that_appears_again_adds_only_what_is_new() {
+    let stage = with_format_1();
+    stage.call("s1", "workgate end Done && workgate start Fourth");
+    let before = stage.works();
+    put_format_1(&stage);
+    assert_eq!(stage.works(), before);
+    stage.announce("s1", "SessionStart", json!({}));
+    assert_eq!(stage.works(), before);
+
+    // An older workgate has started afresh, so its first work has a number that is taken.
+    let started = json!({"version": 1, "at": "2027-01-01T00:00:00Z", "session": "old",
+        "event": "started", "title": "Afresh", "scope": []});
+    let session = json!({"version": 1, "id": "old", "confirms": true,
+        "work": {"id": 1, "title": "Afresh", "scope": []}});
+    stage.write(".workgate/state/work/1.jsonl", format!("{started}\n"));
+    stage.write(".workgate/state/sessions/old.json", session.to_string());
+    stage.save("old", "a.txt", "new\n");
+    let (added, others): (Vec<_>, Vec<_>) = stage.works().into_iter().partition(|it| it["id"] == 5);
+    assert_eq!(others, before);
+    let wanted = json!([{"title": "Afresh", "state": "open", "files": ["a.txt"]}]);
+    assert_eq!(cut_like(&added.into(), &wanted), wanted);
+    assert!(!stage.project.join(".workgate").exists());
+}
+
+#[test]
+fn state_that_git_tracks_is_never_obeyed_or_moved() {
+    let mut stage = with_format_1();
+    for (folder, version) in [("state", 1), ("state/2", 2)] {
+        let off = json!({"version": version, "at": "2027-01-01T00:00:00Z", "on": false});
+        stage.write(&format!(".workgate/{folder}/off.json"), off.to_string());
+    }
+    stage.person("git add -Af && git commit -qm state && git clone -q . ../clone");
+    stage.enter("../clone");
+    for _ in 0..2 {
+        assert!(stage.is_refused(stage.saving("s1", "a.txt", "x")));
+        assert_eq!(stage.each("state"), json!({}));
+    }
+    assert_eq!(stage.person("git status --porcelain --ignored"), "");
+}
+
+#[test]
+fn outside_git_it_stays_in_the_project_and_later_follows_it_into_git() {
+    let stage = with_format_1();
+    stage.person("rm -rf .git");
+    stage.announce("s1", "SessionStart", json!({}));
+    assert_eq!(stage.person("ls -A .workgate/state"), ".gitignore\n2\n");
+    assert_opens_as(&stage, "state-v1.log.json");
+
+    stage.person("git init -q");
+    assert_opens_as(&stage, "state-v1.log.json");
+    stage.announce("s1", "SessionStart", json!({}));
+    assert_has_moved(&stage);
+}
+
+fn with_format_2() -> Stage {
+    let stage = Stage::new();
+    let sample = fixture("state-v2");
+    stage.person(&format!("cp -R '{}' .git/workgate", sample.display()));
+    stage
+}
+
+#[test]
+fn the_stored_format_2_opens_whole() {
+    let stage = with_format_2();
+    assert_opens_as(&stage, "state-v2.log.json");
+    assert!(!stage.is_refused(stage.saving("s1", "a.txt", "x")));
+    assert_eq!(
+        stage.person("workgate start Next --session s3"),
+        "Started work 4: Next\nIt adopts 1 unfiled change: notes.txt\n"
+    );
+    // The person changed this file between two edits that cancel out. Only the contents show that.
+    assert_eq!(
+        stage.each("files")["Restyle the menu"],
+        json!(["web/menu.css"])
+    );
+    stage.person("rm -r .git/workgate/contents");
+    let files = stage.each("files");
+    assert_eq!(
+        files["Restyle the menu"],
+        json!(["list.txt", "web/menu.css"])
+    );
+}
+
+#[test]
+fn events_fields_and_harnesses_from_a_later_release_are_passed_over() {
+    let stage = with_format_2();
+    stage.person(
+        r#"cd .git/workgate \
+        && sed -i 's/^{"version":2,/&"later":{"x":[1]},/; s/"shape":/"later":1,&/g' \
+            index.json sessions/* work/* changes/* unfiled/* \
+        && sed -i 's/"claude"/"later"/' sessions/* unfiled/* changes/3.jsonl \
+        && echo '{"version":2,"event":"later"}' | tee -a work/* changes/* unfiled/* \
+        && mkdir later && touch later/x"#,
+    );
+    let mut expected = expected("state-v2.log.json");
+    let works = expected.as_array_mut().unwrap();
+    let third = works.iter_mut().find(|work| work["id"] == 3).unwrap();
+    for change in third["changes"].as_array_mut().unwrap() {
+        change["harness"] = "later".into();
+    }
+    assert_eq!(cut_like(&stage.works().into(), &expected), expected);
+    let ran = stage.shell("workgate log && workgate show 3 && workgate status");
+    assert_eq!((ran.code, ran.err.as_str()), (0, ""));
+    assert_eq!(stage.call("s1", "touch new"), "");
+}
