@@ -73,14 +73,17 @@ impl Source {
 
     /// A link would lead to someone else's files.
     fn is_there(&self) -> bool {
-        let Ok(mut entries) = self.folder.read_dir() else {
+        let Ok(entries) = self.folder.read_dir() else {
             return false;
         };
         let mut in_tree = self.folder.ancestors().take(3);
         let is_linked =
             in_tree.any(|it| it.to_string_lossy().contains(".workgate") && it.is_symlink());
-        !is_linked
-            && entries.any(|it| it.is_ok_and(|it| self.is_own(&it.file_name().to_string_lossy())))
+        let names: Vec<_> = entries.flatten().map(|it| it.file_name()).collect();
+        let has_own = names.iter().any(|it| self.is_own(&it.to_string_lossy()));
+        // A move that was cut short may have left only the folder, which is still to be removed.
+        let holds_format_2 = names.iter().any(|name| name == "2");
+        !is_linked && (has_own || !holds_format_2)
     }
 
     fn is_own(&self, name: &str) -> bool {
@@ -183,18 +186,23 @@ impl Source {
     fn remove(&self, mut names: Vec<String>) {
         names.sort_by_key(|name| !is_log(name));
         for name in names {
-            let file = self.folder.join(name);
-            fs::remove_file(&file).ok();
-            let folders = file.ancestors().skip(1);
-            for folder in folders.take_while(|folder| *folder != self.folder) {
-                fs::remove_dir(folder).ok();
-            }
+            fs::remove_file(self.folder.join(name)).ok();
         }
-        fs::remove_dir(&self.folder).ok();
+        self.remove_empty(&self.folder);
         let mut folders = self.folder.ancestors().take(2);
         if let Some(in_tree) = folders.find(|folder| folder.ends_with(".workgate/state")) {
             remove_from_tree(in_tree);
         }
+    }
+
+    fn remove_empty(&self, folder: &Path) {
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let is_own = self.is_own(&entry.file_name().to_string_lossy());
+            if is_own && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                self.remove_empty(&entry.path());
+            }
+        }
+        fs::remove_dir(folder).ok();
     }
 }
 

@@ -75,6 +75,41 @@ fn several_processes_can_move_it_at_once() {
 }
 
 #[test]
+fn the_move_survives_a_kill_at_any_point() {
+    let stage = with_format_1();
+    let event = stage.event("UserPromptSubmit");
+    let began = Instant::now();
+    stage.send(&event);
+    let whole = began.elapsed();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..12 {
+        stage.person("rm -rf .git/workgate .workgate");
+        put_format_1(&stage);
+        for _ in 0..2 {
+            kill_hook(&stage, &event, whole.mul_f64(random.f64()));
+            assert_opens_as(&stage, "state-v1.log.json");
+        }
+        stage.send(&event);
+        // An empty `.workgate/` may be the person's, so it stays if the kill came just before it.
+        std::fs::remove_dir(stage.project.join(".workgate")).ok();
+        assert_has_moved(&stage);
+    }
+}
+
+#[test]
+fn empty_folders_and_what_a_kill_leaves_of_the_old_state_are_cleared() {
+    let stage = with_format_1();
+    stage.announce("s1", "UserPromptSubmit", json!({}));
+    for leftover in ["true", "touch .gitignore", "mkdir unfiled", "mkdir 2"] {
+        stage.person(&format!(
+            "mkdir -p .workgate/state && cd .workgate/state && {leftover}"
+        ));
+        stage.announce("s1", "UserPromptSubmit", json!({}));
+        assert_has_moved(&stage);
+    }
+}
+
+#[test]
 fn a_format_1_folder_that_appears_again_adds_only_what_is_new() {
     let stage = with_format_1();
     stage.call("s1", "workgate end Done && workgate start Fourth");
