@@ -283,6 +283,11 @@ impl Reader<'_> {
             return Ok(Version::Unread(WhyUnread::Ignored, stat.stamp));
         }
         let reading = self.checkout.read(path, stat)?;
+        if let (Version::Unread(..), Some(git)) = (reading.version, &git)
+            && let Some(staged) = git.staged_if_alike(path, stat)?
+        {
+            return Ok(staged);
+        }
         if let (Some(id), Some(bytes)) = (reading.version.id(), &reading.bytes)
             && !config.keep.is_zero()
             && git

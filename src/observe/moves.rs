@@ -98,7 +98,13 @@ fn follow(
         let after = finding.entry.version;
         let before = finding.steps.first().map_or(after, |step| step.before);
         // What was never read cannot be compared with a commit.
-        if matches!(before, Version::Unread(..)) || matches!(after, Version::Unread(..)) {
+        if matches!(after, Version::Unread(..)) {
+            continue;
+        }
+        if matches!(before, Version::Unread(..)) {
+            if journey.brings(&path, after).unwrap_or(false) {
+                finding.steps.clear();
+            }
             continue;
         }
         match journey.steps_of(&path, Step { before, after }) {
@@ -124,6 +130,12 @@ impl Journey<'_> {
         let authored = self.moves.iter().filter(|it| it.kind == MoveKind::Authored);
         let differences = authored.flat_map(|it| self.trees.differences(it.from, it.to));
         differences.flatten().collect()
+    }
+
+    /// Whether git alone would have changed the file to this. If so it was clean, read or not.
+    fn brings(&mut self, path: &ProjectPath, after: Version) -> Result<bool> {
+        let before = self.trees.version(self.from.head, path)?;
+        Ok(before != after && self.steps_of(path, Step { before, after })?.is_empty())
     }
 
     fn steps_of(&mut self, path: &ProjectPath, seen: Step) -> Result<Vec<Step>> {

@@ -97,18 +97,23 @@ impl Git {
 
     /// The staged version, if the index shows that the file has not been touched since.
     pub fn staged_if_untouched(&self, path: &ProjectPath, now: &Stat) -> Result<Option<Version>> {
+        // A change in the very tick in which the index was written would leave no trace.
+        let written = self.index()?.timestamp();
+        let is_racy = nanoseconds(written.unix_seconds(), written.nanoseconds()) <= now.changed;
+        Ok(self.staged_if_alike(path, now)?.filter(|_| !is_racy))
+    }
+
+    /// The same on trust, for a file that cannot be read to make sure.
+    pub fn staged_if_alike(&self, path: &ProjectPath, now: &Stat) -> Result<Option<Version>> {
         let Some(entry) = self.entry(path)? else {
             return Ok(None);
         };
-        let nanoseconds = |secs: i64, nsecs: u32| secs * 1_000_000_000 + i64::from(nsecs);
-        let (then, written) = (entry.stat, self.index()?.timestamp());
+        let then = entry.stat;
         let is_untouched = nanoseconds(then.mtime.secs.into(), then.mtime.nsecs) == now.modified
             && nanoseconds(then.ctime.secs.into(), then.ctime.nsecs) == now.changed
             && u64::from(then.size) == now.size;
-        // A change in the very tick in which the index was written would leave no trace.
-        let is_racy = nanoseconds(written.unix_seconds(), written.nanoseconds()) <= now.changed;
         let is_plain = entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD);
-        Ok((is_untouched && !is_racy && is_plain).then(|| version_of(entry)))
+        Ok((is_untouched && is_plain).then(|| version_of(entry)))
     }
 
     /// A sparse checkout has no file for it.
@@ -130,6 +135,10 @@ impl Git {
         }
         Some(repository.find_blob(id).ok()?.take_data())
     }
+}
+
+fn nanoseconds(secs: i64, nsecs: u32) -> i64 {
+    secs * 1_000_000_000 + i64::from(nsecs)
 }
 
 fn version_of(entry: &gix::index::Entry) -> Version {

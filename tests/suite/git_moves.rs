@@ -116,6 +116,22 @@ fn of_a_rebase_with_conflicts_only_the_resolution_is_the_works() {
 }
 
 #[test]
+fn files_that_are_never_read_are_still_nobodys_when_git_moves_them() {
+    let stage = Stage::working(
+        "echo '*.psd filter=lfs' > .gitattributes && git add -A && git commit -qm rules \
+         && git switch -qc other && truncate -s 5M big && gen art.psd \
+         && git add -A && git commit -qm big && git switch -q main",
+    );
+    stage.call("A", "git switch -q other");
+    stage.assert_files(json!({"w": []}));
+    stage.call("A", "gen big art.psd");
+    stage.call("A", "git commit -qam more && workgate start back");
+    stage.call("A", "git switch -q --detach HEAD~");
+    stage.call("A", "git switch -q main");
+    stage.assert_files(json!({"w": ["art.psd", "big"], "back": []}));
+}
+
+#[test]
 fn a_nested_clone_is_new_to_the_project_but_what_it_pulls_is_nobodys() {
     let stage = Stage::working("");
     stage.repository("../lib", "");
