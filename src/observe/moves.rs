@@ -150,6 +150,9 @@ impl Journey<'_> {
         if self.to.merging.is_some() && trail.has_been(version_in(self.to.head)?) {
             trail.explained.push(version_in(self.to.merging)?);
         }
+        if self.from.left_out != self.to.left_out {
+            trail.explained.push(version_in(self.to.head)?);
+        }
         Ok(trail.end())
     }
 }

@@ -7,6 +7,7 @@ use crate::platform::{self, Stat};
 use anyhow::{Context, Result};
 use gix::bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode as IndexMode};
+use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -125,6 +126,23 @@ impl Git {
             }
         }
         Ok(false)
+    }
+
+    /// A hash of the names that a sparse checkout leaves out. `None` if it never was one.
+    pub fn left_out(&self) -> Option<u64> {
+        self.folders
+            .own
+            .join("info/sparse-checkout")
+            .metadata()
+            .ok()?;
+        let index = self.index().ok()?;
+        let mut hasher = fnv::FnvHasher::default();
+        for entry in index.entries() {
+            if entry.flags.contains(Flags::SKIP_WORKTREE) {
+                hasher.write(entry.path(index));
+            }
+        }
+        Some(hasher.finish())
     }
 
     pub fn blob(&self, id: ContentId) -> Option<Vec<u8>> {

@@ -26,6 +26,9 @@ pub struct Position {
     /// With a reftable, all that can be known is whether any ref has changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     reftable_stamp: Option<u64>,
+    /// Differs when a sparse checkout has been widened or narrowed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -82,6 +85,7 @@ impl Git {
             merging: merging.and_then(|hex| hex.try_into().ok()),
             reflog_bytes: reflog.map_or(0, |file| file.len()),
             reftable_stamp: self.reftable_stamp(),
+            left_out: self.left_out(),
         }
     }
 

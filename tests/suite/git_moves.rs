@@ -132,6 +132,21 @@ fn files_that_are_never_read_are_still_nobodys_when_git_moves_them() {
 }
 
 #[test]
+fn narrowing_or_widening_a_sparse_checkout_changes_no_file() {
+    let stage = Stage::working(
+        "mkdir docs web && gen docs/d web/w && git add -A && git commit -qm more \
+         && git sparse-checkout set src",
+    );
+    for line in ["add docs", "set docs", "disable"] {
+        stage.call("A", &format!("git sparse-checkout {line}"));
+        stage.assert_files(json!({"w": []}));
+    }
+    stage.call("A", "opaque 'rm web/w docs/d'");
+    stage.call("A", "git checkout -q -- web/w");
+    stage.assert_files(json!({"w": ["docs/d"]}));
+}
+
+#[test]
 fn a_nested_clone_is_new_to_the_project_but_what_it_pulls_is_nobodys() {
     let stage = Stage::working("");
     stage.repository("../lib", "");
