@@ -51,9 +51,40 @@ pub fn explain(
             doubt_what_is_staged(checkout, &git, look)?;
         } else {
             follow(checkout, snapshot, &mut journey, look)?;
+            for (below, _) in &earlier.positions {
+                if journey.drops_submodule(below).unwrap_or(false) {
+                    excuse_removals(look, below);
+                }
+            }
+        }
+    }
+    excuse_emptied_submodules(checkout, &earlier, look)
+}
+
+/// `git submodule deinit` leaves an empty folder, and the project is the same project without it.
+fn excuse_emptied_submodules(
+    checkout: &mut Checkout,
+    earlier: &Survey,
+    look: &mut Look,
+) -> Result<()> {
+    for (mount, _) in earlier.positions.iter().filter(|it| !it.0.is_root()) {
+        let entries = checkout.file(mount).read_dir();
+        if entries.is_ok_and(|mut entries| entries.next().is_none())
+            && let Some(parent) = checkout.git_of(mount)?
+            && parent.has_submodule(mount)?
+        {
+            excuse_removals(look, mount);
         }
     }
     Ok(())
+}
+
+fn excuse_removals(look: &mut Look, folder: &ProjectPath) {
+    for (path, finding) in &mut look.findings {
+        if path.below(folder).is_some() && finding.entry.version == Version::Absent {
+            finding.steps.clear();
+        }
+    }
 }
 
 /// `None` for a repository that has been cloned into the project, whose files are all new there.
@@ -130,6 +161,20 @@ impl Journey<'_> {
         let authored = self.moves.iter().filter(|it| it.kind == MoveKind::Authored);
         let differences = authored.flat_map(|it| self.trees.differences(it.from, it.to));
         differences.flatten().collect()
+    }
+
+    /// Whether git went to a commit that lacks a submodule which was here.
+    fn drops_submodule(&mut self, mount: &ProjectPath) -> Result<bool> {
+        let is_inside = *mount != self.git.mount && mount.below(&self.git.mount).is_some();
+        for step in self.moves.iter().filter(|it| it.kind != MoveKind::Authored) {
+            if is_inside
+                && self.trees.has_submodule(step.from, mount)?
+                && !self.trees.has_submodule(step.to, mount)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether git alone would have changed the file to this. If so it was clean, read or not.

@@ -92,6 +92,10 @@ impl Git {
         Ok(has_below || self.entry(path)?.is_some())
     }
 
+    pub fn has_submodule(&self, path: &ProjectPath) -> Result<bool> {
+        Ok(self.entry(path)?.is_some_and(|it| it.mode.is_submodule()))
+    }
+
     pub fn staged(&self, path: &ProjectPath) -> Result<Version> {
         Ok(self.entry(path)?.map_or(Version::Absent, version_of))
     }

@@ -96,7 +96,9 @@ impl Git {
 
     /// Where the reflog does not tell, one commit that is no older than `since` counts as made.
     pub fn moves(&self, from: &Position, to: &Position, since: Timestamp) -> Vec<Move> {
-        let logged = self.logged_moves(from.reflog_bytes).unwrap_or_default();
+        let logged = self
+            .logged_moves(from.reflog_bytes, since)
+            .unwrap_or_default();
         let mut reached = from.head;
         let mut moves = Vec::new();
         for mut step in logged {
@@ -121,14 +123,19 @@ impl Git {
         moves
     }
 
-    fn logged_moves(&self, from_byte: u64) -> Result<Vec<Move>> {
+    fn logged_moves(&self, from_byte: u64, since: Timestamp) -> Result<Vec<Move>> {
         let mut reflog = platform::open_to_read(&self.folders.own.join("logs/HEAD"))?;
         reflog.seek(SeekFrom::Start(from_byte))?;
         let mut lines = Vec::new();
         reflog.read_to_end(&mut lines)?;
+        // A submodule that is filled again brings back the log of its earlier life.
+        let may_be_old = from_byte == 0 && !self.mount.is_root();
         let mut moves = Vec::new();
         for line in gix::refs::file::log::iter::forward(&lines) {
             let line = line?;
+            if may_be_old && line.signature.seconds() < since.as_second() {
+                continue;
+            }
             let commit = |id: ObjectId| (!id.is_null()).then_some(Commit(id));
             moves.push(Move {
                 from: commit(line.previous_oid()),
@@ -185,13 +192,26 @@ impl<'g> Trees<'g> {
 
     /// With no commit, every file is absent.
     pub fn version(&mut self, commit: Option<Commit>, path: &ProjectPath) -> Result<Version> {
+        Ok(as_version(self.entry(commit, path)?))
+    }
+
+    pub fn has_submodule(&mut self, commit: Option<Commit>, path: &ProjectPath) -> Result<bool> {
+        let entry = self.entry(commit, path)?;
+        Ok(entry.is_some_and(|(mode, _)| mode.is_commit()))
+    }
+
+    fn entry(
+        &mut self,
+        commit: Option<Commit>,
+        path: &ProjectPath,
+    ) -> Result<Option<(EntryMode, ObjectId)>> {
         let mut folder = self.root(commit)?;
         let mut found = None;
         for name in self.git.own_path(path).names() {
             found = self.tree(folder)?.get(name).copied();
             folder = as_tree(found);
         }
-        Ok(as_version(found))
+        Ok(found)
     }
 
     /// The project's files that differ between two commits.

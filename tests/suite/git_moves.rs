@@ -147,6 +147,26 @@ fn narrowing_or_widening_a_sparse_checkout_changes_no_file() {
 }
 
 #[test]
+fn what_git_fills_a_submodule_with_is_nobodys() {
+    let stage = Stage::new();
+    stage.repository("../lib", "");
+    stage.person(
+        "git submodule add -q ../lib lib && git commit -qm lib && git submodule deinit -q lib \
+         && cd ../lib && gen b.txt && git commit -qam newer",
+    );
+    stage.start("A", "w");
+    for line in ["update --init", "update --remote", "update", "deinit lib"] {
+        stage.call("A", &format!("git submodule {line}"));
+        assert_eq!(stage.each("files"), json!({"w": []}), "{line}");
+    }
+    stage.call("A", "git submodule update --init");
+    stage.call("A", "gen lib/a.txt");
+    stage.assert_files(json!({"w": ["lib/a.txt"]}));
+    let found = stage.person("cd lib && workgate log a.txt --json");
+    assert!(found.contains("lib/a.txt"), "{found}");
+}
+
+#[test]
 fn a_nested_clone_is_new_to_the_project_but_what_it_pulls_is_nobodys() {
     let stage = Stage::working("");
     stage.repository("../lib", "");
@@ -155,4 +175,23 @@ fn a_nested_clone_is_new_to_the_project_but_what_it_pulls_is_nobodys() {
     stage.call("A", "git -C lib pull -q && gen lib/a.txt");
     let cloned = ["lib/a.txt", "lib/b.txt", "lib/src/c.txt"];
     stage.assert_files(json!({"w": cloned, "next": ["lib/a.txt"]}));
+}
+
+#[test]
+fn a_submodule_that_goes_with_its_branch_and_comes_back_is_nobodys() {
+    let stage = Stage::new();
+    stage.repository("../lib", "");
+    stage.person(
+        "git branch plain && git submodule add -q ../lib lib && cd lib && gen a.txt \
+         && GIT_COMMITTER_DATE='2020-01-01 12:00' git commit -qam old \
+         && cd .. && git commit -qam lib",
+    );
+    stage.start("A", "w");
+    for branch in ["plain", "main"] {
+        stage.call("A", &format!("git switch --recurse-submodules {branch}"));
+        stage.assert_files(json!({"w": []}));
+    }
+    stage.call("A", "git rm -q lib && git commit -qm gone");
+    let removed = [".gitmodules", "lib/a.txt", "lib/b.txt", "lib/src/c.txt"];
+    stage.assert_files(json!({"w": removed}));
 }
