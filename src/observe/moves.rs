@@ -246,7 +246,11 @@ impl Trail {
             MoveKind::Unclear if was_clean => self.explained.push(new),
             _ if self.has_been(new) => {}
             // If it was dirty and is as it was, only a part of it was committed.
-            MoveKind::Authored if was_clean || was_touched => self.change_to(new),
+            MoveKind::Authored if was_clean || was_touched => {
+                // Whatever else it is after this, the call made it so.
+                self.explained.clear();
+                self.change_to(new);
+            }
             // Git moves no dirty file, so its changes were stashed or discarded first.
             MoveKind::Checkout if was_touched => {
                 self.change_to(old);
@@ -259,6 +263,12 @@ impl Trail {
     fn end(mut self) -> Vec<Step> {
         if !self.has_been(self.seen.after) {
             self.change_to(self.seen.after);
+        }
+        // As after `git rm --cached`, where only the index ever differed.
+        if let [there, back] = self.steps[..]
+            && (there.before, there.after) == (back.after, back.before)
+        {
+            self.steps.clear();
         }
         self.steps
     }

@@ -195,3 +195,16 @@ fn a_submodule_that_goes_with_its_branch_and_comes_back_is_nobodys() {
     let removed = [".gitmodules", "lib/a.txt", "lib/b.txt", "lib/src/c.txt"];
     stage.assert_files(json!({"w": removed}));
 }
+
+#[test]
+fn commits_that_leave_a_file_as_it_was_do_not_change_it() {
+    let stage = diverged("true");
+    for line in [
+        "git cherry-pick other && git revert --no-edit HEAD",
+        "git update-index --chmod=+x b.txt && git commit -qm executable",
+        "git rm -q --cached a.txt && git commit -qm untracked",
+    ] {
+        stage.call("A", line);
+        assert_eq!(stage.each("files"), json!({"w": []}), "{line}");
+    }
+}
