@@ -58,19 +58,24 @@ impl Harness for ClaudeCode {
             }
             Some("Monitor") => call.background_task = response().text("taskId"),
             Some("Agent" | "Task") => call.delegates_to = response().text("agentId"),
-            Some("SendMessage") => call.delegates_to = payload.tool_input.text("to"),
+            Some("SendMessage") => {
+                // `to` may be a name, and only the response says whose.
+                let id = response().object("pin").text("id");
+                call.delegates_to = id.or_else(|| payload.tool_input.text("to"));
+            }
             _ => {}
         }
-        // A monitor also announces each line that it prints.
         if call.event == Event::Notification {
-            call.notification = payload.text("prompt").filter(|it| !it.contains("<event>"));
+            call.notification = payload.text("prompt").map(|it| ended_tasks(&it));
         }
     }
 
+    /// It passes over `CLAUDE_CODE_TMPDIR` if that is too long to hold a socket.
     fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
         let own = format!("claude-{}", platform::own_user());
-        let base = platform::path_variable("CLAUDE_CODE_TMPDIR").unwrap_or_else(platform::temp);
-        vec![base.join(own), "/tmp/claude".into()]
+        let chosen = platform::path_variable("CLAUDE_CODE_TMPDIR");
+        let bases = chosen.into_iter().chain([platform::temp()]);
+        bases.map(|base| base.join(&own)).collect()
     }
 
     fn project_folder(&self, _payload: &Payload) -> Option<PathBuf> {
@@ -140,6 +145,19 @@ impl Harness for ClaudeCode {
         }
         checkup.checks
     }
+}
+
+/// The ids alone, since a subagent's result may mention a task that goes on.
+fn ended_tasks(prompt: &str) -> String {
+    let ended = prompt.split("<task-id>").skip(1).filter_map(|notice| {
+        let (id, rest) = notice.split_once("</task-id>")?;
+        // A monitor also announces each line that it prints. The last may come with its end.
+        let heading = rest.split_once("<event>").map(|(heading, _)| heading);
+        heading
+            .is_none_or(|it| it.contains("<status>"))
+            .then_some(id)
+    });
+    ended.collect::<Vec<_>>().join(" ")
 }
 
 fn user_folder() -> PathBuf {

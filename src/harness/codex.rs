@@ -67,7 +67,8 @@ impl Harness for Codex {
         let outer = payload.text("parent_tool_use_id");
         call.part_of = outer.map(|id| key_for(&call.session, &id));
         let tool = payload.text("tool_name").unwrap_or_default();
-        if tool.ends_with("send_input") || tool.ends_with("followup_task") {
+        // The newer `followup_task` has a task's name for its target, which no call of the child has.
+        if tool.ends_with("send_input") {
             call.delegates_to = payload.tool_input.text("target");
         }
     }
