@@ -63,15 +63,29 @@ class Scenarios:
 class Sandboxed(Scenarios):
     """For the harnesses that have a sandbox and plugins."""
 
-    def check_sandboxed_loop(self, folder, prefix):
-        probe = self.shell(f"python3 -c 'exec(input())' <<< 'open(\"{self.project}/.workgate/probe\", \"w\")'")
-        self.check_loop(folder, *self.sandbox, prefix=prefix)
-        self.play([probe], *self.sandbox, cwd=folder)
+    def probe(self):
+        """A write to the state that the hook cannot foresee, so that only the sandbox can stop it."""
+        return self.shell(f"python3 -c 'exec(input())' <<< 'open(\"{self.project}/.git/workgate/probe\", \"w\")'")
+
+    def play_sandboxed(self, *commands):
+        """In a subfolder, where no harness lets a command write the state. `./check N` exits with N."""
+        check = self.project / "sub/check"
+        check.write_text('#!/bin/sh\necho "$1" >> checked\nexit "$1"\n')
+        check.chmod(0o755)
+        steps, probe = [self.shell(command) for command in commands], self.probe()
+        self.play([*steps, probe], *self.sandbox, cwd=self.project / "sub")
         self.assertIn("Read-only file system", probe.result, "the sandbox must be what forbids the state")
+        return [step.result for step in steps]
+
+    def works(self):
+        works = sorted(self.rig.workgate("log"), key=lambda work: work["id"])
+        self.assertEqual([work["uncertain"] for work in works], [[]] * len(works))
+        return [(work["title"], work["state"], work["outcome"], work["files"]) for work in works]
 
     def test_in_a_subfolder_under_the_sandbox(self):
         self.install()
-        self.check_sandboxed_loop(self.project / "sub", "sub/")
+        self.check_loop(self.project / "sub", *self.sandbox, prefix="sub/")
+        self.play_sandboxed()
 
     def test_in_a_worktree_under_the_sandbox(self):
         self.install()
@@ -79,7 +93,32 @@ class Sandboxed(Scenarios):
         if self.harness == "codex":
             self.assertIn("has no .codex/", self.rig.run("workgate", "doctor"))
             self.install()
-        self.check_sandboxed_loop(self.rig.top / "tree", "")
+        self.check_loop(self.rig.top / "tree", *self.sandbox)
+        # Claude Code lets a worktree's commands write the common git folder.
+        probe = self.probe()
+        self.play([probe], *self.sandbox, cwd=self.rig.top / "tree")
+        self.assertEqual("Read-only file system" in probe.result, self.harness == "codex", probe.result)
+
+    def test_work_ends_only_if_the_check_before_it_passes(self):
+        self.install()
+        commands = ["workgate start One", "./check 1 && workgate end Failed", "touch still"]
+        results = self.play_sandboxed(*commands, "./check 0 && workgate end Passed", "touch late")
+        self.assertNotIn("Ended", results[1])
+        self.assertIn("Ended work 1: One", results[3])
+        self.assertIn(f"{REFUSED} sub/late", results[4])
+        self.assertEqual(self.works(), [("One", "ended", "Passed", ["sub/checked", "sub/still"])])
+
+    def test_the_next_work_starts_only_if_the_check_before_it_passes(self):
+        self.install()
+        lines = [f"./check {status} && workgate end x{status} && workgate start y{status}" for status in (1, 0)]
+        results = self.play_sandboxed("workgate start One", *lines, "touch next")
+        self.assertIn("Started work 2: y0", results[2])
+        self.assertEqual(self.works(), [("One", "ended", "x0", ["sub/checked"]), ("y0", "open", None, ["sub/next"])])
+
+    def test_a_write_after_start_in_one_line_is_the_new_works(self):
+        self.install()
+        self.play_sandboxed("workgate start x && echo 1 > named", "workgate start y && ./check 0")
+        self.assertEqual(self.works(), [("x", "parked", None, ["sub/named"]), ("y", "open", None, ["sub/checked"])])
 
     def marketplace(self):
         copy = self.rig.top / "repository"
@@ -108,6 +147,23 @@ class ClaudeCode(Sandboxed, unittest.TestCase):
         self.assertIn("Work 1 is your parent's", end.result)
         work = self.rig.workgate("show")
         self.assertEqual((work["state"], work["files"]), ("open", ["by-child"]))
+
+    def test_work_ends_wherever_the_sandboxs_temporary_folder_is(self):
+        self.install()
+        for folder in (self.rig.top, self.rig.home / ("long" * 25)):
+            folder.mkdir(exist_ok=True)
+            self.rig.env["CLAUDE_CODE_TMPDIR"] = str(folder)
+            self.play_sandboxed("workgate start One", "./check 0 && workgate end")
+        self.assertEqual([state for _, state, _, _ in self.works()], ["ended", "ended"])
+
+    def test_a_command_that_times_out_into_the_background_is_filed_under_the_work_that_began_it(self):
+        self.install()
+        wait = "until [ -e {} ]; do sleep 0.1; done".format
+        slow = Step("Bash", {"command": f"{wait('../go')}; echo done > slow", "timeout": 500})
+        release = self.shell(f"touch ../go; {wait('slow')}")
+        self.play([self.shell("workgate start Slow"), slow, self.shell("workgate start Next"), release])
+        self.assertIn("moved to the background", slow.result)
+        self.assertEqual(self.works(), [("Slow", "parked", None, ["slow"]), ("Next", "open", None, [])])
 
     def test_a_pass_leaves_the_permission_prompt_and_only_work_commands_are_allowed(self):
         self.install()
