@@ -194,3 +194,15 @@ fn a_monitor_is_watched_until_the_notice_of_its_own_end() {
     stage.call("A", "check");
     stage.assert_files(json!({"w": ["a.txt"]}));
 }
+
+#[test]
+fn looks_that_truly_run_at_once_give_no_named_write_to_another_work() {
+    let stage = &two_sessions();
+    stage.start("C", "tests");
+    std::thread::scope(|scope| {
+        scope.spawn(|| (0..15).for_each(|n| stage.save("A", "a.txt", &format!("{n}\n"))));
+        scope.spawn(|| (0..15).for_each(|n| drop(stage.call("B", &format!("echo {n} >> b.txt")))));
+        scope.spawn(|| (0..15).for_each(|_| drop(stage.call("C", "check"))));
+    });
+    stage.assert_files(json!({"a": ["a.txt"], "b": ["b.txt"], "tests": []}));
+}

@@ -1,7 +1,7 @@
 //! Random histories in one checkout, with the journal compared to what really happened.
 //!
 //! Time is virtual: calls overlap as their durations say, but nothing waits. `HISTORY_SEED` plays
-//! other histories.
+//! other histories, though in ones so short the uncertain share strays by several points.
 
 use crate::stage::{Call, Stage, kill_hook};
 use fastrand::Rng;
@@ -156,14 +156,14 @@ impl<'s> History<'s> {
         let (payload, took, is_script) = match self.random.u32(0..90) {
             0..36 => (save(&old), 0.05, false),
             36..42 => (save(&new), 0.05, false),
-            42..46 => (line(&format!("cat {old}")), 0.1, false),
-            46..62 => (line("check"), self.between(5.0, 60.0), true),
-            62..68 => (
+            42..49 => (line(&format!("cat {old}")), 0.1, false),
+            49..65 => (line("check"), self.between(5.0, 60.0), true),
+            65..69 => (
                 line(&format!("gen {old} {new}")),
                 self.between(1.0, 15.0),
                 true,
             ),
-            68..70 => (line(&format!("prune {old}")), 2.0, true),
+            69..70 => (line(&format!("prune {old}")), 2.0, true),
             70..73 => (line(&format!("black {folder}")), 2.0, true),
             73..76 => (line(&format!("echo {serial} >> {old}")), 0.1, false),
             76..78 => (line(&format!("mv {old} {new}")), 0.1, false),
