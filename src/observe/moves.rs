@@ -5,7 +5,7 @@ use crate::model::path::ProjectPath;
 use crate::model::version::{Step, Version};
 use crate::repo::checkout::Checkout;
 use crate::repo::git::Git;
-use crate::repo::head::{Move, MoveKind, Position, Trees};
+use crate::repo::head::{Commit, Move, MoveKind, Position, Trees};
 use crate::store::{Snapshot, Survey};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -183,10 +183,32 @@ impl Journey<'_> {
         Ok(before != after && self.steps_of(path, Step { before, after })?.is_empty())
     }
 
+    /// What git made of a file by itself, if that took no conflict markers.
+    fn merged_by_git(
+        &mut self,
+        tree: Option<Commit>,
+        path: &ProjectPath,
+    ) -> Result<Option<Version>> {
+        if tree.is_none() {
+            return Ok(None);
+        }
+        let version = self.trees.version(tree, path)?;
+        let bytes = version
+            .id()
+            .and_then(|id| self.git.blob(id))
+            .unwrap_or_default();
+        let mut lines = bytes.split(|&byte| byte == b'\n');
+        Ok((!lines.any(|line| line.starts_with(b"<<<<<<<"))).then_some(version))
+    }
+
     fn steps_of(&mut self, path: &ProjectPath, seen: Step) -> Result<Vec<Step>> {
+        let merged_before = self.merged_by_git(self.from.auto_merge, path)?;
+        let merged_after = self.merged_by_git(self.to.auto_merge, path)?;
         let mut version_in = |commit| self.trees.version(commit, path);
         let mut trail = Trail::new(seen);
-        if self.from.merging.is_some() && version_in(self.from.merging)? == seen.before {
+        let was_theirs =
+            self.from.merging.is_some() && version_in(self.from.merging)? == seen.before;
+        if was_theirs || merged_before == Some(seen.before) {
             trail.move_to(version_in(self.from.head)?);
         }
         for step in &self.moves {
@@ -194,6 +216,9 @@ impl Journey<'_> {
         }
         if self.to.merging.is_some() && trail.has_been(version_in(self.to.head)?) {
             trail.explained.push(version_in(self.to.merging)?);
+        }
+        if trail.has_been(version_in(self.to.head)?) {
+            trail.explained.extend(merged_after);
         }
         if self.from.left_out != self.to.left_out {
             trail.explained.push(version_in(self.to.head)?);

@@ -22,6 +22,9 @@ pub struct Position {
     pub head: Option<Commit>,
     /// What is being merged in, while conflicts are resolved.
     pub merging: Option<Commit>,
+    /// The tree that git made of a merge or a rebase that has stopped, conflict markers and all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auto_merge: Option<Commit>,
     reflog_bytes: u64,
     /// With a reftable, all that can be known is whether any ref has changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -76,17 +79,25 @@ impl Git {
     pub fn position(&self) -> Position {
         let repository = self.repository();
         let head = repository.head_id().ok().map(|id| Commit(id.detach()));
-        let merging = platform::read_text(&self.folders.own.join("MERGE_HEAD"));
-        let merging = merging.ok().flatten().unwrap_or_default();
-        let merging = merging.lines().next().map(String::from);
+        let merging = self.first_id_in("MERGE_HEAD");
+        // A cherry-pick leaves one too, but what that brings is the call's own.
+        let has_stopped = merging.is_some() || self.folders.own.join("rebase-merge").exists();
         let reflog = self.folders.own.join("logs/HEAD").metadata();
         Position {
             head,
-            merging: merging.and_then(|hex| hex.try_into().ok()),
+            merging,
+            auto_merge: has_stopped
+                .then(|| self.first_id_in("AUTO_MERGE"))
+                .flatten(),
             reflog_bytes: reflog.map_or(0, |file| file.len()),
             reftable_stamp: self.reftable_stamp(),
             left_out: self.left_out(),
         }
+    }
+
+    fn first_id_in(&self, file: &str) -> Option<Commit> {
+        let text = platform::read_text(&self.folders.own.join(file)).ok()??;
+        text.lines().next()?.to_owned().try_into().ok()
     }
 
     fn reftable_stamp(&self) -> Option<u64> {
@@ -242,7 +253,7 @@ impl<'g> Trees<'g> {
             return Ok(None);
         };
         if !self.roots.contains_key(&commit) {
-            let root = self.repository.find_commit(commit.0)?.tree_id()?.detach();
+            let root = self.repository.find_object(commit.0)?.peel_to_tree()?.id;
             self.roots.insert(commit, root);
         }
         Ok(self.roots.get(&commit).copied())

@@ -7,7 +7,9 @@ use serde_json::json;
 const DIVERGED: &str = "git switch -qc other && sed -i 1s/.*/theirs/ b.txt && gen theirs \
     && git add -A && git commit -qm other && git switch -q main \
     && gen src/c.txt && git commit -qam main && git remote add origin .";
-const CONFLICTING: &str = "sed -i 1s/.*/ours/ b.txt && git commit -qam ours";
+/// Both sides go on to change `b.txt` so that it conflicts, and `a.txt` so that git can merge it.
+const CONFLICTING: &str = "git switch -q other && gen a.txt && git commit -qam more \
+    && git switch -q main && sed -i 1s/.*/ours/ a.txt b.txt && git commit -qam ours";
 
 fn diverged(then: &str) -> Stage {
     Stage::working(&format!("{DIVERGED} && {then}"))
@@ -106,6 +108,7 @@ fn of_a_merge_with_conflicts_only_the_resolution_is_the_works() {
 fn of_a_rebase_with_conflicts_only_the_resolution_is_the_works() {
     let stage = diverged(CONFLICTING);
     assert!(stage.attempt("A", "git rebase other").has_failed);
+    stage.assert_files(json!({"w": ["b.txt"]}));
     stage.call("A", "git rebase --abort");
     stage.assert_files(json!({"w": []}));
 
