@@ -149,6 +149,9 @@ impl Harness for ClaudeCode {
 
 /// The ids alone, since a subagent's result may mention a task that goes on.
 fn ended_tasks(prompt: &str) -> String {
+    if !prompt.contains("<task-id>") {
+        return prompt.into();
+    }
     let ended = prompt.split("<task-id>").skip(1).filter_map(|notice| {
         let (id, rest) = notice.split_once("</task-id>")?;
         // A monitor also announces each line that it prints. The last may come with its end.

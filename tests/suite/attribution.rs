@@ -87,7 +87,7 @@ fn a_command_in_the_background_claims_only_what_it_names() {
     let call = call.finish_with(json!({"backgroundTaskId": "b1"}));
     stage.person("gen a.txt");
     call.run();
-    let prompt = "<task-notification><task-id>b1</task-id></task-notification>";
+    let prompt = "<task-notification>b1 completed</task-notification>";
     stage.announce("A", "UserPromptSubmit", json!({"prompt": prompt}));
     stage.assert_files(json!({"w": ["report"]}));
 }
