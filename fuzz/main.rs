@@ -4,8 +4,9 @@
 use std::sync::LazyLock;
 use workgate::classify::action::Surroundings;
 use workgate::classify::options::Options;
-use workgate::classify::{Context, Step, classify, patch, programs};
+use workgate::classify::{Context, classify, patch, programs};
 use workgate::model::call::Tool;
+use workgate::model::effects::Step;
 use workgate::model::text::TextRef;
 
 static TARGET: LazyLock<fn(&str)> =
