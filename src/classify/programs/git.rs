@@ -209,7 +209,7 @@ fn remove_or_move(call: &Invocation) -> Vec<Action> {
             .map(|&source| copy_tree_into(*destination, source));
         return copies.chain(with_paths(Kind::Remove, sources)).collect();
     }
-    // It touches only tracked files, so `git rm -r .` leaves the ignored state.
+    // It touches only tracked files, so `git rm -r .` does not remove the folder itself.
     let takes_whole_folder = paths.iter().any(|path| path.names().next().is_none());
     if takes_whole_folder {
         with_paths(Kind::Tree, paths)
