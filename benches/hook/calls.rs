@@ -1,0 +1,82 @@
+//! Single calls in a small project, beside the released build.
+
+use crate::Programs;
+use crate::project::Project;
+use crate::timing::{heading, medians, ms, ms_beside, row};
+use serde_json::{Value, json};
+
+const READ: &str = "git log --oneline | grep -i fix | head -5";
+const WRITE: &str = "sed -i 's/a/b/' src/main.rs";
+const PYTHON: &str = r#"python3 -c 'import json; print(json.load(open("a.json")))'"#;
+
+struct Pair {
+    ours: Project,
+    released: Project,
+}
+
+pub fn run(programs: &Programs) {
+    let pair = Pair {
+        ours: Project::new(&programs.workgate, 100),
+        released: Project::new(&programs.released, 100),
+    };
+    heading(&["Call", "/bin/true", "Released", "workgate", "Peak memory"]);
+    pair.one_hook("read", 1000, "{}", |it| it.bash("idle", READ));
+    pair.one_hook("refusal", 1000, "deny", |it| it.bash("idle", WRITE));
+    pair.one_hook("inline Python", 500, "{}", |it| it.bash("idle", PYTHON));
+    pair.edits();
+    for megabytes in [1, 10] {
+        let line = "    let total = items.iter().map(\"price\").sum();\n";
+        let text = line.repeat(megabytes * 20_000);
+        let input = json!({"file_path": "big", "content": text});
+        let write = |it: &Project| it.call("idle", "Write", input.clone());
+        pair.one_hook(&format!("{megabytes} MB Write"), 40, "to big", write);
+        let heredoc = |it: &Project| it.bash("idle", &format!("cat > big <<'EOF'\n{text}EOF"));
+        pair.one_hook(&format!("{megabytes} MB heredoc"), 40, "to big", heredoc);
+    }
+    if !programs.peers.is_empty() {
+        println!();
+        peers(&pair.ours, &programs.peers);
+    }
+}
+
+impl Pair {
+    fn one_hook(&self, name: &str, rounds: usize, answer: &str, call: impl Fn(&Project) -> Value) {
+        let memory = self.ours.peak_megabytes(&call(&self.ours));
+        let trial = |project: &Project| project.hook(&call(project)).saying(answer);
+        self.compare(name, rounds, &format!("{memory:.1} MB"), trial);
+    }
+
+    fn edits(&self) {
+        for project in [&self.ours, &self.released] {
+            project.declare("working", "workgate start Benchmark --scope 'src/**'");
+        }
+        let lines = "let total = price * count;\n".repeat(380);
+        self.compare("both hooks of an edit to 10 KB", 500, "", |project| {
+            let text = format!("// {}\n{lines}", project.serial());
+            project.edit("working", "src/main.rs", &text)
+        });
+        let shown = self.ours.workgate(&["show", "1"]);
+        shown.saying("src/main.rs");
+    }
+
+    fn compare(&self, name: &str, rounds: usize, memory: &str, trial: impl Fn(&Project) -> f64) {
+        let nothing = || self.ours.run(&["/bin/true"], "").time;
+        let (released, ours) = (|| trial(&self.released), || trial(&self.ours));
+        let [nothing, released, ours] = medians(rounds, [&nothing, &released, &ours]);
+        let ours = ms_beside(ours, released);
+        row(&[name, &ms(nothing), &ms(released), &ours, memory]);
+    }
+}
+
+fn peers(project: &Project, peers: &[Vec<String>]) {
+    heading(&["Peer, on the read", "workgate", "The peer"]);
+    let call = project.bash("idle", READ);
+    for peer in peers {
+        let argv: Vec<&str> = peer.iter().map(String::as_str).collect();
+        let ours = || project.hook(&call).saying("{}");
+        let theirs = || project.run(&argv, &call.to_string()).time;
+        let [ours, theirs] = medians(100, [&ours, &theirs]);
+        let name = argv[0].rsplit('/').next().unwrap();
+        row(&[name, &ms(ours), &ms_beside(theirs, ours)]);
+    }
+}

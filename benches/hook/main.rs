@@ -1,0 +1,47 @@
+//! Whole-process time and memory, as Markdown tables. Use `benches/run`.
+
+mod calls;
+mod journal;
+mod looks;
+mod project;
+mod timing;
+
+use std::path::PathBuf;
+
+pub struct Programs {
+    pub workgate: PathBuf,
+    /// The build to compare with.
+    pub released: PathBuf,
+    /// Other hooks, each with its arguments.
+    pub peers: Vec<Vec<String>>,
+}
+
+type Group = (&'static str, fn(&Programs));
+
+const GROUPS: [Group; 4] = [
+    ("calls", calls::run),
+    ("looks", looks::run),
+    ("floods", looks::run_floods),
+    ("journal", journal::run),
+];
+
+fn main() {
+    let args: Vec<String> = std::env::args().filter(|arg| arg != "--bench").collect();
+    let [_, workgate, released, rest @ ..] = &args[..] else {
+        return println!("use benches/run");
+    };
+    let is_group = |arg: &&String| GROUPS.iter().any(|(name, _)| name == arg);
+    let (groups, peers): (Vec<_>, Vec<_>) = rest.iter().partition(is_group);
+    let split = |peer: &String| shell_words::split(peer).unwrap();
+    let programs = Programs {
+        workgate: workgate.into(),
+        released: released.into(),
+        peers: peers.into_iter().map(split).collect(),
+    };
+    for (name, run) in GROUPS {
+        if groups.is_empty() || groups.iter().any(|wanted| *wanted == name) {
+            run(&programs);
+            println!();
+        }
+    }
+}
