@@ -15,6 +15,7 @@ Examples:
   workgate start \"Fix the login redirect\"   open work, so that writes pass
   workgate end \"Fixed, with a test\"         close it
   workgate log src/auth.rs                  the work that changed a file
+  workgate diff 3                           what work 3 changed, and nobody else
   workgate explain 'sed -i s/a/b/ x.py'     what the hook would decide, and why";
 
 /// A gate for coding agents: reading is free; a write needs declared work, and is filed under it.
@@ -82,6 +83,20 @@ pub enum Command {
         markdown: bool,
         #[command(flatten)]
         format: Format,
+    },
+    /// Print one work's change and nobody else's, as a patch that `git apply` takes
+    #[command(
+        after_help = "Examples:\n  workgate diff 12 --stat\n  workgate diff 12 -- src/auth.rs"
+    )]
+    Diff {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// Only count each file's added and removed lines
+        #[arg(long)]
+        stat: bool,
+        /// Only these files and folders
+        #[arg(last = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
     },
     /// Say what the hook would decide, and why; changes nothing
     #[command(
@@ -202,6 +217,16 @@ pub struct Format {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Chosen {
+    /// The work's number: by default the active one, or else the latest
+    #[arg(value_name = "N")]
+    pub id: Option<u64>,
+    /// Take in the changes that may be another work's
+    #[arg(long)]
+    pub uncertain: bool,
 }
 
 #[derive(clap::Args)]

@@ -1,12 +1,15 @@
 //! Arguments and printing.
 
 mod args;
+mod diff;
 mod explain;
 mod hook;
 mod log;
 mod markdown;
 mod output;
+mod pager;
 mod paths;
+mod pick;
 mod place;
 mod setup;
 mod show;
@@ -15,7 +18,6 @@ mod work;
 
 use crate::harness;
 use crate::model::wording::printable;
-use crate::model::work::WorkId;
 use anyhow::Result;
 use args::{Args, Command};
 use clap::CommandFactory;
@@ -73,6 +75,13 @@ fn run(args: Args) -> Result<u8> {
             return Ok(hook::run(harness, &place));
         }
         Command::Doctor(format) => return setup::doctor(&place, format),
+        Command::Diff {
+            chosen,
+            stat,
+            paths,
+        } => {
+            return diff::diff(&place, &chosen, stat, &paths).map(|()| SUCCESS);
+        }
         Command::Work(command) => work::run(&place, &command.into())?,
         Command::Off { duration } => work::off(&place, duration)?,
         Command::On => work::on(&place)?,
@@ -82,7 +91,7 @@ fn run(args: Args) -> Result<u8> {
             id,
             markdown,
             format,
-        } => show::show(&place, id.map(WorkId), markdown, format)?,
+        } => show::show(&place, id, markdown, format)?,
         Command::Explain { command, format } => explain::explain(&place, command, format)?,
         Command::Init(options) => setup::init(&place, &options)?,
         Command::Uninstall(options) => setup::uninstall(&place, &options)?,

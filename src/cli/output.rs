@@ -15,15 +15,20 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
+pub const CALM: Style = AnsiColor::Cyan.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 
-/// Colour is dropped unless this is a terminal and NO_COLOR is unset.
 pub fn print(text: &str) -> Result<()> {
+    print_bytes(&rendered(text)?)
+}
+
+/// Colour is dropped unless this is a terminal and NO_COLOR is unset.
+pub fn rendered(text: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let colour = anstream::AutoStream::choice(&io::stdout());
     let mut stream = anstream::AutoStream::new(&mut bytes, colour);
     writeln!(stream, "{}", text.trim_end_matches('\n'))?;
-    print_bytes(&bytes)
+    Ok(bytes)
 }
 
 /// A closed pipe is no error.
@@ -60,7 +65,17 @@ pub fn json(value: &impl serde::Serialize) -> Result<String> {
 }
 
 pub fn paint(style: Style, text: &str) -> String {
+    if text.is_empty() {
+        return String::new();
+    }
     format!("{style}{}{style:#}", printable(text))
+}
+
+/// For a line of a file, whose tabs are its indentation.
+pub fn paint_source(style: Style, line: &[u8]) -> String {
+    let line = String::from_utf8_lossy(line);
+    let parts: Vec<String> = line.split('\t').map(printable).collect();
+    format!("{style}{}{style:#}", parts.join("\t"))
 }
 
 pub type Cell = (Style, String);

@@ -3,18 +3,18 @@
 use super::args::Format;
 use super::markdown;
 use super::output::{self, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, local_time, paint, table};
+use super::pick;
 use super::place::Place;
 use crate::model::wording::counted;
-use crate::model::work::WorkId;
-use crate::review::{Change, Journal, Work};
+use crate::review::{Change, Work};
 use crate::store::{Event, Life, Shape, State};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-pub fn show(place: &Place, id: Option<WorkId>, markdown: bool, format: Format) -> Result<String> {
+pub fn show(place: &Place, id: Option<u64>, markdown: bool, format: Format) -> Result<String> {
     place.reading(&place.project_with_journal()?, |journal| {
-        let work = journal.work(id.map_or_else(|| default_work(place, journal), Ok)?)?;
+        let work = pick::work(place, journal, id)?;
         if markdown {
             Ok(markdown::of(&work))
         } else if format.json {
@@ -23,18 +23,6 @@ pub fn show(place: &Place, id: Option<WorkId>, markdown: bool, format: Format) -
             Ok(as_text(&work, &journal.project.root))
         }
     })
-}
-
-/// The session's active work, or else the latest.
-fn default_work(place: &Place, journal: &Journal) -> Result<WorkId> {
-    let store = journal.store;
-    let session = place
-        .session(store, |_| false)
-        .and_then(|id| store.session(&id));
-    match session.ok().and_then(|session| session.work) {
-        Some(active) => Ok(active.id),
-        None => store.work_ids()?.pop().context("the journal is empty"),
-    }
 }
 
 pub fn state(state: State) -> Cell {

@@ -23,7 +23,7 @@ pub enum Mode {
     Link,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum WhyUnread {
     Ignored,
     TooLarge,
@@ -43,6 +43,26 @@ pub struct Stamp(pub u64);
 pub struct Step {
     pub before: Version,
     pub after: Version,
+}
+
+impl Step {
+    /// Adds it to a file's steps, as part of the last if it goes on from there.
+    pub fn join_to(mut self, runs: &mut Vec<Step>) {
+        // A hook that was killed may have filed a step that the next look found again.
+        if runs.last() == Some(&self) {
+            return;
+        }
+        if let Some(run) = runs.pop_if(|run| run.after == self.before) {
+            self.before = run.before;
+        }
+        if self.before != self.after {
+            runs.push(self);
+        }
+    }
+
+    pub fn is_ignored(self) -> bool {
+        self.before.is_ignored() || self.after.is_ignored()
+    }
 }
 
 impl Version {

@@ -39,7 +39,7 @@ pub fn explain(
         let mut journey = Journey {
             git: &git,
             moves: git.moves(&from, &to, since),
-            trees: Trees::new(&git),
+            trees: Trees::new(git.clone()),
             from,
             to,
         };
@@ -152,7 +152,7 @@ struct Journey<'g> {
     from: Position,
     to: Position,
     moves: Vec<Move>,
-    trees: Trees<'g>,
+    trees: Trees,
 }
 
 impl Journey<'_> {

@@ -12,6 +12,7 @@ pub mod worker;
 pub use files::{move_if_absent, open_to_read, read_text};
 pub use system::access::*;
 pub use system::files::*;
+pub use system::shell::shell_command;
 pub use system::start::arguments;
 pub use system::stat::{FileKind, Stat};
 pub use user::*;

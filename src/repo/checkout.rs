@@ -3,6 +3,7 @@
 //! That is the checkout's own, a submodule or a nested repository. Each is opened when needed.
 
 use super::git::Git;
+use super::head::{Position, Trees};
 use super::layout::GitFolders;
 use super::rules::{self, Conversion, Ignores};
 use crate::model::path::ProjectPath;
@@ -31,6 +32,7 @@ struct Repository {
     hash: gix::hash::Kind,
     ignores: Option<Ignores>,
     conversion: Option<Conversion>,
+    head: Option<(Position, Trees)>,
 }
 
 impl Repository {
@@ -41,6 +43,7 @@ impl Repository {
             hash: hash.unwrap_or(gix::hash::Kind::Sha1),
             ignores: None,
             conversion: None,
+            head: None,
         }
     }
 }
@@ -179,6 +182,22 @@ impl Checkout {
 
     pub fn content_id(&mut self, path: &ProjectPath, bytes: &[u8]) -> Result<ContentId> {
         rules::content_id(self.repository_of(path)?.hash, bytes)
+    }
+
+    /// The file's version in HEAD. `None` outside git.
+    ///
+    /// A reftable cannot be read here, so with one, what is staged counts as committed.
+    pub fn committed(&mut self, path: &ProjectPath) -> Result<Option<Version>> {
+        let repository = self.repository_of(path)?;
+        let Some(git) = &repository.git else {
+            return Ok(None);
+        };
+        let open = || (git.position(), Trees::new(git.clone()));
+        let (position, trees) = repository.head.get_or_insert_with(open);
+        if position.is_in_reftable() {
+            return git.staged(path).map(Some);
+        }
+        trees.version(position.head, path).map(Some)
     }
 
     /// Reads a file that is not ignored, and has just been found with this `stat`.

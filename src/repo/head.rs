@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{Read, Seek, SeekFrom};
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// How the reflog's messages begin, for a commit that brings a change of its own.
 const AUTHORING: [&str; 4] = ["commit", "cherry-pick", "revert", "am:"];
@@ -184,18 +185,18 @@ fn kind_of(message: &[u8]) -> MoveKind {
 type Tree = BTreeMap<Vec<u8>, (EntryMode, ObjectId)>;
 
 /// Looks files up in commits, reading each tree once.
-pub struct Trees<'g> {
-    git: &'g Git,
+pub struct Trees {
+    git: Arc<Git>,
     repository: gix::Repository,
     roots: HashMap<Commit, ObjectId>,
     trees: HashMap<ObjectId, Rc<Tree>>,
 }
 
-impl<'g> Trees<'g> {
-    pub fn new(git: &'g Git) -> Self {
+impl Trees {
+    pub fn new(git: Arc<Git>) -> Self {
         Self {
-            git,
             repository: git.repository(),
+            git,
             roots: HashMap::new(),
             trees: HashMap::new(),
         }

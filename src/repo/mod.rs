@@ -9,5 +9,6 @@ pub mod guard;
 pub mod head;
 pub mod layout;
 pub mod locate;
+pub mod program;
 pub mod project;
 pub mod rules;

@@ -1,12 +1,15 @@
 //! Getting the contents of a version back, from wherever they still are.
 
 use crate::model::path::ProjectPath;
-use crate::model::version::{Mode, Version, WhyUnread};
+use crate::model::version::{ContentId, Mode, Version, WhyUnread};
 use crate::platform::Stat;
 use crate::repo::checkout::Checkout;
+use crate::repo::project::Project;
+use crate::repo::rules::content_id;
 use crate::store::Store;
 use std::cell::{RefCell, RefMut};
 use std::collections::HashMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// A file as git would store it.
@@ -16,8 +19,14 @@ pub struct Blob {
     pub bytes: Vec<u8>,
 }
 
+impl Blob {
+    pub fn id(&self, hash: gix::hash::Kind) -> anyhow::Result<ContentId> {
+        content_id(hash, &self.bytes)
+    }
+}
+
 /// Why contents cannot be had.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Missing {
     /// Only the name was recorded: in format 1, or with no look after the call.
     NotRecorded,
@@ -26,32 +35,55 @@ pub enum Missing {
     Gone,
 }
 
+impl fmt::Display for Missing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotRecorded => "recorded by name only, with no contents",
+            Self::Unread(WhyUnread::Ignored) => "ignored, so no contents were kept",
+            Self::Unread(WhyUnread::TooLarge) => "over 4 MiB, so no contents were kept",
+            Self::Unread(WhyUnread::Filtered) => "filtered by git, so no contents were kept",
+            Self::Unread(WhyUnread::Late) => "not read in time, so no contents were kept",
+            Self::Unread(WhyUnread::Unreadable) => "unreadable, so no contents were kept",
+            Self::Gone => "the contents are gone (see `keep` in the config)",
+        })
+    }
+}
+
 pub struct Contents<'a> {
     store: &'a Store,
-    /// Shares its objects with a worktree that has been removed.
-    fallback: &'a Path,
+    project: &'a Project,
+    /// Whether each recorded worktree is still one of the project's.
+    worktrees: RefCell<HashMap<String, bool>>,
     checkouts: RefCell<HashMap<PathBuf, Checkout>>,
 }
 
 impl<'a> Contents<'a> {
-    pub fn new(store: &'a Store, fallback: &'a Path) -> Self {
+    pub fn new(store: &'a Store, project: &'a Project) -> Self {
         Self {
             store,
-            fallback,
+            project,
+            worktrees: RefCell::default(),
             checkouts: RefCell::default(),
         }
     }
 
-    /// The worktree, or if it is gone, the checkout that the command runs in.
+    /// Where a recorded worktree's files are now. If it was removed, or the project was moved or
+    /// copied, that is the checkout in which the command runs.
+    pub fn worktree<'w>(&'w self, recorded: &'w str) -> &'w Path {
+        let path = Path::new(recorded);
+        let is_ours = || path.is_dir() && self.project.checkout_of(path) == Some(path);
+        let mut known = self.worktrees.borrow_mut();
+        if *known.entry(recorded.into()).or_insert_with(is_ours) {
+            path
+        } else {
+            &self.project.checkout
+        }
+    }
+
     pub fn checkout(&self, worktree: &Path) -> RefMut<'_, Checkout> {
         RefMut::map(self.checkouts.borrow_mut(), |checkouts| {
-            checkouts.entry(worktree.into()).or_insert_with(|| {
-                Checkout::new(if worktree.is_dir() {
-                    worktree
-                } else {
-                    self.fallback
-                })
-            })
+            let checkout = checkouts.entry(worktree.into());
+            checkout.or_insert_with(|| Checkout::new(worktree))
         })
     }
 

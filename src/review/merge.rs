@@ -117,10 +117,19 @@ fn merge_lines(
     let mut merged = Vec::new();
     let mut next = 0;
     for (replaced, text) in edits {
-        merged.extend(base_lines[next..replaced.start].concat());
-        merged.extend(text);
+        add_lines(&mut merged, &base_lines[next..replaced.start].concat())?;
+        add_lines(&mut merged, &text)?;
         next = replaced.end;
     }
-    merged.extend(base_lines[next..].concat());
+    add_lines(&mut merged, &base_lines[next..].concat())?;
     Ok(merged)
+}
+
+/// Nothing can follow a line that has no newline.
+fn add_lines(merged: &mut Vec<u8>, lines: &[u8]) -> Result<(), Conflict> {
+    if !lines.is_empty() && merged.last().is_some_and(|&last| last != b'\n') {
+        return Err(Conflict);
+    }
+    merged.extend(lines);
+    Ok(())
 }

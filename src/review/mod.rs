@@ -1,9 +1,15 @@
 //! Reading the record back: each work's net change, apart from everyone else's.
 
 mod contents;
+mod diff;
+mod edit;
 mod merge;
 mod net;
+pub mod patch;
+mod selection;
 mod work;
 
+pub use diff::{Diff, FileDiff};
 pub use merge::hunks;
+pub use selection::{Choice, Remarks};
 pub use work::{Change, Journal, Work};

@@ -1,10 +1,11 @@
 //! A work's net change to each file: its steps, joined, with what others did in between left out.
 
-use super::contents::{Blob, Contents, Missing};
-use super::merge::{self, Touching};
+use super::contents::{Contents, Missing};
+use super::edit::Edit;
+use super::merge::Touching;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Step, Version};
-use crate::store::{Filing, Shape};
+use crate::store::{Filing, Shape, Written};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -13,71 +14,66 @@ use std::path::Path;
 pub struct Trace<'f> {
     pub worktree: &'f Path,
     pub path: &'f ProjectPath,
-    /// Each is a series of the work's steps with nobody else's in between.
-    pub runs: Vec<Step>,
+    pub steps: Vec<Step>,
     /// Some write is known only by the file's name.
     pub has_unrecorded: bool,
 }
 
-/// From one state of a file to another. `None` is a file that is not there.
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub before: Option<Blob>,
-    pub after: Option<Blob>,
-}
-
+/// Which of a work's changes to take.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Certainty {
     Certain,
     Uncertain,
+    Any,
+}
+
+impl Certainty {
+    fn takes(self, written: &Written) -> bool {
+        match self {
+            Self::Certain => !written.uncertain,
+            Self::Uncertain => written.uncertain,
+            Self::Any => true,
+        }
+    }
 }
 
 /// By path. `filings` come oldest first.
-pub fn traces(filings: &[Filing], certainty: Certainty) -> Vec<Trace<'_>> {
+pub fn traces<'f>(
+    filings: &'f [Filing],
+    certainty: Certainty,
+    contents: &'f Contents,
+) -> Vec<Trace<'f>> {
     let mut traces = BTreeMap::new();
     for filing in filings {
-        for written in filing.writes.iter().filter(|it| it.shape == Shape::Path) {
-            let unwanted = if written.uncertain {
-                Certainty::Certain
-            } else {
-                Certainty::Uncertain
-            };
-            if certainty == unwanted {
-                continue;
-            }
-            let trace = traces.entry((&written.path, &filing.worktree));
-            let trace = trace.or_insert_with(|| Trace {
-                worktree: Path::new(&filing.worktree),
-                path: &written.path,
-                runs: Vec::new(),
+        let worktree = contents.worktree(&filing.worktree);
+        let is_wanted = |it: &&Written| it.shape == Shape::Path && certainty.takes(it);
+        for Written { path, step, .. } in filing.writes.iter().filter(is_wanted) {
+            let trace = traces.entry((path, worktree)).or_insert_with(|| Trace {
+                worktree,
+                path,
+                steps: Vec::new(),
                 has_unrecorded: false,
             });
-            match written.step {
-                Some(step) => trace.add(step),
-                None => trace.has_unrecorded = true,
-            }
+            trace.has_unrecorded |= step.is_none();
+            trace.steps.extend(*step);
         }
     }
     traces.into_values().collect()
 }
 
 impl Trace<'_> {
-    fn add(&mut self, mut step: Step) {
-        // A hook that was killed may have filed a step that the next look found again.
-        if self.runs.last() == Some(&step) {
-            return;
+    /// Each is a series of the work's steps with nobody else's in between.
+    pub fn runs(&self) -> Vec<Step> {
+        let mut runs = Vec::new();
+        for step in &self.steps {
+            step.join_to(&mut runs);
         }
-        if let Some(run) = self.runs.pop_if(|run| run.after == step.before) {
-            step.before = run.before;
-        }
-        if step.before != step.after {
-            self.runs.push(step);
-        }
+        runs
     }
 
     /// Whether anything is left of it. What the work put back, or made and removed, is not.
     pub fn is_net_change(&self, contents: &Contents) -> bool {
-        let (first, last) = match &self.runs[..] {
+        let (first, last) = match self.runs()[..] {
             _ if self.has_unrecorded => return true,
             [] => return false,
             [_] => return true,
@@ -97,23 +93,31 @@ impl Trace<'_> {
         if self.has_unrecorded {
             return Err(Missing::NotRecorded);
         }
-        let get = |version| contents.get(self.worktree, self.path, version);
-        let mut edits: Vec<Edit> = Vec::new();
-        for run in &self.runs {
-            let (mut before, after) = (get(run.before)?, get(run.after)?);
-            // The earlier edit joins this one if it can be taken out of what this one found.
-            while let Some(earlier) = edits.last() {
-                let (from, to) = (earlier.after.as_ref(), earlier.before.as_ref());
-                let Ok(without) = merge::merge(from, to, before.as_ref(), Touching::Merge) else {
-                    break;
-                };
-                before = without;
-                edits.pop();
-            }
-            if before != after {
-                edits.push(Edit { before, after });
-            }
+        let mut edits = Vec::new();
+        for run in self.runs() {
+            join(self.edit_of(run, contents)?, &mut edits);
         }
         Ok(edits)
+    }
+
+    pub fn edit_of(&self, step: Step, contents: &Contents) -> Result<Edit, Missing> {
+        Ok(Edit {
+            before: contents.get(self.worktree, self.path, step.before)?,
+            after: contents.get(self.worktree, self.path, step.after)?,
+        })
+    }
+}
+
+/// An earlier edit becomes part of this one if it can be taken out of what this one found.
+pub fn join(mut edit: Edit, earlier: &mut Vec<Edit>) {
+    while let Some(last) = earlier.last() {
+        let Ok(without) = last.take_from(edit.before.as_ref(), Touching::Merge) else {
+            break;
+        };
+        edit.before = without;
+        earlier.pop();
+    }
+    if edit.before != edit.after {
+        earlier.push(edit);
     }
 }

@@ -99,7 +99,7 @@ impl<'a> Journal<'a> {
             store,
             project,
             config,
-            contents: Contents::new(store, &project.checkout),
+            contents: Contents::new(store, project),
             held,
         })
     }
@@ -130,7 +130,7 @@ impl<'a> Journal<'a> {
     }
 
     fn net_paths(&self, filings: &[Filing], certainty: Certainty) -> BTreeSet<ProjectPath> {
-        let traces = net::traces(filings, certainty).into_iter();
+        let traces = net::traces(filings, certainty, &self.contents).into_iter();
         let changed = traces.filter(|trace| trace.is_net_change(&self.contents));
         changed.map(|trace| trace.path.clone()).collect()
     }

@@ -5,6 +5,7 @@ mod attribution;
 mod commands;
 mod config;
 mod contents;
+mod diff;
 mod faults;
 mod gate;
 mod git_moves;

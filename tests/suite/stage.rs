@@ -181,6 +181,56 @@ impl Stage {
         self.begin(self.saving(session, path, text)).run().finish();
     }
 
+    /// Replaces the line that reads `old`, with a file tool.
+    #[track_caller]
+    pub fn edit(&self, session: &str, path: &str, old: &str, new: &str) -> String {
+        let text = replaced(&self.read(path), &[(old, new)]);
+        let call = self.begin(self.saving(session, path, &text));
+        call.run().finish().told
+    }
+
+    /// Works 1 and 2, `top` in session `A` and `bottom` in `B`, have taken turns on `a.txt`.
+    pub fn sharing_a_file() -> Self {
+        let stage = Self::new();
+        stage.start("A", "top");
+        stage.start("B", "bottom");
+        stage.edit("A", "a.txt", "2", "two");
+        stage.edit("B", "a.txt", "7", "seven");
+        stage.edit("A", "a.txt", "4", "four");
+        stage
+    }
+
+    /// Work 1 has made every kind of change that git knows.
+    pub fn with_every_kind_of_change() -> Self {
+        let stage = Self::working(
+            r"printf '\0old' > old.bin; ln -s a.txt link; ln -s a.txt was-link; seq 5 > was-file
+              : > empty; printf 'no end' > open; mkdir was-folder; seq 6 > was-folder/f; seq 7 > to-folder
+              git add -A && git commit -qm more",
+        );
+        stage.program(
+            "upheaval",
+            r#"set -e; seq 9999 | gzip > new.bin; printf '\0new' > old.bin; chmod +x a.txt; rm empty
+               mkdir -p deep/er; mv b.txt deep/er/moved.txt; ln -sf open link; echo ' now' >> open
+               rm was-link was-file; echo file > was-link; ln -s nowhere was-file; : > new-empty
+               rm -r was-folder to-folder; echo x > was-folder; mkdir to-folder; echo y > to-folder/f
+               sed -i '1d;9s/$/x/;30d' src/c.txt
+               for name in 'a b' 'é "q"' -dash 'st*r' "$(printf 'new\nline\377')"; do printf -- "-- $name" > "./$name"; done"#,
+        );
+        stage.call("A", "upheaval");
+        stage
+    }
+
+    /// The hash of the working tree, as git would commit it.
+    pub fn tree(&self) -> String {
+        self.person("export GIT_INDEX_FILE=$(mktemp -u); git add -A && git write-tree")
+    }
+
+    /// What a person sees of a line on a terminal.
+    pub fn on_terminal(&self, line: &str) -> String {
+        let line = shell_words::quote(line);
+        self.person(&format!("TERM=xterm script -qec {line} /dev/null"))
+    }
+
     #[track_caller]
     pub fn works(&self) -> Vec<Value> {
         serde_json::from_str(&self.person("workgate log --json")).unwrap()
@@ -278,6 +328,22 @@ impl<'s> Call<'s> {
         self.told += told(&self.stage.send(&self.report(response)));
         self
     }
+}
+
+/// The lines that each file of a stage begins with, and some of them replaced.
+pub fn numbers(changes: &[(&str, &str)]) -> String {
+    let lines = (1..=30).map(|number| format!("{number}\n"));
+    replaced(&lines.collect::<String>(), changes)
+}
+
+#[track_caller]
+fn replaced(text: &str, changes: &[(&str, &str)]) -> String {
+    let mut lines: Vec<&str> = text.lines().collect();
+    for (old, new) in changes {
+        let at = lines.iter().position(|line| line == old).unwrap();
+        lines[at] = new;
+    }
+    lines.join("\n") + "\n"
 }
 
 /// Starts the hook on a payload, and kills it after that long.

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod files;
+pub mod shell;
 pub mod stack;
 pub mod start;
 pub mod stat;

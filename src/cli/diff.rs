@@ -1,0 +1,98 @@
+//! `workgate diff`.
+
+use super::args::Chosen;
+use super::output::{self, BAD, BOLD, CALM, Cell, DIM, GOOD, PLAIN, paint_source, table};
+use super::paths::from_root;
+use super::place::Place;
+use super::{pager, pick};
+use crate::model::wording::{counted, first_few};
+use crate::review::patch::{Line, LineKind, patch};
+use crate::review::{Choice, Diff, FileDiff};
+use anyhow::Result;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+pub fn diff(place: &Place, chosen: &Chosen, stat: bool, paths: &[PathBuf]) -> Result<()> {
+    let project = place.project_with_journal()?;
+    let paths = paths.iter().map(|path| from_root(path, &project));
+    let choice = Choice {
+        with_uncertain: chosen.uncertain,
+        paths: paths.collect::<Result<_>>()?,
+    };
+    place.reading(&project, |journal| {
+        let work = pick::work(place, journal, chosen.id)?;
+        let mut selection = journal.select(&work, &choice);
+        let diff = journal.diff(&mut selection)?;
+        if diff.files.is_empty() {
+            output::warn(&format!("work {} has no change to show", work.life.id));
+        } else if stat {
+            output::print(&summary(&diff))?;
+        } else {
+            print_patch(&patch(&diff)?, &project.checkout)?;
+            warn_of_pieces(&diff);
+        }
+        pick::warn_of(&selection.left_out);
+        Ok(())
+    })
+}
+
+/// Only a terminal gets it changed in any way.
+fn print_patch(lines: &[Line], folder: &Path) -> Result<()> {
+    if io::stdout().is_terminal() {
+        let shown = lines.iter().filter_map(painted);
+        return pager::page(&shown.collect::<Vec<_>>().join("\n"), folder);
+    }
+    let mut bytes = Vec::new();
+    for line in lines {
+        bytes.extend(&line.text);
+        bytes.push(b'\n');
+    }
+    output::print_bytes(&bytes)
+}
+
+fn painted(line: &Line) -> Option<String> {
+    let style = match line.kind {
+        LineKind::Header => BOLD,
+        LineKind::Place => CALM,
+        LineKind::Context => PLAIN,
+        LineKind::Removed => BAD,
+        LineKind::Added => GOOD,
+        LineKind::Encoded => return None,
+    };
+    Some(paint_source(style, &line.text))
+}
+
+fn warn_of_pieces(diff: &Diff) {
+    let in_pieces = diff.files.iter().filter(|file| file.edits.len() > 1);
+    let paths: Vec<_> = in_pieces.map(|file| &file.path).collect();
+    if !paths.is_empty() {
+        let paths = first_few(&paths);
+        output::warn(&format!(
+            "{paths}: shown in several pieces, as others changed the same lines in between"
+        ));
+    }
+}
+
+fn summary(diff: &Diff) -> String {
+    let row = |file: &FileDiff| [vec![(PLAIN, file.path.to_string())], size_of(file)].concat();
+    let rows: Vec<_> = diff.files.iter().map(row).collect();
+    let (mut added, mut removed) = (0, 0);
+    for counts in diff.files.iter().filter_map(FileDiff::line_counts) {
+        added += counts.added;
+        removed += counts.removed;
+    }
+    let files = counted(diff.files.len(), "file");
+    format!("{}{files}, +{added} -{removed}", table("", &rows))
+}
+
+/// The lines that are added, and those that are removed.
+pub fn size_of(file: &FileDiff) -> Vec<Cell> {
+    match (&file.moved_from, file.line_counts()) {
+        (Some(from), _) => vec![(DIM, "moved".into()), (DIM, format!("from {from}"))],
+        (None, None) => vec![(DIM, "binary".into()), (DIM, String::new())],
+        (None, Some(counts)) => vec![
+            (GOOD, format!("+{}", counts.added)),
+            (BAD, format!("-{}", counts.removed)),
+        ],
+    }
+}

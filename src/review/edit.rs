@@ -1,0 +1,90 @@
+//! One change to a file's contents, and how it stands to the file's other versions.
+
+use super::contents::Blob;
+use super::merge::{self, Conflict, Hunk, Touching, lines};
+
+/// From one state of a file to another. `None` is a file that is not there.
+#[derive(Clone, Debug)]
+pub struct Edit {
+    pub before: Option<Blob>,
+    pub after: Option<Blob>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct LineCounts {
+    pub added: usize,
+    pub removed: usize,
+}
+
+pub fn bytes(blob: &Option<Blob>) -> &[u8] {
+    blob.as_ref().map_or(&[], |blob| &blob.bytes)
+}
+
+impl Edit {
+    pub fn is_text(&self) -> bool {
+        self.before.iter().chain(&self.after).all(Blob::is_text)
+    }
+
+    pub fn hunks(&self) -> Vec<Hunk> {
+        merge::hunks(bytes(&self.before), bytes(&self.after))
+    }
+
+    /// Another version of the file, with this change made to it.
+    pub fn apply_to(
+        &self,
+        file: Option<&Blob>,
+        touching: Touching,
+    ) -> Result<Option<Blob>, Conflict> {
+        merge::merge(self.before.as_ref(), self.after.as_ref(), file, touching)
+    }
+
+    /// Another version of the file, with this change taken out.
+    pub fn take_from(
+        &self,
+        file: Option<&Blob>,
+        touching: Touching,
+    ) -> Result<Option<Blob>, Conflict> {
+        merge::merge(self.after.as_ref(), self.before.as_ref(), file, touching)
+    }
+
+    /// The very same change, with the lines of `base` around it. `None` if it cannot be had.
+    pub fn rebased(&self, base: Option<Blob>) -> Option<Self> {
+        let rebased = Self {
+            after: self.apply_to(base.as_ref(), Touching::Merge).ok()?,
+            before: base,
+        };
+        let is_same = rebased.changes_mode() == self.changes_mode()
+            && rebased.changed_lines() == self.changed_lines();
+        is_same.then_some(rebased)
+    }
+
+    /// Also if it makes or removes the file.
+    fn changes_mode(&self) -> bool {
+        let mode = |blob: &Option<Blob>| blob.as_ref().map(|it| it.mode);
+        mode(&self.before) != mode(&self.after)
+    }
+
+    /// Those that it removes, and those that it adds.
+    fn changed_lines(&self) -> (Vec<&[u8]>, Vec<&[u8]>) {
+        let (before, after) = (lines(bytes(&self.before)), lines(bytes(&self.after)));
+        let (mut removed, mut added) = (Vec::new(), Vec::new());
+        for hunk in self.hunks() {
+            removed.extend(&before[hunk.before]);
+            added.extend(&after[hunk.after]);
+        }
+        (removed, added)
+    }
+}
+
+/// `None` for a binary file.
+pub fn count_lines(edits: &[Edit]) -> Option<LineCounts> {
+    if !edits.iter().all(Edit::is_text) {
+        return None;
+    }
+    let mut counts = LineCounts::default();
+    for hunk in edits.iter().flat_map(Edit::hunks) {
+        counts.added += hunk.after.len();
+        counts.removed += hunk.before.len();
+    }
+    Some(counts)
+}

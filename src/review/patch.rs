@@ -1,0 +1,234 @@
+//! Writing a diff in git's format, so that `git apply` takes it.
+
+use super::contents::Blob;
+use super::diff::{Diff, FileDiff};
+use super::edit::{Edit, bytes};
+use super::merge::{Hunk, lines};
+use crate::model::path::ProjectPath;
+use crate::model::version::Mode;
+use anyhow::Result;
+use gix::bstr::ByteSlice;
+use gix::zlib::Compression;
+use gix::zlib::stream::deflate;
+use std::io::Write;
+use std::ops::Range;
+
+const CONTEXT_LINES: usize = 3;
+const MOST_HEADING_BYTES: usize = 80;
+const BINARY_LINE_BYTES: usize = 52;
+const BASE_85: &[u8; 85] =
+    b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
+
+/// With no newline.
+pub struct Line {
+    pub kind: LineKind,
+    pub text: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum LineKind {
+    Header,
+    Place,
+    Context,
+    Removed,
+    Added,
+    /// A binary file's contents, which are nothing for a person to read.
+    Encoded,
+}
+
+pub fn patch(diff: &Diff) -> Result<Vec<Line>> {
+    let lines = Vec::new();
+    let mut writer = Writer { diff, lines };
+    for file in &diff.files {
+        writer.file(file)?;
+    }
+    Ok(writer.lines)
+}
+
+struct Writer<'d> {
+    diff: &'d Diff,
+    lines: Vec<Line>,
+}
+
+impl Writer<'_> {
+    fn push(&mut self, kind: LineKind, text: impl Into<Vec<u8>>) {
+        let text = text.into();
+        self.lines.push(Line { kind, text });
+    }
+
+    fn header(&mut self, text: String) {
+        self.push(LineKind::Header, text);
+    }
+
+    fn name(&self, side: &str, path: &ProjectPath) -> String {
+        let path = self.diff.prefix.join(path.as_bytes());
+        let name = [side.as_bytes(), path.as_bytes()].concat();
+        gix::quote::ansi_c::quote(name.as_bstr()).to_string()
+    }
+
+    fn begin(&mut self, from: &ProjectPath, to: &ProjectPath) {
+        let (from, to) = (self.name("a/", from), self.name("b/", to));
+        self.header(format!("diff --git {from} {to}"));
+    }
+
+    fn file(&mut self, file: &FileDiff) -> Result<()> {
+        let path = &file.path;
+        if let Some(from) = &file.moved_from {
+            self.begin(from, path);
+            self.header("similarity index 100%".into());
+            self.header(format!("rename from {}", self.name("", from)));
+            self.header(format!("rename to {}", self.name("", path)));
+        }
+        for edit in &file.edits {
+            let is_link = |blob: &Option<Blob>| blob.as_ref().map(|it| it.mode == Mode::Link);
+            match (is_link(&edit.before), is_link(&edit.after)) {
+                // Git has no other way to turn a file into a link, or back.
+                (Some(before), Some(after)) if before != after => {
+                    self.edit(
+                        path,
+                        &Edit {
+                            after: None,
+                            ..edit.clone()
+                        },
+                    )?;
+                    self.edit(
+                        path,
+                        &Edit {
+                            before: None,
+                            ..edit.clone()
+                        },
+                    )?;
+                }
+                _ => self.edit(path, edit)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn edit(&mut self, path: &ProjectPath, edit: &Edit) -> Result<()> {
+        self.begin(path, path);
+        self.modes_and_ids(edit)?;
+        if bytes(&edit.before) == bytes(&edit.after) {
+            return Ok(());
+        }
+        if !edit.is_text() {
+            self.header("GIT binary patch".into());
+            self.binary(bytes(&edit.after))?;
+            return self.binary(bytes(&edit.before));
+        }
+        for (sign, side, blob) in [("---", "a/", &edit.before), ("+++", "b/", &edit.after)] {
+            let name = blob
+                .as_ref()
+                .map_or("/dev/null".into(), |_| self.name(side, path));
+            // Without it, `patch` would take a space for the name's end.
+            let end = if name.contains(' ') { "\t" } else { "" };
+            self.header(format!("{sign} {name}{end}"));
+        }
+        let (before, after) = (lines(bytes(&edit.before)), lines(bytes(&edit.after)));
+        let are_near = |a: &Hunk, b: &Hunk| b.before.start - a.before.end <= 2 * CONTEXT_LINES;
+        for hunks in edit.hunks().chunk_by(are_near) {
+            self.section(hunks, &before, &after);
+        }
+        Ok(())
+    }
+
+    fn modes_and_ids(&mut self, edit: &Edit) -> Result<()> {
+        let mode = |blob: &Option<Blob>| blob.as_ref().map(|it| it.mode.octal());
+        let mut same_mode = String::new();
+        match (mode(&edit.before), mode(&edit.after)) {
+            (Some(old), Some(new)) if old == new => same_mode = format!(" {old}"),
+            (Some(old), Some(new)) => {
+                self.header(format!("old mode {old}"));
+                self.header(format!("new mode {new}"));
+            }
+            (Some(old), None) => self.header(format!("deleted file mode {old}")),
+            (None, Some(new)) => self.header(format!("new file mode {new}")),
+            (None, None) => {}
+        }
+        // They are given in full, as git applies a binary patch only then.
+        let hash = self.diff.hash;
+        let id = |blob: &Option<Blob>| blob.as_ref().map_or(Ok(hash.null()), |it| it.id(hash));
+        let (old, new) = (id(&edit.before)?, id(&edit.after)?);
+        if old != new {
+            self.header(format!("index {old}..{new}{same_mode}"));
+        }
+        Ok(())
+    }
+
+    /// Hunks that share their context.
+    fn section(&mut self, hunks: &[Hunk], before: &[&[u8]], after: &[&[u8]]) {
+        let (first, last) = (&hunks[0], &hunks[hunks.len() - 1]);
+        let above = first.before.start.min(CONTEXT_LINES);
+        let below = (before.len() - last.before.end).min(CONTEXT_LINES);
+        let old = first.before.start - above..last.before.end + below;
+        let new = first.after.start - above..last.after.end + below;
+        let place = format!("@@ -{} +{} @@", numbers(&old), numbers(&new));
+        let heading = heading(&before[..old.start]);
+        self.push(LineKind::Place, [place.as_bytes(), &heading].concat());
+
+        let mut next = old.start;
+        for hunk in hunks {
+            self.text(LineKind::Context, b" ", &before[next..hunk.before.start]);
+            self.text(LineKind::Removed, b"-", &before[hunk.before.clone()]);
+            self.text(LineKind::Added, b"+", &after[hunk.after.clone()]);
+            next = hunk.before.end;
+        }
+        self.text(LineKind::Context, b" ", &before[next..old.end]);
+    }
+
+    fn text(&mut self, kind: LineKind, sign: &[u8], lines: &[&[u8]]) {
+        for line in lines {
+            let whole = line.strip_suffix(b"\n");
+            self.push(kind, [sign, whole.unwrap_or(line)].concat());
+            if whole.is_none() {
+                self.push(LineKind::Context, "\\ No newline at end of file");
+            }
+        }
+    }
+
+    fn binary(&mut self, contents: &[u8]) -> Result<()> {
+        let mut deflated = deflate::Write::new(Vec::new(), Compression::DEFAULT);
+        deflated.write_all(contents)?;
+        deflated.flush()?;
+        self.push(LineKind::Encoded, format!("literal {}", contents.len()));
+        for chunk in deflated.into_inner().chunks(BINARY_LINE_BYTES) {
+            self.push(LineKind::Encoded, base_85_line(chunk));
+        }
+        self.push(LineKind::Encoded, "");
+        Ok(())
+    }
+}
+
+/// Lines count from 1, and an empty range is named for the line before it.
+fn numbers(lines: &Range<usize>) -> String {
+    match lines.len() {
+        0 => format!("{},0", lines.start),
+        1 => format!("{}", lines.start + 1),
+        count => format!("{},{count}", lines.start + 1),
+    }
+}
+
+/// The nearest line above that looks like the start of a definition, after a space.
+fn heading(above: &[&[u8]]) -> Vec<u8> {
+    let is_start = |line: &&&[u8]| line[0].is_ascii_alphabetic() || b"_$".contains(&line[0]);
+    let Some(line) = above.iter().rfind(is_start) else {
+        return Vec::new();
+    };
+    let line = String::from_utf8_lossy(line);
+    let start = &line[..line.floor_char_boundary(MOST_HEADING_BYTES)];
+    format!(" {}", start.trim_end()).into()
+}
+
+/// A letter for the length, from `A` for 1 to `z` for 52, and then five digits for each four bytes.
+fn base_85_line(bytes: &[u8]) -> Vec<u8> {
+    const FIRST_LETTER: usize = 10;
+    let mut line = vec![BASE_85[FIRST_LETTER + bytes.len() - 1]];
+    for group in bytes.chunks(4) {
+        let mut padded = [0; 4];
+        padded[..group.len()].copy_from_slice(group);
+        let number = u32::from_be_bytes(padded);
+        let digit = |place| BASE_85[(number / 85_u32.pow(place) % 85) as usize];
+        line.extend((0..5).rev().map(digit));
+    }
+    line
+}
