@@ -72,8 +72,8 @@ fn what_the_parser_gives_up_on_is_past_its_limit() {
 #[test]
 fn what_keeps_the_parser_busy_is_past_the_time_limit() {
     let commands = [
-        format!("echo {}", nested("$(", ")", 5000)),
-        format!("echo {}", nested("\"${a:-", "}\"", 5000)),
+        format!("echo {}", nested("$(", ")", 20_000)),
+        format!("echo {}", nested("\"${a:-", "}\"", 20_000)),
         format!("echo {}", "$a".repeat(7 << 20)),
     ];
     assert_refused_past(Limit::Time, &commands);
