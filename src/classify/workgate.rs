@@ -20,6 +20,23 @@ pub enum Intent {
     Work(Verb, Option<Request>),
     /// `off` or `uninstall`.
     Disable(&'static str),
+    /// It reads the contents of some work, and changes nothing.
+    Review,
+    Undo(Chosen),
+}
+
+/// The work that a review command is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Chosen {
+    pub number: Number,
+    pub with_uncertain: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Omitted,
+    Given(WorkId),
+    Unknown,
 }
 
 const VALUED_OPTIONS: [&str; 4] = ["--project", "--session", "--scope", "--for"];
@@ -35,6 +52,9 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
     let intent = match words.operands.remove(0).as_str() {
         "off" => Intent::Disable("off"),
         "uninstall" if !words.has("--dry-run") => Intent::Disable("uninstall"),
+        "diff" => Intent::Review,
+        "undo" if words.has("--dry-run") => Intent::Review,
+        "undo" => Intent::Undo(words.chosen()),
         name => {
             let verb = verb_named(name)?;
             let is_known = args.iter().all(Text::is_known);
@@ -119,6 +139,21 @@ impl Words {
         let mut values = self.take_all(option);
         let is_valid = values.iter().all(|value| !value.is_empty());
         is_valid.then(|| values.pop())
+    }
+
+    fn chosen(&self) -> Chosen {
+        let number = match &self.operands[..] {
+            [] => Number::Omitted,
+            [word] => word
+                .parse()
+                .map_or(Number::Unknown, |it| Number::Given(WorkId(it))),
+            _ => Number::Unknown,
+        };
+        let with_uncertain = self.has("--uncertain");
+        Chosen {
+            number,
+            with_uncertain,
+        }
     }
 
     fn into_request(mut self, verb: Verb) -> Option<Request> {

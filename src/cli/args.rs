@@ -98,6 +98,15 @@ pub enum Command {
         #[arg(last = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
+    /// Take one work's change out of the working tree, keeping what others did since
+    #[command(after_help = "Examples:\n  workgate undo 12 --dry-run\n  workgate undo 12")]
+    Undo {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// Say what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Say what the hook would decide, and why; changes nothing
     #[command(
         after_help = "Examples:\n  workgate explain 'cd web && npx prettier --write .'\n  \

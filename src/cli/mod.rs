@@ -14,6 +14,7 @@ mod place;
 mod setup;
 mod show;
 mod status;
+mod undo;
 mod work;
 
 use crate::harness;
@@ -82,6 +83,7 @@ fn run(args: Args) -> Result<u8> {
         } => {
             return diff::diff(&place, &chosen, stat, &paths).map(|()| SUCCESS);
         }
+        Command::Undo { chosen, dry_run } => undo::undo(&place, &chosen, dry_run)?,
         Command::Work(command) => work::run(&place, &command.into())?,
         Command::Off { duration } => work::off(&place, duration)?,
         Command::On => work::on(&place)?,

@@ -3,28 +3,40 @@
 use super::output;
 use super::place::Place;
 use crate::model::work::WorkId;
+use crate::observe::Observer;
 use crate::review::{Journal, Remarks, Work};
+use crate::store::Session;
 use anyhow::{Context, Result};
 
 pub fn work(place: &Place, journal: &Journal, id: Option<u64>) -> Result<Work> {
     journal.work(match id {
         Some(id) => WorkId(id),
-        None => default_id(place, journal)?,
+        None => journal.default_id(&session(place, journal))?,
     })
 }
 
-/// The session's active work, or else the latest. To an agent, that is its own latest.
-fn default_id(place: &Place, journal: &Journal) -> Result<WorkId> {
+/// A person means the latest work, and not the last one of whichever session is still about.
+fn session(place: &Place, journal: &Journal) -> Session {
     let store = journal.store;
     let session = place.session(store, |_| false);
-    let session = session.and_then(|id| store.session(&id));
-    let session = session.unwrap_or_default();
-    let is_named = !place.named_sessions().is_empty();
-    match (session.work, session.last_work) {
-        (Some(active), _) => Ok(active.id),
-        (None, Some(last)) if is_named => Ok(last.id),
-        _ => store.work_ids()?.pop().context("the journal is empty"),
+    let mut session = session
+        .and_then(|id| store.session(&id))
+        .unwrap_or_default();
+    if place.named_sessions().is_empty() {
+        session.last_work = None;
     }
+    session
+}
+
+/// In `sed -i … && workgate commit`, no hook has seen the edit yet.
+pub fn file_this_line(place: &Place, journal: &Journal) -> Result<()> {
+    let (store, config) = (journal.store, journal.config);
+    for session in place.named_sessions() {
+        Observer { store, config }.file_so_far(&session).context(
+            "what this same line has changed is not on record yet; run the command on its own",
+        )?;
+    }
+    Ok(())
 }
 
 pub fn warn_of(left_out: &Remarks) {

@@ -168,7 +168,7 @@ fn let_through(
         return Ok(None);
     }
     clear_receipts(plan, session);
-    let mut call = pending::new(context, session, plan.is_shell, plan.background);
+    let mut call = pending::new(context, session, plan);
     let mut early = plan.early_commands(session.is_heard_from());
     for ruling in &verdict.rulings {
         match (ruling.act, store) {

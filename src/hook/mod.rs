@@ -7,6 +7,7 @@ mod notices;
 mod pending;
 mod plan;
 mod session;
+mod undo;
 
 pub use before::judge;
 pub use notices::answer;

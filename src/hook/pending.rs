@@ -5,7 +5,7 @@ use crate::model::effects::Opaque;
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
 use crate::model::work::WorkId;
-use crate::policy::plan::{Act, Timing, WorkCommand};
+use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::policy::rule::{self, Reason};
 use crate::policy::verdict::Ruling;
 use crate::repo::project;
@@ -13,7 +13,7 @@ use crate::store::{Aim, Foreseen, Pending, Session, Watch};
 use jiff::Timestamp;
 use std::path::{Path, PathBuf};
 
-pub fn new(context: &Context, session: &Session, is_shell: bool, has_background: bool) -> Pending {
+pub fn new(context: &Context, session: &Session, plan: &Plan) -> Pending {
     let call = context.call;
     Pending {
         key: call.key.clone(),
@@ -23,9 +23,10 @@ pub fn new(context: &Context, session: &Session, is_shell: bool, has_background:
         agent: call.agent.clone(),
         watches: Vec::new(),
         foreseen: Vec::new(),
-        may_go_unreported: is_shell && !call.abilities.reports_every_call,
+        may_go_unreported: plan.is_shell && !call.abilities.reports_every_call,
         is_listed: !session.confirms,
-        has_background,
+        has_background: plan.background,
+        reviews_own_writes: plan.reviews_own_writes,
         began_unseen: false,
         progress: Vec::new(),
     }

@@ -1,11 +1,12 @@
-//! From a tool call to the acts in it that concern this project and session. Reads no state.
+//! From a tool call to the acts in it that concern this project and session.
 
-use super::Context;
+use super::{Context, undo};
 use crate::classify;
 use crate::classify::workgate::{self, Intent, Invocation};
 use crate::model::call::Tool;
-use crate::model::effects::{OwnCommand, Step};
+use crate::model::effects::{OwnCommand, Step, Write};
 use crate::model::limits::{self, Limit};
+use crate::model::text::Text;
 use crate::platform;
 use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::repo::guard::Guard;
@@ -20,37 +21,86 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     }
     let is_shell = matches!(tool, Tool::Shell { .. });
     let effects = classify::classify(tool, surroundings(context));
-    let mut plan = Plan {
-        background: effects.background,
-        is_shell,
-        only_own_commands: effects.only_own_commands,
-        ..Plan::default()
+    let mut planner = Planner {
+        context,
+        guard: Guard::new(&context.project),
+        deadline: Instant::now() + limits::TIME / 2,
+        plan: Plan {
+            background: effects.background,
+            is_shell,
+            only_own_commands: effects.only_own_commands,
+            ..Plan::default()
+        },
     };
-    let mut guard = Guard::new(&context.project);
-    let deadline = Instant::now() + limits::TIME / 2;
     for step in effects.steps {
-        let act = match step {
-            Step::Write(_) if Instant::now() > deadline => Some(Act::PastLimit(Limit::Time)),
-            Step::Write(write) => {
-                let resolved = Resolved::of(&write);
-                let target = locate(&write, &resolved, &context.project);
-                match guard.check(&write, &resolved, target.as_ref()) {
-                    Some((target, why)) => Some(Act::Forbidden(target, why)),
-                    None => target.map(Act::Write),
+        match step {
+            Step::Write(write) => planner.write(&write),
+            Step::PastLimit(limit) => planner.plan.acts.push(Act::PastLimit(limit)),
+            Step::Opaque(opaque) => planner.plan.acts.push(Act::Opaque(opaque)),
+            Step::Workgate(command) => planner.own_command(&command),
+        }
+    }
+    planner.plan.settle_timing();
+    planner.plan
+}
+
+struct Planner<'c> {
+    context: &'c Context<'c>,
+    guard: Guard<'c>,
+    deadline: Instant,
+    plan: Plan,
+}
+
+impl Planner<'_> {
+    fn write(&mut self, write: &Write) {
+        if Instant::now() > self.deadline {
+            return self.plan.acts.push(Act::PastLimit(Limit::Time));
+        }
+        let resolved = Resolved::of(write);
+        let target = locate(write, &resolved, &self.context.project);
+        let act = match self.guard.check(write, &resolved, target.as_ref()) {
+            Some((target, why)) => Some(Act::Forbidden(target, why)),
+            None => target.map(Act::Write),
+        };
+        self.plan.acts.extend(act);
+    }
+
+    fn own_command(&mut self, command: &OwnCommand) {
+        let Some(invocation) = workgate::read(&command.args) else {
+            return;
+        };
+        let context = self.context;
+        let folder = match &invocation.project {
+            Some(named) => command.folder.join(named),
+            None => command.folder.clone(),
+        };
+        let is_for_others = command.certain && is_for_others(context, &invocation, &folder);
+        match invocation.intent {
+            Intent::Disable(name) => self.plan.acts.push(Act::Disable(name)),
+            Intent::Work(..) if is_for_others => {}
+            Intent::Work(verb, request) => {
+                let timing = timing(command);
+                self.plan.acts.push(Act::Work(WorkCommand {
+                    verb,
+                    request,
+                    timing,
+                }));
+                self.plan.leaves_project |= !finds_project(context, command);
+            }
+            Intent::Review => self.note_review(),
+            Intent::Undo(chosen) => {
+                self.note_review();
+                for write in undo::writes(context, chosen, &folder) {
+                    self.write(&write);
                 }
             }
-            Step::PastLimit(limit) => Some(Act::PastLimit(limit)),
-            Step::Opaque(opaque) => Some(Act::Opaque(opaque)),
-            Step::Workgate(command) => {
-                let act = own_act(context, &command);
-                plan.leaves_project |= act.is_some() && !finds_project(context, &command);
-                act
-            }
-        };
-        plan.acts.extend(act);
+        }
     }
-    plan.settle_timing();
-    plan
+
+    fn note_review(&mut self) {
+        let may_write = |act: &Act| matches!(act, Act::Write(_) | Act::Opaque(_));
+        self.plan.reviews_own_writes |= self.plan.acts.iter().any(may_write);
+    }
 }
 
 /// The checkout that the call runs in.
@@ -75,36 +125,22 @@ fn surroundings(context: &Context) -> classify::Context {
     }
 }
 
-fn own_act(context: &Context, command: &OwnCommand) -> Option<Act> {
-    let invocation = workgate::read(&command.args)?;
-    let is_for_others = command.certain && is_for_others(context, &invocation, command);
-    let timing = if !command.certain {
+fn timing(command: &OwnCommand) -> Timing {
+    if !command.certain {
         Timing::Unforeseen
     } else if command.follows_program {
         Timing::Following
     } else {
         Timing::Leading
-    };
-    match invocation.intent {
-        Intent::Disable(name) => Some(Act::Disable(name)),
-        Intent::Work(..) if is_for_others => None,
-        Intent::Work(verb, request) => Some(Act::Work(WorkCommand {
-            verb,
-            request,
-            timing,
-        })),
     }
 }
 
-/// It names another session or project.
-fn is_for_others(context: &Context, invocation: &Invocation, command: &OwnCommand) -> bool {
+/// It names another session, or a `folder` of another project.
+fn is_for_others(context: &Context, invocation: &Invocation, folder: &Text) -> bool {
     let is_other_session = |named: &String| *named != context.call.session;
-    let is_other_project = |named: &String| {
-        let folder = Path::new(command.folder.marked()).join(named);
-        !Project::find(&folder).is_same(&context.project)
-    };
+    let is_other_project = || !Project::find(Path::new(folder.marked())).is_same(&context.project);
     invocation.session.as_ref().is_some_and(is_other_session)
-        || invocation.project.as_ref().is_some_and(is_other_project)
+        || (invocation.project.is_some() && is_other_project())
 }
 
 fn finds_project(context: &Context, command: &OwnCommand) -> bool {

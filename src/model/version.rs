@@ -60,6 +60,13 @@ impl Step {
         }
     }
 
+    pub fn reversed(self) -> Self {
+        Self {
+            before: self.after,
+            after: self.before,
+        }
+    }
+
     pub fn is_ignored(self) -> bool {
         self.before.is_ignored() || self.after.is_ignored()
     }

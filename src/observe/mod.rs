@@ -13,11 +13,11 @@ mod walk;
 pub use ledger::Outcome;
 pub use look::Trouble;
 
+use crate::model::path::ProjectPath;
 use crate::platform;
 use crate::policy::config::Config;
-use crate::store::{Aim, FilingKind, Pending, Progress, Store, age};
+use crate::store::{Aim, Entry, FilingKind, Locked, Pending, Progress, Store, age};
 use anyhow::Result;
-
 use jiff::Timestamp;
 use ledger::Ledger;
 use look::{Extent, Look};
@@ -152,6 +152,40 @@ impl Observer<'_> {
             outcomes: ledger.outcomes_of(&call.key),
             troubles,
         })
+    }
+
+    /// For a review command that follows a write in its own line, and must not miss it.
+    pub fn file_so_far(&self, session: &str) -> Result<()> {
+        let mut calls = self.store.calls_of(session)?;
+        let is_running = |it: &Pending| !it.is_in_background() && !it.has(&Progress::TurnedDown);
+        let Some(call) = calls.pop_if(|it| it.reviews_own_writes && is_running(it)) else {
+            return Ok(());
+        };
+        let (looks, _) = self.look_at(self.extents(std::slice::from_ref(&call), true));
+        let store = self.store.lock()?;
+        let mut ledger = Ledger::open(&store)?;
+        ledger.has_returned(&call.key, None)?;
+        ledger.record(looks)?;
+        ledger.unlist(&call.key)
+    }
+
+    /// For changes that workgate makes and files itself, which no running call may claim.
+    pub fn unobserved<T>(
+        &self,
+        checkout: &Path,
+        afterwards: &BTreeMap<ProjectPath, Entry>,
+        change: impl FnOnce(&Locked) -> Result<T>,
+    ) -> Result<T> {
+        let extent = Extent {
+            named: afterwards.keys().cloned().collect(),
+            ..Extent::default()
+        };
+        let (looks, _) = self.look_at([(checkout, extent)].into());
+        let store = self.store.lock()?;
+        Ledger::open(&store)?.record(looks)?;
+        let changed = change(&store)?;
+        store.update_snapshot(checkout, &store.snapshot(checkout)?, afterwards, None)?;
+        Ok(changed)
     }
 
     /// The next look, by any session, files what it did.

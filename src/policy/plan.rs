@@ -15,6 +15,8 @@ pub struct Plan {
     pub is_shell: bool,
     /// It runs no program but workgate.
     pub only_own_commands: bool,
+    /// It runs a review command after something that may write.
+    pub reviews_own_writes: bool,
 }
 
 #[derive(Debug)]

@@ -231,7 +231,7 @@ impl Checkout {
 }
 
 /// A file's bytes, or a link's target.
-fn read_raw(file: &Path, mode: Mode) -> io::Result<Vec<u8>> {
+pub fn read_raw(file: &Path, mode: Mode) -> io::Result<Vec<u8>> {
     if mode == Mode::Link {
         return Ok(platform::path_to_bytes(&fs::read_link(file)?).to_vec());
     }

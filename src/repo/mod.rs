@@ -11,4 +11,5 @@ pub mod layout;
 pub mod locate;
 pub mod program;
 pub mod project;
+pub mod replace;
 pub mod rules;

@@ -134,6 +134,20 @@ impl Conversion {
         let converted = pipeline.convert_to_git(&bytes[..], own, &mut attributes, &mut staged)?;
         Ok(converted.as_bytes().unwrap_or(&bytes).to_vec())
     }
+
+    /// As git would check it out.
+    pub fn for_worktree(&mut self, path: &ProjectPath, bytes: &[u8]) -> Result<Vec<u8>> {
+        let own = self.git.own_path(path);
+        let entry = at(&mut self.attributes, &own)?;
+        let mut attributes = |_: &BStr, found: &mut Outcome| {
+            entry.matching_attributes(found);
+        };
+        let (own, options) = (own.as_bytes().as_bstr(), Default::default());
+        let converted = self
+            .pipeline
+            .convert_to_worktree(bytes, own, &mut attributes, options)?;
+        Ok(converted.as_bytes().unwrap_or(bytes).to_vec())
+    }
 }
 
 fn at<'s>(stack: &'s mut Stack, own: &ProjectPath) -> Result<gix::worktree::stack::Platform<'s>> {

@@ -19,7 +19,6 @@ pub struct Hunk {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Touching {
     /// As git does, for a merge that is written to someone's files.
-    #[expect(dead_code)]
     Conflict,
     /// For telling one work's lines from another's.
     Merge,

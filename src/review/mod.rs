@@ -7,6 +7,7 @@ mod merge;
 mod net;
 pub mod patch;
 mod selection;
+pub mod undo;
 mod work;
 
 pub use diff::{Diff, FileDiff};

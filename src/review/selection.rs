@@ -7,12 +7,12 @@ use crate::model::path::ProjectPath;
 use crate::model::version::WhyUnread;
 use crate::model::wording::{first_few, printable};
 use crate::store::Shape;
+use anyhow::{Result, ensure};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// What the person asked for.
-#[derive(Default)]
 pub struct Choice {
     pub with_uncertain: bool,
     /// Files and folders. With none, all.
@@ -37,6 +37,9 @@ pub enum Remark {
     NotLookedFor,
     InWorktree(PathBuf),
     Missing(Missing),
+    ChangedSince,
+    /// This stands where the file must go.
+    Blocked(ProjectPath),
 }
 
 impl fmt::Display for Remark {
@@ -51,6 +54,8 @@ impl fmt::Display for Remark {
                 write!(f, "in the worktree {path} (run this there too)")
             }
             Self::Missing(why) => why.fmt(f),
+            Self::ChangedSince => f.write_str("a later change conflicts with it"),
+            Self::Blocked(by) => write!(f, "{} is in its way", printable(&by.to_str_lossy())),
         }
     }
 }
@@ -63,6 +68,18 @@ impl Remarks {
         }
     }
 
+    /// Fails if there are any, and names every file.
+    pub fn rule_out(&self, what: &str) -> Result<()> {
+        let mut lines = String::new();
+        for (remark, paths) in &self.0 {
+            for path in paths {
+                lines += &format!("\n  {}: {remark}", printable(&path.to_str_lossy()));
+            }
+        }
+        ensure!(lines.is_empty(), "{what}, so nothing was changed:{lines}");
+        Ok(())
+    }
+
     /// One for each remark.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         let remarks = self.0.iter();
@@ -71,6 +88,14 @@ impl Remarks {
 }
 
 impl Choice {
+    pub fn all(with_uncertain: bool) -> Self {
+        let paths = Vec::new();
+        Self {
+            with_uncertain,
+            paths,
+        }
+    }
+
     fn takes(&self, path: &ProjectPath) -> bool {
         self.paths.is_empty() || self.paths.iter().any(|it| path.is_within(it))
     }

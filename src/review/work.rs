@@ -7,7 +7,7 @@ use crate::model::work::WorkId;
 use crate::policy::config::Config;
 use crate::policy::lifecycle::Mistake;
 use crate::repo::project::Project;
-use crate::store::{Filing, Life, Owner, Shape, Store};
+use crate::store::{Filing, Life, Owner, Session, Shape, Store};
 use crate::words;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -111,6 +111,14 @@ impl<'a> Journal<'a> {
 
     pub fn work(&self, id: WorkId) -> Result<Work> {
         self.with_changes(self.life(id)?)
+    }
+
+    /// What a command with no number means: the session's work, or else the latest.
+    pub fn default_id(&self, session: &Session) -> Result<WorkId> {
+        match session.active_or_last() {
+            Some(id) => Ok(id),
+            None => self.store.work_ids()?.pop().context("the journal is empty"),
+        }
     }
 
     pub fn with_changes(&self, life: Life) -> Result<Work> {

@@ -32,6 +32,9 @@ pub struct Pending {
     pub has_background: bool,
     /// The look before it ran out of time, so what the next one finds may be older.
     pub began_unseen: bool,
+    /// It runs a review command after something that may write.
+    #[serde(default)]
+    pub reviews_own_writes: bool,
     #[serde(skip)]
     pub progress: Vec<Progress>,
 }

@@ -2,7 +2,7 @@
 
 use super::{Locked, Store, age};
 use crate::model::digest;
-use crate::model::work::{ActiveWork, Request, Summary};
+use crate::model::work::{ActiveWork, Request, Summary, WorkId};
 use crate::platform;
 use anyhow::Result;
 use jiff::Timestamp;
@@ -57,6 +57,11 @@ impl Session {
     /// Its last work, if it has none now.
     pub fn resumable(&self) -> Option<&Summary> {
         self.last_work.as_ref().filter(|_| self.work.is_none())
+    }
+
+    pub fn active_or_last(&self) -> Option<WorkId> {
+        let active = self.work.as_ref().map(|work| work.id);
+        active.or(self.last_work.as_ref().map(|work| work.id))
     }
 
     /// The hook will learn what became of a call, so it need not guess beforehand.

@@ -21,4 +21,5 @@ mod scratch;
 mod setup;
 mod sharing;
 mod stage;
+mod undo;
 mod work;

@@ -215,3 +215,16 @@ fn events_fields_and_harnesses_from_a_later_release_are_passed_over() {
     assert_eq!((ran.code, ran.err.as_str()), (0, ""));
     assert_eq!(stage.call("s1", "touch new"), "");
 }
+
+#[test]
+fn work_from_format_1_says_that_it_has_no_contents() {
+    let stage = with_format_1();
+    for (command, code) in [("diff", 0), ("undo", 1)] {
+        let ran = stage.shell_in(None, &format!("workgate {command} 1"));
+        assert_eq!((ran.code, &*ran.out), (code, ""), "{ran:?}");
+        assert!(
+            ran.err.contains("by name only, with no contents"),
+            "{ran:?}"
+        );
+    }
+}

@@ -87,3 +87,23 @@ pub fn share_like(copy: &File, original: &Path, shared: &Path) -> io::Result<()>
     }
     copy.set_permissions(Permissions::from_mode(0o600 | readers))
 }
+
+/// Makes a file that will take the place of the one `like` it, or else is an ordinary new one.
+pub fn create_like(path: &Path, like: Option<&Metadata>, is_executable: bool) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true);
+    let Some(like) = like else {
+        return options
+            .mode(if is_executable { 0o777 } else { 0o666 })
+            .open(path);
+    };
+    let file = create_private(path)?;
+    give(&file, like.uid(), like.gid());
+    let mode = match (like.mode() & 0o777, is_executable) {
+        (mode, true) if mode & 0o100 == 0 => mode | (mode & 0o444) >> 2,
+        (mode, false) if mode & 0o100 != 0 => mode & !0o111,
+        (mode, _) => mode,
+    };
+    file.set_permissions(Permissions::from_mode(mode))?;
+    Ok(file)
+}

@@ -1,0 +1,164 @@
+//! Replacing several working files, all or none.
+//!
+//! Both versions of each are written to a scratch folder first, so that going ahead and going back
+//! are only renames. A file is never seen half written, and nothing is written through a link.
+
+use super::checkout::read_raw;
+use crate::model::path::ProjectPath;
+use crate::model::version::Mode;
+use crate::platform::{self, FileKind, Stat};
+use anyhow::{Context, Result, bail, ensure};
+use std::fs::{self, Metadata};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use tempfile::TempDir;
+
+/// A file's own bytes, with nothing converted.
+#[derive(Debug, PartialEq)]
+pub struct OnDisk {
+    pub mode: Mode,
+    pub bytes: Vec<u8>,
+}
+
+/// `None` is a file that is not there.
+pub struct Replacement {
+    pub path: ProjectPath,
+    pub old: Option<OnDisk>,
+    pub new: Option<OnDisk>,
+}
+
+/// The link or file that stands where `path` needs a folder.
+pub fn blocker_of(root: &Path, path: &ProjectPath) -> Result<Option<ProjectPath>> {
+    let folders: Vec<ProjectPath> = path.folders().filter(|it| !it.is_root()).collect();
+    for folder in folders.into_iter().rev() {
+        let stat = Stat::at(&root.join(platform::native(&folder)))?;
+        if stat.is_some_and(|stat| stat.kind != FileKind::Folder) {
+            return Ok(Some(folder));
+        }
+    }
+    Ok(None)
+}
+
+/// `None` also for a folder, and for what lies behind a link.
+pub fn read(root: &Path, path: &ProjectPath) -> Result<Option<OnDisk>> {
+    if blocker_of(root, path)?.is_some() {
+        return Ok(None);
+    }
+    let file = root.join(platform::native(path));
+    match Stat::at(&file)?.map(|stat| stat.kind) {
+        None | Some(FileKind::Folder) => Ok(None),
+        Some(FileKind::Special) => bail!("{path} is not a regular file"),
+        Some(FileKind::File(mode)) => {
+            let bytes = read_raw(&file, mode).with_context(|| format!("cannot read {path}"))?;
+            Ok(Some(OnDisk { mode, bytes }))
+        }
+    }
+}
+
+pub struct Prepared<'r> {
+    root: &'r Path,
+    /// Removals come first, as they may make way for the others.
+    replacements: Vec<&'r Replacement>,
+    scratch: TempDir,
+}
+
+impl<'r> Prepared<'r> {
+    pub fn new(root: &'r Path, replacements: &'r [Replacement]) -> Result<Self> {
+        // A rename cannot cross volumes, so this cannot be in the temporary folder.
+        let scratch = TempDir::with_prefix_in(".workgate-undo-", root);
+        let scratch = scratch.with_context(|| format!("cannot write in {}", root.display()))?;
+        fs::write(scratch.path().join(".gitignore"), "*\n")?;
+        let mut replacements = Vec::from_iter(replacements);
+        replacements.sort_by_key(|it| it.new.is_some());
+        let prepared = Self {
+            root,
+            replacements,
+            scratch,
+        };
+        for (index, Replacement { path, old, new }) in prepared.replacements.iter().enumerate() {
+            let like = old.as_ref().filter(|old| old.mode != Mode::Link);
+            let like = like
+                .map(|_| prepared.file(path).symlink_metadata())
+                .transpose()?;
+            for (side, version) in [("old", old), ("new", new)] {
+                let Some(version) = version else { continue };
+                write_new(&prepared.copy(side, index), version, like.as_ref())
+                    .with_context(|| format!("cannot prepare {path}"))?;
+            }
+        }
+        Ok(prepared)
+    }
+
+    fn file(&self, path: &ProjectPath) -> PathBuf {
+        self.root.join(platform::native(path))
+    }
+
+    fn copy(&self, side: &str, index: usize) -> PathBuf {
+        self.scratch.path().join(format!("{side}-{index}"))
+    }
+
+    pub fn carry_out(self) -> Result<()> {
+        for (index, Replacement { path, old, new }) in self.replacements.iter().enumerate() {
+            let copy = new.as_ref().map(|_| self.copy("new", index));
+            if let Err(fault) = self.swap(path, old, copy) {
+                self.go_back(index)
+                    .with_context(|| format!("{fault:#}, and not all could be put back"))?;
+                bail!("{fault:#}, so nothing was changed");
+            }
+        }
+        Ok(())
+    }
+
+    fn go_back(&self, done: usize) -> Result<()> {
+        let mut outcome = Ok(());
+        for index in (0..done).rev() {
+            let Replacement { path, old, new } = self.replacements[index];
+            let copy = old.as_ref().map(|_| self.copy("old", index));
+            outcome = outcome.and(self.swap(path, new, copy));
+        }
+        outcome
+    }
+
+    /// Puts `copy` in the file's place, or with none, removes it.
+    fn swap(
+        &self,
+        path: &ProjectPath,
+        expected: &Option<OnDisk>,
+        copy: Option<PathBuf>,
+    ) -> Result<()> {
+        let is_as_expected = read(self.root, path)? == *expected;
+        ensure!(
+            is_as_expected && blocker_of(self.root, path)?.is_none(),
+            "{path} has just changed"
+        );
+        let file = self.file(path);
+        let Some(copy) = copy else {
+            fs::remove_file(&file).with_context(|| format!("cannot remove {path}"))?;
+            self.remove_empty_folders(path);
+            return Ok(());
+        };
+        let put =
+            fs::create_dir_all(file.with_file_name("")).and_then(|()| fs::rename(copy, &file));
+        put.with_context(|| format!("cannot write {path}"))
+    }
+
+    /// As git does, it spares the one that the person stands in.
+    fn remove_empty_folders(&self, above: &ProjectPath) {
+        let here = platform::working_folder();
+        for folder in above.folders().filter(|it| !it.is_root()) {
+            let folder = self.file(&folder);
+            if folder == here || fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
+    }
+}
+
+fn write_new(path: &Path, version: &OnDisk, like: Option<&Metadata>) -> std::io::Result<()> {
+    match version.mode {
+        Mode::Link => platform::make_link(platform::path_from_bytes(&version.bytes), path),
+        mode => {
+            platform::create_like(path, like, mode == Mode::Executable)?.write_all(&version.bytes)
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! Taking one work's change out of the working tree, and keeping all that came after.
+
+use super::contents::Blob;
+use super::edit::Edit;
+use super::merge::Touching;
+use super::selection::{Remark, Remarks, Selection};
+use super::work::Journal;
+use crate::model::path::ProjectPath;
+use crate::model::version::{Mode, Step, Version};
+use crate::model::work::{ActiveWork, LifeStep, Transition, WorkId};
+use crate::observe::Observer;
+use crate::platform;
+use crate::policy::lifecycle::Works;
+use crate::repo::checkout::Checkout;
+use crate::repo::replace::{self, OnDisk, Prepared, Replacement};
+use crate::store::{
+    Entry, Filing, FilingKind, Life, Locked, Owner, Progress, Session, Shape, Written,
+};
+use anyhow::Result;
+use gix::bstr::ByteSlice;
+use jiff::Timestamp;
+use std::collections::HashSet;
+use std::path::Path;
+
+/// What its changes are put down to.
+pub const PROGRAM: &str = "workgate undo";
+/// The session of a person's undo.
+const PERSON: &str = "person";
+
+pub struct Undo<'w> {
+    pub worktree: &'w Path,
+    pub replacements: Vec<Replacement>,
+    /// The same, in the same order, as git would store them.
+    edits: Vec<Edit>,
+}
+
+impl Journal<'_> {
+    /// Changes nothing. It fails if any file cannot be undone.
+    pub fn plan_undo<'w>(&self, life: &Life, selection: &Selection<'w>) -> Result<Undo<'w>> {
+        let mut undo = Undo {
+            worktree: selection.worktree,
+            replacements: Vec::new(),
+            edits: Vec::new(),
+        };
+        let mut obstacles = Remarks::default();
+        for trace in selection
+            .traces
+            .iter()
+            .filter(|it| it.is_net_change(&self.contents))
+        {
+            let obstacle = match trace.edits(&self.contents) {
+                Ok(edits) => undo.add(
+                    &mut self.contents.checkout(undo.worktree),
+                    trace.path,
+                    &edits,
+                )?,
+                Err(why) => Some(Remark::Missing(why)),
+            };
+            if let Some(obstacle) = obstacle {
+                obstacles.add(obstacle, trace.path);
+            }
+        }
+        undo.find_what_is_in_the_way(&mut obstacles)?;
+        obstacles.rule_out(&format!("work {} cannot be undone", life.id))?;
+        Ok(undo)
+    }
+
+    /// Returns the work that it is filed as. That is `None` in an agent's call: the hook files it.
+    pub fn undo(&self, undo: &Undo, undone: &Life) -> Result<Option<WorkId>> {
+        let prepared = Prepared::new(undo.worktree, &undo.replacements)?;
+        if self.is_watched(undo)? {
+            return prepared.carry_out().map(|()| None);
+        }
+        let steps = self.keep_both_sides(undo)?;
+        let entry = |(path, step): &(ProjectPath, Step)| (path.clone(), Entry::of(step.after));
+        let (store, config) = (self.store, self.config);
+        let title = format!("Undo work {}: {}", undone.id, undone.title);
+        let afterwards = steps.iter().map(entry).collect();
+        Observer { store, config }.unobserved(undo.worktree, &afterwards, |store| {
+            file_and_carry_out(store, title, undo.worktree, &steps, prepared).map(Some)
+        })
+    }
+
+    fn is_watched(&self, undo: &Undo) -> Result<bool> {
+        let mut calls = self.store.pending_calls()?;
+        calls.retain(|call| !call.has(&Progress::TurnedDown) && !call.has(&Progress::Outlived));
+        let mut watches = calls.iter().flat_map(|call| &call.watches);
+        Ok(watches.any(|it| it.program == PROGRAM && it.checkout == undo.worktree))
+    }
+
+    fn keep_both_sides(&self, undo: &Undo) -> Result<Vec<(ProjectPath, Step)>> {
+        let mut checkout = self.contents.checkout(undo.worktree);
+        let mut steps = Vec::new();
+        for (Replacement { path, .. }, edit) in undo.replacements.iter().zip(&undo.edits) {
+            let mut keep = |blob: &Option<Blob>| {
+                let Some(Blob { mode, bytes }) = blob else {
+                    return Ok(Version::Absent);
+                };
+                let id = checkout.content_id(path, bytes)?;
+                if !self.config.keep.is_zero() {
+                    self.store.keep(id, bytes, &checkout.file(path))?;
+                }
+                anyhow::Ok(Version::Blob(*mode, id))
+            };
+            let (before, after) = (keep(&edit.before)?, keep(&edit.after)?);
+            steps.push((path.clone(), Step { before, after }));
+        }
+        Ok(steps)
+    }
+}
+
+impl Undo<'_> {
+    /// Returns what keeps this file from being undone.
+    fn add(
+        &mut self,
+        checkout: &mut Checkout,
+        path: &ProjectPath,
+        edits: &[Edit],
+    ) -> Result<Option<Remark>> {
+        let old = replace::read(self.worktree, path)?;
+        let before = old
+            .as_ref()
+            .map(|it| as_stored(checkout, path, it))
+            .transpose()?;
+        let mut after = before.clone();
+        for edit in edits.iter().rev() {
+            match edit.take_from(after.as_ref(), Touching::Conflict) {
+                Ok(without) => after = without,
+                Err(_) => return Ok(Some(Remark::ChangedSince)),
+            }
+        }
+        if before != after {
+            let now = old.as_ref().zip(before.as_ref());
+            let new = after
+                .as_ref()
+                .map(|it| as_on_disk(checkout, path, it, now))
+                .transpose()?;
+            let path = path.clone();
+            self.replacements.push(Replacement { path, old, new });
+            self.edits.push(Edit { before, after });
+        }
+        Ok(None)
+    }
+
+    fn find_what_is_in_the_way(&self, obstacles: &mut Remarks) -> Result<()> {
+        let (written, removed): (Vec<_>, Vec<_>) =
+            self.replacements.iter().partition(|it| it.new.is_some());
+        let removed: HashSet<&ProjectPath> = removed.iter().map(|it| &it.path).collect();
+        for Replacement { path, .. } in written {
+            let in_the_way = match replace::blocker_of(self.worktree, path)? {
+                Some(blocker) => vec![blocker],
+                None => all_below(self.worktree, path)?,
+            };
+            if let Some(other) = in_the_way.into_iter().find(|it| !removed.contains(it)) {
+                obstacles.add(Remark::Blocked(other), path);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The files and the empty folders in it, if it is a folder.
+fn all_below(root: &Path, path: &ProjectPath) -> Result<Vec<ProjectPath>> {
+    let place = root.join(platform::native(path));
+    if !place.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        return Ok(Vec::new());
+    }
+    let mut found = Vec::new();
+    for entry in place.read_dir()? {
+        let inner = path.join(platform::path_to_bytes(entry?.file_name().as_ref()));
+        let below = all_below(root, &inner)?;
+        found.extend(if below.is_empty() { vec![inner] } else { below });
+    }
+    if found.is_empty() {
+        found.push(path.clone());
+    }
+    Ok(found)
+}
+
+fn as_stored(checkout: &mut Checkout, path: &ProjectPath, file: &OnDisk) -> Result<Blob> {
+    let (mode, bytes) = (file.mode, file.bytes.clone());
+    Ok(
+        match checkout.conversion(path)?.filter(|_| mode != Mode::Link) {
+            Some(conversion) => Blob {
+                mode: conversion.mode(path, mode)?,
+                bytes: conversion.for_git(path, bytes)?,
+            },
+            None => Blob { mode, bytes },
+        },
+    )
+}
+
+/// A file keeps the line endings that it has `now`. One that comes back gets git's.
+fn as_on_disk(
+    checkout: &mut Checkout,
+    path: &ProjectPath,
+    blob: &Blob,
+    now: Option<(&OnDisk, &Blob)>,
+) -> Result<OnDisk> {
+    let conversion = checkout
+        .conversion(path)?
+        .filter(|_| blob.mode != Mode::Link);
+    let now_with_lines = now.filter(|(file, _)| file.bytes.contains(&b'\n'));
+    let bytes = match (conversion, now_with_lines) {
+        (Some(conversion), None) => conversion.for_worktree(path, &blob.bytes)?,
+        (Some(_), Some((file, stored))) if file.bytes != stored.bytes && blob.is_text() => {
+            blob.bytes.replace("\r\n", "\n").replace("\n", "\r\n")
+        }
+        _ => blob.bytes.clone(),
+    };
+    // Where git ignores the executable bit, the file's own may differ, and stays.
+    let mode = match now {
+        Some((file, stored)) if stored.mode == blob.mode => file.mode,
+        _ => blob.mode,
+    };
+    Ok(OnDisk { mode, bytes })
+}
+
+/// It is filed first. So a kill leaves parked work, and undoing that puts back what was done.
+fn file_and_carry_out(
+    store: &Locked,
+    title: String,
+    worktree: &Path,
+    steps: &[(ProjectPath, Step)],
+    prepared: Prepared,
+) -> Result<WorkId> {
+    let work = ActiveWork {
+        id: store.free_id(None),
+        title,
+        scope: Vec::new(),
+        opened_by: None,
+    };
+    let mut session = Session {
+        id: PERSON.into(),
+        ..Session::default()
+    };
+    let mut record = |step| {
+        store.apply(
+            &mut session,
+            &[Transition {
+                work: work.clone(),
+                step,
+            }],
+        )
+    };
+    record(LifeStep::Started)?;
+    store.file(
+        &Owner::Work(work.id),
+        &filing(worktree, steps.iter().cloned()),
+    )?;
+
+    let done = prepared.carry_out();
+    if done.is_err() {
+        let back = |(path, step): &(ProjectPath, Step)| (path.clone(), step.reversed());
+        store.file(
+            &Owner::Work(work.id),
+            &filing(worktree, steps.iter().map(back)),
+        )?;
+    }
+    let outcome = done
+        .as_ref()
+        .err()
+        .map(|fault| format!("Failed: {fault:#}"));
+    record(LifeStep::Ended { outcome })?;
+    done.map(|()| work.id)
+}
+
+fn filing(worktree: &Path, steps: impl Iterator<Item = (ProjectPath, Step)>) -> Filing {
+    let written = |(path, step)| Written {
+        path,
+        shape: Shape::Path,
+        program: PROGRAM.into(),
+        step: Some(step),
+        uncertain: false,
+    };
+    Filing {
+        at: Timestamp::now(),
+        session: PERSON.into(),
+        event: FilingKind::Changed,
+        call: PROGRAM.into(),
+        harness: None,
+        agent: None,
+        worktree: worktree.to_string_lossy().into_owned(),
+        branch: Checkout::new(worktree).branch(),
+        writes: steps.map(written).collect(),
+    }
+}
