@@ -2,19 +2,13 @@
 
 use crate::model::wording::printable;
 use crate::review::Work;
-use crate::store::Event;
 
 pub fn of(work: &Work) -> String {
     let mut text = format!("## {}\n", escaped(&work.life.title));
     if let Some(outcome) = &work.life.outcome {
         text += &format!("\n{}\n", escaped(outcome));
     }
-    let mut notes = Vec::new();
-    for entry in &work.life.events {
-        if let Event::Noted { text } = &entry.event {
-            notes.push(escaped(text));
-        }
-    }
+    let notes = work.life.notes().map(escaped).collect();
     let files = work.files.iter().map(|file| code(&file.to_str_lossy()));
     text + &section("Notes", notes) + &section("Files", files.collect())
 }

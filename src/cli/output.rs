@@ -84,8 +84,24 @@ pub fn width(text: &str) -> usize {
     printable(text).width()
 }
 
-/// A row's last cell does not widen its column.
+/// Cut to that many columns.
+pub fn fitted(text: &str, columns: usize) -> String {
+    let text = printable(text);
+    if text.width() <= columns {
+        return text;
+    }
+    let ends = text.char_indices().map(|(end, _)| end);
+    let end = ends.take_while(|&end| text[..end].width() < columns).last();
+    format!("{}…", &text[..end.unwrap_or(0)])
+}
+
 pub fn table(indent: &str, rows: &[Vec<Cell>]) -> String {
+    fitted_table(indent, rows, usize::MAX)
+}
+
+/// A row's last cell does not widen its column, and is cut where the line would pass `columns`.
+pub fn fitted_table(indent: &str, rows: &[Vec<Cell>], columns: usize) -> String {
+    const GAP: usize = 2;
     let mut widths: Vec<usize> = Vec::new();
     for row in rows {
         widths.resize(widths.len().max(row.len()), 0);
@@ -96,9 +112,11 @@ pub fn table(indent: &str, rows: &[Vec<Cell>]) -> String {
     let mut table = String::new();
     for row in rows {
         let mut line = indent.to_owned();
+        let mut room = columns - indent.len();
         for ((style, text), widest) in row.iter().zip(&widths) {
-            line += &paint(*style, text);
-            line += &" ".repeat(widest.saturating_sub(width(text)) + 2);
+            line += &paint(*style, &fitted(text, room));
+            line += &" ".repeat(widest.saturating_sub(width(text)) + GAP);
+            room = room.saturating_sub(widest + GAP);
         }
         table += line.trim_end();
         table.push('\n');

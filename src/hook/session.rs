@@ -3,6 +3,7 @@
 use super::{Context, Reply, notices_of, plan};
 use crate::model::call::{Call, Event};
 use crate::model::digest;
+use crate::review::Journal;
 use crate::store::{Locked, Pending, Session, age};
 use crate::words::briefing;
 use crate::{harness, platform};
@@ -27,12 +28,26 @@ pub fn start(context: &Context) -> Result<Reply> {
         notices = notices_of(report.troubles, config);
     }
     // What cannot be pruned now is tried again by the next session.
-    context.store.prune(config.keep, config.idle).ok();
+    prune(context).ok();
     Ok(Reply {
         for_agent,
         notices,
         ..Reply::default()
     })
+}
+
+fn prune(context: &Context) -> Result<()> {
+    let Context {
+        store,
+        project,
+        config,
+        ..
+    } = context;
+    if store.is_pruning_due(config.keep) {
+        store.prune(config.keep, config.idle)?;
+        Journal::open(store, project, config)?.forget_settled_touches()?;
+    }
+    Ok(())
 }
 
 pub fn prompt(context: &Context) -> Result<Reply> {

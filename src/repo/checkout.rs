@@ -200,6 +200,20 @@ impl Checkout {
         trees.version(position.head, path).map(Some)
     }
 
+    /// The file as it is now. One that cannot be read is what git has staged, if it looks the same.
+    pub fn read_now(&mut self, path: &ProjectPath) -> Result<Reading> {
+        let stat = Stat::at(&self.file(path))?;
+        let Some(stat) = stat.filter(|stat| stat.kind != FileKind::Folder) else {
+            let (version, bytes) = (Version::Absent, None);
+            return Ok(Reading { version, bytes });
+        };
+        let mut reading = self.read(path, &stat)?;
+        if let (Version::Unread(..), Some(git)) = (reading.version, self.git_of(path)?) {
+            reading.version = git.staged_if_alike(path, &stat)?.unwrap_or(reading.version);
+        }
+        Ok(reading)
+    }
+
     /// Reads a file that is not ignored, and has just been found with this `stat`.
     pub fn read(&mut self, path: &ProjectPath, stat: &Stat) -> Result<Reading> {
         let unread = |why| {

@@ -47,6 +47,67 @@ impl Edit {
         merge::merge(self.after.as_ref(), self.before.as_ref(), file, touching)
     }
 
+    pub fn is_held_by(&self, file: Option<&Blob>) -> bool {
+        let applied = self.apply_to(file, Touching::Merge);
+        applied.is_ok_and(|applied| applied.as_ref() == file)
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self {
+            before: self.after.clone(),
+            after: self.before.clone(),
+        }
+    }
+
+    /// Whether some of this change is among what `other` changes, which may be much more.
+    pub fn is_part_of(&self, other: &Self) -> bool {
+        if other.before == other.after || self.is_held_by(other.before.as_ref()) {
+            return false;
+        }
+        if self.is_held_by(other.after.as_ref()) {
+            return true;
+        }
+        if !self.is_text() || !other.is_text() {
+            return false;
+        }
+        // A line that was replaced may have been replaced by anyone, so only removals count.
+        let (back, other_back) = (self.reversed(), other.reversed());
+        let mut removals = back.hunks();
+        removals.retain(|hunk| hunk.before.is_empty());
+        other.adds_any(&self.lines_in(bytes(&other.after)))
+            || other_back.adds_any(&back.follow(&removals, bytes(&other.before)))
+    }
+
+    fn adds_any(&self, lines: &[usize]) -> bool {
+        let is_among = |hunk: &Hunk| lines.iter().any(|line| hunk.after.contains(line));
+        self.hunks().iter().any(is_among)
+    }
+
+    /// Which lines of a later text this edit wrote, counting from 0.
+    pub fn lines_in(&self, text: &[u8]) -> Vec<usize> {
+        self.follow(&self.hunks(), text)
+    }
+
+    /// Where the lines that these hunks add are in another text.
+    fn follow(&self, hunks: &[Hunk], text: &[u8]) -> Vec<usize> {
+        let own = lines(bytes(&self.after));
+        let places = merge::places(bytes(&self.after), text);
+        let has_words = |line: usize| {
+            own[line]
+                .iter()
+                .any(|it| it.is_ascii_alphanumeric() || !it.is_ascii())
+        };
+        let mut found = Vec::new();
+        for Hunk { after, .. } in hunks {
+            let mut left = after.clone().filter(|&line| places[line].is_some());
+            // A bracket or a blank line that is all that is left of a hunk is likely a look-alike.
+            if left.any(has_words) || !after.clone().any(has_words) {
+                found.extend(places[after.clone()].iter().flatten());
+            }
+        }
+        found
+    }
+
     /// The very same change, with the lines of `base` around it. `None` if it cannot be had.
     pub fn rebased(&self, base: Option<Blob>) -> Option<Self> {
         let rebased = Self {

@@ -51,6 +51,19 @@ pub fn hunks(before: &[u8], after: &[u8]) -> Vec<Hunk> {
     diff.hunks().map(hunk).collect()
 }
 
+/// For each line of `from`, which line of `to` it has become.
+pub fn places(from: &[u8], to: &[u8]) -> Vec<Option<usize>> {
+    let mut places = Vec::new();
+    let mut next = 0;
+    for Hunk { before, after } in hunks(from, to) {
+        places.extend((next..after.start).map(Some));
+        places.resize(before.end, None);
+        next = after.end;
+    }
+    places.extend((next..lines(to).len()).map(Some));
+    places
+}
+
 /// Both what `ours` and what `theirs` changed from `base`. `None` is a file that is not there.
 pub fn merge(
     base: Option<&Blob>,

@@ -7,6 +7,7 @@ mod merge;
 mod net;
 pub mod patch;
 mod selection;
+mod uncommitted;
 pub mod undo;
 mod work;
 

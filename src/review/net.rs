@@ -100,6 +100,20 @@ impl Trace<'_> {
         Ok(edits)
     }
 
+    /// Whether some of it is among what another step of the file changes.
+    pub fn is_part_of(&self, other: Step, contents: &Contents) -> bool {
+        let Some(last) = self.steps.last().filter(|last| last.after != other.before) else {
+            return false;
+        };
+        if self.runs() == [other] {
+            return true;
+        }
+        match (self.edits(contents), self.edit_of(other, contents)) {
+            (Ok(edits), Ok(other)) => edits.iter().any(|edit| edit.is_part_of(&other)),
+            _ => last.after == other.after,
+        }
+    }
+
     pub fn edit_of(&self, step: Step, contents: &Contents) -> Result<Edit, Missing> {
         Ok(Edit {
             before: contents.get(self.worktree, self.path, step.before)?,

@@ -139,7 +139,11 @@ fn that_count(mut filings: Vec<Filing>) -> Vec<Filing> {
 
 impl Locked<'_> {
     pub fn file(&self, owner: &Owner, filing: &Filing) -> Result<()> {
-        self.append(&log_of(owner), filing)
+        self.append(&log_of(owner), filing)?;
+        match owner {
+            Owner::Work(id) => self.add_touches(*id, filing),
+            Owner::Unfiled(_) => Ok(()),
+        }
     }
 
     /// Returns their paths.
@@ -151,6 +155,9 @@ impl Locked<'_> {
         let filings = that_count(self.decode_log(&log, &lines)?);
         self.disk.append(&changes_log(id), &lines)?;
         self.disk.remove(&log)?;
+        for filing in &filings {
+            self.add_touches(id, filing)?;
+        }
         let writes = filings.into_iter().flat_map(|filing| filing.writes);
         let paths: BTreeSet<ProjectPath> = writes.map(|written| written.path).collect();
         Ok(paths.into_iter().collect())
@@ -160,6 +167,8 @@ impl Locked<'_> {
 impl Store {
     /// For when the lock cannot be had. One append cannot mix with another.
     pub fn file_unlocked(&self, owner: &Owner, filing: &Filing) -> Result<()> {
-        self.disk.append(&log_of(owner), &line_of(filing)?)
+        self.disk
+            .append(&log_of(owner), &line_of(filing)?)
+            .map(drop)
     }
 }

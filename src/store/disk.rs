@@ -196,8 +196,8 @@ impl Disk {
         Ok(())
     }
 
-    /// Makes the log if need be.
-    pub fn append(&self, name: &str, lines: &[u8]) -> Result<()> {
+    /// Makes the log if need be. Returns the size that it had.
+    pub fn append(&self, name: &str, lines: &[u8]) -> Result<u64> {
         let log = self.open(name, File::options().read(true).append(true).create(true))?;
         append_to(&log, lines).with_context(|| self.cannot_write(name))
     }
@@ -205,7 +205,9 @@ impl Disk {
     /// Does nothing if the log is gone.
     pub fn append_if_there(&self, name: &str, lines: &[u8]) -> Result<()> {
         match self.open(name, File::options().read(true).append(true)) {
-            Ok(log) => append_to(&log, lines).with_context(|| self.cannot_write(name)),
+            Ok(log) => append_to(&log, lines)
+                .map(drop)
+                .with_context(|| self.cannot_write(name)),
             Err(_) if self.modified(name).is_none() => Ok(()),
             Err(fault) => Err(fault),
         }
@@ -251,16 +253,18 @@ impl Disk {
 }
 
 /// One write, so that parallel appends do not mix. A line that a kill cut short is closed first.
-fn append_to(mut log: &File, lines: &[u8]) -> io::Result<()> {
+fn append_to(mut log: &File, lines: &[u8]) -> io::Result<u64> {
+    let size = log.metadata()?.len();
     let mut last = [b'\n'];
-    if let Some(offset) = log.metadata()?.len().checked_sub(1) {
+    if let Some(offset) = size.checked_sub(1) {
         platform::read_at(log, &mut last, offset)?;
     }
     if last == [b'\n'] {
-        log.write_all(lines)
+        log.write_all(lines)?;
     } else {
-        log.write_all(&[b"\n", lines].concat())
+        log.write_all(&[b"\n", lines].concat())?;
     }
+    Ok(size)
 }
 
 fn is_irregular(path: &Path) -> bool {

@@ -20,15 +20,16 @@ mod request;
 mod session;
 mod snapshot;
 mod switch;
+mod touches;
 mod work;
 
 pub use calls::{Aim, Foreseen, Pending, Progress, Watch};
 pub use changes::{Filing, FilingKind, Owner, Shape, Written};
 pub use held::{Claim, Held, Strength};
-
 pub use session::{Receipt, Session};
 pub use snapshot::{Entry, Listed, Snapshot, Survey};
 pub use switch::Switch;
+pub use touches::Touch;
 pub use work::{Event, Life, State};
 
 use crate::repo::project::Project;

@@ -17,12 +17,13 @@ const MOST_AT_ONCE: usize = 2000;
 const GRACE: Duration = Duration::from_hours(1);
 
 impl Store {
+    pub fn is_pruning_due(&self, keep: Duration) -> bool {
+        let last = self.disk.modified(PRUNED);
+        last.is_none_or(|last| age(last) >= HOW_OFTEN.min(keep))
+    }
+
     /// A session's files stay for as long as contents do, and at least while its work is not idle.
     pub fn prune(&self, keep: Duration, idle: Duration) -> Result<()> {
-        let last = self.disk.modified(PRUNED);
-        if last.is_some_and(|last| age(last) < HOW_OFTEN.min(keep)) {
-            return Ok(());
-        }
         let mut unneeded = self.old_files("sessions", keep.max(idle));
         unneeded.extend(self.old_files("told", keep.max(idle)));
         unneeded.extend(self.snapshots_of_nothing()?);

@@ -119,6 +119,6 @@ impl Locked<'_> {
     }
 
     pub(super) fn append(&self, name: &str, record: &impl Serialize) -> Result<()> {
-        self.disk.append(name, &line_of(record)?)
+        self.disk.append(name, &line_of(record)?).map(drop)
     }
 }

@@ -90,6 +90,21 @@ impl Life {
         Self { events, ..life }
     }
 
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.events.iter().filter_map(|entry| match &entry.event {
+            Event::Noted { text } => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    pub fn why_parked(&self) -> Option<&str> {
+        let is_note = |it: &&LifeEvent| matches!(it.event, Event::Noted { .. });
+        match &self.events.iter().rfind(|it| !is_note(it))?.event {
+            Event::Parked { why } => why.as_deref(),
+            _ => None,
+        }
+    }
+
     /// The session that last started or resumed it.
     pub fn last_session(&self) -> Option<&str> {
         let takes_up = |it: &&LifeEvent| matches!(it.event, Event::Started { .. } | Event::Resumed);

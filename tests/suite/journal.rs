@@ -143,9 +143,9 @@ fn status_reads_model_and_context_use_from_the_transcripts() {
     ));
     scratch.tick();
     scratch.hook(&with(scratch.bash("workgate start A"), claude));
-    let table = "SESSION  HARNESS  MODEL          CONTEXT    SEEN      WORK\n\
-                 s1       claude   opus           32k (16%)  just now  1 A\n\
-                 s2       codex    gpt-6.3-astra  50k (19%)  just now  none\n";
+    let table = "SESSION  HARNESS  MODEL          CONTEXT    SEEN\n\
+                 s1       claude   opus           32k (16%)  just now\n  work 1  A\n\
+                 s2       codex    gpt-6.3-astra  50k (19%)  just now\n";
     assert_eq!(
         scratch.sh("workgate status"),
         format!("The gate is on in {}\n\n{table}", scratch.project.display())

@@ -21,5 +21,6 @@ mod scratch;
 mod setup;
 mod sharing;
 mod stage;
+mod status;
 mod undo;
 mod work;

@@ -1,0 +1,140 @@
+//! `workgate status`: what it gathers, which is also the shape of its JSON.
+
+mod text;
+
+use super::args::Format;
+use super::output;
+use super::place::Place;
+use crate::harness;
+use crate::model::work::{ActiveWork, WorkId};
+use crate::review::Journal;
+use crate::store::{Session, State, Store, Switch};
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use std::collections::BTreeSet;
+
+#[derive(Serialize)]
+struct Status {
+    project: String,
+    on: bool,
+    off_until: Option<Timestamp>,
+    mode: &'static str,
+    scan_gave_up: bool,
+    sessions: Vec<LiveSession>,
+    uncommitted: Vec<Uncommitted>,
+    parked: Vec<Parked>,
+    unfiled: BTreeSet<String>,
+    switches: Vec<Switch>,
+}
+
+#[derive(Serialize)]
+struct LiveSession {
+    id: String,
+    harness: Option<String>,
+    last_seen: Option<Timestamp>,
+    exited: bool,
+    work: Option<ActiveWork>,
+    model: Option<String>,
+    context_tokens: Option<u64>,
+    context_window: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Uncommitted {
+    work: WorkId,
+    title: String,
+    state: State,
+    worktree: String,
+    files: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Parked {
+    work: WorkId,
+    title: String,
+    why: Option<String>,
+}
+
+pub fn status(place: &Place, format: Format) -> Result<String> {
+    let status = place.reading(&place.project()?, |journal| gather(place, journal))?;
+    if format.json {
+        output::json(&status)
+    } else {
+        Ok(text::of(&status))
+    }
+}
+
+fn gather(place: &Place, journal: &Journal) -> Result<Status> {
+    let Journal { store, config, .. } = journal;
+    let mut sessions = store.sessions()?;
+    for session in &mut sessions {
+        session
+            .work
+            .take_if(|work| store.is_idle(work.id, config.idle));
+    }
+    sessions.retain(|session| match &place.session {
+        Some(named) => session.id == *named,
+        None => session.work.is_some() || (store.is_live(session) && session.harness.is_some()),
+    });
+    let off = store.off()?;
+    Ok(Status {
+        project: journal.project.root.to_string_lossy().into_owned(),
+        on: off.is_none(),
+        off_until: off.and_then(|switch| switch.until),
+        mode: if config.only_warn { "warn" } else { "enforce" },
+        scan_gave_up: store.is_looking_paused(config.scan_budget),
+        sessions: sessions.into_iter().map(|it| live(store, it)).collect(),
+        uncommitted: uncommitted(journal)?,
+        parked: parked(journal)?,
+        unfiled: journal.unfiled()?,
+        switches: store.switches()?,
+    })
+}
+
+fn live(store: &Store, session: Session) -> LiveSession {
+    let harness = session.harness.as_deref().and_then(harness::named);
+    let usage = match (harness, &session.transcript) {
+        (Some(harness), Some(transcript)) => harness::usage(harness, transcript),
+        _ => harness::Usage::default(),
+    };
+    LiveSession {
+        last_seen: store.last_seen(&session.id),
+        exited: session.ended,
+        id: session.id,
+        harness: session.harness,
+        work: session.work,
+        model: usage.model.or(session.model),
+        context_tokens: usage.tokens,
+        context_window: usage.window.or(session.context_window),
+    }
+}
+
+fn uncommitted(journal: &Journal) -> Result<Vec<Uncommitted>> {
+    let touches = journal.store.touches()?;
+    let mut all = Vec::new();
+    for ((work, worktree), files) in journal.uncommitted(&touches)? {
+        let life = journal.life(work)?;
+        all.push(Uncommitted {
+            work,
+            title: life.title,
+            state: life.state,
+            worktree: worktree.to_string_lossy().into_owned(),
+            files: files.iter().map(ToString::to_string).collect(),
+        });
+    }
+    Ok(all)
+}
+
+fn parked(journal: &Journal) -> Result<Vec<Parked>> {
+    let mut parked = Vec::new();
+    for work in journal.store.work_ids()? {
+        let life = journal.life(work)?;
+        if life.state == State::Parked {
+            let why = life.why_parked().map(String::from);
+            let title = life.title;
+            parked.push(Parked { work, title, why });
+        }
+    }
+    Ok(parked)
+}

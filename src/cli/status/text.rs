@@ -1,0 +1,197 @@
+//! `workgate status` for a person, in 80 columns.
+
+use super::{LiveSession, Parked, Status, Uncommitted};
+use crate::cli::output::{
+    BAD, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, ago, fitted, fitted_table, local_time, paint, width,
+};
+use crate::cli::show::state;
+use crate::model::wording::{counted, first_few, printable};
+use std::collections::BTreeMap;
+
+const COLUMNS: usize = 80;
+const MOST_LISTED: usize = 20;
+const LEAST_OF_ID: usize = 8;
+const MOST_OF_ID: usize = 24;
+const MOST_OF_NAME: usize = 18;
+
+pub fn of(status: &Status) -> String {
+    let parts = [
+        gate(status),
+        sessions(&status.sessions),
+        uncommitted(status),
+        parked(&status.parked),
+        unfiled(status),
+    ];
+    let parts: Vec<String> = parts.into_iter().filter(|it| !it.is_empty()).collect();
+    parts.join("\n")
+}
+
+fn gate(status: &Status) -> String {
+    let (style, state) = match status.off_until {
+        _ if status.on && status.mode == "warn" => (GOOD, "on, and only warns,".into()),
+        _ if status.on => (GOOD, "on".into()),
+        Some(until) => (BAD, format!("off until {}", local_time(until))),
+        None => (BAD, "off".into()),
+    };
+    let room = COLUMNS - width("The gate is  in ") - width(&state);
+    let (state, project) = (paint(style, &state), end_of(&status.project, room));
+    let mut text = format!("The gate is {state} in {project}\n");
+    if status.scan_gave_up {
+        text += "Looking for changed files ran out of time, and is paused for a while.\n";
+    }
+    text
+}
+
+/// A path's last names say the most.
+fn end_of(path: &str, room: usize) -> String {
+    let backwards: String = printable(path).chars().rev().collect();
+    fitted(&backwards, room).chars().rev().collect()
+}
+
+/// Each has a line, and another for its work.
+fn sessions(sessions: &[LiveSession]) -> String {
+    if sessions.is_empty() {
+        return "No session is active, and no work is open.\n".into();
+    }
+    let heading = ["SESSION", "HARNESS", "MODEL", "CONTEXT", "SEEN"];
+    let mut rows = vec![heading.map(|name| (DIM, name.to_owned())).to_vec()];
+    rows.extend(sessions.iter().map(|it| session_row(it, sessions)));
+    let table = fitted_table("", &rows, COLUMNS);
+    let works = sessions.iter().map(|session| session.work.as_ref());
+    let mut text = String::new();
+    for (line, work) in table.lines().zip([None].into_iter().chain(works)) {
+        text += &format!("{line}\n");
+        let Some(work) = work else { continue };
+        let mut title = work.title.clone();
+        if !work.scope.is_empty() {
+            title += &format!(" [{}]", work.scope.join(" "));
+        }
+        let row = vec![(BOLD, format!("work {}", work.id)), (PLAIN, title)];
+        text += &fitted_table("  ", &[row], COLUMNS);
+    }
+    text
+}
+
+fn session_row(session: &LiveSession, all: &[LiveSession]) -> Vec<Cell> {
+    let or_dash =
+        |text: Option<String>| (PLAIN, fitted(text.as_deref().unwrap_or("-"), MOST_OF_NAME));
+    let seen = if session.exited {
+        (NOTABLE, "exited".into())
+    } else {
+        or_dash(session.last_seen.map(ago))
+    };
+    vec![
+        (PLAIN, short_id(&session.id, all)),
+        or_dash(session.harness.clone()),
+        or_dash(session.model.clone()),
+        or_dash(context(session)),
+        seen,
+    ]
+}
+
+/// As much of it as tells it from the others, for `--session`.
+fn short_id(id: &str, all: &[LiveSession]) -> String {
+    let start = |length| id.chars().take(length).collect::<String>();
+    let is_its_own = |start: &String| {
+        all.iter()
+            .all(|it| it.id == id || !it.id.starts_with(start))
+    };
+    let mut starts = (LEAST_OF_ID..MOST_OF_ID).map(start);
+    starts
+        .find(is_its_own)
+        .unwrap_or_else(|| fitted(id, MOST_OF_ID))
+}
+
+fn context(session: &LiveSession) -> Option<String> {
+    let tokens = session.context_tokens?;
+    let mut text = format!("{}k", tokens / 1000);
+    if let Some(window @ 1..) = session.context_window {
+        text += &format!(" ({:.0}%)", tokens as f64 * 100.0 / window as f64);
+    }
+    Some(text)
+}
+
+fn uncommitted(status: &Status) -> String {
+    let mut by_worktree: BTreeMap<&str, Vec<&Uncommitted>> = BTreeMap::new();
+    for change in &status.uncommitted {
+        by_worktree
+            .entry(&change.worktree)
+            .or_default()
+            .push(change);
+    }
+    let mut parts = Vec::new();
+    for (worktree, changes) in by_worktree {
+        let mut heading = "Uncommitted".to_owned();
+        if worktree != status.project {
+            heading += " in ";
+            heading += &end_of(worktree, COLUMNS - heading.len());
+        }
+        let mut rows = Vec::new();
+        for Uncommitted {
+            work,
+            title,
+            state: its_state,
+            files,
+            ..
+        } in changes
+        {
+            rows.push(vec![
+                (BOLD, work.to_string()),
+                state(*its_state),
+                (PLAIN, title.clone()),
+            ]);
+            rows.push(vec![
+                (DIM, String::new()),
+                (DIM, String::new()),
+                (DIM, some_of(files)),
+            ]);
+        }
+        parts.push(format!(
+            "{}\n{}",
+            paint(BOLD, &heading),
+            fitted_table("  ", &rows, COLUMNS)
+        ));
+    }
+    parts.join("\n")
+}
+
+/// The count comes first, where no cut can reach it.
+fn some_of(files: &[String]) -> String {
+    match files {
+        [only] => only.clone(),
+        _ => format!("{}: {}", counted(files.len(), "file"), first_few(files)),
+    }
+}
+
+fn parked(parked: &[Parked]) -> String {
+    let row = |it: &Parked| {
+        let why = it.why.as_ref().map(|why| format!(" ({why})"));
+        let text = format!("{}{}", it.title, why.unwrap_or_default());
+        vec![(BOLD, it.work.to_string()), (PLAIN, text)]
+    };
+    list(
+        paint(BOLD, "Parked"),
+        parked.iter().rev().map(row).collect(),
+    )
+}
+
+fn unfiled(status: &Status) -> String {
+    let count = paint(NOTABLE, &counted(status.unfiled.len(), "unfiled change"));
+    let heading = format!("{count}, which the session's next `workgate start` adopts:");
+    let rows = status
+        .unfiled
+        .iter()
+        .map(|path| vec![(PLAIN, path.clone())]);
+    list(heading, rows.collect())
+}
+
+fn list(heading: String, mut rows: Vec<Vec<Cell>>) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    if rows.len() > MOST_LISTED {
+        rows.truncate(MOST_LISTED);
+        rows.push(vec![(DIM, "… (--json lists all)".into())]);
+    }
+    format!("{heading}\n{}", fitted_table("  ", &rows, COLUMNS))
+}

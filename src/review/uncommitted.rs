@@ -1,0 +1,90 @@
+//! Whose the uncommitted changes are.
+
+use super::net::Trace;
+use super::work::Journal;
+use crate::model::path::ProjectPath;
+use crate::model::version::{Step, Version};
+use crate::model::work::WorkId;
+use crate::store::{Touch, age};
+use anyhow::Result;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// A change that has left the working tree may come back, as from a stash.
+const REMEMBERED_FOR: Duration = Duration::from_hours(7 * 24);
+/// What is not reached is left for another day.
+const TIME_TO_FORGET: Duration = Duration::from_millis(300);
+
+/// The files in which each work has uncommitted changes, by worktree.
+pub type Uncommitted<'w> = BTreeMap<(WorkId, &'w Path), Vec<ProjectPath>>;
+
+impl Journal<'_> {
+    pub fn uncommitted<'t>(&'t self, touches: &'t [Touch]) -> Result<Uncommitted<'t>> {
+        let mut uncommitted = Uncommitted::new();
+        for of_file in touches.chunk_by(is_same_file) {
+            let worktree = self.contents.worktree(&of_file[0].worktree);
+            for touch in self.held_in(of_file, None)? {
+                let files = uncommitted.entry((touch.work, worktree)).or_default();
+                files.push(touch.path.clone());
+            }
+        }
+        for files in uncommitted.values_mut() {
+            files.sort_unstable();
+            files.dedup();
+        }
+        Ok(uncommitted)
+    }
+
+    /// Of the touches of one file, those whose changes are in a version of it and not in HEAD.
+    ///
+    /// The version is by default the working file.
+    pub fn held_in<'t>(
+        &self,
+        touches: &'t [Touch],
+        version: Option<Version>,
+    ) -> Result<Vec<&'t Touch>> {
+        let Some(Touch { path, worktree, .. }) = touches.first() else {
+            return Ok(Vec::new());
+        };
+        let worktree = self.contents.worktree(worktree);
+        let mut checkout = self.contents.checkout(worktree);
+        let Some(before) = checkout.committed(path)? else {
+            return Ok(Vec::new());
+        };
+        let after = match version {
+            Some(version) => version,
+            None => checkout.read_now(path)?.version,
+        };
+        drop(checkout);
+        let is_held = |touch: &&Touch| {
+            let trace = Trace {
+                worktree,
+                path,
+                steps: touch.runs.clone(),
+                has_unrecorded: false,
+            };
+            before != after && trace.is_part_of(Step { before, after }, &self.contents)
+        };
+        Ok(touches.iter().filter(is_held).collect())
+    }
+
+    pub fn forget_settled_touches(&self) -> Result<()> {
+        let deadline = Instant::now() + TIME_TO_FORGET;
+        let mut old = self.store.touches()?;
+        old.retain(|touch| age(touch.at) > REMEMBERED_FOR);
+        let mut settled = Vec::new();
+        for of_file in old
+            .chunk_by(is_same_file)
+            .take_while(|_| Instant::now() < deadline)
+        {
+            let held = self.held_in(of_file, None)?;
+            settled.extend(of_file.iter().filter(|it| !held.contains(it)).cloned());
+        }
+        self.store.forget_touches(&settled)
+    }
+}
+
+pub fn is_same_file(a: &Touch, b: &Touch) -> bool {
+    a.path == b.path && a.worktree == b.worktree
+}

@@ -1,0 +1,111 @@
+//! Who changed each file lately. The hook can ask that of one file, and read no work's log.
+//!
+//! It repeats the certain steps of the logs, in small files that are picked by the path's digest.
+
+use super::record::{Line, line_of};
+use super::{Filing, Locked, Store};
+use crate::model::digest;
+use crate::model::path::ProjectPath;
+use crate::model::version::Step;
+use crate::model::work::WorkId;
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+const FOLDER: &str = "touches";
+/// A file is written afresh, with its lines joined, each time that it doubles from this size.
+const FIRST_JOIN_BYTES: u64 = 4 << 10;
+
+/// What one work did to one file of one worktree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Touch {
+    pub path: ProjectPath,
+    pub worktree: String,
+    pub work: WorkId,
+    /// The one that changed it last, and when.
+    pub session: String,
+    pub at: Timestamp,
+    pub runs: Vec<Step>,
+}
+
+impl Line for Touch {}
+
+fn file_for(path: &ProjectPath) -> String {
+    format!("{FOLDER}/{}.jsonl", &digest(&[&path.to_str_lossy()])[14..])
+}
+
+/// One for each file and work.
+fn joined(touches: Vec<Touch>) -> Vec<Touch> {
+    let mut joined: BTreeMap<_, Touch> = BTreeMap::new();
+    for mut touch in touches {
+        let key = (touch.path.clone(), touch.worktree.clone(), touch.work);
+        if let Some(Touch { mut runs, .. }) = joined.remove(&key) {
+            touch.runs.iter().for_each(|step| step.join_to(&mut runs));
+            touch.runs = runs;
+        }
+        joined.insert(key, touch);
+    }
+    joined
+        .into_values()
+        .filter(|it| !it.runs.is_empty())
+        .collect()
+}
+
+impl Store {
+    /// Those of one path stand together.
+    pub fn touches(&self) -> Result<Vec<Touch>> {
+        let mut touches = Vec::new();
+        for stem in self.list(FOLDER, ".jsonl")? {
+            touches.extend(joined(self.read_log(&format!("{FOLDER}/{stem}.jsonl"))?));
+        }
+        Ok(touches)
+    }
+
+    /// Takes the lock for one small file at a time.
+    pub fn forget_touches(&self, touches: &[Touch]) -> Result<()> {
+        for of_one_file in touches.chunk_by(|a, b| file_for(&a.path) == file_for(&b.path)) {
+            let name = file_for(&of_one_file[0].path);
+            self.lock()?.rewrite_touches(&name, of_one_file)?;
+        }
+        Ok(())
+    }
+}
+
+impl Locked<'_> {
+    pub(super) fn add_touches(&self, work: WorkId, filing: &Filing) -> Result<()> {
+        let mut additions: BTreeMap<String, Vec<u8>> = BTreeMap::new();
+        for written in filing.writes.iter().filter(|it| !it.uncertain) {
+            let Some(step) = written.step.filter(|step| !step.is_ignored()) else {
+                continue;
+            };
+            let lines = additions.entry(file_for(&written.path)).or_default();
+            lines.extend(line_of(&Touch {
+                path: written.path.clone(),
+                worktree: filing.worktree.clone(),
+                work,
+                session: filing.session.clone(),
+                at: filing.at,
+                runs: vec![step],
+            })?);
+        }
+        for (name, lines) in additions {
+            let earlier_size = self.disk.append(&name, &lines)?;
+            let size = earlier_size + lines.len() as u64;
+            if earlier_size > 0 && size >= earlier_size.next_power_of_two().max(FIRST_JOIN_BYTES) {
+                self.rewrite_touches(&name, &[])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn rewrite_touches(&self, name: &str, without: &[Touch]) -> Result<()> {
+        let mut lines = Vec::new();
+        for touch in joined(self.read_log(name)?) {
+            if !without.contains(&touch) {
+                lines.extend(line_of(&touch)?);
+            }
+        }
+        self.disk.replace(name, &lines)
+    }
+}

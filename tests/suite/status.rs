@@ -1,0 +1,111 @@
+//! `workgate status`: the morning view.
+
+use crate::stage::Stage;
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+/// Each work's number and files.
+fn uncommitted(stage: &Stage) -> Value {
+    let status: Value = serde_json::from_str(&stage.person("workgate status --json")).unwrap();
+    let rows = status["uncommitted"].as_array().unwrap().iter();
+    rows.map(|it| json!([it["work"], it["files"]])).collect()
+}
+
+#[test]
+fn a_change_is_uncommitted_while_it_is_in_the_working_tree_and_not_in_head() {
+    let stage = Stage::sharing_a_file();
+    stage.call(
+        "B",
+        "sed -i 9d b.txt && rm src/c.txt && gen new && truncate -s 5M big",
+    );
+    let second = json!([2, ["a.txt", "b.txt", "big", "new", "src/c.txt"]]);
+    let both = json!([[1, ["a.txt"]], second]);
+    assert_eq!(uncommitted(&stage), both);
+    stage.person("sed -i s/two/TWO/ a.txt && gen b.txt new");
+    assert_eq!(uncommitted(&stage), both);
+
+    stage.person("git stash -q -- a.txt b.txt src");
+    assert_eq!(uncommitted(&stage), json!([[2, ["big", "new"]]]));
+    stage.person("git stash pop -q && workgate diff 1 | git apply --cached && git commit -qm 1");
+    assert_eq!(uncommitted(&stage), json!([second]));
+    stage.person("git add -A && git commit -qm all && sed -i s/seven/mine/ a.txt && gen b.txt new");
+    assert_eq!(uncommitted(&stage), json!([]));
+}
+
+#[test]
+fn adopted_changes_and_many_edits_count() {
+    let stage = Stage::new();
+    stage.call("A", "gen b.txt");
+    stage.start("A", "w");
+    for line in 1..30 {
+        stage.edit("A", "a.txt", &line.to_string(), "changed");
+    }
+    assert_eq!(uncommitted(&stage), json!([[1, ["a.txt", "b.txt"]]]));
+    let lines = stage.person("cat .git/workgate/touches/* | wc -l");
+    assert!(lines.trim().parse::<u32>().unwrap() < 20, "{lines}");
+}
+
+#[test]
+fn only_settled_changes_are_forgotten_with_age() {
+    let stage = Stage::working("");
+    stage.call("A", "gen a.txt b.txt && git commit -qm a a.txt");
+    stage.person(r#"cd .git/workgate && sed -i 's/"at":"20../"at":"2001/' touches/* && rm pruned"#);
+    stage.announce("B", "SessionStart", json!({}));
+    assert_eq!(uncommitted(&stage), json!([[1, ["b.txt"]]]));
+    assert_eq!(stage.person("cat .git/workgate/touches/* | wc -l"), "1\n");
+}
+
+#[test]
+fn it_shows_sessions_uncommitted_changes_by_worktree_and_parked_work() {
+    let stage = Stage::working("git worktree add -q ../side");
+    let [first, second] = ["0199aaaa-1111-7000", "0199aaaa-2222-7000"];
+    stage.call("A", "gen a.txt b.txt && workgate park 'needs review'");
+    stage.announce("A", "SessionEnd", json!({}));
+    stage.start(first, "Menu --scope src");
+    stage.edit(first, "../side/src/c.txt", "1", "one");
+    stage.announce(first, "SessionEnd", json!({}));
+    stage.tick();
+    stage.start(second, "Docs");
+    let expected = "\
+The gate is on in ~/project
+
+SESSION     HARNESS  MODEL  CONTEXT  SEEN
+0199aaaa-2  claude   -      -        just now
+  work 3  Docs
+0199aaaa-1  claude   -      -        exited
+  work 2  Menu [src]
+
+Uncommitted
+  1  parked  w
+             2 files: a.txt, b.txt
+
+Uncommitted in ~/side
+  2  open  Menu
+           src/c.txt
+
+Parked
+  1  w (needs review)
+";
+    let shown = stage.person("workgate status");
+    assert_eq!(shown.replace(stage.home.to_str().unwrap(), "~"), expected);
+}
+
+#[test]
+fn it_fits_80_columns() {
+    let mut stage = Stage::new();
+    let long = "很长的-name-".repeat(12);
+    stage.repository(&long, "");
+    stage.enter(&long);
+    for session in [format!("{long}1"), format!("{long}2")] {
+        stage.announce(&session, "SessionStart", json!({"model": long}));
+        stage.call(
+            &session,
+            &format!("workgate start {long} && workgate park {long}"),
+        );
+        stage.call(&session, &format!("workgate start {long} && gen {long}"));
+    }
+    stage.call("idle", &format!("gen src/{long}"));
+    let shown = stage.person("workgate status");
+    let widest = shown.lines().map(|line| line.width()).max();
+    assert_eq!(widest, Some(80), "{shown}");
+}
