@@ -13,13 +13,8 @@ impl Effects {
     }
 
     pub(super) fn add_tool_write(&mut self, tool: &str, kind: Kind, path: Text) {
-        self.steps.push(Step::Write(Write {
-            kind,
-            path,
-            name_inside: None,
-            by: tool.into(),
-            program: tool.into(),
-        }));
+        self.steps
+            .push(Step::Write(Write::by_tool(tool, kind, path)));
     }
 
     pub(super) fn add_opaque_tool(&mut self, tool: &str, context: &Context) {

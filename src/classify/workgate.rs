@@ -4,7 +4,7 @@
 //! with words that are not known yet. A test in `cli/args.rs` holds the two together.
 
 use crate::model::text::Text;
-use crate::model::work::{Request, Verb, WorkId, optional_phrase, phrase};
+use crate::model::work::{Number, Request, Verb, WorkId, optional_phrase, phrase};
 
 #[derive(Debug, PartialEq)]
 pub struct Invocation {
@@ -23,6 +23,7 @@ pub enum Intent {
     /// It reads the contents of some work, and changes nothing.
     Review,
     Undo(Chosen),
+    Commit(Number),
 }
 
 /// The work that a review command is for.
@@ -32,14 +33,14 @@ pub struct Chosen {
     pub with_uncertain: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Number {
-    Omitted,
-    Given(WorkId),
-    Unknown,
-}
-
-const VALUED_OPTIONS: [&str; 4] = ["--project", "--session", "--scope", "--for"];
+const VALUED_OPTIONS: [&str; 6] = [
+    "--project",
+    "--session",
+    "--scope",
+    "--for",
+    "-m",
+    "--message",
+];
 
 /// `None` for any other command, for help, and for a work command that would be rejected.
 pub fn read(args: &[Text]) -> Option<Invocation> {
@@ -55,6 +56,7 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
         "diff" => Intent::Review,
         "undo" if words.has("--dry-run") => Intent::Review,
         "undo" => Intent::Undo(words.chosen()),
+        "commit" => Intent::Commit(words.chosen().number),
         name => {
             let verb = verb_named(name)?;
             let is_known = args.iter().all(Text::is_known);

@@ -49,7 +49,7 @@ impl Args {
 }
 
 /// Takes off the space that `Args::from_words` put before text.
-fn unmarked(mut words: Vec<String>) -> Vec<String> {
+pub fn unmarked(mut words: Vec<String>) -> Vec<String> {
     for word in words.iter_mut().filter(|word| word.starts_with(" -")) {
         word.remove(0);
     }
@@ -106,6 +106,17 @@ pub enum Command {
         /// Say what would change, and change nothing
         #[arg(long)]
         dry_run: bool,
+    },
+    /// Commit one work and nothing else, even from a file that it shares
+    #[command(
+        after_help = "Examples:\n  workgate commit\n  workgate commit 12 -m \"Fix the login\""
+    )]
+    Commit {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// By default, the work's title, outcome and notes
+        #[arg(short, long)]
+        message: Vec<String>,
     },
     /// Say what the hook would decide, and why; changes nothing
     #[command(

@@ -113,7 +113,11 @@ fn effect(plan: &Plan) -> &'static str {
     let writes = |act: &Act| {
         matches!(
             act,
-            Act::Write(_) | Act::Forbidden(..) | Act::PastLimit(_) | Act::Disable(_)
+            Act::Write(_)
+                | Act::Commit(..)
+                | Act::Forbidden(..)
+                | Act::PastLimit(_)
+                | Act::Disable(_)
         )
     };
     if plan.acts.iter().any(writes) {

@@ -1,6 +1,7 @@
 //! Arguments and printing.
 
 mod args;
+mod commit;
 mod diff;
 mod explain;
 mod hook;
@@ -84,6 +85,9 @@ fn run(args: Args) -> Result<u8> {
             return diff::diff(&place, &chosen, stat, &paths).map(|()| SUCCESS);
         }
         Command::Undo { chosen, dry_run } => undo::undo(&place, &chosen, dry_run)?,
+        Command::Commit { chosen, message } => {
+            commit::commit(&place, &chosen, &args::unmarked(message))?
+        }
         Command::Work(command) => work::run(&place, &command.into())?,
         Command::Off { duration } => work::off(&place, duration)?,
         Command::On => work::on(&place)?,

@@ -62,6 +62,7 @@ pub fn judge<'p>(context: &Context, plan: &'p Plan, session: &Session) -> Verdic
         root: &context.project.root,
         is_off: context.is_off(),
         subagent: subagent.as_deref(),
+        last_work: session.last_work.as_ref().map(|work| work.id),
         is_harness_file: &is_harness_file,
     };
     let active = active_work(context, plan, session).cloned();

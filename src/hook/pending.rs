@@ -55,6 +55,8 @@ pub fn watch(
             aim_of(context, target)?,
             &*target.program,
         ),
+        // Git's hooks may write anything.
+        Act::Commit(target, _) => (target.checkout.clone(), Aim::Anything, &*target.program),
         Act::Opaque(opaque) => (
             checkout_of(context, opaque),
             Aim::Anything,

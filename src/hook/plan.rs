@@ -4,9 +4,10 @@ use super::{Context, undo};
 use crate::classify;
 use crate::classify::workgate::{self, Intent, Invocation};
 use crate::model::call::Tool;
-use crate::model::effects::{OwnCommand, Step, Write};
+use crate::model::effects::{Kind, OwnCommand, Step, Write};
 use crate::model::limits::{self, Limit};
 use crate::model::text::Text;
+use crate::model::work::Number;
 use crate::platform;
 use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::repo::guard::Guard;
@@ -88,6 +89,20 @@ impl Planner<'_> {
                 self.plan.leaves_project |= !finds_project(context, command);
             }
             Intent::Review => self.note_review(),
+            Intent::Commit(number) => {
+                self.note_review();
+                // With another's `--session`, no number means that session's work.
+                let number = if is_for_others {
+                    Number::Unknown
+                } else {
+                    number
+                };
+                let write = Write::by_tool("workgate commit", Kind::Repository, folder);
+                let target = locate(&write, &Resolved::of(&write), &context.project);
+                self.plan
+                    .acts
+                    .extend(target.map(|it| Act::Commit(it, number)));
+            }
             Intent::Undo(chosen) => {
                 self.note_review();
                 for write in undo::writes(context, chosen, &folder) {

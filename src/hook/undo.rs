@@ -1,10 +1,11 @@
 //! What an agent's `workgate undo` would write, so that it is judged and filed like any write.
 
 use super::Context;
-use crate::classify::workgate::{Chosen, Number};
+use crate::classify::workgate::Chosen;
 use crate::model::effects::{Kind, Write};
 use crate::model::limits;
 use crate::model::text::Text;
+use crate::model::work::Number;
 use crate::platform;
 use crate::repo::project::Project;
 use crate::review::undo::PROGRAM;
@@ -13,13 +14,7 @@ use std::path::{Path, PathBuf};
 
 /// Where its files cannot be told, it may write any. `folder` is where it looks for the project.
 pub fn writes(context: &Context, chosen: Chosen, folder: &Text) -> Vec<Write> {
-    let write = |kind, path: Text| Write {
-        kind,
-        path,
-        name_inside: None,
-        by: PROGRAM.into(),
-        program: PROGRAM.into(),
-    };
+    let write = |kind, path| Write::by_tool(PROGRAM, kind, path);
     let text = |path: &Path| Text::from(path.to_string_lossy().into_owned());
     let project = folder.known().map(|it| Project::find(Path::new(it)));
     let Some(project) = project.filter(|it| it.is_same(&context.project)) else {

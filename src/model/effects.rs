@@ -35,6 +35,19 @@ pub struct Write {
     pub program: String,
 }
 
+impl Write {
+    /// One that is put down to a name alone, and not to a part of a line.
+    pub fn by_tool(tool: &str, kind: Kind, path: Text) -> Self {
+        Self {
+            kind,
+            path,
+            name_inside: None,
+            by: tool.into(),
+            program: tool.into(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// Creates or changes one file or folder, through any link.

@@ -20,6 +20,14 @@ impl fmt::Display for WorkId {
     }
 }
 
+/// A work's number, as far as the text of a command shows it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Omitted,
+    Given(WorkId),
+    Unknown,
+}
+
 /// The work that opens a session's gate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ActiveWork {

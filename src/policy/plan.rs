@@ -3,7 +3,7 @@
 use crate::model::effects::Opaque;
 use crate::model::limits::Limit;
 use crate::model::target::Target;
-use crate::model::work::{Request, Verb};
+use crate::model::work::{Number, Request, Verb};
 
 #[derive(Debug, Default)]
 pub struct Plan {
@@ -26,6 +26,8 @@ pub enum Act {
     PastLimit(Limit),
     Opaque(Opaque),
     Work(WorkCommand),
+    /// `workgate commit`, with the repository as its target.
+    Commit(Target, Number),
     /// `workgate off` or `workgate uninstall`.
     Disable(&'static str),
 }
@@ -126,7 +128,9 @@ impl Plan {
 impl Act {
     pub fn target(&self) -> Option<&Target> {
         match self {
-            Self::Write(target) | Self::Forbidden(target, _) => Some(target),
+            Self::Write(target) | Self::Forbidden(target, _) | Self::Commit(target, _) => {
+                Some(target)
+            }
             _ => None,
         }
     }

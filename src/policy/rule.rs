@@ -6,7 +6,7 @@ use crate::model::globs::Globs;
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
 use crate::model::text::Text;
-use crate::model::work::ActiveWork;
+use crate::model::work::{ActiveWork, Number, WorkId};
 use std::path::Path;
 
 /// Folders that are never project work: our own, and those of other version control.
@@ -21,6 +21,7 @@ pub enum Reason {
     NotProjectWork,
     OutOfReach,
     WorkOpen,
+    CommitsLastWork,
     NoWork,
     OutOfScope,
     Protected,
@@ -48,20 +49,24 @@ pub struct Facts<'a> {
     pub root: &'a Path,
     pub is_off: bool,
     pub subagent: Option<&'a str>,
+    /// What the session last parked or ended, before this call.
+    pub last_work: Option<WorkId>,
     pub is_harness_file: &'a dyn Fn(&Target) -> bool,
 }
 
 /// A session's gate at one point of a call.
 pub struct Gate {
     pub work: Option<ActiveWork>,
+    /// The work that it last parked or ended.
+    pub last: Option<WorkId>,
     /// `None` where writes may go anywhere.
     scope: Option<Globs>,
 }
 
 impl Gate {
-    pub fn new(work: Option<ActiveWork>) -> Self {
+    pub fn new(work: Option<ActiveWork>, last: Option<WorkId>) -> Self {
         let scope = work.as_ref().and_then(scope_of);
-        Self { work, scope }
+        Self { work, last, scope }
     }
 
     pub fn judge(&self, act: &Act, facts: &Facts) -> Reason {
@@ -75,8 +80,16 @@ impl Gate {
             Act::Disable(_) => Reason::PersonsCommand,
             Act::Work(command) => self.judge_work_command(command, facts),
             Act::Write(target) if !target.is_repository() => self.judge_write(target, facts),
-            Act::Write(_) | Act::PastLimit(_) | Act::Opaque(_) => self.needs_work(facts),
+            Act::Commit(_, number) if self.means_last_work(*number) => Reason::CommitsLastWork,
+            Act::Write(_) | Act::Commit(..) | Act::PastLimit(_) | Act::Opaque(_) => {
+                self.needs_work(facts)
+            }
         }
+    }
+
+    fn means_last_work(&self, number: Number) -> bool {
+        let is_meant = |last| [Number::Omitted, Number::Given(last)].contains(&number);
+        self.work.is_none() && self.last.is_some_and(is_meant)
     }
 
     fn judge_write(&self, target: &Target, facts: &Facts) -> Reason {

@@ -102,6 +102,7 @@ impl Situation {
             root: Path::new(ROOT),
             is_off: self.is_off,
             subagent: self.subagent,
+            last_work: None,
             is_harness_file: &|target| target.path.known() == Some("plan.md"),
         };
         verdict::judge(plan, self.active.clone(), &OneWork, &facts)

@@ -45,7 +45,7 @@ pub fn judge<'p>(
     works: &dyn Works,
     facts: &Facts,
 ) -> Verdict<'p> {
-    let mut gate = Gate::new(active.clone());
+    let mut gate = Gate::new(active.clone(), facts.last_work);
     let mut lifecycle = Lifecycle {
         works,
         config: facts.config,
@@ -74,7 +74,8 @@ pub fn judge<'p>(
                 Some(Err(mistake)) => Some(Hint::Fails(mistake.clone())),
                 None => Some(Hint::Unforeseen),
             };
-            gate = Gate::new(lifecycle.active.clone());
+            let last = gate.work.map(|work| work.id).or(gate.last);
+            gate = Gate::new(lifecycle.active.clone(), last);
         }
         verdict.rulings.push(ruling);
     }

@@ -100,6 +100,17 @@ impl Git {
         Ok(self.entry(path)?.map_or(Version::Absent, version_of))
     }
 
+    /// By `git add -N`, which stages a name and no contents.
+    pub fn is_only_announced(&self, path: &ProjectPath) -> Result<bool> {
+        let entry = self.entry(path)?;
+        Ok(entry.is_some_and(|it| it.flags.contains(Flags::INTENT_TO_ADD)))
+    }
+
+    pub fn has_conflicts(&self) -> Result<bool> {
+        let entries = self.index()?.entries();
+        Ok(entries.iter().any(|it| it.stage_raw() != 0))
+    }
+
     /// The staged version, if the index shows that the file has not been touched since.
     pub fn staged_if_untouched(&self, path: &ProjectPath, now: &Stat) -> Result<Option<Version>> {
         // A change in the very tick in which the index was written would leave no trace.

@@ -45,6 +45,12 @@ impl Position {
     }
 }
 
+impl Commit {
+    pub fn short(self) -> String {
+        self.0.to_hex_with_len(10).to_string()
+    }
+}
+
 impl From<Commit> for String {
     fn from(commit: Commit) -> Self {
         commit.0.to_string()

@@ -3,6 +3,7 @@
 //! Nothing here starts a process, or runs anything that a repository configures.
 
 pub mod checkout;
+pub mod commit;
 pub mod config;
 pub mod git;
 pub mod guard;

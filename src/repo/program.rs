@@ -1,12 +1,15 @@
 //! Running git itself. That is for the review commands: the hook starts no process.
 
-use anyhow::{Context, Result, bail};
+use crate::model::path::ProjectPath;
+use crate::platform;
+use anyhow::{Context, Result, bail, ensure};
 use std::ffi::OsStr;
+use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
 
 pub struct GitProgram {
-    pub command: Command,
+    command: Command,
     subcommand: &'static str,
 }
 
@@ -25,6 +28,26 @@ impl GitProgram {
         self
     }
 
+    /// These come last, and are never taken for patterns.
+    pub fn paths<'p>(mut self, paths: impl IntoIterator<Item = &'p ProjectPath>) -> Self {
+        self.command.env("GIT_LITERAL_PATHSPECS", "1").arg("--");
+        self.args(paths.into_iter().map(platform::native))
+    }
+
+    pub fn on_index(mut self, index: &Path) -> Self {
+        self.command.env("GIT_INDEX_FILE", index);
+        self
+    }
+
+    /// Through a file, so that neither side can wait for the other.
+    pub fn fed(mut self, input: &[u8]) -> Result<Self> {
+        let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
+        file.write_all(input)?;
+        file.rewind()?;
+        self.command.stdin(file);
+        Ok(self)
+    }
+
     /// What it prints. If it fails, the error has git's own words.
     pub fn output(mut self) -> Result<Vec<u8>> {
         let output = self.command.output().context("cannot run git")?;
@@ -37,5 +60,12 @@ impl GitProgram {
 
     pub fn line(self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.output()?).trim_end().into())
+    }
+
+    /// On the person's own terminal, where git's hooks and a signing key may have things to say.
+    pub fn run_aloud(mut self) -> Result<()> {
+        let status = self.command.status().context("cannot run git")?;
+        ensure!(status.success(), "git {} failed", self.subcommand);
+        Ok(())
     }
 }

@@ -1,11 +1,13 @@
 //! Reading the record back: each work's net change, apart from everyone else's.
 
+pub mod commit;
 mod contents;
 mod diff;
 mod edit;
 mod merge;
 mod net;
 pub mod patch;
+mod remainder;
 mod selection;
 mod uncommitted;
 pub mod undo;

@@ -36,7 +36,11 @@ pub enum Remark {
     Uncertain,
     NotLookedFor,
     InWorktree(PathBuf),
+    InRepository(PathBuf),
     Missing(Missing),
+    Discarded,
+    BuildsOn,
+    StagedOtherwise,
     ChangedSince,
     /// This stands where the file must go.
     Blocked(ProjectPath),
@@ -53,7 +57,16 @@ impl fmt::Display for Remark {
                 let path = printable(&path.to_string_lossy());
                 write!(f, "in the worktree {path} (run this there too)")
             }
+            Self::InRepository(path) => {
+                let path = printable(&path.to_string_lossy());
+                write!(f, "in the repository {path} (run this there too)")
+            }
             Self::Missing(why) => why.fmt(f),
+            Self::Discarded => f.write_str("the working tree no longer has this change"),
+            Self::BuildsOn => f.write_str(
+                "it does not fit HEAD; if it builds on uncommitted changes, commit those first",
+            ),
+            Self::StagedOtherwise => f.write_str("a staged change conflicts with it"),
             Self::ChangedSince => f.write_str("a later change conflicts with it"),
             Self::Blocked(by) => write!(f, "{} is in its way", printable(&by.to_str_lossy())),
         }
@@ -66,6 +79,14 @@ impl Remarks {
         if paths.last() != Some(path) {
             paths.push(path.clone());
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &ProjectPath> {
+        self.0.values().flatten()
     }
 
     /// Fails if there are any, and names every file.

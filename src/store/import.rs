@@ -139,7 +139,7 @@ impl Source {
         if self.is_format_1 {
             format1::is_scratch(top)
         } else {
-            top == "lock" || WORKING_FOLDERS.contains(&top)
+            ["lock", super::lock::COMMIT_LOCK].contains(&top) || WORKING_FOLDERS.contains(&top)
         }
     }
 

@@ -1,5 +1,6 @@
-//! The one lock. It is held only for a few small reads and writes, never across a look.
+//! The lock on the state. It is held only for a few small reads and writes, never across a look.
 
+use super::Store;
 use super::disk::Disk;
 use anyhow::{Context, Result, bail};
 use fs2::FileExt;
@@ -8,6 +9,7 @@ use std::fs::File;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+pub const COMMIT_LOCK: &str = "commit-lock";
 /// With a look's own budget, this stays inside the 10 s that a harness gives the hook.
 pub const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -35,5 +37,18 @@ pub fn acquire(disk: &Disk, patience: &Cell<Duration>) -> Result<File> {
             disk.path("lock").display(),
             PATIENCE.as_secs()
         ),
+    }
+}
+
+impl Store {
+    /// Agents that commit at once take turns. The hook never waits for this lock.
+    pub fn turn_to_commit(&self) -> Result<File> {
+        let mut options = File::options();
+        let file = self
+            .disk
+            .open(COMMIT_LOCK, options.write(true).create(true))?;
+        file.lock_exclusive()
+            .context("cannot wait for another commit")?;
+        Ok(file)
     }
 }

@@ -27,6 +27,7 @@ pub fn explanation(reason: Reason) -> &'static str {
         }
         Reason::OutOfReach => "the caller is out of the gate's reach",
         Reason::WorkOpen => "work is open, and this is in its scope",
+        Reason::CommitsLastWork => "it commits the session's last work",
         Reason::NoWork => "no work is open",
         Reason::OutOfScope => "it is outside the scope of the open work",
         Reason::Protected => "the config protects this path",

@@ -3,6 +3,7 @@
 mod afterwards;
 mod attribution;
 mod commands;
+mod commit;
 mod config;
 mod contents;
 mod diff;

@@ -219,7 +219,10 @@ fn events_fields_and_harnesses_from_a_later_release_are_passed_over() {
 #[test]
 fn work_from_format_1_says_that_it_has_no_contents() {
     let stage = with_format_1();
-    for (command, code) in [("diff", 0), ("undo", 1)] {
+    for file in stage.works()[0]["files"].as_array().unwrap() {
+        stage.write(file.as_str().unwrap(), "not committed");
+    }
+    for (command, code) in [("diff", 0), ("undo", 1), ("commit", 1)] {
         let ran = stage.shell_in(None, &format!("workgate {command} 1"));
         assert_eq!((ran.code, &*ran.out), (code, ""), "{ran:?}");
         assert!(

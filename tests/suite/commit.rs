@@ -1,0 +1,274 @@
+//! `workgate commit`.
+
+use crate::stage::{Stage, numbers};
+use serde_json::json;
+
+fn committed(stage: &Stage, path: &str) -> String {
+    stage.person(&format!("git show HEAD:{path}"))
+}
+
+fn git_hook(stage: &Stage, name: &str, body: &str) {
+    stage.program(name, body);
+    stage.person(&format!(
+        "mkdir -p .git/hooks && mv ~/bin/{name} .git/hooks/"
+    ));
+}
+
+/// It fails, says this, and leaves HEAD, the index and the files as they were.
+#[track_caller]
+fn assert_refuses(stage: &Stage, line: &str, said: &str) {
+    let state = || stage.person("git status --porcelain=v2 --branch") + &stage.tree();
+    let before = state();
+    let ran = stage.shell_in(None, line);
+    assert!(ran.code == 1 && ran.err.contains(said), "{ran:?}");
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn each_work_is_committed_alone_from_a_shared_file() {
+    let stage = Stage::sharing_a_file();
+    stage.person("sed -i s/^20$/mine/ a.txt && gen b.txt && git add b.txt");
+    let all = stage.tree();
+    let said = stage.person("workgate commit 2");
+    let hash = &stage.person("git rev-parse HEAD")[..10];
+    assert_eq!(
+        said,
+        format!("Committed work 2 as {hash}, 1 file: bottom\n")
+    );
+    assert_eq!(committed(&stage, "a.txt"), numbers(&[("7", "seven")]));
+    stage.person("workgate commit 1");
+    let both = numbers(&[("2", "two"), ("4", "four"), ("7", "seven")]);
+    assert_eq!(committed(&stage, "a.txt"), both);
+    assert_eq!(stage.person("git status --short"), " M a.txt\nM  b.txt\n");
+    assert_eq!(stage.tree(), all);
+    assert_refuses(&stage, "workgate commit 1", "work 1 has nothing to commit");
+}
+
+#[test]
+fn the_message_is_the_title_the_outcome_and_the_notes() {
+    let stage = Stage::new();
+    stage.start("A", "'#12 $(fix) it'");
+    stage.call(
+        "A",
+        "gen a.txt && workgate note $'why\\n# not' && workgate note two",
+    );
+    stage.call("A", "workgate end Fixed && workgate commit");
+    let message = || stage.person("git log -1 --format=%B");
+    assert_eq!(
+        message(),
+        "#12 $(fix) it\n\nFixed\n\n- why\n  # not\n- two\n\n"
+    );
+    stage.call("A", "workgate resume 1 && gen b.txt");
+    stage.call("A", "workgate commit -m Own -m '- words'");
+    assert_eq!(message(), "Own\n\n- words\n\n");
+}
+
+#[test]
+fn every_kind_of_change_is_committed() {
+    let stage = Stage::with_every_kind_of_change();
+    stage.person("workgate commit");
+    assert_eq!(stage.person("git rev-parse HEAD^{tree}"), stage.tree());
+    assert_eq!(stage.person("git status --short"), "");
+}
+
+#[test]
+fn what_else_is_staged_in_the_same_file_stays_staged() {
+    let stage = Stage::working("sed -i s/^20$/mine/ a.txt && git add a.txt");
+    stage.edit("A", "a.txt", "2", "two");
+    stage.person("git add a.txt");
+    stage.edit("A", "a.txt", "two", "deux");
+    stage.person("gen a.txt && workgate commit");
+    assert_eq!(committed(&stage, "a.txt"), numbers(&[("2", "deux")]));
+    let staged = numbers(&[("2", "deux"), ("20", "mine")]);
+    assert_eq!(stage.person("git show :a.txt"), staged);
+}
+
+#[test]
+fn only_what_is_left_is_committed_after_an_earlier_commit_and_a_pull() {
+    let stage = Stage::sharing_a_file();
+    stage.person("workgate commit 1 && git stash -q && sed -i s/^25$/up/ a.txt");
+    stage.person("git commit -qam upstream && git stash pop -q");
+    stage.edit("A", "a.txt", "two", "2");
+    stage.edit("A", "a.txt", "four", "vier");
+    stage.person("workgate commit 1");
+    let expected = numbers(&[("4", "vier"), ("25", "up")]);
+    assert_eq!(committed(&stage, "a.txt"), expected);
+}
+
+#[test]
+fn work_that_builds_on_uncommitted_work_waits_for_it() {
+    let stage = Stage::sharing_a_file();
+    stage.edit("B", "a.txt", "two", "zwei");
+    assert_refuses(&stage, "workgate commit 2", "a.txt: it does not fit HEAD");
+    stage.person("workgate commit 1 && workgate commit 2");
+    assert_eq!(stage.person("git status --short"), "");
+}
+
+#[test]
+fn a_staged_change_to_the_same_lines_is_not_overwritten() {
+    let stage = Stage::working("sed -i s/^2$/staged/ a.txt && git add a.txt && seq 30 > a.txt");
+    stage.edit("A", "a.txt", "2", "two");
+    assert_refuses(
+        &stage,
+        "workgate commit",
+        "a.txt: a staged change conflicts",
+    );
+}
+
+#[test]
+fn a_change_that_was_discarded_is_left_out() {
+    let stage = Stage::working("");
+    stage.call("A", "sed -i s/^2$/two/ a.txt b.txt");
+    stage.person("git checkout a.txt && gen a.txt");
+    let said = stage.person("workgate commit 2>&1");
+    assert!(
+        said.contains("left out a.txt: the working tree no longer"),
+        "{said}"
+    );
+    assert_eq!(stage.person("git show --format= --name-only"), "b.txt\n");
+}
+
+#[test]
+fn a_git_hook_sees_only_the_work_and_its_refusal_leaves_all_as_it_was() {
+    let stage = Stage::working("gen b.txt && git add b.txt");
+    stage.call("A", "gen a.txt new announced && git add -N announced");
+    git_hook(&stage, "pre-commit", "git diff --cached --name-only; false");
+    let said = "a.txt\nannounced\nnew\nworkgate: git commit failed, so nothing was committed";
+    assert_refuses(&stage, "workgate commit", said);
+}
+
+#[test]
+fn the_index_follows_what_a_git_hook_changes() {
+    let stage = Stage::working("");
+    stage.call("A", "gen a.txt");
+    git_hook(&stage, "pre-commit", "gen a.txt b.txt && git add -u");
+    let said = stage.person("workgate commit 2>&1");
+    assert!(said.contains("a git hook changed"), "{said}");
+    assert_eq!(stage.person("git status --short"), "");
+}
+
+#[test]
+fn a_kill_leaves_the_work_staged_and_it_can_be_committed_again() {
+    let stage = Stage::sharing_a_file();
+    git_hook(&stage, "pre-commit", "rm $0; kill -9 $(cat ~/pid) $PPID");
+    let ran = stage.shell_in(
+        None,
+        "sh -c 'echo $$ > ~/pid; exec workgate commit 2'; exit $?",
+    );
+    assert_eq!(ran.code, 137);
+    assert_eq!(stage.person("git show :a.txt"), numbers(&[("7", "seven")]));
+    stage.person("workgate commit 2");
+    assert_eq!(committed(&stage, "a.txt"), numbers(&[("7", "seven")]));
+}
+
+#[test]
+fn two_commits_at_once_take_turns() {
+    let stage = Stage::sharing_a_file();
+    git_hook(&stage, "pre-commit", "sleep 0.2");
+    stage.person("workgate commit 1 & workgate commit 2 && wait $!");
+    assert_eq!(stage.person("git status --short"), "");
+    assert_eq!(stage.person("git rev-list --count HEAD"), "3\n");
+}
+
+#[test]
+fn it_does_not_conclude_a_merge() {
+    let stage = Stage::working(
+        "git switch -qc side && gen b.txt && git commit -qam side && git switch -q - \
+         && git merge -q --no-ff --no-commit side",
+    );
+    stage.call("A", "gen a.txt");
+    assert_refuses(&stage, "workgate commit", "middle of a merge");
+}
+
+#[test]
+fn it_passes_the_gate_for_the_sessions_own_work_only() {
+    let stage = Stage::sharing_a_file();
+    stage.call("A", "workgate end");
+    for line in [
+        "workgate commit 2",
+        "workgate commit $N",
+        "workgate commit --session B",
+    ] {
+        assert!(stage.is_refused(stage.line("A", line)), "{line}");
+    }
+    assert!(stage.is_refused(stage.line("C", "workgate commit")));
+    stage.call("A", "workgate commit");
+    assert_eq!(stage.person("git log -1 --format=%s"), "top\n");
+    stage.assert_files(json!({"top": ["a.txt"], "bottom": ["a.txt"]}));
+}
+
+#[test]
+fn it_takes_in_what_its_own_line_has_just_changed() {
+    let stage = Stage::working("");
+    stage.call("A", "gen a.txt && workgate commit && gen b.txt");
+    assert_eq!(stage.person("git status --short"), " M b.txt\n");
+    stage.assert_files(json!({"w": ["a.txt", "b.txt"]}));
+}
+
+#[test]
+fn large_filtered_and_crlf_files_are_committed_as_git_would() {
+    let stage = Stage::working(
+        r"git config filter.upper.clean 'tr a-z A-Z' && git config core.autocrlf true
+          echo '*.up filter=upper' > .gitattributes && git add -A && git commit -qm rules
+          rm a.txt && git checkout -q a.txt",
+    );
+    stage.call(
+        "A",
+        r"seq 999999 > large && echo text > f.up && sed -i 's/^2\r/two\r/' a.txt",
+    );
+    stage.person("workgate commit");
+    assert_eq!(stage.person("git rev-parse HEAD^{tree}"), stage.tree());
+    assert_eq!(committed(&stage, "f.up"), "TEXT\n");
+    assert_eq!(committed(&stage, "a.txt"), numbers(&[("2", "two")]));
+}
+
+#[test]
+fn a_large_file_that_another_changed_too_cannot_be_told_apart() {
+    let stage = Stage::working("");
+    stage.call("A", "seq 999999 > large");
+    stage.person("gen large");
+    assert_refuses(&stage, "workgate commit", "large: over 4 MiB");
+}
+
+#[test]
+fn it_makes_a_first_commit_and_one_in_each_repository() {
+    let stage = Stage::working("rm -rf .git && git init -q");
+    stage.repository("inner", "");
+    stage.call("A", "gen new inner/a.txt");
+    let said = stage.person("workgate commit 2>&1");
+    assert!(
+        said.contains("left out inner/a.txt: in the repository"),
+        "{said}"
+    );
+    assert_eq!(stage.person("git ls-tree -r --name-only HEAD"), "new\n");
+    assert_eq!(
+        stage.person("cd inner && workgate commit >&2 && git status --short"),
+        ""
+    );
+}
+
+#[test]
+fn it_commits_in_the_works_own_worktree_and_from_a_subfolder_project() {
+    let mut stage = Stage::new();
+    stage.person("git worktree add -q ../side && mkdir src/.workgate ../side/src/.workgate");
+    stage.enter("../side/src");
+    stage.start("A", "w");
+    stage.call("A", "gen c.txt");
+    stage.enter("../../project/src");
+    assert!(stage.person("workgate commit").ends_with("/home/side\n"));
+    assert_eq!(
+        stage.person("git diff --name-only HEAD side"),
+        "src/c.txt\n"
+    );
+}
+
+#[test]
+fn outside_git_it_says_so() {
+    let stage = Stage::working("rm -rf .git");
+    stage.call("A", "gen a.txt");
+    let ran = stage.shell_in(None, "workgate commit");
+    assert!(
+        ran.code == 1 && ran.err.contains("not in a git repository"),
+        "{ran:?}"
+    );
+}
