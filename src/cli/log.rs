@@ -5,6 +5,7 @@ use super::output::{self, BOLD, Cell, DIM, PLAIN, local_time, table};
 use super::paths::from_root;
 use super::place::Place;
 use super::show::state;
+use super::works::with_commits;
 use crate::model::wording::{counted, printable};
 use crate::review::{Journal, Work};
 use crate::store::Switch;
@@ -16,7 +17,7 @@ pub fn log(place: &Place, path: Option<&Path>, format: Format) -> Result<String>
     place.reading(&place.project_with_journal()?, |journal| {
         let works = works(journal, path)?;
         if format.json {
-            return output::json(&works);
+            return output::json(&with_commits(journal, &works));
         }
         let mut rows: Vec<_> = works
             .iter()

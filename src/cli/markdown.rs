@@ -9,7 +9,9 @@ pub fn of(work: &Work) -> String {
         text += &format!("\n{}\n", escaped(outcome));
     }
     let notes = work.life.notes().map(escaped).collect();
-    let files = work.files.iter().map(|file| code(&file.to_str_lossy()));
+    let ignored = work.ignored();
+    let files = work.files.iter().filter(|file| !ignored.contains(file));
+    let files = files.map(|file| code(&file.to_str_lossy()));
     text + &section("Notes", notes) + &section("Files", files.collect())
 }
 

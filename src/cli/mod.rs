@@ -17,6 +17,7 @@ mod show;
 mod status;
 mod undo;
 mod work;
+mod works;
 
 use crate::harness;
 use crate::model::wording::printable;

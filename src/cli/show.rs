@@ -1,12 +1,14 @@
 //! `workgate show`.
 
 use super::args::Format;
+use super::diff::size_of;
 use super::markdown;
 use super::output::{self, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, local_time, paint, table};
 use super::pick;
 use super::place::Place;
+use super::works::{WithCommits, with_commits};
 use crate::model::wording::counted;
-use crate::review::{Change, Work};
+use crate::review::{Change, Choice, Diff, Journal, Work};
 use crate::store::{Event, Life, Shape, State};
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,11 +18,13 @@ pub fn show(place: &Place, id: Option<u64>, markdown: bool, format: Format) -> R
     place.reading(&place.project_with_journal()?, |journal| {
         let work = pick::work(place, journal, id)?;
         if markdown {
-            Ok(markdown::of(&work))
-        } else if format.json {
-            output::json(&work)
+            return Ok(markdown::of(&work));
+        }
+        let shown = with_commits(journal, std::slice::from_ref(&work)).remove(0);
+        if format.json {
+            output::json(&shown)
         } else {
-            Ok(as_text(&work, &journal.project.root))
+            as_text(journal, &shown)
         }
     })
 }
@@ -33,25 +37,33 @@ pub fn state(state: State) -> Cell {
     }
 }
 
-fn as_text(work: &Work, root: &Path) -> String {
-    let life = &work.life;
-    let heading = paint(BOLD, &format!("Work {}: {}", life.id, life.title));
-    let (style, state) = state(life.state);
-    let mut text = format!("{heading}  {}\n", paint(style, &state));
-    text += &table("  ", &facts(work, root));
-    text += &format!("\n{}", table("  ", &events(life)));
-
+fn as_text(journal: &Journal, shown: &WithCommits) -> Result<String> {
+    let work = shown.work;
+    let mut text = story(shown, &journal.project.root);
+    let diff = journal.diff(&mut journal.select(work, &Choice::all(false)))?;
     let heading = paint(BOLD, &counted(work.files.len(), "file"));
-    text += &format!("\n{heading}\n{}", table("  ", &files(work, false)));
+    text += &format!(
+        "\n{heading}\n{}",
+        table("  ", &files(work, false, &sizes(&diff)))
+    );
     if !work.uncertain.is_empty() {
         let heading = paint(NOTABLE, &format!("{} uncertain", work.uncertain.len()));
         text += &format!("\n{heading}: other work, or git, may have made these changes\n");
-        text += &table("  ", &files(work, true));
+        text += &table("  ", &files(work, true, &Sizes::new()));
     }
-    text
+    Ok(text)
 }
 
-fn facts(work: &Work, root: &Path) -> Vec<Vec<Cell>> {
+/// Who did it, when and why.
+pub fn story(shown: &WithCommits, root: &Path) -> String {
+    let life = &shown.work.life;
+    let heading = paint(BOLD, &format!("Work {}: {}", life.id, life.title));
+    let (style, state) = state(life.state);
+    let (facts, events) = (table("  ", &facts(shown, root)), table("  ", &events(life)));
+    format!("{heading}  {}\n{facts}\n{events}", paint(style, &state))
+}
+
+fn facts(WithCommits { work, commits }: &WithCommits, root: &Path) -> Vec<Vec<Cell>> {
     let (mut branches, mut worktrees, mut sessions) =
         (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for filing in &work.filings {
@@ -69,6 +81,10 @@ fn facts(work: &Work, root: &Path) -> Vec<Vec<Cell>> {
         ("branch", Vec::from_iter(branches)),
         ("worktree", Vec::from_iter(worktrees)),
         ("session", Vec::from_iter(sessions)),
+        (
+            "commit",
+            commits.iter().flatten().map(|it| it.short()).collect(),
+        ),
     ];
     let known = facts.into_iter().filter(|(_, values)| !values.is_empty());
     let row =
@@ -99,8 +115,22 @@ fn events(life: &Life) -> Vec<Vec<Cell>> {
     rows
 }
 
+type Sizes = BTreeMap<String, Vec<Cell>>;
+
+fn sizes(diff: &Diff) -> Sizes {
+    let mut sizes = Sizes::new();
+    for file in &diff.files {
+        sizes.insert(file.path.to_string(), size_of(file));
+        if let Some(from) = &file.moved_from {
+            let cells = ["moved".into(), format!("to {}", file.path)];
+            sizes.insert(from.to_string(), cells.map(|it| (DIM, it)).to_vec());
+        }
+    }
+    sizes
+}
+
 /// Each with the programs that changed it. What is no single file comes last.
-fn files(work: &Work, uncertain: bool) -> Vec<Vec<Cell>> {
+fn files(work: &Work, uncertain: bool, sizes: &Sizes) -> Vec<Vec<Cell>> {
     let net = if uncertain {
         &work.uncertain
     } else {
@@ -123,10 +153,11 @@ fn files(work: &Work, uncertain: bool) -> Vec<Vec<Cell>> {
             .insert(author(&change));
     }
     let row = |((_, name), by)| {
-        vec![
-            (PLAIN, name),
-            (DIM, Vec::<String>::from_iter(by).join(", ")),
-        ]
+        let blanks = if sizes.is_empty() { 0 } else { 2 };
+        let size = sizes.get(&name).cloned();
+        let size = size.unwrap_or_else(|| vec![(DIM, String::new()); blanks]);
+        let by = Vec::<String>::from_iter(by).join(", ");
+        [vec![(PLAIN, name)], size, vec![(DIM, by)]].concat()
     };
     programs.into_iter().map(row).collect()
 }

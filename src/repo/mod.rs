@@ -8,6 +8,7 @@ pub mod config;
 pub mod git;
 pub mod guard;
 pub mod head;
+pub mod history;
 pub mod layout;
 pub mod locate;
 pub mod program;

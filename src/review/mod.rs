@@ -4,6 +4,7 @@ pub mod commit;
 mod contents;
 mod diff;
 mod edit;
+mod holders;
 mod merge;
 mod net;
 pub mod patch;
@@ -14,6 +15,7 @@ pub mod undo;
 mod work;
 
 pub use diff::{Diff, FileDiff};
+pub use holders::Holders;
 pub use merge::hunks;
 pub use selection::{Choice, Remarks};
 pub use work::{Change, Journal, Work};

@@ -1,4 +1,4 @@
-//! A piece of work as it is shown. This is also the shape of `show --json`.
+//! The journal, and a piece of work as it is shown.
 
 use super::contents::Contents;
 use super::net::{self, Certainty};
@@ -57,6 +57,18 @@ pub struct Change<'f> {
 impl Work {
     pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
         changes_in(&self.filings)
+    }
+
+    /// The files that git ignored when it last changed them.
+    pub fn ignored(&self) -> BTreeSet<&ProjectPath> {
+        let mut ignored = BTreeSet::new();
+        for written in self.filings.iter().flat_map(|filing| &filing.writes) {
+            match written.step {
+                Some(step) if step.is_ignored() => ignored.insert(&written.path),
+                _ => ignored.remove(&written.path),
+            };
+        }
+        ignored
     }
 }
 

@@ -21,6 +21,7 @@ fn the_stored_format_1_opens_whole() {
             .unwrap();
     for work in expected.as_array_mut().unwrap() {
         work["uncertain"] = json!([]);
+        work["commits"] = json!([]);
     }
     assert_eq!(scratch.json("log"), expected);
     let status = scratch.json("status");

@@ -11,6 +11,7 @@ mod faults;
 mod gate;
 mod git_moves;
 mod histories;
+mod holders;
 mod journal;
 mod layout;
 mod limits;

@@ -1,0 +1,115 @@
+//! What recent commits changed, as `git log` tells it.
+
+use super::git::Git;
+use super::head::Commit;
+use super::program::{GitProgram, git};
+use crate::model::path::ProjectPath;
+use crate::model::version::{Step, Version};
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+/// The person's config must not change what is printed.
+const RAW: [&str; 7] = [
+    "--raw",
+    "-z",
+    "--no-abbrev",
+    "--root",
+    "--no-color",
+    "--no-show-signature",
+    "--format=%H %ct",
+];
+
+/// Whose history to read.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Tips {
+    Head,
+    Branches,
+}
+
+/// One file of one commit.
+pub struct Committed {
+    pub commit: Commit,
+    /// In whole seconds.
+    pub at: Timestamp,
+    pub path: ProjectPath,
+    pub moved_from: Option<ProjectPath>,
+    /// From its first parent.
+    pub step: Step,
+}
+
+impl Git {
+    /// Oldest first. With no `paths`, all. A merge has only the files that differ from every parent.
+    pub fn changes_since(
+        &self,
+        since: Timestamp,
+        tips: Tips,
+        paths: &[ProjectPath],
+    ) -> Result<Vec<Committed>> {
+        let tips = match tips {
+            Tips::Head => "HEAD",
+            Tips::Branches => "--branches",
+        };
+        let order = ["--reverse", "--topo-order", "--full-history"];
+        let log = self.log(since).args(order);
+        let log = log.args(["--no-renames", "--no-follow", "-c", tips]);
+        let paths: Vec<_> = paths.iter().map(|path| self.own_path(path)).collect();
+        self.parse(&log.paths(&paths).output()?)
+    }
+
+    /// The moves by which a file came to its name.
+    pub fn moves_since(&self, since: Timestamp, path: &ProjectPath) -> Result<Vec<Committed>> {
+        let log = self
+            .log(since)
+            .args(["--follow", "--diff-filter=R", "HEAD"]);
+        self.parse(&log.paths([&self.own_path(path)]).output()?)
+    }
+
+    fn log(&self, since: Timestamp) -> GitProgram {
+        let since = format!("--max-age={}", since.as_second());
+        git(&self.top, "log")
+            .args(RAW)
+            .args(["--ignore-missing", &since])
+    }
+
+    fn parse(&self, output: &[u8]) -> Result<Vec<Committed>> {
+        let mut changes = Vec::new();
+        let mut heading = None;
+        let mut fields = output.split(|&byte| byte == 0);
+        while let Some(field) = fields.next() {
+            let field = std::str::from_utf8(field)?.trim_start();
+            if let Some(entry) = field.strip_prefix(':') {
+                let (commit, at) = heading.context("git log names no commit")?;
+                let (step, is_move) = step_of(entry).context("git log has an odd line")?;
+                let mut next_path = || self.project_path(&fields.next()?.into());
+                let moved_from = is_move.then(&mut next_path).flatten();
+                changes.extend(next_path().map(|path| Committed {
+                    commit,
+                    at,
+                    path,
+                    moved_from,
+                    step,
+                }));
+            } else if let Some((hex, seconds)) = field.split_once(' ') {
+                let at = Timestamp::from_second(seconds.parse()?)?;
+                heading = Some((hex.to_owned().try_into()?, at));
+            }
+        }
+        Ok(changes)
+    }
+}
+
+/// An entry has the modes of the parents and the result, then their ids, then a letter.
+fn step_of(entry: &str) -> Option<(Step, bool)> {
+    let words: Vec<&str> = entry.trim_start_matches(':').split(' ').collect();
+    let (letter, words) = words.split_last()?;
+    let (modes, ids) = words.split_at(words.len() / 2);
+    let version = |mode: &str, id: &str| match Version::try_from(format!("{mode} {id}")) {
+        Ok(blob @ Version::Blob(..)) => blob,
+        _ => Version::Absent,
+    };
+    let step = Step {
+        before: version(modes.first()?, ids.first()?),
+        after: version(modes.last()?, ids.last()?),
+    };
+    Some((step, letter.starts_with('R')))
+}
