@@ -53,7 +53,7 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
     let intent = match words.operands.remove(0).as_str() {
         "off" => Intent::Disable("off"),
         "uninstall" if !words.has("--dry-run") => Intent::Disable("uninstall"),
-        "diff" => Intent::Review,
+        "diff" | "blame" => Intent::Review,
         "undo" if words.has("--dry-run") => Intent::Review,
         "undo" => Intent::Undo(words.chosen()),
         "commit" => Intent::Commit(words.chosen().number),

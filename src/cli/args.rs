@@ -118,6 +118,16 @@ pub enum Command {
         #[arg(short, long)]
         message: Vec<String>,
     },
+    /// Show which work wrote each line of a file, or one line and why
+    #[command(
+        after_help = "Examples:\n  workgate blame src/auth.rs\n  workgate blame src/auth.rs:40"
+    )]
+    Blame {
+        #[arg(value_name = "FILE[:LINE]")]
+        target: PathBuf,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Say what the hook would decide, and why; changes nothing
     #[command(
         after_help = "Examples:\n  workgate explain 'cd web && npx prettier --write .'\n  \

@@ -20,9 +20,7 @@ pub fn diff(place: &Place, chosen: &Chosen, stat: bool, paths: &[PathBuf]) -> Re
         paths: paths.collect::<Result<_>>()?,
     };
     place.reading(&project, |journal| {
-        if let Err(fault) = pick::file_this_line(place, journal) {
-            output::warn(&fault.to_string());
-        }
+        pick::file_this_line_or_warn(place, journal);
         let work = pick::work(place, journal, chosen.id)?;
         let mut selection = journal.select(&work, &choice);
         let diff = journal.diff(&mut selection)?;

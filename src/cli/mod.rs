@@ -1,6 +1,7 @@
 //! Arguments and printing.
 
 mod args;
+mod blame;
 mod commit;
 mod diff;
 mod explain;
@@ -84,6 +85,9 @@ fn run(args: Args) -> Result<u8> {
             paths,
         } => {
             return diff::diff(&place, &chosen, stat, &paths).map(|()| SUCCESS);
+        }
+        Command::Blame { target, format } => {
+            return blame::blame(&place, &target, format).map(|()| SUCCESS);
         }
         Command::Undo { chosen, dry_run } => undo::undo(&place, &chosen, dry_run)?,
         Command::Commit { chosen, message } => {

@@ -39,6 +39,12 @@ pub fn file_this_line(place: &Place, journal: &Journal) -> Result<()> {
     Ok(())
 }
 
+pub fn file_this_line_or_warn(place: &Place, journal: &Journal) {
+    if let Err(fault) = file_this_line(place, journal) {
+        output::warn(&fault.to_string());
+    }
+}
+
 pub fn warn_of(left_out: &Remarks) {
     for line in left_out.lines() {
         output::warn(&format!("left out {line}"));

@@ -1,5 +1,6 @@
 //! Reading the record back: each work's net change, apart from everyone else's.
 
+pub mod blame;
 pub mod commit;
 mod contents;
 mod diff;

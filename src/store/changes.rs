@@ -7,6 +7,7 @@ use crate::model::path::ProjectPath;
 use crate::model::version::Step;
 use crate::model::work::WorkId;
 use anyhow::Result;
+use gix::bstr::ByteSlice;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashSet};
@@ -61,6 +62,21 @@ pub enum FilingKind {
     Checked,
 }
 
+impl Filing {
+    pub fn with_writes(&self, writes: Vec<Written>) -> Self {
+        Self {
+            session: self.session.clone(),
+            call: self.call.clone(),
+            harness: self.harness.clone(),
+            agent: self.agent.clone(),
+            worktree: self.worktree.clone(),
+            branch: self.branch.clone(),
+            writes,
+            ..*self
+        }
+    }
+}
+
 impl Line for Filing {
     const EVENTS: &[&str] = &["changed", "allowed", "checked"];
 }
@@ -93,6 +109,24 @@ impl Store {
     /// What counts of a work's log, oldest first.
     pub fn filings(&self, id: WorkId) -> Result<Vec<Filing>> {
         Ok(that_count(self.read_log(&changes_log(id))?))
+    }
+
+    /// The same, for each work that changed one of these files.
+    pub fn filings_with(&self, paths: &[&ProjectPath]) -> Result<Vec<(WorkId, Vec<Filing>)>> {
+        let names = paths.iter().map(serde_json::to_vec);
+        let names = names.collect::<Result<Vec<_>, _>>()?;
+        let mut found = Vec::new();
+        for stem in self.list("changes", ".jsonl")? {
+            let Ok(id) = stem.parse().map(WorkId) else {
+                continue;
+            };
+            let bytes = self.read(&changes_log(id))?.unwrap_or_default();
+            // Searching is far quicker than decoding.
+            if names.iter().any(|name| bytes.contains_str(name)) {
+                found.push((id, that_count(self.decode_log(&changes_log(id), &bytes)?)));
+            }
+        }
+        Ok(found)
     }
 
     /// Every session's changes that were made with no work open.

@@ -2,6 +2,7 @@
 
 mod afterwards;
 mod attribution;
+mod blame;
 mod commands;
 mod commit;
 mod config;

@@ -1,0 +1,115 @@
+//! `workgate blame`.
+
+use super::args::Format;
+use super::output::{self, BOLD, DIM, NOTABLE, PLAIN, fitted, paint, paint_source, width};
+use super::paths::from_root;
+use super::place::Place;
+use super::works::with_commits;
+use super::{pager, pick, show};
+use crate::model::wording::{counted, first_few};
+use crate::review::Journal;
+use crate::review::blame::Line;
+use anyhow::{Context, Result};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+const TITLE_COLUMNS: usize = 24;
+
+pub fn blame(place: &Place, target: &Path, format: Format) -> Result<()> {
+    let project = place.project_with_journal()?;
+    let (file, number) = file_and_line(target);
+    let path = from_root(file, &project)?;
+    place.reading(&project, |journal| {
+        pick::file_this_line_or_warn(place, journal);
+        let blame = journal.blame(&path)?;
+        let mut lines = &blame.lines[..];
+        if let Some(number) = number {
+            let line = lines.iter().find(|it| it.line == number);
+            let has = || {
+                format!(
+                    "{path} has no line {number}; it has {}",
+                    counted(lines.len(), "line")
+                )
+            };
+            lines = std::slice::from_ref(line.with_context(has)?);
+        }
+        if format.json {
+            output::print(&output::json(&lines)?)?;
+        } else if number.is_some() {
+            output::print(&why(journal, &lines[0])?)?;
+        } else if !lines.is_empty() {
+            pager::page(&listing(journal, lines)?, &project.checkout)?;
+        }
+        for (why, works) in &blame.unknown {
+            let works = first_few(&Vec::from_iter(works));
+            output::warn(&format!("the lines of work {works} cannot be told: {why}"));
+        }
+        Ok(())
+    })
+}
+
+/// A file's own name may end in a colon and a number.
+fn file_and_line(target: &Path) -> (&Path, Option<usize>) {
+    let split = || {
+        let (file, number) = target.to_str()?.rsplit_once(':')?;
+        Some((Path::new(file), Some(number.parse().ok()?)))
+    };
+    split()
+        .filter(|_| !target.exists())
+        .unwrap_or((target, None))
+}
+
+fn source(line: &Line) -> String {
+    let text = line.text.strip_suffix(b"\n").unwrap_or(&line.text);
+    paint_source(PLAIN, text.strip_suffix(b"\r").unwrap_or(text))
+}
+
+fn listing(journal: &Journal, lines: &[Line]) -> Result<String> {
+    let mut titles = BTreeMap::new();
+    for id in BTreeSet::from_iter(lines.iter().filter_map(|line| line.work)) {
+        titles.insert(id, format!("{id} {}", journal.life(id)?.title));
+    }
+    let label = |line: &Line| match line.work {
+        Some(id) => (BOLD, fitted(&titles[&id], TITLE_COLUMNS)),
+        None if line.maybe.is_empty() => (DIM, String::new()),
+        None => (
+            NOTABLE,
+            fitted(&format!("maybe {}", either(line)), TITLE_COLUMNS),
+        ),
+    };
+    let labels: Vec<_> = lines.iter().map(label).collect();
+    let widest = labels.iter().map(|(_, it)| width(it)).max().unwrap_or(0);
+    let digits = lines.len().to_string().len();
+    let mut text = String::new();
+    for (line, (style, label)) in lines.iter().zip(&labels) {
+        let gap = " ".repeat(widest - width(label));
+        let number = paint(DIM, &format!("{:digits$}", line.line));
+        text += &format!(
+            "{}{gap}  {number}  {}\n",
+            paint(*style, label),
+            source(line)
+        );
+    }
+    Ok(text)
+}
+
+fn either(line: &Line) -> String {
+    let numbers: Vec<String> = line.maybe.iter().map(ToString::to_string).collect();
+    numbers.join(" or ")
+}
+
+fn why(journal: &Journal, line: &Line) -> Result<String> {
+    let why = match line.work {
+        Some(id) => {
+            let work = [journal.work(id)?];
+            show::story(&with_commits(journal, &work)[0], &journal.project.root)
+        }
+        None if line.maybe.is_empty() => "No work on record wrote this line.".into(),
+        None => format!(
+            "It is uncertain who wrote this line: maybe work {}.",
+            either(line)
+        ),
+    };
+    let number = paint(DIM, &line.line.to_string());
+    Ok(format!("{number}  {}\n\n{why}", source(line)))
+}

@@ -1,0 +1,225 @@
+//! Which work wrote each line of a file as it is now.
+//!
+//! Each work's net change is followed into today's text, so it does not matter who has changed,
+//! committed or rebased the file since.
+
+use super::contents::{Blob, Missing};
+use super::edit::{Edit, bytes};
+use super::merge::lines;
+use super::net::{self, Certainty, Trace};
+use super::work::Journal;
+use crate::model::path::ProjectPath;
+use crate::model::version::{Step, Version};
+use crate::model::work::WorkId;
+use crate::store::{Filing, Written};
+use anyhow::{Result, bail, ensure};
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A call that removes more files than this is not searched for one that is merely alike.
+const MOST_COMPARED: usize = 200;
+
+pub struct Blame {
+    pub lines: Vec<Line>,
+    /// Works that changed the file, and whose lines cannot be told.
+    pub unknown: BTreeMap<Missing, BTreeSet<WorkId>>,
+}
+
+#[derive(Serialize)]
+pub struct Line {
+    /// From 1.
+    pub line: usize,
+    pub work: Option<WorkId>,
+    /// It came with a change that is uncertain under these.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub maybe: BTreeSet<WorkId>,
+    #[serde(skip)]
+    pub text: Vec<u8>,
+}
+
+/// What one work did to the file, under one of its names.
+struct Contribution {
+    work: WorkId,
+    at: Timestamp,
+    is_certain: bool,
+    edits: Result<Vec<Edit>, Missing>,
+}
+
+/// Each name that the file has had, and until when.
+type Names = BTreeMap<ProjectPath, Timestamp>;
+
+impl Journal<'_> {
+    pub fn blame(&self, path: &ProjectPath) -> Result<Blame> {
+        let text = self.text_of(path)?;
+        let line = |(index, text): (usize, &[u8])| Line {
+            line: index + 1,
+            work: None,
+            maybe: BTreeSet::new(),
+            text: text.to_vec(),
+        };
+        let mut blame = Blame {
+            lines: lines(&text).into_iter().enumerate().map(line).collect(),
+            unknown: BTreeMap::new(),
+        };
+        let mut contributions = self.contributions(path)?;
+        contributions.sort_by_key(|it| Reverse(it.at));
+        for contribution in contributions {
+            blame.add(contribution, &text);
+        }
+        Ok(blame)
+    }
+
+    fn text_of(&self, path: &ProjectPath) -> Result<Vec<u8>> {
+        let root = &self.project.checkout;
+        let version = self.contents.checkout(root).read_now(path)?.version;
+        match self.contents.get(root, path, version) {
+            Ok(Some(blob)) => {
+                ensure!(blob.is_text(), "{path} is binary, so it has no lines");
+                Ok(blob.bytes)
+            }
+            Ok(None) => bail!("there is no file {path}"),
+            Err(why) => bail!("{path}: {why}"),
+        }
+    }
+
+    fn contributions(&self, path: &ProjectPath) -> Result<Vec<Contribution>> {
+        let mut names = self.names_in_git(path)?;
+        names.insert(path.clone(), Timestamp::MAX);
+        let (mut contributions, mut searched) = (Vec::new(), BTreeSet::new());
+        while !names.is_empty() {
+            let mut earlier = Names::new();
+            for (work, filings) in self.store.filings_with(&Vec::from_iter(names.keys()))? {
+                for (name, until) in &names {
+                    let filings = &filings[..filings.partition_point(|it| it.at <= *until)];
+                    contributions.extend(self.contributed(work, filings, name, &mut earlier));
+                }
+            }
+            searched.extend(names.into_keys());
+            earlier.retain(|name, _| !searched.contains(name));
+            names = earlier;
+        }
+        Ok(contributions)
+    }
+
+    /// The person's own moves are known only to git.
+    fn names_in_git(&self, path: &ProjectPath) -> Result<Names> {
+        let git = self
+            .contents
+            .checkout(&self.project.checkout)
+            .git_of(path)?;
+        let first = self.store.work_ids()?.first().map(|id| self.life(*id));
+        let (Some(git), Some(since)) = (git, first.transpose()?.and_then(|it| it.started)) else {
+            return Ok(Names::new());
+        };
+        let moves = git.moves_since(since, path)?.into_iter();
+        let second = SignedDuration::from_secs(1);
+        let name = |at: Timestamp, from| Some((from?, at.checked_add(second).ok()?));
+        Ok(moves.filter_map(|it| name(it.at, it.moved_from)).collect())
+    }
+
+    /// If the work moved the file here, its name before is added to `earlier`.
+    fn contributed(
+        &self,
+        work: WorkId,
+        filings: &[Filing],
+        path: &ProjectPath,
+        earlier: &mut Names,
+    ) -> Vec<Contribution> {
+        let mut own = Vec::new();
+        for filing in filings {
+            let mut writes: Vec<Written> = filing
+                .writes
+                .iter()
+                .filter(|it| it.path == *path)
+                .cloned()
+                .collect();
+            for step in writes.iter_mut().flat_map(|it| &mut it.step) {
+                if let Some((from, version)) = self.source_of(filing, path, *step) {
+                    earlier.insert(from.clone(), filing.at);
+                    step.before = version;
+                }
+            }
+            if !writes.is_empty() {
+                own.push(filing.with_writes(writes));
+            }
+        }
+        let mut contributions = Vec::new();
+        for certainty in [Certainty::Certain, Certainty::Uncertain] {
+            let contribution = |trace: Trace| Contribution {
+                work,
+                at: own.last().map_or(Timestamp::MIN, |last| last.at),
+                is_certain: certainty == Certainty::Certain,
+                edits: trace.edits(&self.contents),
+            };
+            let traces = net::traces(&own, certainty, &self.contents);
+            contributions.extend(traces.into_iter().map(contribution));
+        }
+        contributions
+    }
+
+    /// For a new file: the one that the same call removed, and that it is mostly made of.
+    fn source_of<'f>(
+        &self,
+        filing: &'f Filing,
+        path: &ProjectPath,
+        step: Step,
+    ) -> Option<(&'f ProjectPath, Version)> {
+        let removal = |it: &'f Written| {
+            Some((
+                &it.path,
+                it.step.filter(|it| it.after == Version::Absent)?.before,
+            ))
+        };
+        if step.before != Version::Absent {
+            return None;
+        }
+        let removed: Vec<_> = filing.writes.iter().filter_map(removal).collect();
+        if let Some(same) = removed.iter().find(|(_, it)| it.id() == step.after.id()) {
+            return Some(*same);
+        }
+        let worktree = self.contents.worktree(&filing.worktree);
+        let blob = |path, version| self.contents.get(worktree, path, version).ok().flatten();
+        let new = blob(path, step.after)?;
+        let candidates = removed.into_iter().take(MOST_COMPARED);
+        let likeness = |it: (_, _)| Some((shared_percent(blob(it.0, it.1)?, new.clone()), it));
+        let (percent, source) = candidates.filter_map(likeness).max_by_key(|it| it.0)?;
+        (percent >= 50).then_some(source)
+    }
+}
+
+fn shared_percent(old: Blob, new: Blob) -> usize {
+    let (before, after) = (Some(old), Some(new));
+    let edit = Edit { before, after };
+    let (old, new) = (
+        lines(bytes(&edit.before)).len(),
+        lines(bytes(&edit.after)).len(),
+    );
+    let added: usize = edit.hunks().iter().map(|hunk| hunk.after.len()).sum();
+    100 * (new - added) / old.max(new).max(1)
+}
+
+impl Blame {
+    /// They come newest first, and the newest has the line.
+    fn add(&mut self, contribution: Contribution, text: &[u8]) {
+        let Contribution {
+            work, is_certain, ..
+        } = contribution;
+        let edits = match contribution.edits {
+            Ok(edits) => edits,
+            Err(why) => {
+                self.unknown.entry(why).or_default().insert(work);
+                return;
+            }
+        };
+        for index in edits.iter().flat_map(|edit| edit.lines_in(text)) {
+            let line = &mut self.lines[index];
+            if line.work.is_none() && !is_certain {
+                line.maybe.insert(work);
+            } else if line.work.is_none() && line.maybe.is_empty() {
+                line.work = Some(work);
+            }
+        }
+    }
+}
