@@ -33,7 +33,8 @@ pub struct Chosen {
     pub with_uncertain: bool,
 }
 
-const VALUED_OPTIONS: [&str; 6] = [
+const VALUED_OPTIONS: [&str; 7] = [
+    "--work",
     "--project",
     "--session",
     "--scope",
@@ -163,22 +164,32 @@ impl Words {
             Verb::Start => self.take_all("--scope"),
             _ => Vec::new(),
         };
+        let work = match (verb, &self.take_all("--work")[..]) {
+            (_, []) => None,
+            (Verb::End | Verb::Park | Verb::Note, [number]) => Some(WorkId(number.parse().ok()?)),
+            _ => return None,
+        };
         if !self.options.is_empty() {
             return None;
         }
         Some(match (verb, &self.operands[..]) {
             (Verb::Park, why) => Request::Park {
                 why: optional_phrase(why),
+                work,
             },
             (Verb::End, outcome) => Request::End {
                 outcome: optional_phrase(outcome),
+                work,
             },
             (_, []) => return None,
             (Verb::Start, title) => Request::Start {
                 title: phrase(title),
                 scope,
             },
-            (Verb::Note, text) => Request::Note { text: phrase(text) },
+            (Verb::Note, text) => Request::Note {
+                text: phrase(text),
+                work,
+            },
             (Verb::Scope, globs) => Request::Scope {
                 globs: globs.to_vec(),
             },

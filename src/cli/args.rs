@@ -192,17 +192,23 @@ pub enum WorkCommand {
     End {
         /// What came of it
         outcome: Vec<String>,
+        #[command(flatten)]
+        other: OtherWork,
     },
     /// Set the active work aside, to resume it later
     Park {
         /// Why it has to wait
         why: Vec<String>,
+        #[command(flatten)]
+        other: OtherWork,
     },
     /// Add a note to the active work
     Note {
         /// A decision or a finding that is worth keeping
         #[arg(required = true)]
         text: Vec<String>,
+        #[command(flatten)]
+        other: OtherWork,
     },
     /// Add patterns to the scope of the active work
     Scope {
@@ -225,14 +231,17 @@ impl From<WorkCommand> for Request {
                 title: phrase(&unmarked(title)),
                 scope: unmarked(scope),
             },
-            WorkCommand::End { outcome } => Self::End {
+            WorkCommand::End { outcome, other } => Self::End {
                 outcome: optional_phrase(&unmarked(outcome)),
+                work: other.work.map(WorkId),
             },
-            WorkCommand::Park { why } => Self::Park {
+            WorkCommand::Park { why, other } => Self::Park {
                 why: optional_phrase(&unmarked(why)),
+                work: other.work.map(WorkId),
             },
-            WorkCommand::Note { text } => Self::Note {
+            WorkCommand::Note { text, other } => Self::Note {
                 text: phrase(&unmarked(text)),
+                work: other.work.map(WorkId),
             },
             WorkCommand::Scope { globs } => Self::Scope {
                 globs: unmarked(globs),
@@ -240,6 +249,13 @@ impl From<WorkCommand> for Request {
             WorkCommand::Resume { id } => Self::Resume { id: WorkId(id) },
         }
     }
+}
+
+#[derive(clap::Args)]
+pub struct OtherWork {
+    /// This work, and not the active one
+    #[arg(long, value_name = "N")]
+    work: Option<u64>,
 }
 
 #[derive(clap::Args, Clone, Copy)]
@@ -298,10 +314,11 @@ mod tests {
     fn the_hook_reads_a_work_command_as_the_parser_does() {
         let commands = ["start", "end", "park", "note", "scope", "resume", "log"];
         #[rustfmt::skip]
-        let pieces: [&[&str]; 16] = [
+        let pieces: [&[&str]; 19] = [
             &["A"], &["7"], &[" "], &["- done"], &["-"], &["--"], &["-x"], &["-h"], &["--help"],
             &["--scope", "web"], &["--scope=a b"], &["--scope"], &["--session", "s"],
             &["--session="], &["--project=p"], &["--json"],
+            &["--work", "7"], &["--work=x"], &["--work=2"],
         ];
         let mut rng = fastrand::Rng::with_seed(1);
         let mut understood = 0;

@@ -99,18 +99,29 @@ impl Place {
         sessions.iter().any(|id| Store::of(project).knows(id))
     }
 
-    /// Of several active sessions, one that `is_mine` settles the matter.
-    pub fn session(&self, store: &Store, is_mine: impl Fn(&Session) -> bool) -> Result<String> {
+    /// The session that is named, or else an active one that `is_mine`.
+    pub fn own_session(
+        &self,
+        store: &Store,
+        is_mine: impl Fn(&Session) -> bool,
+    ) -> Result<Option<String>> {
         let named = self.named_sessions().into_iter();
         if let Some(last_seen) = named.max_by_key(|id| store.last_seen(id)) {
-            return Ok(last_seen);
+            return Ok(Some(last_seen));
+        }
+        let mut sessions = store.sessions()?.into_iter();
+        Ok(sessions
+            .find(|it| store.is_live(it) && is_mine(it))
+            .map(|it| it.id))
+    }
+
+    /// Failing that, the only one that is active.
+    pub fn session(&self, store: &Store, is_mine: impl Fn(&Session) -> bool) -> Result<String> {
+        if let Some(own) = self.own_session(store, is_mine)? {
+            return Ok(own);
         }
         let mut active = store.sessions()?;
-        active.retain(|session| store.is_live(session));
-        if let Some(mine) = active.iter().find(|session| is_mine(session)) {
-            return Ok(mine.id.clone());
-        }
-        active.retain(|session| session.id != MANUAL_SESSION);
+        active.retain(|session| store.is_live(session) && session.id != MANUAL_SESSION);
         match &active[..] {
             [] => Ok(MANUAL_SESSION.into()),
             [only] => {

@@ -3,6 +3,7 @@
 use super::output::{local_time, warn_of_damage};
 use super::place::Place;
 use crate::hook::commands::{self, Desk, Said};
+use crate::model::call::MANUAL_SESSION;
 use crate::model::work::{Request, Verb};
 use crate::repo::config;
 use crate::store::{Receipt, Session, Store, age};
@@ -25,7 +26,13 @@ pub fn run(place: &Place, request: &Request) -> Result<String> {
         let caller = || commands::caller_of(&store, session, request);
         session.receipts.iter().any(is_mine) || caller().is_ok_and(|it| it.is_some())
     };
-    let session = store.session(&place.session(&store, is_expected)?)?;
+    let id = match request.named_work() {
+        Some(_) => place
+            .own_session(&store, is_expected)?
+            .unwrap_or(MANUAL_SESSION.into()),
+        None => place.session(&store, is_expected)?,
+    };
+    let session = store.session(&id)?;
     if let Some(receipt) = session.receipts.iter().find(|receipt| is_mine(receipt)) {
         // A sandbox may forbid this, and then the hook does it.
         use_up(&store, &session.id, receipt).ok();

@@ -82,7 +82,7 @@ impl Desk<'_> {
             root: self.root,
             subagent,
             active: session.work.clone(),
-            touched: Vec::new(),
+            done: Vec::new(),
         }
     }
 }
@@ -95,8 +95,9 @@ pub fn store_transitions(
     transitions: &[Transition],
 ) -> Result<String> {
     let adopted = store.apply(session, transitions)?;
-    let is_note = |it: &Transition| matches!(it.step, LifeStep::Noted { .. });
-    if let Some(agent) = agent.filter(|_| !transitions.iter().all(is_note)) {
+    let changes_nothing =
+        |it: &Transition| it.is_aside || matches!(it.step, LifeStep::Noted { .. });
+    if let Some(agent) = agent.filter(|_| !transitions.iter().all(changes_nothing)) {
         session.assign(agent, session.work.clone());
     }
     Ok(words::work::done(transitions, &adopted))

@@ -54,15 +54,31 @@ pub struct Summary {
     pub title: String,
 }
 
-/// What a work command asks for.
+/// What a work command asks for. With no `work`, it means the active one.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
-    Start { title: String, scope: Vec<String> },
-    Resume { id: WorkId },
-    Scope { globs: Vec<String> },
-    Note { text: String },
-    Park { why: Option<String> },
-    End { outcome: Option<String> },
+    Start {
+        title: String,
+        scope: Vec<String>,
+    },
+    Resume {
+        id: WorkId,
+    },
+    Scope {
+        globs: Vec<String>,
+    },
+    Note {
+        text: String,
+        work: Option<WorkId>,
+    },
+    Park {
+        why: Option<String>,
+        work: Option<WorkId>,
+    },
+    End {
+        outcome: Option<String>,
+        work: Option<WorkId>,
+    },
 }
 
 /// What is known of a request when its arguments are not.
@@ -89,12 +105,20 @@ impl Request {
         }
     }
 
+    /// What `--work` says.
+    pub fn named_work(&self) -> Option<WorkId> {
+        match self {
+            Self::Note { work, .. } | Self::Park { work, .. } | Self::End { work, .. } => *work,
+            _ => None,
+        }
+    }
+
     /// After this request, `work` is no longer the active one.
     pub fn closes(&self, work: &ActiveWork) -> bool {
         match self {
             Self::Start { title, .. } => *title != work.title,
             Self::Resume { id } => *id != work.id,
-            other => other.verb().may_close(),
+            other => other.verb().may_close() && other.named_work().is_none_or(|id| id == work.id),
         }
     }
 }
@@ -124,6 +148,8 @@ pub fn optional_phrase(words: &[String]) -> Option<String> {
 pub struct Transition {
     pub work: ActiveWork,
     pub step: LifeStep,
+    /// The work is not the session's active one, and that stays as it is.
+    pub is_aside: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -147,11 +173,27 @@ pub enum LifeStep {
 }
 
 impl Transition {
-    /// The session's active work afterwards.
-    pub fn leaves_active(&self) -> Option<&ActiveWork> {
-        match self.step {
-            LifeStep::Parked { .. } | LifeStep::Ended { .. } => None,
-            _ => Some(&self.work),
+    pub fn new(work: ActiveWork, step: LifeStep) -> Self {
+        Self {
+            work,
+            step,
+            is_aside: false,
+        }
+    }
+
+    pub fn closes(&self) -> bool {
+        matches!(self.step, LifeStep::Parked { .. } | LifeStep::Ended { .. })
+    }
+
+    /// Whether a session that holds the work elsewhere loses it.
+    pub fn takes_from_holder(&self) -> bool {
+        self.step == LifeStep::Resumed || (self.is_aside && self.closes())
+    }
+
+    /// Moves a session's active work on.
+    pub fn apply_to(&self, active: &mut Option<ActiveWork>) {
+        if !self.is_aside {
+            *active = (!self.closes()).then(|| self.work.clone());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::config::Config;
 use crate::model::globs::Globs;
-use crate::model::work::{ActiveWork, LifeStep, Request, Transition, WorkId};
+use crate::model::work::{ActiveWork, LifeStep, Request, Transition, Verb, WorkId};
 use std::path::Path;
 
 /// What the life cycle needs to know of the journal.
@@ -11,6 +11,8 @@ pub trait Works {
     fn free_id(&self, after: Option<WorkId>) -> WorkId;
 
     fn find(&self, id: WorkId) -> Result<Option<ActiveWork>, Mistake>;
+
+    fn is_unfinished(&self, id: WorkId) -> bool;
 }
 
 /// Why a request cannot be carried out.
@@ -18,6 +20,9 @@ pub trait Works {
 pub enum Mistake {
     NoActiveWork,
     NoSuchWork(WorkId),
+    HasEnded(WorkId),
+    /// `end 1` or `park 1`, where 1 is other unfinished work.
+    NumberAsText(Verb, WorkId),
     EmptyTitle,
     EmptyNote,
     TitleMustMatch(String),
@@ -33,8 +38,8 @@ pub struct Lifecycle<'a> {
     pub root: &'a Path,
     pub subagent: Option<&'a str>,
     pub active: Option<ActiveWork>,
-    /// What earlier requests left, which the journal may not have yet. The latest comes last.
-    pub touched: Vec<ActiveWork>,
+    /// What earlier requests did, which the journal may not have yet. The latest comes last.
+    pub done: Vec<Transition>,
 }
 
 impl Lifecycle<'_> {
@@ -42,14 +47,16 @@ impl Lifecycle<'_> {
     pub fn apply(&mut self, request: &Request) -> Result<Vec<Transition>, Mistake> {
         let last = self.last_transition(request)?;
         let mut transitions = Vec::new();
-        if let Some(replaced) = self.active.take_if(|work| work.id != last.work.id) {
+        if let Some(replaced) = self
+            .active
+            .take_if(|work| work.id != last.work.id && !last.is_aside)
+        {
             let why = Some("other work was taken up".into());
-            transitions.push(transition(replaced, LifeStep::Parked { why }));
+            transitions.push(Transition::new(replaced, LifeStep::Parked { why }));
         }
-        self.active = last.leaves_active().cloned();
+        last.apply_to(&mut self.active);
         transitions.push(last);
-        let touched = transitions.iter().map(|it| it.work.clone());
-        self.touched.extend(touched);
+        self.done.extend(transitions.iter().cloned());
         Ok(transitions)
     }
 
@@ -58,23 +65,77 @@ impl Lifecycle<'_> {
         let stays = self.active.as_ref().is_some_and(|it| !request.closes(it));
         Ok(match request.clone() {
             Request::Start { scope, .. } if stays => match self.widen(active()?, &scope)? {
-                (work, added) if added.is_empty() => transition(work, LifeStep::Continued),
-                (work, added) => transition(work, LifeStep::Scoped { added }),
+                (work, added) if added.is_empty() => Transition::new(work, LifeStep::Continued),
+                (work, added) => Transition::new(work, LifeStep::Scoped { added }),
             },
             Request::Start { title, scope } => {
                 let (work, _) = self.widen(self.new_work(title)?, &scope)?;
-                transition(work, LifeStep::Started)
+                Transition::new(work, LifeStep::Started)
             }
-            Request::Resume { .. } if stays => transition(active()?, LifeStep::Continued),
-            Request::Resume { id } => transition(self.earlier_work(id)?, LifeStep::Resumed),
+            Request::Resume { .. } if stays => Transition::new(active()?, LifeStep::Continued),
+            Request::Resume { id } => Transition::new(self.earlier_work(id)?, LifeStep::Resumed),
             Request::Scope { globs } => {
                 let (work, added) = self.widen(active()?, &globs)?;
-                transition(work, LifeStep::Scoped { added })
+                Transition::new(work, LifeStep::Scoped { added })
             }
-            Request::Note { text } if text.is_empty() => return Err(Mistake::EmptyNote),
-            Request::Note { text } => transition(active()?, LifeStep::Noted { text }),
-            Request::Park { why } => transition(active()?, LifeStep::Parked { why }),
-            Request::End { outcome } => transition(active()?, LifeStep::Ended { outcome }),
+            Request::Note { text, .. } if text.is_empty() => return Err(Mistake::EmptyNote),
+            Request::Note { text, work } => self.step_of(work, LifeStep::Noted { text })?,
+            Request::Park { why, work } => {
+                self.check_closing(Verb::Park, work, why.as_deref())?;
+                self.step_of(work, LifeStep::Parked { why })?
+            }
+            Request::End { outcome, work } => {
+                self.check_closing(Verb::End, work, outcome.as_deref())?;
+                self.step_of(work, LifeStep::Ended { outcome })?
+            }
+        })
+    }
+
+    fn is_active(&self, id: WorkId) -> bool {
+        self.active.as_ref().is_some_and(|work| work.id == id)
+    }
+
+    fn is_unfinished(&self, id: WorkId) -> bool {
+        let is_note = |it: &Transition| matches!(it.step, LifeStep::Noted { .. });
+        match self
+            .done
+            .iter()
+            .rfind(|it| it.work.id == id && !is_note(it))
+        {
+            Some(last) => !matches!(last.step, LifeStep::Ended { .. }),
+            None => self.works.is_unfinished(id),
+        }
+    }
+
+    fn check_closing(
+        &self,
+        verb: Verb,
+        named: Option<WorkId>,
+        text: Option<&str>,
+    ) -> Result<(), Mistake> {
+        match (named, text.and_then(|text| text.parse().ok()).map(WorkId)) {
+            (Some(id), _) if !self.is_unfinished(id) => {
+                self.earlier_work(id)?;
+                Err(Mistake::HasEnded(id))
+            }
+            (None, Some(id)) if !self.is_active(id) && self.is_unfinished(id) => {
+                Err(Mistake::NumberAsText(verb, id))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For the work that is named, or else the active one.
+    fn step_of(&self, named: Option<WorkId>, step: LifeStep) -> Result<Transition, Mistake> {
+        let aside = named.filter(|id| !self.is_active(*id));
+        let work = match aside {
+            Some(id) => self.earlier_work(id)?,
+            None => self.active.clone().ok_or(Mistake::NoActiveWork)?,
+        };
+        Ok(Transition {
+            work,
+            step,
+            is_aside: aside.is_some(),
         })
     }
 
@@ -87,7 +148,7 @@ impl Lifecycle<'_> {
         {
             return Err(Mistake::TitleMustMatch(pattern.as_str().into()));
         }
-        let highest = self.touched.iter().map(|work| work.id).max();
+        let highest = self.done.iter().map(|it| it.work.id).max();
         Ok(ActiveWork {
             id: self.works.free_id(highest),
             title,
@@ -97,8 +158,8 @@ impl Lifecycle<'_> {
     }
 
     fn earlier_work(&self, id: WorkId) -> Result<ActiveWork, Mistake> {
-        let work = match self.touched.iter().rfind(|work| work.id == id) {
-            Some(work) => work.clone(),
+        let work = match self.done.iter().rfind(|it| it.work.id == id) {
+            Some(last) => last.work.clone(),
             None => self.works.find(id)?.ok_or(Mistake::NoSuchWork(id))?,
         };
         let opened_by = self.subagent.map(String::from);
@@ -125,13 +186,9 @@ impl Lifecycle<'_> {
     }
 }
 
-fn transition(work: ActiveWork, step: LifeStep) -> Transition {
-    Transition { work, step }
-}
-
 /// For work that has gone untouched for as long as the config allows.
 pub fn park_as_idle(work: ActiveWork, config: &Config) -> Transition {
     let idle = humantime::format_duration(config.idle);
     let why = Some(format!("idle for over {idle}"));
-    transition(work, LifeStep::Parked { why })
+    Transition::new(work, LifeStep::Parked { why })
 }

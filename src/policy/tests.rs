@@ -24,6 +24,10 @@ impl Works for OneWork {
     fn find(&self, id: WorkId) -> Result<Option<ActiveWork>, Mistake> {
         Ok((id == WorkId(1)).then(old_work))
     }
+
+    fn is_unfinished(&self, id: WorkId) -> bool {
+        id == WorkId(1)
+    }
 }
 
 fn old_work() -> ActiveWork {
@@ -62,7 +66,10 @@ fn start(title: &str) -> Request {
 }
 
 fn end() -> Request {
-    Request::End { outcome: None }
+    Request::End {
+        outcome: None,
+        work: None,
+    }
 }
 
 fn command(request: Request, timing: Timing) -> Act {
@@ -122,7 +129,7 @@ impl Situation {
             root: Path::new(ROOT),
             subagent: self.subagent,
             active: self.active.clone(),
-            touched: Vec::new(),
+            done: Vec::new(),
         };
         let apply = |request| {
             let transitions = lifecycle.apply(request)?.into_iter();

@@ -52,7 +52,7 @@ pub fn judge<'p>(
         root: facts.root,
         subagent: facts.subagent,
         active,
-        touched: Vec::new(),
+        done: Vec::new(),
     };
     let mut verdict = Verdict {
         rulings: Vec::new(),
@@ -69,6 +69,7 @@ pub fn judge<'p>(
         if let Act::Work(command) = act {
             ruling.outcome = foresee(command, &mut lifecycle);
             verdict.hint = match &ruling.outcome {
+                Some(Ok(done)) if done.iter().all(|it| it.is_aside) => verdict.hint,
                 Some(Ok(_)) => lifecycle.active.is_none().then_some(Hint::ClosedEarlier),
                 _ if !command.verb.opens() => verdict.hint,
                 Some(Err(mistake)) => Some(Hint::Fails(mistake.clone())),

@@ -234,15 +234,7 @@ fn file_and_carry_out(
         id: PERSON.into(),
         ..Session::default()
     };
-    let mut record = |step| {
-        store.apply(
-            &mut session,
-            &[Transition {
-                work: work.clone(),
-                step,
-            }],
-        )
-    };
+    let mut record = |step| store.apply(&mut session, &[Transition::new(work.clone(), step)]);
     record(LifeStep::Started)?;
     store.file(
         &Owner::Work(work.id),

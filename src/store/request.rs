@@ -18,12 +18,18 @@ enum Stored {
     },
     Note {
         text: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        work: Option<WorkId>,
     },
     Park {
         why: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        work: Option<WorkId>,
     },
     End {
         outcome: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        work: Option<WorkId>,
     },
 }
 
@@ -36,12 +42,17 @@ impl From<Request> for Stored {
             },
             Request::Resume { id } => Self::Resume { id },
             Request::Scope { globs } => Self::Scope { globs },
-            Request::Note { text } => Self::Note { text: vec![text] },
-            Request::Park { why } => Self::Park {
-                why: Vec::from_iter(why),
+            Request::Note { text, work } => Self::Note {
+                text: vec![text],
+                work,
             },
-            Request::End { outcome } => Self::End {
+            Request::Park { why, work } => Self::Park {
+                why: Vec::from_iter(why),
+                work,
+            },
+            Request::End { outcome, work } => Self::End {
                 outcome: Vec::from_iter(outcome),
+                work,
             },
         }
     }
@@ -56,14 +67,17 @@ impl From<Stored> for Request {
             },
             Stored::Resume { id } => Self::Resume { id },
             Stored::Scope { globs } => Self::Scope { globs },
-            Stored::Note { text } => Self::Note {
+            Stored::Note { text, work } => Self::Note {
                 text: phrase(&text),
+                work,
             },
-            Stored::Park { why } => Self::Park {
+            Stored::Park { why, work } => Self::Park {
                 why: optional_phrase(&why),
+                work,
             },
-            Stored::End { outcome } => Self::End {
+            Stored::End { outcome, work } => Self::End {
                 outcome: optional_phrase(&outcome),
+                work,
             },
         }
     }

@@ -203,6 +203,11 @@ impl Works for Store {
             opened_by: None,
         }))
     }
+
+    fn is_unfinished(&self, id: WorkId) -> bool {
+        let life = self.life(id, Duration::MAX).ok().flatten();
+        life.is_some_and(|life| life.state != State::Ended)
+    }
 }
 
 impl Locked<'_> {
@@ -214,8 +219,8 @@ impl Locked<'_> {
     ) -> Result<Vec<ProjectPath>> {
         let mut adopted = Vec::new();
         for transition in transitions {
-            let Transition { work, step } = transition;
-            if *step == LifeStep::Resumed {
+            let Transition { work, step, .. } = transition;
+            if transition.takes_from_holder() {
                 self.take_from_holder(work.id)?;
             }
             self.update_index(transition)?;
@@ -227,8 +232,8 @@ impl Locked<'_> {
                 adopted = self.adopt_unfiled(&session.id, work.id)?;
                 session.last_unfiled = None;
             }
-            session.work = transition.leaves_active().cloned();
-            if session.work.is_none() {
+            transition.apply_to(&mut session.work);
+            if transition.closes() && !transition.is_aside {
                 session.last_work = Some(work.summary());
             }
         }
@@ -247,7 +252,7 @@ impl Locked<'_> {
         })
     }
 
-    fn update_index(&self, Transition { work, step }: &Transition) -> Result<()> {
+    fn update_index(&self, Transition { work, step, .. }: &Transition) -> Result<()> {
         let is_unfinished = match step {
             LifeStep::Started | LifeStep::Resumed => true,
             LifeStep::Ended { .. } => false,
@@ -264,7 +269,7 @@ impl Locked<'_> {
     }
 }
 
-fn event_for(Transition { work, step }: &Transition) -> Option<Event> {
+fn event_for(Transition { work, step, .. }: &Transition) -> Option<Event> {
     Some(match step.clone() {
         LifeStep::Started => Event::Started {
             title: work.title.clone(),

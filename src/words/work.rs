@@ -2,7 +2,7 @@
 
 use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, first_few, printable};
-use crate::model::work::{LifeStep, Transition};
+use crate::model::work::{LifeStep, Transition, Verb};
 use crate::platform::own_command;
 use crate::policy::lifecycle::Mistake;
 
@@ -21,7 +21,7 @@ pub fn correction(what_happened: &str) -> String {
     format!("workgate: that work command came out differently. {what_happened}")
 }
 
-fn transition(Transition { work, step }: &Transition) -> String {
+fn transition(Transition { work, step, .. }: &Transition) -> String {
     let verb = match step {
         LifeStep::Started => "Started",
         LifeStep::Resumed => "Resumed",
@@ -45,6 +45,18 @@ pub fn mistake(mistake: &Mistake) -> String {
         ),
         Mistake::NoSuchWork(id) => {
             format!("there is no work {id}; `workgate log` lists what there is")
+        }
+        Mistake::HasEnded(id) => format!("work {id} has ended already"),
+        Mistake::NumberAsText(verb, id) => {
+            let (verb, text) = match verb {
+                Verb::Park => ("park", "reason"),
+                _ => ("end", "outcome"),
+            };
+            format!(
+                "nothing was changed, as \"{id}\" would be the {text} of the work in hand. \
+                 To {verb} work {id}, run: {} {verb} --work {id}",
+                own_command()
+            )
         }
         Mistake::EmptyTitle => "the title is empty; say what you are about to do".into(),
         Mistake::EmptyNote => "the note is empty".into(),

@@ -7,6 +7,7 @@ mod commands;
 mod commit;
 mod config;
 mod contents;
+mod conversation;
 mod diff;
 mod faults;
 mod gate;

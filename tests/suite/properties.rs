@@ -140,17 +140,28 @@ struct Model {
 }
 
 impl Model {
+    fn is_unfinished(&self, index: usize) -> bool {
+        self.works.get(index).is_some_and(|(_, ended)| !ended)
+    }
+
     /// Says whether the command succeeds.
     fn apply(&mut self, session: usize, verb: &str, word: &str) -> bool {
         let hand = self.hands[session];
+        let wanted = word.parse::<usize>().unwrap() - 1;
         match (verb, hand) {
             ("start", Some(held)) if self.works[held].0 == word => {}
             ("start", _) => {
                 self.hands[session] = Some(self.works.len());
                 self.works.push((word.into(), false));
             }
-            ("resume", _) if word.parse::<usize>().unwrap() <= self.works.len() => {
-                let wanted = word.parse::<usize>().unwrap() - 1;
+            ("end --work" | "park --work", _) if self.is_unfinished(wanted) => {
+                self.hands = self.hands.map(|hand| hand.filter(|held| *held != wanted));
+                self.works[wanted].1 = verb == "end --work";
+            }
+            ("end" | "park", _) if self.is_unfinished(wanted) && hand != Some(wanted) => {
+                return false;
+            }
+            ("resume", _) if wanted < self.works.len() => {
                 self.hands = self.hands.map(|hand| hand.filter(|held| *held != wanted));
                 (self.hands[session], self.works[wanted].1) = (Some(wanted), false);
             }
@@ -187,7 +198,18 @@ fn any_order_of_work_commands_matches_a_simple_model() {
         for _ in 0..50 {
             let (session, verb, word) = (
                 rng.usize(..2),
-                *pick(rng, &["start", "end", "park", "note", "resume"]),
+                *pick(
+                    rng,
+                    &[
+                        "start",
+                        "end",
+                        "park",
+                        "note",
+                        "resume",
+                        "end --work",
+                        "park --work",
+                    ],
+                ),
                 rng.usize(1..5).to_string(),
             );
             let id = format!("s{session}");
@@ -198,7 +220,13 @@ fn any_order_of_work_commands_matches_a_simple_model() {
                 assert_eq!(ask(&format!("workgate {verb} {word}")), None);
             }
             assert_eq!(
-                scratch.run(&[verb, &word, "--session", &id], b"").code == 0,
+                scratch
+                    .run(
+                        &Vec::from_iter(verb.split(' ').chain([&*word, "--session", &id])),
+                        b""
+                    )
+                    .code
+                    == 0,
                 model.apply(session, verb, &word),
                 "seed {seed}"
             );

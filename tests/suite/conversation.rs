@@ -1,0 +1,57 @@
+//! A life cycle that fits conversation: other work by number, and what is offered to whom.
+
+use crate::stage::Stage;
+use serde_json::json;
+
+#[test]
+fn another_works_number_is_not_taken_for_an_outcome() {
+    let stage = Stage::working("");
+    stage.call("A", "workgate start next");
+    for verb in ["end", "park"] {
+        let call = stage.attempt("A", &format!("workgate {verb} 1"));
+        let remedy = format!("run: workgate {verb} --work 1\n");
+        assert!(
+            call.has_failed && call.output.ends_with(&remedy),
+            "{}",
+            call.output
+        );
+    }
+    assert_eq!(stage.each("state"), json!({"w": "parked", "next": "open"}));
+    stage.call("A", "workgate end 404");
+    assert_eq!(stage.each("outcome"), json!({"w": null, "next": "404"}));
+}
+
+#[test]
+fn other_work_can_be_noted_on_and_ended_while_the_active_one_goes_on() {
+    let stage = Stage::working("");
+    stage.call("A", "workgate start next");
+    stage.call(
+        "A",
+        "workgate note --work 1 why && workgate end --work=1 done && gen a.txt",
+    );
+    assert_eq!(stage.each("outcome"), json!({"w": "done", "next": null}));
+    assert_eq!(stage.each("events")["w"][2]["text"], "why");
+    stage.assert_files(json!({"w": [], "next": ["a.txt"]}));
+    for (number, said) in [(1, "work 1 has ended already"), (9, "there is no work 9")] {
+        let call = stage.attempt("A", &format!("workgate park --work {number}"));
+        assert!(
+            call.has_failed && call.output.contains(said),
+            "{}",
+            call.output
+        );
+    }
+}
+
+#[test]
+fn a_person_names_the_work_and_need_not_pick_a_session() {
+    let stage = Stage::sharing_a_file();
+    assert_eq!(
+        stage.person("workgate park --work 2 2>&1"),
+        "Parked work 2: bottom\n"
+    );
+    assert_eq!(
+        stage.each("state"),
+        json!({"top": "open", "bottom": "parked"})
+    );
+    assert!(stage.is_refused(stage.line("B", "touch x")));
+}
