@@ -23,22 +23,24 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
         observer.check_listed(&earlier)?;
     }
     if *tool == Tool::Harmless {
-        session::check_in(context).ok();
-        return Ok(Reply::default());
+        return Ok(Reply {
+            for_agent: session::check_in(context).unwrap_or_default(),
+            ..Reply::default()
+        });
     }
 
     let updated = session::update(context, |store, session| {
         run_leading(context, store, session)
     });
-    let corrections = match updated {
-        Ok(((), corrections)) => corrections,
+    let news = match updated {
+        Ok(((), news)) => news,
         Err(fault) => return observer.finish_unlocked(&call.key).and(Err(fault)),
     };
     if let Some(outer) = &call.part_of {
         observer.forget(outer)?;
     }
     let mut reply = Reply {
-        for_agent: corrections,
+        for_agent: news,
         ..Reply::default()
     };
     if let Some(pending) = store.pending_call(&call.key)? {

@@ -29,9 +29,9 @@ struct Decided {
 pub fn before_tool(context: &Context, tool: Tool) -> Reply {
     let plan = plan::plan(context, tool);
     if plan.acts.is_empty() {
-        // A read loses nothing if this fails, so it is not worth a notice.
-        session::check_in(context).ok();
+        // A read loses nothing if checking in fails, so it is not worth a notice.
         return Reply {
+            for_agent: session::check_in(context).unwrap_or_default(),
             why: Some(refusal::explanation(Reason::OnlyReads)),
             ..Reply::default()
         };
@@ -42,9 +42,9 @@ pub fn before_tool(context: &Context, tool: Tool) -> Reply {
     match session::update(context, |store, session| {
         decide(context, &plan, store, session)
     }) {
-        Ok((decided, corrections)) => {
+        Ok((decided, news)) => {
             let mut reply = watch(context, decided);
-            reply.for_agent.extend(corrections);
+            reply.for_agent.extend(news);
             reply
         }
         Err(fault) => decide_unlocked(context, &plan, Err(fault)),
@@ -94,10 +94,18 @@ fn decide(
     if matches!(decision, Decision::Pass | Decision::Warn) {
         call = let_through(context, plan, &verdict, Some(store), session)?;
     }
-    let reply = Reply {
+    let mut reply = Reply {
         for_agent: Vec::from_iter(warning),
         ..reply(context, &verdict, decision, session)
     };
+    if let Some(refusal) = reply
+        .refusal
+        .as_mut()
+        .filter(|_| context.call.agent.is_none())
+    {
+        // It may be why no work is open, and a refusal reaches the agent in every harness.
+        refusal.extend(session.news.drain(..).map(|news| format!("\n{news}")));
+    }
     let most_unanswered = if session.is_heard_from() {
         MOST_UNANSWERED_IF_HEARD_FROM
     } else {

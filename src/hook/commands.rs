@@ -94,6 +94,15 @@ pub fn store_transitions(
     agent: Option<&str>,
     transitions: &[Transition],
 ) -> Result<String> {
+    for taken in transitions.iter().filter(|it| it.takes_from_holder()) {
+        if let Some(holder) = store.holder_of(taken.work.id)? {
+            let news = words::work::lost(taken, &session.id, session.harness.as_deref());
+            store.update(&holder, |holder| {
+                holder.news.push(news);
+                Ok(())
+            })?;
+        }
+    }
     let adopted = store.apply(session, transitions)?;
     let changes_nothing =
         |it: &Transition| it.is_aside || matches!(it.step, LifeStep::Noted { .. });

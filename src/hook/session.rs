@@ -97,33 +97,46 @@ fn settle(
 }
 
 /// Notes that the session is alive. It takes the lock only when there is news, which is rare.
-pub fn check_in(context: &Context) -> Result<()> {
+///
+/// Returns what to tell the agent.
+pub fn check_in(context: &Context) -> Result<Vec<String>> {
     if !context.can_store() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let stored = context.store.session(&context.call.session)?;
     let mut session = stored.clone();
     learn_from(context.call, &mut session);
-    if session != stored || context.store.touch(&session.id).is_err() {
-        update(context, |_, _| Ok(()))?;
+    let has_news = !take_news(context.call, &mut session).is_empty();
+    if has_news || session != stored || context.store.touch(&session.id).is_err() {
+        return Ok(update(context, |_, _| Ok(()))?.1);
     }
-    Ok(())
+    Ok(Vec::new())
 }
 
-/// Changes the session under the lock, once it is up to date. Also returns any corrections to
-/// what sandboxed work commands told the agent.
+/// Changes the session under the lock, once it is up to date. Also returns what to tell the agent.
 pub fn update<T>(
     context: &Context,
     change: impl FnOnce(&Locked, &mut Session) -> Result<T>,
 ) -> Result<(T, Vec<String>)> {
     let store = context.store.lock()?;
     let result = store.update(&context.call.session, |session| {
-        let corrections = context.desk().catch_up(&store, session)?;
+        let mut told = context.desk().catch_up(&store, session)?;
         learn_from(context.call, session);
-        Ok((change(&store, session)?, corrections))
+        let changed = change(&store, session)?;
+        told.extend(take_news(context.call, session));
+        Ok((changed, told))
     })?;
     store.touch(&context.call.session)?;
     Ok(result)
+}
+
+/// It waits for an event at which the agent can be told.
+fn take_news(call: &Call, session: &mut Session) -> Vec<String> {
+    if call.can_tell_agent() && call.agent.is_none() {
+        std::mem::take(&mut session.news)
+    } else {
+        Vec::new()
+    }
 }
 
 fn learn_from(call: &Call, session: &mut Session) {

@@ -38,6 +38,8 @@ pub struct Session {
     pub mailboxes: Vec<PathBuf>,
     /// A digest of what the agent was last told, so that a hook installed twice says it once.
     pub last_said: Option<(String, Timestamp)>,
+    /// What its agent has yet to be told.
+    pub news: Vec<String>,
     /// A digest of the unfiled paths that the agent was last told of.
     pub last_unfiled: Option<String>,
 }

@@ -143,6 +143,11 @@ impl Store {
         Ok(Some(life))
     }
 
+    /// The session whose gate file holds it, however long ago that was.
+    pub fn holder_of(&self, id: WorkId) -> Result<Option<String>> {
+        Ok(self.life(id, Duration::MAX)?.and_then(|life| life.session))
+    }
+
     /// When it last had a write or a work command.
     pub fn last_touched(&self, id: WorkId) -> Option<Timestamp> {
         self.modified(&life_log(id))
@@ -242,8 +247,7 @@ impl Locked<'_> {
 
     /// Work is active in one session at a time.
     fn take_from_holder(&self, id: WorkId) -> Result<()> {
-        let life = self.life(id, Duration::MAX)?;
-        let Some(holder) = life.and_then(|life| life.session) else {
+        let Some(holder) = self.holder_of(id)? else {
             return Ok(());
         };
         self.update(&holder, |holder| {

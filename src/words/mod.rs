@@ -10,9 +10,15 @@ pub mod work;
 
 use crate::model::globs;
 use crate::model::text::Text;
-use crate::model::wording::printable;
+use crate::model::wording::{brief_title, printable};
+use crate::model::work::Summary;
 use crate::platform::own_command;
 use crate::policy::config::Config;
+
+/// Its number and its title.
+fn named(work: &Summary) -> String {
+    format!("{} {}", work.id, brief_title(&work.title))
+}
 
 fn start_command(config: &Config) -> String {
     let mut command = format!("{} start \"<what you are about to do>\"", own_command());

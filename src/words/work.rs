@@ -1,7 +1,9 @@
 //! What a work command says.
 
+use super::named;
+use crate::model::call::MANUAL_SESSION;
 use crate::model::path::ProjectPath;
-use crate::model::wording::{counted, first_few, printable};
+use crate::model::wording::{counted, first_few, printable, shortened};
 use crate::model::work::{LifeStep, Transition, Verb};
 use crate::platform::own_command;
 use crate::policy::lifecycle::Mistake;
@@ -19,6 +21,24 @@ pub fn done(transitions: &[Transition], adopted: &[ProjectPath]) -> String {
 /// For a sandboxed command, which could only say what it expected.
 pub fn correction(what_happened: &str) -> String {
     format!("workgate: that work command came out differently. {what_happened}")
+}
+
+/// For the session that held the work.
+pub fn lost(taken: &Transition, session: &str, harness: Option<&str>) -> String {
+    let who = match harness {
+        _ if session == MANUAL_SESSION => "the person".into(),
+        Some(harness) => format!("session {} ({harness})", shortened(session, 40)),
+        None => format!("session {}", shortened(session, 40)),
+    };
+    let verb = match taken.step {
+        LifeStep::Ended { .. } => "ended",
+        LifeStep::Parked { .. } => "parked",
+        _ => "taken over",
+    };
+    format!(
+        "workgate: {who} has {verb} your work {}.",
+        named(&taken.work.summary())
+    )
 }
 
 fn transition(Transition { work, step, .. }: &Transition) -> String {

@@ -55,3 +55,17 @@ fn a_person_names_the_work_and_need_not_pick_a_session() {
     );
     assert!(stage.is_refused(stage.line("B", "touch x")));
 }
+
+#[test]
+fn a_session_that_loses_its_work_is_told_once_who_took_it() {
+    let stage = Stage::sharing_a_file();
+    stage.call("C", "workgate resume 1");
+    let taken = "workgate: session C (claude) has taken over your work 1 \"top\".";
+    assert_eq!([stage.call("A", "ls"), stage.call("A", "ls")], [taken, ""]);
+    stage.person("workgate end --work 2");
+    let refusal = stage.refusal("B", "touch x");
+    assert!(
+        refusal.ends_with("\nworkgate: the person has ended your work 2 \"bottom\"."),
+        "{refusal}"
+    );
+}

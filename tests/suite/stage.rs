@@ -162,6 +162,11 @@ impl Stage {
         refusal(&self.send(&payload)).is_some()
     }
 
+    #[track_caller]
+    pub fn refusal(&self, session: &str, line: &str) -> String {
+        refusal(&self.send(&self.line(session, line))).expect(line)
+    }
+
     /// A whole call, whose line may fail.
     #[track_caller]
     pub fn attempt(&self, session: &str, line: &str) -> Call<'_> {
