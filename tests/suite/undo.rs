@@ -196,8 +196,9 @@ fn after_a_kill_at_any_point_it_can_be_finished_or_put_back() {
             stage.shell_in(None, "workgate undo 1");
             assert_eq!(stage.tree(), clean, "round {round}");
         }
-        for id in (works + 1..=stage.works().len()).rev() {
-            stage.shell_in(None, &format!("workgate undo {id}"));
+        // A kill may have used up a number.
+        for work in stage.works()[works..].iter().rev() {
+            stage.shell_in(None, &format!("workgate undo {}", work["id"]));
         }
         assert_eq!(stage.tree(), changed, "round {round}");
     }
