@@ -1,6 +1,6 @@
 //! Before a tool call: refuse it, or let it through and start to watch what it may write.
 
-use super::{Context, Reply, commands, notices_of, pending, plan, session};
+use super::{Context, Reply, commands, notices_of, offers, pending, plan, session};
 use crate::harness;
 use crate::model::call::Tool;
 use crate::model::target::Target;
@@ -152,7 +152,7 @@ fn reply(
         Decision::Refuse => Reply {
             refusal: Some(refusal::refusal(
                 verdict,
-                session.resumable(),
+                &offers(context, session),
                 &context.config,
             )),
             why,

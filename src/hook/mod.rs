@@ -4,6 +4,7 @@ mod after;
 mod before;
 pub mod commands;
 mod notices;
+mod offers;
 mod pending;
 mod plan;
 mod session;
@@ -11,6 +12,7 @@ mod undo;
 
 pub use before::judge;
 pub use notices::answer;
+pub use offers::offers;
 pub use plan::plan;
 
 use crate::model::call::{Call, Event, Tool};

@@ -1,6 +1,6 @@
 //! A session's start, prompts and end, and keeping its gate file up to date.
 
-use super::{Context, Reply, notices_of, plan};
+use super::{Context, Reply, notices_of, offers, plan};
 use crate::model::call::{Call, Event};
 use crate::model::digest;
 use crate::review::Journal;
@@ -17,8 +17,9 @@ const TOGETHER: Duration = Duration::from_secs(2);
 pub fn start(context: &Context) -> Result<Reply> {
     let Context { call, config, .. } = context;
     let is_off = context.is_off();
-    let (briefing, mut for_agent) = update(context, |store, session| {
-        let text = briefing::briefing(session.work.as_ref(), &store.unfinished()?, config);
+    let (briefing, mut for_agent) = update(context, |_, session| {
+        let unfinished = offers(context, session).unfinished;
+        let text = briefing::briefing(session.work.as_ref(), &unfinished, config);
         Ok(unless_just_said(call, session, text).filter(|_| !is_off))
     })?;
     for_agent.extend(briefing);

@@ -148,6 +148,11 @@ impl Store {
         Ok(self.life(id, Duration::MAX)?.and_then(|life| life.session))
     }
 
+    pub fn live_holder_of(&self, id: WorkId) -> Result<Option<Session>> {
+        let holder = self.holder_of(id)?.map(|holder| self.session(&holder));
+        Ok(holder.transpose()?.filter(|holder| self.is_live(holder)))
+    }
+
     /// When it last had a write or a work command.
     pub fn last_touched(&self, id: WorkId) -> Option<Timestamp> {
         self.modified(&life_log(id))

@@ -15,6 +15,14 @@ use crate::model::work::Summary;
 use crate::platform::own_command;
 use crate::policy::config::Config;
 
+/// Work that a session could take up, in place of starting more. No live session holds it.
+pub struct Offers {
+    /// What the session itself last parked or ended.
+    pub last: Option<Summary>,
+    /// The newest first.
+    pub unfinished: Vec<Summary>,
+}
+
 /// Its number and its title.
 fn named(work: &Summary) -> String {
     format!("{} {}", work.id, brief_title(&work.title))

@@ -1,6 +1,7 @@
 //! Why a call passes or not. A refusal's first line names both the target and the remedy.
 
-use super::{scope_command, start_command, work};
+use super::{Offers, named, scope_command, start_command, work};
+use crate::model::effects::Kind;
 use crate::model::target::Target;
 use crate::model::wording::{brief_title, first_few, shortened};
 use crate::model::work::Summary;
@@ -37,21 +38,55 @@ pub fn explanation(reason: Reason) -> &'static str {
     }
 }
 
-/// `resumable` is work that the session could take up again, in place of starting more.
-pub fn refusal(verdict: &Verdict, resumable: Option<&Summary>, config: &Config) -> String {
+pub fn refusal(verdict: &Verdict, offers: &Offers, config: &Config) -> String {
     let reason = verdict.reason();
     if reason.is_final() {
         return final_refusal(verdict);
     }
     let (cause, what, remedy) = (cause(verdict), subject(verdict), remedy(verdict, config));
-    let mut text = format!("{cause}, so {what} did not run. Run: {remedy}, then try again.");
-    if let Some(why_not_open) = &verdict.hint {
-        text += &format!("\n{}", hint(why_not_open));
-    } else if let Some(Summary { id, title }) = resumable.filter(|_| reason == Reason::NoWork) {
-        let (title, workgate) = (brief_title(title), own_command());
-        text += &format!("\nTo continue work {id} {title} instead, run: {workgate} resume {id}");
+    let refused = format!("{cause}, so {what} did not run.");
+    let plain = format!("{refused} Run: {remedy}, then try again.");
+    match (&verdict.hint, &offers.last) {
+        (Some(why_not_open), _) => format!("{plain}\n{}", hint(why_not_open)),
+        _ if reason != Reason::NoWork => plain,
+        (_, Some(last)) if is_wrapping_up(verdict) => {
+            format!(
+                "{refused} {}\nFor a new task, run: {remedy}",
+                wrapping_up(last)
+            )
+        }
+        _ => plain + &continuing(offers),
     }
-    text
+}
+
+/// It stages, commits or pushes, and changes no file: that is for work already done.
+fn is_wrapping_up(verdict: &Verdict) -> bool {
+    verdict.deciding_targets().all(Target::is_repository)
+        && verdict
+            .deciding_targets()
+            .any(|it| it.kind == Kind::Repository)
+}
+
+fn wrapping_up(last: &Summary) -> String {
+    let (id, workgate) = (last.id, own_command());
+    format!(
+        "To commit work {}, run: {workgate} commit {id}. \
+         To do anything else for it, run: {workgate} resume {id}, then try again.",
+        named(last)
+    )
+}
+
+/// A line for each.
+fn continuing(Offers { last, unfinished }: &Offers) -> String {
+    let others = unfinished.iter().filter(|it| Some(*it) != last.as_ref());
+    let line = |work: &Summary| {
+        let (id, workgate) = (work.id, own_command());
+        format!(
+            "\nTo continue work {} instead, run: {workgate} resume {id}",
+            named(work)
+        )
+    };
+    last.iter().chain(others).map(line).collect()
 }
 
 /// What warn mode says in place of a refusal.

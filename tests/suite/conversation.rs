@@ -1,5 +1,6 @@
 //! A life cycle that fits conversation: other work by number, and what is offered to whom.
 
+use crate::scratch::told;
 use crate::stage::Stage;
 use serde_json::json;
 
@@ -68,4 +69,52 @@ fn a_session_that_loses_its_work_is_told_once_who_took_it() {
         refusal.ends_with("\nworkgate: the person has ended your work 2 \"bottom\"."),
         "{refusal}"
     );
+}
+
+fn briefing(stage: &Stage, session: &str) -> String {
+    told(&stage.announce(session, "SessionStart", json!({"source": "startup"}))).into()
+}
+
+#[test]
+fn work_is_offered_only_once_no_live_session_holds_it() {
+    let stage = Stage::working("");
+    let offered = || {
+        [
+            briefing(&stage, &fastrand::u64(..).to_string()),
+            stage.refusal("B", "touch x"),
+        ]
+    };
+    assert_eq!(offered().map(|it| it.contains("resume")), [false; 2]);
+    stage.announce("A", "SessionEnd", json!({}));
+    assert_eq!(offered().map(|it| it.contains("1 \"w\"")), [true; 2]);
+    stage.call("B", "workgate resume 1");
+    assert!(!stage.refusal("A", "touch x").contains("resume"));
+}
+
+#[test]
+fn a_refusal_offers_the_last_work_and_the_parked_work() {
+    let stage = Stage::working("");
+    stage.call("A", "workgate start next && workgate end");
+    let offers = "\nTo continue work 2 \"next\" instead, run: workgate resume 2\
+        \nTo continue work 1 \"w\" instead, run: workgate resume 1";
+    assert!(stage.refusal("A", "touch x").ends_with(offers));
+}
+
+#[test]
+fn a_commit_after_the_end_is_pointed_at_that_work() {
+    let stage = Stage::working("");
+    stage.call("A", "gen a.txt && workgate end");
+    assert_eq!(
+        stage.refusal("A", "git switch -c topic && git commit -am fix"),
+        "No work is open, so this write to the repository did not run. \
+         To commit work 1 \"w\", run: workgate commit 1. \
+         To do anything else for it, run: workgate resume 1, then try again.\n\
+         For a new task, run: workgate start \"<what you are about to do>\""
+    );
+    for line in ["git pull", "touch x && git add x"] {
+        assert!(
+            !stage.refusal("A", line).contains("workgate commit"),
+            "{line}"
+        );
+    }
 }

@@ -62,7 +62,8 @@ fn a_damaged_gate_file_is_set_aside_and_the_work_can_be_resumed() {
         ));
         let answer = scratch.hook(&scratch.bash("touch x"));
         assert!(
-            refusal(&answer) == no_work("x") && told(&answer).contains("is set aside as"),
+            refusal(&answer).unwrap().ends_with("resume 1")
+                && told(&answer).contains("is set aside as"),
             "{damage}: {answer}"
         );
         assert_eq!(

@@ -43,7 +43,9 @@ fn only_open_work_opens_the_gate_and_only_its_own_sessions() {
     );
     assert_eq!(
         scratch.ask("touch x").unwrap(),
-        no_work("x").unwrap() + "\nTo continue work 2 \"B\" instead, run: workgate resume 2"
+        no_work("x").unwrap()
+            + "\nTo continue work 2 \"B\" instead, run: workgate resume 2\
+            \nTo continue work 1 \"Fix the bug\" instead, run: workgate resume 1"
     );
     assert_eq!(scratch.sh("workgate resume 2"), "Resumed work 2: B\n");
     assert_eq!(states(&scratch), "Fix the bug parked, B open");
@@ -337,7 +339,7 @@ fn the_agent_is_briefed_shortly_and_once() {
     let scratch = Scratch::new();
     let long = "word ".repeat(200);
     scratch.sh(&format!(
-        "workgate start 'A {long}'; workgate start 'B {long}'"
+        "workgate start 'A {long}'; workgate start 'B {long}'; workgate park"
     ));
     let after_clear = with(scratch.event("SessionStart"), json!({"session_id": "s2"}));
     let briefing = told(&scratch.hook(&after_clear)).to_owned();
