@@ -3,6 +3,7 @@
 use super::{Context, Reply, notices_of, offers, plan};
 use crate::model::call::{Call, Event};
 use crate::model::digest;
+use crate::policy::lifecycle;
 use crate::review::Journal;
 use crate::store::{Locked, Pending, Session, age};
 use crate::words::briefing;
@@ -54,11 +55,14 @@ fn prune(context: &Context) -> Result<()> {
 pub fn prompt(context: &Context) -> Result<Reply> {
     let call = context.call;
     let is_reminded = call.agent.is_none() && !context.is_off();
-    let (reminder, mut for_agent) = update(context, |_, session| {
-        let Some(work) = session.work.as_ref().filter(|_| is_reminded) else {
+    let (reminder, mut for_agent) = update(context, |store, session| {
+        let Some(work) = session.work.clone().filter(|_| is_reminded) else {
             return Ok(None);
         };
-        let text = briefing::reminder(work, &context.config);
+        let text = briefing::reminder(&work, &context.config);
+        if context.config.spans_one_request {
+            store.apply(session, &[lifecycle::park_for_request(work)])?;
+        }
         Ok(unless_just_said(call, session, text))
     })?;
     for_agent.extend(reminder);

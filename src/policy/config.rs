@@ -11,6 +11,8 @@ pub struct Config {
     pub only_warn: bool,
     pub reach: Reach,
     pub refuse_opaque: bool,
+    /// Each new request from the person parks the work in hand.
+    pub spans_one_request: bool,
     pub idle: Duration,
     pub exempt: Globs,
     pub protect: Globs,
@@ -30,6 +32,7 @@ impl Default for Config {
             only_warn: false,
             reach: Reach::Main,
             refuse_opaque: false,
+            spans_one_request: false,
             idle: Duration::from_hours(12),
             exempt: Globs::default(),
             protect: Globs::default(),

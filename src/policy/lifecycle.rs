@@ -192,3 +192,9 @@ pub fn park_as_idle(work: ActiveWork, config: &Config) -> Transition {
     let why = Some(format!("idle for over {idle}"));
     Transition::new(work, LifeStep::Parked { why })
 }
+
+/// With `span = "request"`.
+pub fn park_for_request(work: ActiveWork) -> Transition {
+    let why = Some("a new request came".into());
+    Transition::new(work, LifeStep::Parked { why })
+}

@@ -15,6 +15,7 @@ const KEYS: &[&str] = &[
     "mode",
     "reach",
     "opaque",
+    "span",
     "idle",
     "exempt",
     "protect",
@@ -90,6 +91,9 @@ fn set_top_level(config: &mut Config, key: &str, value: &DeValue) -> Result<()> 
     match key {
         "mode" => config.only_warn = choice(value, &[("enforce", false), ("warn", true)])?,
         "opaque" => config.refuse_opaque = choice(value, &[("pass", false), ("refuse", true)])?,
+        "span" => {
+            config.spans_one_request = choice(value, &[("session", false), ("request", true)])?
+        }
         "reach" => config.reach = choice(value, &REACHES)?,
         "idle" => config.idle = duration(string(value, r#""12h""#)?)?,
         "scan_budget" => config.scan_budget = duration(string(value, r#""2s""#)?)?,

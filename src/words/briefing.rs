@@ -23,6 +23,14 @@ pub fn briefing(active: Option<&ActiveWork>, unfinished: &[Summary], config: &Co
 
 pub fn reminder(work: &ActiveWork, config: &Config) -> String {
     let start = start_command(config);
+    if config.spans_one_request {
+        let (id, workgate) = (work.id, own_command());
+        return format!(
+            "Work {} is parked. If this request continues it, run: {workgate} resume {id}. \
+             If it is a new task, run: {start}",
+            named(&work.summary())
+        );
+    }
     format!("{} If this is a new task, run: {start}", is_open(work))
 }
 

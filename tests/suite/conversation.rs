@@ -118,3 +118,27 @@ fn a_commit_after_the_end_is_pointed_at_that_work() {
         );
     }
 }
+
+#[test]
+fn with_a_span_of_one_request_only_the_persons_next_request_parks_the_work() {
+    let stage =
+        Stage::working("mkdir .workgate && echo 'span = \"request\"' > .workgate/config.toml");
+    let prompt = |fields| told(&stage.announce("A", "UserPromptSubmit", fields)).to_owned();
+    prompt(json!({"prompt": "<task-notification>b1 completed</task-notification>"}));
+    prompt(json!({"prompt": "Look into it", "agent_id": "helper"}));
+    assert_eq!(stage.each("state")["w"], "open");
+
+    let said = prompt(json!({"prompt": "Now something else"}));
+    assert!(
+        said.starts_with(
+            "Work 1 \"w\" is parked. If this request continues it, run: workgate resume 1."
+        ),
+        "{said}"
+    );
+    assert!(stage.refusal("A", "touch x").contains("resume 1"));
+    assert!(
+        stage
+            .person("workgate status")
+            .contains("w (a new request came)")
+    );
+}
