@@ -49,11 +49,17 @@ impl Args {
 }
 
 /// Takes off the space that `Args::from_words` put before text.
-pub fn unmarked(mut words: Vec<String>) -> Vec<String> {
-    for word in words.iter_mut().filter(|word| word.starts_with(" -")) {
-        word.remove(0);
-    }
+pub fn unmarked_word(word: &str) -> &str {
+    word.strip_prefix(' ')
+        .filter(|it| it.starts_with('-'))
+        .unwrap_or(word)
+}
+
+pub fn unmarked(words: Vec<String>) -> Vec<String> {
     words
+        .iter()
+        .map(|word| unmarked_word(word).into())
+        .collect()
 }
 
 fn harness_names() -> PossibleValuesParser {
@@ -67,9 +73,13 @@ pub enum Command {
     /// Show whether the gate is on, the live sessions, and unfiled changes
     Status(Format),
     /// List the journal; with PATH, the work that changed that file or folder
-    #[command(after_help = "Examples:\n  workgate log\n  workgate log src/auth.rs --json")]
+    #[command(
+        after_help = "Examples:\n  workgate log --since 1d\n  workgate log src/auth.rs --json\n  \
+        workgate log '*.css' --grep menu -n 5"
+    )]
     Log {
-        path: Option<PathBuf>,
+        #[command(flatten)]
+        filter: LogFilter,
         #[command(flatten)]
         format: Format,
     },
@@ -263,6 +273,21 @@ pub struct Format {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct LogFilter {
+    /// A file, a folder, or a pattern such as '*.css'
+    pub path: Option<PathBuf>,
+    /// Only work that was touched within this time, such as 1d
+    #[arg(long, value_name = "TIME", value_parser = crate::repo::config::duration)]
+    pub since: Option<Duration>,
+    /// Only work with this in its title, notes or outcome, in any case
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub grep: Option<String>,
+    /// Only the latest few
+    #[arg(short = 'n', long = "max-count", value_name = "COUNT")]
+    pub count: Option<usize>,
 }
 
 #[derive(clap::Args)]

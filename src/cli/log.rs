@@ -1,21 +1,24 @@
 //! `workgate log`.
 
-use super::args::Format;
+use super::args::{Format, LogFilter, unmarked_word};
 use super::output::{self, BOLD, Cell, DIM, PLAIN, local_time, table};
 use super::paths::from_root;
 use super::place::Place;
 use super::show::state;
 use super::works::with_commits;
+use crate::model::globs::{self, Globs};
+use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, printable};
+use crate::repo::project::Project;
 use crate::review::{Journal, Work};
-use crate::store::Switch;
+use crate::store::{Life, Switch, age};
 use anyhow::Result;
 use std::cmp::Reverse;
 use std::path::Path;
 
-pub fn log(place: &Place, path: Option<&Path>, format: Format) -> Result<String> {
+pub fn log(place: &Place, filter: &LogFilter, format: Format) -> Result<String> {
     place.reading(&place.project_with_journal()?, |journal| {
-        let works = works(journal, path)?;
+        let works = works(journal, filter)?;
         if format.json {
             return output::json(&with_commits(journal, &works));
         }
@@ -23,34 +26,95 @@ pub fn log(place: &Place, path: Option<&Path>, format: Format) -> Result<String>
             .iter()
             .map(|it| (it.life.started, work_row(it)))
             .collect();
-        if path.is_none() {
+        let is_narrowed = filter.since.is_some() || filter.grep.is_some() || filter.count.is_some();
+        if filter.path.is_none() && !is_narrowed {
             let switches = journal.store.switches()?;
             rows.extend(switches.iter().map(|it| (Some(it.at), switch_row(it))));
         }
         rows.sort_by_key(|(time, _)| Reverse(*time));
         let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
-        Ok(match path {
+        Ok(match &filter.path {
             _ if !rows.is_empty() => table("", &rows),
+            _ if is_narrowed => "No work matches.".into(),
             Some(path) => format!("No work changed {}.", printable(&path.to_string_lossy())),
             None => "The journal is empty.".into(),
         })
     })
 }
 
-fn works(journal: &Journal, path: Option<&Path>) -> Result<Vec<Work>> {
-    let wanted = path.map(|it| from_root(it, journal.project)).transpose()?;
+/// Oldest first.
+fn works(journal: &Journal, filter: &LogFilter) -> Result<Vec<Work>> {
+    let files = filter
+        .path
+        .as_ref()
+        .map(|it| Files::new(it, journal.project))
+        .transpose()?;
+    let text = filter
+        .grep
+        .as_ref()
+        .map(|it| unmarked_word(it).to_lowercase());
     let mut works = Vec::new();
-    for id in journal.store.work_ids()? {
-        let work = journal.work(id)?;
-        let mut paths = work.files.iter().chain(&work.uncertain);
-        if wanted
-            .as_ref()
-            .is_none_or(|it| paths.any(|path| path.is_within(it)))
-        {
+    for id in journal.store.work_ids()?.into_iter().rev() {
+        if filter.count == Some(works.len()) {
+            break;
+        }
+        let life = journal.life(id)?;
+        if text.as_ref().is_some_and(|text| !mentions(&life, text)) {
+            continue;
+        }
+        let work = journal.with_changes(life)?;
+        let is_recent = |since| work.updated.is_some_and(|then| age(then) <= since);
+        let has_any = |files: &Files| {
+            work.files
+                .iter()
+                .chain(&work.uncertain)
+                .any(|it| files.has(it))
+        };
+        if filter.since.is_none_or(is_recent) && files.as_ref().is_none_or(has_any) {
             works.push(work);
         }
     }
+    works.reverse();
     Ok(works)
+}
+
+fn mentions(life: &Life, lowercase: &str) -> bool {
+    let details = life.events.iter().filter_map(|entry| entry.event.text());
+    let mut texts = details.chain([life.title.as_str()]);
+    texts.any(|text| text.to_lowercase().contains(lowercase))
+}
+
+/// What a person's word names. `app/[id].tsx` is both a file's name and a pattern.
+struct Files {
+    path: ProjectPath,
+    pattern: Globs,
+}
+
+impl Files {
+    fn new(word: &Path, project: &Project) -> Result<Self> {
+        let path = from_root(word, project)?;
+        let is_pattern = word.to_string_lossy().contains(globs::WILDCARDS);
+        // A bare pattern matches at any depth, as it does in the config.
+        let pattern = match (word.components().count(), path.parent()) {
+            (1, Some(folder)) if !folder.is_root() => {
+                format!(
+                    "{}/**/{}",
+                    globs::covering(&folder.to_text()),
+                    word.display()
+                )
+            }
+            _ => path.to_string(),
+        };
+        let pattern = is_pattern.then(|| Globs::new(&[pattern]).ok()).flatten();
+        Ok(Self {
+            path,
+            pattern: pattern.unwrap_or_default(),
+        })
+    }
+
+    fn has(&self, file: &ProjectPath) -> bool {
+        file.is_within(&self.path) || self.pattern.covers(&file.to_text())
+    }
 }
 
 fn work_row(work: &Work) -> Vec<Cell> {

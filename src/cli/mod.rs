@@ -97,7 +97,7 @@ fn run(args: Args) -> Result<u8> {
         Command::Off { duration } => work::off(&place, duration)?,
         Command::On => work::on(&place)?,
         Command::Status(format) => status::status(&place, format)?,
-        Command::Log { path, format } => log::log(&place, path.as_deref(), format)?,
+        Command::Log { filter, format } => log::log(&place, &filter, format)?,
         Command::Show {
             id,
             markdown,

@@ -12,7 +12,7 @@ use globset::{Glob, GlobBuilder, GlobMatcher};
 use std::cell::OnceCell;
 use std::path::Path;
 
-const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
+pub const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 const WILDCARD_ENDS: [char; 5] = ['*', '?', ']', '}', '\\'];
 
 #[derive(Clone, Debug, Default)]

@@ -40,6 +40,17 @@ pub enum Event {
     Ended { outcome: Option<String> },
 }
 
+impl Event {
+    /// What was said with it: a note, a reason or an outcome.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Noted { text } => Some(text),
+            Self::Parked { why: text } | Self::Ended { outcome: text } => text.as_deref(),
+            _ => None,
+        }
+    }
+}
+
 impl Line for LifeEvent {
     const EVENTS: &[&str] = &["started", "noted", "scoped", "parked", "resumed", "ended"];
 }

@@ -18,6 +18,7 @@ mod journal;
 mod layout;
 mod limits;
 mod migration;
+mod narrowing;
 mod payloads;
 mod properties;
 mod repositories;

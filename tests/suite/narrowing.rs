@@ -1,0 +1,41 @@
+//! Narrowing `log`, and naming a session by the start of its id.
+
+use crate::stage::Stage;
+use serde_json::Value;
+
+#[test]
+fn log_takes_a_pattern_a_time_some_text_and_a_count() {
+    let stage = Stage::working("mkdir -p src/deep");
+    stage.call(
+        "A",
+        "gen 'src/[id].css' && workgate note 'For the Élan menu'",
+    );
+    stage.call("A", "workgate start deep && gen src/deep/d.css");
+    stage.call(
+        "A",
+        "workgate start top && gen t.css a.txt && workgate end '- all menus'",
+    );
+    stage.person("sed -i -E 's/\"at\":\"[0-9]{4}/\"at\":\"2020/' .git/workgate/*/1.jsonl");
+    for (line, expected) in [
+        ("workgate log '*.css'", "w deep top"),
+        ("workgate log 'src/*.css'", "w"),
+        ("cd src; workgate log '*.css'", "w deep"),
+        ("workgate log 'src/[id].css'", "w"),
+        ("workgate log --since 1d", "deep top"),
+        ("workgate log --grep éLAN", "w"),
+        ("workgate log --grep '- all'", "top"),
+        ("workgate log --grep DEE", "deep"),
+        ("workgate log -n 2", "deep top"),
+        ("workgate log src -n 1", "deep"),
+        ("workgate log -n 0", ""),
+    ] {
+        let works: Vec<Value> =
+            serde_json::from_str(&stage.person(&format!("{line} --json"))).unwrap();
+        let titles: Vec<_> = works.iter().flat_map(|it| it["title"].as_str()).collect();
+        assert_eq!(titles.join(" "), expected, "{line}");
+    }
+    assert_eq!(
+        stage.person("workgate log --grep none"),
+        "No work matches.\n"
+    );
+}
