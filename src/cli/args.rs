@@ -27,7 +27,7 @@ pub struct Args {
     /// The project, if not the one around the working folder
     #[arg(long, global = true, value_name = "DIR", help_heading = "Where")]
     pub project: Option<PathBuf>,
-    /// The session, if not the agent's own or the only active one
+    /// The session, if not the agent's own or the only active one; to read, its start will do
     #[arg(long, global = true, value_name = "ID", help_heading = "Where")]
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub session: Option<String>,
@@ -181,6 +181,21 @@ pub enum Command {
         after_help = "Example:\n  workgate completions bash > ~/.local/share/bash-completion/completions/workgate"
     )]
     Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    pub fn only_reads(&self) -> bool {
+        matches!(
+            self,
+            Self::Status(_)
+                | Self::Log { .. }
+                | Self::Show { .. }
+                | Self::Diff { .. }
+                | Self::Blame { .. }
+                | Self::Explain { .. }
+                | Self::Undo { dry_run: true, .. }
+        )
+    }
 }
 
 #[derive(Subcommand)]

@@ -69,10 +69,13 @@ fn names_hook(words: &[OsString]) -> bool {
 }
 
 fn run(args: Args) -> Result<u8> {
-    let place = Place {
+    let mut place = Place {
         project: args.project,
         session: args.session,
     };
+    if args.command.only_reads() {
+        place.complete_session()?;
+    }
     let text = match args.command {
         Command::Hook { harness: name } => {
             let harness = name.as_deref().and_then(harness::named);

@@ -27,6 +27,25 @@ impl Place {
         }
     }
 
+    /// Where a command writes, an id that is not known may be a new session's, so it is left whole.
+    pub fn complete_session(&mut self) -> Result<()> {
+        let Some(start) = &self.session else {
+            return Ok(());
+        };
+        let mut sessions = Store::of(&self.project_with_journal()?).sessions()?;
+        sessions.retain(|session| session.id.starts_with(start));
+        match &sessions[..] {
+            _ if sessions.iter().any(|session| session.id == *start) => {}
+            [] => {}
+            [only] => self.session = Some(only.id.clone()),
+            several => {
+                let lines: String = several.iter().map(choice).collect();
+                bail!("several sessions begin with {}:{lines}", printable(start));
+            }
+        }
+        Ok(())
+    }
+
     /// The folder that the command is about.
     pub fn start(&self) -> PathBuf {
         self.project

@@ -39,3 +39,25 @@ fn log_takes_a_pattern_a_time_some_text_and_a_count() {
         "No work matches.\n"
     );
 }
+
+#[test]
+fn the_start_of_a_sessions_id_will_do_for_reading_only() {
+    let stage = Stage::new();
+    for (session, title) in [
+        ("abc", "short"),
+        ("abc-1", "one"),
+        ("abd-2", "two"),
+        ("x", "last"),
+    ] {
+        stage.start(session, title);
+    }
+    let shown = |start| stage.shell_in(None, &format!("workgate show --session {start}"));
+    assert!(shown("abd").out.starts_with("Work 3: two"));
+    assert!(shown("abc").out.starts_with("Work 1: short"));
+    let several = shown("ab");
+    assert!(
+        several.code == 1 && several.err.contains("abd-2  \"two\""),
+        "{several:?}"
+    );
+    assert_eq!(stage.shell_in(None, "workgate end --session abd").code, 1);
+}
