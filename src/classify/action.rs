@@ -4,6 +4,7 @@
 //! "evaluate this", so that they call neither each other nor a shell.
 
 use super::{Kind, Limit};
+use crate::model::effects::{Changes, Fate};
 use crate::model::text::{Hole, Text, TextRef};
 
 /// The working folder, as a program would be given it.
@@ -19,6 +20,8 @@ pub enum Action {
         path: Text,
         name: Text,
     },
+    /// Acts on the uncommitted changes in these paths, or with none, in the whole repository.
+    Take(Changes, Fate, Vec<Text>),
     /// Runs code that the call does not show.
     Opaque,
     Print(Text),

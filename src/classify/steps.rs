@@ -37,7 +37,7 @@ impl Effects {
                 Step::Write(write) => write.path.truncate(limits::PATH_BYTES),
                 Step::Workgate(command) => command.folder.truncate(limits::PATH_BYTES),
                 Step::Opaque(opaque) => opaque.folder.truncate(limits::PATH_BYTES),
-                Step::PastLimit(_) => {}
+                Step::Take(_) | Step::PastLimit(_) => {}
             }
         }
         self

@@ -1,6 +1,6 @@
 //! After a tool call: file what it changed, and tell the agent of what is out of bounds.
 
-use super::{Context, Reply, notices_of, session};
+use super::{Context, Reply, notices_of, overlap, session};
 use crate::model::call::Tool;
 use crate::model::digest;
 use crate::model::text::Text;
@@ -46,6 +46,9 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
     if let Some(pending) = store.pending_call(&call.key)? {
         let task = call.background_task.as_deref();
         let report = observer.finish(&pending, &Ending { took, task })?;
+        reply
+            .for_agent
+            .extend(tell_of_overlaps(context, &report.outcomes));
         reply.for_agent.extend(tell(context, report.outcomes)?);
         reply.notices = notices_of(report.troubles, &context.config);
     }
@@ -96,6 +99,20 @@ fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
         }
     }
     Ok(said)
+}
+
+/// It is too late to refuse what a script has written.
+fn tell_of_overlaps(context: &Context, outcomes: &[Outcome]) -> Vec<String> {
+    let mut finder = overlap::Finder::new(context);
+    let mut overlaps = Vec::new();
+    for it in outcomes.iter().filter(|it| it.is_certain) {
+        overlaps.extend(
+            finder
+                .in_change(&it.checkout, &it.path, it.before)
+                .unwrap_or_default(),
+        );
+    }
+    overlap::tell(context, overlaps.iter())
 }
 
 fn in_order(mut paths: Vec<Text>) -> Vec<Text> {

@@ -1,6 +1,6 @@
 //! Before a tool call: refuse it, or let it through and start to watch what it may write.
 
-use super::{Context, Reply, commands, notices_of, offers, pending, plan, session};
+use super::{Context, Reply, commands, notices_of, offers, overlap, pending, plan, session};
 use crate::harness;
 use crate::model::call::Tool;
 use crate::model::target::Target;
@@ -90,12 +90,16 @@ fn decide(
         let text = refusal::warning(&verdict, &context.config);
         warning = session::unless_just_said(context.call, session, text);
     }
-    let mut call = None;
+    let (mut call, mut overlaps) = (None, Vec::new());
     if matches!(decision, Decision::Pass | Decision::Warn) {
         call = let_through(context, plan, &verdict, Some(store), session)?;
+        overlaps = overlap::tell(context, verdict.overlaps(Reason::OverlapPasses));
+        if !context.call.can_tell_agent() {
+            session.news.append(&mut overlaps);
+        }
     }
     let mut reply = Reply {
-        for_agent: Vec::from_iter(warning),
+        for_agent: warning.into_iter().chain(overlaps).collect(),
         ..reply(context, &verdict, decision, session)
     };
     if let Some(refusal) = reply

@@ -5,6 +5,7 @@ mod before;
 pub mod commands;
 mod notices;
 mod offers;
+mod overlap;
 mod pending;
 mod plan;
 mod session;

@@ -67,7 +67,7 @@ pub fn watch(
             Aim::Anything,
             "shell",
         ),
-        Act::Work(_) | Act::Disable(_) | Act::Forbidden(..) => return None,
+        Act::Work(_) | Act::Overlap(_) | Act::Disable(_) | Act::Forbidden(..) => return None,
     };
     let can_be_found = || context.observer().may_survey(&checkout) && !context.is_off();
     (aim != Aim::Anything || can_be_found()).then(|| Watch {

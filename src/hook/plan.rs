@@ -1,18 +1,20 @@
 //! From a tool call to the acts in it that concern this project and session.
 
+use super::overlap::Finder;
 use super::{Context, undo};
 use crate::classify;
 use crate::classify::workgate::{self, Intent, Invocation};
 use crate::model::call::Tool;
-use crate::model::effects::{Kind, OwnCommand, Step, Write};
+use crate::model::effects::{Fate, Kind, OwnCommand, Step, Take, Write};
 use crate::model::limits::{self, Limit};
 use crate::model::text::Text;
 use crate::model::work::Number;
 use crate::platform;
-use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
+use crate::policy::plan::{Act, Overlap, Plan, Timing, WorkCommand};
 use crate::repo::guard::Guard;
 use crate::repo::locate::{Resolved, locate};
 use crate::repo::project::{self, Project};
+use anyhow::Result;
 use std::path::Path;
 use std::time::Instant;
 
@@ -25,6 +27,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     let mut planner = Planner {
         context,
         guard: Guard::new(&context.project),
+        finder: Finder::new(context),
         deadline: Instant::now() + limits::TIME / 2,
         plan: Plan {
             background: effects.background,
@@ -36,6 +39,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     for step in effects.steps {
         match step {
             Step::Write(write) => planner.write(&write),
+            Step::Take(take) => planner.take(&take),
             Step::PastLimit(limit) => planner.plan.acts.push(Act::PastLimit(limit)),
             Step::Opaque(opaque) => planner.plan.acts.push(Act::Opaque(opaque)),
             Step::Workgate(command) => planner.own_command(&command),
@@ -48,6 +52,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
 struct Planner<'c> {
     context: &'c Context<'c>,
     guard: Guard<'c>,
+    finder: Finder<'c>,
     deadline: Instant,
     plan: Plan,
 }
@@ -63,7 +68,39 @@ impl Planner<'_> {
             Some((target, why)) => Some(Act::Forbidden(target, why)),
             None => target.map(Act::Write),
         };
+        if let Some(Act::Write(target)) = &act {
+            let overlaps = self.finder.in_write(target);
+            self.add_overlaps(overlaps);
+        }
         self.plan.acts.extend(act);
+    }
+
+    fn take(&mut self, take: &Take) {
+        if take.fate == Fate::Committed && take.paths.is_empty() {
+            self.commit_what_is_staged();
+        }
+        let overlaps = self.finder.in_take(take);
+        self.add_overlaps(overlaps);
+    }
+
+    /// By this line, of which the index knows nothing yet.
+    fn commit_what_is_staged(&mut self) {
+        for act in &mut self.plan.acts {
+            if let Act::Overlap(Overlap {
+                fate: Some(fate @ Fate::Staged),
+                ..
+            }) = act
+            {
+                *fate = Fate::Committed;
+            }
+        }
+    }
+
+    /// A fault in the record is no reason to stand in the call's way.
+    fn add_overlaps(&mut self, overlaps: Result<Vec<Overlap>>) {
+        self.plan
+            .acts
+            .extend(overlaps.into_iter().flatten().map(Act::Overlap));
     }
 
     fn own_command(&mut self, command: &OwnCommand) {

@@ -17,6 +17,7 @@ pub struct Effects {
 #[derive(Debug, PartialEq)]
 pub enum Step {
     Write(Write),
+    Take(Take),
     Opaque(Opaque),
     Workgate(OwnCommand),
     PastLimit(Limit),
@@ -64,6 +65,39 @@ pub enum Kind {
     Repository,
     /// Changes that repository and its working files.
     Checkout,
+}
+
+/// A git command that acts on whatever uncommitted changes it finds, whoever made them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Take {
+    pub changes: Changes,
+    pub fate: Fate,
+    /// Where it runs. Absolute, and perhaps with holes.
+    pub folder: Text,
+    /// From that folder. With none, it takes from the whole repository.
+    pub paths: Vec<Text>,
+}
+
+/// Which uncommitted changes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Changes {
+    All,
+    Tracked,
+    Staged,
+    /// Those of tracked files that are not staged.
+    Unstaged,
+    Untracked,
+    /// The same, but for those in folders that hold no tracked file.
+    UntrackedAmongTracked,
+}
+
+/// The gravest comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Staged,
+    Committed,
+    Stashed,
+    Discarded,
 }
 
 /// A part of the call that runs code which the call does not show. It stands for all that

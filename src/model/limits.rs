@@ -15,6 +15,8 @@ pub const EXPANDED_BYTES: usize = 128 << 20;
 pub const BRACE_WORDS: usize = 4096;
 pub const WRITES: usize = 10_000;
 pub const OWN_COMMANDS: usize = 100;
+/// Git commands in one call that are checked for taking others' changes along.
+pub const TAKES: usize = 100;
 /// The kernel takes no longer path, so the rest of one is of no account.
 pub const PATH_BYTES: usize = 4096;
 

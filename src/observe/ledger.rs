@@ -18,7 +18,7 @@ use crate::store::{
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// A call that has been silent for this long is more likely dead than running.
@@ -30,7 +30,9 @@ const CALL_LIFE: Duration = Duration::from_hours(7 * 24);
 
 /// What became of a change that a call has a claim on.
 pub struct Outcome {
+    pub checkout: PathBuf,
     pub path: ProjectPath,
+    pub before: Version,
     pub claim: Claim,
     pub is_certain: bool,
 }
@@ -322,7 +324,9 @@ impl<'a> Ledger<'a> {
                 && claim.strength != Strength::NamedEarlier
         };
         let outcomes = claims.iter().filter(is_news).map(|claim| Outcome {
+            checkout: change.checkout.clone(),
             path: change.path.clone(),
+            before: change.step.before,
             claim: claim.clone(),
             is_certain,
         });

@@ -11,6 +11,7 @@ pub struct Config {
     pub only_warn: bool,
     pub reach: Reach,
     pub refuse_opaque: bool,
+    pub refuse_overlap: bool,
     /// Each new request from the person parks the work in hand.
     pub spans_one_request: bool,
     pub idle: Duration,
@@ -32,6 +33,7 @@ impl Default for Config {
             only_warn: false,
             reach: Reach::Main,
             refuse_opaque: false,
+            refuse_overlap: false,
             spans_one_request: false,
             idle: Duration::from_hours(12),
             exempt: Globs::default(),
@@ -44,6 +46,12 @@ impl Default for Config {
             keep: Duration::from_hours(30 * 24),
             problems: Vec::new(),
         }
+    }
+}
+
+impl Config {
+    pub fn refuses_overlap(&self) -> bool {
+        self.refuse_overlap && !self.only_warn
     }
 }
 

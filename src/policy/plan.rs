@@ -1,9 +1,11 @@
 //! What a call does that the gate has a view on, in the order of its line.
 
-use crate::model::effects::Opaque;
+use crate::model::effects::{Fate, Opaque};
 use crate::model::limits::Limit;
+use crate::model::path::ProjectPath;
 use crate::model::target::Target;
-use crate::model::work::{Number, Request, Verb};
+use crate::model::work::{Number, Request, Summary, Verb};
+use std::collections::BTreeMap;
 
 #[derive(Debug, Default)]
 pub struct Plan {
@@ -23,6 +25,7 @@ pub struct Plan {
 pub enum Act {
     Write(Target),
     Forbidden(Target, Guarded),
+    Overlap(Overlap),
     PastLimit(Limit),
     Opaque(Opaque),
     Work(WorkCommand),
@@ -30,6 +33,15 @@ pub enum Act {
     Commit(Target, Number),
     /// `workgate off` or `workgate uninstall`.
     Disable(&'static str),
+}
+
+/// The call writes or takes files in which another session's work has uncommitted changes.
+#[derive(Debug)]
+pub struct Overlap {
+    pub work: Summary,
+    pub files: Vec<ProjectPath>,
+    /// `None` for a write.
+    pub fate: Option<Fate>,
 }
 
 #[derive(Debug)]
@@ -122,6 +134,28 @@ impl Plan {
             }
         }
         early
+    }
+}
+
+impl Overlap {
+    /// One for each work and fate. Of what befalls one file, the gravest stands for the rest.
+    pub fn merged<'o>(overlaps: impl Iterator<Item = &'o Self>) -> Vec<Self> {
+        let mut gravest = BTreeMap::new();
+        for Self { work, files, fate } in overlaps {
+            for file in files {
+                let (_, so_far) = gravest.entry((work.id, file)).or_insert((work, *fate));
+                *so_far = (*fate).max(*so_far);
+            }
+        }
+        let mut merged = BTreeMap::new();
+        for ((id, file), (work, fate)) in gravest {
+            let (work, files) = (work.clone(), Vec::new());
+            let overlap = merged
+                .entry((id, fate))
+                .or_insert(Self { work, files, fate });
+            overlap.files.push(file.clone());
+        }
+        merged.into_values().collect()
     }
 }
 

@@ -24,6 +24,8 @@ pub enum Reason {
     CommitsLastWork,
     NoWork,
     OutOfScope,
+    OverlapPasses,
+    Overlap,
     Protected,
     OwnState,
     PersonsCommand,
@@ -32,7 +34,7 @@ pub enum Reason {
 
 impl Reason {
     pub fn refuses(self) -> bool {
-        matches!(self, Self::NoWork | Self::OutOfScope) || self.is_final()
+        matches!(self, Self::NoWork | Self::OutOfScope | Self::Overlap) || self.is_final()
     }
 
     /// No work command lifts this refusal, so neither warn mode nor a broken journal does.
@@ -78,6 +80,9 @@ impl Gate {
             _ if facts.is_off => Reason::GateOff,
             Act::Forbidden(_, Guarded::Own) => Reason::OwnState,
             Act::Disable(_) => Reason::PersonsCommand,
+            Act::Overlap(overlap) if self.holds(overlap.work.id) => Reason::WorkOpen,
+            Act::Overlap(_) if facts.config.refuses_overlap() => Reason::Overlap,
+            Act::Overlap(_) => Reason::OverlapPasses,
             Act::Work(command) => self.judge_work_command(command, facts),
             Act::Write(target) if !target.is_repository() => self.judge_write(target, facts),
             Act::Commit(_, number) if self.means_last_work(*number) => Reason::CommitsLastWork,
@@ -85,6 +90,10 @@ impl Gate {
                 self.needs_work(facts)
             }
         }
+    }
+
+    fn holds(&self, id: WorkId) -> bool {
+        self.work.as_ref().is_some_and(|work| work.id == id)
     }
 
     fn means_last_work(&self, number: Number) -> bool {

@@ -1,7 +1,7 @@
 //! Putting each act of a call to the rule, with the work that would be active by then.
 
 use super::lifecycle::{Lifecycle, Mistake, Works};
-use super::plan::{Act, Plan, Timing, WorkCommand};
+use super::plan::{Act, Overlap, Plan, Timing, WorkCommand};
 use super::rule::{Facts, Gate, Reason};
 use crate::model::target::Target;
 use crate::model::work::{ActiveWork, Transition};
@@ -116,6 +116,16 @@ impl Verdict<'_> {
         let reason = self.reason();
         let rulings = self.rulings.iter().filter(move |it| it.reason == reason);
         rulings.filter_map(|ruling| ruling.act.target())
+    }
+
+    /// Those that were ruled on for this reason.
+    pub fn overlaps(&self, reason: Reason) -> impl Iterator<Item = &Overlap> {
+        self.rulings
+            .iter()
+            .filter_map(move |ruling| match ruling.act {
+                Act::Overlap(overlap) if ruling.reason == reason => Some(overlap),
+                _ => None,
+            })
     }
 
     /// `try_remedy` says whether work could be opened. It is asked only if that matters.

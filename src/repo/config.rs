@@ -15,6 +15,7 @@ const KEYS: &[&str] = &[
     "mode",
     "reach",
     "opaque",
+    "overlap",
     "span",
     "idle",
     "exempt",
@@ -94,6 +95,7 @@ fn set_top_level(config: &mut Config, key: &str, value: &DeValue) -> Result<()> 
         "span" => {
             config.spans_one_request = choice(value, &[("session", false), ("request", true)])?
         }
+        "overlap" => config.refuse_overlap = choice(value, &[("warn", false), ("refuse", true)])?,
         "reach" => config.reach = choice(value, &REACHES)?,
         "idle" => config.idle = duration(string(value, r#""12h""#)?)?,
         "scan_budget" => config.scan_budget = duration(string(value, r#""2s""#)?)?,

@@ -2,6 +2,7 @@
 
 use super::net::Trace;
 use super::work::Journal;
+use crate::model::effects::{Changes, Fate, Take};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Step, Version};
 use crate::model::work::WorkId;
@@ -58,15 +59,76 @@ impl Journal<'_> {
         };
         drop(checkout);
         let is_held = |touch: &&Touch| {
-            let trace = Trace {
-                worktree,
-                path,
-                steps: touch.runs.clone(),
-                has_unrecorded: false,
-            };
-            before != after && trace.is_part_of(Step { before, after }, &self.contents)
+            before != after
+                && self
+                    .trace_of(touch)
+                    .is_part_of(Step { before, after }, &self.contents)
         };
         Ok(touches.iter().filter(is_held).collect())
+    }
+
+    /// Of the touches of one file, those that a git command would take.
+    pub fn taken<'t>(
+        &self,
+        touches: &'t [Touch],
+        take: &Take,
+        mount: &ProjectPath,
+    ) -> Result<Vec<&'t Touch>> {
+        let Some(Touch { path, worktree, .. }) = touches.first() else {
+            return Ok(Vec::new());
+        };
+        let git = self.contents.checkout(Path::new(worktree)).git_of(path)?;
+        let Some(git) = git.filter(|git| git.mount == *mount) else {
+            return Ok(Vec::new());
+        };
+        let (is_tracked, staged) = (git.tracks(path)?, git.staged(path)?);
+        let folder = path.parent().unwrap_or_default();
+        let is_taken = match take.changes {
+            Changes::Staged => return self.held_in(touches, Some(staged)),
+            Changes::All => true,
+            Changes::Tracked => {
+                is_tracked
+                    || self
+                        .contents
+                        .checkout(Path::new(worktree))
+                        .committed(path)?
+                        != Some(Version::Absent)
+            }
+            Changes::Unstaged => is_tracked,
+            Changes::Untracked => !is_tracked,
+            Changes::UntrackedAmongTracked => {
+                !is_tracked && (folder == *mount || git.tracks(&folder)?)
+            }
+        };
+        if !is_taken {
+            return Ok(Vec::new());
+        }
+        let mut held = self.held_in(touches, None)?;
+        if take.changes == Changes::Unstaged || take.fate == Fate::Staged {
+            let is_staged = |touch: &Touch| {
+                self.trace_of(touch)
+                    .remainder(staged, &self.contents)
+                    .steps
+                    .is_empty()
+            };
+            held.retain(|touch| !is_staged(touch));
+        }
+        Ok(held)
+    }
+
+    /// The top of the repository that holds the files in `folder`.
+    pub fn mount_of(&self, checkout: &Path, folder: &ProjectPath) -> Result<Option<ProjectPath>> {
+        let git = self.contents.checkout(checkout).git_in(folder)?;
+        Ok(git.map(|git| git.mount.clone()))
+    }
+
+    fn trace_of<'t>(&'t self, touch: &'t Touch) -> Trace<'t> {
+        Trace {
+            worktree: self.contents.worktree(&touch.worktree),
+            path: &touch.path,
+            steps: touch.runs.clone(),
+            has_unrecorded: false,
+        }
     }
 
     pub fn forget_settled_touches(&self) -> Result<()> {

@@ -25,7 +25,7 @@ use std::path::Path;
 /// What its changes are put down to.
 pub const PROGRAM: &str = "workgate undo";
 /// The session of a person's undo.
-const PERSON: &str = "person";
+pub const PERSON: &str = "person";
 
 pub struct Undo<'w> {
     pub worktree: &'w Path,

@@ -19,6 +19,10 @@ struct Pause {
 }
 
 impl Store {
+    pub fn is_marked_as_told(&self, name: &str) -> bool {
+        self.disk.modified(&format!("told/{name}")).is_some()
+    }
+
     /// Says whether this is the first time.
     pub fn mark_as_told(&self, name: &str) -> Result<bool> {
         let name = format!("told/{name}");

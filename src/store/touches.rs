@@ -9,6 +9,7 @@ use crate::model::path::ProjectPath;
 use crate::model::version::Step;
 use crate::model::work::WorkId;
 use anyhow::Result;
+use gix::bstr::ByteSlice;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -60,6 +61,18 @@ impl Store {
             touches.extend(joined(self.read_log(&format!("{FOLDER}/{stem}.jsonl"))?));
         }
         Ok(touches)
+    }
+
+    pub fn touches_of(&self, path: &ProjectPath) -> Result<Vec<Touch>> {
+        let (name, quoted) = (file_for(path), serde_json::to_vec(path)?);
+        let all = self.read(&name)?.unwrap_or_default();
+        // Searching is far quicker than decoding.
+        let lines = all
+            .lines_with_terminator()
+            .filter(|it| it.contains_str(&quoted));
+        let mut touches: Vec<Touch> = self.decode_log(&name, &gix::bstr::concat(lines))?;
+        touches.retain(|touch| touch.path == *path);
+        Ok(joined(touches))
     }
 
     /// Takes the lock for one small file at a time.

@@ -5,6 +5,7 @@
 pub mod briefing;
 pub mod changes;
 pub mod notice;
+pub mod overlap;
 pub mod refusal;
 pub mod work;
 

@@ -1,13 +1,13 @@
 //! Why a call passes or not. A refusal's first line names both the target and the remedy.
 
-use super::{Offers, named, scope_command, start_command, work};
+use super::{Offers, named, overlap, scope_command, start_command, work};
 use crate::model::effects::Kind;
 use crate::model::target::Target;
 use crate::model::wording::{brief_title, first_few, shortened};
 use crate::model::work::Summary;
 use crate::platform::own_command;
 use crate::policy::config::Config;
-use crate::policy::plan::Act;
+use crate::policy::plan::{Act, Overlap};
 use crate::policy::rule::Reason;
 use crate::policy::verdict::{Hint, Verdict};
 use std::collections::HashSet;
@@ -31,6 +31,10 @@ pub fn explanation(reason: Reason) -> &'static str {
         Reason::CommitsLastWork => "it commits the session's last work",
         Reason::NoWork => "no work is open",
         Reason::OutOfScope => "it is outside the scope of the open work",
+        Reason::OverlapPasses => {
+            "it meets another session's uncommitted work, which the agent is told"
+        }
+        Reason::Overlap => "it meets another session's uncommitted work",
         Reason::Protected => "the config protects this path",
         Reason::OwnState => "workgate's config and state are the person's",
         Reason::PersonsCommand => "only the person may switch workgate off or uninstall it",
@@ -42,6 +46,9 @@ pub fn refusal(verdict: &Verdict, offers: &Offers, config: &Config) -> String {
     let reason = verdict.reason();
     if reason.is_final() {
         return final_refusal(verdict);
+    }
+    if reason == Reason::Overlap {
+        return overlap::refusal(&Overlap::merged(verdict.overlaps(reason)));
     }
     let (cause, what, remedy) = (cause(verdict), subject(verdict), remedy(verdict, config));
     let refused = format!("{cause}, so {what} did not run.");

@@ -19,6 +19,7 @@ mod layout;
 mod limits;
 mod migration;
 mod narrowing;
+mod overlap;
 mod payloads;
 mod properties;
 mod repositories;

@@ -41,7 +41,11 @@ fn teammates_who_share_a_checkout_share_its_journal() {
         stage.user = Some(user);
         stage.start(session, session);
         let line = format!("umask 002; gen a.txt {session}");
-        assert_eq!(stage.call(session, &line), "");
+        let told = stage.call(session, &line);
+        assert!(
+            told.lines().all(|it| it.contains("writes to a.txt")),
+            "{told}"
+        );
     }
     assert_eq!(stage.call("owner", "workgate resume 1 && gen b.txt"), "");
     stage.assert_files(json!({

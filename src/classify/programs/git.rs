@@ -2,6 +2,7 @@
 //! not one.
 
 use super::files::copy_tree_into;
+use super::git_takes as takes;
 use super::row::Targets::{Checkout, Repository};
 use super::row::{Row, custom, group, opaque, reads, writes};
 use super::{Action, HERE, Invocation, or_here, print_lines, script, within, write_each};
@@ -21,13 +22,17 @@ pub const SUBCOMMANDS: &[Row] = &[
     reads("check-attr check-ignore check-mailmap check-ref-format verify-commit verify-tag verify-pack stripspace"),
     reads("version column request-pull fmt-merge-msg get-tar-commit-id fast-export pack-redundant last-modified repo"),
     custom("rev-parse", rev_parse),
-    writes("add stage", Repository).unless("-n --dry-run"),
-    writes("commit", Repository).valued("-m -F -C -c -t --message --file").unless("--dry-run --short --porcelain"),
+    custom("add stage", |call| taking(takes::by_add(call), changes_repository())).unless("-n --dry-run"),
+    custom("commit", |call| taking(takes::by_commit(call), changes_repository()))
+        .valued("-m -F -C -c -t -S? -u? --message --file --author --date --fixup --squash --trailer --cleanup \
+            --template --reuse-message --reedit-message")
+        .unless("--dry-run --short --porcelain"),
     writes("push send-pack prune prune-packed", Repository).valued("-o --push-option").unless("-n --dry-run"),
     writes("update-ref update-index gc repack pack-refs maintenance commit-tree write-tree mktree mktag", Repository),
     writes("fast-import unpack-objects index-pack update-server-info commit-graph multi-pack-index replay \
         backfill", Repository),
-    writes("switch merge rebase cherry-pick revert am read-tree merge-index merge-one-file mergetool", Checkout)
+    custom("switch", |call| taking(takes::by_switch(call), changes_checkout())).valued("-c -C"),
+    writes("merge rebase cherry-pick revert am read-tree merge-index merge-one-file mergetool", Checkout)
         .valued("-m -X -s -x -c")
         .unless("--show-current-patch --dry-run"),
     writes("pull filter-branch filter-repo subtree quiltimport", Checkout).unless("--dry-run --analyze"),
@@ -121,6 +126,10 @@ impl Places {
     }
 
     fn redirect(&self, action: Action) -> Vec<Action> {
+        let is_moved = self.git_dir.is_some() || self.work_tree.is_some() || self.index.is_some();
+        if is_moved && matches!(action, Action::Take(..)) {
+            return Vec::new();
+        }
         let Action::Write(kind @ (Kind::Repository | Kind::Checkout), folder) = &action else {
             return vec![action];
         };
@@ -141,6 +150,10 @@ fn changes_repository() -> Vec<Action> {
 
 fn changes_checkout() -> Vec<Action> {
     write_each(Kind::Checkout, [HERE])
+}
+
+fn taking(take: Option<Action>, writes: Vec<Action>) -> Vec<Action> {
+    take.into_iter().chain(writes).collect()
 }
 
 fn repository_if(condition: bool) -> Vec<Action> {
@@ -164,7 +177,7 @@ fn rev_parse(call: &Invocation) -> Vec<Action> {
 
 fn reset(call: &Invocation) -> Vec<Action> {
     if call.options.has("--hard --merge --keep") {
-        changes_checkout()
+        taking(takes::by_reset(call), changes_checkout())
     } else {
         changes_repository()
     }
@@ -188,11 +201,15 @@ fn checkout(call: &Invocation) -> Vec<Action> {
     let only_index = options.has("-S --staged") && !options.has("-W --worktree");
     match (call.name, options.dashes_at) {
         ("restore", _) if only_index => changes_repository(),
-        ("restore", _) => with_paths(Kind::Tree, &options.operands),
-        (_, Some(at)) if options.operands.len() > at => {
-            with_paths(Kind::Tree, options.operands_from(at))
-        }
-        _ => changes_checkout(),
+        ("restore", _) => taking(
+            takes::by_restore(call),
+            with_paths(Kind::Tree, &options.operands),
+        ),
+        (_, Some(at)) if options.operands.len() > at => taking(
+            takes::by_checkout(call),
+            with_paths(Kind::Tree, options.operands_from(at)),
+        ),
+        _ => taking(takes::by_checkout(call), changes_checkout()),
     }
 }
 
@@ -221,7 +238,8 @@ fn remove_or_move(call: &Invocation) -> Vec<Action> {
 fn clean(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let path = |spec| pathspec(spec).unwrap_or_else(|| call.around.checkout.into());
-    write_each(Kind::Tree, or_here(&options.operands).iter().map(path))
+    let removals = write_each(Kind::Tree, or_here(&options.operands).iter().map(path));
+    taking(takes::by_clean(call), removals)
 }
 
 fn apply(call: &Invocation) -> Vec<Action> {
@@ -276,7 +294,7 @@ fn stash(call: &Invocation) -> Vec<Action> {
     match options.verb() {
         Some("list" | "show") if !only_paths => Vec::new(),
         Some("drop" | "clear" | "store" | "create") if !only_paths => changes_repository(),
-        _ => changes_checkout(),
+        _ => taking(takes::by_stash(call), changes_checkout()),
     }
 }
 

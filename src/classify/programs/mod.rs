@@ -11,6 +11,7 @@ mod find;
 mod forges;
 mod formatters;
 mod git;
+mod git_takes;
 mod interpreters;
 mod packages;
 mod printers;

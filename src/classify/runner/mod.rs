@@ -8,6 +8,7 @@ mod recorder;
 
 use super::action::{Action, Code, HERE, Language, Surroundings};
 use super::{Context, Kind, Override, inline, programs};
+use crate::model::effects::Take;
 use crate::model::text::{Text, TextRef};
 pub use recorder::Recorder;
 
@@ -137,6 +138,15 @@ fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text>
     match action {
         Action::Write(kind, path) => write(shell, kind, &path, None),
         Action::WriteInto { kind, path, name } => write(shell, kind, &path, Some(name)),
+        Action::Take(changes, fate, paths) => {
+            let folder = shell.folder().clone();
+            shell.recorder().take(Take {
+                changes,
+                fate,
+                folder,
+                paths,
+            });
+        }
         Action::Opaque => {
             let folder = shell.folder().clone();
             shell.recorder().opaque(folder);

@@ -1,6 +1,7 @@
 //! Collects the effects of a call, and keeps the work on it within its limits.
 
 use crate::classify::{Effects, Kind, Limit, Opaque, OwnCommand, Step, Write};
+use crate::model::effects::Take;
 use crate::model::limits;
 use crate::model::text::{Text, TextRef};
 use std::collections::HashSet;
@@ -26,6 +27,7 @@ pub struct Recorder {
     seen: HashSet<Write>,
     /// The folders in which opaque code has run since then.
     opaque_folders: HashSet<Text>,
+    takes: usize,
     depth: usize,
     bytes_left: usize,
     past_limit: bool,
@@ -70,6 +72,15 @@ impl Recorder {
         };
         if self.seen.insert(write.clone()) {
             self.add(Step::Write(write));
+        }
+    }
+
+    /// One that is past the limit is left out. The call is still a write, and the gate holds.
+    pub(super) fn take(&mut self, take: Take) {
+        let longest = take.paths.iter().map(Text::len).max().unwrap_or(0);
+        if self.takes < limits::TAKES && take.folder.len() + longest <= limits::PATH_BYTES {
+            self.takes += 1;
+            self.add(Step::Take(take));
         }
     }
 

@@ -1,0 +1,141 @@
+//! Which uncommitted changes a git command takes along. Where its words do not show that, none.
+
+use super::{Action, HERE, Invocation};
+use crate::model::effects::{Changes, Fate};
+use crate::model::text::{Hole, Text, TextRef};
+
+/// With these, the person or a file says what is taken.
+const PICKED_ELSEWHERE: &str = "-p --patch --interactive --pathspec-from-file";
+
+pub fn by_add(call: &Invocation) -> Option<Action> {
+    let options = &call.options;
+    let is_whole = options.has("-A --all -u --update");
+    if options.has("-i -e --edit -N --intent-to-add --refresh")
+        || (options.operands.is_empty() && !is_whole)
+    {
+        return None;
+    }
+    let changes = if options.has("-u --update") {
+        Changes::Tracked
+    } else {
+        Changes::All
+    };
+    take(call, changes, Fate::Staged, &options.operands)
+}
+
+pub fn by_commit(call: &Invocation) -> Option<Action> {
+    let options = &call.options;
+    if options.has("-a --all") || !options.operands.is_empty() {
+        take(call, Changes::Tracked, Fate::Committed, &options.operands)
+    } else if options.has("-o --only") {
+        None
+    } else {
+        take(call, Changes::Staged, Fate::Committed, &[])
+    }
+}
+
+pub fn by_stash(call: &Invocation) -> Option<Action> {
+    let options = &call.options;
+    let paths = match options.verb() {
+        _ if options.operands.is_empty() || options.dashes_at == Some(0) => &options.operands,
+        Some("push") => options.operands_from(1),
+        Some("save") => &[],
+        _ => return None,
+    };
+    let changes = if options.has("-u --include-untracked -a --all") {
+        Changes::All
+    } else if options.has("-S --staged") {
+        Changes::Staged
+    } else if options.has("-k --keep-index") {
+        Changes::Unstaged
+    } else {
+        Changes::Tracked
+    };
+    take(call, changes, Fate::Stashed, paths)
+}
+
+pub fn by_reset(call: &Invocation) -> Option<Action> {
+    discard_all_if(call, "--hard")
+}
+
+/// With no commit to go to, git leaves the files alone.
+pub fn by_switch(call: &Invocation) -> Option<Action> {
+    call.options.operand(0)?;
+    discard_all_if(call, "-f --force --discard-changes")
+}
+
+pub fn by_restore(call: &Invocation) -> Option<Action> {
+    let options = &call.options;
+    let is_from_commit = options.has("-s --source -S --staged");
+    discard(call, is_from_commit, &options.operands)
+}
+
+/// Without `--`, a word may be a commit or a path. A branch's name seldom matches a changed file.
+pub fn by_checkout(call: &Invocation) -> Option<Action> {
+    let options = &call.options;
+    match options.dashes_at {
+        Some(at) if options.operands.len() > at => discard(call, at > 0, options.operands_from(at)),
+        _ if options.has("-f --force") && options.operands.len() < 2 => {
+            discard_all_if(call, "-f --force")
+        }
+        None if !options.has("-b -B --orphan --detach -t --track") => {
+            discard(call, false, &options.operands)
+        }
+        _ => None,
+    }
+}
+
+pub fn by_clean(call: &Invocation) -> Option<Action> {
+    let options = &call.options;
+    if options.has("-X -i -e --exclude") {
+        None
+    } else if !options.operands.is_empty() {
+        take(call, Changes::Untracked, Fate::Discarded, &options.operands)
+    } else if options.has("-d") {
+        take(call, Changes::Untracked, Fate::Discarded, &[HERE])
+    } else {
+        take(
+            call,
+            Changes::UntrackedAmongTracked,
+            Fate::Discarded,
+            &[HERE],
+        )
+    }
+}
+
+fn discard_all_if(call: &Invocation, options: &str) -> Option<Action> {
+    take(call, Changes::Tracked, Fate::Discarded, &[]).filter(|_| call.options.has(options))
+}
+
+/// Files that are restored from the index keep what is staged.
+fn discard(call: &Invocation, is_from_commit: bool, paths: &[TextRef]) -> Option<Action> {
+    let changes = if is_from_commit {
+        Changes::Tracked
+    } else {
+        Changes::Unstaged
+    };
+    take(call, changes, Fate::Discarded, paths).filter(|_| !paths.is_empty())
+}
+
+fn take(call: &Invocation, changes: Changes, fate: Fate, pathspecs: &[TextRef]) -> Option<Action> {
+    if call.options.has(PICKED_ELSEWHERE) {
+        return None;
+    }
+    if pathspecs.is_empty() || matches!(pathspecs, [only] if *only == ":/") {
+        return Some(Action::Take(changes, fate, Vec::new()));
+    }
+    // Magic may leave some out, as `:!docs` does.
+    if pathspecs.iter().any(|spec| spec.starts_with(":")) {
+        return None;
+    }
+    let known = pathspecs
+        .iter()
+        .filter(|spec| !spec.has_hole(Hole::Anything));
+    let paths: Vec<Text> = known.map(pattern).collect();
+    (!paths.is_empty()).then_some(Action::Take(changes, fate, paths))
+}
+
+/// Git's own `*`, unlike the shell's, goes past a slash.
+fn pattern(pathspec: &TextRef) -> Text {
+    pathspec.replace("*", &Text::unknown()).globbed()
+}

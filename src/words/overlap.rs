@@ -1,0 +1,81 @@
+//! What an agent is told of another session's uncommitted work.
+
+use super::named;
+use crate::model::effects::Fate;
+use crate::model::wording::{first_few, printable};
+use crate::platform::own_command;
+use crate::policy::plan::Overlap;
+
+/// A remedy for more files than this takes them all.
+const MOST_NAMED: usize = 20;
+
+pub fn warning(overlap: &Overlap) -> String {
+    let (workgate, id) = (own_command(), overlap.work.id);
+    let advice = match overlap.fate {
+        None => format!("Keep those changes, and to commit only yours, run: {workgate} commit"),
+        Some(Fate::Staged) => format!(
+            "Unless that was asked for, run in the project's root: git restore --staged{}; \
+             then commit only yours with: {workgate} commit",
+            only(overlap).unwrap_or(" .".into())
+        ),
+        Some(Fate::Committed) => format!(
+            "Unless that was asked for, take the commit back before any push: \
+             git reset HEAD~ && {workgate} commit"
+        ),
+        Some(Fate::Stashed) => "To put them back, run: git stash pop".into(),
+        Some(Fate::Discarded) => format!(
+            "To put them back, run in the project's root: {workgate} diff {id}{} | git apply",
+            only(overlap).unwrap_or_default()
+        ),
+    };
+    format!("workgate: this {}. {advice}", what_it_does(overlap))
+}
+
+pub fn refusal(overlaps: &[Overlap]) -> String {
+    let workgate = own_command();
+    let first = &overlaps[0];
+    let remedy = match first.fate {
+        None => format!(
+            "Keep to other files, or work in a worktree of your own (git worktree add), \
+             or ask for that work to be committed first: {workgate} commit {}",
+            first.work.id
+        ),
+        Some(Fate::Staged | Fate::Committed) => {
+            format!("To commit only yours, run: {workgate} commit, or name only your own paths.")
+        }
+        Some(Fate::Stashed | Fate::Discarded) => format!(
+            "Name only your own paths, or take yours out with: {workgate} undo, \
+             or work in a worktree of your own (git worktree add)."
+        ),
+    };
+    let mut text = format!("This {}, so it did not run. {remedy}", what_it_does(first));
+    for other in overlaps.iter().skip(1).take(2) {
+        text += &format!("\nIt also {}.", what_it_does(other));
+    }
+    text
+}
+
+fn what_it_does(Overlap { work, files, fate }: &Overlap) -> String {
+    let (work, files) = (named(work), first_few(files));
+    let verb = match fate {
+        None => {
+            return format!(
+                "writes to {files}, where another session's work {work} has uncommitted changes"
+            );
+        }
+        Some(Fate::Staged) => "stages",
+        Some(Fate::Committed) => "commits",
+        Some(Fate::Stashed) => "stashes",
+        Some(Fate::Discarded) => "discards",
+    };
+    format!("{verb} the uncommitted changes of another session's work {work} in {files}")
+}
+
+/// The end of a command that keeps it to these files. `None` if they cannot all be written in it.
+fn only(Overlap { files, .. }: &Overlap) -> Option<String> {
+    let names: Vec<String> = files.iter().map(ToString::to_string).collect();
+    let is_plain =
+        |name: &String| printable(name) == *name && !name.contains(char::REPLACEMENT_CHARACTER);
+    (names.len() <= MOST_NAMED && names.iter().all(is_plain))
+        .then(|| format!(" -- {}", shell_words::join(&names)))
+}

@@ -1,0 +1,160 @@
+//! Keeping agents in one checkout out of each other's way.
+
+use crate::scratch::{refusal, told, with};
+use crate::stage::Stage;
+use serde_json::json;
+
+/// `parser`, in session `A`, has changed `a.txt` and `src/c.txt`, and made `new/file`.
+/// `docs`, in `B`, has changed `b.txt`.
+fn shared(overlap: &str) -> Stage {
+    let stage = Stage::new();
+    stage.write(".workgate/config.toml", format!("overlap = '{overlap}'"));
+    stage.person("git add -A && git commit -qm config");
+    stage.start("A", "parser");
+    stage.start("B", "docs");
+    stage.call(
+        "A",
+        "sed -i s/^2$/two/ a.txt src/c.txt && mkdir new && gen new/file",
+    );
+    stage.call("B", "gen b.txt");
+    stage
+}
+
+#[test]
+fn an_agent_is_told_once_of_each_file_by_whatever_means_it_writes() {
+    let stage = shared("warn");
+    assert_eq!(
+        stage.edit("B", "a.txt", "20", "docs"),
+        "workgate: this writes to a.txt, where another session's work 1 \"parser\" has \
+         uncommitted changes. Keep those changes, and to commit only yours, run: workgate commit"
+    );
+    assert_eq!(stage.edit("B", "a.txt", "25", "docs"), "");
+    assert!(
+        stage
+            .call("B", "gen a.txt src/c.txt")
+            .contains("writes to src/c.txt, where")
+    );
+    assert_eq!(stage.call("B", "gen src/c.txt"), "");
+    assert!(
+        stage
+            .call("B", "rm -r new")
+            .contains("writes to new/file, where")
+    );
+    assert!(
+        stage
+            .edit("A", "a.txt", "two", "deux")
+            .contains("work 2 \"docs\"")
+    );
+}
+
+#[test]
+fn nothing_is_said_of_committed_work_or_of_work_that_the_session_has_taken_up() {
+    let stage = shared("refuse");
+    stage.person("git commit -qm part a.txt && sed -i s/^9$/mine/ a.txt");
+    assert_eq!(stage.edit("B", "a.txt", "20", "docs"), "");
+    assert_eq!(
+        stage.call("B", "workgate resume 1 && echo >> src/c.txt"),
+        ""
+    );
+    assert_eq!(stage.call("B", "workgate start later && git add -A"), "");
+}
+
+#[test]
+fn separate_worktrees_never_overlap() {
+    let mut stage = shared("refuse");
+    stage.person("git worktree add -q ../side");
+    stage.enter("../side");
+    stage.start("C", "aside");
+    assert_eq!(
+        stage.call("C", "echo >> a.txt && git add -A && git reset -q --hard"),
+        ""
+    );
+}
+
+/// Each line is really run, so git itself says whether it would have taken the work along.
+#[test]
+fn just_the_git_commands_that_would_take_the_work_along_are_refused() {
+    #[rustfmt::skip]
+    let lines = [
+        "git add -A", "git add .", "git add -u", "git add :/", "git add new", "git add '*.txt'", "git add -u new",
+        "git add b.txt", "git add b.*", "git add -n .", "git add -N .", "git -C src add .", "cd src && git add ../b.txt",
+        "git commit -am x", "git commit -m x", "git commit -m x a.txt", "git commit --author a.txt -m x b.txt",
+        "git add b.txt && git commit -m x", "git stash", "git stash -u", "git stash push b.txt", "git stash -- src",
+        "git stash save b.txt", "git stash list", "git stash --staged", "git reset --hard", "git reset --soft HEAD",
+        "git restore .", "git restore b.txt", "git restore -SW src", "git restore new", "git checkout -- .",
+        "git checkout .", "git checkout HEAD -- src", "git checkout -f", "git checkout -b new", "git switch -c new",
+        "git switch -fc other", "git switch -f --detach HEAD", "git checkout -fb other",
+        "git clean -f", "git clean -fd", "git clean -fdX", "git clean -f new", "cd src && git clean -fd",
+    ];
+    for staged in ["", "git add src/c.txt"] {
+        let stage = shared("refuse");
+        stage.person(staged);
+        let state = "cat a.txt src/c.txt new/file; git diff --cached -- a.txt src new; git diff HEAD -- a.txt src";
+        let before = stage.person(state);
+        for line in lines {
+            let copy =
+                format!("rm -rf ../copy; cp -a . ../copy && cd ../copy && ({line}) >&2; {state}");
+            let takes = stage.shell_in(None, &copy).out != before;
+            let answer = refusal(&stage.send(&stage.line("B", line)));
+            assert_eq!(answer.is_some(), takes, "{staged}: {line}: {answer:?}");
+            assert!(answer.is_none_or(|it| it.contains("work 1 \"parser\"")));
+        }
+    }
+}
+
+#[test]
+fn a_refused_agent_has_a_way_on() {
+    let stage = shared("refuse");
+    assert_eq!(
+        stage.refusal("B", "git add -A && git commit -m docs"),
+        "This commits the uncommitted changes of another session's work 1 \"parser\" in a.txt, \
+         new/file, src/c.txt, so it did not run. \
+         To commit only yours, run: workgate commit, or name only your own paths."
+    );
+    stage.call("B", "workgate commit");
+    assert!(
+        stage
+            .refusal("B", "echo >> a.txt")
+            .ends_with("first: workgate commit 1")
+    );
+    stage.call("A", "workgate commit");
+    assert_eq!(stage.call("B", "echo >> a.txt"), "");
+}
+
+#[test]
+fn what_an_agent_is_told_to_run_puts_the_work_back() {
+    for line in [
+        "git add -A",
+        "git add -A && git commit -qm x",
+        "git stash -u",
+        "git reset --hard",
+        "git clean -fd",
+    ] {
+        let stage = shared("warn");
+        let status = || stage.person("git status --short -- a.txt src new && cat a.txt new/file");
+        let before = status();
+        let said = stage.call("B", line);
+        assert_eq!(said.lines().count(), 1, "{line}: {said}");
+        let (_, advice) = said
+            .split_once("root: ")
+            .or(said.rsplit_once(": "))
+            .unwrap();
+        stage.call("B", advice.split("; then").next().unwrap());
+        assert_eq!(status(), before, "{line}: {said}");
+    }
+}
+
+#[test]
+fn where_the_agent_cannot_be_told_beforehand_it_is_told_afterwards() {
+    let stage = shared("warn");
+    let send = |event, command| {
+        let fields =
+            json!({"hook_event_name": event, "session_id": "G", "tool_name": "run_shell_command"});
+        let payload = with(stage.bash(command), fields).to_string();
+        let answer = stage.run(&["hook", "gemini"], payload.as_bytes()).out;
+        told(&serde_json::from_str(&answer).unwrap()).to_owned()
+    };
+    send("BeforeTool", "workgate start gemini");
+    assert_eq!(send("BeforeTool", "git add a.txt"), "");
+    assert!(send("AfterTool", "git add a.txt").contains("work 1 \"parser\""));
+}
