@@ -1,6 +1,6 @@
 //! Carrying out a work command that runs: by the command itself, or by the hook on its word.
 
-use crate::model::work::{LifeStep, Request, Transition};
+use crate::model::work::{LifeStep, Request, Summary, Transition};
 use crate::policy::config::Config;
 use crate::policy::lifecycle::{self, Lifecycle, Mistake};
 use crate::store::{Locked, Pending, Progress, Session, Store};
@@ -67,7 +67,12 @@ impl Desk<'_> {
         for letter in store.letters(session) {
             lifecycle.apply(&letter.request).ok();
         }
-        Ok(words::work::done(&lifecycle.apply(request)?, &[]))
+        let transitions = lifecycle.apply(request)?;
+        Ok(words::work::done(
+            &transitions,
+            &neighbours(store, session, &transitions),
+            &[],
+        ))
     }
 
     fn lifecycle<'s>(
@@ -109,7 +114,31 @@ pub fn store_transitions(
     if let Some(agent) = agent.filter(|_| !transitions.iter().all(changes_nothing)) {
         session.assign(agent, session.work.clone());
     }
-    Ok(words::work::done(transitions, &adopted))
+    Ok(words::work::done(
+        transitions,
+        &neighbours(store, session, transitions),
+        &adopted,
+    ))
+}
+
+/// When work is taken up: the work that other live sessions have open in the same checkout.
+fn neighbours(store: &Store, session: &Session, transitions: &[Transition]) -> Vec<Summary> {
+    let takes_up = |it: &&Transition| matches!(it.step, LifeStep::Started | LifeStep::Resumed);
+    let Some(own) = transitions
+        .iter()
+        .find(takes_up)
+        .filter(|_| session.checkout.is_some())
+    else {
+        return Vec::new();
+    };
+    let is_beside = |work: &Summary| {
+        let holder = store.live_holder_of(work.id).ok().flatten();
+        holder.is_some_and(|it| it.id != session.id && it.checkout == session.checkout)
+    };
+    let others = store.unfinished().unwrap_or_default().into_iter();
+    others
+        .filter(|work| work.id != own.work.id && is_beside(work))
+        .collect()
 }
 
 /// The session's latest call that has yet to run such a command, and the command's place in it.

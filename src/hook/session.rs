@@ -127,6 +127,9 @@ pub fn update<T>(
     let result = store.update(&context.call.session, |session| {
         let mut told = context.desk().catch_up(&store, session)?;
         learn_from(context.call, session);
+        if context.call.agent.is_none() {
+            session.checkout = Some(plan::current_checkout(context).into());
+        }
         let changed = change(&store, session)?;
         told.extend(take_news(context.call, session));
         Ok((changed, told))

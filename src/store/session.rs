@@ -25,6 +25,8 @@ pub struct Session {
     pub last_work: Option<Summary>,
     /// The work that each subagent began under, the latest last.
     pub subagents: Vec<(String, ActiveWork)>,
+    /// Where it last began a call that may write.
+    pub checkout: Option<PathBuf>,
     pub transcript: Option<PathBuf>,
     pub model: Option<String>,
     pub context_window: Option<u64>,

@@ -4,13 +4,21 @@ use super::named;
 use crate::model::call::MANUAL_SESSION;
 use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, first_few, printable, shortened};
-use crate::model::work::{LifeStep, Transition, Verb};
+use crate::model::work::{LifeStep, Summary, Transition, Verb};
 use crate::platform::own_command;
 use crate::policy::lifecycle::Mistake;
 
 /// `adopted` are the paths of the unfiled changes that the work took on.
-pub fn done(transitions: &[Transition], adopted: &[ProjectPath]) -> String {
+pub fn done(transitions: &[Transition], neighbours: &[Summary], adopted: &[ProjectPath]) -> String {
     let mut lines: Vec<String> = transitions.iter().map(transition).collect();
+    if !neighbours.is_empty() {
+        lines.push(format!(
+            "You share this checkout with work {}. Stage, stash or discard only your own files; \
+             `{} commit` commits only yours.",
+            first_few(&Vec::from_iter(neighbours.iter().map(named))),
+            own_command()
+        ));
+    }
     if !adopted.is_empty() {
         let changes = counted(adopted.len(), "unfiled change");
         lines.push(format!("It adopts {changes}: {}", first_few(adopted)));

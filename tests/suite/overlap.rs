@@ -158,3 +158,20 @@ fn where_the_agent_cannot_be_told_beforehand_it_is_told_afterwards() {
     assert_eq!(send("BeforeTool", "git add a.txt"), "");
     assert!(send("AfterTool", "git add a.txt").contains("work 1 \"parser\""));
 }
+
+#[test]
+fn start_says_who_else_is_at_work_in_the_checkout() {
+    let mut stage = shared("warn");
+    stage.announce("A", "SessionEnd", json!({}));
+    assert_eq!(
+        stage.attempt("C", "workgate start third").output,
+        "Started work 3: third\nYou share this checkout with work 2 \"docs\". \
+         Stage, stash or discard only your own files; `workgate commit` commits only yours.\n"
+    );
+    stage.person("git worktree add -q ../side");
+    stage.enter("../side");
+    assert_eq!(
+        stage.attempt("D", "workgate start aside").output,
+        "Started work 4: aside\n"
+    );
+}

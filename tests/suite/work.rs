@@ -314,8 +314,12 @@ fn a_command_finds_its_session() {
         json!({"session_id": "s3"}),
     ));
     assert_eq!(
-        scratch.run(&["start", "No id in the shell"], b"").out,
-        "Started work 3: No id in the shell\n"
+        scratch
+            .run(&["start", "No id in the shell"], b"")
+            .out
+            .lines()
+            .next(),
+        Some("Started work 3: No id in the shell")
     );
 }
 
