@@ -17,6 +17,7 @@ mod holders;
 mod journal;
 mod layout;
 mod limits;
+mod merges;
 mod migration;
 mod narrowing;
 mod overlap;
