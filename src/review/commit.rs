@@ -159,7 +159,7 @@ impl File<'_> {
         staged: Option<Blob>,
         now: Version,
     ) -> Result<Fate> {
-        let committed = applied(edits, &head);
+        let committed = self.applied(&self.trace, &head);
         if committed.as_ref() == Some(&head) {
             return Ok(Fate::CommittedAlready);
         }
@@ -188,9 +188,19 @@ impl File<'_> {
             return Ok(Some(version));
         }
         let lacking = self.trace.remainder(version, self.contents);
-        let edits = lacking.edits(self.contents).ok();
-        let merged = edits.and_then(|edits| applied(&edits, &staged));
+        let merged = self.applied(&lacking, &staged);
         merged.map(|it| self.store(it)).transpose()
+    }
+
+    /// `None` on a conflict. Joining the steps can lose the neighbours that say where a line goes,
+    /// if others have removed those since, so the steps are also tried one by one.
+    fn applied(&self, trace: &Trace, file: &Option<Blob>) -> Option<Option<Blob>> {
+        let one_by_one = || {
+            let edit = |run| trace.edit_of(run, self.contents).ok();
+            let edits: Option<Vec<Edit>> = trace.runs().into_iter().map(edit).collect();
+            apply_all(&edits?, file)
+        };
+        apply_all(&trace.edits(self.contents).ok()?, file).or_else(one_by_one)
     }
 
     /// A file whose contents were not kept can be taken whole, if nobody else has changed it.
@@ -227,8 +237,7 @@ impl File<'_> {
     }
 }
 
-/// `None` on a conflict.
-fn applied(edits: &[Edit], file: &Option<Blob>) -> Option<Option<Blob>> {
+fn apply_all(edits: &[Edit], file: &Option<Blob>) -> Option<Option<Blob>> {
     let apply =
         |file: Option<Blob>, edit: &Edit| edit.apply_to(file.as_ref(), Touching::Merge).ok();
     edits.iter().try_fold(file.clone(), apply)

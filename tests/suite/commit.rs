@@ -272,3 +272,15 @@ fn outside_git_it_says_so() {
         "{ran:?}"
     );
 }
+
+#[test]
+fn a_new_line_keeps_its_place_though_another_work_has_removed_its_neighbour() {
+    let stage = Stage::working("");
+    stage.start("B", "other");
+    stage.edit("A", "a.txt", "25", "25\nnew");
+    stage.call("B", "sed -i /^26$/d a.txt");
+    stage.edit("A", "a.txt", "8", "eight");
+    stage.person("workgate commit 1");
+    let expected = numbers(&[("8", "eight"), ("25", "25\nnew")]);
+    assert_eq!(stage.person("git show HEAD:a.txt"), expected);
+}
