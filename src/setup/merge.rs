@@ -6,9 +6,10 @@ use crate::harness::{AllowRules, Merge};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-/// Never `off` or `uninstall`: those stay behind the harness's permission prompt.
-const ALLOWED_COMMANDS: [&str; 10] = [
-    "start", "end", "park", "note", "scope", "resume", "status", "log", "show", "explain",
+/// What changes the person's files or switches the gate stays behind the harness's own prompt.
+const ALLOWED_COMMANDS: [&str; 12] = [
+    "start", "end", "park", "note", "scope", "resume", "status", "log", "show", "explain", "diff",
+    "blame",
 ];
 
 fn is_own(handler: &Value) -> bool {

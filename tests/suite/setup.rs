@@ -57,11 +57,11 @@ fn init_installs_a_command_that_works_from_a_path_with_spaces() {
         );
     }
     let rules = settings(&scratch, LOCAL)["permissions"]["allow"].to_string();
-    assert!(
-        rules.contains("Bash(workgate start *)")
-            && !rules.contains(" off")
-            && !rules.contains("uninstall"),
-        "{rules}"
+    let is_allowed = |command| rules.contains(&format!("Bash(workgate {command} *)"));
+    assert_eq!(["start", "diff", "blame"].map(is_allowed), [true; 3]);
+    assert_eq!(
+        ["off", "uninstall", "undo", "commit"].map(is_allowed),
+        [false; 4]
     );
     assert_eq!(scratch.sh("git status --porcelain"), "");
 }
