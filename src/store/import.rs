@@ -8,7 +8,7 @@ use super::disk::Disk;
 use super::record::{self, Heading, is_log, line_of};
 use super::switch::{HISTORY, OFF};
 use super::work::{INDEX, life_log};
-use super::{Locked, Switch, format1, lock};
+use super::{Locked, Switch, format1, lock, touches};
 use crate::model::digest;
 use crate::model::work::WorkId;
 use crate::platform::{self, Stat};
@@ -369,6 +369,9 @@ fn renumbered(
     {
         renumber_within(&mut json, numbers);
         file.bytes = format!("{json}\n").into();
+    }
+    if touches::is_file(&name) {
+        file.bytes = touches::renumbered(&file.bytes, numbers);
     }
     (name, file)
 }

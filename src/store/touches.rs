@@ -2,7 +2,7 @@
 //!
 //! It repeats the certain steps of the logs, in small files that are picked by the path's digest.
 
-use super::record::{Line, line_of};
+use super::record::{self, Line, line_of};
 use super::{Filing, Locked, Store};
 use crate::model::digest;
 use crate::model::path::ProjectPath;
@@ -12,7 +12,7 @@ use anyhow::Result;
 use gix::bstr::ByteSlice;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 const FOLDER: &str = "touches";
 /// A file is written afresh, with its lines joined, each time that it doubles from this size.
@@ -34,6 +34,23 @@ impl Line for Touch {}
 
 fn file_for(path: &ProjectPath) -> String {
     format!("{FOLDER}/{}.jsonl", &digest(&[&path.to_str_lossy()])[14..])
+}
+
+pub(super) fn is_file(name: &str) -> bool {
+    name.split('/').next() == Some(FOLDER)
+}
+
+/// The lines of one file, for works that have been given other numbers.
+pub(super) fn renumbered(lines: &[u8], numbers: &HashMap<WorkId, WorkId>) -> Vec<u8> {
+    let renumber = |line: &[u8]| {
+        let mut touch: Touch = serde_json::from_slice(line).ok()?;
+        touch.work = *numbers.get(&touch.work)?;
+        line_of(&touch).ok()
+    };
+    record::lines(lines)
+        .filter_map(renumber)
+        .flatten()
+        .collect()
 }
 
 /// One for each file and work.

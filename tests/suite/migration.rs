@@ -164,6 +164,18 @@ fn outside_git_it_stays_in_the_project_and_later_follows_it_into_git() {
     assert_has_moved(&stage);
 }
 
+#[test]
+fn a_work_that_gets_another_number_keeps_its_uncommitted_changes() {
+    let stage = Stage::working("");
+    stage.edit("A", "a.txt", "1", "one");
+    stage.person("mv .git ../git");
+    stage.start("B", "outside");
+    stage.edit("B", "b.txt", "1", "one");
+    stage.person("mv ../git .git");
+    stage.announce("B", "UserPromptSubmit", json!({}));
+    assert_eq!(stage.uncommitted(), json!([[1, ["a.txt"]], [2, ["b.txt"]]]));
+}
+
 fn with_format_2() -> Stage {
     let stage = Stage::new();
     let sample = fixture("state-v2");
@@ -175,6 +187,8 @@ fn with_format_2() -> Stage {
 fn the_stored_format_2_opens_whole() {
     let stage = with_format_2();
     assert_opens_as(&stage, "state-v2.log.json");
+    stage.person("chmod +x a.txt");
+    assert_eq!(stage.uncommitted(), json!([[3, ["a.txt"]]]));
     assert!(!stage.is_refused(stage.saving("s1", "a.txt", "x")));
     assert_eq!(
         stage.person("workgate start Next --session s3"),

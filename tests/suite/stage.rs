@@ -248,6 +248,13 @@ impl Stage {
         Map::from_iter(self.works().iter().map(entry)).into()
     }
 
+    /// Each work's number and files, as `status` has them.
+    pub fn uncommitted(&self) -> Value {
+        let status: Value = serde_json::from_str(&self.person("workgate status --json")).unwrap();
+        let rows = status["uncommitted"].as_array().unwrap().iter();
+        rows.map(|it| json!([it["work"], it["files"]])).collect()
+    }
+
     /// The works have just these files, and no uncertain ones.
     #[track_caller]
     pub fn assert_files(&self, expected: Value) {

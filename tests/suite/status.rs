@@ -1,15 +1,8 @@
 //! `workgate status`: the morning view.
 
 use crate::stage::Stage;
-use serde_json::{Value, json};
+use serde_json::json;
 use unicode_width::UnicodeWidthStr;
-
-/// Each work's number and files.
-fn uncommitted(stage: &Stage) -> Value {
-    let status: Value = serde_json::from_str(&stage.person("workgate status --json")).unwrap();
-    let rows = status["uncommitted"].as_array().unwrap().iter();
-    rows.map(|it| json!([it["work"], it["files"]])).collect()
-}
 
 #[test]
 fn a_change_is_uncommitted_while_it_is_in_the_working_tree_and_not_in_head() {
@@ -20,16 +13,16 @@ fn a_change_is_uncommitted_while_it_is_in_the_working_tree_and_not_in_head() {
     );
     let second = json!([2, ["a.txt", "b.txt", "big", "new", "src/c.txt"]]);
     let both = json!([[1, ["a.txt"]], second]);
-    assert_eq!(uncommitted(&stage), both);
+    assert_eq!(stage.uncommitted(), both);
     stage.person("sed -i s/two/TWO/ a.txt && gen b.txt new");
-    assert_eq!(uncommitted(&stage), both);
+    assert_eq!(stage.uncommitted(), both);
 
     stage.person("git stash -q -- a.txt b.txt src");
-    assert_eq!(uncommitted(&stage), json!([[2, ["big", "new"]]]));
+    assert_eq!(stage.uncommitted(), json!([[2, ["big", "new"]]]));
     stage.person("git stash pop -q && workgate diff 1 | git apply --cached && git commit -qm 1");
-    assert_eq!(uncommitted(&stage), json!([second]));
+    assert_eq!(stage.uncommitted(), json!([second]));
     stage.person("git add -A && git commit -qm all && sed -i s/seven/mine/ a.txt && gen b.txt new");
-    assert_eq!(uncommitted(&stage), json!([]));
+    assert_eq!(stage.uncommitted(), json!([]));
 }
 
 #[test]
@@ -40,7 +33,7 @@ fn adopted_changes_and_many_edits_count() {
     for line in 1..30 {
         stage.edit("A", "a.txt", &line.to_string(), "changed");
     }
-    assert_eq!(uncommitted(&stage), json!([[1, ["a.txt", "b.txt"]]]));
+    assert_eq!(stage.uncommitted(), json!([[1, ["a.txt", "b.txt"]]]));
     let lines = stage.person("cat .git/workgate/touches/* | wc -l");
     assert!(lines.trim().parse::<u32>().unwrap() < 20, "{lines}");
 }
@@ -51,7 +44,7 @@ fn only_settled_changes_are_forgotten_with_age() {
     stage.call("A", "gen a.txt b.txt && git commit -qm a a.txt");
     stage.person(r#"cd .git/workgate && sed -i 's/"at":"20../"at":"2001/' touches/* && rm pruned"#);
     stage.announce("B", "SessionStart", json!({}));
-    assert_eq!(uncommitted(&stage), json!([[1, ["b.txt"]]]));
+    assert_eq!(stage.uncommitted(), json!([[1, ["b.txt"]]]));
     assert_eq!(stage.person("cat .git/workgate/touches/* | wc -l"), "1\n");
 }
 
