@@ -36,13 +36,14 @@ pub fn classify(name: &str, input: &Value, context: &Context, effects: &mut Effe
     if paths.is_empty() {
         effects.add_opaque_tool(name, context);
     }
-    let (folder, home) = (TextRef::from(&context.folder), TextRef::from(&context.home));
+    let home = TextRef::from(&context.home);
     for path in paths {
-        let path = match TextRef::from(path).split_first_name() {
+        let path = context.paths.separated(path);
+        let path = match path.view().split_first_name() {
             Some((first, rest)) if first == "~" => home.join(rest),
-            _ => path.into(),
+            _ => path,
         };
-        effects.add_tool_write(name, kind, folder.join(&path));
+        effects.add_tool_write(name, kind, context.reach(&path));
     }
 }
 

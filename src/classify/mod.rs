@@ -21,6 +21,7 @@ pub mod workgate;
 use crate::model::call::Tool;
 use crate::model::effects::{Effects, Kind, Opaque, OwnCommand, Step, Write};
 use crate::model::limits::Limit;
+use crate::model::path_rules::PathRules;
 use crate::model::text::{Text, TextRef};
 use std::collections::BTreeMap;
 
@@ -31,10 +32,18 @@ pub struct Context {
     pub checkout: String,
     pub home: String,
     pub temp: String,
+    pub paths: PathRules,
     /// Leading words that the config declares a write or a read.
     pub overrides: Vec<Override>,
     /// MCP tools that the config declares writers, each with its path argument.
     pub tools: BTreeMap<String, String>,
+}
+
+impl Context {
+    /// Where a tool's path leads from the call's folder.
+    fn reach<'a>(&self, path: impl Into<TextRef<'a>>) -> Text {
+        self.paths.join(TextRef::from(&self.folder), path)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,17 +53,18 @@ pub struct Override {
 }
 
 pub fn classify(tool: Tool, context: Context) -> Effects {
-    let folder = TextRef::from(&context.folder);
     let mut effects = Effects::default();
     match tool {
         Tool::Harmless => {}
         Tool::Opaque { name } => effects.add_opaque_tool(&name, &context),
         Tool::TooLarge => return Effects::past(Limit::PayloadSize),
-        Tool::File { name, path } => effects.add_tool_write(&name, Kind::File, folder.join(&path)),
+        Tool::File { name, path } => {
+            effects.add_tool_write(&name, Kind::File, context.reach(&path))
+        }
         Tool::Mcp { name, input } => mcp::classify(&name, &input, &context, &mut effects),
         Tool::Patch(patch) => {
             for (kind, path) in patch::targets(&patch) {
-                effects.add_tool_write("apply_patch", kind, folder.join(path).folded());
+                effects.add_tool_write("apply_patch", kind, context.reach(path).folded());
             }
         }
         Tool::Shell { script, background } => {

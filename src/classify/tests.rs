@@ -3,6 +3,7 @@
 use super::{Context, Effects, Step, classify};
 use crate::model::call::Tool;
 use crate::model::limits;
+use crate::model::path_rules::PathRules;
 
 fn context() -> Context {
     Context {
@@ -14,12 +15,15 @@ fn context() -> Context {
     }
 }
 
-fn effects(script: &str) -> Effects {
-    let tool = Tool::Shell {
+fn shell_tool(script: &str) -> Tool {
+    Tool::Shell {
         script: script.into(),
         background: false,
-    };
-    classify(tool, context())
+    }
+}
+
+fn effects(script: &str) -> Effects {
+    classify(shell_tool(script), context())
 }
 
 /// Each opaque step, as `program in folder`.
@@ -151,5 +155,45 @@ fn a_workgate_command_follows_nothing_if_only_its_own_kind_comes_before() {
         "workgate note x; workgate end",
     ] {
         assert!(!follows_program(script), "{script}");
+    }
+}
+
+/// Each write's path, and `workgate` for each of our own commands.
+fn on_windows(script: &str) -> String {
+    let context = Context {
+        folder: "/C:/p".into(),
+        checkout: "/C:/p".into(),
+        home: "/C:/h".into(),
+        temp: "/C:/t".into(),
+        paths: PathRules::WINDOWS,
+        ..Context::default()
+    };
+    let shown = |step| match step {
+        Step::Write(write) => {
+            let name = write.name_inside.unwrap_or_default();
+            Some(write.path.child(&name).to_string())
+        }
+        Step::Workgate(_) => Some("workgate".into()),
+        _ => None,
+    };
+    let steps = classify(shell_tool(script), context).steps.into_iter();
+    steps.filter_map(shown).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn git_bash_takes_windows_paths_and_programs() {
+    for (script, expected) in [
+        (r"echo > 'D:\a\b'", "/D:/a/b"),
+        ("echo > /c/p/a", "/C:/p/a"),
+        (r"cd 'D:\a\b' && cd .. && touch c", "/D:/a/c"),
+        (r"cp 'D:\a\b.txt' src/", "/C:/p/src/b.txt"),
+        (r#"touch /tmp/a "$TEMP\b" ~/c"#, "/C:/t/a /C:/t/b /C:/h/c"),
+        ("ls 2>NUL", "/dev/null"),
+        (r"'C:\Program Files\Git\usr\bin\RM.EXE' a", "/C:/p/a"),
+        ("npx.cmd prettier --write a", "/C:/p/a"),
+        (r"'C:\my tools\workgate.exe' off", "workgate"),
+        (r#"python -c 'open(r"D:\a", "w")'"#, "/D:/a"),
+    ] {
+        assert_eq!(on_windows(script), expected, "{script}");
     }
 }

@@ -9,6 +9,7 @@ use super::works::with_commits;
 use crate::model::globs::{self, Globs};
 use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, printable};
+use crate::platform;
 use crate::repo::project::Project;
 use crate::review::{Journal, Work};
 use crate::store::{Life, Switch, age};
@@ -105,7 +106,8 @@ impl Files {
             }
             _ => path.to_string(),
         };
-        let pattern = is_pattern.then(|| Globs::new(&[pattern]).ok()).flatten();
+        let rules = platform::path_rules(&project.root);
+        let pattern = Globs::new(&[pattern], rules).ok().filter(|_| is_pattern);
         Ok(Self {
             path,
             pattern: pattern.unwrap_or_default(),

@@ -15,10 +15,7 @@ pub fn from_root(path: &Path, project: &Project) -> Result<ProjectPath> {
 
 /// If it is a link, the link is meant.
 fn inside(path: &Path, project: &Project) -> Option<ProjectPath> {
-    let resolved = match path.file_name() {
-        Some(name) => project::resolve(&path.with_file_name("")).join(name),
-        None => project::resolve(path),
-    };
+    let resolved = project::resolve_entry(path);
     let checkout = project.checkout_of(&resolved)?;
     Some(platform::project_path(
         resolved.strip_prefix(checkout).ok()?,

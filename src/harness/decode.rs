@@ -46,7 +46,7 @@ pub fn decode(source: impl Read, named: Option<&'static dyn Harness>) -> Result<
     if matches!(tool, Tool::Shell { .. } | Tool::Patch(_))
         && let Some(folder) = folder_argument(harness, &payload)
     {
-        call.folder.push(folder);
+        call.folder = platform::reach(&call.folder, &folder);
     }
     Ok(Received {
         harness,
@@ -72,9 +72,8 @@ fn read_call(harness: &'static dyn Harness, payload: &Payload) -> Result<Call> {
     let event = own_first(harness)
         .find_map(|harness| harness.event(&event_name, payload))
         .with_context(|| format!("unknown event {event_name:?}"))?;
-    let folder = match payload.text("cwd").and_then(as_path) {
-        Some(cwd) if cwd.is_absolute() => cwd,
-        Some(cwd) => platform::working_folder().join(cwd),
+    let folder = match payload.text("cwd").filter(|it| can_be_path(it)) {
+        Some(cwd) => platform::reach(&platform::working_folder(), &cwd),
         None => platform::working_folder(),
     };
     let session = payload.text("session_id");
@@ -134,13 +133,13 @@ fn read_tool(harness: &'static dyn Harness, payload: &Payload) -> Result<Tool> {
     Ok(tool.unwrap_or(Tool::Harmless))
 }
 
-fn folder_argument(harness: &'static dyn Harness, payload: &Payload) -> Option<PathBuf> {
+fn folder_argument(harness: &'static dyn Harness, payload: &Payload) -> Option<String> {
     own_first(harness)
         .filter_map(|harness| harness.profile().folder_argument)
         .find_map(|name| payload.tool_input.text(name))
-        .and_then(as_path)
+        .filter(|it| can_be_path(it))
 }
 
-fn as_path(text: String) -> Option<PathBuf> {
-    (text.len() <= PATH_BYTES).then(|| text.into())
+fn can_be_path(text: &str) -> bool {
+    text.len() <= PATH_BYTES
 }

@@ -92,7 +92,7 @@ fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
             continue;
         };
         let work = context.store.find(id).ok().flatten();
-        let scope = work.as_ref().and_then(rule::scope_of);
+        let scope = work.and_then(|work| rule::scope_of(&work, &context.config));
         paths.retain(|path| scope.as_ref().is_some_and(|scope| !scope.covers(path)));
         if !paths.is_empty() {
             said.push(changes::out_of_scope(&in_order(paths), id));

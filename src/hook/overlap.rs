@@ -89,7 +89,7 @@ impl<'c> Finder<'c> {
         };
         let mut patterns = Vec::from_iter(take.paths.is_empty().then(Text::default));
         for path in &take.paths {
-            patterns.extend(self.place(take.folder.join(path)).map(|it| it.path));
+            patterns.extend(self.place(path.clone()).map(|it| it.path));
         }
         let touches = self.touches_in(&patterns)?;
         if touches.is_empty() {

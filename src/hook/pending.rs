@@ -5,13 +5,14 @@ use crate::model::effects::Opaque;
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
 use crate::model::work::WorkId;
+use crate::platform;
 use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::policy::rule::{self, Reason};
 use crate::policy::verdict::Ruling;
 use crate::repo::project;
 use crate::store::{Aim, Foreseen, Pending, Session, Watch};
 use jiff::Timestamp;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub fn new(context: &Context, session: &Session, plan: &Plan) -> Pending {
     let call = context.call;
@@ -103,7 +104,7 @@ fn checkout_of(context: &Context, opaque: &Opaque) -> PathBuf {
         Some((known, _)) => known,
         None => opaque.folder.marked(),
     };
-    let folder = project::resolve(Path::new(known));
+    let folder = project::resolve(&platform::path_from_text(known));
     let holding = context.project.checkout_of(&folder);
     holding.unwrap_or(plan::current_checkout(context)).into()
 }

@@ -26,7 +26,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     let effects = classify::classify(tool, surroundings(context));
     let mut planner = Planner {
         context,
-        guard: Guard::new(&context.project),
+        guard: Guard::new(&context.project, context.config.paths),
         finder: Finder::new(context),
         deadline: Instant::now() + limits::TIME / 2,
         plan: Plan {
@@ -109,7 +109,7 @@ impl Planner<'_> {
         };
         let context = self.context;
         let folder = match &invocation.project {
-            Some(named) => command.folder.join(named),
+            Some(named) => context.config.paths.join(command.folder.view(), named),
             None => command.folder.clone(),
         };
         let is_for_others = command.certain && is_for_others(context, &invocation, &folder);
@@ -166,12 +166,13 @@ pub fn current_checkout<'c>(context: &'c Context) -> &'c Path {
 }
 
 fn surroundings(context: &Context) -> classify::Context {
-    let text = |path: &Path| path.to_string_lossy().into_owned();
+    let text = |path: &Path| platform::path_to_text(path).marked().to_owned();
     classify::Context {
         folder: text(&context.call.folder),
         checkout: text(current_checkout(context)),
         home: text(platform::home()),
         temp: text(&platform::temp()),
+        paths: context.config.paths,
         overrides: context.config.commands.clone(),
         tools: context.config.tools.clone(),
     }
@@ -190,12 +191,13 @@ fn timing(command: &OwnCommand) -> Timing {
 /// It names another session, or a `folder` of another project.
 fn is_for_others(context: &Context, invocation: &Invocation, folder: &Text) -> bool {
     let is_other_session = |named: &String| *named != context.call.session;
-    let is_other_project = || !Project::find(Path::new(folder.marked())).is_same(&context.project);
+    let is_other_project =
+        || !Project::find(&platform::path_from_text(folder.marked())).is_same(&context.project);
     invocation.session.as_ref().is_some_and(is_other_session)
         || (invocation.project.is_some() && is_other_project())
 }
 
 fn finds_project(context: &Context, command: &OwnCommand) -> bool {
-    let folder = project::resolve(Path::new(command.folder.marked()));
+    let folder = project::resolve(&platform::path_from_text(command.folder.marked()));
     Project::known_above(&folder).any(|found| found.is_same(&context.project))
 }

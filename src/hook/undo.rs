@@ -10,13 +10,15 @@ use crate::platform;
 use crate::repo::project::Project;
 use crate::review::undo::PROGRAM;
 use crate::review::{Choice, Journal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Where its files cannot be told, it may write any. `folder` is where it looks for the project.
 pub fn writes(context: &Context, chosen: Chosen, folder: &Text) -> Vec<Write> {
     let write = |kind, path| Write::by_tool(PROGRAM, kind, path);
-    let text = |path: &Path| Text::from(path.to_string_lossy().into_owned());
-    let project = folder.known().map(|it| Project::find(Path::new(it)));
+    let text = platform::path_to_text;
+    let project = folder
+        .known()
+        .map(|it| Project::find(&platform::path_from_text(it)));
     let Some(project) = project.filter(|it| it.is_same(&context.project)) else {
         return vec![write(Kind::Tree, folder.clone())];
     };

@@ -74,7 +74,7 @@ pub struct Take {
     pub fate: Fate,
     /// Where it runs. Absolute, and perhaps with holes.
     pub folder: Text,
-    /// From that folder. With none, it takes from the whole repository.
+    /// Absolute too. With none, it takes from the whole repository.
     pub paths: Vec<Text>,
 }
 

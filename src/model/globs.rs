@@ -4,6 +4,7 @@
 //! slash, but a wildcard pattern with no slash at all, such as `*.md`, matches at any depth.
 
 use super::effects::Kind;
+use super::path_rules::PathRules;
 use super::target::Target;
 use super::text::{Hole, Relation, Text};
 use super::wording;
@@ -16,31 +17,44 @@ pub const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 const WILDCARD_ENDS: [char; 5] = ['*', '?', ']', '}', '\\'];
 
 #[derive(Clone, Debug, Default)]
-pub struct Globs(Vec<Pattern>);
+pub struct Globs {
+    patterns: Vec<Pattern>,
+    rules: PathRules,
+}
 
 impl Globs {
-    pub fn new(patterns: &[String]) -> Result<Self> {
-        let patterns = patterns.iter().map(|pattern| Pattern::new(pattern));
-        Ok(Self(patterns.collect::<Result<_>>()?))
+    pub fn new(patterns: &[String], rules: PathRules) -> Result<Self> {
+        let pattern = |text: &String| Pattern::new(&rules.fold(rules.separated(text).marked()));
+        let patterns = patterns.iter().map(pattern).collect::<Result<_>>()?;
+        Ok(Self { patterns, rules })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.patterns.is_empty()
     }
 
     /// A hole matches only a wildcard, so this means "whatever the holes turn out to be".
     pub fn covers(&self, path: &Text) -> bool {
-        self.0.iter().any(|pattern| pattern.covers(path))
+        self.any(path, Pattern::covers)
     }
 
     /// For `protect`: the target is aimed at something covered, and does not merely contain it.
     pub fn is_aimed_at(&self, target: &Target) -> bool {
-        self.covers(&target.path) || self.0.iter().any(|pattern| pattern.is_aimed_at(target))
+        self.any(&target.path, |pattern, path| {
+            pattern.covers(path) || pattern.is_aimed_at(path, target.kind)
+        })
     }
 
     /// For a scope: the target is covered, may be, or is a folder on the way to what is.
     pub fn admits(&self, target: &Target) -> bool {
-        self.covers(&target.path) || self.0.iter().any(|pattern| pattern.may_overlap(target))
+        self.any(&target.path, |pattern, path| {
+            pattern.covers(path) || pattern.may_overlap(path, target)
+        })
+    }
+
+    fn any(&self, path: &Text, fits: impl Fn(&Pattern, &Text) -> bool) -> bool {
+        let path = self.rules.fold(path.marked()).into();
+        self.patterns.iter().any(|pattern| fits(pattern, &path))
     }
 }
 
@@ -73,7 +87,12 @@ impl Pattern {
         let whole = format!("{any_depth}{}", names.join("/"));
         let glob = match rest {
             [] | ["**"] => None,
-            _ => Some(GlobBuilder::new(&whole).literal_separator(true).build()?),
+            _ => Some(
+                GlobBuilder::new(&whole)
+                    .literal_separator(true)
+                    .backslash_escape(true)
+                    .build()?,
+            ),
         };
         let last_name = rest.last().unwrap_or(&"");
         let ending = last_name.rsplit(WILDCARD_ENDS).next().unwrap_or_default();
@@ -98,11 +117,10 @@ impl Pattern {
             .any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
     }
 
-    fn is_aimed_at(&self, target: &Target) -> bool {
+    fn is_aimed_at(&self, path: &Text, kind: Kind) -> bool {
         if self.fixed.is_empty() {
             return false;
         }
-        let path = &target.path;
         let depth = path.names().count();
         let fixed_depth = self.fixed.split('/').count();
         let is_plain = self.glob.is_none();
@@ -110,7 +128,7 @@ impl Pattern {
         match path.relation_to(&self.fixed) {
             Relation::Disjoint => false,
             // `rm -r db` for `db/migrations/**`, or `rm *.lock` for `Cargo.lock`.
-            Relation::Holds => target.kind == Kind::Remove || (is_plain && depth == fixed_depth),
+            Relation::Holds => kind == Kind::Remove || (is_plain && depth == fixed_depth),
             // `rm db/*` for `db/*.sql`.
             Relation::Below(_) if Path::new(path.marked()).starts_with(&self.fixed) => {
                 let is_any_name = path.names().last().is_some_and(|it| it.is_only_holes());
@@ -121,8 +139,7 @@ impl Pattern {
         }
     }
 
-    fn may_overlap(&self, target: &Target) -> bool {
-        let path = &target.path;
+    fn may_overlap(&self, path: &Text, target: &Target) -> bool {
         match path.relation_to(&self.fixed) {
             Relation::Disjoint => false,
             Relation::Holds => target.kind != Kind::Remove || !path.is_known(),
@@ -152,5 +169,33 @@ pub fn covering(path: &Text) -> String {
         format!("./{pattern}")
     } else {
         pattern
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_ignores_what_its_volume_ignores() {
+        let mac = PathRules {
+            is_windows: false,
+            ignores_case: true,
+            ignores_form: true,
+        };
+        let systems = [PathRules::UNIX, mac, PathRules::WINDOWS];
+        for (pattern, path, expected) in [
+            ("db", "DB/x", [false, true, true]),
+            ("DB/*.SQL", "db/a.sql", [false, true, true]),
+            ("café", "cafe\u{301}/x", [false, true, false]),
+            (r"db\old", "db/old/x", [false, false, true]),
+        ] {
+            let globs = systems.map(|rules| Globs::new(&[pattern.into()], rules).unwrap());
+            assert_eq!(
+                globs.map(|it| it.covers(&path.into())),
+                expected,
+                "{pattern}"
+            );
+        }
     }
 }

@@ -6,6 +6,7 @@ pub mod effects;
 pub mod globs;
 pub mod limits;
 pub mod path;
+pub mod path_rules;
 pub mod target;
 pub mod text;
 pub mod version;

@@ -2,6 +2,7 @@
 
 use crate::classify::Override;
 use crate::model::globs::Globs;
+use crate::model::path_rules::PathRules;
 use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -23,6 +24,8 @@ pub struct Config {
     pub scan: bool,
     pub scan_budget: Duration,
     pub keep: Duration,
+    /// Those of the volume that the project is on. It is no setting, but patterns depend on it.
+    pub paths: PathRules,
     /// What was dropped from the files, each with its place.
     pub problems: Vec<String>,
 }
@@ -44,6 +47,7 @@ impl Default for Config {
             scan: true,
             scan_budget: Duration::from_secs(2),
             keep: Duration::from_hours(30 * 24),
+            paths: PathRules::default(),
             problems: Vec::new(),
         }
     }

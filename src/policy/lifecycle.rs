@@ -172,16 +172,22 @@ impl Lifecycle<'_> {
         mut work: ActiveWork,
         globs: &[String],
     ) -> Result<(ActiveWork, Vec<String>), Mistake> {
-        let root = format!("{}/", self.root.display());
+        let rules = self.config.paths;
+        let root = rules.separated(&*self.root.to_string_lossy()) + "/";
         let mut added = Vec::new();
         for glob in globs {
-            let glob = glob.strip_prefix(&root).unwrap_or(glob).to_owned();
+            let glob = rules.separated(glob);
+            let glob = glob
+                .view()
+                .strip_prefix(root.marked())
+                .unwrap_or(glob.view());
+            let glob = glob.marked().to_owned();
             if !work.scope.contains(&glob) {
                 work.scope.push(glob.clone());
                 added.push(glob);
             }
         }
-        Globs::new(&work.scope).map_err(|error| Mistake::Other(format!("{error:#}")))?;
+        Globs::new(&work.scope, rules).map_err(|error| Mistake::Other(format!("{error:#}")))?;
         Ok((work, added))
     }
 }

@@ -66,8 +66,8 @@ pub struct Gate {
 }
 
 impl Gate {
-    pub fn new(work: Option<ActiveWork>, last: Option<WorkId>) -> Self {
-        let scope = work.as_ref().and_then(scope_of);
+    pub fn new(work: Option<ActiveWork>, last: Option<WorkId>, config: &Config) -> Self {
+        let scope = work.as_ref().and_then(|work| scope_of(work, config));
         Self { work, last, scope }
     }
 
@@ -158,7 +158,7 @@ pub fn is_never_filed(path: &ProjectPath, config: &Config) -> bool {
 }
 
 /// `None` for work that may write anywhere.
-pub fn scope_of(work: &ActiveWork) -> Option<Globs> {
-    let scope = Globs::new(&work.scope).ok();
+pub fn scope_of(work: &ActiveWork, config: &Config) -> Option<Globs> {
+    let scope = Globs::new(&work.scope, config.paths).ok();
     scope.filter(|scope| !scope.is_empty())
 }

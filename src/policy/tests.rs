@@ -142,8 +142,8 @@ impl Situation {
 #[test]
 fn the_first_part_of_the_rule_that_applies_decides() {
     let mut situation = Situation::with_old_work();
-    situation.config.protect = Globs::new(&["web/keys".into()]).unwrap();
-    situation.config.exempt = Globs::new(&["*.log".into()]).unwrap();
+    situation.config.protect = Globs::new(&["web/keys".into()], Default::default()).unwrap();
+    situation.config.exempt = Globs::new(&["*.log".into()], Default::default()).unwrap();
     for (path, reason) in [
         ("web/keys/a.log", Reason::Protected),
         ("a.log", Reason::NotProjectWork),

@@ -45,7 +45,7 @@ pub fn judge<'p>(
     works: &dyn Works,
     facts: &Facts,
 ) -> Verdict<'p> {
-    let mut gate = Gate::new(active.clone(), facts.last_work);
+    let mut gate = Gate::new(active.clone(), facts.last_work, facts.config);
     let mut lifecycle = Lifecycle {
         works,
         config: facts.config,
@@ -76,7 +76,7 @@ pub fn judge<'p>(
                 None => Some(Hint::Unforeseen),
             };
             let last = gate.work.map(|work| work.id).or(gate.last);
-            gate = Gate::new(lifecycle.active.clone(), last);
+            gate = Gate::new(lifecycle.active.clone(), last, facts.config);
         }
         verdict.rulings.push(ruling);
     }

@@ -34,7 +34,10 @@ const REACHES: [(&str, Reach); 3] = [
 ];
 
 pub fn load(root: &Path) -> Config {
-    let mut config = Config::default();
+    let mut config = Config {
+        paths: platform::path_rules(root),
+        ..Config::default()
+    };
     let own = root.join(".workgate/config.toml");
     for file in platform::user_config().into_iter().chain([own]) {
         match platform::read_text(&file) {
@@ -101,8 +104,10 @@ fn set_top_level(config: &mut Config, key: &str, value: &DeValue) -> Result<()> 
         "scan_budget" => config.scan_budget = duration(string(value, r#""2s""#)?)?,
         "keep" => config.keep = duration_or_zero(string(value, r#""30d""#)?)?,
         "scan" => config.scan = value.as_bool().context("expected true or false")?,
-        "exempt" => config.exempt = Globs::new(&strings(value, r#"["docs/**"]"#)?)?,
-        "protect" => config.protect = Globs::new(&strings(value, r#"["migrations/**"]"#)?)?,
+        "exempt" => config.exempt = Globs::new(&strings(value, r#"["docs/**"]"#)?, config.paths)?,
+        "protect" => {
+            config.protect = Globs::new(&strings(value, r#"["migrations/**"]"#)?, config.paths)?
+        }
         "title" => {
             let pattern = Regex::new(string(value, r"'^[A-Z]+-\d+'")?);
             config.title = Some(pattern.context("not a valid regular expression")?);

@@ -5,6 +5,7 @@ use super::config;
 use super::locate::{self, Resolved};
 use super::project::{self, Project};
 use crate::model::effects::{Kind, Write};
+use crate::model::path_rules::PathRules;
 use crate::model::target::Target;
 use crate::model::text::{Hole, Relation, Text};
 use crate::platform;
@@ -19,6 +20,7 @@ const CONFIG: &str = ".workgate/config.toml";
 
 pub struct Guard<'p> {
     project: &'p Project,
+    rules: PathRules,
     /// The state and the user's config, which may lie outside every checkout.
     own_places: OnceCell<Vec<PathBuf>>,
     /// For a folder, the other project that holds it.
@@ -26,9 +28,10 @@ pub struct Guard<'p> {
 }
 
 impl<'p> Guard<'p> {
-    pub fn new(project: &'p Project) -> Self {
+    pub fn new(project: &'p Project, rules: PathRules) -> Self {
         Self {
             project,
+            rules,
             own_places: OnceCell::new(),
             others: HashMap::new(),
         }
@@ -44,7 +47,7 @@ impl<'p> Guard<'p> {
         if platform::is_device(&resolved.known) {
             return None;
         }
-        if let Some(target) = target.filter(|target| takes_config(target)) {
+        if let Some(target) = target.filter(|target| takes_config(target, self.rules)) {
             return Some((target.clone(), Guarded::Own));
         }
         let in_full = || Target {
@@ -65,7 +68,7 @@ impl<'p> Guard<'p> {
 
         let (other, config) = &*self.other_project(&resolved.known)?;
         let there = locate::locate(write, resolved, other).filter(|it| !it.is_repository())?;
-        if takes_config(&there) || resolved.known.starts_with(other.state_folder()) {
+        if takes_config(&there, config.paths) || resolved.known.starts_with(other.state_folder()) {
             Some((in_full(), Guarded::OthersOwn))
         } else {
             let is_protected = config.protect.is_aimed_at(&there);
@@ -106,8 +109,8 @@ impl<'p> Guard<'p> {
 }
 
 /// It is aimed at the config, or at the state beside it, or would remove them with the rest.
-fn takes_config(target: &Target) -> bool {
-    let path = &target.path;
+fn takes_config(target: &Target, rules: PathRules) -> bool {
+    let path = Text::from(rules.fold(target.path.marked()));
     let is_aimed_inside = path.marked().starts_with(".workgate/");
     let removes = target.removes_tree() || target.kind == Kind::Entry;
     let takes = |own: &str| {

@@ -20,7 +20,7 @@ impl Resolved {
     }
 
     pub fn whole(&self) -> Text {
-        as_text(&self.known).child(&self.rest)
+        platform::path_to_text(&self.known).child(&self.rest)
     }
 }
 
@@ -32,7 +32,12 @@ pub fn locate(write: &Write, resolved: &Resolved, project: &Project) -> Option<T
     let (checkout, mut path) = match project.checkout_of(&resolved.known) {
         Some(checkout) => {
             let inside = resolved.known.strip_prefix(checkout).ok()?;
-            (checkout, as_text(inside).child(&resolved.rest))
+            (
+                checkout,
+                platform::project_path(inside)
+                    .to_text()
+                    .child(&resolved.rest),
+            )
         }
         None => reach_from_outside(resolved, write.kind, project)?,
     };
@@ -61,7 +66,9 @@ fn destination(write: &Write) -> Text {
     let is_folder = || {
         path.marked().ends_with('/')
             || path.trailing_hole() == Some(Hole::Folders)
-            || path.known().is_some_and(|path| Path::new(path).is_dir())
+            || path
+                .known()
+                .is_some_and(|path| platform::path_from_text(path).is_dir())
     };
     match &write.name_inside {
         Some(name) if is_folder() => path.child(name).without_optional_names(),
@@ -80,17 +87,17 @@ fn resolve(path: &Text, kind: Kind) -> Resolved {
     if rest.names().any(|name| name.known() == Some("..")) {
         return resolve(&path.folded(), kind);
     }
-    let known = project::resolve(Path::new(folder));
+    let known = project::resolve(&platform::path_from_text(folder));
     Resolved { known, rest }
 }
 
 fn resolve_known(path: &str, kind: Kind) -> PathBuf {
     let means_the_link = matches!(kind, Kind::Entry | Kind::Remove) && !path.ends_with(['/', '.']);
-    match path.rsplit_once('/') {
-        Some((folder, name)) if means_the_link => {
-            project::resolve(&Path::new("/").join(folder)).join(name)
-        }
-        _ => project::resolve(Path::new(path)),
+    let path = platform::path_from_text(path);
+    if means_the_link {
+        project::resolve_entry(&path)
+    } else {
+        project::resolve(&path)
     }
 }
 
@@ -112,17 +119,13 @@ fn reach_from_outside<'p>(
     };
     let whole = resolved.whole();
     for checkout in [&project.checkout, &project.root] {
-        match whole.relation_to(&checkout.to_string_lossy()) {
+        match whole.relation_to(platform::path_to_text(checkout).marked()) {
             Relation::Below(path) => return Some((checkout, path)),
             Relation::Holds if takes_all_below => return Some((checkout, Text::default())),
             Relation::Holds | Relation::Disjoint => {}
         }
     }
     None
-}
-
-fn as_text(path: &Path) -> Text {
-    path.to_string_lossy().into_owned().into()
 }
 
 fn is_temporary(folder: &Path) -> bool {

@@ -36,7 +36,7 @@ impl Walker<'_> {
             Some(&folder) if folder == "-" => self.state.get_or_unknown("OLDPWD"),
             Some(folder) => folder.into(),
         };
-        self.state.enter(folder.view());
+        self.enter(folder.view());
     }
 
     fn pushd(&mut self, args: &[TextRef]) {
@@ -46,12 +46,12 @@ impl Walker<'_> {
             None => state.folder_stack.pop().unwrap_or_else(Text::unknown),
         };
         state.folder_stack.push(state.folder.clone());
-        state.enter(folder.view());
+        self.enter(folder.view());
     }
 
     fn popd(&mut self) {
         if let Some(folder) = self.state.folder_stack.pop() {
-            self.state.enter(folder.view());
+            self.enter(folder.view());
         }
     }
 

@@ -57,8 +57,19 @@ impl Shell for Walker<'_> {
         &self.state.folder
     }
 
+    /// Git Bash shows the user's temporary folder as `/tmp`.
+    fn reach(&self, path: TextRef) -> Text {
+        let Context { paths, temp, .. } = self.context();
+        match path.strip_prefix("/tmp") {
+            Some(rest) if paths.is_windows && path.is_within("/tmp") => {
+                paths.text((Text::from(temp.as_str()) + rest).marked())
+            }
+            _ => paths.join(self.folder().view(), path),
+        }
+    }
+
     fn enter(&mut self, folder: TextRef) {
-        self.state.enter(folder);
+        self.state.move_to(self.reach(folder));
     }
 
     fn variable(&self, name: &str) -> Option<Text> {

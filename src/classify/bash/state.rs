@@ -2,7 +2,7 @@
 
 use super::ast::Node;
 use crate::classify::Context;
-use crate::model::text::{Text, TextRef};
+use crate::model::text::Text;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -35,6 +35,11 @@ impl State {
         };
         state.set("HOME", context.home.as_str().into());
         state.set("TMPDIR", context.temp.as_str().into());
+        if context.paths.is_windows {
+            state.set("USERPROFILE", context.home.as_str().into());
+            state.set("TEMP", context.temp.as_str().into());
+            state.set("TMP", context.temp.as_str().into());
+        }
         state
     }
 
@@ -77,9 +82,8 @@ impl State {
         };
     }
 
-    pub fn enter(&mut self, path: TextRef) {
-        let folder = self.folder.join(path).folded();
-        let previous = std::mem::replace(&mut self.folder, folder);
+    pub fn move_to(&mut self, folder: Text) {
+        let previous = std::mem::replace(&mut self.folder, folder.folded());
         self.set("OLDPWD", previous);
     }
 

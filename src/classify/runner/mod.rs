@@ -9,6 +9,7 @@ mod recorder;
 use super::action::{Action, Code, HERE, Language, Surroundings};
 use super::{Context, Kind, Override, inline, programs};
 use crate::model::effects::Take;
+use crate::model::path_rules::PathRules;
 use crate::model::text::{Text, TextRef};
 pub use recorder::Recorder;
 
@@ -22,6 +23,10 @@ pub trait Shell: Sized {
 
     /// The absolute working folder.
     fn folder(&self) -> &Text;
+    /// Where a path leads from there.
+    fn reach(&self, path: TextRef) -> Text {
+        self.context().paths.join(self.folder().view(), path)
+    }
     fn enter(&mut self, folder: TextRef);
     fn variable(&self, name: &str) -> Option<Text>;
     fn set_variable(&mut self, name: &str, value: Text);
@@ -36,9 +41,11 @@ pub trait Shell: Sized {
 
 /// Runs a builtin, workgate itself, or a program from the tables.
 pub fn run_program(shell: &mut impl Shell, argv: &[TextRef], stdin: Stdin) -> Text {
-    let Some((&path, args)) = argv.split_first() else {
+    let Some((&word, args)) = argv.split_first() else {
         return Text::default();
     };
+    let path = shell.context().paths.program(word);
+    let path = path.view();
     let program = path.basename();
     if program.view() == "workgate" {
         let folder = shell.folder().clone();
@@ -46,7 +53,7 @@ pub fn run_program(shell: &mut impl Shell, argv: &[TextRef], stdin: Stdin) -> Te
         return Text::unknown();
     }
     shell.recorder().note_other();
-    if let Some(name) = path.known()
+    if let Some(name) = word.known()
         && let Some(printed) = shell.builtin(name, args, stdin)
     {
         return printed;
@@ -67,7 +74,12 @@ pub fn write(shell: &mut impl Shell, kind: Kind, path: &Text, name_inside: Optio
     if path.is_empty() || !shell.recorder().spend(bytes) {
         return;
     }
-    let path = shell.folder().join(path);
+    let path = shell.reach(path.view());
+    let name_inside = match name_inside {
+        // The tables cut a path at `/` alone.
+        Some(name) if shell.context().paths.is_windows => Some(name.view().after_last("\\").into()),
+        name => name,
+    };
     shell.recorder().write(kind, path, name_inside);
 }
 
@@ -93,17 +105,17 @@ fn override_for<'c>(
     let matching = context
         .overrides
         .iter()
-        .filter(|declared| declared.matches(program, args));
+        .filter(|declared| declared.matches(program, args, context.paths));
     matching.max_by_key(|declared| (declared.words.len(), declared.writes))
 }
 
 impl Override {
-    fn matches(&self, program: &Text, args: &[TextRef]) -> bool {
+    fn matches(&self, program: &Text, args: &[TextRef], rules: PathRules) -> bool {
         let words: Vec<TextRef> = self.words.iter().map(TextRef::from).collect();
         let Some((path, leading_args)) = words.split_first() else {
             return false;
         };
-        path.basename() == *program && args.starts_with(leading_args)
+        rules.program(*path).basename() == *program && args.starts_with(leading_args)
     }
 }
 
@@ -140,6 +152,7 @@ fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text>
         Action::WriteInto { kind, path, name } => write(shell, kind, &path, Some(name)),
         Action::Take(changes, fate, paths) => {
             let folder = shell.folder().clone();
+            let paths = paths.iter().map(|it| shell.reach(it.view())).collect();
             shell.recorder().take(Take {
                 changes,
                 fate,

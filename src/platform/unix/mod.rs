@@ -2,11 +2,16 @@
 
 pub mod access;
 pub mod files;
+pub mod names;
 pub mod shell;
 pub mod stack;
 pub mod start;
 pub mod stat;
 
+use crate::model::path_rules::PathRules;
+
+/// How paths are written. What a volume ignores is asked of the volume.
+pub const PATHS: PathRules = PathRules::UNIX;
 /// Stands in for a folder that cannot be found out.
 pub const NOWHERE: &str = "/nonexistent";
 pub const SHARED_TEMP: [&str; 2] = ["/tmp", "/var/tmp"];
