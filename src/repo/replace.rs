@@ -59,7 +59,9 @@ pub struct Prepared<'r> {
     root: &'r Path,
     /// Removals come first, as they may make way for the others.
     replacements: Vec<&'r Replacement>,
-    scratch: TempDir,
+    /// It is dropped first, so that git ignores whatever a kill leaves of it.
+    copies: TempDir,
+    _ignored_folder: TempDir,
 }
 
 impl<'r> Prepared<'r> {
@@ -73,7 +75,8 @@ impl<'r> Prepared<'r> {
         let prepared = Self {
             root,
             replacements,
-            scratch,
+            copies: TempDir::new_in(&scratch)?,
+            _ignored_folder: scratch,
         };
         for (index, Replacement { path, old, new }) in prepared.replacements.iter().enumerate() {
             let like = old.as_ref().filter(|old| old.mode != Mode::Link);
@@ -94,7 +97,7 @@ impl<'r> Prepared<'r> {
     }
 
     fn copy(&self, side: &str, index: usize) -> PathBuf {
-        self.scratch.path().join(format!("{side}-{index}"))
+        self.copies.path().join(format!("{side}-{index}"))
     }
 
     pub fn carry_out(self) -> Result<()> {
