@@ -168,10 +168,14 @@ impl<'f> Checkup<'f> {
 
     /// Looks for the binary where `hooks/plugin.sh` does.
     pub fn plugin(&mut self) {
-        let usual = [".local/bin/workgate", ".cargo/bin/workgate"];
+        let usual = [
+            ".local/bin/workgate",
+            ".cargo/bin/workgate",
+            "/opt/homebrew/bin/workgate",
+        ];
         let mut usual = usual.into_iter().map(|path| platform::home().join(path));
         let program = platform::on_path("workgate")
-            .or_else(|| usual.find(|path| platform::is_executable(path)))
+            .or_else(|| usual.find_map(platform::on_path))
             .unwrap_or_else(|| "workgate".into());
         self.checks.push(Check::Try(Trial {
             name: "the plugin's hook".into(),

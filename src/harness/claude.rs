@@ -72,7 +72,10 @@ impl Harness for ClaudeCode {
 
     /// It passes over `CLAUDE_CODE_TMPDIR` if that is too long to hold a socket.
     fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
-        let own = format!("claude-{}", platform::own_user());
+        let own = match platform::user_number() {
+            Some(user) => format!("claude-{user}"),
+            None => "claude".into(),
+        };
         let chosen = platform::path_variable("CLAUDE_CODE_TMPDIR");
         let bases = chosen.into_iter().chain([platform::temp()]);
         bases.map(|base| base.join(&own)).collect()

@@ -2,13 +2,12 @@
 
 use crate::model::path::ProjectPath;
 use crate::model::version::{Version, WhyUnread};
-use crate::platform::{self, Stat};
+use crate::platform::{self, FolderEntry, Stat};
 use crate::policy::rule::METADATA;
 use crate::repo::checkout::Checkout;
 use crate::repo::layout::GitFolders;
 use crate::store::{Entry, Listed, Snapshot};
 use anyhow::Result;
-use std::fs::DirEntry;
 use std::sync::{Condvar, Mutex};
 use std::thread;
 use std::time::Instant;
@@ -161,11 +160,10 @@ impl Walker<'_> {
     /// Returns the subfolders to visit. What cannot be listed is taken to be as it was.
     fn visit(&mut self, folder: &ProjectPath) -> Result<Vec<ProjectPath>> {
         let place = self.checkout.file(folder);
-        let Ok(entries) = place.read_dir() else {
+        let Ok(entries) = platform::list(&place) else {
             return Ok(Vec::new());
         };
-        let entries: Vec<_> = entries.flatten().map(|it| (it.file_name(), it)).collect();
-        let has_dot_git = !folder.is_root() && entries.iter().any(|(name, _)| name == ".git");
+        let has_dot_git = !folder.is_root() && entries.iter().any(|it| it.name == ".git");
         match has_dot_git.then(|| GitFolders::of(&place)).flatten() {
             Some(git) if git.is_linked_worktree() => return Ok(Vec::new()),
             Some(_) => self.walked.mounts.push(folder.clone()),
@@ -174,13 +172,13 @@ impl Walker<'_> {
 
         let mut listing = self.snapshot.listing(folder);
         let mut subfolders = Vec::new();
-        for (name, entry) in &entries {
-            let name = platform::path_to_bytes(name.as_ref());
+        for entry in &entries {
+            let name = platform::path_to_bytes(entry.name.as_ref());
             let listed = listing.remove(name).unwrap_or_default();
             if name == b".git" || METADATA.iter().any(|it| it.as_bytes() == name) {
                 continue;
             }
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            if entry.is_folder() {
                 subfolders.extend(self.see_folder(folder, name, &listed)?);
             } else {
                 self.see_file(folder, name, entry, &listed)?;
@@ -246,7 +244,7 @@ impl Walker<'_> {
         &mut self,
         parent: &ProjectPath,
         name: &[u8],
-        entry: &DirEntry,
+        entry: &FolderEntry,
         listed: &Listed,
     ) -> Result<()> {
         if listed.has_below {
@@ -263,10 +261,9 @@ impl Walker<'_> {
                 return Ok(());
             }
         }
-        let Ok(found) = entry.metadata() else {
+        let Some(stat) = entry.stat() else {
             return Ok(());
         };
-        let stat = Stat::from(&found);
         let is_due = |it: Entry| {
             self.catches_up && matches!(it.version, Version::Unread(WhyUnread::Late, _))
         };

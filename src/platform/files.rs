@@ -1,9 +1,17 @@
-//! Reading files that anyone may have saved or replaced.
+//! Reading and replacing files that anyone may have saved, replaced or opened.
 
-use super::system::files::{Links, open_regular};
+use super::system::files::{open_regular, rename};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
+use tempfile::NamedTempFile;
+
+/// What to do if the last name of a path is a link.
+#[derive(Clone, Copy)]
+pub enum Links {
+    Follow,
+    Refuse,
+}
 
 pub fn open_to_read(path: &Path) -> io::Result<File> {
     open_regular(path, File::options().read(true), Links::Follow)
@@ -27,6 +35,14 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
         ));
     }
     Ok(Some(text.into_owned()))
+}
+
+/// For a file from `new_file_in`, which is removed if this fails.
+pub fn put_in_place(file: NamedTempFile, path: &Path) -> io::Result<()> {
+    let mut written = file.into_temp_path();
+    rename(&written, path)?;
+    written.disable_cleanup(true);
+    Ok(())
 }
 
 /// Also from one volume to another. It may leave the original behind.

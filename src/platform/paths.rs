@@ -1,8 +1,12 @@
-//! Between the system's own paths and paths as text.
+//! Between the system's own paths and ours.
 
 use super::system::PATHS;
+use super::system::files::path_from_bytes;
+use crate::model::path::ProjectPath;
 use crate::model::text::Text;
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::io;
+use std::path::{self, Path, PathBuf};
 
 /// For an absolute path.
 pub fn path_to_text(path: &Path) -> Text {
@@ -16,4 +20,30 @@ pub fn path_from_text(text: &str) -> PathBuf {
 /// Where a path that a harness sent leads from `folder`.
 pub fn reach(folder: &Path, path: &str) -> PathBuf {
     path_from_text(PATHS.join(path_to_text(folder).view(), path).marked())
+}
+
+pub fn native(path: &ProjectPath) -> Cow<'_, Path> {
+    path_from_bytes(path.as_bytes())
+}
+
+pub fn project_path(relative: &Path) -> ProjectPath {
+    let with_slashes = |&byte: &u8| match path::is_separator(byte.into()) {
+        true => b'/',
+        false => byte,
+    };
+    let bytes: Vec<u8> = path_to_bytes(relative).iter().map(with_slashes).collect();
+    bytes.as_slice().into()
+}
+
+pub fn path_to_bytes(path: &Path) -> &[u8] {
+    path.as_os_str().as_encoded_bytes()
+}
+
+/// With its links followed, and without the `\\?\` that Windows puts before it.
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let path = path.canonicalize()?;
+    if !PATHS.is_windows {
+        return Ok(path);
+    }
+    Ok(path_from_text(path_to_text(&path).marked()))
 }

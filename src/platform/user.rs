@@ -1,30 +1,33 @@
 //! The user's folders and PATH.
 
-use super::system::files::is_executable;
-use directories::BaseDirs;
+use super::system::folders::{self, NOWHERE, SHARED_TEMP, temp};
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-static FOLDERS: LazyLock<Option<BaseDirs>> = LazyLock::new(BaseDirs::new);
+pub(super) struct Folders {
+    pub home: PathBuf,
+    pub config: PathBuf,
+    pub state: PathBuf,
+}
+
+static FOLDERS: LazyLock<Option<Folders>> = LazyLock::new(folders::of_user);
 
 pub fn home() -> &'static Path {
-    let folders = FOLDERS.as_ref();
-    folders.map_or(Path::new(super::system::NOWHERE), BaseDirs::home_dir)
+    FOLDERS.as_ref().map_or(Path::new(NOWHERE), |it| &it.home)
 }
 
 pub fn is_home(folder: &Path) -> bool {
-    folder == home() || home().canonicalize().is_ok_and(|home| home == folder)
+    folder == home() || super::canonical(home()).is_ok_and(|home| home == folder)
 }
 
 pub fn user_config() -> Option<PathBuf> {
-    Some(FOLDERS.as_ref()?.config_dir().join("workgate/config.toml"))
+    Some(FOLDERS.as_ref()?.config.join("workgate/config.toml"))
 }
 
 pub fn user_state() -> Option<PathBuf> {
-    let folders = FOLDERS.as_ref()?;
-    let state = folders.state_dir().unwrap_or(folders.data_local_dir());
-    Some(state.join("workgate"))
+    Some(FOLDERS.as_ref()?.state.join("workgate"))
 }
 
 /// A variable that names a path. An empty one counts as unset.
@@ -33,29 +36,21 @@ pub fn path_variable(name: &str) -> Option<PathBuf> {
     value.map(PathBuf::from)
 }
 
-/// The user's own temporary folder.
-pub fn temp() -> PathBuf {
-    path_variable("TMPDIR").unwrap_or_else(|| super::system::SHARED_TEMP[0].into())
-}
-
-/// That, and those of the whole system.
+/// The user's own, and those of the whole system.
 pub fn temp_folders() -> impl Iterator<Item = PathBuf> {
-    let shared = super::system::SHARED_TEMP.map(PathBuf::from);
+    let shared = SHARED_TEMP.iter().map(PathBuf::from);
     [temp()].into_iter().chain(shared)
 }
 
 /// The folder may have been deleted, and then only the shell remembers it.
 pub fn working_folder() -> PathBuf {
     let folder = env::current_dir().ok().or_else(|| path_variable("PWD"));
-    folder.unwrap_or_else(|| super::system::NOWHERE.into())
+    folder.unwrap_or_else(|| NOWHERE.into())
 }
 
-pub fn on_path(program: &str) -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    env::split_paths(&path)
-        .filter(|folder| folder.is_absolute())
-        .map(|folder| folder.join(program))
-        .find(|candidate| is_executable(candidate))
+/// The program that a name or an absolute path would run.
+pub fn on_path(program: impl AsRef<OsStr>) -> Option<PathBuf> {
+    which::which_all(program).ok()?.find(|it| it.is_absolute())
 }
 
 /// How an agent's shell can run workgate.

@@ -3,8 +3,9 @@
 //! Code that runs for minutes, or overflows its stack, can be neither stopped nor caught. So the
 //! caller stops waiting for it, answers, and exits.
 
-use super::system::stack::{self, Fault};
+use super::system::stack;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{panic, thread};
@@ -19,18 +20,42 @@ pub enum Stopped {
     OutOfStack,
 }
 
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(super) enum Fault {
+    Overflow = 1,
+    Other,
+}
+
+/// Where a guarded thread reports its fault.
+#[derive(Default)]
+pub(super) struct Watch(AtomicU8);
+
+impl Watch {
+    pub fn report(&self, fault: Fault) {
+        self.0.store(fault as u8, Ordering::Relaxed);
+    }
+
+    fn fault(&self) -> Option<Fault> {
+        let reported = self.0.load(Ordering::Relaxed);
+        [Fault::Overflow, Fault::Other]
+            .into_iter()
+            .find(|fault| *fault as u8 == reported)
+    }
+}
+
 /// Runs `job` on a thread of its own. A crash in it, other than an overflow, is a panic here.
 pub fn run<T: Send + 'static>(
     patience: Duration,
     job: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Stopped> {
     let (sender, receiver) = mpsc::sync_channel(1);
-    let watch = Arc::new(stack::Watch::default());
+    let watch = Arc::new(Watch::default());
     let own_watch = Arc::clone(&watch);
     let worker = thread::Builder::new()
         .stack_size(STACK_BYTES)
         .spawn(move || {
-            let result = own_watch.guard(STACK_BYTES, job);
+            let result = stack::guard(&own_watch, STACK_BYTES, job);
             sender.send(result).ok();
         })
         .expect("a thread can be started");

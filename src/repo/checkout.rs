@@ -85,7 +85,7 @@ impl Checkout {
         let own = self.repositories.get(&ProjectPath::default());
         let git = own.and_then(|own| own.git.as_ref());
         let inside = git.and_then(|git| git.folders.common.strip_prefix(&self.root).ok());
-        inside == Some(platform::native(folder))
+        inside == Some(&platform::native(folder))
     }
 
     /// Whether the file is exactly this version, with nothing to convert.

@@ -126,7 +126,7 @@ impl Git {
         };
         let then = entry.stat;
         let is_untouched = nanoseconds(then.mtime.secs.into(), then.mtime.nsecs) == now.modified
-            && nanoseconds(then.ctime.secs.into(), then.ctime.nsecs) == now.changed
+            && nanoseconds(then.ctime.secs.into(), then.ctime.nsecs) == now.git_ctime
             && u64::from(then.size) == now.size;
         let is_plain = entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD);
         Ok((is_untouched && is_plain).then(|| version_of(entry)))

@@ -31,7 +31,11 @@ impl GitProgram {
     /// These come last, and are never taken for patterns.
     pub fn paths<'p>(mut self, paths: impl IntoIterator<Item = &'p ProjectPath>) -> Self {
         self.command.env("GIT_LITERAL_PATHSPECS", "1").arg("--");
-        self.args(paths.into_iter().map(platform::native))
+        self.args(
+            paths
+                .into_iter()
+                .map(|it| platform::native(it).into_owned()),
+        )
     }
 
     pub fn on_index(mut self, index: &Path) -> Self {

@@ -140,8 +140,8 @@ impl<'r> Prepared<'r> {
             self.remove_empty_folders(path);
             return Ok(());
         };
-        let put =
-            fs::create_dir_all(file.with_file_name("")).and_then(|()| fs::rename(copy, &file));
+        let put = fs::create_dir_all(file.with_file_name(""))
+            .and_then(|()| platform::rename(&copy, &file));
         put.with_context(|| format!("cannot write {path}"))
     }
 
@@ -159,7 +159,7 @@ impl<'r> Prepared<'r> {
 
 fn write_new(path: &Path, version: &OnDisk, like: Option<&Metadata>) -> std::io::Result<()> {
     match version.mode {
-        Mode::Link => platform::make_link(platform::path_from_bytes(&version.bytes), path),
+        Mode::Link => platform::make_link(&platform::path_from_bytes(&version.bytes), path),
         mode => {
             platform::create_like(path, like, mode == Mode::Executable)?.write_all(&version.bytes)
         }

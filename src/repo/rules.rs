@@ -131,7 +131,7 @@ impl Conversion {
         };
         let own = platform::native(&own);
         let pipeline = &mut self.pipeline;
-        let converted = pipeline.convert_to_git(&bytes[..], own, &mut attributes, &mut staged)?;
+        let converted = pipeline.convert_to_git(&bytes[..], &own, &mut attributes, &mut staged)?;
         Ok(converted.as_bytes().unwrap_or(&bytes).to_vec())
     }
 

@@ -49,15 +49,13 @@ impl Edit {
         };
         let write = || {
             fs::create_dir_all(&folder)?;
-            let mut file = tempfile::Builder::new()
-                .permissions(platform::ordinary_permissions())
-                .tempfile_in(&folder)?;
+            let mut file = platform::new_file_in(&folder)?;
             if let Ok(existing) = fs::metadata(&path) {
                 file.as_file().set_permissions(existing.permissions())?;
             }
             file.write_all(text.as_bytes())?;
             file.as_file().sync_all()?;
-            file.persist(&path).map(drop).map_err(|failed| failed.error)
+            platform::put_in_place(file, &path)
         };
         write().with_context(|| format!("cannot write {}", path.display()))
     }

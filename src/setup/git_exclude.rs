@@ -1,6 +1,7 @@
 //! Keeping personal settings out of git, through `.git/info/exclude`.
 
 use super::edit::Edit;
+use crate::platform;
 use crate::repo::layout::GitFolders;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -34,7 +35,7 @@ impl Exclude {
             .unwrap_or(&self.top);
         let inside = file.strip_prefix(top).unwrap_or(file);
         let mut line = String::from("/");
-        for c in inside.to_string_lossy().chars() {
+        for c in platform::project_path(inside).to_str_lossy().chars() {
             if "\\*?[".contains(c) {
                 line.push('\\');
             }

@@ -64,7 +64,7 @@ pub fn init(harnesses: &[&dyn Harness], level: Level, project: &Project) -> Resu
 fn own_path() -> Result<String> {
     let program = std::env::current_exe().context("cannot tell where workgate is")?;
     let link = platform::on_path("workgate")
-        .filter(|link| link.canonicalize().is_ok_and(|target| target == program));
+        .filter(|link| link.canonicalize().ok() == program.canonicalize().ok());
     let path = link.unwrap_or(program);
     let text = path.to_str().map(String::from);
     text.context("workgate's path is not UTF-8, so JSON cannot hold it")

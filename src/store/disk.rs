@@ -185,15 +185,12 @@ impl Disk {
     pub fn replace(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let path = self.prepare(name)?;
         let write = || {
-            let mut file = tempfile::Builder::new()
-                .permissions(platform::ordinary_permissions())
-                .tempfile_in(path.with_file_name(""))?;
+            let mut file = platform::new_file_in(&path.with_file_name(""))?;
             self.share(file.as_file());
             file.write_all(bytes)?;
-            file.persist(&path).map_err(|failed| failed.error)
+            platform::put_in_place(file, &path)
         };
-        write().with_context(|| self.cannot_write(name))?;
-        Ok(())
+        write().with_context(|| self.cannot_write(name))
     }
 
     /// Makes the log if need be. Returns the size that it had.
@@ -235,7 +232,7 @@ impl Disk {
     }
 
     pub fn set_modified(&self, name: &str, time: Timestamp) -> Result<()> {
-        let file = self.open(name, File::options().read(true))?;
+        let file = self.open(name, File::options().write(true))?;
         file.set_modified(time.try_into()?)
             .with_context(|| self.cannot_write(name))
     }

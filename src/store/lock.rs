@@ -19,7 +19,7 @@ pub fn acquire(disk: &Disk, patience: &Cell<Duration>) -> Result<File> {
     let file = disk.open("lock", File::options().write(true).create(true))?;
     match file.try_lock_exclusive() {
         Ok(()) => return Ok(file),
-        Err(error) if error.kind() == fs2::lock_contended_error().kind() => {}
+        Err(error) if error.raw_os_error() == fs2::lock_contended_error().raw_os_error() => {}
         Err(error) => return Err(error).with_context(cannot),
     }
 

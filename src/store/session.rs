@@ -155,11 +155,11 @@ impl Store {
         };
         std::fs::create_dir_all(link.with_file_name(""))?;
         std::fs::remove_file(&link).ok();
-        Ok(platform::make_link(checkout, &link)?)
+        Ok(platform::make_pointer(checkout, &link)?)
     }
 
     pub fn linked_project(id: &str) -> Option<PathBuf> {
-        std::fs::read_link(project_link(id)?).ok()
+        platform::follow_pointer(&project_link(id)?).ok()
     }
 }
 

@@ -9,7 +9,12 @@ const GROUP: u32 = 0o070;
 const OTHERS: u32 = 0o007;
 const STICKY: u32 = 0o1000;
 
-pub fn own_user() -> u32 {
+/// A harness names its temporary folder after it.
+pub fn user_number() -> Option<u32> {
+    Some(own_user())
+}
+
+fn own_user() -> u32 {
     // SAFETY: `geteuid` takes nothing and cannot fail.
     unsafe { libc::geteuid() }
 }

@@ -1,19 +1,14 @@
 //! What Unix knows of files, and other systems know differently.
 
-use crate::model::path::ProjectPath;
+use crate::platform::{Links, path_to_bytes};
+use std::borrow::Cow;
 use std::ffi::{CString, OsStr};
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
-
-/// What to do if the last name of a path is a link.
-#[derive(Clone, Copy)]
-pub enum Links {
-    Follow,
-    Refuse,
-}
+use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
 
 /// Opens a regular file. A FIFO in its place would otherwise hang the hook.
 pub fn open_regular(path: &Path, options: &mut OpenOptions, links: Links) -> io::Result<File> {
@@ -33,13 +28,25 @@ pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
     file.read_at(buffer, offset)
 }
 
-pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
+/// It gets the permissions of any new file, and not the private ones of a temporary file.
+pub fn new_file_in(folder: &Path) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(Permissions::from_mode(0o666));
+    builder.tempfile_in(folder)
 }
 
-/// What a new file gets, before the umask.
-pub fn ordinary_permissions() -> Permissions {
-    Permissions::from_mode(0o666)
+/// In one step, over any file that is there.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}
+
+/// Makes a file whose only job is to name another place.
+pub fn make_pointer(destination: &Path, pointer: &Path) -> io::Result<()> {
+    make_link(destination, pointer)
+}
+
+pub fn follow_pointer(pointer: &Path) -> io::Result<PathBuf> {
+    fs::read_link(pointer)
 }
 
 pub fn make_link(destination: &Path, link: &Path) -> io::Result<()> {
@@ -70,20 +77,8 @@ pub fn map(file: &File) -> io::Result<MappedFile> {
     unsafe { MappedFile::map(file) }
 }
 
-pub fn native(path: &ProjectPath) -> &Path {
-    path_from_bytes(path.as_bytes())
-}
-
-pub fn project_path(relative: &Path) -> ProjectPath {
-    path_to_bytes(relative).into()
-}
-
-pub fn path_to_bytes(path: &Path) -> &[u8] {
-    path.as_os_str().as_bytes()
-}
-
-pub fn path_from_bytes(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
+pub fn path_from_bytes(bytes: &[u8]) -> Cow<'_, Path> {
+    Path::new(OsStr::from_bytes(bytes)).into()
 }
 
 /// Taking a large buffer's pages one fault at a time would cost more than parsing it.

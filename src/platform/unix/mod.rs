@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod files;
+pub mod folders;
 pub mod names;
 pub mod shell;
 pub mod stack;
@@ -12,6 +13,3 @@ use crate::model::path_rules::PathRules;
 
 /// How paths are written. What a volume ignores is asked of the volume.
 pub const PATHS: PathRules = PathRules::UNIX;
-/// Stands in for a folder that cannot be found out.
-pub const NOWHERE: &str = "/nonexistent";
-pub const SHARED_TEMP: [&str; 2] = ["/tmp", "/var/tmp"];

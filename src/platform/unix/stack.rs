@@ -1,24 +1,13 @@
 //! Surviving a memory fault in one thread, and telling an overflow from any other.
 
+use crate::platform::worker::{Fault, Watch};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU8, Ordering};
 use std::{mem, ptr};
 
 /// The handler needs a stack of its own, as the thread's is full.
 const SPARE_STACK_BYTES: usize = 64 << 10;
 /// How far past the stack's end an overflow may land: the guard page, or one large frame.
 const OVERSHOOT_BYTES: usize = 1 << 20;
-
-#[derive(Clone, Copy)]
-#[repr(u8)]
-pub enum Fault {
-    Overflow = 1,
-    Other,
-}
-
-/// Where a guarded thread reports its fault.
-#[derive(Default)]
-pub struct Watch(AtomicU8);
 
 #[derive(Clone, Copy)]
 struct Guarded {
@@ -29,27 +18,18 @@ struct Guarded {
 
 thread_local!(static GUARDED: Cell<Option<Guarded>> = const { Cell::new(None) });
 
-impl Watch {
-    /// Runs `job` at the start of a new thread. After a fault that thread sleeps for good.
-    pub fn guard<T>(&self, stack_bytes: usize, job: impl FnOnce() -> T) -> T {
-        let near_stack_start = 0_u8;
-        let stack_start = ptr::from_ref(&near_stack_start).addr();
-        GUARDED.set(Some(Guarded {
-            watch: self,
-            stack_end: stack_start.saturating_sub(stack_bytes),
-        }));
-        install_handler();
-        let result = job();
-        GUARDED.set(None);
-        result
-    }
-
-    pub fn fault(&self) -> Option<Fault> {
-        let reported = self.0.load(Ordering::Relaxed);
-        [Fault::Overflow, Fault::Other]
-            .into_iter()
-            .find(|fault| *fault as u8 == reported)
-    }
+/// Runs `job` at the start of a new thread. After a fault that thread sleeps for good.
+pub fn guard<T>(watch: &Watch, stack_bytes: usize, job: impl FnOnce() -> T) -> T {
+    let near_stack_start = 0_u8;
+    let stack_start = ptr::from_ref(&near_stack_start).addr();
+    GUARDED.set(Some(Guarded {
+        watch,
+        stack_end: stack_start.saturating_sub(stack_bytes),
+    }));
+    install_handler();
+    let result = job();
+    GUARDED.set(None);
+    result
 }
 
 fn install_handler() {
@@ -83,7 +63,7 @@ extern "C" fn on_fault(_: libc::c_int, info: *mut libc::siginfo_t, _: *mut libc:
     } else {
         Fault::Other
     };
-    watch.0.store(fault as u8, Ordering::Relaxed);
+    watch.report(fault);
     loop {
         // SAFETY: `pause` may be called in a signal handler.
         unsafe { libc::pause() };

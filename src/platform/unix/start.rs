@@ -6,28 +6,12 @@
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
-/// Defines `main` in a `#![no_main]` program, as a function from arguments to exit status.
-#[macro_export]
-macro_rules! entry_point {
-    ($main:path) => {
-        #[unsafe(no_mangle)]
-        extern "C" fn main(
-            count: std::ffi::c_int,
-            words: *const *const std::ffi::c_char,
-        ) -> std::ffi::c_int {
-            // SAFETY: these are the C runtime's own arguments to `main`.
-            let arguments = unsafe { $crate::platform::arguments(count, words) };
-            $main(&arguments).into()
-        }
-    };
-}
-
-/// Readies the process, and copies its arguments.
+/// Readies the process, and runs `main` on its arguments.
 ///
 /// # Safety
 ///
 /// `words` must point to `count` strings that end in NUL.
-pub unsafe fn arguments(count: c_int, words: *const *const c_char) -> Vec<OsString> {
+pub unsafe fn start(count: c_int, words: *const *const c_char, main: fn(&[OsString]) -> u8) -> u8 {
     // A closed pipe, or a limit on file size, must fail the write and not kill the process.
     for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
         // SAFETY: ignoring a signal installs no handler.
@@ -38,5 +22,5 @@ pub unsafe fn arguments(count: c_int, words: *const *const c_char) -> Vec<OsStri
         let word = unsafe { CStr::from_ptr(*words.offset(index as isize)) };
         OsStr::from_bytes(word.to_bytes()).to_owned()
     };
-    (0..count).map(copy).collect()
+    main(&Vec::from_iter((0..count).map(copy)))
 }

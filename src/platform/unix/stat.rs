@@ -1,56 +1,40 @@
-//! What can be known of a file without reading it.
+//! Asking after files, and listing folders.
 
 use crate::model::version::{Mode, Stamp};
-use std::fs::Metadata;
+use crate::platform::stat::{FileKind, SECOND, Stat};
+use std::ffi::OsString;
+use std::fs::{DirEntry, Metadata};
 use std::hash::Hasher;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-const SECOND: i64 = 1_000_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FileKind {
-    File(Mode),
-    Folder,
-    /// A socket, a FIFO or a device.
-    Special,
+pub fn of(path: &Path) -> io::Result<Stat> {
+    Ok(Stat::from(&path.symlink_metadata()?))
 }
 
-/// Times are in nanoseconds since 1970.
-#[derive(Clone, Copy, Debug)]
-pub struct Stat {
-    pub kind: FileKind,
-    pub size: u64,
-    pub modified: i64,
-    /// Unlike the time of modification, no program can set it back.
-    pub changed: i64,
-    pub stamp: Stamp,
+pub struct FolderEntry {
+    pub name: OsString,
+    entry: DirEntry,
 }
 
-impl Stat {
-    /// Of a link, and not of its target. `None` if nothing is there.
-    pub fn at(path: &Path) -> io::Result<Option<Self>> {
-        match path.symlink_metadata() {
-            Ok(found) => Ok(Some(Self::from(&found))),
-            Err(it) if matches!(it.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                Ok(None)
-            }
-            Err(error) => Err(error),
-        }
+impl FolderEntry {
+    pub fn is_folder(&self) -> bool {
+        self.entry.file_type().is_ok_and(|kind| kind.is_dir())
     }
 
-    /// Files get their times from a coarse clock, so one that changed this shortly before `now`
-    /// could change again and keep its stamp.
-    pub fn is_racy(&self, now: i64) -> bool {
-        let has_whole_seconds = self.changed % SECOND == 0;
-        let tick = if has_whole_seconds {
-            2 * SECOND
-        } else {
-            SECOND / 50
-        };
-        now.abs_diff(self.changed) < tick.unsigned_abs()
+    /// `None` if it has gone meanwhile.
+    pub fn stat(&self) -> Option<Stat> {
+        Some(Stat::from(&self.entry.metadata().ok()?))
     }
+}
+
+pub fn list(folder: &Path) -> io::Result<Vec<FolderEntry>> {
+    let named = |entry: DirEntry| FolderEntry {
+        name: entry.file_name(),
+        entry,
+    };
+    Ok(folder.read_dir()?.flatten().map(named).collect())
 }
 
 impl From<&Metadata> for Stat {
@@ -75,6 +59,7 @@ impl From<&Metadata> for Stat {
             size: found.size(),
             modified,
             changed,
+            git_ctime: changed,
             stamp: Stamp(hasher.finish()),
         }
     }

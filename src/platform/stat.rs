@@ -1,0 +1,55 @@
+//! What can be known of a file without reading it.
+
+use super::system;
+use crate::model::version::{Mode, Stamp};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+pub(super) const SECOND: i64 = 1_000_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileKind {
+    File(Mode),
+    Folder,
+    /// A socket, a FIFO or a device.
+    #[cfg_attr(windows, expect(dead_code, reason = "no folder there holds one"))]
+    Special,
+}
+
+/// Times are in nanoseconds since 1970.
+#[derive(Clone, Copy, Debug)]
+pub struct Stat {
+    pub kind: FileKind,
+    pub size: u64,
+    pub modified: i64,
+    /// Unlike the time of modification, no ordinary program sets it back.
+    pub changed: i64,
+    /// What git's index has for that. On Windows it is when the file was made.
+    pub git_ctime: i64,
+    pub stamp: Stamp,
+}
+
+impl Stat {
+    /// Of a link, and not of its target. `None` if nothing is there.
+    pub fn at(path: &Path) -> io::Result<Option<Self>> {
+        match system::stat::of(path) {
+            Ok(found) => Ok(Some(found)),
+            Err(it) if matches!(it.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Files get their times from a coarse clock, so one that changed this shortly before `now`
+    /// could change again and keep its stamp.
+    pub fn is_racy(&self, now: i64) -> bool {
+        let has_whole_seconds = self.changed % SECOND == 0;
+        let tick = if has_whole_seconds {
+            2 * SECOND
+        } else {
+            SECOND / 50
+        };
+        now.abs_diff(self.changed) < tick.unsigned_abs()
+    }
+}
