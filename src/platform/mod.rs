@@ -8,6 +8,9 @@ mod stat;
 #[cfg(unix)]
 #[path = "unix/mod.rs"]
 mod system;
+#[cfg(windows)]
+#[path = "windows/mod.rs"]
+mod system;
 mod user;
 pub mod worker;
 

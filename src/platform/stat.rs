@@ -12,7 +12,6 @@ pub enum FileKind {
     File(Mode),
     Folder,
     /// A socket, a FIFO or a device.
-    #[cfg_attr(windows, expect(dead_code, reason = "no folder there holds one"))]
     Special,
 }
 

@@ -1,0 +1,47 @@
+//! Surviving a memory fault in one thread, and telling an overflow from any other.
+
+use crate::platform::worker::{Fault, Watch};
+use std::cell::Cell;
+use std::ptr;
+use windows_sys::Win32::Foundation::{EXCEPTION_ACCESS_VIOLATION, EXCEPTION_STACK_OVERFLOW};
+use windows_sys::Win32::System::Diagnostics::Debug::{
+    AddVectoredExceptionHandler, EXCEPTION_CONTINUE_SEARCH, EXCEPTION_POINTERS,
+};
+use windows_sys::Win32::System::Threading::{INFINITE, SetThreadStackGuarantee, Sleep};
+
+/// The handler runs on what is left of the stack.
+const SPARE_STACK_BYTES: u32 = 64 << 10;
+
+thread_local!(static GUARDED: Cell<*const Watch> = const { Cell::new(ptr::null()) });
+
+/// Runs `job` at the start of a new thread. After a fault that thread sleeps for good.
+pub fn guard<T>(watch: &Watch, _stack_bytes: usize, job: impl FnOnce() -> T) -> T {
+    GUARDED.set(watch);
+    let (mut spare, is_first) = (SPARE_STACK_BYTES, 1);
+    // SAFETY: the handler is there for the life of the process, and never returns to a fault.
+    unsafe {
+        SetThreadStackGuarantee(&mut spare);
+        AddVectoredExceptionHandler(is_first, Some(on_exception));
+    }
+    let result = job();
+    GUARDED.set(ptr::null());
+    result
+}
+
+unsafe extern "system" fn on_exception(exception: *mut EXCEPTION_POINTERS) -> i32 {
+    // SAFETY: the system passes a valid record, and `guard` borrows the watch while it is set.
+    let (code, watch) = unsafe {
+        let record = &*(*exception).ExceptionRecord;
+        (record.ExceptionCode, GUARDED.get().as_ref())
+    };
+    match (watch, code) {
+        (Some(watch), EXCEPTION_STACK_OVERFLOW) => watch.report(Fault::Overflow),
+        (Some(watch), EXCEPTION_ACCESS_VIOLATION) => watch.report(Fault::Other),
+        // A panic is an exception too.
+        _ => return EXCEPTION_CONTINUE_SEARCH,
+    }
+    loop {
+        // SAFETY: sleeping needs nothing of the thread but a little stack.
+        unsafe { Sleep(INFINITE) };
+    }
+}
