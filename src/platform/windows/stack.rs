@@ -45,3 +45,23 @@ unsafe extern "system" fn on_exception(exception: *mut EXCEPTION_POINTERS) -> i3
         unsafe { Sleep(INFINITE) };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::platform::worker::{self, Stopped};
+    use std::time::Duration;
+    use windows_sys::Win32::System::Diagnostics::Debug::RaiseException;
+
+    /// Wine ends a thread that really overflows before any handler can run, so there this stands in.
+    #[test]
+    fn the_exception_of_an_overflow_is_out_of_stack() {
+        let code = EXCEPTION_STACK_OVERFLOW.cast_unsigned();
+        // SAFETY: it has no arguments to read.
+        let raise = move || unsafe { RaiseException(code, 0, 0, ptr::null()) };
+        assert_eq!(
+            worker::run(Duration::from_secs(60), raise),
+            Err(Stopped::OutOfStack)
+        );
+    }
+}
