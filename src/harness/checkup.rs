@@ -1,7 +1,7 @@
 //! Doctor's findings, and the checks that harnesses with settings files have in common.
 
 use super::settings::{self, Entry, File};
-use super::{Profile, installation};
+use super::{Launcher, Profile, installation};
 use crate::platform;
 use serde::Serialize;
 use std::path::Path;
@@ -61,6 +61,8 @@ impl Finding {
 pub struct Trial {
     pub name: String,
     pub words: Vec<String>,
+    /// Why the harness could not start it, even if doctor can.
+    pub objection: Option<&'static str>,
     pub fix: String,
 }
 
@@ -152,16 +154,24 @@ impl<'f> Checkup<'f> {
     }
 
     /// Each entry is tried, and `also` may have more to say of it.
-    pub fn entries(&mut self, also: impl Fn(&Entry) -> Option<Finding>) {
+    pub fn entries(&mut self, launcher: Launcher, also: impl Fn(&Entry) -> Option<Finding>) {
         for entry in &self.gates {
             let words = settings::own_words(entry.handler).unwrap_or_default();
+            let objection = launcher.objection(entry.handler);
+            let init = self.init_command();
             let fix = match (words[0].as_str(), entry.file.is_users) {
-                ("workgate", _) => "put workgate on PATH".into(),
-                (_, true) => format!("{} --user", self.init_command()),
-                (_, false) => self.init_command(),
+                ("workgate", _) if objection.is_none() => "put workgate on PATH".into(),
+                (_, true) => format!("{init} --user"),
+                ("workgate", false) => format!("{init} --shared"),
+                (_, false) => init,
             };
             let name = format!("the hook in {}", entry.file.path.display());
-            self.checks.push(Check::Try(Trial { name, words, fix }));
+            self.checks.push(Check::Try(Trial {
+                name,
+                words,
+                objection,
+                fix,
+            }));
             self.checks.extend(also(entry).map(Check::Found));
         }
     }
@@ -180,6 +190,7 @@ impl<'f> Checkup<'f> {
         self.checks.push(Check::Try(Trial {
             name: "the plugin's hook".into(),
             words: vec![program.to_string_lossy().into_owned(), "hook".into()],
+            objection: None,
             fix: "put workgate on PATH".into(),
         }));
     }

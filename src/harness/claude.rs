@@ -3,8 +3,8 @@
 use super::checkup::Checkup;
 use super::settings::{self, File};
 use super::{
-    AllowRules, Check, Harness, HookFile, Installation, Level, Merge, Object, Payload, Profile,
-    Usage,
+    AllowRules, Check, Harness, HookFile, Installation, Launcher, Level, Merge, Object, Payload,
+    Profile, Usage,
 };
 use crate::model::call::{Abilities, Call, Event, Tool};
 use crate::platform;
@@ -120,12 +120,16 @@ impl Harness for ClaudeCode {
         let allow_rules = AllowRules {
             section: "permissions",
             key: "allow",
-            prefix: "Bash(",
+            prefixes: match platform::PATHS.is_windows {
+                true => &["Bash(", "PowerShell("],
+                false => &["Bash("],
+            },
             suffix: " *)",
         };
         let merge = Merge {
             path,
             template: TEMPLATE,
+            launcher: launcher(),
             allow_rules: Some(allow_rules),
         };
         HookFile::Merged(merge).into()
@@ -140,7 +144,7 @@ impl Harness for ClaudeCode {
             return checkup.not_set_up(&loaded(project, &project.checkout));
         }
         checkup.master_switch("/disableAllHooks", true);
-        checkup.entries(|_| None);
+        checkup.entries(launcher(), |_| None);
         if has_plugin {
             checkup.plugin();
         } else {
@@ -164,6 +168,10 @@ fn ended_tasks(prompt: &str) -> String {
             .then_some(id)
     });
     ended.collect::<Vec<_>>().join(" ")
+}
+
+fn launcher() -> Launcher {
+    Launcher::on_windows(Launcher::Direct)
 }
 
 fn user_folder() -> PathBuf {

@@ -4,8 +4,8 @@ use super::checkup::Checkup;
 use super::decode::key_for;
 use super::settings::{self, Entry, File};
 use super::{
-    Check, Finding, Harness, HookFile, Installation, Level, Merge, Object, OwnFile, Payload,
-    Profile, Usage, transcript,
+    Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object, OwnFile,
+    Payload, Profile, Usage, transcript,
 };
 use crate::model::call::{Abilities, Call, Tool};
 use crate::model::digest;
@@ -123,6 +123,7 @@ impl Harness for Codex {
             hook: HookFile::Merged(Merge {
                 path: folder.join("hooks.json"),
                 template: TEMPLATE,
+                launcher: launcher(),
                 allow_rules: None,
             }),
             placeholders: worktrees.iter().map(placeholder).collect(),
@@ -146,7 +147,9 @@ impl Harness for Codex {
             check_worktrees(&mut checkup, project);
         }
         let trust = Trust::of(&files);
-        checkup.entries(|entry| Some(trust.in_entry(entry, &project.root)));
+        checkup.entries(launcher(), |entry| {
+            Some(trust.in_entry(entry, &project.root))
+        });
         if has_plugin {
             checkup.plugin();
             checkup.add(trust.in_plugin());
@@ -155,6 +158,10 @@ impl Harness for Codex {
         }
         checkup.checks
     }
+}
+
+fn launcher() -> Launcher {
+    Launcher::on_windows(Launcher::PowerShell)
 }
 
 fn user_folder() -> PathBuf {
@@ -232,7 +239,7 @@ impl<'f> Trust<'f> {
     }
 
     fn in_entry(&self, entry: &Entry, root: &Path) -> Finding {
-        let folder = &self.0["projects"][root.to_string_lossy().as_ref()];
+        let folder = at_path(&self.0["projects"], &root.to_string_lossy());
         if !entry.file.is_users && folder["trust_level"] != "trusted" {
             return Finding::problem(
                 "this folder is not trusted, so its hooks are skipped",
@@ -241,7 +248,8 @@ impl<'f> Trust<'f> {
         }
         let (group, handler) = entry.position;
         let path = entry.file.path.display();
-        let state = &self.0["hooks"]["state"][format!("{path}:pre_tool_use:{group}:{handler}")];
+        let key = format!("{path}:pre_tool_use:{group}:{handler}");
+        let state = at_path(&self.0["hooks"]["state"], &key);
         trust_finding(state["trusted_hash"] == hash_of(entry) && state["enabled"] != false)
     }
 
@@ -252,6 +260,15 @@ impl<'f> Trust<'f> {
             .any(|(_, state)| state["trusted_hash"].is_string() && state["enabled"] != false);
         trust_finding(is_trusted)
     }
+}
+
+/// In a table whose keys begin with paths, which on Windows have many spellings.
+fn at_path<'t>(table: &'t Value, key: &str) -> &'t Value {
+    let rules = platform::PATHS;
+    let plain = |key: &str| rules.fold(rules.separated(key.trim_start_matches(r"\\?\")).marked());
+    let mut rows = table.as_object().into_iter().flatten();
+    let row = rows.find(|(other, _)| plain(other) == plain(key));
+    row.map_or(&Value::Null, |(_, value)| value)
 }
 
 /// Of the entry with its defaults filled in.

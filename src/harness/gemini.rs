@@ -3,7 +3,8 @@
 use super::checkup::Checkup;
 use super::settings::{self, Entry, File};
 use super::{
-    Check, Finding, Harness, HookFile, Installation, Level, Merge, Object, Payload, Profile, common,
+    Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object, Payload,
+    Profile, common,
 };
 use crate::model::call::{Abilities, Answer, Call, Event, Tool};
 use crate::platform;
@@ -69,6 +70,7 @@ impl Harness for GeminiCli {
         let hook = HookFile::Merged(Merge {
             path: folder.join("settings.json"),
             template: TEMPLATE,
+            launcher: launcher(),
             allow_rules: None,
         });
         Installation {
@@ -88,7 +90,7 @@ impl Harness for GeminiCli {
         if let Some(finding) = disabled(&files, &checkup.gates) {
             checkup.add(finding);
         }
-        checkup.entries(|_| None);
+        checkup.entries(launcher(), |_| None);
         checkup.coverage(&[&["run_shell_command"], &["write_file"], &["replace"]]);
         checkup.checks
     }
@@ -112,6 +114,10 @@ fn own_event(name: &str) -> Option<Event> {
         }
         _ => return None,
     })
+}
+
+fn launcher() -> Launcher {
+    Launcher::on_windows(Launcher::PowerShell)
 }
 
 fn user_folder() -> PathBuf {

@@ -1,5 +1,6 @@
 //! How a harness is made to run the hook. This is only a description, which `setup/` carries out.
 
+use super::Launcher;
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 
@@ -67,6 +68,7 @@ pub struct Merge {
     pub path: PathBuf,
     /// Settings that hold only our entries. The first event is the one that gates.
     pub template: &'static str,
+    pub launcher: Launcher,
     pub allow_rules: Option<AllowRules>,
 }
 
@@ -88,7 +90,7 @@ impl Merge {
 pub struct AllowRules {
     pub section: &'static str,
     pub key: &'static str,
-    /// What a rule has before and after its command.
-    pub prefix: &'static str,
+    /// What a rule has before its command, for each of the shell tools, and after it.
+    pub prefixes: &'static [&'static str],
     pub suffix: &'static str,
 }

@@ -7,6 +7,7 @@ mod checkup;
 mod common;
 mod decode;
 mod installation;
+mod launcher;
 pub mod settings;
 mod transcript;
 mod wire;
@@ -18,6 +19,7 @@ mod gemini;
 pub use checkup::{Check, Finding, Severity, Trial};
 pub use decode::{Received, decode};
 pub use installation::{AllowRules, HookFile, Installation, Level, Merge, OwnFile};
+pub use launcher::Launcher;
 pub use transcript::Usage;
 pub use wire::{Object, Payload};
 

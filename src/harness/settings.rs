@@ -4,7 +4,8 @@
 //! {"hooks": {EVENT: [{"matcher": TOOLS, "hooks": [HANDLER, …]}, …]}}
 //! ```
 
-use super::installation;
+use super::{installation, launcher};
+use crate::model::path_rules::PathRules;
 use crate::platform;
 use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
@@ -161,7 +162,7 @@ pub fn has_plugin(files: &[File], table: &str) -> bool {
 
 /// The words of a handler that runs `workgate hook` and nothing else.
 pub fn own_words(handler: &Value) -> Option<Vec<String>> {
-    let words = words_of(handler)?;
+    let words = launcher::words_of(handler)?;
     let [program, subcommand, rest @ ..] = &words[..] else {
         return None;
     };
@@ -170,19 +171,8 @@ pub fn own_words(handler: &Value) -> Option<Vec<String>> {
     is_own.then_some(words)
 }
 
-fn words_of(handler: &Value) -> Option<Vec<String>> {
-    let command = handler["command"].as_str()?;
-    let Some(args) = handler["args"].as_array() else {
-        return shell_words::split(command.trim_end_matches(" || exit 1")).ok();
-    };
-    let mut words = vec![command.to_owned()];
-    for arg in args {
-        words.push(arg.as_str()?.to_owned());
-    }
-    Some(words)
-}
-
 pub fn is_own_program(program: &str) -> bool {
-    let program = Path::new(program);
-    program.ends_with("workgate") || std::env::current_exe().is_ok_and(|own| own == program)
+    // Settings can come from any system.
+    let name = PathRules::WINDOWS.program(program.into()).basename();
+    name.view() == "workgate" || std::env::current_exe().is_ok_and(|own| own == Path::new(program))
 }

@@ -17,6 +17,7 @@ pub mod worker;
 pub use files::{Links, move_if_absent, open_to_read, put_in_place, read_text};
 pub use paths::*;
 pub use stat::{FileKind, Stat};
+pub use system::PATHS;
 pub use system::access::*;
 pub use system::files::*;
 pub use system::folders::{scratch_environment, temp};

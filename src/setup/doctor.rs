@@ -53,7 +53,15 @@ pub fn doctor(project: &Project, start: &Path) -> Vec<Section> {
 }
 
 fn try_hook(harness: &dyn Harness, trial: Trial, project: &Project) -> Finding {
-    let Trial { name, words, fix } = trial;
+    let Trial {
+        name,
+        words,
+        objection,
+        fix,
+    } = trial;
+    if let Some(objection) = objection {
+        return Finding::problem(format!("{name} does not work: {objection}"), fix);
+    }
     match trial::refuses_a_write(harness, &words, &project.checkout) {
         Ok(()) => Finding::ok(format!("{name} refuses a sample write")),
         Err(fault) => Finding::problem(format!("{name} does not work: {fault:#}"), fix),

@@ -81,8 +81,7 @@ fn merged(merge: &Merge, program: &str, level: Level) -> Result<Vec<Edit>> {
         spellings.push(platform::own_command());
         spellings.dedup();
     }
-    let program = shell_words::quote(program);
-    merge::add(&mut settings.json, merge, &program, &spellings)
+    merge::add(&mut settings.json, merge, program, &spellings)
         .with_context(|| format!("{} was left as it is", merge.path.display()))?;
     edits.push(settings.into_edit()?);
     Ok(edits)

@@ -17,9 +17,12 @@ fn is_own(handler: &Value) -> bool {
 }
 
 pub fn is_own_rule(rule: &Value, form: AllowRules) -> bool {
-    let command = rule
-        .as_str()
-        .and_then(|rule| rule.strip_prefix(form.prefix)?.strip_suffix(form.suffix));
+    let inside = |prefix| {
+        rule.as_str()?
+            .strip_prefix(prefix)?
+            .strip_suffix(form.suffix)
+    };
+    let command = form.prefixes.iter().find_map(inside);
     let words = shell_words::split(command.unwrap_or_default()).unwrap_or_default();
     let [program, command] = &words[..] else {
         return false;
@@ -39,9 +42,7 @@ pub fn has_own_entries(settings: &Value) -> bool {
 pub fn add(settings: &mut Value, merge: &Merge, program: &str, spellings: &[String]) -> Result<()> {
     for (event, mut groups) in merge.events() {
         let mut group = groups[0].take();
-        let command = &mut group["hooks"][0]["command"];
-        let template = command.as_str().unwrap_or_default();
-        *command = json!(template.replacen("workgate", program, 1));
+        merge.launcher.aim(&mut group["hooks"][0], program);
         place_group(list_at(settings, "hooks", &event)?, group);
     }
     if let Some(form) = merge.allow_rules {
@@ -90,11 +91,13 @@ fn update_shared_group(group: &mut Value, unplaced: &mut Option<Value>) {
 }
 
 fn add_rules(rules: &mut Vec<Value>, form: AllowRules, spellings: &[String]) {
-    let AllowRules { prefix, suffix, .. } = form;
+    let suffix = form.suffix;
     let mut wanted = Vec::new();
-    for program in spellings {
-        let rule = |command| json!(format!("{prefix}{program} {command}{suffix}"));
-        wanted.extend(ALLOWED_COMMANDS.map(rule));
+    for prefix in form.prefixes {
+        for program in spellings {
+            let rule = |command| json!(format!("{prefix}{program} {command}{suffix}"));
+            wanted.extend(ALLOWED_COMMANDS.map(rule));
+        }
     }
     rules.retain(|rule| !is_own_rule(rule, form) || wanted.contains(rule));
     wanted.retain(|rule| !rules.contains(rule));

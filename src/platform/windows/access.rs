@@ -38,6 +38,10 @@ pub fn share_like(_copy: &File, _original: &Path, _shared: &Path) -> io::Result<
     Ok(())
 }
 
-pub fn create_like(path: &Path, _like: Option<&Metadata>, _is_executable: bool) -> io::Result<File> {
+pub fn create_like(
+    path: &Path,
+    _like: Option<&Metadata>,
+    _is_executable: bool,
+) -> io::Result<File> {
     File::create_new(path)
 }

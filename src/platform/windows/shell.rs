@@ -6,6 +6,8 @@ use std::process::Command;
 /// For a line from the person's settings, such as their pager.
 pub fn shell_command(line: &str) -> Command {
     let mut shell = Command::new("cmd");
-    shell.args(["/d", "/s", "/c"]).raw_arg(format!("\"{line}\""));
+    shell
+        .args(["/d", "/s", "/c"])
+        .raw_arg(format!("\"{line}\""));
     shell
 }
