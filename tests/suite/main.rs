@@ -1,5 +1,8 @@
 //! Tests that drive the real binary, each in a scratch home with an empty environment.
 
+// These need bash and git. What must also hold on Windows is in `tests/portable`.
+#![cfg(unix)]
+
 mod afterwards;
 mod attribution;
 mod blame;
