@@ -17,10 +17,13 @@ fn it_follows_lines_through_edits_commits_and_a_rebase() {
     let stage = Stage::sharing_a_file();
     assert_eq!(blamed(&stage, "a.txt"), json!({"2": 1, "4": 1, "7": 2}));
     stage.person(
-        "git switch -qc topic && git commit -qam all && git switch -q - && sed -i 1izero b.txt \
+        "git switch -qc topic && git commit -qam all && git switch -q - && sed -i 1d b.txt \
          && gen a.txt && git commit -qam other && git rebase -q HEAD topic",
     );
-    stage.person("sed -i '1izero\ns/four/mine/' a.txt");
+    stage.write(
+        "a.txt",
+        "zero\n".to_owned() + &stage.read("a.txt").replace("four", "mine"),
+    );
     assert_eq!(blamed(&stage, "a.txt"), json!({"3": 1, "8": 2}));
 }
 

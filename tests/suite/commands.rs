@@ -228,6 +228,7 @@ fn a_predicted_repository_covers_working_files_only_for_a_checkout() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "the cases run GNU's programs")]
 fn real_bash_changes_no_file_that_was_not_predicted() {
     let scratch = project();
     let pristine = snapshot(&scratch);

@@ -214,7 +214,7 @@ fn large_filtered_and_crlf_files_are_committed_as_git_would() {
     );
     stage.call(
         "A",
-        r"seq 999999 > large && echo text > f.up && sed -i 's/^2\r/two\r/' a.txt",
+        r"seq 999999 > large && echo text > f.up && sed -i $'s/^2\r/two\r/' a.txt",
     );
     stage.person("workgate commit");
     assert_eq!(stage.person("git rev-parse HEAD^{tree}"), stage.tree());

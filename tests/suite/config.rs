@@ -97,7 +97,7 @@ fn commands_and_tools_override_what_is_built_in() {
 fn the_project_overrides_the_user_key_by_key() {
     let scratch = Scratch::with_config("\u{FEFF}mode = 'enforce'\r\n");
     scratch.write(
-        "../.config/workgate/config.toml",
+        &format!("../{USER_CONFIG}"),
         "mode = 'warn'\nexempt = ['a']",
     );
     assert_eq!(scratch.ask("touch a b"), no_work("b"));

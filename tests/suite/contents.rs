@@ -1,6 +1,7 @@
 //! What counts as a file's content, what is copied, and for how long.
 
 use crate::stage::Stage;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 const NONE: [&str; 0] = [];
@@ -16,6 +17,7 @@ fn the_executable_bit_and_a_links_target_are_content() {
     assert_eq!(stage.copies_of("made by"), NONE);
 }
 
+#[cfg(not(target_os = "macos"))]
 #[test]
 fn names_that_are_not_utf_8_are_told_apart() {
     let stage = Stage::working("");
@@ -100,7 +102,7 @@ fn a_copy_is_made_once_and_is_no_more_readable_than_its_original() {
     assert_eq!(stage.copies_of("public"), ["644"]);
     assert_eq!(stage.copies_of("private"), ["600"]);
     assert_eq!(stage.copies_of("inside"), ["600"]);
-    let copies = stage.person("find .git/workgate/contents -type f | wc -l");
+    let copies = stage.person("find .git/workgate/contents -type f | grep -c ''");
     assert_eq!(copies, "3\n", "what git has needs no copy");
 }
 
@@ -116,9 +118,11 @@ fn with_keep_at_zero_nothing_is_copied_and_changes_are_still_filed() {
 #[test]
 fn pruning_takes_only_the_contents_of_long_ended_work_and_old_sessions_files() {
     let stage = Stage::working("mkdir .workgate && echo 'idle = \"60d\"' > .workgate/config.toml");
-    let age = |days| {
+    let age = |days: i64| {
         let files = "find .git/workgate -type f";
-        stage.person(&format!("{files} -exec touch -d '{days} days ago' {{}} +"));
+        let then = Timestamp::now() - SignedDuration::from_hours(24 * days);
+        let then = then.strftime("%Y%m%d%H%M");
+        stage.person(&format!("{files} -exec touch -t {then} {{}} +"));
     };
     let kept = || {
         let texts = ["text-ended", "text-parked", "text-open", "text-recent"];

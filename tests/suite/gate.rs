@@ -54,7 +54,7 @@ fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
         "find . -name '*.toml' -delete",
         "echo x > .git/workgate/off.json",
         "rm -r .git/workgate",
-        "mkdir -p ~/.config/workgate && touch ~/.config/workgate/config.toml",
+        &format!("touch ~/'{USER_CONFIG}'"),
         "workgate off --for \"$(date +%d)m\"",
         "rm *.lock",
     ] {

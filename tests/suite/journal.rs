@@ -60,14 +60,10 @@ fn log_and_show_are_aligned_and_plain_off_a_terminal() {
 #[test]
 fn a_terminal_gets_colour_unless_it_is_unwanted_and_a_closed_pipe_is_no_error() {
     let scratch = stored_sample();
-    assert!(
-        scratch
-            .sh("TERM=xterm script -qec 'workgate log' /dev/null")
-            .contains("\x1b[")
-    );
+    assert!(scratch.on_terminal("workgate log").contains("\x1b["));
     assert!(
         !scratch
-            .sh("TERM=xterm NO_COLOR=1 script -qec 'workgate log' /dev/null")
+            .on_terminal("NO_COLOR=1 workgate log")
             .contains('\x1b')
     );
     assert_eq!(

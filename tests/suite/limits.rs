@@ -9,7 +9,8 @@ const ATTEMPTS: usize = 10;
 
 fn capped(scratch: &Scratch, payload: &str) -> Option<String> {
     let mut hook = scratch.command("sh");
-    hook.args(["-c", "ulimit -v 2000000; exec workgate hook"]);
+    // macOS has no such limit.
+    hook.args(["-c", "ulimit -v 2000000 2>/dev/null; exec workgate hook"]);
     let ran = finish(hook, payload.as_bytes());
     assert_eq!((ran.code, ran.err.as_str()), (0, ""));
     refusal(&serde_json::from_str::<Value>(&ran.out).unwrap())

@@ -258,11 +258,11 @@ fn on_a_terminal_it_says_how_to_use_it_and_why_it_decided() {
     let scratch = Scratch::new();
     assert!(
         scratch
-            .sh("script -qec 'workgate hook' /dev/null")
+            .on_terminal("workgate hook")
             .contains("Usage: workgate hook < payload.json")
     );
     scratch.write("../payload.json", scratch.bash("touch x").to_string());
-    let said = scratch.sh("script -qec 'workgate hook < ../payload.json > /dev/null' /dev/null");
+    let said = scratch.on_terminal("workgate hook < ../payload.json > /dev/null");
     assert_eq!(
         said.trim(),
         format!(

@@ -126,7 +126,10 @@ fn an_empty_folder_stays_empty_and_its_work_follows_it_into_git() {
     stage.save("A", "a.txt", "mine\n");
     stage.assert_files(json!({"w": ["a.txt"]}));
     assert!(stage.state().join("work/1.jsonl").exists());
-    assert_eq!(stage.person("find ~/.local -type f"), "");
+    assert_eq!(
+        stage.person("find ~ -path '*/workgate/projects/*' -type f"),
+        ""
+    );
 }
 
 #[test]

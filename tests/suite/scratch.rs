@@ -9,6 +9,12 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 pub const WORKGATE: &str = env!("CARGO_BIN_EXE_workgate");
 
+/// From the home folder.
+pub const USER_CONFIG: &str = match cfg!(target_os = "macos") {
+    true => "Library/Application Support/workgate/config.toml",
+    false => ".config/workgate/config.toml",
+};
+
 pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("fixtures")
@@ -144,6 +150,19 @@ impl Scratch {
         let ran = self.shell(line);
         assert_eq!(ran.code, 0, "{line}: {ran:?}");
         ran.out
+    }
+
+    /// What a person sees of a line on a terminal.
+    #[track_caller]
+    pub fn on_terminal(&self, line: &str) -> String {
+        let line = shell_words::quote(line);
+        let script = match cfg!(target_os = "linux") {
+            true => format!("script -qec {line} /dev/null"),
+            false => format!("script -q /dev/null sh -c {line}"),
+        };
+        self.sh(&format!(
+            "unset CLAUDE_CODE_SESSION_ID; TERM=xterm {script}"
+        ))
     }
 
     #[track_caller]

@@ -12,6 +12,11 @@ use std::time::{Duration, Instant};
 
 const GIT_CONFIG: &str = "[safe]\ndirectory = *\n[gc]\nauto = 0\n[maintenance]\nauto = false\n\
     [protocol \"file\"]\nallow = always\n";
+/// GNU's `sed -i` and BSD's agree only when they make backups.
+const SED: &str = r#"export POSIXLY_CORRECT=1
+[ "$1" = -i ] || exec /usr/bin/sed "$@"
+shift && /usr/bin/sed -i.backup "$@" || exit
+for word; do if [ -f "$word.backup" ]; then rm "$word.backup"; fi; done"#;
 /// The group that every `user` is in.
 pub const TEAM: u32 = 4321;
 
@@ -43,6 +48,7 @@ impl Stage {
         stage.program("gen", r#"for file; do echo "made by $$" >> "$file"; done"#);
         stage.program("check", r#"exit "${1:-0}""#);
         stage.program("opaque", r#"eval "$1""#);
+        stage.program("sed", SED);
         stage.repository(".", "");
         stage
     }
@@ -219,7 +225,8 @@ impl Stage {
                rm was-link was-file; echo file > was-link; ln -s nowhere was-file; : > new-empty
                rm -r was-folder to-folder; echo x > was-folder; mkdir to-folder; echo y > to-folder/f
                sed -i '1d;9s/$/x/;30d' src/c.txt
-               for name in 'a b' 'é "q"' -dash 'st*r' "$(printf 'new\nline\377')"; do printf -- "-- $name" > "./$name"; done"#,
+               for name in 'a b' 'é "q"' -dash 'st*r' "$(printf 'new\nline')"; do printf -- "-- $name" > "./$name"; done
+               [ "$(uname)" = Darwin ] || echo 'a Mac takes only UTF-8 names' > "$(printf 'x\377')""#,
         );
         stage.call("A", "upheaval");
         stage
@@ -228,12 +235,6 @@ impl Stage {
     /// The hash of the working tree, as git would commit it.
     pub fn tree(&self) -> String {
         self.person("export GIT_INDEX_FILE=$(mktemp -u); git add -A && git write-tree")
-    }
-
-    /// What a person sees of a line on a terminal.
-    pub fn on_terminal(&self, line: &str) -> String {
-        let line = shell_words::quote(line);
-        self.person(&format!("TERM=xterm script -qec {line} /dev/null"))
     }
 
     #[track_caller]
@@ -270,8 +271,13 @@ impl Stage {
 
     /// The permissions of the stored copies that hold this text.
     pub fn copies_of(&self, text: &str) -> Vec<String> {
-        let line = format!("grep -rlF '{text}' .git/workgate | xargs -r stat -c %a");
-        self.person(&line).lines().map(String::from).collect()
+        let copies = self.shell_in(None, &format!("grep -rlF '{text}' .git/workgate"));
+        copies.out.lines().map(|it| self.permissions(it)).collect()
+    }
+
+    pub fn permissions(&self, path: &str) -> String {
+        let found = self.project.join(path).metadata().unwrap();
+        format!("{:o}", found.permissions().mode() & 0o777)
     }
 
     /// Waits until a file that was just written is clearly older than the next call.

@@ -136,14 +136,14 @@ fn files_keep_their_line_endings_and_permissions() {
         ("echo '* text=auto' > .gitattributes", "\n"),
     ] {
         let stage = Stage::working(&format!(
-            r"{setup}; sed -i 's/$/\r/' a.txt; chmod 640 a.txt"
+            r"{setup}; sed -i $'s/$/\r/' a.txt; chmod 640 a.txt"
         ));
         stage.call("A", "sed -i s/^12/twelve/ a.txt src/c.txt && rm b.txt");
         stage.person("workgate undo 1");
         assert_eq!(stage.read("a.txt"), numbers(&[]).replace('\n', "\r\n"));
         assert_eq!(stage.read("b.txt"), numbers(&[]).replace('\n', restored));
         assert_eq!(stage.read("src/c.txt"), numbers(&[]));
-        assert_eq!(stage.person("stat -c %a a.txt"), "640\n");
+        assert_eq!(stage.permissions("a.txt"), "640");
     }
 }
 
