@@ -2,7 +2,8 @@
 
 use super::ast::{Operation, Part, Word};
 use super::fields::{self, BREAK, EMPTY};
-use super::walk::{BYTES_PER_ITEM, Walker};
+use super::walk::Walker;
+use crate::classify::runner::BYTES_PER_ITEM;
 use crate::model::text::{Hole, Text, TextRef};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,7 +1,7 @@
 //! What a shell remembers from one command to the next.
 
 use super::ast::Node;
-use crate::classify::Context;
+use crate::classify::{Context, runner};
 use crate::model::text::Text;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -104,7 +104,7 @@ impl State {
         if other.exited {
             return;
         }
-        self.merge_folder(other.folder, checkout);
+        runner::merge_folder(&mut self.folder, other.folder, checkout);
         for (name, theirs) in other.variables.iter() {
             match self.variables.get(name) {
                 Some(ours) if ours == theirs => {}
@@ -114,15 +114,6 @@ impl State {
         }
         if !Rc::ptr_eq(&self.functions, &other.functions) {
             Rc::make_mut(&mut self.functions).extend(Rc::unwrap_or_clone(other.functions));
-        }
-    }
-
-    /// Of two folders, one in the checkout wins, as that is where a write would matter.
-    fn merge_folder(&mut self, other: Text, checkout: &str) {
-        if self.folder.is_within(checkout) == other.is_within(checkout) {
-            self.folder = self.folder.either_folder(&other);
-        } else if other.is_within(checkout) {
-            self.folder = other;
         }
     }
 }

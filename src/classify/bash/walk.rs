@@ -7,15 +7,13 @@
 use super::ast::{Assignment, Link, Node, Value, Word};
 use super::parse::{is_tame, parse};
 use super::state::State;
-use crate::classify::runner::{Recorder, Shell, Stdin};
+use crate::classify::runner::{BYTES_PER_ITEM, Recorder, Shell, Stdin};
 use crate::classify::{Context, Effects, Limit};
 use crate::model::limits;
 use crate::model::text::{Text, TextRef};
 use std::mem;
 use std::rc::Rc;
 
-/// What a node or a field costs of the budget, however little text it has.
-pub const BYTES_PER_ITEM: usize = 64;
 /// Spent within a moment, and on little stack.
 const SMALL_BUDGET: usize = 16 << 10;
 
@@ -268,13 +266,5 @@ impl<'a> Walker<'a> {
         let printed = self.conditionally(|walker| walker.walk(body, stdin));
         let end = mem::replace(&mut self.state, outer);
         (end, printed)
-    }
-
-    /// Runs a `step` that the real shell may skip.
-    pub fn conditionally(&mut self, step: impl FnOnce(&mut Self) -> Text) -> Text {
-        let was_in_branch = mem::replace(&mut self.recorder.in_branch, true);
-        let printed = step(self);
-        self.recorder.in_branch = was_in_branch;
-        printed
     }
 }

@@ -11,7 +11,8 @@ use super::{Context, Kind, Override, inline, programs};
 use crate::model::effects::Take;
 use crate::model::path_rules::PathRules;
 use crate::model::text::{Text, TextRef};
-pub use recorder::Recorder;
+pub use recorder::{BYTES_PER_ITEM, Recorder, excerpt};
+use std::mem;
 
 /// What a command is fed, if anything is piped or redirected to it.
 pub type Stdin<'a> = Option<TextRef<'a>>;
@@ -37,6 +38,14 @@ pub trait Shell: Sized {
     fn builtin(&mut self, name: &str, args: &[TextRef], stdin: Stdin) -> Option<Text>;
     /// Runs the code of an `Action::Script`.
     fn run_script(&mut self, script: TextRef, args: Vec<Text>, stdin: Stdin) -> Text;
+
+    /// Runs a `step` that the real shell may skip.
+    fn conditionally<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        let was_in_branch = mem::replace(&mut self.recorder().in_branch, true);
+        let result = step(self);
+        self.recorder().in_branch = was_in_branch;
+        result
+    }
 }
 
 /// Runs a builtin, workgate itself, or a program from the tables.
@@ -94,6 +103,15 @@ pub fn nested<S: Shell>(shell: &mut S, step: impl FnOnce(&mut S) -> Text) -> Tex
         return Text::default();
     }
     printed
+}
+
+/// Of two branches' folders, one in the checkout wins, as that is where a write would matter.
+pub fn merge_folder(folder: &mut Text, other: Text, checkout: &str) {
+    if folder.is_within(checkout) == other.is_within(checkout) {
+        *folder = folder.either_folder(&other);
+    } else if other.is_within(checkout) {
+        *folder = other;
+    }
 }
 
 /// The config's `[commands]`: the longest match decides.

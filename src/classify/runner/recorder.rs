@@ -6,6 +6,22 @@ use crate::model::limits;
 use crate::model::text::{Text, TextRef};
 use std::collections::HashSet;
 
+/// What a node or a field costs of the budget, however little text it has.
+pub const BYTES_PER_ITEM: usize = 64;
+const EXCERPT_BYTES: usize = 200;
+
+/// The start of a command's text, for showing to a person.
+pub fn excerpt(command: &str) -> String {
+    let text = command.trim();
+    let start = &text[..text.floor_char_boundary(EXCERPT_BYTES)];
+    let first_line = start.lines().next().unwrap_or_default();
+    let mut shown = TextRef::from(first_line).to_string();
+    if first_line.len() < text.len() {
+        shown.push('…');
+    }
+    shown
+}
+
 /// The part of the call that is running, to which effects are put down.
 #[derive(Clone, Default)]
 pub struct Origin {

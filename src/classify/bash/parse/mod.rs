@@ -6,7 +6,7 @@ mod respell;
 mod words;
 
 use super::ast::Node;
-use crate::classify::Limit;
+use crate::classify::{Limit, runner};
 use crate::model::limits;
 use crate::model::text::TextRef;
 use shuck_ast::Span;
@@ -22,7 +22,6 @@ const TAME_BYTES: usize = 2048;
 const TAME_OPENERS: usize = 12;
 /// How many ends of commands before a syntax error are tried as the end of the script.
 const MOST_RETRIES: usize = 16;
-const EXCERPT_BYTES: usize = 200;
 
 pub fn parse(source: TextRef) -> Node {
     parse_nested(source.marked(), 0)
@@ -144,15 +143,7 @@ impl Lowering<'_> {
             .unwrap_or_default()
     }
 
-    /// The start of a command's text, for showing to a person.
     fn excerpt(&self, span: Span) -> String {
-        let text = self.text(span).trim_end_matches(['&', '|', ';']).trim();
-        let start = &text[..text.floor_char_boundary(EXCERPT_BYTES)];
-        let first_line = start.lines().next().unwrap_or_default();
-        let mut shown = TextRef::from(first_line).to_string();
-        if first_line.len() < text.len() {
-            shown.push('…');
-        }
-        shown
+        runner::excerpt(self.text(span).trim_end_matches(['&', '|', ';']))
     }
 }
