@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use workgate::classify::action::Surroundings;
 use workgate::classify::options::Options;
 use workgate::classify::{Context, classify, patch, programs};
-use workgate::model::call::Tool;
+use workgate::model::call::{Dialect, Tool};
 use workgate::model::effects::Step;
 use workgate::model::text::TextRef;
 
@@ -31,6 +31,7 @@ fn words(script: &str) {
     };
     for step in classify(
         Tool::Shell {
+            dialect: Dialect::Bash,
             script: script.into(),
             background: false,
         },

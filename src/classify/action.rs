@@ -4,6 +4,7 @@
 //! "evaluate this", so that they call neither each other nor a shell.
 
 use super::{Kind, Limit};
+use crate::model::call::Dialect;
 use crate::model::effects::{Changes, Fate};
 use crate::model::text::{Hole, Text, TextRef};
 
@@ -31,6 +32,7 @@ pub enum Action {
     Run(Vec<Text>),
     /// Shell code, with `$0`, `$1` and so on.
     Script {
+        dialect: Dialect,
         text: Text,
         args: Vec<Text>,
     },
@@ -97,6 +99,7 @@ pub fn within(folder: impl Into<Text>, actions: Vec<Action>) -> Action {
 
 pub fn script(text: impl Into<Text>) -> Action {
     Action::Script {
+        dialect: Dialect::Bash,
         text: text.into(),
         args: Vec::new(),
     }

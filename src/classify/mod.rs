@@ -1,8 +1,8 @@
 //! What a tool call does, judged from its text alone. Nothing here touches the disk.
 //!
 //! ```text
-//! bash/ -> words -> runner/ -> Effects
-//!                     | asks programs/ and inline/, which answer with actions
+//! bash/ or powershell/ -> words -> runner/ -> Effects
+//!                                    | asks programs/ and inline/, which answer with actions
 //! ```
 
 pub mod action;
@@ -11,6 +11,7 @@ mod inline;
 mod mcp;
 pub mod options;
 pub mod patch;
+mod powershell;
 pub mod programs;
 mod runner;
 mod steps;
@@ -18,11 +19,12 @@ mod steps;
 mod tests;
 pub mod workgate;
 
-use crate::model::call::Tool;
+use crate::model::call::{Dialect, Tool};
 use crate::model::effects::{Effects, Kind, Opaque, OwnCommand, Step, Write};
-use crate::model::limits::Limit;
+use crate::model::limits::{self, Limit};
 use crate::model::path_rules::PathRules;
 use crate::model::text::{Text, TextRef};
+use crate::platform::worker::{self, Stopped};
 use std::collections::BTreeMap;
 
 /// What is known of the call's surroundings.
@@ -56,7 +58,6 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
     let mut effects = Effects::default();
     match tool {
         Tool::Harmless => {}
-        Tool::Opaque { name } => effects.add_opaque_tool(&name, &context),
         Tool::TooLarge => return Effects::past(Limit::PayloadSize),
         Tool::File { name, path } => {
             effects.add_tool_write(&name, Kind::File, context.reach(&path))
@@ -67,10 +68,27 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
                 effects.add_tool_write("apply_patch", kind, context.reach(path).folded());
             }
         }
-        Tool::Shell { script, background } => {
-            effects = bash::classify(Text::from(script), context);
+        Tool::Shell {
+            script,
+            dialect,
+            background,
+        } => {
+            effects = match dialect {
+                _ if script.len() > limits::COMMAND_BYTES => Effects::past(Limit::CommandSize),
+                Dialect::Bash => bash::classify(Text::from(script), context),
+                Dialect::PowerShell => powershell::classify(Text::from(script), context),
+            };
             effects.background |= background;
         }
     }
     effects.bounded()
+}
+
+/// Judges a script on a thread that is left behind if it runs out of time or stack.
+fn guarded(judge: impl FnOnce() -> Effects + Send + 'static) -> Effects {
+    match worker::run(limits::TIME, judge) {
+        Ok(effects) => effects,
+        Err(Stopped::OutOfTime) => Effects::past(Limit::Time),
+        Err(Stopped::OutOfStack) => Effects::past(Limit::Depth),
+    }
 }

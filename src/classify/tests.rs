@@ -1,7 +1,7 @@
 //! What the effects say besides their writes, which the cases in `fixtures/commands` cover.
 
 use super::{Context, Effects, Step, classify};
-use crate::model::call::Tool;
+use crate::model::call::{Dialect, Tool};
 use crate::model::limits;
 use crate::model::path_rules::PathRules;
 
@@ -17,6 +17,7 @@ fn context() -> Context {
 
 fn shell_tool(script: &str) -> Tool {
     Tool::Shell {
+        dialect: Dialect::Bash,
         script: script.into(),
         background: false,
     }
@@ -66,8 +67,9 @@ fn an_opaque_program_has_the_folder_that_it_runs_in() {
 
 #[test]
 fn an_opaque_tool_runs_in_the_folder_of_the_call() {
-    let tool = Tool::Opaque {
+    let tool = Tool::Mcp {
         name: "Other".into(),
+        input: serde_json::json!({}),
     };
     assert_eq!(opaque_steps(classify(tool, context())), ["Other in /h/p"]);
 }

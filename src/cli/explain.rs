@@ -4,7 +4,7 @@ use super::args::Format;
 use super::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, table};
 use super::place::Place;
 use crate::hook::{self, Context};
-use crate::model::call::{Call, Event, MANUAL_SESSION, Tool};
+use crate::model::call::{Call, Dialect, Event, MANUAL_SESSION, Tool};
 use crate::model::target::Target;
 use crate::platform;
 use crate::policy::plan::{Act, Plan};
@@ -47,8 +47,15 @@ impl From<&Target> for Write {
 pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result<String> {
     let (call, tool) = match command {
         Some(script) => {
-            let background = false;
-            (imagined_call(place)?, Tool::Shell { script, background })
+            let (dialect, background) = (Dialect::Bash, false);
+            (
+                imagined_call(place)?,
+                Tool::Shell {
+                    script,
+                    dialect,
+                    background,
+                },
+            )
         }
         None => {
             let received = super::hook::read_payload(None, place)?;

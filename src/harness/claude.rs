@@ -6,7 +6,7 @@ use super::{
     AllowRules, Check, Harness, HookFile, Installation, Launcher, Level, Merge, Object, Payload,
     Profile, Usage,
 };
-use crate::model::call::{Abilities, Call, Event, Tool};
+use crate::model::call::{Abilities, Call, Dialect, Event, Tool};
 use crate::platform;
 use crate::repo::project::Project;
 use anyhow::{Result, ensure};
@@ -40,12 +40,13 @@ impl Harness for ClaudeCode {
     }
 
     fn tool(&self, name: &str, input: &Object) -> Option<Tool> {
+        let background = input.is_true("run_in_background");
         match name {
             "Write" | "Edit" | "MultiEdit" => input.file_tool(name, "file_path"),
             "NotebookEdit" => input.file_tool(name, "notebook_path"),
-            "Bash" => input.shell_tool("command", input.is_true("run_in_background")),
-            "Monitor" => input.shell_tool("command", true),
-            "PowerShell" => Some(Tool::Opaque { name: name.into() }),
+            "Bash" => input.shell_tool("command", Dialect::Bash, background),
+            "Monitor" => input.shell_tool("command", Dialect::Bash, true),
+            "PowerShell" => input.shell_tool("command", Dialect::PowerShell, background),
             _ => None,
         }
     }

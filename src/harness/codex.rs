@@ -7,7 +7,7 @@ use super::{
     Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object, OwnFile,
     Payload, Profile, Usage, transcript,
 };
-use crate::model::call::{Abilities, Call, Tool};
+use crate::model::call::{Abilities, Call, Dialect, Tool};
 use crate::model::digest;
 use crate::platform;
 use crate::repo::project::Project;
@@ -56,8 +56,8 @@ impl Harness for Codex {
                 let patch = input.text("command").or_else(|| input.text("input"));
                 patch.map(Tool::Patch)
             }
-            "exec_command" => input.shell_tool("cmd", false),
-            "Bash" | "shell" | "shell_command" => input.shell_tool("command", false),
+            "exec_command" => input.shell_tool("cmd", Dialect::Bash, false),
+            "Bash" | "shell" | "shell_command" => input.shell_tool("command", Dialect::Bash, false),
             _ => None,
         }
     }

@@ -6,7 +6,7 @@ use super::{
     Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object, Payload,
     Profile, common,
 };
-use crate::model::call::{Abilities, Answer, Call, Event, Tool};
+use crate::model::call::{Abilities, Answer, Call, Dialect, Event, Tool};
 use crate::platform;
 use crate::repo::project::Project;
 use anyhow::Context;
@@ -48,7 +48,9 @@ impl Harness for GeminiCli {
     fn tool(&self, name: &str, input: &Object) -> Option<Tool> {
         match name {
             "write_file" | "replace" => input.file_tool(name, "file_path"),
-            "run_shell_command" => input.shell_tool("command", input.is_true("is_background")),
+            "run_shell_command" => {
+                input.shell_tool("command", Dialect::Bash, input.is_true("is_background"))
+            }
             _ => None,
         }
     }

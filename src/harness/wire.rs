@@ -3,7 +3,7 @@
 //! Values stay as slices of the input. File contents are thus only skipped over, and a field of an
 //! unexpected type costs that field and not the gate.
 
-use crate::model::call::Tool;
+use crate::model::call::{Dialect, Tool};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
@@ -70,12 +70,16 @@ impl<'a> Object<'a> {
     }
 
     /// A call that runs `field`, which is a line of shell or a list of words.
-    pub fn shell_tool(&self, field: &str, background: bool) -> Option<Tool> {
-        let script = match self.text(field) {
-            Some(line) => line,
-            None => quoted(&self.get::<Vec<String>>(field)?),
+    pub fn shell_tool(&self, field: &str, dialect: Dialect, background: bool) -> Option<Tool> {
+        let (script, dialect) = match self.text(field) {
+            Some(line) => (line, dialect),
+            None => (quoted(&self.get::<Vec<String>>(field)?), Dialect::Bash),
         };
-        Some(Tool::Shell { script, background })
+        Some(Tool::Shell {
+            script,
+            dialect,
+            background,
+        })
     }
 }
 

@@ -103,9 +103,6 @@ pub enum Event {
 #[derive(Debug, PartialEq)]
 pub enum Tool {
     Harmless,
-    Opaque {
-        name: String,
-    },
     File {
         name: String,
         path: String,
@@ -113,6 +110,7 @@ pub enum Tool {
     Patch(String),
     Shell {
         script: String,
+        dialect: Dialect,
         background: bool,
     },
     Mcp {
@@ -120,6 +118,15 @@ pub enum Tool {
         input: serde_json::Value,
     },
     TooLarge,
+}
+
+/// The language of a shell.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Dialect {
+    /// Also stands for sh and zsh.
+    #[default]
+    Bash,
+    PowerShell,
 }
 
 #[derive(Debug, Default)]

@@ -1,5 +1,6 @@
-//! The shell cases under `fixtures/commands`, against the gate and against real bash.
+//! The shell cases under `fixtures/commands`, against the gate and against real bash and pwsh.
 
+use crate::pwsh::Pwsh;
 use crate::scratch::{Scratch, finish, fixture};
 use globset::Glob;
 use serde_json::Value;
@@ -8,7 +9,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use workgate::classify::{Context, classify};
-use workgate::model::call::Tool;
+use workgate::model::call::{Dialect, Tool};
 use workgate::model::effects::{Kind, Step};
 
 const PROJECT: &str = r#"
@@ -66,10 +67,15 @@ fn project() -> Scratch {
 
 /// The effect, or for a write, its targets.
 pub fn judged(scratch: &Scratch, command: &str) -> Vec<String> {
-    let ran = scratch.run(
-        &["explain", "--json"],
-        scratch.bash(command).to_string().as_bytes(),
-    );
+    judged_in(Dialect::Bash, scratch, command)
+}
+
+fn judged_in(dialect: Dialect, scratch: &Scratch, command: &str) -> Vec<String> {
+    let payload = match dialect {
+        Dialect::Bash => scratch.bash(command),
+        Dialect::PowerShell => scratch.powershell(command),
+    };
+    let ran = scratch.run(&["explain", "--json"], payload.to_string().as_bytes());
     let explained: Value =
         serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{command}: {ran:?}"));
     let mut paths: Vec<String> = explained["writes"]
@@ -94,10 +100,22 @@ fn contained(scratch: &Scratch, command: &str) -> String {
 
 #[test]
 fn each_case_has_the_targets_that_it_states() {
+    check_targets(Dialect::Bash, ["run", "judge-only"]);
+}
+
+#[test]
+fn each_powershell_case_has_the_targets_that_it_states() {
+    check_targets(
+        Dialect::PowerShell,
+        ["powershell/run", "powershell/judge-only"],
+    );
+}
+
+fn check_targets(dialect: Dialect, folders: [&str; 2]) {
     let scratch = project();
     let mut wrong = Vec::new();
-    for Case { expected, command } in cases("run").into_iter().chain(cases("judge-only")) {
-        let found = judged(&scratch, &contained(&scratch, &command));
+    for Case { expected, command } in folders.into_iter().flat_map(cases) {
+        let found = judged_in(dialect, &scratch, &contained(&scratch, &command));
         if found != shell_words::split(&expected).unwrap() {
             wrong.push(format!(
                 "{command:?}: expected {expected}, found {}",
@@ -152,10 +170,10 @@ struct Prediction {
 }
 
 impl Prediction {
-    fn of(scratch: &Scratch, command: &str) -> Self {
+    fn of(dialect: Dialect, scratch: &Scratch, command: &str) -> Self {
         Self {
-            targets: judged(scratch, command),
-            changes_checkout: changes_checkout(scratch, command),
+            targets: judged_in(dialect, scratch, command),
+            changes_checkout: changes_checkout(dialect, scratch, command),
         }
     }
 
@@ -170,7 +188,7 @@ impl Prediction {
 }
 
 /// `explain` shows `.git` for both kinds of git write, so this asks the classifier.
-fn changes_checkout(scratch: &Scratch, command: &str) -> bool {
+fn changes_checkout(dialect: Dialect, scratch: &Scratch, command: &str) -> bool {
     let project = scratch.project.display().to_string();
     let context = Context {
         folder: project.clone(),
@@ -180,6 +198,7 @@ fn changes_checkout(scratch: &Scratch, command: &str) -> bool {
         ..Context::default()
     };
     let tool = Tool::Shell {
+        dialect,
         script: command.into(),
         background: false,
     };
@@ -219,7 +238,7 @@ fn restore(scratch: &Scratch) {
 fn a_predicted_repository_covers_working_files_only_for_a_checkout() {
     let scratch = project();
     let covered = |command| {
-        let prediction = Prediction::of(&scratch, command);
+        let prediction = Prediction::of(Dialect::Bash, &scratch, command);
         [REPOSITORY, "a.txt"].map(|changed| prediction.covers(changed))
     };
     assert_eq!(covered("git add a.txt"), [true, false]);
@@ -231,16 +250,35 @@ fn a_predicted_repository_covers_working_files_only_for_a_checkout() {
 #[cfg_attr(not(target_os = "linux"), ignore = "the cases run GNU's programs")]
 fn real_bash_changes_no_file_that_was_not_predicted() {
     let scratch = project();
-    let pristine = snapshot(&scratch);
+    check_predictions(Dialect::Bash, &scratch, "run", |command| {
+        run_in_bash(&scratch, command)
+    });
+}
+
+#[test]
+fn real_pwsh_changes_no_file_that_was_not_predicted() {
+    let scratch = project();
+    if let Some(mut pwsh) = Pwsh::start(&scratch) {
+        check_predictions(Dialect::PowerShell, &scratch, "powershell/run", |command| {
+            pwsh.run(command);
+        });
+    }
+}
+
+fn check_predictions(dialect: Dialect, scratch: &Scratch, folder: &str, mut run: impl FnMut(&str)) {
+    let pristine = snapshot(scratch);
     scratch.sh("cp -a ~ ../../pristine");
     let mut unpredicted = Vec::new();
     let mut wrote = 0;
-    for case in cases("run").iter().filter(|case| case.expected != "opaque") {
-        let command = contained(&scratch, &case.command);
-        let prediction = Prediction::of(&scratch, &command);
-        run_in_bash(&scratch, &command);
+    for case in cases(folder)
+        .iter()
+        .filter(|case| case.expected != "opaque")
+    {
+        let command = contained(scratch, &case.command);
+        let prediction = Prediction::of(dialect, scratch, &command);
+        run(&command);
 
-        let after = snapshot(&scratch);
+        let after = snapshot(scratch);
         let mut changed: BTreeSet<&String> = pristine.keys().chain(after.keys()).collect();
         changed.retain(|path| pristine.get(*path) != after.get(*path));
         if !changed.is_empty() {
@@ -250,7 +288,7 @@ fn real_bash_changes_no_file_that_was_not_predicted() {
             let targets = &prediction.targets;
             unpredicted.push(format!("{command:?} changed {path}, not {targets:?}"));
         }
-        restore(&scratch);
+        restore(scratch);
     }
     assert!(unpredicted.is_empty(), "{}", unpredicted.join("\n"));
     assert!(

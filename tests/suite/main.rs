@@ -26,6 +26,7 @@ mod narrowing;
 mod overlap;
 mod payloads;
 mod properties;
+mod pwsh;
 mod repositories;
 mod scratch;
 mod setup;

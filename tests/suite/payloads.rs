@@ -21,6 +21,7 @@ fn captured_writes_are_refused_with_their_targets() {
         ("claude/PreToolUse.Edit", "a.txt"),
         ("claude/PreToolUse.Monitor", "mon.txt"),
         ("claude/PreToolUse.NotebookEdit", "n.ipynb"),
+        ("claude/PreToolUse.PowerShell", "f"),
         ("claude/PreToolUse.Write", "new.txt"),
         ("claude/PreToolUse.mcp__demo__write_file", "m.txt"),
         ("codex/PreToolUse.apply_patch", "web/x.py"),
@@ -56,7 +57,7 @@ fn captured_writes_are_refused_with_their_targets() {
 fn every_other_captured_payload_passes_in_silence() {
     let scratch = Scratch::new();
     let claude = "PreToolUse.Agent PreToolUse.Bash.after-cd PreToolUse.Bash.main-with-agent-flag PreToolUse.Read \
-        PreToolUse.Bash.subagent.worktree PreToolUse.PowerShell PreToolUse.Write.auto-memory PreToolUse.Write.plan-file \
+        PreToolUse.Bash.subagent.worktree PreToolUse.Write.auto-memory PreToolUse.Write.plan-file \
         PreToolUse.Write.subagent PreToolUse.mcp__demo__read_file PostToolUse.Write PostToolUseFailure.Bash Stop \
         UserPromptSubmit.task-notification SessionEnd.other";
     let codex = "PreToolUse.child-v2.Bash PreToolUse.ephemeral PreToolUse.exec_command-escalated PreToolUse.update_plan Stop";

@@ -192,6 +192,10 @@ impl Scratch {
         self.tool("Bash", json!({"command": command}))
     }
 
+    pub fn powershell(&self, command: &str) -> Value {
+        self.tool("PowerShell", json!({"command": command}))
+    }
+
     #[track_caller]
     pub fn hook(&self, payload: &Value) -> Value {
         let ran = self.run(&["hook"], payload.to_string().as_bytes());

@@ -2,8 +2,9 @@
 
 use super::ast::Node;
 use super::walk::Walker;
-use crate::classify::Context;
 use crate::classify::runner::{self, Recorder, Shell, Stdin};
+use crate::classify::{Context, Limit, powershell};
+use crate::model::call::Dialect;
 use crate::model::text::{Hole, Text, TextRef};
 use std::rc::Rc;
 
@@ -80,6 +81,10 @@ impl Shell for Walker<'_> {
         self.state.set(name, value);
     }
 
+    fn environment(&self) -> Vec<(String, Text)> {
+        self.state.environment()
+    }
+
     fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Text) -> Text {
         let outer = self.state.clone();
         let printed = runner::nested(self, step);
@@ -89,6 +94,27 @@ impl Shell for Walker<'_> {
 
     fn builtin(&mut self, name: &str, args: &[TextRef], stdin: Stdin) -> Option<Text> {
         self.run_builtin(name, args, stdin)
+    }
+
+    fn start_script(
+        &mut self,
+        dialect: Dialect,
+        script: TextRef,
+        args: Vec<Text>,
+        stdin: Stdin,
+    ) -> Text {
+        match dialect {
+            Dialect::Bash => self.run_script(script, args, stdin),
+            // Its parser has no quick test of what is tame.
+            Dialect::PowerShell if self.only_tame => {
+                self.recorder.exceed(Limit::Time);
+                Text::default()
+            }
+            Dialect::PowerShell => {
+                let child = powershell::shell(self.context);
+                runner::run_in_child(self, child, script, args, stdin)
+            }
+        }
     }
 
     fn run_script(&mut self, script: TextRef, args: Vec<Text>, stdin: Stdin) -> Text {

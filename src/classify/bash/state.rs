@@ -82,6 +82,14 @@ impl State {
         };
     }
 
+    /// Which variables are exported is not kept, so this has them all.
+    pub fn environment(&self) -> Vec<(String, Text)> {
+        let names = self.variables.keys();
+        names
+            .map(|name| (name.clone(), self.get_or_unknown(name)))
+            .collect()
+    }
+
     pub fn move_to(&mut self, folder: Text) {
         let previous = std::mem::replace(&mut self.folder, folder.folded());
         self.set("OLDPWD", previous);

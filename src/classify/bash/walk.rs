@@ -23,7 +23,7 @@ pub struct Walker<'a> {
     pub recorder: Recorder,
     pub functions_running: Vec<Rc<Node>>,
     /// Gives up before parsing anything that could be slow or deep.
-    only_tame: bool,
+    pub only_tame: bool,
 }
 
 pub fn effects_of(script: TextRef, context: &Context) -> Effects {
@@ -44,7 +44,7 @@ pub fn effects_if_small(script: TextRef, context: &Context) -> Option<Effects> {
 }
 
 impl<'a> Walker<'a> {
-    fn new(context: &'a Context, budget: usize) -> Self {
+    pub fn new(context: &'a Context, budget: usize) -> Self {
         Self {
             context,
             state: State::new(context),

@@ -7,6 +7,7 @@ use super::wrappers::run_words;
 use super::{Action, HERE, Invocation, Options, lists, owned, prepend, write_below, write_each};
 use crate::classify::Kind;
 use crate::classify::action::{Code, Language};
+use crate::model::call::Dialect;
 use crate::model::text::{Text, TextRef};
 
 #[rustfmt::skip]
@@ -47,6 +48,7 @@ fn shell(call: &Invocation) -> Vec<Action> {
         _ => return vec![Action::Opaque],
     };
     vec![Action::Script {
+        dialect: Dialect::Bash,
         text: text.into(),
         args: owned(&args),
     }]

@@ -5,6 +5,7 @@
 
 mod archives;
 mod awk;
+mod cmd;
 mod downloads;
 mod files;
 mod find;
@@ -21,6 +22,7 @@ mod sed;
 #[cfg(test)]
 mod tests;
 mod text_tools;
+mod windows;
 mod wrappers;
 
 use super::Kind;
@@ -28,6 +30,7 @@ use super::action::{Action, HERE, Surroundings, script, within, write_below};
 use super::options::{Options, lists};
 use crate::model::text::{Text, TextRef};
 use row::Row;
+pub use windows::windows_words;
 
 /// The commonest first, as the search is linear.
 const FAMILIES: &[&[Row]] = &[
@@ -44,6 +47,7 @@ const FAMILIES: &[&[Row]] = &[
     forges::ROWS,
     archives::ROWS,
     downloads::ROWS,
+    windows::ROWS,
 ];
 
 /// The GNU tools that macOS installs with a `g` in front.

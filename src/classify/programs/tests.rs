@@ -4,7 +4,7 @@ use super::row::{Behaviour, Row};
 use super::{FAMILIES, git, lookup, packages, printers};
 use crate::classify::options::is_one_dash_word;
 use crate::classify::{Context, Override, Step, classify};
-use crate::model::call::Tool;
+use crate::model::call::{Dialect, Tool};
 use std::collections::HashSet;
 use std::fs;
 
@@ -110,6 +110,7 @@ fn writes_given(command: &str, declared: Option<Override>) -> Vec<Step> {
         ..Context::default()
     };
     let tool = Tool::Shell {
+        dialect: Dialect::Bash,
         script: command.into(),
         background: false,
     };

@@ -8,6 +8,7 @@ mod recorder;
 
 use super::action::{Action, Code, HERE, Language, Surroundings};
 use super::{Context, Kind, Override, inline, programs};
+use crate::model::call::Dialect;
 use crate::model::effects::Take;
 use crate::model::path_rules::PathRules;
 use crate::model::text::{Text, TextRef};
@@ -31,12 +32,22 @@ pub trait Shell: Sized {
     fn enter(&mut self, folder: TextRef);
     fn variable(&self, name: &str) -> Option<Text>;
     fn set_variable(&mut self, name: &str, value: Text);
+    /// The variables that a child process is given.
+    fn environment(&self) -> Vec<(String, Text)>;
 
     /// Runs `step` through `nested`, and forgets what it does to the folder and the variables.
     fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Text) -> Text;
     /// `None` if the shell has no builtin of this name.
     fn builtin(&mut self, name: &str, args: &[TextRef], stdin: Stdin) -> Option<Text>;
-    /// Runs the code of an `Action::Script`.
+    /// Runs the code of an `Action::Script`, here or through `run_in_child`.
+    fn start_script(
+        &mut self,
+        dialect: Dialect,
+        script: TextRef,
+        args: Vec<Text>,
+        stdin: Stdin,
+    ) -> Text;
+    /// Runs code in its own dialect, as a shell that has just started.
     fn run_script(&mut self, script: TextRef, args: Vec<Text>, stdin: Stdin) -> Text;
 
     /// Runs a `step` that the real shell may skip.
@@ -75,6 +86,24 @@ pub fn run_program(shell: &mut impl Shell, argv: &[TextRef], stdin: Stdin) -> Te
     };
     let printed = perform_all(shell, actions, stdin);
     printed.unwrap_or_else(|| Text::unknown() + "\n")
+}
+
+/// Runs a script in a new shell, which inherits the folder and the environment.
+pub fn run_in_child(
+    parent: &mut impl Shell,
+    mut child: impl Shell,
+    script: TextRef,
+    args: Vec<Text>,
+    stdin: Stdin,
+) -> Text {
+    child.enter(parent.folder().view());
+    for (name, value) in parent.environment() {
+        child.set_variable(&name, value);
+    }
+    mem::swap(parent.recorder(), child.recorder());
+    let printed = child.run_script(script, args, stdin);
+    mem::swap(parent.recorder(), child.recorder());
+    printed
 }
 
 /// Records a write to a path as it was given, relative to the working folder.
@@ -191,10 +220,16 @@ fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text>
             let argv: Vec<TextRef> = argv.iter().map(Text::view).collect();
             return Some(shell.in_subshell(|shell| run_program(shell, &argv, stdin)));
         }
-        Action::Script { text, args } => {
+        Action::Script {
+            dialect,
+            text,
+            args,
+        } => {
             // A script that came on standard input has used it up.
             let stdin = stdin.filter(|stdin| *stdin != text.view());
-            return Some(shell.in_subshell(|shell| shell.run_script(text.view(), args, stdin)));
+            return Some(
+                shell.in_subshell(|shell| shell.start_script(dialect, text.view(), args, stdin)),
+            );
         }
         Action::Evaluate {
             language,

@@ -1,0 +1,117 @@
+//! The tables against pwsh's own account of its cmdlets.
+
+use super::{FAMILIES, Row};
+use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
+use std::process::Command;
+
+/// For each name that pwsh knows, the cmdlet behind it and all but its common parameters.
+const QUERY: &str = r"
+    $common = [Management.Automation.Cmdlet]::CommonParameters
+    $found = @{}
+    foreach ($name in $env:NAMES.Split(' ')) {
+        $alias = Get-Alias ([WildcardPattern]::Escape($name)) -ErrorAction Ignore
+        $found[$name] = @{ cmdlet = $alias ? $alias.Definition : $name; parameters = @() }
+    }
+    foreach ($command in Get-Command $env:BOUND.Split(' ') -ErrorAction Ignore) {
+        $own = $command.Parameters.Values | Where-Object Name -NotIn $common
+        $found[$command.Name].parameters = @($own | ForEach-Object { @{
+            spellings = @($_.Name) + $_.Aliases -join '|'
+            is_switch = $_.SwitchParameter
+            positions = @($_.ParameterSets.Values.Position)
+        } })
+    }
+    $found | ConvertTo-Json -Depth 5
+";
+
+#[derive(Deserialize)]
+struct Facts {
+    cmdlet: String,
+    parameters: Vec<ParameterFacts>,
+}
+
+#[derive(Deserialize)]
+struct ParameterFacts {
+    spellings: String,
+    is_switch: bool,
+    positions: Vec<i64>,
+}
+
+fn names(row: &Row) -> Vec<&'static str> {
+    row.names.split_whitespace().collect()
+}
+
+fn binds_parameters(row: &Row) -> bool {
+    !row.signature.positional.is_empty()
+}
+
+fn ask_pwsh(rows: &[Row]) -> Option<BTreeMap<String, Facts>> {
+    let all: Vec<&str> = rows.iter().flat_map(names).collect();
+    let bound = rows.iter().filter(|row| binds_parameters(row));
+    let bound: Vec<&str> = bound
+        .map(|row| names(row)[0])
+        .filter(|it| it.contains('-'))
+        .collect();
+    let home = tempfile::tempdir().unwrap();
+    let mut pwsh = Command::new("pwsh");
+    pwsh.args(["-NoProfile", "-Command", QUERY]).env_clear();
+    pwsh.env("PATH", env::var_os("PATH")?)
+        .env("HOME", home.path());
+    pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1");
+    pwsh.env("NAMES", all.join(" "))
+        .env("BOUND", bound.join(" "));
+    Some(serde_json::from_slice(&pwsh.output().ok()?.stdout).unwrap())
+}
+
+/// A row may list more than pwsh does, since some parameters exist only on Windows.
+fn faults_in(row: &Row, facts: &Facts) -> Vec<String> {
+    let list = |words: &'static str| words.split_whitespace().collect::<Vec<_>>();
+    let positional = list(row.signature.positional);
+    let mut faults = Vec::new();
+    for parameter in &facts.parameters {
+        let spellings = parameter.spellings.as_str();
+        let is_right = match positional.iter().position(|it| *it == spellings) {
+            Some(position) => parameter.positions.contains(&(position as i64)),
+            None if parameter.is_switch => list(row.signature.switches).contains(&spellings),
+            None => list(row.signature.named).contains(&spellings),
+        };
+        if !is_right {
+            faults.push(format!("{} has {spellings}", facts.cmdlet));
+        }
+    }
+    faults
+}
+
+#[test]
+fn no_name_is_in_the_tables_twice() {
+    let mut seen = BTreeSet::new();
+    for row in FAMILIES.concat() {
+        for name in names(&row)
+            .into_iter()
+            .chain(row.shared_names.split_whitespace())
+        {
+            assert!(seen.insert(name.to_lowercase()), "{name}");
+        }
+    }
+}
+
+#[test]
+fn aliases_and_parameters_are_as_pwsh_says() {
+    let rows = FAMILIES.concat();
+    let Some(facts) = ask_pwsh(&rows) else {
+        return eprintln!("skipped: pwsh is not on PATH");
+    };
+    let mut faults = Vec::new();
+    for row in &rows {
+        for name in names(row) {
+            let cmdlet = facts[name].cmdlet.as_str();
+            if !names(row).contains(&cmdlet) && cmdlet != row.shared_names {
+                faults.push(format!("{name} is {cmdlet}"));
+            }
+            faults.extend(faults_in(row, &facts[name]));
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+    assert!(facts["Copy-Item"].parameters.len() > 10);
+}

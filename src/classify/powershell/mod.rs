@@ -1,0 +1,35 @@
+//! PowerShell: parse, then walk the tree with the session's state.
+//!
+//! Cmdlets and .NET calls have tables here. Programs go to the runner, as they do from bash.
+
+mod ast;
+mod binding;
+mod cmdlets;
+mod dotnet;
+mod expressions;
+mod parse;
+mod paths;
+mod run;
+mod state;
+mod value;
+mod walk;
+
+use super::runner::{Recorder, Shell};
+use super::{Context, Effects};
+use crate::model::limits;
+use crate::model::text::Text;
+use walk::Walker;
+
+pub fn classify(script: Text, context: Context) -> Effects {
+    super::guarded(move || {
+        let recorder = Recorder::with_budget(limits::EXPANDED_BYTES);
+        let mut walker = Walker::new(&context, recorder);
+        walker.walk(&parse::parse(script.view()));
+        walker.recorder.finish()
+    })
+}
+
+/// For another shell to start.
+pub fn shell(context: &Context) -> impl Shell {
+    Walker::new(context, Recorder::default())
+}

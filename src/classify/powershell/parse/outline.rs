@@ -1,0 +1,314 @@
+//! Reads statements and expressions, to find the commands, strings and variables in them.
+
+use super::{Reader, ends_word, is_in_name, is_newline};
+use crate::classify::options::lists;
+use crate::classify::powershell::ast::Node;
+use crate::model::text::Hole;
+
+const KEYWORDS: &str = "if elseif else foreach for while do until switch try catch finally trap \
+    function filter param begin process end return exit throw break continue class enum using";
+/// A statement follows these.
+const LEADING_KEYWORDS: &str = "return exit throw";
+
+/// Code with numbered placeholders: `$1` for a value, and `x1` for a command.
+#[derive(Default)]
+pub struct Outline {
+    pub text: String,
+    pub lifted: Vec<Option<Node>>,
+}
+
+impl Outline {
+    fn lift(&mut self, prefix: char, node: Node) {
+        self.text += &format!("{prefix}{}", self.lifted.len());
+        self.lifted.push(Some(node));
+    }
+
+    fn lift_value(&mut self, node: Node) {
+        self.lift('$', node);
+    }
+
+    fn lift_command(&mut self, node: Node) {
+        let is_background = matches!(&node, Node::Command(command) if command.is_background);
+        self.lift('x', node);
+        if is_background {
+            self.text.push(';');
+        }
+    }
+}
+
+/// What a pair of brackets holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Within {
+    Code,
+    Table,
+    Switch,
+    /// Those of a function or a script block.
+    Parameters,
+}
+
+/// What a word without quotes would be, if it came next.
+#[derive(Clone, Copy, PartialEq)]
+enum Expected {
+    /// A keyword or a command.
+    Statement,
+    /// A command, even if it is spelled `foreach`.
+    Command,
+    /// A table's key, or a pattern in a `switch`.
+    Key,
+    /// An operator, a member or a number.
+    Other,
+}
+
+/// Where the reader is, among the statements of one pair of brackets.
+struct Place {
+    within: Within,
+    expected: Expected,
+    /// The keyword that the next bracket may belong to.
+    keyword: Option<String>,
+}
+
+impl Place {
+    fn awaits_parameters(&self) -> bool {
+        let keyword = self.keyword.as_deref();
+        matches!(keyword, Some("param" | "function" | "filter"))
+    }
+
+    fn start_statement(&mut self) {
+        self.expected = match self.within {
+            Within::Code => Expected::Statement,
+            Within::Table | Within::Switch => Expected::Key,
+            Within::Parameters => Expected::Other,
+        };
+    }
+}
+
+impl<'s> Reader<'s> {
+    /// Reads through the `closer`, or without one, to the end.
+    pub(super) fn read_up_to(&mut self, closer: Option<char>, within: Within, out: &mut Outline) {
+        let mut place = Place {
+            within,
+            expected: Expected::Other,
+            keyword: None,
+        };
+        place.start_statement();
+        loop {
+            if self.skip_blanks() {
+                out.text.push(' ');
+            }
+            match self.peek() {
+                next if next == closer => return out.text.extend(self.next()),
+                None | Some(')' | '}' | ']') => return self.reject(),
+                Some(_) => self.read_token(&mut place, out),
+            }
+        }
+    }
+
+    fn read_token(&mut self, place: &mut Place, out: &mut Outline) {
+        let expected = std::mem::replace(&mut place.expected, Expected::Other);
+        let is_statement = matches!(expected, Expected::Statement | Expected::Command);
+        if let Some(value) = self.string_or_variable() {
+            out.lift_value(value);
+        } else if self.is_at_type() {
+            match self.type_or_attribute() {
+                // An attribute, such as `[CmdletBinding()]`.
+                attribute if attribute.contains('(') => place.expected = expected,
+                type_literal => out.text += type_literal,
+            }
+        } else if self.rest.starts_with('(') && place.awaits_parameters() {
+            self.read_parameters(place, out);
+        } else if self.is_at_bracket() || self.rest.starts_with('[') {
+            self.read_brackets_in(place, out);
+        } else if let Some(stage) = self.redirects_as_stage() {
+            out.text.push('|');
+            out.lift_command(stage);
+        } else if expected == Expected::Key && self.is_at_key() {
+            let key = self.take_while(|c| !ends_word(c) && c != '=');
+            out.lift_value(Node::Literal(key.into()));
+        } else if expected == Expected::Statement && self.is_at_keyword() {
+            self.read_keyword(place, out);
+        } else if is_statement && self.is_at_command() {
+            out.lift_command(self.command());
+            place.start_statement();
+        } else {
+            self.read_sign(expected, place, out);
+        }
+    }
+
+    /// Copies a separator, an operator, a member's name or a number.
+    fn read_sign(&mut self, expected: Expected, place: &mut Place, out: &mut Outline) {
+        let is_apart = out.text.ends_with(' ');
+        let start = self.rest;
+        let is_word = !self.take_while(is_in_name).is_empty();
+        if !is_word && !self.eat("&&") && !self.eat("||") && !self.eat("?.") {
+            self.next();
+        }
+        let sign = self.read_since(start);
+        match sign {
+            // It differs from `.` only on null, and the grammar lacks it.
+            "?." => return out.text.push('.'),
+            "," if place.within == Within::Parameters => return out.text.push(';'),
+            "\n" | "\r" if place.within == Within::Parameters => return out.text.push(' '),
+            "|" | "&&" | "||" => place.expected = Expected::Command,
+            "=" => place.expected = Expected::Statement,
+            _ if is_apart && sign.eq_ignore_ascii_case("in") => {
+                place.expected = Expected::Statement
+            }
+            _ if sign.starts_with(is_newline) && expected == Expected::Command => {
+                place.expected = expected
+            }
+            _ if sign == ";" || sign.starts_with(is_newline) => place.start_statement(),
+            _ => {}
+        }
+        out.text += sign;
+    }
+
+    fn next_word(&self) -> &str {
+        self.rest.split(ends_word).next().unwrap_or_default()
+    }
+
+    fn is_at_keyword(&self) -> bool {
+        lists(KEYWORDS, &self.next_word().to_lowercase())
+    }
+
+    fn read_keyword(&mut self, place: &mut Place, out: &mut Outline) {
+        let keyword = self.take_while(is_in_name).to_lowercase();
+        out.text += &keyword;
+        if lists(LEADING_KEYWORDS, &keyword) {
+            place.expected = Expected::Statement;
+        }
+        place.keyword = Some(keyword);
+    }
+
+    fn is_at_key(&self) -> bool {
+        self.rest.starts_with(|c| is_in_name(c) || "*.".contains(c))
+    }
+
+    fn is_at_command(&self) -> bool {
+        match self.peek() {
+            Some('&') => !self.rest.starts_with("&&"),
+            Some('.') => !self.peek_second().is_some_and(|c| c.is_ascii_digit()),
+            Some('0'..='9') => !starts_with_number(self.next_word()),
+            Some(c) => is_in_name(c) || "/\\%?~".contains(c) || Hole::marked_by(c).is_some(),
+            None => false,
+        }
+    }
+
+    /// An index cannot start with a word.
+    fn is_at_type(&self) -> bool {
+        self.rest.starts_with('[') && self.peek_second().is_some_and(char::is_alphabetic)
+    }
+
+    fn type_or_attribute(&mut self) -> &'s str {
+        let start = self.rest;
+        let mut open = 0;
+        while let Some(c) = self.next() {
+            match c {
+                '[' => open += 1,
+                ']' if open == 1 => break,
+                ']' => open -= 1,
+                _ => {}
+            }
+        }
+        self.read_since(start)
+    }
+
+    /// The grammar takes `$a = 1, $b` for one parameter. So they are read as statements, and it
+    /// sees a single placeholder.
+    fn read_parameters(&mut self, place: &mut Place, out: &mut Outline) {
+        self.next();
+        let mut list = Outline::default();
+        list.text.push_str("@(");
+        self.nested(|reader| reader.read_up_to(Some(')'), Within::Parameters, &mut list));
+        out.text.push('(');
+        out.lift_value(self.grammar.parse(list));
+        out.text.push(')');
+        if place.keyword.take().is_some_and(|it| it == "param") {
+            out.text.push(';');
+            place.start_statement();
+        }
+    }
+
+    /// One that starts a value.
+    pub(super) fn is_at_bracket(&self) -> bool {
+        let openers = ["(", "{", "$(", "@(", "@{"];
+        openers.iter().any(|opener| self.rest.starts_with(opener))
+    }
+
+    /// Adds the `;` that the grammar wants after each arm of a `switch`.
+    fn read_brackets_in(&mut self, place: &mut Place, out: &mut Outline) {
+        if !self.rest.starts_with('{') {
+            return self.read_brackets(Within::Code, out);
+        }
+        let within = match place.keyword.take().as_deref() {
+            Some("switch") => Within::Switch,
+            _ => Within::Code,
+        };
+        let is_pattern = out.text.trim_end().ends_with(['{', ';']);
+        self.read_brackets(within, out);
+        if place.within == Within::Switch && !is_pattern {
+            out.text.push(';');
+        }
+        if !self.rest.starts_with('.') {
+            place.start_statement();
+        }
+    }
+
+    fn read_brackets(&mut self, within: Within, out: &mut Outline) {
+        let length = if self.rest.starts_with(['$', '@']) {
+            2
+        } else {
+            1
+        };
+        let opener = self.take(length);
+        let (closer, within) = match opener {
+            "@{" => ('}', Within::Table),
+            "{" => ('}', within),
+            "[" => (']', within),
+            _ => (')', within),
+        };
+        out.text += opener;
+        self.nested(|reader| reader.read_up_to(Some(closer), within, out));
+    }
+
+    /// The pair of brackets that comes next, as `$(…)` does in a string.
+    pub(super) fn bracketed(&mut self) -> Node {
+        let mut outline = Outline::default();
+        self.read_brackets(Within::Code, &mut outline);
+        self.grammar.parse(outline)
+    }
+
+    pub(super) fn is_at_member(&self) -> bool {
+        match self.peek() {
+            Some('.') => self.peek_second().is_some_and(is_in_name),
+            Some('[') => true,
+            _ => false,
+        }
+    }
+
+    /// An argument that starts with `object`, with any members, calls and indexes that follow.
+    pub(super) fn with_members(&mut self, object: Node) -> Node {
+        if !self.is_at_member() {
+            return object;
+        }
+        let mut outline = Outline::default();
+        outline.lift_value(object);
+        while self.is_at_member() {
+            if self.eat(".") {
+                outline.text.push('.');
+                outline.text += self.take_while(is_in_name);
+            }
+            if self.rest.starts_with(['(', '{', '[']) {
+                self.read_brackets(Within::Code, &mut outline);
+            }
+        }
+        self.grammar.parse(outline)
+    }
+}
+
+/// `7z` is a command, while `7kb`, `0x7` and `1..7` are not.
+fn starts_with_number(word: &str) -> bool {
+    let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    let suffix = rest.split(|c| !is_in_name(c)).next().unwrap_or_default();
+    let suffix = suffix.to_lowercase();
+    suffix.is_empty() || suffix.starts_with(['x', 'e']) || lists("kb mb gb tb pb l d", &suffix)
+}

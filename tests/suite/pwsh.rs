@@ -1,0 +1,60 @@
+//! Real PowerShell in a scratch project. It is slow to start, so one process runs many scripts.
+
+use crate::scratch::Scratch;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+/// Runs each script in a runspace of its own, and answers with a line of what it output.
+const SERVER: &str = r"
+    $project = $PWD.Path
+    while ($line = [Console]::In.ReadLine()) {
+        [Environment]::CurrentDirectory = $project
+        $session = [powershell]::Create()
+        $session.Runspace.SessionStateProxy.Path.SetLocation($project) > $null
+        $output = try { $session.AddScript(($line | ConvertFrom-Json)).Invoke() } catch { $_ }
+        $session.Dispose()
+        [Console]::Out.WriteLine((ConvertTo-Json ($output -join [Environment]::NewLine)))
+    }
+";
+
+pub struct Pwsh {
+    process: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Pwsh {
+    /// As the shell of session `s1`. `None`, with a message, where there is no pwsh.
+    pub fn start(scratch: &Scratch) -> Option<Self> {
+        let Some(program) = workgate::platform::on_path("pwsh") else {
+            eprintln!("skipped: pwsh is not on PATH");
+            return None;
+        };
+        let mut pwsh = scratch.command(program.to_str().unwrap());
+        pwsh.args(["-NoProfile", "-NonInteractive", "-Command", SERVER]);
+        pwsh.envs(["TEMP", "TMP"].map(|name| (name, &scratch.temp)));
+        pwsh.env("USERPROFILE", &scratch.home);
+        pwsh.env("CLAUDE_CODE_SESSION_ID", "s1");
+        pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1");
+        pwsh.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut process = pwsh.spawn().unwrap();
+        let answers = BufReader::new(process.stdout.take().unwrap());
+        Some(Self { process, answers })
+    }
+
+    pub fn run(&mut self, script: &str) -> String {
+        let scripts = self.process.stdin.as_mut().unwrap();
+        writeln!(scripts, "{}", serde_json::json!(script)).unwrap();
+        // A program that the script starts may print too.
+        let mut lines = (&mut self.answers).lines().map(Result::unwrap);
+        lines
+            .find_map(|line| serde_json::from_str(&line).ok())
+            .expect(script)
+    }
+}
+
+impl Drop for Pwsh {
+    fn drop(&mut self) {
+        // It ends when its input does.
+        self.process.wait().unwrap();
+    }
+}
