@@ -141,11 +141,15 @@ pub enum Command {
     /// Say what the hook would decide, and why; changes nothing
     #[command(
         after_help = "Examples:\n  workgate explain 'cd web && npx prettier --write .'\n  \
+            workgate explain --powershell 'Remove-Item src/*.bak'\n  \
             workgate explain --json < payload.json"
     )]
     Explain {
         /// A shell command, which is not run. Without one, a payload is read from stdin
         command: Option<String>,
+        /// The command is PowerShell, and not bash
+        #[arg(long, requires = "command")]
+        powershell: bool,
         #[command(flatten)]
         format: Format,
     },

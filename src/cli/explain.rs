@@ -44,10 +44,20 @@ impl From<&Target> for Write {
     }
 }
 
-pub fn explain(place: &Place, command: Option<String>, format: Format) -> Result<String> {
+pub fn explain(
+    place: &Place,
+    command: Option<String>,
+    is_powershell: bool,
+    format: Format,
+) -> Result<String> {
+    let dialect = if is_powershell {
+        Dialect::PowerShell
+    } else {
+        Dialect::Bash
+    };
     let (call, tool) = match command {
         Some(script) => {
-            let (dialect, background) = (Dialect::Bash, false);
+            let background = false;
             (
                 imagined_call(place)?,
                 Tool::Shell {

@@ -106,7 +106,11 @@ fn run(args: Args) -> Result<u8> {
             markdown,
             format,
         } => show::show(&place, id, markdown, format)?,
-        Command::Explain { command, format } => explain::explain(&place, command, format)?,
+        Command::Explain {
+            command,
+            powershell,
+            format,
+        } => explain::explain(&place, command, powershell, format)?,
         Command::Init(options) => setup::init(&place, &options)?,
         Command::Uninstall(options) => setup::uninstall(&place, &options)?,
         Command::Completions { shell } => {

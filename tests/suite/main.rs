@@ -25,6 +25,7 @@ mod migration;
 mod narrowing;
 mod overlap;
 mod payloads;
+mod powershell;
 mod properties;
 mod pwsh;
 mod repositories;
