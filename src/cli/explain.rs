@@ -59,7 +59,10 @@ pub fn explain(
         Some(script) => {
             let background = false;
             (
-                imagined_call(place)?,
+                Call {
+                    dialect,
+                    ..imagined_call(place)?
+                },
                 Tool::Shell {
                     script,
                     dialect,

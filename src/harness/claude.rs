@@ -39,7 +39,15 @@ impl Harness for ClaudeCode {
         false
     }
 
-    fn tool(&self, name: &str, input: &Object) -> Option<Tool> {
+    /// It has a tool for each.
+    fn dialect(&self, payload: &Payload) -> Dialect {
+        match payload.text("tool_name").as_deref() {
+            Some("PowerShell") => Dialect::PowerShell,
+            _ => Dialect::Bash,
+        }
+    }
+
+    fn tool(&self, name: &str, input: &Object, _dialect: Dialect) -> Option<Tool> {
         let background = input.is_true("run_in_background");
         match name {
             "Write" | "Edit" | "MultiEdit" => input.file_tool(name, "file_path"),

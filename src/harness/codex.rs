@@ -5,7 +5,7 @@ use super::decode::key_for;
 use super::settings::{self, Entry, File};
 use super::{
     Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object, OwnFile,
-    Payload, Profile, Usage, transcript,
+    Payload, Profile, Usage, codex_shell, transcript,
 };
 use crate::model::call::{Abilities, Call, Dialect, Tool};
 use crate::model::digest;
@@ -49,15 +49,19 @@ impl Harness for Codex {
             || ["apply_patch", "exec_command", "shell", "shell_command"].contains(&tool.as_str())
     }
 
+    fn dialect(&self, payload: &Payload) -> Dialect {
+        codex_shell::dialect(payload)
+    }
+
     /// Today it sends only `Bash` and `apply_patch {command}`. The other shapes are older ones.
-    fn tool(&self, name: &str, input: &Object) -> Option<Tool> {
+    fn tool(&self, name: &str, input: &Object, dialect: Dialect) -> Option<Tool> {
         match name {
             "apply_patch" => {
                 let patch = input.text("command").or_else(|| input.text("input"));
                 patch.map(Tool::Patch)
             }
-            "exec_command" => input.shell_tool("cmd", Dialect::Bash, false),
-            "Bash" | "shell" | "shell_command" => input.shell_tool("command", Dialect::Bash, false),
+            "exec_command" => input.shell_tool("cmd", dialect, false),
+            "Bash" | "shell" | "shell_command" => input.shell_tool("command", dialect, false),
             _ => None,
         }
     }

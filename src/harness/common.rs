@@ -1,10 +1,17 @@
 //! The events and answers that Claude Code began with, and that other harnesses took over.
 
 use super::Payload;
-use crate::model::call::{Answer, Call, Event};
+use crate::model::call::{Answer, Call, Dialect, Event};
 use serde_json::{Value, json};
 use std::path::Path;
 use std::time::Duration;
+
+/// What a harness with one shell tool runs, unless it says otherwise.
+pub const USUAL_DIALECT: Dialect = if cfg!(windows) {
+    Dialect::PowerShell
+} else {
+    Dialect::Bash
+};
 
 const OTHER_EVENTS: [&str; 12] = [
     "Stop",

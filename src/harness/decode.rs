@@ -2,7 +2,7 @@
 
 use super::buffer::Buffer;
 use super::{ALL, Harness, Payload};
-use crate::model::call::{Call, Event, MANUAL_SESSION, Tool};
+use crate::model::call::{Call, Dialect, Event, MANUAL_SESSION, Tool};
 use crate::model::digest;
 use crate::model::limits::{PATH_BYTES, PAYLOAD_BYTES};
 use crate::platform;
@@ -40,7 +40,7 @@ pub fn decode(source: impl Read, named: Option<&'static dyn Harness>) -> Result<
     harness.complete(&payload, &mut call);
     let tool = match call.event {
         _ if !is_whole => Tool::TooLarge,
-        Event::BeforeTool | Event::AfterTool { .. } => read_tool(harness, &payload)?,
+        Event::BeforeTool | Event::AfterTool { .. } => read_tool(harness, &payload, call.dialect)?,
         _ => Tool::Harmless,
     };
     if matches!(tool, Tool::Shell { .. } | Tool::Patch(_))
@@ -90,6 +90,7 @@ fn read_call(harness: &'static dyn Harness, payload: &Payload) -> Result<Call> {
         agent: payload.text("agent_id"),
         anchor: harness.project_folder(payload).unwrap_or(folder.clone()),
         folder,
+        dialect: harness.dialect(payload),
         transcript: payload.text("transcript_path").map(PathBuf::from),
         model: payload.text("model"),
         context_window: window["context_window_size"].as_u64(),
@@ -120,7 +121,7 @@ fn key(session: &str, payload: &Payload) -> String {
 }
 
 /// A tool whose input cannot be read is harmless.
-fn read_tool(harness: &'static dyn Harness, payload: &Payload) -> Result<Tool> {
+fn read_tool(harness: &'static dyn Harness, payload: &Payload, dialect: Dialect) -> Result<Tool> {
     let name: String = payload
         .get("tool_name")
         .context("the payload has no tool_name")?;
@@ -129,7 +130,7 @@ fn read_tool(harness: &'static dyn Harness, payload: &Payload) -> Result<Tool> {
         let input = input.short_fields();
         return Ok(Tool::Mcp { name, input });
     }
-    let tool = own_first(harness).find_map(|harness| harness.tool(&name, input));
+    let tool = own_first(harness).find_map(|harness| harness.tool(&name, input, dialect));
     Ok(tool.unwrap_or(Tool::Harmless))
 }
 

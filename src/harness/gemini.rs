@@ -45,11 +45,11 @@ impl Harness for GeminiCli {
         own_event(name).or_else(|| common::event(name, payload))
     }
 
-    fn tool(&self, name: &str, input: &Object) -> Option<Tool> {
+    fn tool(&self, name: &str, input: &Object, dialect: Dialect) -> Option<Tool> {
         match name {
             "write_file" | "replace" => input.file_tool(name, "file_path"),
             "run_shell_command" => {
-                input.shell_tool("command", Dialect::Bash, input.is_true("is_background"))
+                input.shell_tool("command", dialect, input.is_true("is_background"))
             }
             _ => None,
         }

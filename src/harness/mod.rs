@@ -14,6 +14,7 @@ mod wire;
 
 mod claude;
 mod codex;
+mod codex_shell;
 mod gemini;
 
 pub use checkup::{Check, Finding, Severity, Trial};
@@ -23,7 +24,7 @@ pub use launcher::Launcher;
 pub use transcript::Usage;
 pub use wire::{Object, Payload};
 
-use crate::model::call::{Abilities, Answer, Call, Event, Tool};
+use crate::model::call::{Abilities, Answer, Call, Dialect, Event, Tool};
 use crate::repo::project::Project;
 use serde_json::Value;
 use std::panic::RefUnwindSafe;
@@ -59,8 +60,13 @@ pub trait Harness: RefUnwindSafe {
         common::event(name, payload)
     }
 
+    /// The shell that the agent is using, as far as the payload shows.
+    fn dialect(&self, _payload: &Payload) -> Dialect {
+        common::USUAL_DIALECT
+    }
+
     /// `None` for a tool that is not its own, or whose input cannot be read.
-    fn tool(&self, name: &str, input: &Object) -> Option<Tool>;
+    fn tool(&self, name: &str, input: &Object, dialect: Dialect) -> Option<Tool>;
 
     /// Adds what only this harness's payloads say, of background tasks and subagents.
     fn complete(&self, _payload: &Payload, _call: &mut Call) {}

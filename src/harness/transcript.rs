@@ -1,4 +1,4 @@
-//! The little that is read from a harness's transcript: its first line, or its last ones.
+//! The little that is read from a harness's transcript: its first lines, or its last ones.
 
 use crate::platform;
 use serde_json::Value;
@@ -15,16 +15,20 @@ pub struct Usage {
     pub window: Option<u64>,
 }
 
-pub fn first_line(transcript: &Path) -> io::Result<String> {
+/// From the start, and read no further than they are asked for.
+pub fn lines(transcript: &Path) -> io::Result<impl Iterator<Item = String>> {
     let file = platform::open_to_read(transcript)?;
-    let mut line = String::new();
-    BufReader::new(file.take(READ_AT_MOST)).read_line(&mut line)?;
-    Ok(line)
+    let lines = BufReader::new(file.take(READ_AT_MOST)).lines();
+    Ok(lines.map_while(Result::ok))
+}
+
+pub fn first_line(transcript: &Path) -> Option<String> {
+    lines(transcript).ok()?.next()
 }
 
 /// Goes back from the end, until the model and the tokens are both known.
 pub fn latest_usage(transcript: &Path, usage_in: impl Fn(&Value) -> Usage) -> Usage {
-    let tail = tail(transcript).unwrap_or_default();
+    let tail = tail(transcript, READ_AT_MOST).unwrap_or_default();
     let lines = tail.rsplit(|&byte| byte == b'\n');
     let mut latest = Usage::default();
     for line in lines.filter_map(|line| serde_json::from_slice(line).ok()) {
@@ -39,9 +43,12 @@ pub fn latest_usage(transcript: &Path, usage_in: impl Fn(&Value) -> Usage) -> Us
     latest
 }
 
-fn tail(transcript: &Path) -> io::Result<Vec<u8>> {
+pub fn tail(transcript: &Path, bytes: u64) -> io::Result<Vec<u8>> {
     let mut file = platform::open_to_read(transcript)?;
-    let start = file.metadata()?.len().saturating_sub(READ_AT_MOST);
+    let start = file
+        .metadata()?
+        .len()
+        .saturating_sub(bytes.min(READ_AT_MOST));
     file.seek(SeekFrom::Start(start))?;
     let mut tail = Vec::new();
     file.read_to_end(&mut tail)?;

@@ -25,6 +25,8 @@ pub struct Call {
     pub anchor: PathBuf,
     /// Where relative paths start.
     pub folder: PathBuf,
+    /// The shell that the agent is using, for which a remedy is spelled.
+    pub dialect: Dialect,
     pub transcript: Option<PathBuf>,
     pub model: Option<String>,
     pub context_window: Option<u64>,
@@ -53,6 +55,7 @@ impl Call {
             from_harness: false,
             anchor,
             folder,
+            dialect: Dialect::default(),
             transcript: None,
             model: None,
             context_window: None,
