@@ -125,8 +125,14 @@ fn explanation(context: &Context, plan: &Plan) -> Explanation {
         session: call.session.clone(),
         writes: plan.targets().map(Write::from).collect(),
         opaque: plan.first_opaque().map(|opaque| opaque.by.clone()),
-        refusal: refuses
-            .then(|| refusal::refusal(&verdict, &hook::offers(context, &session), config)),
+        refusal: refuses.then(|| {
+            refusal::refusal(
+                &verdict,
+                &hook::offers(context, &session),
+                config,
+                call.dialect,
+            )
+        }),
     }
 }
 

@@ -95,7 +95,11 @@ fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
         let scope = work.and_then(|work| rule::scope_of(&work, &context.config));
         paths.retain(|path| scope.as_ref().is_some_and(|scope| !scope.covers(path)));
         if !paths.is_empty() {
-            said.push(changes::out_of_scope(&in_order(paths), id));
+            said.push(changes::out_of_scope(
+                &in_order(paths),
+                id,
+                context.call.dialect,
+            ));
         }
     }
     Ok(said)
@@ -130,6 +134,6 @@ fn tell_of_unfiled(context: &Context, paths: &[Text]) -> Result<Option<String>> 
         .update(&context.call.session, |session| {
             let is_news = session.work.is_none() && session.last_unfiled != these;
             session.last_unfiled = these;
-            Ok(is_news.then(|| changes::unfiled(paths, &context.config)))
+            Ok(is_news.then(|| changes::unfiled(paths, &context.config, context.call.dialect)))
         })
 }

@@ -87,7 +87,7 @@ fn decide(
     let decision = verdict.decide(|| store.probe());
     let mut warning = None;
     if matches!(decision, Decision::Warn) {
-        let text = refusal::warning(&verdict, &context.config);
+        let text = refusal::warning(&verdict, &context.config, context.call.dialect);
         warning = session::unless_just_said(context.call, session, text);
     }
     let (mut call, mut overlaps) = (None, Vec::new());
@@ -158,6 +158,7 @@ fn reply(
                 verdict,
                 &offers(context, session),
                 &context.config,
+                context.call.dialect,
             )),
             why,
             ..Reply::default()

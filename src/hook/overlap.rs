@@ -241,7 +241,7 @@ pub fn tell<'o>(context: &Context, overlaps: impl Iterator<Item = &'o Overlap>) 
             is_news(file, fate)
         });
         if !overlap.files.is_empty() {
-            said.push(words::overlap::warning(&overlap));
+            said.push(words::overlap::warning(&overlap, context.call.dialect));
         }
     }
     said

@@ -20,7 +20,12 @@ pub fn start(context: &Context) -> Result<Reply> {
     let is_off = context.is_off();
     let (briefing, mut for_agent) = update(context, |_, session| {
         let unfinished = offers(context, session).unfinished;
-        let text = briefing::briefing(session.work.as_ref(), &unfinished, config);
+        let text = briefing::briefing(
+            session.work.as_ref(),
+            &unfinished,
+            config,
+            context.call.dialect,
+        );
         Ok(unless_just_said(call, session, text).filter(|_| !is_off))
     })?;
     for_agent.extend(briefing);
@@ -59,7 +64,7 @@ pub fn prompt(context: &Context) -> Result<Reply> {
         let Some(work) = session.work.clone().filter(|_| is_reminded) else {
             return Ok(None);
         };
-        let text = briefing::reminder(&work, &context.config);
+        let text = briefing::reminder(&work, &context.config, context.call.dialect);
         if context.config.spans_one_request {
             store.apply(session, &[lifecycle::park_for_request(work)])?;
         }

@@ -1,12 +1,18 @@
 //! What the agent is told at the start of a session, and of a request.
 
+use super::shell::own_command;
 use super::{named, start_command};
+use crate::model::call::Dialect;
 use crate::model::work::{ActiveWork, Summary};
-use crate::platform::own_command;
 use crate::policy::config::Config;
 
-pub fn briefing(active: Option<&ActiveWork>, unfinished: &[Summary], config: &Config) -> String {
-    let (start, workgate) = (start_command(config), own_command());
+pub fn briefing(
+    active: Option<&ActiveWork>,
+    unfinished: &[Summary],
+    config: &Config,
+    dialect: Dialect,
+) -> String {
+    let (start, workgate) = (start_command(config, dialect), own_command(dialect));
     let mut text = format!(
         "This project uses workgate. Reading is free; before you change files or the repository, \
          run: {start}. Record reasons: {workgate} note \"<why>\". \
@@ -21,10 +27,10 @@ pub fn briefing(active: Option<&ActiveWork>, unfinished: &[Summary], config: &Co
     text
 }
 
-pub fn reminder(work: &ActiveWork, config: &Config) -> String {
-    let start = start_command(config);
+pub fn reminder(work: &ActiveWork, config: &Config, dialect: Dialect) -> String {
+    let start = start_command(config, dialect);
     if config.spans_one_request {
-        let (id, workgate) = (work.id, own_command());
+        let (id, workgate) = (work.id, own_command(dialect));
         return format!(
             "Work {} is parked. If this request continues it, run: {workgate} resume {id}. \
              If it is a new task, run: {start}",

@@ -7,14 +7,16 @@ pub mod changes;
 pub mod notice;
 pub mod overlap;
 pub mod refusal;
+mod shell;
 pub mod work;
 
+use crate::model::call::Dialect;
 use crate::model::globs;
 use crate::model::text::Text;
 use crate::model::wording::{brief_title, printable};
 use crate::model::work::Summary;
-use crate::platform::own_command;
 use crate::policy::config::Config;
+use shell::own_command;
 
 /// Work that a session could take up, in place of starting more. No live session holds it.
 pub struct Offers {
@@ -29,16 +31,20 @@ fn named(work: &Summary) -> String {
     format!("{} {}", work.id, brief_title(&work.title))
 }
 
-fn start_command(config: &Config) -> String {
-    let mut command = format!("{} start \"<what you are about to do>\"", own_command());
+fn start_command(config: &Config, dialect: Dialect) -> String {
+    let mut command = format!(
+        "{} start \"<what you are about to do>\"",
+        own_command(dialect)
+    );
     if let Some(pattern) = &config.title {
         command += &format!(" (the title must match {})", printable(pattern.as_str()));
     }
     command
 }
 
-fn scope_command<'t>(paths: impl Iterator<Item = &'t Text>) -> String {
+fn scope_command<'t>(paths: impl Iterator<Item = &'t Text>, dialect: Dialect) -> String {
     let mut patterns: Vec<String> = paths.map(globs::covering).collect();
     patterns.dedup();
-    format!("{} scope {}", own_command(), shell_words::join(patterns))
+    let patterns = shell::arguments(dialect, &patterns);
+    format!("{} scope {patterns}", own_command(dialect))
 }

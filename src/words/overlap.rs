@@ -1,38 +1,39 @@
 //! What an agent is told of another session's uncommitted work.
 
 use super::named;
+use super::shell::{self, own_command};
+use crate::model::call::Dialect;
 use crate::model::effects::Fate;
 use crate::model::wording::{first_few, printable};
-use crate::platform::own_command;
 use crate::policy::plan::Overlap;
 
 /// A remedy for more files than this takes them all.
 const MOST_NAMED: usize = 20;
 
-pub fn warning(overlap: &Overlap) -> String {
-    let (workgate, id) = (own_command(), overlap.work.id);
+pub fn warning(overlap: &Overlap, dialect: Dialect) -> String {
+    let (workgate, id) = (own_command(dialect), overlap.work.id);
     let advice = match overlap.fate {
         None => format!("Keep those changes, and to commit only yours, run: {workgate} commit"),
         Some(Fate::Staged) => format!(
             "Unless that was asked for, run in the project's root: git restore --staged{}; \
              then commit only yours with: {workgate} commit",
-            only(overlap).unwrap_or(" .".into())
+            only(overlap, dialect).unwrap_or(" .".into())
         ),
         Some(Fate::Committed) => format!(
-            "Unless that was asked for, take the commit back before any push: \
-             git reset HEAD~ && {workgate} commit"
+            "Unless that was asked for, take the commit back before any push: {}",
+            shell::and_then(dialect, "git reset HEAD~", &format!("{workgate} commit"))
         ),
         Some(Fate::Stashed) => "To put them back, run: git stash pop".into(),
         Some(Fate::Discarded) => format!(
             "To put them back, run in the project's root: {workgate} diff {id}{} | git apply",
-            only(overlap).unwrap_or_default()
+            only(overlap, dialect).unwrap_or_default()
         ),
     };
     format!("workgate: this {}. {advice}", what_it_does(overlap))
 }
 
-pub fn refusal(overlaps: &[Overlap]) -> String {
-    let workgate = own_command();
+pub fn refusal(overlaps: &[Overlap], dialect: Dialect) -> String {
+    let workgate = own_command(dialect);
     let first = &overlaps[0];
     let remedy = match first.fate {
         None => format!(
@@ -72,10 +73,10 @@ fn what_it_does(Overlap { work, files, fate }: &Overlap) -> String {
 }
 
 /// The end of a command that keeps it to these files. `None` if they cannot all be written in it.
-fn only(Overlap { files, .. }: &Overlap) -> Option<String> {
+fn only(Overlap { files, .. }: &Overlap, dialect: Dialect) -> Option<String> {
     let names: Vec<String> = files.iter().map(ToString::to_string).collect();
     let is_plain =
         |name: &String| printable(name) == *name && !name.contains(char::REPLACEMENT_CHARACTER);
     (names.len() <= MOST_NAMED && names.iter().all(is_plain))
-        .then(|| format!(" -- {}", shell_words::join(&names)))
+        .then(|| format!(" -- {}", shell::arguments(dialect, &names)))
 }

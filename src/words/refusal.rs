@@ -1,11 +1,12 @@
 //! Why a call passes or not. A refusal's first line names both the target and the remedy.
 
+use super::shell::own_command;
 use super::{Offers, named, overlap, scope_command, start_command, work};
+use crate::model::call::Dialect;
 use crate::model::effects::Kind;
 use crate::model::target::Target;
 use crate::model::wording::{brief_title, first_few, shortened};
 use crate::model::work::Summary;
-use crate::platform::own_command;
 use crate::policy::config::Config;
 use crate::policy::plan::{Act, Overlap};
 use crate::policy::rule::Reason;
@@ -42,15 +43,19 @@ pub fn explanation(reason: Reason) -> &'static str {
     }
 }
 
-pub fn refusal(verdict: &Verdict, offers: &Offers, config: &Config) -> String {
+pub fn refusal(verdict: &Verdict, offers: &Offers, config: &Config, dialect: Dialect) -> String {
     let reason = verdict.reason();
     if reason.is_final() {
         return final_refusal(verdict);
     }
     if reason == Reason::Overlap {
-        return overlap::refusal(&Overlap::merged(verdict.overlaps(reason)));
+        return overlap::refusal(&Overlap::merged(verdict.overlaps(reason)), dialect);
     }
-    let (cause, what, remedy) = (cause(verdict), subject(verdict), remedy(verdict, config));
+    let (cause, what, remedy) = (
+        cause(verdict),
+        subject(verdict),
+        remedy(verdict, config, dialect),
+    );
     let refused = format!("{cause}, so {what} did not run.");
     let plain = format!("{refused} Run: {remedy}, then try again.");
     match (&verdict.hint, &offers.last) {
@@ -59,10 +64,10 @@ pub fn refusal(verdict: &Verdict, offers: &Offers, config: &Config) -> String {
         (_, Some(last)) if is_wrapping_up(verdict) => {
             format!(
                 "{refused} {}\nFor a new task, run: {remedy}",
-                wrapping_up(last)
+                wrapping_up(last, dialect)
             )
         }
-        _ => plain + &continuing(offers),
+        _ => plain + &continuing(offers, dialect),
     }
 }
 
@@ -74,8 +79,8 @@ fn is_wrapping_up(verdict: &Verdict) -> bool {
             .any(|it| it.kind == Kind::Repository)
 }
 
-fn wrapping_up(last: &Summary) -> String {
-    let (id, workgate) = (last.id, own_command());
+fn wrapping_up(last: &Summary, dialect: Dialect) -> String {
+    let (id, workgate) = (last.id, own_command(dialect));
     format!(
         "To commit work {}, run: {workgate} commit {id}. \
          To do anything else for it, run: {workgate} resume {id}, then try again.",
@@ -84,10 +89,10 @@ fn wrapping_up(last: &Summary) -> String {
 }
 
 /// A line for each.
-fn continuing(Offers { last, unfinished }: &Offers) -> String {
+fn continuing(Offers { last, unfinished }: &Offers, dialect: Dialect) -> String {
     let others = unfinished.iter().filter(|it| Some(*it) != last.as_ref());
     let line = |work: &Summary| {
-        let (id, workgate) = (work.id, own_command());
+        let (id, workgate) = (work.id, own_command(dialect));
         format!(
             "\nTo continue work {} instead, run: {workgate} resume {id}",
             named(work)
@@ -97,8 +102,12 @@ fn continuing(Offers { last, unfinished }: &Offers) -> String {
 }
 
 /// What warn mode says in place of a refusal.
-pub fn warning(verdict: &Verdict, config: &Config) -> String {
-    let (cause, what, remedy) = (cause(verdict), subject(verdict), remedy(verdict, config));
+pub fn warning(verdict: &Verdict, config: &Config, dialect: Dialect) -> String {
+    let (cause, what, remedy) = (
+        cause(verdict),
+        subject(verdict),
+        remedy(verdict, config, dialect),
+    );
     format!("{cause}, but {what} was let through. Run: {remedy}")
 }
 
@@ -156,12 +165,12 @@ fn cause(verdict: &Verdict) -> String {
     format!("The scope of {title} is {scope}")
 }
 
-fn remedy(verdict: &Verdict, config: &Config) -> String {
+fn remedy(verdict: &Verdict, config: &Config, dialect: Dialect) -> String {
     if verdict.reason() != Reason::OutOfScope {
-        return start_command(config);
+        return start_command(config, dialect);
     }
     let paths = verdict.deciding_targets().map(|target| &target.path);
-    scope_command(paths.take(MOST_PATTERNS))
+    scope_command(paths.take(MOST_PATTERNS), dialect)
 }
 
 fn subject(verdict: &Verdict) -> String {

@@ -1,5 +1,6 @@
 //! PowerShell beyond the targets of its commands: who sends it, work commands, and remedies.
 
+use crate::pwsh::Pwsh;
 use crate::scratch::*;
 use serde_json::{Value, json};
 
@@ -61,4 +62,50 @@ fn codex_runs_the_shell_that_the_call_names_or_else_the_sessions() {
         let found = is_powershell_in_codex(session_shell, call_shell);
         assert_eq!(found, is_powershell, "{session_shell:?} {call_shell:?}");
     }
+}
+
+fn ask(scratch: &Scratch, command: &str) -> Option<String> {
+    refusal(&scratch.hook(&scratch.powershell(command)))
+}
+
+/// A whole call, as a harness makes it. Returns what it outputs.
+#[track_caller]
+fn perform(scratch: &Scratch, pwsh: &mut Pwsh, command: &str) -> String {
+    let payload = scratch.powershell(command);
+    assert_eq!(refusal(&scratch.hook(&payload)), None);
+    scratch.tick();
+    let output = pwsh.run(command);
+    scratch.after(&payload);
+    output
+}
+
+/// The command that a refusal says to run.
+fn remedy_in(answer: &Value) -> String {
+    let refusal = refusal(answer).unwrap();
+    let (_, remedy) = refusal.split_once("Run: ").unwrap();
+    remedy.split(", then try again").next().unwrap().into()
+}
+
+#[test]
+fn the_remedies_run_in_pwsh_as_they_are_printed() {
+    let scratch = Scratch::new();
+    let Some(mut pwsh) = Pwsh::start(&scratch) else {
+        return;
+    };
+    // Off the PATH, and in a folder that needs quotes.
+    let program = scratch.home.join("my 'tools'/workgate");
+    std::fs::create_dir(program.parent().unwrap()).unwrap();
+    std::fs::copy(WORKGATE, &program).unwrap();
+    scratch.sh("rm ~/bin/workgate");
+    let write = "Set-Content \"it's,a.txt\" x";
+    let mut hook = scratch.command(program.to_str().unwrap());
+    hook.arg("hook");
+    let answer = finish(hook, scratch.powershell(write).to_string().as_bytes()).out;
+    let start = remedy_in(&serde_json::from_str(&answer).unwrap());
+
+    let started = perform(&scratch, &mut pwsh, &format!("{start} --scope docs"));
+    assert_eq!(started, "Started work 1: <what you are about to do>");
+    let widen = remedy_in(&scratch.hook(&scratch.powershell(write)));
+    perform(&scratch, &mut pwsh, &widen);
+    assert_eq!(ask(&scratch, write), None);
 }

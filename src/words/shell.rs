@@ -1,0 +1,71 @@
+//! Spells commands for the agent's shell.
+
+use crate::model::call::Dialect;
+use crate::platform;
+
+/// How that shell can run workgate.
+pub fn own_command(dialect: Dialect) -> String {
+    let for_bash = platform::own_command();
+    if dialect == Dialect::Bash {
+        return for_bash;
+    }
+    let program = shell_words::split(&for_bash).unwrap_or_default().concat();
+    match quoted_for_powershell(&program) {
+        plain if plain == program => plain,
+        // Without the operator, it would only be a string.
+        quoted => format!("& {quoted}"),
+    }
+}
+
+pub fn arguments(dialect: Dialect, words: &[String]) -> String {
+    match dialect {
+        Dialect::Bash => shell_words::join(words),
+        Dialect::PowerShell => {
+            let quoted: Vec<String> = words.iter().map(|it| quoted_for_powershell(it)).collect();
+            quoted.join(" ")
+        }
+    }
+}
+
+/// Runs `second` if `first` succeeds. Windows PowerShell has no `&&`.
+pub fn and_then(dialect: Dialect, first: &str, second: &str) -> String {
+    match dialect {
+        Dialect::Bash => format!("{first} && {second}"),
+        Dialect::PowerShell => format!("{first}; if ($?) {{ {second} }}"),
+    }
+}
+
+fn quoted_for_powershell(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "/\\:._-".contains(c);
+    if !word.is_empty() && !word.starts_with('-') && word.chars().all(is_plain) {
+        return word.into();
+    }
+    let mut quoted = String::from("'");
+    for c in word.chars() {
+        // It takes typographic quotes for plain ones, and each is escaped by doubling.
+        if "'‘’‚‛".contains(c) {
+            quoted.push(c);
+        }
+        quoted.push(c);
+    }
+    quoted + "'"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powershell_gets_quotes_around_all_that_it_would_read_into() {
+        let words = ["src/a.rs", "src/**", "it's", "a,b", "@a", "{a}", "$a"].map(String::from);
+        assert_eq!(
+            arguments(Dialect::PowerShell, &words),
+            "src/a.rs 'src/**' 'it''s' 'a,b' '@a' '{a}' '$a'"
+        );
+    }
+
+    #[test]
+    fn powershell_is_given_no_double_ampersand() {
+        assert_eq!(and_then(Dialect::PowerShell, "a", "b"), "a; if ($?) { b }");
+    }
+}
