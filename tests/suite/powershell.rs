@@ -109,3 +109,63 @@ fn the_remedies_run_in_pwsh_as_they_are_printed() {
     perform(&scratch, &mut pwsh, &widen);
     assert_eq!(ask(&scratch, write), None);
 }
+
+#[test]
+fn a_line_of_only_work_commands_is_applied_by_the_hook() {
+    for line in [
+        "workgate start One",
+        "& workgate start 'One' 2>&1",
+        "& \"$HOME\\bin\\workgate\" start \"One\" 2>$null; workgate note why # because",
+    ] {
+        let scratch = Scratch::new();
+        assert_eq!(ask(&scratch, line), None);
+        assert_eq!(scratch.json("show")["title"], "One", "{line}");
+    }
+}
+
+#[test]
+fn a_work_command_counts_for_its_line_only_if_it_is_sure_to_run() {
+    for (line, passes) in [
+        ("workgate start One; Set-Content a x", true),
+        ("workgate start One && Set-Content a x", true),
+        (
+            "workgate start One | Out-Null; if ($?) { Set-Content a x }",
+            true,
+        ),
+        ("Set-Content a x; workgate start One", false),
+        ("if ($x) { workgate start One }; Set-Content a x", false),
+        ("git status || workgate start One; Set-Content a x", false),
+        ("workgate start $title; Set-Content a x", false),
+        ("workgate start One; workgate end; Set-Content a x", false),
+        ("& workgate off", false),
+        ("Start-Process workgate off", false),
+    ] {
+        assert_eq!(ask(&Scratch::new(), line).is_none(), passes, "{line}");
+    }
+}
+
+#[test]
+fn work_commands_take_effect_once_and_only_if_pwsh_runs_them() {
+    let scratch = Scratch::new();
+    let Some(mut pwsh) = Pwsh::start(&scratch) else {
+        return;
+    };
+    for line in [
+        "workgate start Fix a, b and c,d",
+        "workgate note \"it's `\"why`\"\"; Set-Content made x",
+        "if (Test-Path missing) { workgate end Early }",
+        "if (Test-Path made) { & workgate end Done }",
+    ] {
+        perform(&scratch, &mut pwsh, line);
+    }
+    let works = scratch.json("log");
+    let summary = |work: &Value| {
+        let events = work["events"].as_array().unwrap().len();
+        json!([work["title"], work["outcome"], work["files"], events])
+    };
+    let summaries: Vec<Value> = works.as_array().unwrap().iter().map(summary).collect();
+    assert_eq!(
+        summaries,
+        [json!(["Fix a, b and c,d", "Done", ["made"], 3])]
+    );
+}
