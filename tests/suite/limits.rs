@@ -16,12 +16,17 @@ fn capped(scratch: &Scratch, payload: &str) -> Option<String> {
     refusal(&serde_json::from_str::<Value>(&ran.out).unwrap())
 }
 
-/// Any command can run out of time on a busy machine. That earns another try, and never a pass.
 #[track_caller]
 fn assert_refused_past(limit: Limit, commands: &[String]) {
+    assert_tool_refused_past("Bash", limit, commands);
+}
+
+/// Any command can run out of time on a busy machine. That earns another try, and never a pass.
+#[track_caller]
+fn assert_tool_refused_past(tool: &str, limit: Limit, commands: &[String]) {
     let scratch = Scratch::new();
     for (index, command) in commands.iter().enumerate() {
-        let payload = scratch.bash(command).to_string();
+        let payload = scratch.tool(tool, json!({"command": command})).to_string();
         let mut said = String::new();
         for _ in 0..ATTEMPTS {
             said = capped(&scratch, &payload).unwrap_or_else(|| "it passed".into());
@@ -120,6 +125,42 @@ fn too_much_of_one_thing_is_past_the_limit_on_it() {
         Limit::CommandSize,
         &[format!("echo {}", "x".repeat(17 << 20))],
     );
+}
+
+#[test]
+fn powershell_is_held_to_the_same_limits() {
+    let past = |limit, commands: &[String]| assert_tool_refused_past("PowerShell", limit, commands);
+    let deep = [
+        nested("(", ")", 100_000),
+        nested("& {", "}", 100),
+        nested("\"$(", ")\"", 100_000),
+        "$code = 'Invoke-Expression $code'; Invoke-Expression $code".into(),
+        "pwsh -c ".repeat(100) + "ls",
+        "cmd /c ".repeat(100) + "dir",
+    ];
+    past(Limit::Depth, &deep);
+    past(
+        Limit::CodeDepth,
+        &["1 + ".repeat(5000) + "1", "!".repeat(5000) + "1"],
+    );
+    let doubling = ["$x = \"$x$x\"; ", "$x = $x, $x; "];
+    let start = format!("$x = '{}'; ", "x".repeat(64 << 10));
+    past(
+        Limit::Expansion,
+        &doubling.map(|step| start.clone() + &step.repeat(60)),
+    );
+    past(Limit::Time, &["$a;".repeat(5 << 20)]);
+    past(Limit::CommandSize, &["x".repeat(17 << 20)]);
+}
+
+#[test]
+fn a_large_here_string_is_judged_as_usual() {
+    let scratch = Scratch::new();
+    let body = "a line of text > with 'quotes' and (brackets\n".repeat(20_000);
+    for quote in ['\'', '"'] {
+        let payload = scratch.powershell(&format!("@{quote}\n{body}{quote}@ | Set-Content x"));
+        assert_eq!(refusal(&scratch.hook(&payload)), no_work("x"));
+    }
 }
 
 #[test]
