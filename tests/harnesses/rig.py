@@ -17,6 +17,7 @@ CLIENTS = Path(os.environ["CLIENTS"])
 CLAUDE = str(next(CLIENTS.glob("@anthropic-ai/claude-code-linux-*/claude")))
 CODEX = str(next(CLIENTS.glob("@openai/codex-linux-*/vendor/*/bin/codex")))
 GEMINI = str(CLIENTS / ".bin/gemini")
+PWSH = os.environ["PWSH"]
 
 if [name for _, name in socket.if_nameindex()] != ["lo"]:
     raise SystemExit("this network namespace has more than loopback; use tests/harnesses/run")
@@ -37,6 +38,7 @@ class Rig:
         (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
         (self.project / "fix.py").write_text("open('sub/tracked.txt', 'w').write('changed')\n")
         (self.project / "sub/tracked.txt").write_text("original")
+        self.codex_wrapper: list[str] = []
         self.run("sh", "-c", "git init -q && git add -A && git commit -qm one")
 
     def close(self) -> None:
@@ -56,6 +58,19 @@ class Rig:
         if check and done.returncode:
             raise AssertionError(f"{argv} exited with {done.returncode}:\n{done.stdout}\n{done.stderr}")
         return done.stdout
+
+    def add_pwsh(self) -> None:
+        (self.home / "my bin/pwsh").symlink_to(PWSH)
+        self.env |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+        # It makes its folders at its first start, which a sandbox would not let it do.
+        self.run("pwsh", "-NoProfile", "-Command", "exit")
+
+    def make_pwsh_the_accounts_shell(self) -> None:
+        """Codex asks the user database, so it gets one of its own, in a mount namespace."""
+        accounts = self.top / "passwd"
+        accounts.write_text(f"test:x:{os.getuid()}:{os.getgid()}::{self.home}:{PWSH}\n")
+        with_accounts = 'mount --bind "$0" /etc/passwd && exec "$@"'
+        self.codex_wrapper = ["unshare", "--mount", "sh", "-c", with_accounts, str(accounts)]
 
     def workgate(self, *args: str) -> Any:
         return json.loads(self.run("workgate", *args, "--json", check=False))
@@ -79,7 +94,7 @@ class Rig:
             provider = f'{{name="mock",base_url="{model.url}/v1",wire_api="responses",env_key="MOCK_KEY"}}'
             settings = codex_settings([f'model="{name}"', 'model_provider="mock"', f"model_providers.mock={provider}"])
             argv = [CODEX, *settings, "exec", "--sandbox", "workspace-write", *args, "go"]
-            self.run(*argv, cwd=cwd, env={"MOCK_KEY": "dummy"})
+            self.run(*self.codex_wrapper, *argv, cwd=cwd, env={"MOCK_KEY": "dummy"})
             return model
 
     def gemini(self, steps: list[Step], *args: str, cwd: Path | None = None) -> Model:
