@@ -1,8 +1,13 @@
 //! PowerShell beyond the targets of its commands: who sends it, work commands, and remedies.
 
+use crate::commands::cases;
 use crate::pwsh::Pwsh;
 use crate::scratch::*;
 use serde_json::{Value, json};
+use workgate::classify::{Context, classify};
+use workgate::model::call::{Dialect, Tool};
+use workgate::model::effects::Step;
+use workgate::model::limits::Limit;
 
 #[test]
 fn explain_takes_a_line_for_powershell_when_told_so() {
@@ -168,4 +173,26 @@ fn work_commands_take_effect_once_and_only_if_pwsh_runs_them() {
         summaries,
         [json!(["Fix a, b and c,d", "Done", ["made"], 3])]
     );
+}
+
+#[test]
+fn a_damaged_line_neither_crashes_nor_loops() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let signs: Vec<char> = "(){}[]'\"`$@,;|&<>#.:-=\n“é".chars().collect();
+    for case in cases("powershell/run") {
+        for _ in 0..8 {
+            let mut chars: Vec<char> = case.command.chars().collect();
+            chars.insert(random.usize(..chars.len()), *random.choice(&signs).unwrap());
+            chars.remove(random.usize(..chars.len()));
+            chars.truncate(random.usize(1..2 * chars.len()));
+            let script = String::from_iter(chars);
+            let tool = Tool::Shell {
+                script: script.clone(),
+                dialect: Dialect::PowerShell,
+                background: false,
+            };
+            let steps = classify(tool, Context::default()).steps;
+            assert!(!steps.contains(&Step::PastLimit(Limit::Time)), "{script}");
+        }
+    }
 }
