@@ -15,16 +15,16 @@ fn context() -> Context {
     }
 }
 
-fn shell_tool(script: &str) -> Tool {
+fn shell_tool(dialect: Dialect, script: &str) -> Tool {
     Tool::Shell {
-        dialect: Dialect::Bash,
         script: script.into(),
+        dialect,
         background: false,
     }
 }
 
 fn effects(script: &str) -> Effects {
-    classify(shell_tool(script), context())
+    classify(shell_tool(Dialect::Bash, script), context())
 }
 
 /// Each opaque step, as `program in folder`.
@@ -161,7 +161,7 @@ fn a_workgate_command_follows_nothing_if_only_its_own_kind_comes_before() {
 }
 
 /// Each write's path, and `workgate` for each of our own commands.
-fn on_windows(script: &str) -> String {
+fn on_windows(dialect: Dialect, script: &str) -> String {
     let context = Context {
         folder: "/C:/p".into(),
         checkout: "/C:/p".into(),
@@ -178,7 +178,9 @@ fn on_windows(script: &str) -> String {
         Step::Workgate(_) => Some("workgate".into()),
         _ => None,
     };
-    let steps = classify(shell_tool(script), context).steps.into_iter();
+    let steps = classify(shell_tool(dialect, script), context)
+        .steps
+        .into_iter();
     steps.filter_map(shown).collect::<Vec<_>>().join(" ")
 }
 
@@ -196,6 +198,32 @@ fn git_bash_takes_windows_paths_and_programs() {
         (r"'C:\my tools\workgate.exe' off", "workgate"),
         (r#"python -c 'open(r"D:\a", "w")'"#, "/D:/a"),
     ] {
-        assert_eq!(on_windows(script), expected, "{script}");
+        assert_eq!(on_windows(Dialect::Bash, script), expected, "{script}");
+    }
+}
+
+#[test]
+fn powershell_takes_windows_paths_and_programs() {
+    for (script, expected) in [
+        (r"'x' > d:\a\b", "/D:/a/b"),
+        (r"cd D:\a\b; cd ..; New-Item c, \top", "/D:/a/c /D:/top"),
+        (r"cd HKCU:\Software; New-Item a, D:\b", "/D:/b"),
+        (r"Copy-Item \\server\share\a.txt src", "/C:/p/src/a.txt"),
+        (r"ni $env:TEMP\a, Temp:\b, ~\c", "/C:/t/a /C:/t/b /C:/h/c"),
+        (r"ni (Join-Path D:\ a), FileSystem::D:\b", "/D:/a /D:/b"),
+        (r"gci D:\a *.txt | del", "/D:/a/*.txt"),
+        (
+            r"[IO.File]::Delete([IO.Path]::Combine($PWD, 'D:\a'))",
+            "/D:/a",
+        ),
+        ("git status 2>NUL", "/dev/null"),
+        (r"curl.exe -o $env:TEMP\a https://example.com", "/C:/t/a"),
+        (r"& 'C:\my tools\WorkGate.exe' off", "workgate"),
+        (r"PowerShell.exe -Command 'del D:\a'", "/D:/a"),
+        (r"CMD /C 'copy a %TEMP%'", "/C:/t/a"),
+        (r"bash -c 'touch a'", "/C:/p/a"),
+    ] {
+        let found = on_windows(Dialect::PowerShell, script);
+        assert_eq!(found, expected, "{script}");
     }
 }

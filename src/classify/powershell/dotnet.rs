@@ -4,7 +4,7 @@
 
 use super::ast::Node;
 use super::expressions::{property_of_file, with_name_changed};
-use super::paths::{resolve, with_slashes};
+use super::paths::with_slashes;
 use super::value::{Item, Value};
 use super::walk::Walker;
 use crate::classify::Kind::{self, Entry, File, Remove, Tree};
@@ -211,7 +211,7 @@ fn set_process_folder(walker: &mut Walker, args: &[Value]) -> Value {
 
 fn combined(args: &[Value]) -> Value {
     let parts = args.iter().map(|arg| with_slashes(arg.text().view()));
-    let path = parts.reduce(|so_far, part| resolve(&so_far, part.view()));
+    let path = parts.reduce(|so_far, part| so_far.join(&part));
     path.unwrap_or_default().into()
 }
 

@@ -1,7 +1,7 @@
 //! Operators, members, casts and assignments, as far as they make paths.
 
 use super::ast::Node;
-use super::paths::{resolve, with_slashes};
+use super::paths::with_slashes;
 use super::value::{Item, Table, Value};
 use super::walk::Walker;
 use crate::classify::options::lists;
@@ -53,7 +53,7 @@ impl Walker<'_> {
     /// Paths as .NET takes them.
     pub fn as_files(&self, paths: &Value) -> Value {
         let paths = paths.items.iter().filter(|item| **item != Item::Object);
-        let file = |path: &Item| resolve(&self.state.process_folder, path.text().view());
+        let file = |path: &Item| self.resolve(&self.state.process_folder, path.text().view());
         paths.map(file).map(Item::File).collect()
     }
 

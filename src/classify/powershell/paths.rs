@@ -12,11 +12,6 @@ use std::mem;
 const NOT_FILES: &str = "env variable function alias hkcu hklm cert wsman \
     environment registry certificate";
 
-/// Where `path` leads from `folder`. All joins of a path to a folder are made here.
-pub fn resolve(folder: &Text, path: TextRef) -> Text {
-    folder.join(&with_slashes(path))
-}
-
 pub fn with_slashes(path: TextRef) -> Text {
     path.replace("\\", "/")
 }
@@ -31,6 +26,11 @@ pub fn with_wildcards(paths: &Value) -> Value {
 }
 
 impl Walker<'_> {
+    /// Where `path` leads from `folder`. All joins of a path to a folder are made here.
+    pub fn resolve(&self, folder: &Text, path: TextRef) -> Text {
+        self.context.paths.join(folder.view(), &with_slashes(path))
+    }
+
     /// The absolute path, or `None` if it names no file.
     pub fn locate(&self, path: TextRef) -> Option<Text> {
         let path = self.with_home(with_slashes(path));
@@ -40,13 +40,16 @@ impl Walker<'_> {
             let name = provider.unwrap_or(drive).marked().to_lowercase();
             match name.as_str() {
                 "temp" => return Some(TextRef::from(&self.context.temp).nest(rest)),
-                "filesystem" => return Some(resolve(&self.state.folder, rest.strip_prefix(":")?)),
+                "filesystem" => {
+                    return Some(self.resolve(&self.state.folder, rest.strip_prefix(":")?));
+                }
                 _ if lists(NOT_FILES, &name) => return None,
                 _ => {}
             }
         }
-        let is_file = !path.is_empty() && (path.is_absolute() || !self.state.is_off_disk);
-        is_file.then(|| resolve(&self.state.folder, path.view()))
+        let has_root = path.is_absolute() || path.contains(":");
+        let is_file = !path.is_empty() && (has_root || !self.state.is_off_disk);
+        is_file.then(|| self.resolve(&self.state.folder, path.view()))
     }
 
     pub fn locate_all(&self, paths: &Value) -> Vec<Text> {

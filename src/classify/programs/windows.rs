@@ -64,6 +64,10 @@ impl Switched {
 
 /// `None` for a path, which may start with a slash too. Letters can be run together: `/s/q`.
 fn switches_in(arg: TextRef) -> Option<Vec<String>> {
+    // As text, `%TEMP%` begins like `/C:/`.
+    if arg.contains(":/") {
+        return None;
+    }
     let names: Vec<TextRef> = arg
         .strip_prefix("/")?
         .before_first(":")
