@@ -108,7 +108,11 @@ pub fn actions(path: TextRef, args: &[TextRef], around: Surroundings) -> Vec<Act
         return row.apply(name, args, around);
     };
     // `node_modules/.bin/prettier` and `./gradlew` are those programs; `scripts/install` is not.
-    if local_folder.ends_with("bin") || name.ends_with('w') {
+    let is_virtual_environment = local_folder
+        .marked()
+        .to_lowercase()
+        .ends_with("env/scripts");
+    if local_folder.ends_with("bin") || is_virtual_environment || name.ends_with('w') {
         return and_opaque(row.apply(name, args, around));
     }
     vec![Action::Opaque]
