@@ -5,8 +5,10 @@ use crate::classify::options::lists;
 use crate::classify::powershell::ast::Node;
 use crate::model::text::Hole;
 
-const KEYWORDS: &str = "if elseif else foreach for while do until switch try catch finally trap \
-    function filter param begin process end return exit throw break continue class enum using";
+const KEYWORDS: &str = "if foreach for while do switch try trap function filter param begin \
+    process end return exit throw break continue class enum using";
+/// These go on with the statement before them, even from a new line.
+const CONTINUING_KEYWORDS: &str = "elseif else catch finally until";
 /// A statement follows these.
 const LEADING_KEYWORDS: &str = "return exit throw";
 
@@ -96,7 +98,10 @@ impl<'s> Reader<'s> {
                 out.text.push(' ');
             }
             match self.peek() {
-                next if next == closer => return out.text.extend(self.next()),
+                next if next == closer => {
+                    self.next();
+                    return;
+                }
                 None | Some(')' | '}' | ']') => return self.reject(),
                 Some(_) => self.read_token(&mut place, out),
             }
@@ -121,25 +126,47 @@ impl<'s> Reader<'s> {
         } else if let Some(stage) = self.redirects_as_stage() {
             out.text.push('|');
             out.lift_command(stage);
+        } else if expected != Expected::Other && self.is_at(CONTINUING_KEYWORDS) {
+            out.text.truncate(out.text.trim_end().len());
+            self.read_keyword(place, out);
         } else if expected == Expected::Key && self.is_at_key() {
             let key = self.take_while(|c| !ends_word(c) && c != '=');
             out.lift_value(Node::Literal(key.into()));
-        } else if expected == Expected::Statement && self.is_at_keyword() {
+        } else if expected == Expected::Statement && self.is_at(KEYWORDS) {
             self.read_keyword(place, out);
         } else if is_statement && self.is_at_command() {
             out.lift_command(self.command());
             place.start_statement();
+        } else if let Some(number) = self.number() {
+            out.lift_value(Node::Literal(number.into()));
         } else {
             self.read_sign(expected, place, out);
         }
     }
 
-    /// Copies a separator, an operator, a member's name or a number.
+    /// The grammar takes the likes of `100/[int]$a` for a command's name.
+    fn number(&mut self) -> Option<&'s str> {
+        let start = self.rest;
+        if self.peek().is_some_and(|c| c.is_ascii_digit()) {
+            self.take_while(is_in_name);
+        }
+        if self.is_at_fraction() {
+            self.next();
+            self.take_while(is_in_name);
+        }
+        Some(self.read_since(start)).filter(|number| !number.is_empty())
+    }
+
+    fn is_at_fraction(&self) -> bool {
+        self.rest.starts_with('.') && self.peek_second().is_some_and(|c| c.is_ascii_digit())
+    }
+
+    /// Copies a separator, an operator or a member's name.
     fn read_sign(&mut self, expected: Expected, place: &mut Place, out: &mut Outline) {
         let is_apart = out.text.ends_with(' ');
         let start = self.rest;
         let is_word = !self.take_while(is_in_name).is_empty();
-        if !is_word && !self.eat("&&") && !self.eat("||") && !self.eat("?.") {
+        if !is_word && !["&&", "||", "..", "?."].iter().any(|pair| self.eat(pair)) {
             self.next();
         }
         let sign = self.read_since(start);
@@ -148,6 +175,7 @@ impl<'s> Reader<'s> {
             "?." => return out.text.push('.'),
             "," if place.within == Within::Parameters => return out.text.push(';'),
             "\n" | "\r" if place.within == Within::Parameters => return out.text.push(' '),
+            "\r" if self.rest.starts_with('\n') => return place.expected = expected,
             "|" | "&&" | "||" => place.expected = Expected::Command,
             "=" => place.expected = Expected::Statement,
             _ if is_apart && sign.eq_ignore_ascii_case("in") => {
@@ -166,8 +194,8 @@ impl<'s> Reader<'s> {
         self.rest.split(ends_word).next().unwrap_or_default()
     }
 
-    fn is_at_keyword(&self) -> bool {
-        lists(KEYWORDS, &self.next_word().to_lowercase())
+    fn is_at(&self, keywords: &str) -> bool {
+        lists(keywords, &self.next_word().to_lowercase())
     }
 
     fn read_keyword(&mut self, place: &mut Place, out: &mut Outline) {
@@ -186,7 +214,7 @@ impl<'s> Reader<'s> {
     fn is_at_command(&self) -> bool {
         match self.peek() {
             Some('&') => !self.rest.starts_with("&&"),
-            Some('.') => !self.peek_second().is_some_and(|c| c.is_ascii_digit()),
+            Some('.') => !self.is_at_fraction(),
             Some('0'..='9') => !starts_with_number(self.next_word()),
             Some(c) => is_in_name(c) || "/\\%?~".contains(c) || Hole::marked_by(c).is_some(),
             None => false,
@@ -215,12 +243,8 @@ impl<'s> Reader<'s> {
     /// The grammar takes `$a = 1, $b` for one parameter. So they are read as statements, and it
     /// sees a single placeholder.
     fn read_parameters(&mut self, place: &mut Place, out: &mut Outline) {
-        self.next();
-        let mut list = Outline::default();
-        list.text.push_str("@(");
-        self.nested(|reader| reader.read_up_to(Some(')'), Within::Parameters, &mut list));
-        out.text.push('(');
-        out.lift_value(self.grammar.parse(list));
+        out.text.extend(self.next());
+        out.lift_value(self.statements(')', Within::Parameters));
         out.text.push(')');
         if place.keyword.take().is_some_and(|it| it == "param") {
             out.text.push(';');
@@ -254,20 +278,29 @@ impl<'s> Reader<'s> {
     }
 
     fn read_brackets(&mut self, within: Within, out: &mut Outline) {
-        let length = if self.rest.starts_with(['$', '@']) {
-            2
-        } else {
-            1
+        // A table's entries read as assignments.
+        if self.eat("@{") {
+            let entries = entries_in(self.statements('}', Within::Table));
+            return out.lift_value(Node::Table(entries));
+        }
+        out.text += self.take_while(|c| c == '$' || c == '@');
+        let closer = match self.peek() {
+            Some('{') => '}',
+            Some('[') => ']',
+            _ => ')',
         };
-        let opener = self.take(length);
-        let (closer, within) = match opener {
-            "@{" => ('}', Within::Table),
-            "{" => ('}', within),
-            "[" => (']', within),
-            _ => (')', within),
-        };
-        out.text += opener;
+        out.text.extend(self.next());
         self.nested(|reader| reader.read_up_to(Some(closer), within, out));
+        if self.fault.is_none() {
+            out.text.push(closer);
+        }
+    }
+
+    /// Parses what comes before `closer` by itself.
+    fn statements(&mut self, closer: char, within: Within) -> Node {
+        let mut outline = Outline::default();
+        self.nested(|reader| reader.read_up_to(Some(closer), within, &mut outline));
+        self.grammar.parse(outline)
     }
 
     /// The pair of brackets that comes next, as `$(…)` does in a string.
@@ -302,6 +335,14 @@ impl<'s> Reader<'s> {
             }
         }
         self.grammar.parse(outline)
+    }
+}
+
+fn entries_in(assignments: Node) -> Vec<(Node, Node)> {
+    match assignments {
+        Node::Sequence(nodes) => nodes.into_iter().flat_map(entries_in).collect(),
+        Node::Assignment { target, value, .. } => vec![(*target, *value)],
+        fault => vec![(fault, Node::NOTHING)],
     }
 }
 

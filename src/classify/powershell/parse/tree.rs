@@ -208,14 +208,11 @@ impl Lowering {
     fn expression(&mut self, syntax: Syntax, parts: &[Syntax]) -> Option<Node> {
         Some(match (syntax.kind(), parts) {
             ("variable", _) => self.lifted(syntax),
-            ("integer_literal" | "real_literal" | "simple_name", _) => {
-                Node::Literal(self.text(syntax).into())
-            }
+            ("simple_name", _) => Node::Literal(self.text(syntax).into()),
             ("type_literal", _) => Node::Type(self.type_name(syntax)),
             ("array_literal_expression" | "array_expression", _) => {
                 Node::Array(self.lower_all(parts))
             }
-            ("hash_literal_expression", _) => self.table(parts),
             ("script_block_expression", _) => Node::Block(self.block(parts)),
             ("member_access" | "element_access", &[object, name]) => Node::Member {
                 object: self.boxed(object),
@@ -269,16 +266,6 @@ impl Lowering {
         text[1..text.len() - 1].into()
     }
 
-    fn table(&mut self, parts: &[Syntax]) -> Node {
-        let mut entries = Vec::new();
-        for entry in parts.iter().flat_map(|&body| children(body)) {
-            if let [key, value @ ..] = &children(entry)[..] {
-                entries.push((self.lower(*key), self.sequence(value)));
-            }
-        }
-        Node::Table(entries)
-    }
-
     /// `args` is a list in brackets, or a lone script block as in `$a.Where{ … }`.
     fn method(&mut self, object: Syntax, name: String, args: Syntax) -> Node {
         let args = match args.kind() {
@@ -304,9 +291,7 @@ fn children(syntax: Syntax) -> Vec<Syntax> {
 /// Each is a variable, perhaps with casts before it and an assignment after it.
 fn parameters_in(declarations: Node) -> Vec<Parameter> {
     match declarations {
-        Node::Array(nodes) | Node::Sequence(nodes) => {
-            nodes.into_iter().flat_map(parameters_in).collect()
-        }
+        Node::Sequence(nodes) => nodes.into_iter().flat_map(parameters_in).collect(),
         declaration => Vec::from_iter(parameter(declaration)),
     }
 }
