@@ -44,18 +44,23 @@ fn with_variables(mut rest: TextRef, around: Surroundings) -> Text {
             rest = tail;
             continue;
         }
-        line.append(match name.marked().to_uppercase().as_str() {
-            "CD" => around.folder.into(),
-            "TEMP" | "TMP" => around.variable_or_unknown("TMPDIR"),
-            "USERPROFILE" => around.variable_or_unknown("HOME"),
-            name => around.variable_or_unknown(name),
-        });
+        line.append(variable(&name.marked().to_uppercase(), around));
         rest = after;
         if line.len() > limits::COMMAND_BYTES {
             return Text::unknown();
         }
     }
     line + rest
+}
+
+/// Away from Windows, bash has two of them under other names.
+fn variable(name: &str, around: Surroundings) -> Text {
+    (around.variable)(name).unwrap_or_else(|| match name {
+        "CD" => around.folder.into(),
+        "TEMP" | "TMP" => around.variable_or_unknown("TMPDIR"),
+        "USERPROFILE" => around.variable_or_unknown("HOME"),
+        _ => Text::unknown(),
+    })
 }
 
 #[derive(Default)]
