@@ -8,6 +8,7 @@
 //! if (Test-Path $p) { $n += "a" }   ->   if (x0) { $1 += $2 }
 //! ```
 
+mod brackets;
 mod commands;
 mod outline;
 mod strings;
