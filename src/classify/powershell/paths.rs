@@ -39,7 +39,10 @@ impl Walker<'_> {
             let provider = rest.strip_prefix(":").map(|_| drive.after_last("/"));
             let name = provider.unwrap_or(drive).marked().to_lowercase();
             match name.as_str() {
-                "temp" => return Some(TextRef::from(&self.context.temp).nest(rest)),
+                "temp" => {
+                    let below = rest.trim_start(|c| c == '/');
+                    return Some(TextRef::from(&self.context.temp).nest(below));
+                }
                 "filesystem" => {
                     return Some(self.resolve(&self.state.folder, rest.strip_prefix(":")?));
                 }
