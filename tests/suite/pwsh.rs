@@ -35,10 +35,16 @@ impl Pwsh {
         pwsh.env("USERPROFILE", &scratch.home);
         pwsh.env("CLAUDE_CODE_SESSION_ID", "s1");
         pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1");
+        // It writes its caches at times of its own, so they stay out of what a test copies and wipes.
+        let own_folder = scratch.home.with_file_name("pwsh");
+        let folders = ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
+        pwsh.envs(folders.map(|name| (name, &own_folder)));
         pwsh.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = pwsh.spawn().unwrap();
         let answers = BufReader::new(process.stdout.take().unwrap());
-        Some(Self { process, answers })
+        let mut started = Self { process, answers };
+        assert_eq!(started.run("'ready'"), "ready");
+        Some(started)
     }
 
     pub fn run(&mut self, script: &str) -> String {
