@@ -70,7 +70,7 @@ fn harness_names() -> PossibleValuesParser {
 pub enum Command {
     #[command(flatten)]
     Work(WorkCommand),
-    /// Show whether the gate is on, the live sessions, and unfiled changes
+    /// Show whether the gate is on, the sessions, and uncommitted and parked work
     Status(Format),
     /// List the journal; with PATH, the work that changed that file or folder
     #[command(
