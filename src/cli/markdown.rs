@@ -43,9 +43,7 @@ fn escaped(text: &str) -> String {
 /// A code span ends at a run of backticks as long as the one that began it.
 fn code(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, padding) = (
-        "`".repeat(longest_run + 1),
-        if longest_run > 0 { " " } else { "" },
-    );
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 { " " } else { "" };
     format!("{fence}{padding}{}{padding}{fence}", printable(text))
 }

@@ -1,4 +1,4 @@
-//! Finding the other sessions' uncommitted work that a call writes over or takes along.
+//! The other sessions' uncommitted work that a call writes over or takes along.
 //!
 //! The usual write costs one small read, which shows that nobody else has been in the file.
 
@@ -135,13 +135,8 @@ impl<'c> Finder<'c> {
             return Ok(all);
         }
         let mut all: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for touch in self
-            .context
-            .store
-            .touches()?
-            .into_iter()
-            .filter(|it| self.is_others(it))
-        {
+        let touches = self.context.store.touches()?;
+        for touch in touches.into_iter().filter(|it| self.is_others(it)) {
             all.entry(touch.path.clone()).or_default().push(touch);
         }
         Ok(self.all.get_or_init(|| all))
@@ -168,13 +163,8 @@ impl<'c> Finder<'c> {
         if let Some(journal) = self.journal.get() {
             return Ok(journal);
         }
-        let Context {
-            store,
-            project,
-            config,
-            ..
-        } = self.context;
-        let journal = Journal::open(store, project, config)?;
+        let context = self.context;
+        let journal = Journal::open(&context.store, &context.project, &context.config)?;
         Ok(self.journal.get_or_init(|| journal))
     }
 
@@ -187,15 +177,11 @@ impl<'c> Finder<'c> {
     ) -> Result<Found> {
         touches.retain(|touch| Path::new(&touch.worktree) == checkout);
         let mut found = Found::new();
-        for of_file in touches
-            .chunk_by(is_same_file)
-            .take_while(|_| self.has_time())
-        {
+        let by_file = touches.chunk_by(is_same_file);
+        for of_file in by_file.take_while(|_| self.has_time()) {
             for touch in pick(self.journal()?, of_file)? {
-                found
-                    .entry(touch.work)
-                    .or_default()
-                    .insert(touch.path.clone());
+                let files = found.entry(touch.work).or_default();
+                files.insert(touch.path.clone());
             }
         }
         Ok(found)

@@ -105,10 +105,8 @@ impl Journal<'_> {
 
     /// The person's own moves are known only to git.
     fn names_in_git(&self, path: &ProjectPath) -> Result<Names> {
-        let git = self
-            .contents
-            .checkout(&self.project.checkout)
-            .git_of(path)?;
+        let root = &self.project.checkout;
+        let git = self.contents.checkout(root).git_of(path)?;
         let first = self.store.work_ids()?.first().map(|id| self.life(*id));
         let (Some(git), Some(since)) = (git, first.transpose()?.and_then(|it| it.started)) else {
             return Ok(Names::new());
@@ -129,12 +127,8 @@ impl Journal<'_> {
     ) -> Vec<Contribution> {
         let mut own = Vec::new();
         for filing in filings {
-            let mut writes: Vec<Written> = filing
-                .writes
-                .iter()
-                .filter(|it| it.path == *path)
-                .cloned()
-                .collect();
+            let to_file = filing.writes.iter().filter(|it| it.path == *path);
+            let mut writes: Vec<Written> = to_file.cloned().collect();
             for step in writes.iter_mut().flat_map(|it| &mut it.step) {
                 if let Some((from, version)) = self.source_of(filing, path, *step) {
                     earlier.insert(from.clone(), filing.at);
@@ -167,10 +161,8 @@ impl Journal<'_> {
         step: Step,
     ) -> Option<(&'f ProjectPath, Version)> {
         let removal = |it: &'f Written| {
-            Some((
-                &it.path,
-                it.step.filter(|it| it.after == Version::Absent)?.before,
-            ))
+            let step = it.step.filter(|step| step.after == Version::Absent)?;
+            Some((&it.path, step.before))
         };
         if step.before != Version::Absent {
             return None;
@@ -192,10 +184,8 @@ impl Journal<'_> {
 fn shared_percent(old: Blob, new: Blob) -> usize {
     let (before, after) = (Some(old), Some(new));
     let edit = Edit { before, after };
-    let (old, new) = (
-        lines(bytes(&edit.before)).len(),
-        lines(bytes(&edit.after)).len(),
-    );
+    let old = lines(bytes(&edit.before)).len();
+    let new = lines(bytes(&edit.after)).len();
     let added: usize = edit.hunks().iter().map(|hunk| hunk.after.len()).sum();
     100 * (new - added) / old.max(new).max(1)
 }

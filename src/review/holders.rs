@@ -29,13 +29,10 @@ impl<'j> Holders<'j> {
     pub fn new(journal: &'j Journal, works: &[Work]) -> Self {
         let filings = works.iter().flat_map(|work| &work.filings);
         let writes = filings.flat_map(|filing| &filing.writes);
+        let earliest = works.iter().filter_map(began).min();
         Self {
             journal,
-            since: works
-                .iter()
-                .filter_map(began)
-                .min()
-                .unwrap_or(Timestamp::MAX),
+            since: earliest.unwrap_or(Timestamp::MAX),
             paths: writes.map(|written| written.path.clone()).collect(),
             histories: HashMap::new(),
         }
@@ -80,12 +77,10 @@ impl<'j> Holders<'j> {
                     named.clear();
                 }
                 let mut history = History::new();
-                for entry in git
-                    .changes_since(self.since, tips, &named)?
-                    .into_iter()
-                    .enumerate()
-                {
-                    history.entry(entry.1.path.clone()).or_default().push(entry);
+                let changes = git.changes_since(self.since, tips, &named)?;
+                for (order, change) in changes.into_iter().enumerate() {
+                    let of_file = history.entry(change.path.clone()).or_default();
+                    of_file.push((order, change));
                 }
                 place.insert(history)
             }
@@ -97,11 +92,8 @@ impl<'j> Holders<'j> {
 /// No commit of it can be older. A change is filed when its call ends, which may be after a commit.
 fn began(work: &Work) -> Option<Timestamp> {
     let first_filed = work.filings.first()?.at;
-    Some(
-        work.life
-            .started
-            .map_or(first_filed, |it| it.min(first_filed)),
-    )
+    let started = work.life.started.unwrap_or(first_filed);
+    Some(started.min(first_filed))
 }
 
 /// Those that bring some of the trace, up to the one that has it all.
@@ -113,10 +105,8 @@ fn holding(
     let contents = &journal.contents;
     let mut holding = Vec::new();
     for (place, Committed { commit, step, .. }) in changes {
-        let is_own_version = trace
-            .steps
-            .iter()
-            .any(|own| own.after == step.after && own.after != trace.steps[0].before);
+        let is_own_version = trace.steps.iter().any(|own| own.after == step.after)
+            && step.after != trace.steps[0].before;
         let left = trace.remainder(step.before, contents);
         if (is_own_version && !left.steps.is_empty()) || left.is_part_of(*step, contents) {
             holding.push((*place, *commit));

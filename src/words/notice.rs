@@ -3,6 +3,8 @@
 use crate::model::wording::printable;
 use std::time::Duration;
 
+const GATE_IS_OPEN: &str = "the state could not be written, so the gate is open";
+
 pub enum Notice {
     Crash(String),
     Config(String),
@@ -23,16 +25,10 @@ impl Notice {
             Self::Config(problem) => format!("this part of the config is ignored: {problem}"),
             Self::Damage(report) => report.clone(),
             Self::NotRecorded(fault) => {
-                format!(
-                    "the state could not be written, so the gate is open and the journal has gaps: \
-                 {fault:#}"
-                )
+                format!("{GATE_IS_OPEN} and the journal has gaps: {fault:#}")
             }
             Self::NoRemedy(fault) => {
-                format!(
-                    "the state could not be written, so the gate is open: writes pass with no work \
-                 open: {fault:#}"
-                )
+                format!("{GATE_IS_OPEN}: writes pass with no work open: {fault:#}")
             }
             Self::OutOfTime(budget) => format!(
                 "looking for changed files took over {}, so for a while only the files that a call \
