@@ -9,8 +9,8 @@ use super::target::Target;
 use super::text::{Hole, Relation, Text};
 use super::wording;
 use anyhow::{Result, ensure};
-use globset::{Glob, GlobBuilder, GlobMatcher};
-use std::cell::OnceCell;
+use globset::GlobBuilder;
+use regex_lite::{Regex, RegexBuilder};
 use std::path::Path;
 
 pub const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
@@ -64,9 +64,8 @@ struct Pattern {
     fixed: String,
     /// What follows the last wildcard.
     ending: String,
-    /// `None` if it is just all of `fixed`, which spares the 0.4 ms of compiling.
-    glob: Option<Glob>,
-    matcher: OnceCell<GlobMatcher>,
+    /// `None` if it is just all of `fixed`.
+    glob: Option<Matcher>,
 }
 
 impl Pattern {
@@ -87,12 +86,7 @@ impl Pattern {
         let whole = format!("{any_depth}{}", names.join("/"));
         let glob = match rest {
             [] | ["**"] => None,
-            _ => Some(
-                GlobBuilder::new(&whole)
-                    .literal_separator(true)
-                    .backslash_escape(true)
-                    .build()?,
-            ),
+            _ => Some(Matcher::new(&whole)?),
         };
         let last_name = rest.last().unwrap_or(&"");
         let ending = last_name.rsplit(WILDCARD_ENDS).next().unwrap_or_default();
@@ -100,7 +94,6 @@ impl Pattern {
             fixed: fixed.join("/"),
             ending: ending.into(),
             glob,
-            matcher: OnceCell::new(),
         })
     }
 
@@ -112,9 +105,8 @@ impl Pattern {
         let Some(glob) = &self.glob else {
             return true;
         };
-        let matcher = self.matcher.get_or_init(|| glob.compile_matcher());
-        path.ancestors()
-            .any(|path| !path.as_os_str().is_empty() && matcher.is_match(path))
+        let mut paths = path.ancestors().filter_map(Path::to_str);
+        paths.any(|path| !path.is_empty() && glob.matches(path))
     }
 
     fn is_aimed_at(&self, path: &Text, kind: Kind) -> bool {
@@ -152,6 +144,28 @@ impl Pattern {
     }
 }
 
+/// Globset's own matcher would link in Unicode's tables, which every call would then relocate.
+#[derive(Clone, Debug)]
+struct Matcher(Regex);
+
+impl Matcher {
+    fn new(pattern: &str) -> Result<Self> {
+        let mut builder = GlobBuilder::new(pattern);
+        let glob = builder
+            .literal_separator(true)
+            .backslash_escape(true)
+            .build()?;
+        let mut builder = RegexBuilder::new(glob.regex());
+        Ok(Self(builder.dot_matches_new_line(true).build()?))
+    }
+
+    /// The expression is written for bytes, so each is given as a character.
+    fn matches(&self, path: &str) -> bool {
+        let bytes: String = path.bytes().map(char::from).collect();
+        self.0.is_match(&bytes)
+    }
+}
+
 /// A pattern that covers just this path.
 pub fn covering(path: &Text) -> String {
     let escaped = globset::escape(path.marked()).replace('\\', "\\\\");
@@ -175,6 +189,43 @@ pub fn covering(path: &Text) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_matcher_agrees_with_globsets_own() {
+        let pieces = [
+            "a", "é", "/", "*", "**/", "?", "[!a]", "[&-~]", "{a,é}", "\\*", "#", "\n",
+        ];
+        let names = ["a", "é", "/", "*", "#", "\n"];
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut draw = |from: &[&str]| -> String {
+            let count = random.usize(1..4);
+            (0..count)
+                .map(|_| from[random.usize(..from.len())])
+                .collect()
+        };
+        let mut matched = 0;
+        for _ in 0..300 {
+            let pattern = draw(&pieces);
+            let mut builder = GlobBuilder::new(&pattern);
+            let glob = builder
+                .literal_separator(true)
+                .backslash_escape(true)
+                .build();
+            let (theirs, ours) = (
+                glob.unwrap().compile_matcher(),
+                Matcher::new(&pattern).unwrap(),
+            );
+            for path in std::iter::repeat_with(|| draw(&names)).take(50) {
+                assert_eq!(
+                    ours.matches(&path),
+                    theirs.is_match(&path),
+                    "{pattern:?} on {path:?}"
+                );
+                matched += usize::from(ours.matches(&path));
+            }
+        }
+        assert!(matched > 300, "{matched}");
+    }
 
     #[test]
     fn a_pattern_ignores_what_its_volume_ignores() {
