@@ -5,6 +5,7 @@
 
 use crate::model::call::{Dialect, Tool};
 use anyhow::{Context, Result, ensure};
+use regex_lite::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
@@ -37,7 +38,8 @@ impl<'a> Object<'a> {
 
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let value = (*self.0.get(name)?)?;
-        serde_json::from_str(value.get()).ok()
+        let mended = || serde_json::from_str(&without_lone_surrogates(value.get())?).ok();
+        serde_json::from_str(value.get()).ok().or_else(mended)
     }
 
     /// A string that is not empty.
@@ -81,6 +83,19 @@ impl<'a> Object<'a> {
             background,
         })
     }
+}
+
+/// JavaScript can send half of a pair, and hands the shell U+FFFD for it. `None` if there is none.
+fn without_lone_surrogates(json: &str) -> Option<String> {
+    if !json.contains(r"\ud") && !json.contains(r"\uD") {
+        return None;
+    }
+    let escapes = Regex::new(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)").ok()?;
+    let mend = |found: &Captures| match found.get(1) {
+        Some(_) => r"\ufffd".to_owned(),
+        None => found[0].to_owned(),
+    };
+    Some(escapes.replace_all(json, mend).into_owned())
 }
 
 /// Every word is quoted, so that none is taken for a keyword or an assignment.

@@ -286,3 +286,15 @@ fn a_codex_child_without_an_agent_id_is_known_by_its_transcript() {
         denial("x")
     );
 }
+
+#[test]
+fn half_a_surrogate_pair_is_a_replacement_character() {
+    let scratch = Scratch::new();
+    let payload = scratch.bash("touch 'NAME'").to_string();
+    let payload = payload.replace("NAME", r"\ud83d-\ud83d\ude00-\\ud83d-\uDE00");
+    let ran = scratch.run(&["hook"], payload.as_bytes());
+    assert_eq!(
+        ran.out,
+        format!("{}\n", denial("\u{FFFD}-😀-\\ud83d-\u{FFFD}"))
+    );
+}
