@@ -58,6 +58,7 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
     let mut effects = Effects::default();
     match tool {
         Tool::Harmless => {}
+        Tool::Opaque { name } => effects.add_opaque_tool(&name, &context),
         Tool::TooLarge => return Effects::past(Limit::PayloadSize),
         Tool::File { name, path } => {
             effects.add_tool_write(&name, Kind::File, context.reach(&path))

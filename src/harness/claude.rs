@@ -18,6 +18,12 @@ const PROFILE: Profile = Profile {
     title: "Claude Code",
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     folder_argument: None,
+    harmless_tools: "Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch Skill \
+        Agent Task Workflow ListAgents SendMessage ReportFindings AskUserQuestion \
+        EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree TodoWrite TaskCreate TaskGet \
+        TaskList TaskUpdate TaskStop TaskOutput BashOutput KillShell McpTaskCheck \
+        CronCreate CronDelete CronList ScheduleWakeup RemoteTrigger PushNotification \
+        ReadNotifications ListMcpResourcesTool ReadMcpResourceTool StructuredOutput",
     abilities: Abilities {
         tells_before_tool: true,
         reports_every_call: true,

@@ -21,6 +21,10 @@ const PROFILE: Profile = Profile {
     title: "Codex",
     session_variable: Some("CODEX_SESSION_ID"),
     folder_argument: Some("workdir"),
+    harmless_tools: "view_image web_search update_plan get_goal list_mcp_resources \
+        list_mcp_resource_templates read_mcp_resource list_agent_models request_user_input \
+        request_user_input_async send_message_to_user_async spawn_agent send_input wait_agent \
+        close_agent resume_agent interrupt_agent list_agents followup_task send_message sleep wait",
     abilities: Abilities {
         tells_before_tool: true,
         // Nothing follows a command that outlives its call, unless the model comes back for it.
@@ -51,6 +55,13 @@ impl Harness for Codex {
 
     fn dialect(&self, payload: &Payload) -> Dialect {
         codex_shell::dialect(payload)
+    }
+
+    /// A tool's namespace is glued to its name.
+    fn is_harmless(&self, name: &str) -> bool {
+        let namespaces = ["multi_agent_v1", "collaboration", "clock"];
+        let own_name = namespaces.iter().find_map(|it| name.strip_prefix(it));
+        PROFILE.lists_as_harmless(own_name.unwrap_or(name))
     }
 
     /// Today it sends only `Bash` and `apply_patch {command}`. The other shapes are older ones.

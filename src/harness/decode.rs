@@ -120,7 +120,7 @@ fn key(session: &str, payload: &Payload) -> String {
     digest(&parts)
 }
 
-/// A tool whose input cannot be read is harmless.
+/// A tool that is not known, or whose input cannot be read, may do anything.
 fn read_tool(harness: &'static dyn Harness, payload: &Payload, dialect: Dialect) -> Result<Tool> {
     let name: String = payload
         .get("tool_name")
@@ -130,8 +130,11 @@ fn read_tool(harness: &'static dyn Harness, payload: &Payload, dialect: Dialect)
         let input = input.short_fields();
         return Ok(Tool::Mcp { name, input });
     }
+    if own_first(harness).any(|harness| harness.is_harmless(&name)) {
+        return Ok(Tool::Harmless);
+    }
     let tool = own_first(harness).find_map(|harness| harness.tool(&name, input, dialect));
-    Ok(tool.unwrap_or(Tool::Harmless))
+    Ok(tool.unwrap_or(Tool::Opaque { name }))
 }
 
 fn folder_argument(harness: &'static dyn Harness, payload: &Payload) -> Option<String> {

@@ -18,6 +18,12 @@ const PROFILE: Profile = Profile {
     title: "Gemini CLI",
     session_variable: None,
     folder_argument: Some("dir_path"),
+    harmless_tools: "read_file read_many_files list_directory glob grep_search web_fetch \
+        google_web_search activate_skill ask_user invoke_agent complete_task enter_plan_mode \
+        exit_plan_mode get_internal_docs list_mcp_resources read_mcp_resource update_topic \
+        write_todos list_background_processes read_background_output tracker_add_dependency \
+        tracker_create_task tracker_get_task tracker_list_tasks tracker_update_task \
+        tracker_visualize",
     abilities: Abilities {
         tells_before_tool: false,
         reports_every_call: true,

@@ -41,7 +41,15 @@ pub struct Profile {
     pub session_variable: Option<&'static str>,
     /// The argument by which its shell tool is given another folder to run in.
     pub folder_argument: Option<&'static str>,
+    /// Its tools that change no project file, or whose changes come as calls of their own.
+    pub harmless_tools: &'static str,
     pub abilities: Abilities,
+}
+
+impl Profile {
+    fn lists_as_harmless(&self, tool: &str) -> bool {
+        self.harmless_tools.split(' ').any(|it| it == tool)
+    }
 }
 
 /// Where a method has a body, that is what most harnesses do.
@@ -67,6 +75,10 @@ pub trait Harness: RefUnwindSafe {
 
     /// `None` for a tool that is not its own, or whose input cannot be read.
     fn tool(&self, name: &str, input: &Object, dialect: Dialect) -> Option<Tool>;
+
+    fn is_harmless(&self, name: &str) -> bool {
+        self.profile().lists_as_harmless(name)
+    }
 
     /// Adds what only this harness's payloads say, of background tasks and subagents.
     fn complete(&self, _payload: &Payload, _call: &mut Call) {}

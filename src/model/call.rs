@@ -106,6 +106,9 @@ pub enum Event {
 #[derive(Debug, PartialEq)]
 pub enum Tool {
     Harmless,
+    Opaque {
+        name: String,
+    },
     File {
         name: String,
         path: String,

@@ -20,6 +20,7 @@ impl Harness for WithPlugin {
             title: "Sample",
             session_variable: None,
             folder_argument: None,
+            harmless_tools: "",
             abilities: Abilities {
                 tells_before_tool: true,
                 reports_every_call: true,

@@ -298,3 +298,20 @@ fn half_a_surrogate_pair_is_a_replacement_character() {
         format!("{}\n", denial("\u{FFFD}-😀-\\ud83d-\u{FFFD}"))
     );
 }
+
+#[test]
+fn a_tool_is_opaque_unless_it_is_known_to_be_harmless() {
+    let scratch = Scratch::new();
+    for (tool, expected) in [
+        ("FutureEditor", "opaque"),
+        ("Edit", "opaque"),
+        ("Agent", "read"),
+        ("multi_agent_v1wait_agent", "read"),
+        ("read_many_files", "read"),
+    ] {
+        let payload = scratch.tool(tool, json!({})).to_string();
+        let ran = scratch.run(&["explain", "--json"], payload.as_bytes());
+        let verdict: Value = serde_json::from_str(&ran.out).unwrap();
+        assert_eq!(verdict["effect"], expected, "{tool}");
+    }
+}
