@@ -1,63 +1,122 @@
 //! What MCP tools do, by their names and path arguments.
 
-use super::Kind::{self, Entry, File, Remove};
+use super::Kind::{self, Checkout, Entry, File, Remove, Repository};
 use super::{Context, Effects};
-use crate::model::text::TextRef;
+use crate::model::call::{Dialect, Tool};
+use crate::model::text::{Text, TextRef};
 use serde_json::Value;
 
-/// Editing tools of the reference filesystem server, Desktop Commander, Serena, JetBrains
-/// and the text editor server.
+#[derive(Clone, Copy)]
+enum Does {
+    Reads,
+    /// Its paths start at the working folder.
+    Writes(Kind),
+    /// Its paths start at the project's root.
+    Edits,
+    /// The same, and it also changes each file that uses the name.
+    Renames,
+    RunsCommand,
+}
+
 #[rustfmt::skip]
-const WRITERS: &[(&str, Kind)] = &[
-    ("write_file edit_file create_directory edit_block write_pdf", File),
-    ("create_text_file replace_content replace_regex replace_symbol_body rename_symbol", File),
-    ("insert_after_symbol insert_before_symbol insert_at_line replace_lines delete_lines", File),
-    ("create_new_file create_new_file_with_text replace_text_in_file replace_file_text_by_path", File),
-    ("replace_specific_text reformat_file rename_refactoring", File),
-    ("append_text_file_contents insert_text_file_contents delete_text_file_contents patch_text_file_contents", File),
-    ("delete_file", Entry),
-    ("move_file", Remove),
+const TOOLS: &[(&str, Does)] = &[
+    // The reference filesystem server, Desktop Commander and the text editor server.
+    ("read_file read_text_file read_media_file read_multiple_files list_directory", Does::Reads),
+    ("list_directory_with_sizes directory_tree search_files get_file_info list_allowed_directories", Does::Reads),
+    ("write_file edit_file create_directory edit_block write_pdf", Does::Writes(File)),
+    ("append_text_file_contents insert_text_file_contents delete_text_file_contents patch_text_file_contents", Does::Writes(File)),
+    ("delete_file", Does::Writes(Entry)),
+    ("move_file", Does::Writes(Remove)),
+    ("start_process execute_command", Does::RunsCommand),
+    // Serena.
+    ("list_dir find_file find_symbol find_referencing_symbols get_symbols_overview search_for_pattern", Does::Reads),
+    ("create_text_file replace_content replace_regex replace_symbol_body", Does::Edits),
+    ("insert_after_symbol insert_before_symbol insert_at_line replace_lines delete_lines", Does::Edits),
+    ("rename_symbol", Does::Renames),
+    ("execute_shell_command", Does::RunsCommand),
+    // JetBrains.
+    ("get_file_text_by_path", Does::Reads),
+    ("create_new_file create_new_file_with_text replace_text_in_file replace_file_text_by_path", Does::Edits),
+    ("replace_specific_text reformat_file", Does::Edits),
+    ("rename_refactoring", Does::Renames),
+    ("execute_terminal_command", Does::RunsCommand),
+    // The reference git server.
+    ("git_status git_diff_unstaged git_diff_staged git_diff git_log git_show git_branch", Does::Reads),
+    ("git_add git_commit git_reset git_create_branch git_init", Does::Writes(Repository)),
+    ("git_checkout git_merge", Does::Writes(Checkout)),
 ];
 const PATH_ARGUMENTS: &str =
-    "path file_path filePath relative_path pathInProject source destination";
-const READERS: &str = "read_file read_text_file read_media_file read_multiple_files \
-    list_directory list_directory_with_sizes directory_tree search_files get_file_info \
-    list_allowed_directories list_dir find_file find_symbol find_referencing_symbols \
-    get_symbols_overview search_for_pattern get_file_text_by_path";
+    "path file_path filePath relative_path pathInProject source destination repo_path";
 
-pub fn classify(name: &str, input: &Value, context: &Context, effects: &mut Effects) {
-    let Some((arguments, kind)) = as_writer(name, input, context) else {
-        if !is_among(READERS, name) {
-            effects.add_opaque_tool(name, context);
+pub fn classify(name: &str, input: &Value, context: Context) -> Effects {
+    let mut effects = Effects::default();
+    let (does, arguments) = match context.tools.get(name) {
+        Some(argument) => (Some(Does::Writes(File)), argument.as_str()),
+        None => (known(name, input), PATH_ARGUMENTS),
+    };
+    let (kind, folder) = match does {
+        Some(Does::Reads) => return effects,
+        Some(Does::Writes(kind)) => (kind, context.folder.as_str().into()),
+        Some(Does::Edits | Does::Renames) => (File, root(input, &context)),
+        Some(Does::RunsCommand) if input["command"].is_string() => return command(input, context),
+        Some(Does::RunsCommand) | None => {
+            effects.add_opaque_tool(name, &context);
+            return effects;
         }
-        return;
     };
     let paths = strings_at(arguments, input);
-    if paths.is_empty() {
-        effects.add_opaque_tool(name, context);
+    for path in &paths {
+        effects.add_tool_write(name, kind, reach(&folder, path, &context));
     }
-    let home = TextRef::from(&context.home);
-    for path in paths {
-        let path = context.paths.separated(path);
-        let path = match path.view().split_first_name() {
-            Some((first, rest)) if first == "~" => home.join(rest),
-            _ => path,
-        };
-        effects.add_tool_write(name, kind, context.reach(&path));
+    // Git's hooks, too, may write anything.
+    if paths.is_empty() || matches!(does, Some(Does::Renames | Does::Writes(Repository))) {
+        effects.add_opaque_tool(name, &context);
+    }
+    effects
+}
+
+fn known(name: &str, input: &Value) -> Option<Does> {
+    let (_, does) = TOOLS.iter().find(|(tools, _)| is_among(tools, name))?;
+    match does {
+        Does::Reads => Some(Does::Reads),
+        // A namesake that takes a repository, as GitHub's `delete_file` does, works on a remote one.
+        _ if input.get("repo").is_some() => None,
+        _ if input["dryRun"] == true => Some(Does::Reads),
+        _ => Some(*does),
     }
 }
 
-/// For a tool that writes, the names of its path arguments and what it does to them.
-fn as_writer<'c>(name: &str, input: &Value, context: &'c Context) -> Option<(&'c str, Kind)> {
-    if let Some(argument) = context.tools.get(name) {
-        return Some((argument, File));
-    }
-    // A namesake that takes a repository, as GitHub's `delete_file` does, works on a remote one.
-    if input.get("repo").is_some() {
-        return None;
-    }
-    let (_, kind) = WRITERS.iter().find(|(tools, _)| is_among(tools, name))?;
-    Some((PATH_ARGUMENTS, *kind))
+/// An IDE may have several projects open, and is then told which.
+fn root(input: &Value, context: &Context) -> Text {
+    let named = input["projectPath"].as_str().unwrap_or(".");
+    reach(&context.checkout.as_str().into(), named, context).folded()
+}
+
+fn reach(folder: &Text, path: &str, context: &Context) -> Text {
+    let path = context.paths.separated(path);
+    let path = match path.view().split_first_name() {
+        Some((first, rest)) if first == "~" => TextRef::from(&context.home).join(rest),
+        _ => path,
+    };
+    context.paths.join(folder.view(), &path)
+}
+
+/// The server runs it with the system's usual shell, and outside the agent's working folder.
+fn command(input: &Value, mut context: Context) -> Effects {
+    let cwd = input["cwd"].as_str().unwrap_or(".");
+    let folder = reach(&root(input, &context), cwd, &context).folded();
+    context.folder = folder.marked().into();
+    let dialect = if context.paths.is_windows {
+        Dialect::PowerShell
+    } else {
+        Dialect::Bash
+    };
+    let tool = Tool::Shell {
+        script: input["command"].as_str().unwrap_or_default().into(),
+        dialect,
+        background: false,
+    };
+    super::classify(tool, context)
 }
 
 fn is_among(tools: &str, full_name: &str) -> bool {
@@ -83,4 +142,61 @@ fn strings_at<'i>(arguments: &str, input: &'i Value) -> Vec<&'i str> {
         }
     }
     strings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::effects::Step;
+    use serde_json::json;
+
+    /// From a subfolder of the project.
+    fn steps(tool: &str, input: Value) -> String {
+        let context = Context {
+            folder: "/p/sub".into(),
+            checkout: "/p".into(),
+            ..Context::default()
+        };
+        let shown = |step| match step {
+            Step::Write(write) => format!("{:?} {}", write.kind, write.path),
+            _ => "opaque".into(),
+        };
+        let steps = classify(&format!("mcp__x__{tool}"), &input, context).steps;
+        Vec::from_iter(steps.into_iter().map(shown)).join(", ")
+    }
+
+    #[test]
+    fn each_kind_of_tool_has_its_own_effect_and_starting_folder() {
+        for (tool, input, expected) in [
+            ("edit_file", json!({"path": "a"}), "File /p/sub/a"),
+            ("edit_file", json!({"path": "a", "dryRun": true}), ""),
+            ("replace_regex", json!({"relative_path": "a"}), "File /p/a"),
+            (
+                "reformat_file",
+                json!({"path": "a", "projectPath": "/q"}),
+                "File /q/a",
+            ),
+            (
+                "rename_symbol",
+                json!({"relative_path": "a"}),
+                "File /p/a, opaque",
+            ),
+            (
+                "git_commit",
+                json!({"repo_path": "/p"}),
+                "Repository /p, opaque",
+            ),
+            ("git_log", json!({"repo_path": "/p"}), ""),
+            (
+                "execute_shell_command",
+                json!({"command": "ls > a", "cwd": "b"}),
+                "File /p/b/a",
+            ),
+            ("execute_terminal_command", json!({"command": "ls"}), ""),
+            ("delete_file", json!({"path": "a", "repo": "r"}), "opaque"),
+            ("unheard_of", json!({"dryRun": true}), "opaque"),
+        ] {
+            assert_eq!(steps(tool, input), expected, "{tool}");
+        }
+    }
 }

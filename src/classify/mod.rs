@@ -63,7 +63,7 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
         Tool::File { name, path } => {
             effects.add_tool_write(&name, Kind::File, context.reach(&path))
         }
-        Tool::Mcp { name, input } => mcp::classify(&name, &input, &context, &mut effects),
+        Tool::Mcp { name, input } => effects = mcp::classify(&name, &input, context),
         Tool::Patch(patch) => {
             for (kind, path) in patch::targets(&patch) {
                 effects.add_tool_write("apply_patch", kind, context.reach(path).folded());
