@@ -109,7 +109,9 @@ impl Harness for ClaudeCode {
         }
         let is_markdown = file.extension() == Some("md".as_ref());
         let folder = file.parent().filter(|_| is_markdown);
-        folder.is_some_and(|folder| holds_plans(folder, checkout, call.planning))
+        folder.is_some_and(|it| {
+            holds_memory(it, checkout) || holds_plans(it, checkout, call.planning)
+        })
     }
 
     fn usage(&self, line: &Value) -> Usage {
@@ -197,16 +199,37 @@ fn user_settings() -> PathBuf {
     user_folder().join("settings.json")
 }
 
-fn holds_plans(folder: &Path, checkout: &Path, planning: bool) -> bool {
+/// A folder from the strongest settings that name it.
+fn configured_folder(key: &str, checkout: &Path) -> Option<PathBuf> {
     let strongest_first = [
         checkout.join(PERSONAL_SETTINGS),
         checkout.join(SHARED_SETTINGS),
         user_settings(),
     ];
-    let configured = strongest_first.iter().find_map(|path| {
+    let folder = strongest_first.iter().find_map(|path| {
         let settings = settings::read_json(path).ok()?;
-        Some(checkout.join(settings["plansDirectory"].as_str()?))
-    });
+        settings[key].as_str().map(PathBuf::from)
+    })?;
+    Some(match folder.strip_prefix("~") {
+        Ok(in_home) => platform::home().join(in_home),
+        Err(_) => checkout.join(folder),
+    })
+}
+
+/// Memory is Markdown, so a folder that the settings name exempts nothing else.
+fn holds_memory(folder: &Path, checkout: &Path) -> bool {
+    let agents = [".claude/agent-memory", ".claude/agent-memory-local"];
+    let configured = configured_folder("autoMemoryDirectory", checkout);
+    let configured = configured.filter(|memory| !checkout.starts_with(memory));
+    let mut all = agents
+        .map(|it| checkout.join(it))
+        .into_iter()
+        .chain(configured);
+    all.any(|memory| folder.starts_with(memory))
+}
+
+fn holds_plans(folder: &Path, checkout: &Path, planning: bool) -> bool {
+    let configured = configured_folder("plansDirectory", checkout);
     match configured {
         Some(plans) => plans == folder && (planning || folder != checkout),
         // A flag or a policy can set it too, out of the hook's sight. Plan mode is the only sign.

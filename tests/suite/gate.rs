@@ -226,3 +226,16 @@ fn explain_shows_each_write_with_its_cause_and_changes_nothing() {
     );
     assert!(!scratch.project.join(".git/workgate").exists());
 }
+
+#[test]
+fn claude_codes_memory_in_the_project_is_not_project_work() {
+    let scratch = Scratch::new();
+    let settings = json!({"autoMemoryDirectory": "~/project/notes"});
+    scratch.write(".claude/settings.local.json", settings.to_string());
+    assert_eq!(
+        scratch.ask("touch notes/a.md .claude/agent-memory/x/MEMORY.md"),
+        None
+    );
+    assert_eq!(scratch.ask("touch notes/a.rs"), no_work("notes/a.rs"));
+    assert_eq!(scratch.ask("touch a.md"), no_work("a.md"));
+}
