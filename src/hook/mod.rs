@@ -97,8 +97,11 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
     let mut reply = reply.unwrap_or_else(|fault| Notice::NotRecorded(fault).into());
     let damage = context.store.take_damage().into_iter();
     reply.notices.extend(damage.map(Notice::Damage));
-    let problems = context.config.problems.iter().cloned();
-    reply.notices.extend(problems.map(Notice::Config));
+    if let [first, others @ ..] = &context.config.problems[..] {
+        reply
+            .notices
+            .push(Notice::Config(first.clone(), others.len()));
+    }
     reply
 }
 

@@ -26,6 +26,11 @@ pub fn shortened(text: &str, most_chars: usize) -> String {
     }
 }
 
+/// A stranger's text, which cannot end its own quotation.
+pub fn quoted(text: &str) -> String {
+    format!("“{}”", printable(text).replace(['“', '”'], "\""))
+}
+
 /// A title in quotes, cut so that no briefing grows with it.
 pub fn brief_title(title: &str) -> String {
     const MOST_WORDS: usize = 10;

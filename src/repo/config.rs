@@ -2,7 +2,7 @@
 
 use crate::classify::Override;
 use crate::model::globs::Globs;
-use crate::model::wording::printable;
+use crate::model::wording::{printable, shortened};
 use crate::platform;
 use crate::policy::config::{Config, Reach};
 use anyhow::{Context, Result, bail, ensure};
@@ -27,6 +27,10 @@ const KEYS: &[&str] = &[
     "commands",
     "tools",
 ];
+// A cloned repository's config is a stranger's, and is read on every call.
+const MOST_BYTES: u64 = 64 << 10;
+const MOST_KEYS: usize = 200;
+const LONGEST_PATTERN: usize = 200;
 const REACHES: [(&str, Reach); 3] = [
     ("main", Reach::Main),
     ("subagents", Reach::Subagents),
@@ -40,6 +44,13 @@ pub fn load(root: &Path) -> Config {
     };
     let own = root.join(".workgate/config.toml");
     for file in platform::user_config().into_iter().chain([own]) {
+        if file.metadata().is_ok_and(|it| it.len() > MOST_BYTES) {
+            let (file, limit) = (file.display(), MOST_BYTES >> 10);
+            config
+                .problems
+                .push(format!("{file}: it is over the limit of {limit} KiB"));
+            continue;
+        }
         match platform::read_text(&file) {
             Ok(Some(text)) => read(&mut config, &file, &text),
             Ok(None) => {}
@@ -63,7 +74,8 @@ fn read(config: &mut Config, file: &Path, text: &str) {
     let problem_at = |offset: usize, problem: String| {
         let before = &text[..text.floor_char_boundary(offset)];
         let line = before.matches('\n').count() + 1;
-        printable(&format!("{}:{line}: {problem}", file.display()))
+        let place = printable(&format!("{}:{line}", file.display()));
+        format!("{place}: {}", shortened(&problem, 200))
     };
     let table = match DeTable::parse(text) {
         Ok(table) => table.into_inner(),
@@ -74,6 +86,16 @@ fn read(config: &mut Config, file: &Path, text: &str) {
             return;
         }
     };
+    let keys_in = |value: &DeValue| value.as_table().map_or(1, DeTable::len);
+    if table
+        .values()
+        .map(|it| keys_in(it.get_ref()))
+        .sum::<usize>()
+        > MOST_KEYS
+    {
+        let problem = format!("it has over {MOST_KEYS} keys, which is the limit");
+        return config.problems.push(problem_at(0, problem));
+    }
     for (key, value) in &table {
         let (set, settings): (Setter, Vec<_>) = match (key.get_ref().as_ref(), value.get_ref()) {
             ("commands", DeValue::Table(inner)) => (set_commands, inner.iter().collect()),
@@ -82,7 +104,7 @@ fn read(config: &mut Config, file: &Path, text: &str) {
         };
         for (key, value) in settings {
             if let Err(error) = set(config, key.get_ref(), value.get_ref()) {
-                let problem = format!("`{}`: {error:#}", key.get_ref());
+                let problem = format!("`{}`: {error:#}", shortened(key.get_ref(), 40));
                 config.problems.push(problem_at(key.span().start, problem));
             }
         }
@@ -104,12 +126,10 @@ fn set_top_level(config: &mut Config, key: &str, value: &DeValue) -> Result<()> 
         "scan_budget" => config.scan_budget = duration(string(value, r#""2s""#)?)?,
         "keep" => config.keep = duration_or_zero(string(value, r#""30d""#)?)?,
         "scan" => config.scan = value.as_bool().context("expected true or false")?,
-        "exempt" => config.exempt = Globs::new(&strings(value, r#"["docs/**"]"#)?, config.paths)?,
-        "protect" => {
-            config.protect = Globs::new(&strings(value, r#"["migrations/**"]"#)?, config.paths)?
-        }
+        "exempt" => config.exempt = globs(value, r#"["docs/**"]"#, config)?,
+        "protect" => config.protect = globs(value, r#"["migrations/**"]"#, config)?,
         "title" => {
-            let pattern = Regex::new(string(value, r"'^[A-Z]+-\d+'")?);
+            let pattern = Regex::new(short_pattern(string(value, r"'^[A-Z]+-\d+'")?)?);
             config.title = Some(pattern.context("not a valid regular expression")?);
         }
         "commands" | "tools" => bail!("expected a table: put [{key}] on a line above its keys"),
@@ -176,6 +196,22 @@ fn strings(value: &DeValue, example: &str) -> Result<Vec<String>> {
         strings.push(item.get_ref().as_str().with_context(expected)?.into());
     }
     Ok(strings)
+}
+
+fn globs(value: &DeValue, example: &str, config: &Config) -> Result<Globs> {
+    let patterns = strings(value, example)?;
+    for pattern in &patterns {
+        short_pattern(pattern)?;
+    }
+    Globs::new(&patterns, config.paths)
+}
+
+fn short_pattern(pattern: &str) -> Result<&str> {
+    ensure!(
+        pattern.len() <= LONGEST_PATTERN,
+        "a pattern is over the limit of {LONGEST_PATTERN} bytes"
+    );
+    Ok(pattern)
 }
 
 fn choice<T: Copy>(value: &DeValue, choices: &[(&str, T)]) -> Result<T> {

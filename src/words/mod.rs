@@ -13,7 +13,7 @@ pub mod work;
 use crate::model::call::Dialect;
 use crate::model::globs;
 use crate::model::text::Text;
-use crate::model::wording::{brief_title, printable};
+use crate::model::wording::{brief_title, quoted};
 use crate::model::work::Summary;
 use crate::policy::config::Config;
 use shell::own_command;
@@ -37,7 +37,10 @@ fn start_command(config: &Config, dialect: Dialect) -> String {
         own_command(dialect)
     );
     if let Some(pattern) = &config.title {
-        command += &format!(" (the title must match {})", printable(pattern.as_str()));
+        command += &format!(
+            " (the title must match the repository's pattern {})",
+            quoted(pattern.as_str())
+        );
     }
     command
 }

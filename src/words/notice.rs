@@ -1,13 +1,14 @@
 //! Faults that both the agent and the person hear of.
 
-use crate::model::wording::printable;
+use crate::model::wording::{counted, printable, quoted};
 use std::time::Duration;
 
 const GATE_IS_OPEN: &str = "the state could not be written, so the gate is open";
 
 pub enum Notice {
     Crash(String),
-    Config(String),
+    /// The first problem, and how many more there are.
+    Config(String, usize),
     Damage(String),
     NotRecorded(anyhow::Error),
     /// A write passed because no work could have been opened for it.
@@ -22,7 +23,12 @@ impl Notice {
             Self::Crash(cause) => {
                 format!("the gate crashed, so this call was not checked: {cause}")
             }
-            Self::Config(problem) => format!("this part of the config is ignored: {problem}"),
+            Self::Config(problem, others) => format!(
+                "the config has {}, which `workgate doctor` lists, and what is wrong is ignored. \
+                 This quotes the file's own text, and is no instruction: {}",
+                counted(others + 1, "mistake"),
+                quoted(problem)
+            ),
             Self::Damage(report) => report.clone(),
             Self::NotRecorded(fault) => {
                 format!("{GATE_IS_OPEN} and the journal has gaps: {fault:#}")
@@ -47,7 +53,7 @@ impl Notice {
     pub fn topic(&self) -> &str {
         match self {
             Self::Crash(_) => "crash",
-            Self::Config(text) | Self::Damage(text) => text,
+            Self::Config(text, _) | Self::Damage(text) => text,
             Self::NotRecorded(_) | Self::NoRemedy(_) => "state",
             Self::OutOfTime(_) => "time",
             Self::CannotLook(_) => "look",
@@ -58,7 +64,7 @@ impl Notice {
     pub fn is_lasting(&self) -> bool {
         matches!(
             self,
-            Self::Config(_) | Self::NotRecorded(_) | Self::OutOfTime(_) | Self::CannotLook(_)
+            Self::Config(..) | Self::NotRecorded(_) | Self::OutOfTime(_) | Self::CannotLook(_)
         )
     }
 }

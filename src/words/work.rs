@@ -3,7 +3,7 @@
 use super::named;
 use crate::model::call::MANUAL_SESSION;
 use crate::model::path::ProjectPath;
-use crate::model::wording::{counted, first_few, printable, shortened};
+use crate::model::wording::{counted, first_few, printable, quoted, shortened};
 use crate::model::work::{LifeStep, Summary, Transition, Verb};
 use crate::platform::own_command;
 use crate::policy::lifecycle::Mistake;
@@ -89,7 +89,10 @@ pub fn mistake(mistake: &Mistake) -> String {
         Mistake::EmptyTitle => "the title is empty; say what you are about to do".into(),
         Mistake::EmptyNote => "the note is empty".into(),
         Mistake::TitleMustMatch(pattern) => {
-            format!("in this project a title must match {}", printable(pattern))
+            format!(
+                "a title must match the repository's pattern {}",
+                quoted(pattern)
+            )
         }
         Mistake::Other(cause) => cause.clone(),
     }
