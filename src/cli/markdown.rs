@@ -22,18 +22,37 @@ fn section(heading: &str, items: Vec<String>) -> String {
     format!("\n### {heading}\n\n- {}\n", items.join("\n- "))
 }
 
+/// On one line. No escape keeps GitHub from calling in an `@name`, but a code span does.
 fn escaped(text: &str) -> String {
-    let line = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
-    let after_number = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+    let mut words = Vec::new();
+    for word in text.split_whitespace() {
+        words.push(if has_mention(word) {
+            code(word)
+        } else {
+            escaped_word(&printable(word), words.is_empty())
+        });
+    }
+    words.join(" ")
+}
+
+fn has_mention(word: &str) -> bool {
+    let is_in_address = |at: usize| word[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+    word.match_indices('@').any(|(at, _)| !is_in_address(at))
+}
+
+fn escaped_word(word: &str, is_first: bool) -> String {
+    let after_number = word.len() - word.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     let mut escaped = String::new();
-    for (at, c) in line.char_indices() {
+    for (at, c) in word.char_indices() {
         let starts_block =
             (at == 0 && "-+=".contains(c)) || (at == after_number && at > 0 && ".)".contains(c));
         match c {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
-            _ if starts_block || "\\`*_[]#|~$".contains(c) => escaped.extend(['\\', c]),
+            _ if (is_first && starts_block) || "\\`*_[]#|~$".contains(c) => {
+                escaped.extend(['\\', c])
+            }
             _ => escaped.push(c),
         }
     }

@@ -156,3 +156,13 @@ fn status_reads_model_and_context_use_from_the_transcripts() {
         1
     );
 }
+
+#[test]
+fn a_name_in_pull_request_text_calls_nobody_in() {
+    let scratch = Scratch::new();
+    scratch.sh("workgate start '1. Ask @ops (@org/team) or a@b.c - soon'");
+    assert_eq!(
+        scratch.sh("workgate show --markdown"),
+        "## 1\\. Ask `@ops` `(@org/team)` or a@b.c - soon\n"
+    );
+}
