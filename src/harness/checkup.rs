@@ -196,8 +196,12 @@ impl<'f> Checkup<'f> {
     }
 
     /// Every event has an entry, and one gates each of the `writers`, by any of its names.
-    pub fn coverage(&mut self, writers: &[&[&str]]) {
-        let is_gated = |names: &[&str]| self.gates.iter().any(|entry| entry.gates(names));
+    pub fn coverage(&mut self, writers: &[&[&str]], separators: &[char]) {
+        let is_gated = |names: &[&str]| {
+            self.gates
+                .iter()
+                .any(|entry| entry.gates(names, separators))
+        };
         let ungated = writers.iter().filter(|names| !is_gated(names));
         let ungated: Vec<&str> = ungated.map(|names| names[0]).collect();
         if !ungated.is_empty() {

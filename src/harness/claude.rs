@@ -165,7 +165,7 @@ impl Harness for ClaudeCode {
         if has_plugin {
             checkup.plugin();
         } else {
-            checkup.coverage(&[&["Bash"], &["Write"], &["Edit"]]);
+            checkup.coverage(&[&["Bash"], &["Write"], &["Edit"]], &['|', ',', ' ']);
         }
         checkup.checks
     }

@@ -10,7 +10,7 @@ use super::{
 use crate::model::call::{Abilities, Call, Dialect, Tool};
 use crate::model::digest;
 use crate::platform;
-use crate::repo::project::Project;
+use crate::repo::project::{self, Project};
 use anyhow::{Result, anyhow, ensure};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -158,6 +158,11 @@ impl Harness for Codex {
             return checkup.not_set_up(&loaded(project, &project.checkout));
         }
         checkup.master_switch("/features/hooks", false);
+        checkup.master_switch("/features/codex_hooks", false);
+        if checkup.gates.iter().any(|it| !it.handler["args"].is_null()) {
+            let message = "Codex ignores a hook's `args`, so it starts workgate with none";
+            checkup.add(Finding::problem(message, checkup.init_command()));
+        }
         if !has_plugin && checkup.gates.iter().all(|entry| !entry.file.is_users) {
             check_worktrees(&mut checkup, project);
         }
@@ -169,7 +174,7 @@ impl Harness for Codex {
             checkup.plugin();
             checkup.add(trust.in_plugin());
         } else {
-            checkup.coverage(&[&["Bash"], &["apply_patch", "Edit", "Write"]]);
+            checkup.coverage(&[&["Bash"], &["apply_patch", "Edit", "Write"]], &['|']);
         }
         checkup.checks
     }
@@ -180,7 +185,11 @@ fn launcher() -> Launcher {
 }
 
 fn user_folder() -> PathBuf {
-    platform::path_variable("CODEX_HOME").unwrap_or_else(|| platform::home().join(".codex"))
+    match platform::path_variable("CODEX_HOME") {
+        // Trust is kept under the path that a link leads to.
+        Some(named) => project::resolve(&named),
+        None => platform::home().join(".codex"),
+    }
 }
 
 /// A child thread names its parent in line 1. Later lines may repeat the parent's own header.

@@ -99,7 +99,10 @@ impl Harness for GeminiCli {
             checkup.add(finding);
         }
         checkup.entries(launcher(), |_| None);
-        checkup.coverage(&[&["run_shell_command"], &["write_file"], &["replace"]]);
+        checkup.coverage(
+            &[&["run_shell_command"], &["write_file"], &["replace"]],
+            &[],
+        );
         checkup.checks
     }
 
@@ -148,7 +151,13 @@ fn loaded(start: &Path) -> Vec<File> {
 
 fn disabled(files: &[File], gates: &[Entry]) -> Option<Finding> {
     let (list, path) = settings::setting(files, "/hooksConfig/disabled")?;
-    let is_listed = |entry: &Entry| settings::items(list).contains(&entry.handler["command"]);
+    let is_listed = |entry: &Entry| {
+        let name = entry
+            .handler
+            .get("name")
+            .unwrap_or(&entry.handler["command"]);
+        settings::items(list).contains(name)
+    };
     let fix = format!(
         "remove it from `hooksConfig.disabled` in {}",
         path.display()

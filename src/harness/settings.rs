@@ -31,15 +31,16 @@ pub struct Entry<'f> {
 
 impl Entry<'_> {
     /// Whether it is in a position to refuse a tool that goes by any of these names.
-    pub fn gates(&self, names: &[&str]) -> bool {
+    ///
+    /// A matcher of plain names and `separators` is a list, and any other is a regular expression.
+    pub fn gates(&self, names: &[&str], separators: &[char]) -> bool {
         let matcher = self.group["matcher"].as_str().unwrap_or_default();
-        let is_list = matcher
-            .chars()
-            .all(|c| c.is_alphanumeric() || "_|,".contains(c));
+        let fits_list = |c: char| c.is_alphanumeric() || c == '_' || separators.contains(&c);
+        let is_list = !separators.is_empty() && matcher.chars().all(fits_list);
         let matches = if matches!(matcher, "" | "*") {
             true
         } else if is_list {
-            matcher.split(['|', ',']).any(|name| names.contains(&name))
+            matcher.split(separators).any(|name| names.contains(&name))
         } else {
             Regex::new(matcher).is_ok_and(|regex| names.iter().any(|name| regex.is_match(name)))
         };

@@ -257,6 +257,15 @@ class Codex(Sandboxed, unittest.TestCase):
         self.rig.trust_in_codex()
         self.check_healthy()
 
+    def test_doctor_follows_a_linked_codex_home(self):
+        link = self.rig.home / "link"
+        link.symlink_to(".codex")
+        self.rig.env["CODEX_HOME"] = str(link)
+        self.rig.run("workgate", "init", "codex", "--user")
+        self.rig.trust_in_codex()
+        self.check_loop(self.project)
+        self.check_healthy()
+
     def test_the_plugin(self):
         self.rig.run(CODEX, "plugin", "marketplace", "add", self.marketplace())
         self.rig.run(CODEX, "plugin", "add", "workgate@workgate")

@@ -314,3 +314,64 @@ fn completions_and_help_cover_the_commands() {
     }));
     assert!(scratch.sh("workgate --help").contains("Examples:"));
 }
+
+#[test]
+fn doctor_reads_a_matcher_as_each_harness_does() {
+    let (codex, gemini) = (".codex/hooks.json", ".gemini/settings.json");
+    for (harness, file, matcher, gates) in [
+        ("claude", LOCAL, "Bash, Write, Edit", true),
+        ("claude", LOCAL, "Bas|Write|Edit", false),
+        ("codex", codex, "Bash|apply_patch", true),
+        ("codex", codex, "Bash,apply_patch", false),
+        ("gemini", gemini, "shell|write|replace", true),
+        (
+            "gemini",
+            gemini,
+            "run_shell_command,write_file,replace",
+            false,
+        ),
+    ] {
+        let scratch = Scratch::new();
+        scratch.sh(&format!("workgate init {harness}"));
+        let with_matcher = format!(r#""matcher": "{matcher}", "hooks": ["#);
+        scratch.write(
+            file,
+            scratch.read(file).replace(r#""hooks": ["#, &with_matcher),
+        );
+        let found = problems(&scratch).concat();
+        assert_eq!(found.contains("ungated"), !gates, "{matcher}: {found}");
+    }
+}
+
+#[test]
+fn doctor_knows_how_codex_and_gemini_switch_a_hook_off() {
+    let hooks = |event: &str, handler| json!({event: [{"hooks": [handler]}]});
+    let with_args = json!({"type": "command", "command": "workgate", "args": ["hook", "codex"]});
+    let named = json!({"type": "command", "command": "workgate hook gemini", "name": "gate"});
+    let codex = json!({"hooks": hooks("PreToolUse", with_args)});
+    let gemini =
+        json!({"hooks": hooks("BeforeTool", named), "hooksConfig": {"disabled": ["gate"]}});
+    for (file, text, problem) in [
+        (
+            ".codex/config.toml",
+            "features.codex_hooks = false".into(),
+            "all hooks are disabled",
+        ),
+        (
+            ".codex/hooks.json",
+            codex.to_string(),
+            "ignores a hook's `args`",
+        ),
+        (
+            ".gemini/settings.json",
+            gemini.to_string(),
+            "the hook is disabled",
+        ),
+    ] {
+        let scratch = Scratch::new();
+        scratch.sh("workgate init codex gemini");
+        assert!(!problems(&scratch).concat().contains(problem));
+        scratch.write(file, text);
+        assert!(problems(&scratch).concat().contains(problem), "{file}");
+    }
+}
