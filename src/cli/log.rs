@@ -9,6 +9,7 @@ use super::works::with_commits;
 use crate::model::globs::{self, Globs};
 use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, printable};
+use crate::model::work::WorkId;
 use crate::platform;
 use crate::repo::project::Project;
 use crate::review::{Journal, Work};
@@ -19,14 +20,11 @@ use std::path::Path;
 
 pub fn log(place: &Place, filter: &LogFilter, format: Format) -> Result<String> {
     place.reading(&place.project_with_journal()?, |journal| {
-        let works = works(journal, filter)?;
         if format.json {
+            let works = works(journal, filter, |work| work)?;
             return output::json(&with_commits(journal, &works));
         }
-        let mut rows: Vec<_> = works
-            .iter()
-            .map(|it| (it.life.started, work_row(it)))
-            .collect();
+        let mut rows = works(journal, filter, |work| (work.life.started, work_row(&work)))?;
         let is_narrowed = filter.since.is_some() || filter.grep.is_some() || filter.count.is_some();
         if filter.path.is_none() && !is_narrowed {
             let switches = journal.store.switches()?;
@@ -43,8 +41,8 @@ pub fn log(place: &Place, filter: &LogFilter, format: Format) -> Result<String> 
     })
 }
 
-/// Oldest first.
-fn works(journal: &Journal, filter: &LogFilter) -> Result<Vec<Work>> {
+/// What `keep` makes of each work that passes the filter, oldest first.
+fn works<T: Send>(journal: &Journal, filter: &LogFilter, keep: fn(Work) -> T) -> Result<Vec<T>> {
     let files = filter
         .path
         .as_ref()
@@ -54,14 +52,10 @@ fn works(journal: &Journal, filter: &LogFilter) -> Result<Vec<Work>> {
         .grep
         .as_ref()
         .map(|it| unmarked_word(it).to_lowercase());
-    let mut works = Vec::new();
-    for id in journal.store.work_ids()?.into_iter().rev() {
-        if filter.count == Some(works.len()) {
-            break;
-        }
+    let read = |journal: &Journal, &id: &WorkId| {
         let life = journal.life(id)?;
         if text.as_ref().is_some_and(|text| !mentions(&life, text)) {
-            continue;
+            return Ok(None);
         }
         let work = journal.with_changes(life)?;
         let is_recent = |since| work.updated.is_some_and(|then| age(then) <= since);
@@ -71,12 +65,24 @@ fn works(journal: &Journal, filter: &LogFilter) -> Result<Vec<Work>> {
                 .chain(&work.uncertain)
                 .any(|it| files.has(it))
         };
-        if filter.since.is_none_or(is_recent) && files.as_ref().is_none_or(has_any) {
-            works.push(work);
-        }
-    }
-    works.reverse();
-    Ok(works)
+        let passes = filter.since.is_none_or(is_recent) && files.as_ref().is_none_or(has_any);
+        anyhow::Ok(passes.then(|| keep(work)))
+    };
+    let ids = journal.store.work_ids()?;
+    let Some(count) = filter.count else {
+        return Ok(journal
+            .read_each(&ids, read)?
+            .into_iter()
+            .flatten()
+            .collect());
+    };
+    let newest_first = ids
+        .iter()
+        .rev()
+        .filter_map(|id| read(journal, id).transpose());
+    let mut latest = newest_first.take(count).collect::<Result<Vec<T>>>()?;
+    latest.reverse();
+    Ok(latest)
 }
 
 fn mentions(life: &Life, lowercase: &str) -> bool {

@@ -73,7 +73,10 @@ impl<'a> Contents<'a> {
         let path = Path::new(recorded);
         let is_ours = || path.is_dir() && self.project.checkout_of(path) == Some(path);
         let mut known = self.worktrees.borrow_mut();
-        if *known.entry(recorded.into()).or_insert_with(is_ours) {
+        if !known.contains_key(recorded) {
+            known.insert(recorded.into(), is_ours());
+        }
+        if known[recorded] {
             path
         } else {
             &self.project.checkout

@@ -8,6 +8,7 @@ mod edit;
 mod holders;
 mod merge;
 mod net;
+mod parallel;
 pub mod patch;
 mod remainder;
 mod selection;

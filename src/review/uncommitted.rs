@@ -6,10 +6,11 @@ use crate::model::effects::{Changes, Fate, Take};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Step, Version};
 use crate::model::work::WorkId;
+use crate::platform::Stat;
 use crate::store::{Touch, age};
 use anyhow::Result;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// A change that has left the working tree may come back, as from a stash.
@@ -18,23 +19,47 @@ const REMEMBERED_FOR: Duration = Duration::from_hours(7 * 24);
 const TIME_TO_FORGET: Duration = Duration::from_millis(300);
 
 /// The files in which each work has uncommitted changes, by worktree.
-pub type Uncommitted<'w> = BTreeMap<(WorkId, &'w Path), Vec<ProjectPath>>;
+pub type Uncommitted = BTreeMap<(WorkId, PathBuf), Vec<ProjectPath>>;
 
 impl Journal<'_> {
-    pub fn uncommitted<'t>(&'t self, touches: &'t [Touch]) -> Result<Uncommitted<'t>> {
+    pub fn uncommitted(&self) -> Result<Uncommitted> {
+        let read = |journal: &Journal, part: &String| journal.uncommitted_in(part);
         let mut uncommitted = Uncommitted::new();
-        for of_file in touches.chunk_by(is_same_file) {
-            let worktree = self.contents.worktree(&of_file[0].worktree);
-            for touch in self.held_in(of_file, None)? {
-                let files = uncommitted.entry((touch.work, worktree)).or_default();
-                files.push(touch.path.clone());
-            }
+        for touch in self.read_each(&self.store.touch_parts()?, read)?.concat() {
+            let worktree = self.contents.worktree(&touch.worktree);
+            let files = uncommitted
+                .entry((touch.work, worktree.into()))
+                .or_default();
+            files.push(touch.path);
         }
         for files in uncommitted.values_mut() {
             files.sort_unstable();
             files.dedup();
         }
         Ok(uncommitted)
+    }
+
+    fn uncommitted_in(&self, part: &str) -> Result<Vec<Touch>> {
+        let mut held = Vec::new();
+        for of_file in self.store.touches_in_part(part)?.chunk_by(is_same_file) {
+            let staged = self.staged_if_untouched(&of_file[0])?;
+            held.extend(self.held_in(of_file, staged)?.into_iter().cloned());
+        }
+        Ok(held)
+    }
+
+    /// For many files, asking the index is quicker than reading each.
+    fn staged_if_untouched(&self, touch: &Touch) -> Result<Option<Version>> {
+        let mut checkout = self
+            .contents
+            .checkout(self.contents.worktree(&touch.worktree));
+        match (
+            checkout.git_of(&touch.path)?,
+            Stat::at(&checkout.file(&touch.path))?,
+        ) {
+            (Some(git), Some(stat)) => git.staged_if_untouched(&touch.path, &stat),
+            _ => Ok(None),
+        }
     }
 
     /// Of the touches of one file, those whose changes are in a version of it and not in HEAD.

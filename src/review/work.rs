@@ -150,6 +150,10 @@ impl<'a> Journal<'a> {
     }
 
     fn net_paths(&self, filings: &[Filing], certainty: Certainty) -> BTreeSet<ProjectPath> {
+        let mut writes = filings.iter().flat_map(|filing| &filing.writes);
+        if certainty == Certainty::Uncertain && !writes.any(|it| it.uncertain) {
+            return BTreeSet::new();
+        }
         let traces = net::traces(filings, certainty, &self.contents).into_iter();
         let changed = traces.filter(|trace| trace.is_net_change(&self.contents));
         changed.map(|trace| trace.path.clone()).collect()

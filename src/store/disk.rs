@@ -10,12 +10,18 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+/// A report for each damaged file.
+pub type Damage = BTreeMap<PathBuf, String>;
+
+/// Most files are read in one go with this much room.
+const USUAL_BYTES: usize = 4 << 10;
+
 pub struct Disk {
     pub folder: PathBuf,
     pub is_locked: Cell<bool>,
     sharing: OnceCell<Option<Sharing>>,
     checked_folders: RefCell<HashSet<PathBuf>>,
-    damage: RefCell<BTreeMap<PathBuf, String>>,
+    pub damage: RefCell<Damage>,
 }
 
 impl Disk {
@@ -156,11 +162,13 @@ impl Disk {
     }
 
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        let Some(mut file) = self.open_to_read(name)? else {
+        let Some(file) = self.open_to_read(name)? else {
             return Ok(None);
         };
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)
+        let mut bytes = Vec::with_capacity(USUAL_BYTES);
+        // A bare file would first ask for its size and its position.
+        file.take(u64::MAX)
+            .read_to_end(&mut bytes)
             .with_context(|| format!("cannot read {}", self.path(name).display()))?;
         Ok(Some(bytes))
     }

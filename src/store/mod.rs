@@ -34,7 +34,7 @@ pub use work::{Event, Life, State};
 
 use crate::repo::project::Project;
 use anyhow::Result;
-use disk::Disk;
+use disk::{Damage, Disk};
 use import::{Addition, Source};
 use jiff::Timestamp;
 use std::cell::{Cell, RefCell};
@@ -105,6 +105,15 @@ impl Store {
     /// What was found damaged since the last call, a sentence for each file.
     pub fn take_damage(&self) -> Vec<String> {
         self.disk.take_damage()
+    }
+
+    /// For handing on to the store of another thread.
+    pub fn into_damage(self) -> Damage {
+        self.disk.damage.into_inner()
+    }
+
+    pub fn add_damage(&self, damage: Damage) {
+        self.disk.damage.borrow_mut().extend(damage);
     }
 
     fn additions(&self) -> Result<Rc<BTreeMap<String, Addition>>> {

@@ -4,6 +4,7 @@
 
 use super::{Locked, Store};
 use anyhow::{Result, bail};
+use gix::bstr::ByteSlice;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +36,7 @@ pub fn is_log(name: &str) -> bool {
 }
 
 pub fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let lines = bytes.split(|&byte| byte == b'\n');
+    let lines = bytes.split_str("\n");
     lines.filter(|line| !line.is_empty())
 }
 

@@ -74,10 +74,19 @@ impl Store {
     /// Those of one path stand together.
     pub fn touches(&self) -> Result<Vec<Touch>> {
         let mut touches = Vec::new();
-        for stem in self.list(FOLDER, ".jsonl")? {
-            touches.extend(joined(self.read_log(&format!("{FOLDER}/{stem}.jsonl"))?));
+        for part in self.touch_parts()? {
+            touches.extend(self.touches_in_part(&part)?);
         }
         Ok(touches)
+    }
+
+    /// All of one path's touches are in one part.
+    pub fn touch_parts(&self) -> Result<Vec<String>> {
+        self.list(FOLDER, ".jsonl")
+    }
+
+    pub fn touches_in_part(&self, part: &str) -> Result<Vec<Touch>> {
+        Ok(joined(self.read_log(&format!("{FOLDER}/{part}.jsonl"))?))
     }
 
     pub fn touches_of(&self, path: &ProjectPath) -> Result<Vec<Touch>> {

@@ -61,3 +61,18 @@ fn the_start_of_a_sessions_id_will_do_for_reading_only() {
     );
     assert_eq!(stage.shell_in(None, "workgate end --session abd").code, 1);
 }
+
+#[test]
+fn a_long_journal_is_listed_whole_and_in_order_with_its_damage() {
+    let stage = Stage::working("");
+    stage.call("A", "gen a.txt && workgate park");
+    stage.person(
+        "cd .git/workgate && for n in $(seq 2 120); do cp work/1.jsonl work/$n.jsonl; done \
+         && echo torn >> work/120.jsonl",
+    );
+    let ran = stage.shell_in(None, "workgate log --json");
+    let works: Vec<serde_json::Value> = serde_json::from_str(&ran.out).unwrap();
+    let ids = works.iter().map(|work| work["id"].as_u64().unwrap());
+    assert!(ids.eq(1..=120), "{works:?}");
+    assert!(ran.err.contains("120.jsonl is damaged"), "{}", ran.err);
+}

@@ -111,9 +111,8 @@ fn live(store: &Store, session: Session) -> LiveSession {
 }
 
 fn uncommitted(journal: &Journal) -> Result<Vec<Uncommitted>> {
-    let touches = journal.store.touches()?;
     let mut all = Vec::new();
-    for ((work, worktree), files) in journal.uncommitted(&touches)? {
+    for ((work, worktree), files) in journal.uncommitted()? {
         let life = journal.life(work)?;
         all.push(Uncommitted {
             work,
@@ -127,14 +126,12 @@ fn uncommitted(journal: &Journal) -> Result<Vec<Uncommitted>> {
 }
 
 fn parked(journal: &Journal) -> Result<Vec<Parked>> {
-    let mut parked = Vec::new();
-    for work in journal.store.work_ids()? {
+    let if_parked = |journal: &Journal, &work: &WorkId| {
         let life = journal.life(work)?;
-        if life.state == State::Parked {
-            let why = life.why_parked().map(String::from);
-            let title = life.title;
-            parked.push(Parked { work, title, why });
-        }
-    }
-    Ok(parked)
+        let why = life.why_parked().map(String::from);
+        let title = life.title;
+        Ok((life.state == State::Parked).then_some(Parked { work, title, why }))
+    };
+    let all = journal.read_each(&journal.store.work_ids()?, if_parked)?;
+    Ok(all.into_iter().flatten().collect())
 }
