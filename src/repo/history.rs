@@ -64,6 +64,14 @@ impl Git {
         self.parse(&log.paths([&self.own_path(path)]).output()?)
     }
 
+    /// The last commit of HEAD's own line from before that time.
+    pub fn commit_before(&self, time: Timestamp) -> Result<Option<Commit>> {
+        let before = format!("--min-age={}", time.as_second());
+        let search = git(&self.top, "rev-list").args(["-1", "--first-parent", &before]);
+        let found = search.args(["--ignore-missing", "HEAD", "--"]).line()?;
+        (!found.is_empty()).then(|| found.try_into()).transpose()
+    }
+
     fn log(&self, since: Timestamp) -> GitProgram {
         let since = format!("--max-age={}", since.as_second());
         git(&self.top, "log")

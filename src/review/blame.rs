@@ -11,6 +11,7 @@ use super::work::Journal;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Step, Version};
 use crate::model::work::WorkId;
+use crate::repo::head::Trees;
 use crate::store::{Filing, Written};
 use anyhow::{Result, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
@@ -111,6 +112,11 @@ impl Journal<'_> {
         let (Some(git), Some(since)) = (git, first.transpose()?.and_then(|it| it.started)) else {
             return Ok(Names::new());
         };
+        // Following a file takes git far longer than seeing that it already had this name.
+        let then = git.commit_before(since.checked_sub(SignedDuration::from_secs(1))?)?;
+        if Trees::new(git.clone()).version(then, path)? != Version::Absent {
+            return Ok(Names::new());
+        }
         let moves = git.moves_since(since, path)?.into_iter();
         let second = SignedDuration::from_secs(1);
         let name = |at: Timestamp, from| Some((from?, at.checked_add(second).ok()?));
