@@ -64,12 +64,14 @@ impl Git {
         self.parse(&log.paths([&self.own_path(path)]).output()?)
     }
 
-    /// The last commit of HEAD's own line from before that time.
-    pub fn commit_before(&self, time: Timestamp) -> Result<Option<Commit>> {
-        let before = format!("--min-age={}", time.as_second());
-        let search = git(&self.top, "rev-list").args(["-1", "--first-parent", &before]);
-        let found = search.args(["--ignore-missing", "HEAD", "--"]).line()?;
-        (!found.is_empty()).then(|| found.try_into()).transpose()
+    /// What HEAD's line had come to by then, or else its first commit. `None` with no commits since.
+    pub fn start_of_history(&self, since: Timestamp) -> Result<Option<Commit>> {
+        let since = format!("--max-age={}", since.as_second());
+        let list = git(&self.top, "rev-list").args(["--first-parent", "--parents", &since]);
+        let commits = list.args(["--ignore-missing", "HEAD", "--"]).line()?;
+        let oldest = commits.lines().last();
+        let start = oldest.map(|line| line.split(' ').nth(1).unwrap_or(line));
+        start.map(|hex| hex.to_owned().try_into()).transpose()
     }
 
     fn log(&self, since: Timestamp) -> GitProgram {

@@ -86,12 +86,17 @@ impl Journal<'_> {
     }
 
     fn contributions(&self, path: &ProjectPath) -> Result<Vec<Contribution>> {
-        let mut names = self.names_in_git(path)?;
-        names.insert(path.clone(), Timestamp::MAX);
+        let mut names = Names::from([(path.clone(), Timestamp::MAX)]);
         let (mut contributions, mut searched) = (Vec::new(), BTreeSet::new());
         while !names.is_empty() {
             let mut earlier = Names::new();
-            for (work, filings) in self.store.filings_with(&Vec::from_iter(names.keys()))? {
+            let works = self.store.filings_with(&Vec::from_iter(names.keys()))?;
+            for name in names.keys() {
+                if !works.iter().any(|(_, filings)| makes(filings, name)) {
+                    earlier.extend(self.names_in_git(name)?);
+                }
+            }
+            for (work, filings) in works {
                 for (name, until) in &names {
                     let filings = &filings[..filings.partition_point(|it| it.at <= *until)];
                     contributions.extend(self.contributed(work, filings, name, &mut earlier));
@@ -113,8 +118,8 @@ impl Journal<'_> {
             return Ok(Names::new());
         };
         // Following a file takes git far longer than seeing that it already had this name.
-        let then = git.commit_before(since.checked_sub(SignedDuration::from_secs(1))?)?;
-        if Trees::new(git.clone()).version(then, path)? != Version::Absent {
+        let start = git.start_of_history(since)?;
+        if start.is_none() || Trees::new(git.clone()).version(start, path)? != Version::Absent {
             return Ok(Names::new());
         }
         let moves = git.moves_since(since, path)?.into_iter();
@@ -185,6 +190,12 @@ impl Journal<'_> {
         let (percent, source) = candidates.filter_map(likeness).max_by_key(|it| it.0)?;
         (percent >= 50).then_some(source)
     }
+}
+
+fn makes(filings: &[Filing], path: &ProjectPath) -> bool {
+    let is_new = |it: &Written| it.step.is_some_and(|step| step.before == Version::Absent);
+    let mut writes = filings.iter().flat_map(|filing| &filing.writes);
+    writes.any(|it| it.path == *path && is_new(it))
 }
 
 fn shared_percent(old: Blob, new: Blob) -> usize {
