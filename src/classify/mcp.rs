@@ -106,14 +106,9 @@ fn command(input: &Value, mut context: Context) -> Effects {
     let cwd = input["cwd"].as_str().unwrap_or(".");
     let folder = reach(&root(input, &context), cwd, &context).folded();
     context.folder = folder.marked().into();
-    let dialect = if context.paths.is_windows {
-        Dialect::PowerShell
-    } else {
-        Dialect::Bash
-    };
     let tool = Tool::Shell {
         script: input["command"].as_str().unwrap_or_default().into(),
-        dialect,
+        dialect: Dialect::usual(context.paths),
         background: false,
     };
     super::classify(tool, context)

@@ -2,16 +2,13 @@
 
 use super::Payload;
 use crate::model::call::{Answer, Call, Dialect, Event};
+use crate::platform;
 use serde_json::{Value, json};
 use std::path::Path;
 use std::time::Duration;
 
 /// What a harness with one shell tool runs, unless it says otherwise.
-pub const USUAL_DIALECT: Dialect = if cfg!(windows) {
-    Dialect::PowerShell
-} else {
-    Dialect::Bash
-};
+pub const USUAL_DIALECT: Dialect = Dialect::usual(platform::PATHS);
 
 const OTHER_EVENTS: [&str; 12] = [
     "Stop",

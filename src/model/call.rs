@@ -1,5 +1,6 @@
 //! What a harness asks and what it is told, in terms that belong to no harness.
 
+use super::path_rules::PathRules;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -133,6 +134,17 @@ pub enum Dialect {
     #[default]
     Bash,
     PowerShell,
+}
+
+impl Dialect {
+    /// What runs a command on that system, unless something says otherwise.
+    pub const fn usual(system: PathRules) -> Self {
+        if system.is_windows {
+            Self::PowerShell
+        } else {
+            Self::Bash
+        }
+    }
 }
 
 #[derive(Debug, Default)]
