@@ -53,6 +53,9 @@ impl Globs {
     }
 
     fn any(&self, path: &Text, fits: impl Fn(&Pattern, &Text) -> bool) -> bool {
+        if self.is_empty() {
+            return false;
+        }
         let path = self.rules.fold(path.marked()).into();
         self.patterns.iter().any(|pattern| fits(pattern, &path))
     }
