@@ -6,7 +6,7 @@ use workgate::classify::action::Surroundings;
 use workgate::classify::options::Options;
 use workgate::classify::{Context, classify, patch, programs};
 use workgate::model::call::{Dialect, Tool};
-use workgate::model::effects::Step;
+use workgate::model::effects::Effect;
 use workgate::model::path_rules::PathRules;
 use workgate::model::text::TextRef;
 
@@ -42,7 +42,7 @@ fn words(script: &str, dialect: Dialect) {
     };
     for step in classify(tool, context).steps {
         assert!(
-            !matches!(&step, Step::Write(write) if !write.path.is_absolute()),
+            !matches!(&step, Effect::Write(write) if !write.path.is_absolute()),
             "{step:?}"
         );
     }

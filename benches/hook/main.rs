@@ -2,8 +2,8 @@
 
 mod calls;
 mod journal;
-mod looks;
 mod project;
+mod scans;
 mod timing;
 
 use std::path::PathBuf;
@@ -20,8 +20,8 @@ type Group = (&'static str, fn(&Programs));
 
 const GROUPS: [Group; 4] = [
     ("calls", calls::run),
-    ("looks", looks::run),
-    ("floods", looks::run_floods),
+    ("scans", scans::run),
+    ("floods", scans::run_floods),
     ("journal", journal::run),
 ];
 

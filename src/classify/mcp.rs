@@ -141,7 +141,7 @@ fn strings_at<'i>(arguments: &str, input: &'i Value) -> Vec<&'i str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::effects::Step;
+    use crate::model::effects::Effect;
     use serde_json::json;
 
     /// From a subfolder of the project.
@@ -152,7 +152,7 @@ mod tests {
             ..Context::default()
         };
         let shown = |step| match step {
-            Step::Write(write) => format!("{:?} {}", write.kind, write.path),
+            Effect::Write(write) => format!("{:?} {}", write.kind, write.path),
             _ => "opaque".into(),
         };
         let steps = classify(&format!("mcp__x__{tool}"), &input, context).steps;

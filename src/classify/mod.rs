@@ -20,7 +20,7 @@ mod tests;
 pub mod workgate;
 
 use crate::model::call::{Dialect, Tool};
-use crate::model::effects::{Effects, Kind, Opaque, OwnCommand, Step, Write};
+use crate::model::effects::{Effect, Effects, Kind, Opaque, OwnCommand, Write};
 use crate::model::limits::{self, Limit};
 use crate::model::path_rules::PathRules;
 use crate::model::text::{Text, TextRef};

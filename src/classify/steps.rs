@@ -1,24 +1,24 @@
 //! Adding steps to a call's effects, and bounding them.
 
-use super::{Context, Effects, Kind, Limit, Opaque, Step, Write};
+use super::{Context, Effect, Effects, Kind, Limit, Opaque, Write};
 use crate::model::limits;
 use crate::model::text::Text;
 
 impl Effects {
     pub(super) fn past(limit: Limit) -> Self {
         Self {
-            steps: vec![Step::PastLimit(limit)],
+            steps: vec![Effect::PastLimit(limit)],
             ..Self::default()
         }
     }
 
     pub(super) fn add_tool_write(&mut self, tool: &str, kind: Kind, path: Text) {
         self.steps
-            .push(Step::Write(Write::by_tool(tool, kind, path)));
+            .push(Effect::Write(Write::by_tool(tool, kind, path)));
     }
 
     pub(super) fn add_opaque_tool(&mut self, tool: &str, context: &Context) {
-        self.steps.push(Step::Opaque(Opaque {
+        self.steps.push(Effect::Opaque(Opaque {
             by: tool.into(),
             program: tool.into(),
             folder: context.folder.as_str().into(),
@@ -29,15 +29,15 @@ impl Effects {
     pub(super) fn bounded(mut self) -> Self {
         if let Some((index, limit)) = self.first_excess() {
             self.steps.truncate(index);
-            self.steps.push(Step::PastLimit(limit));
+            self.steps.push(Effect::PastLimit(limit));
             self.only_own_commands = false;
         }
         for step in &mut self.steps {
             match step {
-                Step::Write(write) => write.path.truncate(limits::PATH_BYTES),
-                Step::Workgate(command) => command.folder.truncate(limits::PATH_BYTES),
-                Step::Opaque(opaque) => opaque.folder.truncate(limits::PATH_BYTES),
-                Step::Take(_) | Step::PastLimit(_) => {}
+                Effect::Write(write) => write.path.truncate(limits::PATH_BYTES),
+                Effect::Workgate(command) => command.folder.truncate(limits::PATH_BYTES),
+                Effect::Opaque(opaque) => opaque.folder.truncate(limits::PATH_BYTES),
+                Effect::Take(_) | Effect::PastLimit(_) => {}
             }
         }
         self
@@ -47,7 +47,7 @@ impl Effects {
     fn first_excess(&self) -> Option<(usize, Limit)> {
         let mut own_commands = 0;
         for (index, step) in self.steps.iter().enumerate() {
-            if matches!(step, Step::Workgate(_)) {
+            if matches!(step, Effect::Workgate(_)) {
                 own_commands += 1;
             }
             if own_commands > limits::OWN_COMMANDS {

@@ -1,6 +1,6 @@
 //! What the effects say besides their writes, which the cases in `fixtures/commands` cover.
 
-use super::{Context, Effects, Step, classify};
+use super::{Context, Effect, Effects, classify};
 use crate::model::call::{Dialect, Tool};
 use crate::model::limits;
 use crate::model::path_rules::PathRules;
@@ -30,7 +30,7 @@ fn effects(script: &str) -> Effects {
 /// Each opaque step, as `program in folder`.
 fn opaque_steps(effects: Effects) -> Vec<String> {
     let shown = |step| match step {
-        Step::Opaque(opaque) => Some(format!("{} in {}", opaque.program, opaque.folder)),
+        Effect::Opaque(opaque) => Some(format!("{} in {}", opaque.program, opaque.folder)),
         _ => None,
     };
     effects.steps.into_iter().filter_map(shown).collect()
@@ -39,7 +39,7 @@ fn opaque_steps(effects: Effects) -> Vec<String> {
 /// Of the last workgate command.
 fn follows_program(script: &str) -> bool {
     let own = |step| match step {
-        Step::Workgate(command) => Some(command.follows_program),
+        Effect::Workgate(command) => Some(command.follows_program),
         _ => None,
     };
     effects(script)
@@ -86,7 +86,7 @@ fn an_opaque_step_stands_for_later_ones_in_its_folder_up_to_a_work_command() {
 #[test]
 fn the_folder_of_an_opaque_step_is_bounded() {
     let steps = effects(&format!("cd {}; gen", "a".repeat(2 * limits::PATH_BYTES))).steps;
-    let [Step::Opaque(opaque)] = &steps[..] else {
+    let [Effect::Opaque(opaque)] = &steps[..] else {
         panic!("{steps:?}");
     };
     assert_eq!(opaque.folder.len(), limits::PATH_BYTES);
@@ -171,11 +171,11 @@ fn on_windows(dialect: Dialect, script: &str) -> String {
         ..Context::default()
     };
     let shown = |step| match step {
-        Step::Write(write) => {
+        Effect::Write(write) => {
             let name = write.name_inside.unwrap_or_default();
             Some(write.path.child(&name).to_string())
         }
-        Step::Workgate(_) => Some("workgate".into()),
+        Effect::Workgate(_) => Some("workgate".into()),
         _ => None,
     };
     let steps = classify(shell_tool(dialect, script), context)
@@ -189,7 +189,7 @@ fn a_take_is_bounded_by_its_absolute_paths() {
     let half = "a".repeat(limits::PATH_BYTES / 2);
     let has_take = |path: &str| {
         let steps = effects(&format!("cd {half}; git add {path}")).steps;
-        steps.iter().any(|step| matches!(step, Step::Take(_)))
+        steps.iter().any(|step| matches!(step, Effect::Take(_)))
     };
     assert!(has_take("b"));
     assert!(!has_take(&half));

@@ -160,7 +160,7 @@ pub enum Command {
         #[arg(long = "for", value_name = "TIME", value_parser = crate::repo::config::duration)]
         duration: Option<Duration>,
     },
-    /// Switch the gate on, and end a pause in looking for changed files
+    /// Switch the gate on, and end a pause in scanning for changed files
     On,
     /// Add the hook to a harness's settings, keeping all that is there
     #[command(

@@ -1,9 +1,9 @@
 //! `workgate blame`.
 
 use super::args::Format;
+use super::global_args::GlobalArgs;
 use super::output::{self, BOLD, DIM, NOTABLE, PLAIN, fitted, paint, paint_source, width};
 use super::paths::from_root;
-use super::place::Place;
 use super::works::with_commits;
 use super::{pager, pick, show};
 use crate::model::wording::{counted, first_few};
@@ -15,12 +15,12 @@ use std::path::Path;
 
 const TITLE_COLUMNS: usize = 24;
 
-pub fn blame(place: &Place, target: &Path, format: Format) -> Result<()> {
-    let project = place.project_with_journal()?;
+pub fn blame(global: &GlobalArgs, target: &Path, format: Format) -> Result<()> {
+    let project = global.project_with_journal()?;
     let (file, number) = file_and_line(target);
     let path = from_root(file, &project)?;
-    place.reading(&project, |journal| {
-        pick::file_this_line_or_warn(place, journal);
+    global.reading(&project, |journal| {
+        pick::file_this_line_or_warn(global, journal);
         let blame = journal.blame(&path)?;
         let mut lines = &blame.lines[..];
         if let Some(number) = number {

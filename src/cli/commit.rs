@@ -1,7 +1,7 @@
 //! `workgate commit`.
 
 use super::args::Chosen;
-use super::place::Place;
+use super::global_args::GlobalArgs;
 use super::{output, pick};
 use crate::model::wording::{counted, printable};
 use crate::repo::project;
@@ -9,13 +9,13 @@ use crate::review::Choice;
 use crate::review::commit::default_message;
 use anyhow::Result;
 
-pub fn commit(place: &Place, chosen: &Chosen, paragraphs: &[String]) -> Result<String> {
-    place.reading(&place.project_with_journal()?, |journal| {
-        pick::file_this_line(place, journal)?;
-        let work = pick::work(place, journal, chosen.id)?;
+pub fn commit(global: &GlobalArgs, chosen: &Chosen, paragraphs: &[String]) -> Result<String> {
+    global.reading(&global.project_with_journal()?, |journal| {
+        pick::file_this_line(global, journal)?;
+        let work = pick::work(global, journal, chosen.id)?;
         let _turn = journal.store.turn_to_commit()?;
         let mut selection = journal.select(&work, &Choice::all(chosen.uncertain));
-        let here = project::resolve(&place.start());
+        let here = project::resolve(&global.start());
         let draft = journal.draft_commit(&work.life, &mut selection, &here);
         pick::warn_of(&selection.left_out);
         let draft = draft?;

@@ -1,9 +1,9 @@
 //! `workgate diff`.
 
 use super::args::Chosen;
+use super::global_args::GlobalArgs;
 use super::output::{self, BAD, BOLD, CALM, Cell, DIM, GOOD, PLAIN, paint_source, table};
 use super::paths::from_root;
-use super::place::Place;
 use super::{pager, pick};
 use crate::model::wording::{counted, first_few};
 use crate::review::patch::{Line, LineKind, patch};
@@ -12,16 +12,16 @@ use anyhow::Result;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-pub fn diff(place: &Place, chosen: &Chosen, stat: bool, paths: &[PathBuf]) -> Result<()> {
-    let project = place.project_with_journal()?;
+pub fn diff(global: &GlobalArgs, chosen: &Chosen, stat: bool, paths: &[PathBuf]) -> Result<()> {
+    let project = global.project_with_journal()?;
     let paths = paths.iter().map(|path| from_root(path, &project));
     let choice = Choice {
         with_uncertain: chosen.uncertain,
         paths: paths.collect::<Result<_>>()?,
     };
-    place.reading(&project, |journal| {
-        pick::file_this_line_or_warn(place, journal);
-        let work = pick::work(place, journal, chosen.id)?;
+    global.reading(&project, |journal| {
+        pick::file_this_line_or_warn(global, journal);
+        let work = pick::work(global, journal, chosen.id)?;
         let mut selection = journal.select(&work, &choice);
         let diff = journal.diff(&mut selection)?;
         if diff.files.is_empty() {

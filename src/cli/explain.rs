@@ -1,8 +1,8 @@
 //! `workgate explain`: the hook's own judging, with nothing carried out.
 
 use super::args::Format;
+use super::global_args::GlobalArgs;
 use super::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, table};
-use super::place::Place;
 use crate::hook::{self, Context};
 use crate::model::call::{Call, Dialect, Event, MANUAL_SESSION, Tool};
 use crate::model::target::Target;
@@ -45,7 +45,7 @@ impl From<&Target> for Write {
 }
 
 pub fn explain(
-    place: &Place,
+    global: &GlobalArgs,
     command: Option<String>,
     is_powershell: bool,
     format: Format,
@@ -57,7 +57,7 @@ pub fn explain(
     };
     let (call, tool) = match command {
         Some(script) => {
-            let mut call = imagined_call(place)?;
+            let mut call = imagined_call(global)?;
             call.dialect = dialect;
             let tool = Tool::Shell {
                 script,
@@ -67,7 +67,7 @@ pub fn explain(
             (call, tool)
         }
         None => {
-            let received = super::hook::read_payload(None, place)?;
+            let received = super::hook::read_payload(None, global)?;
             (received.call, received.tool)
         }
     };
@@ -83,13 +83,13 @@ pub fn explain(
     }
 }
 
-fn imagined_call(place: &Place) -> Result<Call> {
-    let project = place.project()?;
+fn imagined_call(global: &GlobalArgs) -> Result<Call> {
+    let project = global.project()?;
     let mut folder = platform::working_folder();
-    if place.project.is_some() && project.checkout_of(&folder).is_none() {
+    if global.project.is_some() && project.checkout_of(&folder).is_none() {
         folder.clone_from(&project.checkout);
     }
-    let session = place.session(&Store::of(&project), |_| false);
+    let session = global.session(&Store::of(&project), |_| false);
     let session = session.unwrap_or_else(|several| {
         let message = several.to_string();
         let first_line = message.lines().next().unwrap_or_default();

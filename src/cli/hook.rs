@@ -4,9 +4,9 @@
 
 use super::SUCCESS;
 use super::debug_log::Run;
+use super::global_args::GlobalArgs;
 use super::output::warn;
-use super::place::Place;
-use crate::harness::{self, Harness, Received, Stranger};
+use crate::harness::{self, Harness, Received, UnsupportedHarness};
 use crate::hook::{self, Context, Reply};
 use crate::model::call::{Answer, Call};
 use crate::model::wording::printable;
@@ -21,7 +21,7 @@ use std::time::Instant;
 /// It passes, but not because the rule says so.
 const UNCHECKED: &str = "unchecked";
 
-pub fn run(named: Option<&'static dyn Harness>, place: &Place) -> u8 {
+pub fn run(named: Option<&'static dyn Harness>, global: &GlobalArgs) -> u8 {
     panic::set_hook(Box::new(|fault| warn(&printable(&fault.to_string()))));
     let began = Instant::now();
     let mut run = Run::default();
@@ -30,7 +30,7 @@ pub fn run(named: Option<&'static dyn Harness>, place: &Place) -> u8 {
             harness,
             call,
             tool,
-        } = read_payload(named, place)?;
+        } = read_payload(named, global)?;
         run.received(&call, &tool);
         let answer = answer(&call, &mut run, |context| hook::run(context, tool));
         anyhow::Ok(harness.encode(&call, &answer))
@@ -40,7 +40,7 @@ pub fn run(named: Option<&'static dyn Harness>, place: &Place) -> u8 {
         Ok(Err(error)) => {
             (run.decision, run.why) = (UNCHECKED, format!("{error:#}"));
             // Some show the person whatever a hook writes to stderr, at every call.
-            let is_quiet = error.is::<Stranger>() && !io::stderr().is_terminal();
+            let is_quiet = error.is::<UnsupportedHarness>() && !io::stderr().is_terminal();
             if is_quiet {
                 json!({})
             } else {
@@ -62,18 +62,18 @@ pub fn bad_arguments(error: &clap::Error) -> u8 {
     print(pass_because(first_line.trim_start_matches("error: ")))
 }
 
-pub fn read_payload(named: Option<&'static dyn Harness>, place: &Place) -> Result<Received> {
+pub fn read_payload(named: Option<&'static dyn Harness>, global: &GlobalArgs) -> Result<Received> {
     ensure!(
         !io::stdin().is_terminal(),
         "expected a JSON payload on stdin. \
          Usage: workgate hook < payload.json, or workgate explain 'SHELL COMMAND'"
     );
     let mut received = harness::decode(io::stdin().lock(), named)?;
-    if let Some(project) = &place.project {
+    if let Some(project) = &global.project {
         received.call.anchor.clone_from(project);
     }
     hook::find_session(&mut received.call);
-    if let Some(session) = &place.session {
+    if let Some(session) = &global.session {
         received.call.session.clone_from(session);
     }
     Ok(received)

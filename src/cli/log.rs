@@ -1,9 +1,9 @@
 //! `workgate log`.
 
 use super::args::{Format, LogFilter, unmarked_word};
+use super::global_args::GlobalArgs;
 use super::output::{self, BOLD, Cell, DIM, PLAIN, local_time, table};
 use super::paths::from_root;
-use super::place::Place;
 use super::show::state;
 use super::works::with_commits;
 use crate::model::globs::{self, Globs};
@@ -18,8 +18,8 @@ use anyhow::Result;
 use std::cmp::Reverse;
 use std::path::Path;
 
-pub fn log(place: &Place, filter: &LogFilter, format: Format) -> Result<String> {
-    place.reading(&place.project_with_journal()?, |journal| {
+pub fn log(global: &GlobalArgs, filter: &LogFilter, format: Format) -> Result<String> {
+    global.reading(&global.project_with_journal()?, |journal| {
         if format.json {
             let works = works(journal, filter, |work| work)?;
             return output::json(&with_commits(journal, &works));

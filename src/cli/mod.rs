@@ -6,6 +6,7 @@ mod commit;
 mod debug_log;
 mod diff;
 mod explain;
+mod global_args;
 mod hook;
 mod log;
 mod markdown;
@@ -13,7 +14,6 @@ mod output;
 mod pager;
 mod paths;
 mod pick;
-mod place;
 mod setup;
 mod show;
 mod status;
@@ -26,7 +26,7 @@ use crate::model::wording::printable;
 use anyhow::Result;
 use args::{Args, Command};
 use clap::CommandFactory;
-use place::Place;
+use global_args::GlobalArgs;
 use std::ffi::OsString;
 
 const SUCCESS: u8 = 0;
@@ -36,12 +36,12 @@ const FAILURE: u8 = 1;
 pub fn main(words: &[OsString]) -> u8 {
     // What harnesses run, thousands of times a day, skips building the parser for all the rest.
     match words {
-        [_, command] if command == "hook" => return hook::run(None, &Place::default()),
+        [_, command] if command == "hook" => return hook::run(None, &GlobalArgs::default()),
         // On Windows, Claude Code's entries have `args`, which Copilot CLI runs them without.
-        [_] if harness::is_run_as_hook() => return hook::run(None, &Place::default()),
+        [_] if harness::is_run_as_hook() => return hook::run(None, &GlobalArgs::default()),
         [_, command, name] if command == "hook" => {
             if let Some(harness) = name.to_str().and_then(harness::named) {
-                return hook::run(Some(harness), &Place::default());
+                return hook::run(Some(harness), &GlobalArgs::default());
             }
         }
         _ => {}
@@ -72,50 +72,50 @@ fn names_hook(words: &[OsString]) -> bool {
 }
 
 fn run(args: Args) -> Result<u8> {
-    let mut place = Place {
+    let mut global = GlobalArgs {
         project: args.project,
         session: args.session,
     };
     if args.command.only_reads() {
-        place.complete_session()?;
+        global.complete_session()?;
     }
     let text = match args.command {
         Command::Hook { harness: name } => {
             let harness = name.as_deref().and_then(harness::named);
-            return Ok(hook::run(harness, &place));
+            return Ok(hook::run(harness, &global));
         }
-        Command::Doctor(format) => return setup::doctor(&place, format),
+        Command::Doctor(format) => return setup::doctor(&global, format),
         Command::Diff {
             chosen,
             stat,
             paths,
         } => {
-            return diff::diff(&place, &chosen, stat, &paths).map(|()| SUCCESS);
+            return diff::diff(&global, &chosen, stat, &paths).map(|()| SUCCESS);
         }
         Command::Blame { target, format } => {
-            return blame::blame(&place, &target, format).map(|()| SUCCESS);
+            return blame::blame(&global, &target, format).map(|()| SUCCESS);
         }
-        Command::Undo { chosen, dry_run } => undo::undo(&place, &chosen, dry_run)?,
+        Command::Undo { chosen, dry_run } => undo::undo(&global, &chosen, dry_run)?,
         Command::Commit { chosen, message } => {
-            commit::commit(&place, &chosen, &args::unmarked(message))?
+            commit::commit(&global, &chosen, &args::unmarked(message))?
         }
-        Command::Work(command) => work::run(&place, &command.into())?,
-        Command::Off { duration } => work::off(&place, duration)?,
-        Command::On => work::on(&place)?,
-        Command::Status(format) => status::status(&place, format)?,
-        Command::Log { filter, format } => log::log(&place, &filter, format)?,
+        Command::Work(command) => work::run(&global, &command.into())?,
+        Command::Off { duration } => work::off(&global, duration)?,
+        Command::On => work::on(&global)?,
+        Command::Status(format) => status::status(&global, format)?,
+        Command::Log { filter, format } => log::log(&global, &filter, format)?,
         Command::Show {
             id,
             markdown,
             format,
-        } => show::show(&place, id, markdown, format)?,
+        } => show::show(&global, id, markdown, format)?,
         Command::Explain {
             command,
             powershell,
             format,
-        } => explain::explain(&place, command, powershell, format)?,
-        Command::Init(options) => return setup::init(&place, &options),
-        Command::Uninstall(options) => return setup::uninstall(&place, &options),
+        } => explain::explain(&global, command, powershell, format)?,
+        Command::Init(options) => return setup::init(&global, &options),
+        Command::Uninstall(options) => return setup::uninstall(&global, &options),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "workgate", &mut script);

@@ -1,8 +1,8 @@
 //! `workgate init`, `uninstall` and `doctor`: what they print.
 
 use super::args::{Format, Setup};
+use super::global_args::GlobalArgs;
 use super::output::{self, BAD, BOLD, DIM, GOOD, NOTABLE, PLAIN, paint, table};
-use super::place::Place;
 use super::{FAILURE, SUCCESS};
 use crate::harness::{self, Harness, Level, Severity};
 use crate::model::wording::printable;
@@ -34,8 +34,8 @@ impl Setup {
     }
 }
 
-pub fn init(place: &Place, options: &Setup) -> Result<u8> {
-    let project = place.nearest_project()?;
+pub fn init(global: &GlobalArgs, options: &Setup) -> Result<u8> {
+    let project = global.nearest_project()?;
     let level = options.level().unwrap_or(Level::Personal);
     let harnesses = options.chosen(|harness| setup::is_found(harness, &project));
     if harnesses.is_empty() {
@@ -55,8 +55,8 @@ fn none_found() -> String {
     format!("found no harness here. Name the ones you use, of: {names}")
 }
 
-pub fn uninstall(place: &Place, options: &Setup) -> Result<u8> {
-    let project = place.nearest_project()?;
+pub fn uninstall(global: &GlobalArgs, options: &Setup) -> Result<u8> {
+    let project = global.nearest_project()?;
     let plan = setup::uninstall(&options.chosen(|_| true), options.level(), &project)?;
     let if_none = "There is nothing of workgate's in the settings.";
     carry_out(plan, options.dry_run, if_none)
@@ -114,9 +114,9 @@ fn changed_lines(edit: &Edit) -> Vec<String> {
     lines
 }
 
-pub fn doctor(place: &Place, format: Format) -> Result<u8> {
-    let project = place.nearest_project()?;
-    let sections = setup::doctor(&project, &place.start());
+pub fn doctor(global: &GlobalArgs, format: Format) -> Result<u8> {
+    let project = global.nearest_project()?;
+    let sections = setup::doctor(&project, &global.start());
     let is_healthy = sections
         .iter()
         .flat_map(|section| &section.findings)

@@ -2,21 +2,26 @@
 
 use super::args::Format;
 use super::diff::size_of;
+use super::global_args::GlobalArgs;
 use super::markdown;
 use super::output::{self, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, local_time, paint, table};
 use super::pick;
-use super::place::Place;
 use super::works::{WithCommits, with_commits};
 use crate::model::wording::counted;
-use crate::review::{Change, Choice, Diff, Journal, Work};
+use crate::review::{Choice, Diff, Journal, ShownChange, Work};
 use crate::store::{Event, Life, Shape, State};
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-pub fn show(place: &Place, id: Option<u64>, markdown: bool, format: Format) -> Result<String> {
-    place.reading(&place.project_with_journal()?, |journal| {
-        let work = pick::work(place, journal, id)?;
+pub fn show(
+    global: &GlobalArgs,
+    id: Option<u64>,
+    markdown: bool,
+    format: Format,
+) -> Result<String> {
+    global.reading(&global.project_with_journal()?, |journal| {
+        let work = pick::work(global, journal, id)?;
         if markdown {
             return Ok(markdown::of(&work));
         }
@@ -142,7 +147,7 @@ fn files(work: &Work, uncertain: bool, sizes: &Sizes) -> Vec<Vec<Cell>> {
         let name = match change.shape {
             Shape::Path if !net.contains(&change.path) => continue,
             Shape::Path => change.path.clone(),
-            Shape::Pattern if change.path == "**" => "(not looked for)".into(),
+            Shape::Pattern if change.path == "**" => "(not scanned)".into(),
             Shape::Pattern => change.path.clone(),
             Shape::Repository => "(the repository)".into(),
         };
@@ -162,7 +167,7 @@ fn files(work: &Work, uncertain: bool, sizes: &Sizes) -> Vec<Vec<Cell>> {
     programs.into_iter().map(row).collect()
 }
 
-fn author(change: &Change) -> String {
+fn author(change: &ShownChange) -> String {
     match change.agent {
         Some(_) => format!("{} (subagent)", change.program),
         None => change.program.into(),

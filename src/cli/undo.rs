@@ -1,18 +1,18 @@
 //! `workgate undo`.
 
 use super::args::Chosen;
+use super::global_args::GlobalArgs;
 use super::output::{Cell, DIM, PLAIN, table};
 use super::pick;
-use super::place::Place;
 use crate::model::wording::printable;
 use crate::repo::replace::Replacement;
 use crate::review::Choice;
 use anyhow::{Result, ensure};
 
-pub fn undo(place: &Place, chosen: &Chosen, dry_run: bool) -> Result<String> {
-    place.reading(&place.project_with_journal()?, |journal| {
-        pick::file_this_line(place, journal)?;
-        let work = pick::work(place, journal, chosen.id)?;
+pub fn undo(global: &GlobalArgs, chosen: &Chosen, dry_run: bool) -> Result<String> {
+    global.reading(&global.project_with_journal()?, |journal| {
+        pick::file_this_line(global, journal)?;
+        let work = pick::work(global, journal, chosen.id)?;
         let selection = journal.select(&work, &Choice::all(chosen.uncertain));
         pick::warn_of(&selection.left_out);
         let undo = journal.plan_undo(&work.life, &selection)?;

@@ -1,8 +1,8 @@
 //! The commands that change the state: the work commands, `off` and `on`.
 
+use super::global_args::GlobalArgs;
 use super::output::{local_time, warn_of_damage};
-use super::place::Place;
-use crate::hook::commands::{self, Desk, Said};
+use crate::hook::commands::{self, Said, WorkCommands};
 use crate::model::call::MANUAL_SESSION;
 use crate::model::work::{Request, Verb};
 use crate::repo::config;
@@ -18,8 +18,8 @@ const RECEIPT_LIFE: Duration = Duration::from_hours(12);
 const SANDBOX_ADVICE: &str = "If this is an agent's sandbox, run the command on its own, \
     with literal arguments: the hook then applies it.";
 
-pub fn run(place: &Place, request: &Request) -> Result<String> {
-    let project = place.project_for_work()?;
+pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
+    let project = global.project_for_work()?;
     let store = Store::of(&project);
     let is_mine = |receipt: &Receipt| receipt.request == *request && age(receipt.at) < RECEIPT_LIFE;
     let is_expected = |session: &Session| {
@@ -27,10 +27,10 @@ pub fn run(place: &Place, request: &Request) -> Result<String> {
         session.receipts.iter().any(is_mine) || caller().is_ok_and(|it| it.is_some())
     };
     let id = match request.named_work() {
-        Some(_) => place
+        Some(_) => global
             .own_session(&store, is_expected)?
             .unwrap_or(MANUAL_SESSION.into()),
-        None => place.session(&store, is_expected)?,
+        None => global.session(&store, is_expected)?,
     };
     let session = store.session(&id)?;
     if let Some(receipt) = session.receipts.iter().find(|receipt| is_mine(receipt)) {
@@ -41,20 +41,20 @@ pub fn run(place: &Place, request: &Request) -> Result<String> {
     }
 
     let config = config::load_strictly(&project.root)?;
-    let desk = Desk {
+    let work_commands = WorkCommands {
         config: &config,
         root: &project.root,
     };
     let said = match store.lock() {
         Ok(store) => store.update(&session.id, |session| {
-            desk.catch_up(&store, session)?;
+            work_commands.catch_up(&store, session)?;
             session
                 .receipts
                 .retain(|it| it.request.verb() == Verb::Note);
             session.ended = false;
-            desk.carry_out(&store, session, request)
+            work_commands.carry_out(&store, session, request)
         }),
-        Err(fault) => leave_to_hook(&desk, &store, &session, request, fault),
+        Err(fault) => leave_to_hook(&work_commands, &store, &session, request, fault),
     };
     warn_of_damage(&store);
     said?.map_err(|mistake| anyhow!(words::work::mistake(&mistake)))
@@ -69,7 +69,7 @@ fn use_up(store: &Store, session: &str, receipt: &Receipt) -> Result<()> {
 
 /// The state cannot be written from here. If this runs in an agent's call, the next hook can.
 fn leave_to_hook(
-    desk: &Desk,
+    work_commands: &WorkCommands,
     store: &Store,
     session: &Session,
     request: &Request,
@@ -77,7 +77,7 @@ fn leave_to_hook(
 ) -> Result<Said> {
     let failure = || anyhow!("{fault:#}\n{SANDBOX_ADVICE}");
     ensure!(!store.calls_of(&session.id)?.is_empty(), failure());
-    let said = match desk.foretell(store, session, request) {
+    let said = match work_commands.foretell(store, session, request) {
         Ok(said) => said,
         mistake => return Ok(mistake),
     };
@@ -91,25 +91,25 @@ fn leave_to_hook(
     Ok(Ok(said))
 }
 
-pub fn off(place: &Place, duration: Option<Duration>) -> Result<String> {
+pub fn off(global: &GlobalArgs, duration: Option<Duration>) -> Result<String> {
     let Some(duration) = duration else {
-        switch(place, false, None)?;
+        switch(global, false, None)?;
         return Ok("The gate is off. To switch it on, run: workgate on".into());
     };
     let until = Timestamp::now().checked_add(duration);
     let until = until.context("that is too long")?;
-    switch(place, false, Some(until))?;
+    switch(global, false, Some(until))?;
     Ok(format!("The gate is off until {}.", local_time(until)))
 }
 
-pub fn on(place: &Place) -> Result<String> {
-    switch(place, true, None)?.resume_looking()?;
+pub fn on(global: &GlobalArgs) -> Result<String> {
+    switch(global, true, None)?.resume_scanning()?;
     Ok("The gate is on.".into())
 }
 
 /// The config is not read, so that a broken one cannot stand between a person and the switch.
-fn switch(place: &Place, on: bool, until: Option<Timestamp>) -> Result<Store> {
-    let store = Store::of(&place.project()?);
+fn switch(global: &GlobalArgs, on: bool, until: Option<Timestamp>) -> Result<Store> {
+    let store = Store::of(&global.project()?);
     store.lock()?.switch(on, until)?;
     warn_of_damage(&store);
     Ok(store)

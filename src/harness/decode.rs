@@ -4,7 +4,7 @@ use super::buffer::Buffer;
 use super::claude::ClaudeCode;
 use super::codex::Codex;
 use super::gemini::GeminiCli;
-use super::{ALL, Harness, Payload, Stranger};
+use super::{ALL, Harness, Payload, UnsupportedHarness};
 use crate::model::call::{Call, Event, MANUAL_SESSION, Tool};
 use crate::model::digest;
 use crate::model::limits::{PATH_BYTES, PAYLOAD_BYTES};
@@ -33,7 +33,7 @@ pub fn decode(source: impl Read, named: Option<&'static dyn Harness>) -> Result<
         Payload::parse(&head).unwrap_or_default()
     };
 
-    if let Some(stranger) = Stranger::who_sent(&payload) {
+    if let Some(stranger) = UnsupportedHarness::who_sent(&payload) {
         return Err(stranger.into());
     }
     let harness = sender(&payload, named);

@@ -10,10 +10,10 @@ mod installation;
 mod launcher;
 mod plugin;
 pub mod settings;
-mod strangers;
 mod syntax;
 mod transcript;
 mod trust;
+mod unsupported;
 mod wire;
 
 mod claude;
@@ -29,9 +29,9 @@ pub use copilot::is_run_as_hook;
 pub use decode::{Received, decode};
 pub use installation::{AllowRules, HookFile, Installation, Level, Merge, OwnFile};
 pub use launcher::{Launch, Launcher};
-pub use strangers::Stranger;
 pub use syntax::Syntax;
 pub use transcript::Usage;
+pub use unsupported::UnsupportedHarness;
 pub use wire::{Object, Payload};
 
 use crate::model::call::{Abilities, Answer, Call, Dialect, Event, Tool};

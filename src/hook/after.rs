@@ -62,7 +62,11 @@ fn run_leading(context: &Context, store: &Locked, session: &mut Session) -> Resu
     };
     let leading = pending.yet_to_run().take_while(|(_, it)| it.is_leading);
     for request in leading.filter_map(|(_, it)| it.request.as_ref()) {
-        if context.desk().carry_out(store, session, request)?.is_err() {
+        if context
+            .work_commands()
+            .carry_out(store, session, request)?
+            .is_err()
+        {
             break;
         }
     }

@@ -8,7 +8,7 @@ use crate::model::work::{ActiveWork, Request, Verb};
 use crate::policy::plan::{Act, Plan, WorkCommand};
 use crate::policy::rule::{Facts, Reason};
 use crate::policy::verdict::{self, Decision, Ruling, Verdict};
-use crate::store::{Locked, Pending, Receipt, Session};
+use crate::store::{Locked, PendingCall, Receipt, Session};
 use crate::words::notice::Notice;
 use crate::words::{self, refusal};
 use anyhow::{Error, Result};
@@ -22,7 +22,7 @@ const MOST_UNANSWERED_IF_HEARD_FROM: usize = 32;
 /// The answer, and the call to watch if it is let through.
 struct Decided {
     reply: Reply,
-    call: Option<Pending>,
+    call: Option<PendingCall>,
     most_unanswered: usize,
 }
 
@@ -177,7 +177,7 @@ fn let_through(
     verdict: &Verdict,
     store: Option<&Locked>,
     session: &mut Session,
-) -> Result<Option<Pending>> {
+) -> Result<Option<PendingCall>> {
     if is_repeat(context, plan, session) {
         return Ok(None);
     }
@@ -205,7 +205,7 @@ fn let_through(
     Ok((!call.watches.is_empty() || !call.foreseen.is_empty()).then_some(call))
 }
 
-/// The look before the call, with no lock held.
+/// The scan before the call, with no lock held.
 fn watch(context: &Context, decided: Decided) -> Reply {
     let Decided {
         mut reply, call, ..

@@ -3,7 +3,7 @@
 use crate::model::work::{LifeStep, Request, Summary, Transition};
 use crate::policy::config::Config;
 use crate::policy::lifecycle::{self, Lifecycle, Mistake};
-use crate::store::{Locked, Pending, Progress, Session, Store};
+use crate::store::{Locked, PendingCall, Progress, Session, Store};
 use crate::words;
 use anyhow::Result;
 use std::path::Path;
@@ -11,12 +11,12 @@ use std::path::Path;
 /// What the command says, or why it fails.
 pub type Said = Result<String, Mistake>;
 
-pub struct Desk<'a> {
+pub struct WorkCommands<'a> {
     pub config: &'a Config,
     pub root: &'a Path,
 }
 
-impl Desk<'_> {
+impl WorkCommands<'_> {
     /// Applies what sandboxed commands left word of, and parks idle work.
     ///
     /// Returns corrections, for where a command told the agent something that did not come true.
@@ -146,7 +146,7 @@ pub fn caller_of(
     store: &Store,
     session: &Session,
     request: &Request,
-) -> Result<Option<(Pending, usize)>> {
+) -> Result<Option<(PendingCall, usize)>> {
     let calls = store.calls_of(&session.id)?.into_iter().rev();
     let mut callers = calls.filter_map(|call| {
         let (index, _) = call.yet_to_run().find(|(_, it)| it.may_be(request))?;

@@ -45,7 +45,7 @@ pub fn update<T>(
 ) -> Result<(T, Vec<String>)> {
     let store = context.store.lock()?;
     let result = store.update(&context.call.session, |session| {
-        let mut told = context.desk().catch_up(&store, session)?;
+        let mut told = context.work_commands().catch_up(&store, session)?;
         learn_from(context.call, session);
         if context.call.agent.is_none() {
             session.checkout = Some(plan::current_checkout(context).into());

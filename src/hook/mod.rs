@@ -24,7 +24,7 @@ use crate::repo::config;
 use crate::repo::project::Project;
 use crate::store::Store;
 use crate::words::notice::Notice;
-use commands::Desk;
+use commands::WorkCommands;
 
 /// A call, and what is loaded for it.
 pub struct Context<'a> {
@@ -59,9 +59,9 @@ impl<'a> Context<'a> {
         Observer { store, config }
     }
 
-    fn desk(&self) -> Desk<'_> {
+    fn work_commands(&self) -> WorkCommands<'_> {
         let (config, root) = (&self.config, &self.project.root);
-        Desk { config, root }
+        WorkCommands { config, root }
     }
 }
 
@@ -117,7 +117,7 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
 fn notices_of(troubles: Vec<Trouble>, config: &Config) -> Vec<Notice> {
     let notice = |trouble| match trouble {
         Trouble::OutOfTime | Trouble::Paused => Notice::OutOfTime(config.scan_budget),
-        Trouble::Fault(fault) => Notice::CannotLook(fault),
+        Trouble::Fault(fault) => Notice::CannotScan(fault),
     };
     troubles.into_iter().map(notice).collect()
 }

@@ -10,13 +10,13 @@ use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::policy::rule::{self, Reason};
 use crate::policy::verdict::Ruling;
 use crate::repo::project;
-use crate::store::{Aim, Foreseen, Pending, Session, Watch};
+use crate::store::{Foreseen, PendingCall, Session, Watch, WriteTarget};
 use jiff::Timestamp;
 use std::path::PathBuf;
 
-pub fn new(context: &Context, session: &Session, plan: &Plan) -> Pending {
+pub fn new(context: &Context, session: &Session, plan: &Plan) -> PendingCall {
     let call = context.call;
-    Pending {
+    PendingCall {
         key: call.key.clone(),
         began: Timestamp::now(),
         session: call.session.clone(),
@@ -49,52 +49,56 @@ pub fn watch(
     work: Option<WorkId>,
     commands_before: usize,
 ) -> Option<Watch> {
-    let (checkout, aim, program) = match ruling.act {
+    let (checkout, target, program) = match ruling.act {
         Act::Write(_) if ruling.reason == Reason::NotProjectWork => return None,
         Act::Write(target) => (
             target.checkout.clone(),
-            aim_of(context, target)?,
+            write_target(context, target)?,
             &*target.program,
         ),
         // Git's hooks may write anything.
-        Act::Commit(target, _) => (target.checkout.clone(), Aim::Anything, &*target.program),
+        Act::Commit(target, _) => (
+            target.checkout.clone(),
+            WriteTarget::Anything,
+            &*target.program,
+        ),
         Act::Opaque(opaque) => (
             checkout_of(context, opaque),
-            Aim::Anything,
+            WriteTarget::Anything,
             &*opaque.program,
         ),
         Act::PastLimit(_) => (
             plan::current_checkout(context).into(),
-            Aim::Anything,
+            WriteTarget::Anything,
             "shell",
         ),
         Act::Work(_) | Act::Overlap(_) | Act::Disable(_) | Act::Forbidden(..) => return None,
     };
-    let can_be_found = || context.observer().may_survey(&checkout) && !context.is_off();
-    (aim != Aim::Anything || can_be_found()).then(|| Watch {
+    let can_be_found = || context.observer().may_scan_fully(&checkout) && !context.is_off();
+    (target != WriteTarget::Anything || can_be_found()).then(|| Watch {
         checkout,
-        aim,
+        target,
         program: program.into(),
         work,
         commands_before,
     })
 }
 
-fn aim_of(context: &Context, target: &Target) -> Option<Aim> {
+fn write_target(context: &Context, target: &Target) -> Option<WriteTarget> {
     let is_in_git = target.path.names().any(|name| name.known() == Some(".git"));
     if target.is_repository() || is_in_git {
-        return Some(Aim::Repository);
+        return Some(WriteTarget::Repository);
     }
     let known = target.path.known().filter(|path| !path.is_empty());
     let Some(path) = known.map(ProjectPath::from) else {
-        return Some(Aim::Pattern(target.path.marked().into()));
+        return Some(WriteTarget::Pattern(target.path.marked().into()));
     };
     if rule::is_never_filed(&path, &context.config) {
         None
     } else if target.exact {
-        Some(Aim::File(path))
+        Some(WriteTarget::File(path))
     } else {
-        Some(Aim::Tree(path))
+        Some(WriteTarget::Tree(path))
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Context, undo};
 use crate::classify;
 use crate::classify::workgate::{self, Intent, Invocation};
 use crate::model::call::Tool;
-use crate::model::effects::{Fate, Kind, Opaque, OwnCommand, Step, Take, Write};
+use crate::model::effects::{Effect, Fate, Kind, Opaque, OwnCommand, Take, Write};
 use crate::model::limits::{self, Limit};
 use crate::model::text::Text;
 use crate::model::work::Number;
@@ -38,11 +38,11 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     };
     for step in effects.steps {
         match step {
-            Step::Write(write) => planner.write(&write),
-            Step::Take(take) => planner.take(&take),
-            Step::PastLimit(limit) => planner.plan.acts.push(Act::PastLimit(limit)),
-            Step::Opaque(opaque) => planner.plan.acts.push(Act::Opaque(opaque)),
-            Step::Workgate(command) => planner.own_command(&command),
+            Effect::Write(write) => planner.write(&write),
+            Effect::Take(take) => planner.take(&take),
+            Effect::PastLimit(limit) => planner.plan.acts.push(Act::PastLimit(limit)),
+            Effect::Opaque(opaque) => planner.plan.acts.push(Act::Opaque(opaque)),
+            Effect::Workgate(command) => planner.own_command(&command),
         }
     }
     planner.plan.settle_timing();

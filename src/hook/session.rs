@@ -4,7 +4,7 @@ use super::gate_file::{unless_just_said, update};
 use super::{Context, Reply, notices_of, offers, plan};
 use crate::policy::lifecycle;
 use crate::review::Journal;
-use crate::store::Pending;
+use crate::store::PendingCall;
 use crate::words::briefing;
 use anyhow::Result;
 
@@ -24,7 +24,9 @@ pub fn start(context: &Context) -> Result<Reply> {
     for_agent.extend(briefing);
     let mut notices = Vec::new();
     if !is_off {
-        let report = context.observer().survey(plan::current_checkout(context))?;
+        let report = context
+            .observer()
+            .scan_fully(plan::current_checkout(context))?;
         notices = notices_of(report.troubles, config);
     }
     // What cannot be pruned now is tried again by the next session.
@@ -75,7 +77,7 @@ pub fn prompt(context: &Context) -> Result<Reply> {
 /// A background task or subagent has ended.
 pub fn notification(context: &Context) -> Result<Reply> {
     let text = context.call.notification.as_deref().unwrap_or_default();
-    let has_ended = |call: &Pending| {
+    let has_ended = |call: &PendingCall| {
         let mut ids = call.task().into_iter().chain(call.agent.as_deref());
         ids.any(|id| text.contains(id))
     };
@@ -91,8 +93,8 @@ pub fn end(context: &Context) -> Result<Reply> {
 
 fn settle(
     context: &Context,
-    is_due: impl Fn(&Pending) -> bool,
-    is_over: impl Fn(&Pending) -> bool,
+    is_due: impl Fn(&PendingCall) -> bool,
+    is_over: impl Fn(&PendingCall) -> bool,
 ) -> Result<()> {
     let mut calls = context.store.calls_of(&context.call.session)?;
     calls.retain(is_due);

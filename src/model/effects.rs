@@ -6,7 +6,7 @@ use super::text::Text;
 #[derive(Debug, Default, PartialEq)]
 pub struct Effects {
     /// In the order of the line.
-    pub steps: Vec<Step>,
+    pub steps: Vec<Effect>,
     /// Some of it goes on after the call returns.
     pub background: bool,
     /// The line runs nothing but workgate commands: one or more, each with known arguments, and
@@ -15,7 +15,7 @@ pub struct Effects {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Step {
+pub enum Effect {
     Write(Write),
     Take(Take),
     Opaque(Opaque),

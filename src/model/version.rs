@@ -29,7 +29,7 @@ pub enum WhyUnread {
     TooLarge,
     /// Git stores it through a filter, which the hook may not run.
     Filtered,
-    /// The look had used up its time.
+    /// The scan had used up its time.
     Late,
     Unreadable,
 }
@@ -40,15 +40,15 @@ pub struct Stamp(pub u64);
 
 /// From one version to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Step {
+pub struct Change {
     pub before: Version,
     pub after: Version,
 }
 
-impl Step {
+impl Change {
     /// Adds it to a file's steps, as part of the last if it goes on from there.
-    pub fn join_to(mut self, runs: &mut Vec<Step>) {
-        // A hook that was killed may have filed a step that the next look found again.
+    pub fn join_to(mut self, runs: &mut Vec<Change>) {
+        // A hook that was killed may have filed a step that the next scan found again.
         if runs.last() == Some(&self) {
             return;
         }

@@ -2,14 +2,14 @@
 
 use crate::model::path::ProjectPath;
 use crate::model::text::Text;
-use crate::model::version::{Step, Version};
-use crate::store::{Aim, Claim, Held, Owner, Pending, Progress, Strength, Watch};
+use crate::model::version::{Change, Version};
+use crate::store::{Claim, Held, Owner, PendingCall, Progress, Strength, Watch, WriteTarget};
 use jiff::Timestamp;
 use std::collections::{BTreeSet, HashMap};
 
 /// A call, as a possible cause of changes.
-pub struct Candidate {
-    pub call: Pending,
+pub struct Claimant {
+    pub call: PendingCall,
     /// The harness has just said that it ran.
     pub is_vouched_for: bool,
     /// Before this it was still at a permission prompt.
@@ -19,12 +19,12 @@ pub struct Candidate {
     others: Vec<usize>,
 }
 
-impl Candidate {
-    pub fn new(call: Pending) -> Self {
+impl Claimant {
+    pub fn new(call: PendingCall) -> Self {
         let (mut by_path, mut others) = (HashMap::<_, Vec<_>>::new(), Vec::new());
         for (index, watch) in call.watches.iter().enumerate() {
-            match &watch.aim {
-                Aim::File(path) | Aim::Tree(path) => {
+            match &watch.target {
+                WriteTarget::File(path) | WriteTarget::Tree(path) => {
                     by_path.entry(path.clone()).or_default().push(index)
                 }
                 _ => others.push(index),
@@ -41,7 +41,7 @@ impl Candidate {
 
     pub fn names(&self, path: &ProjectPath) -> bool {
         let mut watches = self.by_path.get(path).into_iter().flatten();
-        watches.any(|&at| matches!(self.call.watches[at].aim, Aim::File(_)))
+        watches.any(|&at| matches!(self.call.watches[at].target, WriteTarget::File(_)))
     }
 
     /// Whether such a claim can be filed without waiting for word of the call.
@@ -79,18 +79,18 @@ impl Candidate {
 
     fn claim(&self, watch: &Watch, change: &Held) -> Option<Claim> {
         let call = &self.call;
-        let is_named = match &watch.aim {
+        let is_named = match &watch.target {
             _ if watch.checkout != change.checkout => return None,
-            Aim::File(path) if *path == change.path => true,
-            Aim::File(_) => return None,
-            // Only a call that names an ignored file is known to have been looking.
+            WriteTarget::File(path) if *path == change.path => true,
+            WriteTarget::File(_) => return None,
+            // Only a call that names an ignored file is known to have meant it.
             _ if is_ignored(change.step) => return None,
-            Aim::Tree(_) => true,
-            Aim::Pattern(pattern) => {
+            WriteTarget::Tree(_) => true,
+            WriteTarget::Pattern(pattern) => {
                 let pattern = Text::from(pattern.as_str());
-                watch.aim.is_named() && pattern.takes_in(&change.path.to_str_lossy())
+                watch.target.is_named() && pattern.takes_in(&change.path.to_str_lossy())
             }
-            Aim::Repository | Aim::Anything => false,
+            WriteTarget::Repository | WriteTarget::Anything => false,
         };
         let is_on_trust = call.is_listed && call.began_unseen && !self.is_vouched_for;
         let strength = if is_named && call.is_in_background() && !self.is_vouched_for {
@@ -107,7 +107,7 @@ impl Candidate {
         Some(Claim {
             owner: call.owner_of(watch),
             strength,
-            is_doubtful: (was_unwatched && !matches!(watch.aim, Aim::File(_)))
+            is_doubtful: (was_unwatched && !matches!(watch.target, WriteTarget::File(_)))
                 || (may_be_long_over && !self.is_vouched_for),
             call: call.name(),
             session: call.session.clone(),
@@ -118,7 +118,7 @@ impl Candidate {
     }
 }
 
-fn is_ignored(Step { before, after }: Step) -> bool {
+fn is_ignored(Change { before, after }: Change) -> bool {
     after.is_ignored() || (before.is_ignored() && after == Version::Absent)
 }
 

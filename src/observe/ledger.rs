@@ -1,19 +1,19 @@
-//! Under the lock: putting what a look found to the calls that were running, and filing it.
+//! Under the lock: putting what a scan found to the calls that were running, and filing it.
 //!
 //! Changes are filed or held before the snapshot learns of them. So after a kill, the worst is
 //! that one is found twice.
 
-use super::claims::{self, Attribution, Candidate};
+use super::claims::{self, Attribution, Claimant};
 use super::listing::listing;
-use super::look::{Finding, Look};
+use super::scan::{Scan, ScanResult};
 use crate::model::digest;
 use crate::model::path::ProjectPath;
-use crate::model::version::{Step, Version};
+use crate::model::version::{Change, Version};
 use crate::platform::{self, Stat};
 use crate::repo::checkout::Checkout;
 use crate::store::{
-    Aim, Claim, Entry, Filing, FilingKind, Held, Locked, Owner, Pending, Progress, Shape, Strength,
-    Watch, age,
+    Claim, Entry, Filing, FilingKind, Held, Locked, Owner, PendingCall, Progress, Shape, Strength,
+    Watch, WriteTarget, age,
 };
 use anyhow::Result;
 use jiff::Timestamp;
@@ -39,7 +39,7 @@ pub struct Outcome {
 
 pub struct Ledger<'a> {
     store: &'a Locked<'a>,
-    candidates: Vec<Candidate>,
+    claimants: Vec<Claimant>,
     outcomes: Vec<Outcome>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Ledger<'a> {
         let calls = store.pending_calls()?;
         let mut ledger = Self {
             store,
-            candidates: calls.iter().cloned().map(Candidate::new).collect(),
+            claimants: calls.iter().cloned().map(Claimant::new).collect(),
             outcomes: Vec::new(),
         };
         for call in calls.iter().filter(|call| age(call.began) > STALE) {
@@ -62,22 +62,22 @@ impl<'a> Ledger<'a> {
         Ok(ledger)
     }
 
-    fn candidate(&self, key: &str) -> Option<&Candidate> {
-        self.candidates.iter().find(|it| it.call.key == key)
+    fn claimant(&self, key: &str) -> Option<&Claimant> {
+        self.claimants.iter().find(|it| it.call.key == key)
     }
 
-    fn candidate_mut(&mut self, key: &str) -> Option<&mut Candidate> {
-        self.candidates.iter_mut().find(|it| it.call.key == key)
+    fn claimant_mut(&mut self, key: &str) -> Option<&mut Claimant> {
+        self.claimants.iter_mut().find(|it| it.call.key == key)
     }
 
-    pub fn call(&self, key: &str) -> Option<&Pending> {
-        Some(&self.candidate(key)?.call)
+    pub fn call(&self, key: &str) -> Option<&PendingCall> {
+        Some(&self.claimant(key)?.call)
     }
 
     pub fn note(&mut self, key: &str, news: Progress) -> Result<()> {
         let store = self.store;
-        match self.candidate_mut(key) {
-            Some(candidate) => store.add_progress(&mut candidate.call, news),
+        match self.claimant_mut(key) {
+            Some(claimant) => store.add_progress(&mut claimant.call, news),
             None => Ok(()),
         }
     }
@@ -90,8 +90,8 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn has_returned(&mut self, key: &str, ran_from: Option<Timestamp>) -> Result<()> {
-        if let Some(candidate) = self.candidate_mut(key) {
-            (candidate.is_vouched_for, candidate.ran_from) = (true, ran_from);
+        if let Some(claimant) = self.claimant_mut(key) {
+            (claimant.is_vouched_for, claimant.ran_from) = (true, ran_from);
         }
         self.reconsider(key)
     }
@@ -108,10 +108,10 @@ impl<'a> Ledger<'a> {
 
     /// Forgets a call. Unless it is known to have run, it never did.
     pub fn close(&mut self, key: &str) -> Result<()> {
-        let Some(at) = self.candidates.iter().position(|it| it.call.key == key) else {
+        let Some(at) = self.claimants.iter().position(|it| it.call.key == key) else {
             return Ok(());
         };
-        let closed = self.candidates.remove(at);
+        let closed = self.claimants.remove(at);
         if !closed.is_vouched_for {
             self.reconsider_batches(&closed.call, Some(&closed))?;
         }
@@ -126,11 +126,11 @@ impl<'a> Ledger<'a> {
 
     /// What the call was allowed no longer counts: from now on, only what is seen.
     pub fn unlist(&mut self, key: &str) -> Result<()> {
-        let is_due = |it: &&Pending| it.is_listed && !it.has(&Progress::Checked);
+        let is_due = |it: &&PendingCall| it.is_listed && !it.has(&Progress::Checked);
         let Some(call) = self.call(key).filter(is_due) else {
             return Ok(());
         };
-        // With no look before it, the listing is all that may be known of its files.
+        // With no scan before it, the listing is all that may be known of its files.
         if !call.began_unseen {
             for (owner, mut filing) in listing(call, FilingKind::Checked, |_| true) {
                 filing.writes.clear();
@@ -146,7 +146,8 @@ impl<'a> Ledger<'a> {
         let Some(call) = self.call(key).filter(|call| !call.claims_only_names()) else {
             return Ok(());
         };
-        let is_listed = |watch: &Watch| watch.aim == Aim::Repository || unseen.contains(watch);
+        let is_listed =
+            |watch: &Watch| watch.target == WriteTarget::Repository || unseen.contains(watch);
         for (owner, mut filing) in listing(call, FilingKind::Changed, is_listed) {
             for written in &mut filing.writes {
                 written.uncertain = written.shape == Shape::Path;
@@ -156,13 +157,14 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    pub fn record(&mut self, looks: Vec<Look>) -> Result<()> {
-        for look in looks {
-            if !look.findings.is_empty() || look.survey.is_some() {
-                self.record_findings(&look)?;
+    pub fn record(&mut self, scans: Vec<Scan>) -> Result<()> {
+        for scan in scans {
+            if !scan.results.is_empty() || scan.full_scan.is_some() {
+                self.record_results(&scan)?;
             }
-            let is_seen = |watch: &Watch| look.survey.is_some() && watch.checkout == look.checkout;
-            let ended = self.candidates.iter().map(|it| &it.call).filter(|call| {
+            let is_seen =
+                |watch: &Watch| scan.full_scan.is_some() && watch.checkout == scan.checkout;
+            let ended = self.claimants.iter().map(|it| &it.call).filter(|call| {
                 call.has(&Progress::EndedUnseen) && call.watches.iter().all(is_seen)
             });
             for key in ended.map(|call| call.key.clone()).collect::<Vec<_>>() {
@@ -172,52 +174,52 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    fn record_findings(&mut self, look: &Look) -> Result<()> {
-        let current = self.store.snapshot(&look.checkout)?;
-        let is_overtaken = current.survey != look.earlier_survey;
+    fn record_results(&mut self, scan: &Scan) -> Result<()> {
+        let current = self.store.snapshot(&scan.checkout)?;
+        let is_overtaken = current.full_scan != scan.earlier_full_scan;
         let seen = Timestamp::now();
         let mut entries = BTreeMap::new();
         let mut changes = Vec::new();
-        for (path, finding) in &look.findings {
+        for (path, result) in &scan.results {
             let latest = current.get(path);
-            let Some(steps) = still_news(look, path, finding, latest, is_overtaken) else {
+            let Some(steps) = still_news(scan, path, result, latest, is_overtaken) else {
                 continue;
             };
-            if latest != Some(finding.entry) {
-                entries.insert(path.clone(), finding.entry);
+            if latest != Some(result.entry) {
+                entries.insert(path.clone(), result.entry);
             }
-            let steps = steps.into_iter().filter(|_| !self.candidates.is_empty());
+            let steps = steps.into_iter().filter(|_| !self.claimants.is_empty());
             changes.extend(steps.map(|step| Held {
                 seen,
-                by: finding.by.unwrap_or(seen),
-                checkout: look.checkout.clone(),
+                by: result.by.unwrap_or(seen),
+                checkout: scan.checkout.clone(),
                 branch: None,
                 path: path.clone(),
                 step,
-                is_doubtful: finding.is_doubtful,
+                is_doubtful: result.is_doubtful,
                 claims: Vec::new(),
                 waits_for: Vec::new(),
             }));
         }
         if !changes.is_empty() {
-            let branch = Checkout::new(&look.checkout).branch();
+            let branch = Checkout::new(&scan.checkout).branch();
             for change in &mut changes {
                 change.branch.clone_from(&branch);
-                change.waits_for = self.keys_of_candidates_for(change);
+                change.waits_for = self.keys_of_claimants_for(change);
             }
-            let batch = digest(&[&look.checkout.to_string_lossy(), &seen.to_string()]);
+            let batch = digest(&[&scan.checkout.to_string_lossy(), &seen.to_string()]);
             self.decide_batch(&batch, changes, None, false)?;
         }
-        let survey = look.survey.as_ref().filter(|_| !is_overtaken);
+        let full_scan = scan.full_scan.as_ref().filter(|_| !is_overtaken);
         self.store
-            .update_snapshot(&look.checkout, &current, &entries, survey)
+            .update_snapshot(&scan.checkout, &current, &entries, full_scan)
     }
 
     /// A stale call counts only where no other does, lest a dead one cast doubt on everything.
-    fn keys_of_candidates_for(&self, change: &Held) -> Vec<String> {
-        let all = self.candidates.iter();
+    fn keys_of_claimants_for(&self, change: &Held) -> Vec<String> {
+        let all = self.claimants.iter();
         let mut all: Vec<_> = all.filter(|it| !it.claims_on(change).is_empty()).collect();
-        let is_fresh = |it: &&Candidate| it.is_vouched_for || !it.call.has(&Progress::Stale);
+        let is_fresh = |it: &&Claimant| it.is_vouched_for || !it.call.has(&Progress::Stale);
         if all.iter().any(is_fresh) {
             all.retain(is_fresh);
         }
@@ -232,7 +234,7 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    fn reconsider_batches(&mut self, call: &Pending, closed: Option<&Candidate>) -> Result<()> {
+    fn reconsider_batches(&mut self, call: &PendingCall, closed: Option<&Claimant>) -> Result<()> {
         for news in &call.progress {
             if let Progress::Holds { batch } = news {
                 self.decide_batch(batch, self.store.held(batch)?, closed, true)?;
@@ -246,7 +248,7 @@ impl<'a> Ledger<'a> {
         &mut self,
         batch: &str,
         changes: Vec<Held>,
-        closed: Option<&Candidate>,
+        closed: Option<&Claimant>,
         is_stored: bool,
     ) -> Result<()> {
         let mut filings: BTreeMap<(Owner, String), Filing> = BTreeMap::new();
@@ -287,19 +289,19 @@ impl<'a> Ledger<'a> {
     }
 
     /// Moves the claims of the calls that are now known to have run into the change.
-    fn attribute(&self, change: &mut Held, closed: Option<&Candidate>) -> Attribution {
+    fn attribute(&self, change: &mut Held, closed: Option<&Claimant>) -> Attribution {
         let mut awaited = Vec::new();
         let mut of_stale = Vec::new();
         for key in std::mem::take(&mut change.waits_for) {
-            let open = self.candidate(&key);
-            let Some(candidate) = open.or(closed.filter(|closed| closed.call.key == key)) else {
+            let open = self.claimant(&key);
+            let Some(claimant) = open.or(closed.filter(|closed| closed.call.key == key)) else {
                 continue;
             };
-            let claims = candidate.claims_on(change);
-            if claims.iter().all(|claim| candidate.is_sure_of(claim)) {
+            let claims = claimant.claims_on(change);
+            if claims.iter().all(|claim| claimant.is_sure_of(claim)) {
                 change.claims.extend(claims);
             } else if open.is_some() {
-                if candidate.call.has(&Progress::Stale) {
+                if claimant.call.has(&Progress::Stale) {
                     of_stale.extend(claims.clone());
                 }
                 awaited.extend(claims);
@@ -319,7 +321,7 @@ impl<'a> Ledger<'a> {
     fn tell_of(&mut self, change: &Held, claims: &[Claim], is_certain: bool) {
         // A call that named the file was judged for it beforehand.
         let is_news = |claim: &&Claim| {
-            let mut vouched = self.candidates.iter().filter(|it| it.is_vouched_for);
+            let mut vouched = self.claimants.iter().filter(|it| it.is_vouched_for);
             vouched.any(|it| it.call.name() == claim.call && !it.names(&change.path))
                 && claim.strength != Strength::NamedEarlier
         };
@@ -343,7 +345,7 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn life_of(call: &Pending) -> Duration {
+fn life_of(call: &PendingCall) -> Duration {
     if call.task().is_some() {
         TASK_LIFE
     } else if call.claims_only_names() || call.has(&Progress::TurnedDown) {
@@ -353,26 +355,26 @@ fn life_of(call: &Pending) -> Duration {
     }
 }
 
-/// The steps of a finding that are left to file, given what other looks have recorded since this
+/// The steps of a result that are left to file, given what other scans have recorded since this
 /// one began. `None` if it is out of date.
 fn still_news(
-    look: &Look,
+    scan: &Scan,
     path: &ProjectPath,
-    finding: &Finding,
+    result: &ScanResult,
     latest: Option<Entry>,
     is_overtaken: bool,
-) -> Option<Vec<Step>> {
+) -> Option<Vec<Change>> {
     let version = |entry: Option<Entry>| entry.map_or(Version::Absent, |it| it.version);
-    let (before, after) = (version(latest), finding.entry.version);
-    if before == version(finding.earlier) && (latest == finding.earlier || before != after) {
-        // What only a commit shows was filed by the look that moved the survey on.
+    let (before, after) = (version(latest), result.entry.version);
+    if before == version(result.earlier) && (latest == result.earlier || before != after) {
+        // What only a commit shows was filed by the scan that moved the full scan on.
         let is_filed = is_overtaken && before == after;
-        let mut steps = finding.steps.clone();
+        let mut steps = result.steps.clone();
         steps.retain(|_| !is_filed);
         return Some(steps);
     }
-    let on_disk = Stat::at(&look.checkout.join(platform::native(path))).ok()?;
+    let on_disk = Stat::at(&scan.checkout.join(platform::native(path))).ok()?;
     let stamp = on_disk.map(|stat| stat.stamp).unwrap_or_default();
-    let step = (before != after).then_some(Step { before, after });
-    (stamp == finding.entry.stamp).then(|| Vec::from_iter(step))
+    let step = (before != after).then_some(Change { before, after });
+    (stamp == result.entry.stamp).then(|| Vec::from_iter(step))
 }

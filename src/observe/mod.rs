@@ -1,28 +1,28 @@
 //! What changed, and whose it is.
 //!
-//! A look compares a checkout with its snapshot, with no lock held. Each look closes an interval,
+//! A scan compares a checkout with its snapshot, with no lock held. Each scan closes an interval,
 //! and the calls that ran during it are the candidates for its changes. So every call that may
-//! write gets one look as it begins, and one as it ends.
+//! write gets one scan as it begins, and one as it ends.
 
 mod claims;
 mod ledger;
 mod listing;
-mod look;
 mod moves;
+mod scan;
 mod walk;
 
 pub use ledger::Outcome;
-pub use look::Trouble;
+pub use scan::Trouble;
 
 use crate::model::path::ProjectPath;
 use crate::platform;
 use crate::policy::config::Config;
-use crate::store::{Aim, Entry, FilingKind, Locked, Pending, Progress, Store, age};
+use crate::store::{Entry, FilingKind, Locked, PendingCall, Progress, Store, WriteTarget, age};
 use anyhow::Result;
 use jiff::Timestamp;
 use ledger::Ledger;
 use listing::listing;
-use look::{Extent, Look};
+use scan::{Extent, Scan};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
@@ -54,24 +54,24 @@ pub struct Report {
 
 impl Observer<'_> {
     /// The home folder and those above it are too large, and too private.
-    pub fn may_survey(&self, checkout: &Path) -> bool {
+    pub fn may_scan_fully(&self, checkout: &Path) -> bool {
         let holds_home = platform::home().starts_with(checkout) || platform::is_home(checkout);
         self.config.scan && !holds_home && checkout.parent().is_some() && checkout.is_dir()
     }
 
     /// At a session's start, so that its first call does not pay for reading everything.
-    pub fn survey(&self, checkout: &Path) -> Result<Report> {
-        if !self.may_survey(checkout) {
+    pub fn scan_fully(&self, checkout: &Path) -> Result<Report> {
+        if !self.may_scan_fully(checkout) {
             return Ok(Report::default());
         }
         let extent = Extent {
-            is_whole: true,
+            is_full: true,
             catches_up: true,
             ..Extent::default()
         };
-        let (looks, troubles) = self.look_at([(checkout, extent)].into());
+        let (scans, troubles) = self.scan_all([(checkout, extent)].into());
         let store = self.store.lock()?;
-        Ledger::open(&store)?.record(looks)?;
+        Ledger::open(&store)?.record(scans)?;
         Ok(Report {
             troubles,
             ..Report::default()
@@ -79,13 +79,13 @@ impl Observer<'_> {
     }
 
     /// `retired` are earlier calls of a session that never says what became of them.
-    pub fn begin(&self, mut call: Pending, retired: &[Pending]) -> Result<Report> {
+    pub fn begin(&self, mut call: PendingCall, retired: &[PendingCall]) -> Result<Report> {
         let mut extents = self.extents(std::slice::from_ref(&call), !call.began_unseen);
         for (checkout, extent) in self.extents(retired, false) {
             let named = &mut extents.entry(checkout).or_default().named;
             named.extend(extent.named);
         }
-        let (looks, troubles) = self.look_at(extents);
+        let (scans, troubles) = self.scan_all(extents);
         call.began_unseen |= !troubles.is_empty();
         let store = match self.store.lock() {
             Ok(store) => store,
@@ -93,7 +93,7 @@ impl Observer<'_> {
         };
 
         let mut ledger = Ledger::open(&store)?;
-        ledger.record(looks)?;
+        ledger.record(scans)?;
         for old in retired {
             ledger.close(&old.key)?;
         }
@@ -116,8 +116,8 @@ impl Observer<'_> {
         })
     }
 
-    /// With no look before it, its writes are at least listed by name.
-    pub fn begin_unlocked(&self, mut call: Pending) -> Result<()> {
+    /// With no scan before it, its writes are at least listed by name.
+    pub fn begin_unlocked(&self, mut call: PendingCall) -> Result<()> {
         (call.is_listed, call.began_unseen) = (true, true);
         for (owner, filing) in listing(&call, FilingKind::Allowed, |_| true) {
             self.store.file_unlocked(&owner, &filing)?;
@@ -125,26 +125,28 @@ impl Observer<'_> {
         self.store.add_call(&call)
     }
 
-    pub fn finish(&self, call: &Pending, ending: &Ending) -> Result<Report> {
+    pub fn finish(&self, call: &PendingCall, ending: &Ending) -> Result<Report> {
         let started = ending.took.map(|took| took.saturating_add(HOOK_DELAY));
         let ran_from = started.and_then(|ago| Timestamp::now().checked_sub(ago).ok());
-        let (looks, troubles) = self.look_at(self.extents(std::slice::from_ref(call), true));
+        let (scans, troubles) = self.scan_all(self.extents(std::slice::from_ref(call), true));
         let store = match self.store.lock() {
             Ok(store) => store,
             Err(fault) => return self.finish_unlocked(&call.key).and(Err(fault)),
         };
 
         let mut ledger = Ledger::open(&store)?;
-        let is_seen = |checkout: &Path, aim: &Aim| looks.iter().any(|it| it.covers(checkout, aim));
+        let is_seen = |checkout: &Path, target: &WriteTarget| {
+            scans.iter().any(|it| it.covers(checkout, target))
+        };
         let unseen = call.watches.iter();
-        let unseen = unseen.filter(|watch| !is_seen(&watch.checkout, &watch.aim));
+        let unseen = unseen.filter(|watch| !is_seen(&watch.checkout, &watch.target));
         let unseen: Vec<_> = unseen.cloned().collect();
         ledger.has_returned(&call.key, ran_from)?;
-        ledger.record(looks)?;
+        ledger.record(scans)?;
         ledger.list_what_no_look_shows(&call.key, &unseen)?;
 
         let goes_on = call.has_background || ending.task.is_some();
-        if goes_on && call.watches.iter().any(|watch| watch.aim.is_named()) {
+        if goes_on && call.watches.iter().any(|watch| watch.target.is_named()) {
             let task = ending.task.map(String::from);
             ledger.note(&call.key, Progress::InBackground { task })?;
         } else {
@@ -159,15 +161,16 @@ impl Observer<'_> {
     /// For a review command that follows a write in its own line, and must not miss it.
     pub fn file_so_far(&self, session: &str) -> Result<()> {
         let mut calls = self.store.calls_of(session)?;
-        let is_running = |it: &Pending| !it.is_in_background() && !it.has(&Progress::TurnedDown);
+        let is_running =
+            |it: &PendingCall| !it.is_in_background() && !it.has(&Progress::TurnedDown);
         let Some(call) = calls.pop_if(|it| it.reviews_own_writes && is_running(it)) else {
             return Ok(());
         };
-        let (looks, _) = self.look_at(self.extents(std::slice::from_ref(&call), true));
+        let (scans, _) = self.scan_all(self.extents(std::slice::from_ref(&call), true));
         let store = self.store.lock()?;
         let mut ledger = Ledger::open(&store)?;
         ledger.has_returned(&call.key, None)?;
-        ledger.record(looks)?;
+        ledger.record(scans)?;
         ledger.unlist(&call.key)
     }
 
@@ -182,15 +185,15 @@ impl Observer<'_> {
             named: afterwards.keys().cloned().collect(),
             ..Extent::default()
         };
-        let (looks, _) = self.look_at([(checkout, extent)].into());
+        let (scans, _) = self.scan_all([(checkout, extent)].into());
         let store = self.store.lock()?;
-        Ledger::open(&store)?.record(looks)?;
+        Ledger::open(&store)?.record(scans)?;
         let changed = change(&store)?;
         store.update_snapshot(checkout, &store.snapshot(checkout)?, afterwards, None)?;
         Ok(changed)
     }
 
-    /// The next look, by any session, files what it did.
+    /// The next scan, by any session, files what it did.
     pub fn finish_unlocked(&self, key: &str) -> Result<()> {
         match self.store.pending_call(key)? {
             Some(mut call) => self.store.add_progress(&mut call, Progress::EndedUnseen),
@@ -207,30 +210,34 @@ impl Observer<'_> {
     }
 
     /// The session does report on its calls, so those that were listed on trust now need proof.
-    pub fn check_listed(&self, calls: &[Pending]) -> Result<()> {
+    pub fn check_listed(&self, calls: &[PendingCall]) -> Result<()> {
         if calls.is_empty() {
             return Ok(());
         }
-        let (looks, _) = self.look_at(self.extents(calls, false));
+        let (scans, _) = self.scan_all(self.extents(calls, false));
         let store = self.store.lock()?;
         let mut ledger = Ledger::open(&store)?;
-        ledger.record(looks)?;
+        ledger.record(scans)?;
         calls.iter().try_for_each(|it| ledger.unlist(&it.key))
     }
 
     /// Nothing more will be heard of these calls in the ordinary way: the session has moved on.
     ///
     /// Those that may have run claim what they name, and those that `are_over` are forgotten.
-    pub fn settle(&self, calls: &[Pending], are_over: impl Fn(&Pending) -> bool) -> Result<()> {
+    pub fn settle(
+        &self,
+        calls: &[PendingCall],
+        are_over: impl Fn(&PendingCall) -> bool,
+    ) -> Result<()> {
         if calls.is_empty() {
             return Ok(());
         }
         let mut may_have_run = calls.to_vec();
         may_have_run.retain(|it| it.may_go_unreported || it.is_listed || it.has_run());
         for call in &mut may_have_run {
-            call.watches.retain(|watch| watch.aim.is_named());
+            call.watches.retain(|watch| watch.target.is_named());
         }
-        let (looks, _) = self.look_at(self.extents(&may_have_run, true));
+        let (scans, _) = self.scan_all(self.extents(&may_have_run, true));
 
         let store = self.store.lock()?;
         let mut ledger = Ledger::open(&store)?;
@@ -238,7 +245,7 @@ impl Observer<'_> {
             let may_run = may_have_run.iter().any(|other| other.key == call.key);
             ledger.stop_waiting_for(&call.key, may_run)?;
         }
-        ledger.record(looks)?;
+        ledger.record(scans)?;
         for call in calls {
             if are_over(call) {
                 ledger.close(&call.key)?;
@@ -249,33 +256,37 @@ impl Observer<'_> {
         Ok(())
     }
 
-    /// What to look at in each checkout.
-    fn extents<'c>(&self, calls: &'c [Pending], may_be_whole: bool) -> BTreeMap<&'c Path, Extent> {
+    /// What to scan in each checkout.
+    fn extents<'c>(
+        &self,
+        calls: &'c [PendingCall],
+        may_be_full: bool,
+    ) -> BTreeMap<&'c Path, Extent> {
         let mut extents: BTreeMap<&Path, Extent> = BTreeMap::new();
         for watch in calls.iter().flat_map(|call| &call.watches) {
             let extent = extents.entry(&watch.checkout).or_default();
-            match &watch.aim {
-                Aim::File(path) => extent.named.extend([path.clone()]),
-                _ if extent.is_whole || !may_be_whole => {}
-                _ => extent.is_whole = self.may_survey(&watch.checkout),
+            match &watch.target {
+                WriteTarget::File(path) => extent.named.extend([path.clone()]),
+                _ if extent.is_full || !may_be_full => {}
+                _ => extent.is_full = self.may_scan_fully(&watch.checkout),
             }
         }
         extents
     }
 
     /// All share one budget.
-    fn look_at(&self, extents: BTreeMap<&Path, Extent>) -> (Vec<Look>, Vec<Trouble>) {
-        let deadline = look::deadline(self.config.scan_budget);
-        let (mut looks, mut troubles) = (Vec::new(), Vec::new());
+    fn scan_all(&self, extents: BTreeMap<&Path, Extent>) -> (Vec<Scan>, Vec<Trouble>) {
+        let deadline = scan::deadline(self.config.scan_budget);
+        let (mut scans, mut troubles) = (Vec::new(), Vec::new());
         for (checkout, extent) in extents {
-            match look::take(self, checkout, &extent, deadline) {
-                Ok(mut look) => {
-                    troubles.extend(look.trouble.take());
-                    looks.push(look);
+            match scan::take(self, checkout, &extent, deadline) {
+                Ok(mut scan) => {
+                    troubles.extend(scan.trouble.take());
+                    scans.push(scan);
                 }
                 Err(fault) => troubles.push(Trouble::Fault(fault)),
             }
         }
-        (looks, troubles)
+        (scans, troubles)
     }
 }

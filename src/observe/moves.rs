@@ -1,71 +1,77 @@
-//! Telling what git did to a file from what a call did, by following HEAD between two looks.
+//! Telling what git did to a file from what a call did, by following HEAD between two scans.
 
-use super::look::{Finding, Look};
+use super::scan::{Scan, ScanResult};
 use crate::model::path::ProjectPath;
-use crate::model::version::{Step, Version};
+use crate::model::version::{Change, Version};
 use crate::repo::checkout::Checkout;
 use crate::repo::git::Git;
 use crate::repo::head::{Commit, Move, MoveKind, Position, Trees};
-use crate::store::{Snapshot, Survey};
+use crate::store::{FullScan, Snapshot};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 
-/// Corrects the steps of each finding. `since` is when the oldest running call began.
+/// Corrects the steps of each result. `since` is when the oldest running call began.
 pub fn explain(
     checkout: &mut Checkout,
     snapshot: &Snapshot,
-    look: &mut Look,
+    scan: &mut Scan,
     since: Timestamp,
 ) -> Result<()> {
-    let Some(earlier) = look.earlier_survey.clone() else {
+    let Some(earlier) = scan.earlier_full_scan.clone() else {
         return Ok(());
     };
-    let is_whole = look.survey.is_some();
-    for (mount, _) in look.survey.as_ref().unwrap_or(&earlier).positions.clone() {
+    let is_full = scan.full_scan.is_some();
+    for (mount, _) in scan
+        .full_scan
+        .as_ref()
+        .unwrap_or(&earlier)
+        .positions
+        .clone()
+    {
         let Some(git) = checkout.git_in(&mount)? else {
             continue;
         };
         let Some(from) = position_before(&earlier, &git) else {
             continue;
         };
-        let to = match &look.survey {
-            Some(survey) => survey.position(&mount).cloned().unwrap_or_default(),
+        let to = match &scan.full_scan {
+            Some(full_scan) => full_scan.position(&mount).cloned().unwrap_or_default(),
             None => git.position(),
         };
         if from == to {
             continue;
         }
-        let mut journey = Journey {
+        let mut head = HeadHistory {
             git: &git,
             moves: git.moves(&from, &to, since),
             trees: Trees::new(git.clone()),
             from,
             to,
         };
-        if !is_whole {
-            // An earlier look may have filed what these brought, and only a whole one moves on.
-            journey.moves.retain(|it| it.kind != MoveKind::Authored);
+        if !is_full {
+            // An earlier scan may have filed what these brought, and only a full one moves on.
+            head.moves.retain(|it| it.kind != MoveKind::Authored);
         }
-        if journey.to.is_in_reftable() {
-            doubt_what_is_staged(checkout, &git, look)?;
+        if head.to.is_in_reftable() {
+            doubt_what_is_staged(checkout, &git, scan)?;
         } else {
-            follow(checkout, snapshot, &mut journey, look)?;
+            follow(checkout, snapshot, &mut head, scan)?;
             for (below, _) in &earlier.positions {
-                if journey.drops_submodule(below).unwrap_or(false) {
-                    excuse_removals(look, below);
+                if head.drops_submodule(below).unwrap_or(false) {
+                    excuse_removals(scan, below);
                 }
             }
         }
     }
-    excuse_emptied_submodules(checkout, &earlier, look)
+    excuse_emptied_submodules(checkout, &earlier, scan)
 }
 
 /// `git submodule deinit` leaves an empty folder, and the project is the same project without it.
 fn excuse_emptied_submodules(
     checkout: &mut Checkout,
-    earlier: &Survey,
-    look: &mut Look,
+    earlier: &FullScan,
+    scan: &mut Scan,
 ) -> Result<()> {
     for (mount, _) in earlier.positions.iter().filter(|it| !it.0.is_root()) {
         let entries = checkout.file(mount).read_dir();
@@ -73,22 +79,22 @@ fn excuse_emptied_submodules(
             && let Some(parent) = checkout.git_of(mount)?
             && parent.has_submodule(mount)?
         {
-            excuse_removals(look, mount);
+            excuse_removals(scan, mount);
         }
     }
     Ok(())
 }
 
-fn excuse_removals(look: &mut Look, folder: &ProjectPath) {
-    for (path, finding) in &mut look.findings {
-        if path.below(folder).is_some() && finding.entry.version == Version::Absent {
-            finding.steps.clear();
+fn excuse_removals(scan: &mut Scan, folder: &ProjectPath) {
+    for (path, result) in &mut scan.results {
+        if path.below(folder).is_some() && result.entry.version == Version::Absent {
+            result.steps.clear();
         }
     }
 }
 
 /// `None` for a repository that has been cloned into the project, whose files are all new there.
-fn position_before(earlier: &Survey, git: &Git) -> Option<Position> {
+fn position_before(earlier: &FullScan, git: &Git) -> Option<Position> {
     let is_submodule = git.top.join(".git").is_file();
     let is_filled_by_git = git.mount.is_root() || is_submodule;
     let known = earlier.position(&git.mount).cloned();
@@ -102,10 +108,10 @@ fn is_in(checkout: &mut Checkout, git: &Git, path: &ProjectPath) -> Result<bool>
 }
 
 /// HEAD cannot be read, so a file that now matches the index may have come with a pull.
-fn doubt_what_is_staged(checkout: &mut Checkout, git: &Git, look: &mut Look) -> Result<()> {
-    for (path, finding) in &mut look.findings {
+fn doubt_what_is_staged(checkout: &mut Checkout, git: &Git, scan: &mut Scan) -> Result<()> {
+    for (path, result) in &mut scan.results {
         if is_in(checkout, git, path)? {
-            finding.is_doubtful = git.staged(path)? == finding.entry.version;
+            result.is_doubtful = git.staged(path)? == result.entry.version;
         }
     }
     Ok(())
@@ -114,40 +120,40 @@ fn doubt_what_is_staged(checkout: &mut Checkout, git: &Git, look: &mut Look) -> 
 fn follow(
     checkout: &mut Checkout,
     snapshot: &Snapshot,
-    journey: &mut Journey,
-    look: &mut Look,
+    head: &mut HeadHistory,
+    scan: &mut Scan,
 ) -> Result<()> {
-    let mut paths = journey.committed_paths();
-    for (path, finding) in &look.findings {
-        if !finding.steps.is_empty() && is_in(checkout, journey.git, path)? {
+    let mut paths = head.committed_paths();
+    for (path, result) in &scan.results {
+        if !result.steps.is_empty() && is_in(checkout, head.git, path)? {
             paths.insert(path.clone());
         }
     }
     for path in paths {
-        let unchanged = || Finding::unchanged(snapshot.get(&path));
-        let finding = look.findings.entry(path.clone()).or_insert_with(unchanged);
-        let after = finding.entry.version;
-        let before = finding.steps.first().map_or(after, |step| step.before);
+        let unchanged = || ScanResult::unchanged(snapshot.get(&path));
+        let result = scan.results.entry(path.clone()).or_insert_with(unchanged);
+        let after = result.entry.version;
+        let before = result.steps.first().map_or(after, |step| step.before);
         // What was never read cannot be compared with a commit.
         if matches!(after, Version::Unread(..)) {
             continue;
         }
         if matches!(before, Version::Unread(..)) {
-            if journey.brings(&path, after).unwrap_or(false) {
-                finding.steps.clear();
+            if head.brings(&path, after).unwrap_or(false) {
+                result.steps.clear();
             }
             continue;
         }
-        match journey.steps_of(&path, Step { before, after }) {
-            Ok(steps) => finding.steps = steps,
-            Err(_) => finding.is_doubtful = true,
+        match head.steps_of(&path, Change { before, after }) {
+            Ok(steps) => result.steps = steps,
+            Err(_) => result.is_doubtful = true,
         }
     }
     Ok(())
 }
 
-/// A repository's way from one look to the next.
-struct Journey<'g> {
+/// A repository's way from one scan to the next.
+struct HeadHistory<'g> {
     git: &'g Git,
     from: Position,
     to: Position,
@@ -155,7 +161,7 @@ struct Journey<'g> {
     trees: Trees,
 }
 
-impl Journey<'_> {
+impl HeadHistory<'_> {
     /// A call may change a file, commit it, and switch to a branch where it is as before.
     fn committed_paths(&mut self) -> BTreeSet<ProjectPath> {
         let authored = self.moves.iter().filter(|it| it.kind == MoveKind::Authored);
@@ -180,7 +186,7 @@ impl Journey<'_> {
     /// Whether git alone would have changed the file to this. If so it was clean, read or not.
     fn brings(&mut self, path: &ProjectPath, after: Version) -> Result<bool> {
         let before = self.trees.version(self.from.head, path)?;
-        Ok(before != after && self.steps_of(path, Step { before, after })?.is_empty())
+        Ok(before != after && self.steps_of(path, Change { before, after })?.is_empty())
     }
 
     /// What git made of a file by itself, if that took no conflict markers.
@@ -201,43 +207,43 @@ impl Journey<'_> {
         Ok((!lines.any(|line| line.starts_with(b"<<<<<<<"))).then_some(version))
     }
 
-    fn steps_of(&mut self, path: &ProjectPath, seen: Step) -> Result<Vec<Step>> {
+    fn steps_of(&mut self, path: &ProjectPath, seen: Change) -> Result<Vec<Change>> {
         let merged_before = self.merged_by_git(self.from.auto_merge, path)?;
         let merged_after = self.merged_by_git(self.to.auto_merge, path)?;
         let mut version_in = |commit| self.trees.version(commit, path);
-        let mut trail = Trail::new(seen);
+        let mut file = FileHistory::new(seen);
         let was_theirs =
             self.from.merging.is_some() && version_in(self.from.merging)? == seen.before;
         if was_theirs || merged_before == Some(seen.before) {
-            trail.move_to(version_in(self.from.head)?);
+            file.move_to(version_in(self.from.head)?);
         }
         for step in &self.moves {
-            trail.follow(step.kind, version_in(step.from)?, version_in(step.to)?);
+            file.follow(step.kind, version_in(step.from)?, version_in(step.to)?);
         }
-        if self.to.merging.is_some() && trail.has_been(version_in(self.to.head)?) {
-            trail.explained.push(version_in(self.to.merging)?);
+        if self.to.merging.is_some() && file.has_been(version_in(self.to.head)?) {
+            file.explained.push(version_in(self.to.merging)?);
         }
-        if trail.has_been(version_in(self.to.head)?) {
-            trail.explained.extend(merged_after);
+        if file.has_been(version_in(self.to.head)?) {
+            file.explained.extend(merged_after);
         }
         if self.from.left_out != self.to.left_out {
-            trail.explained.push(version_in(self.to.head)?);
+            file.explained.push(version_in(self.to.head)?);
         }
-        Ok(trail.end())
+        Ok(file.end())
     }
 }
 
-/// One file's way from one look to the next.
-struct Trail {
-    seen: Step,
+/// One file's way from one scan to the next.
+struct FileHistory {
+    seen: Change,
     current: Version,
     /// What it could be now with no further change by the call.
     explained: Vec<Version>,
-    steps: Vec<Step>,
+    steps: Vec<Change>,
 }
 
-impl Trail {
-    fn new(seen: Step) -> Self {
+impl FileHistory {
+    fn new(seen: Change) -> Self {
         Self {
             seen,
             current: seen.before,
@@ -257,7 +263,7 @@ impl Trail {
 
     fn change_to(&mut self, after: Version) {
         let before = self.current;
-        self.steps.push(Step { before, after });
+        self.steps.push(Change { before, after });
         self.move_to(after);
     }
 
@@ -285,7 +291,7 @@ impl Trail {
         }
     }
 
-    fn end(mut self) -> Vec<Step> {
+    fn end(mut self) -> Vec<Change> {
         if !self.has_been(self.seen.after) {
             self.change_to(self.seen.after);
         }

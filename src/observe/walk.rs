@@ -14,7 +14,7 @@ use std::time::Instant;
 
 const MOST_THREADS: usize = 8;
 
-pub struct Sighting {
+pub struct Candidate {
     pub path: ProjectPath,
     pub earlier: Option<Entry>,
     pub now: Now,
@@ -31,7 +31,7 @@ pub enum Now {
 
 #[derive(Default)]
 pub struct Walked {
-    pub sightings: Vec<Sighting>,
+    pub candidates: Vec<Candidate>,
     /// The tops of submodules and nested repositories.
     pub mounts: Vec<ProjectPath>,
 }
@@ -77,10 +77,10 @@ pub fn walk(
     let mut all = Walked::default();
     for part in parts {
         let Some(part) = part? else { return Ok(None) };
-        all.sightings.extend(part.sightings);
+        all.candidates.extend(part.candidates);
         all.mounts.extend(part.mounts);
     }
-    all.sightings.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    all.candidates.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     all.mounts.sort_unstable();
     Ok(Some(all))
 }
@@ -191,7 +191,9 @@ impl Walker<'_> {
     }
 
     fn add(&mut self, path: ProjectPath, earlier: Option<Entry>, now: Now) {
-        self.walked.sightings.push(Sighting { path, earlier, now });
+        self.walked
+            .candidates
+            .push(Candidate { path, earlier, now });
     }
 
     /// The same goes for this path's entry, and for all below it.

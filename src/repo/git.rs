@@ -19,7 +19,7 @@ pub struct Git {
     pub mount: ProjectPath,
     /// Where the checkout lies in it, if the project is a subfolder.
     prefix: ProjectPath,
-    /// Reading it is the dearest part of a look at one file, and is seldom needed there.
+    /// Reading it is the dearest part of a scan of one file, and is seldom needed there.
     index: OnceLock<Result<gix::index::File, String>>,
 }
 

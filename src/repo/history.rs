@@ -4,7 +4,7 @@ use super::git::Git;
 use super::head::Commit;
 use super::program::{GitProgram, git};
 use crate::model::path::ProjectPath;
-use crate::model::version::{Step, Version};
+use crate::model::version::{Change, Version};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
@@ -34,7 +34,7 @@ pub struct Committed {
     pub path: ProjectPath,
     pub moved_from: Option<ProjectPath>,
     /// From its first parent.
-    pub step: Step,
+    pub step: Change,
 }
 
 impl Git {
@@ -109,7 +109,7 @@ impl Git {
 }
 
 /// An entry has the modes of the parents and the result, then their ids, then a letter.
-fn step_of(entry: &str) -> Option<(Step, bool)> {
+fn step_of(entry: &str) -> Option<(Change, bool)> {
     let words: Vec<&str> = entry.trim_start_matches(':').split(' ').collect();
     let (letter, words) = words.split_last()?;
     let (modes, ids) = words.split_at(words.len() / 2);
@@ -117,7 +117,7 @@ fn step_of(entry: &str) -> Option<(Step, bool)> {
         Ok(blob @ Version::Blob(..)) => blob,
         _ => Version::Absent,
     };
-    let step = Step {
+    let step = Change {
         before: version(modes.first()?, ids.first()?),
         after: version(modes.last()?, ids.last()?),
     };

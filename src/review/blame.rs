@@ -9,7 +9,7 @@ use super::merge::lines;
 use super::net::{self, Certainty, Trace};
 use super::work::Journal;
 use crate::model::path::ProjectPath;
-use crate::model::version::{Step, Version};
+use crate::model::version::{Change, Version};
 use crate::model::work::WorkId;
 use crate::repo::head::Trees;
 use crate::store::{Filing, Written};
@@ -169,7 +169,7 @@ impl Journal<'_> {
         &self,
         filing: &'f Filing,
         path: &ProjectPath,
-        step: Step,
+        step: Change,
     ) -> Option<(&'f ProjectPath, Version)> {
         let removal = |it: &'f Written| {
             let step = it.step.filter(|step| step.after == Version::Absent)?;

@@ -7,7 +7,7 @@ use super::net::Trace;
 use super::selection::{Remark, Remarks, Selection};
 use super::work::Journal;
 use crate::model::path::ProjectPath;
-use crate::model::version::{Step, Version};
+use crate::model::version::{Change, Version};
 use crate::platform::{FileKind, Stat};
 use crate::repo::commit::{Committer, Update};
 use crate::repo::head::Trees;
@@ -203,7 +203,7 @@ impl File<'_> {
 
     /// A file whose contents were not kept can be taken whole, if nobody else has changed it.
     fn whole(&self, now: Version) -> Result<Option<Version>> {
-        let [Step { before, after }] = self.trace.runs()[..] else {
+        let [Change { before, after }] = self.trace.runs()[..] else {
             return Ok(None);
         };
         if self.trace.has_unrecorded || before != self.head {

@@ -28,7 +28,7 @@ impl Blob {
 /// Why contents cannot be had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Missing {
-    /// Only the name was recorded: in format 1, or with no look after the call.
+    /// Only the name was recorded: in format 1, or with no scan after the call.
     NotRecorded,
     Unread(WhyUnread),
     /// Pruned, never kept, or not this user's to read.

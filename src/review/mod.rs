@@ -21,4 +21,4 @@ pub use holders::Holders;
 pub use merge::hunks;
 pub use selection::{Choice, Remarks};
 pub use uncommitted::is_same_file;
-pub use work::{Change, Journal, Work};
+pub use work::{Journal, ShownChange, Work};

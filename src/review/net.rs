@@ -4,7 +4,7 @@ use super::contents::{Contents, Missing};
 use super::edit::Edit;
 use super::merge::Touching;
 use crate::model::path::ProjectPath;
-use crate::model::version::{Step, Version};
+use crate::model::version::{Change, Version};
 use crate::store::{Filing, Shape, Written};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -14,7 +14,7 @@ use std::path::Path;
 pub struct Trace<'f> {
     pub worktree: &'f Path,
     pub path: &'f ProjectPath,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Change>,
     /// Some write is known only by the file's name.
     pub has_unrecorded: bool,
 }
@@ -63,7 +63,7 @@ pub fn traces<'f>(
 
 impl Trace<'_> {
     /// Each is a series of the work's steps with nobody else's in between.
-    pub fn runs(&self) -> Vec<Step> {
+    pub fn runs(&self) -> Vec<Change> {
         let mut runs = Vec::new();
         for step in &self.steps {
             step.join_to(&mut runs);
@@ -101,7 +101,7 @@ impl Trace<'_> {
     }
 
     /// Whether some of it is among what another step of the file changes.
-    pub fn is_part_of(&self, other: Step, contents: &Contents) -> bool {
+    pub fn is_part_of(&self, other: Change, contents: &Contents) -> bool {
         let Some(last) = self.steps.last().filter(|last| last.after != other.before) else {
             return false;
         };
@@ -114,7 +114,7 @@ impl Trace<'_> {
         }
     }
 
-    pub fn edit_of(&self, step: Step, contents: &Contents) -> Result<Edit, Missing> {
+    pub fn edit_of(&self, step: Change, contents: &Contents) -> Result<Edit, Missing> {
         Ok(Edit {
             before: contents.get(self.worktree, self.path, step.before)?,
             after: contents.get(self.worktree, self.path, step.after)?,

@@ -2,7 +2,7 @@
 
 use super::contents::Contents;
 use super::net::Trace;
-use crate::model::version::{Step, Version};
+use crate::model::version::{Change, Version};
 
 impl Trace<'_> {
     /// The steps that came after the last one that `committed` holds.
@@ -20,7 +20,7 @@ impl Trace<'_> {
         let Ok(file) = contents.get(self.worktree, self.path, committed) else {
             return 0;
         };
-        let holds = |steps: &[Step]| {
+        let holds = |steps: &[Change]| {
             let edits = self.with_steps(steps).edits(contents);
             edits.is_ok_and(|it| it.last().is_none_or(|it| it.is_held_by(file.as_ref())))
         };
@@ -30,7 +30,7 @@ impl Trace<'_> {
         (1..=self.steps.len()).rfind(holds_first).unwrap_or(0)
     }
 
-    fn with_steps(&self, steps: &[Step]) -> Self {
+    fn with_steps(&self, steps: &[Change]) -> Self {
         Self {
             steps: steps.to_vec(),
             ..*self

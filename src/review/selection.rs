@@ -34,7 +34,7 @@ pub struct Remarks(BTreeMap<Remark, Vec<ProjectPath>>);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Remark {
     Uncertain,
-    NotLookedFor,
+    NotScanned,
     InWorktree(PathBuf),
     InRepository(PathBuf),
     Missing(Missing),
@@ -52,7 +52,7 @@ impl fmt::Display for Remark {
             Self::Uncertain => f.write_str(
                 "uncertain, as others may have made these changes (--uncertain takes them in)",
             ),
-            Self::NotLookedFor => f.write_str("changes here were not looked for"),
+            Self::NotScanned => f.write_str("changes here were not scanned"),
             Self::InWorktree(path) => {
                 let path = printable(&path.to_string_lossy());
                 write!(f, "in the worktree {path} (run this there too)")
@@ -139,7 +139,7 @@ impl Journal<'_> {
         }
         let writes = work.filings.iter().flat_map(|filing| &filing.writes);
         for written in writes.filter(|it| it.shape == Shape::Pattern) {
-            left_out.add(Remark::NotLookedFor, &written.path);
+            left_out.add(Remark::NotScanned, &written.path);
         }
 
         let traces = net::traces(&work.filings, certainty, &self.contents);

@@ -4,7 +4,7 @@ use super::net::Trace;
 use super::work::Journal;
 use crate::model::effects::{Changes, Fate, Take};
 use crate::model::path::ProjectPath;
-use crate::model::version::{Step, Version};
+use crate::model::version::{Change, Version};
 use crate::model::work::WorkId;
 use crate::platform::Stat;
 use crate::store::{Touch, age};
@@ -82,7 +82,7 @@ impl Journal<'_> {
         if before == after {
             return Ok(Vec::new());
         }
-        let step = Step { before, after };
+        let step = Change { before, after };
         let is_held = |touch: &&Touch| self.trace_of(touch).is_part_of(step, &self.contents);
         Ok(touches.iter().filter(is_held).collect())
     }

@@ -6,7 +6,7 @@ use super::merge::Touching;
 use super::selection::{Remark, Remarks, Selection};
 use super::work::Journal;
 use crate::model::path::ProjectPath;
-use crate::model::version::{Mode, Step, Version};
+use crate::model::version::{Change, Mode, Version};
 use crate::model::work::{ActiveWork, LifeStep, Transition, WorkId};
 use crate::observe::Observer;
 use crate::platform;
@@ -72,7 +72,7 @@ impl Journal<'_> {
             return prepared.carry_out().map(|()| None);
         }
         let steps = self.keep_both_sides(undo)?;
-        let entry = |(path, step): &(ProjectPath, Step)| (path.clone(), Entry::of(step.after));
+        let entry = |(path, step): &(ProjectPath, Change)| (path.clone(), Entry::of(step.after));
         let (store, config) = (self.store, self.config);
         let title = format!("Undo work {}: {}", undone.id, undone.title);
         let afterwards = steps.iter().map(entry).collect();
@@ -88,7 +88,7 @@ impl Journal<'_> {
         Ok(watches.any(|it| it.program == PROGRAM && it.checkout == undo.worktree))
     }
 
-    fn keep_both_sides(&self, undo: &Undo) -> Result<Vec<(ProjectPath, Step)>> {
+    fn keep_both_sides(&self, undo: &Undo) -> Result<Vec<(ProjectPath, Change)>> {
         let mut checkout = self.contents.checkout(undo.worktree);
         let mut steps = Vec::new();
         for (Replacement { path, .. }, edit) in undo.replacements.iter().zip(&undo.edits) {
@@ -103,7 +103,7 @@ impl Journal<'_> {
                 anyhow::Ok(Version::Blob(*mode, id))
             };
             let (before, after) = (keep(&edit.before)?, keep(&edit.after)?);
-            steps.push((path.clone(), Step { before, after }));
+            steps.push((path.clone(), Change { before, after }));
         }
         Ok(steps)
     }
@@ -221,7 +221,7 @@ fn file_and_carry_out(
     store: &Locked,
     title: String,
     worktree: &Path,
-    steps: &[(ProjectPath, Step)],
+    steps: &[(ProjectPath, Change)],
     prepared: Prepared,
 ) -> Result<WorkId> {
     let work = ActiveWork {
@@ -243,7 +243,7 @@ fn file_and_carry_out(
 
     let done = prepared.carry_out();
     if done.is_err() {
-        let back = |(path, step): &(ProjectPath, Step)| (path.clone(), step.reversed());
+        let back = |(path, step): &(ProjectPath, Change)| (path.clone(), step.reversed());
         store.file(
             &Owner::Work(work.id),
             &filing(worktree, steps.iter().map(back)),
@@ -257,7 +257,7 @@ fn file_and_carry_out(
     done.map(|()| work.id)
 }
 
-fn filing(worktree: &Path, steps: impl Iterator<Item = (ProjectPath, Step)>) -> Filing {
+fn filing(worktree: &Path, steps: impl Iterator<Item = (ProjectPath, Change)>) -> Filing {
     let written = |(path, step)| Written {
         path,
         shape: Shape::Path,

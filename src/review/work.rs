@@ -40,7 +40,7 @@ pub struct Work {
 
 /// One step, by one call.
 #[derive(Serialize)]
-pub struct Change<'f> {
+pub struct ShownChange<'f> {
     pub path: String,
     pub shape: Shape,
     pub program: &'f str,
@@ -55,7 +55,7 @@ pub struct Change<'f> {
 }
 
 impl Work {
-    pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
+    pub fn changes(&self) -> impl Iterator<Item = ShownChange<'_>> {
         changes_in(&self.filings)
     }
 
@@ -72,9 +72,9 @@ impl Work {
     }
 }
 
-fn changes_in(filings: &[Filing]) -> impl Iterator<Item = Change<'_>> {
+fn changes_in(filings: &[Filing]) -> impl Iterator<Item = ShownChange<'_>> {
     filings.iter().flat_map(|filing| {
-        filing.writes.iter().map(|written| Change {
+        filing.writes.iter().map(|written| ShownChange {
             path: written.path.to_string(),
             shape: written.shape,
             program: &written.program,

@@ -154,9 +154,9 @@ fn check_state(store: &Store, config: &Config) -> Vec<Finding> {
         Ok(Some(_)) => Finding::problem("the gate is off", "workgate on"),
         Err(fault) => Finding::problem(format!("{fault:#}"), "install the current workgate"),
     });
-    if store.is_looking_paused(config.scan_budget) {
+    if store.is_scanning_paused(config.scan_budget) {
         findings.push(Finding::remark(
-            "looking for changed files ran out of time, and is paused for a while",
+            "scanning for changed files ran out of time, and is paused for a while",
             "raise scan_budget in the config",
         ));
     }

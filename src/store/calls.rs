@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Pending {
+pub struct PendingCall {
     /// The same before and after the call.
     pub key: String,
     pub began: Timestamp,
@@ -30,7 +30,7 @@ pub struct Pending {
     pub is_listed: bool,
     /// Some of it goes on after the call returns.
     pub has_background: bool,
-    /// The look before it ran out of time, so what the next one finds may be older.
+    /// The scan before it ran out of time, so what the next one finds may be older.
     pub began_unseen: bool,
     /// It runs a review command after something that may write.
     #[serde(default)]
@@ -43,7 +43,8 @@ pub struct Pending {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Watch {
     pub checkout: PathBuf,
-    pub aim: Aim,
+    #[serde(rename = "aim")]
+    pub target: WriteTarget,
     pub program: String,
     /// The work that it falls under, unless one of the work commands before it runs.
     pub work: Option<WorkId>,
@@ -52,7 +53,7 @@ pub struct Watch {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Aim {
+pub enum WriteTarget {
     File(ProjectPath),
     /// A file or a folder, and all below it.
     Tree(ProjectPath),
@@ -90,13 +91,13 @@ pub enum Progress {
     Checked,
     /// It has returned, and goes on.
     InBackground { task: Option<String> },
-    /// It has returned, but no look has seen what it did.
+    /// It has returned, but no scan has seen what it did.
     EndedUnseen,
     /// Its session moved on with no word of it, so it never ran.
     TurnedDown,
     /// The same, but in a harness that does not report every call.
     Unreported,
-    /// What it names has been looked at since its session moved on.
+    /// What it names has been scanned since its session moved on.
     Outlived,
     /// Nothing has been heard of it for so long that other calls no longer wait for it.
     Stale,
@@ -104,7 +105,7 @@ pub enum Progress {
     Unknown,
 }
 
-impl Pending {
+impl PendingCall {
     /// Unlike its key, this tells it from an earlier call with the same text and no id.
     pub fn name(&self) -> String {
         format!("{}-{:x}", self.key, self.began.as_millisecond())
@@ -137,10 +138,10 @@ impl Pending {
         })
     }
 
-    /// Whether it takes a look at all of a checkout to see what it wrote.
-    pub fn needs_survey(&self, checkout: &Path) -> bool {
+    /// Whether it takes a full scan to see what it wrote.
+    pub fn needs_full_scan(&self, checkout: &Path) -> bool {
         let mut watches = self.watches.iter();
-        watches.any(|it| it.checkout == checkout && !matches!(it.aim, Aim::File(_)))
+        watches.any(|it| it.checkout == checkout && !matches!(it.target, WriteTarget::File(_)))
     }
 
     /// The place of each among the foreseen ones, and the work that it left active.
@@ -169,7 +170,7 @@ impl Pending {
     }
 }
 
-impl Aim {
+impl WriteTarget {
     /// A pattern of nothing but holes names no file more than another.
     pub fn is_named(&self) -> bool {
         match self {
@@ -186,7 +187,7 @@ impl Aim {
 #[serde(untagged)]
 enum CallLine {
     Progress(Progress),
-    Call(Box<Pending>),
+    Call(Box<PendingCall>),
 }
 
 impl Line for CallLine {}
@@ -196,7 +197,7 @@ fn call_file(key: &str) -> String {
 }
 
 impl Store {
-    pub fn pending_call(&self, key: &str) -> Result<Option<Pending>> {
+    pub fn pending_call(&self, key: &str) -> Result<Option<PendingCall>> {
         let mut call = None;
         let mut progress = Vec::new();
         for line in self.read_log(&call_file(key))? {
@@ -205,11 +206,11 @@ impl Store {
                 CallLine::Progress(news) => progress.push(news),
             }
         }
-        Ok(call.map(|call| Pending { progress, ..call }))
+        Ok(call.map(|call| PendingCall { progress, ..call }))
     }
 
     /// Oldest first.
-    pub fn pending_calls(&self) -> Result<Vec<Pending>> {
+    pub fn pending_calls(&self) -> Result<Vec<PendingCall>> {
         let mut calls = Vec::new();
         for key in self.list("calls", ".jsonl")? {
             calls.extend(self.pending_call(&key)?);
@@ -218,17 +219,17 @@ impl Store {
         Ok(calls)
     }
 
-    pub fn calls_of(&self, session: &str) -> Result<Vec<Pending>> {
+    pub fn calls_of(&self, session: &str) -> Result<Vec<PendingCall>> {
         let mut calls = self.pending_calls()?;
         calls.retain(|call| call.session == session);
         Ok(calls)
     }
 
-    pub fn add_call(&self, call: &Pending) -> Result<()> {
+    pub fn add_call(&self, call: &PendingCall) -> Result<()> {
         self.disk.replace(&call_file(&call.key), &line_of(call)?)
     }
 
-    pub fn add_progress(&self, call: &mut Pending, news: Progress) -> Result<()> {
+    pub fn add_progress(&self, call: &mut PendingCall, news: Progress) -> Result<()> {
         self.disk
             .append_if_there(&call_file(&call.key), &line_of(&news)?)?;
         call.progress.push(news);

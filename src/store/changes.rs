@@ -4,7 +4,7 @@ use super::record::{Line, line_of};
 use super::session::file_stem;
 use super::{Locked, Store};
 use crate::model::path::ProjectPath;
-use crate::model::version::Step;
+use crate::model::version::Change;
 use crate::model::work::WorkId;
 use anyhow::Result;
 use gix::bstr::ByteSlice;
@@ -36,7 +36,7 @@ fn log_of(owner: &Owner) -> String {
     }
 }
 
-/// What one call wrote in one checkout, as one look saw it.
+/// What one call wrote in one checkout, as one scan saw it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Filing {
     pub at: Timestamp,
@@ -89,7 +89,7 @@ pub struct Written {
     pub program: String,
     /// `None` where only the name is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub step: Option<Step>,
+    pub step: Option<Change>,
     /// It may be another work's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub uncertain: bool,
@@ -100,7 +100,7 @@ pub struct Written {
 pub enum Shape {
     Path,
     Repository,
-    /// Some of the files that match, which were not looked for.
+    /// Some of the files that match, which were not scanned.
     #[serde(other)]
     Pattern,
 }

@@ -3,7 +3,7 @@
 use super::record::{Line, line_of};
 use super::{Filing, FilingKind, Locked, Owner, Shape, Store, Written};
 use crate::model::path::ProjectPath;
-use crate::model::version::Step;
+use crate::model::version::Change;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,7 @@ pub struct Held {
     pub checkout: PathBuf,
     pub branch: Option<String>,
     pub path: ProjectPath,
-    pub step: Step,
+    pub step: Change,
     /// Git may have made some of it.
     pub is_doubtful: bool,
     /// Of the calls that are known to have run.

@@ -1,4 +1,4 @@
-//! The lock on the state. It is held only for a few small reads and writes, never across a look.
+//! The lock on the state. It is held only for a few small reads and writes, never across a scan.
 
 use super::Store;
 use super::disk::Disk;
@@ -10,7 +10,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 pub const COMMIT_LOCK: &str = "commit-lock";
-/// With a look's own budget, this stays inside the 10 s that a harness gives the hook.
+/// With a scan's own budget, this stays inside the 10 s that a harness gives the hook.
 pub const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Takes the time that it waits off `patience`.

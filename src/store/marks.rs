@@ -1,4 +1,4 @@
-//! Small things to remember: which notices were given, and that looking is paused.
+//! Small things to remember: which notices were given, and that scanning is paused.
 
 use super::record::line_of;
 use super::{Store, age};
@@ -9,7 +9,7 @@ use std::fs::File;
 use std::time::Duration;
 
 const PAUSED: &str = "paused.json";
-/// After a look has run out of time, so that not every call pays for another that does.
+/// After a scan has run out of time, so that not every call pays for another that does.
 pub const PAUSE: Duration = Duration::from_mins(10);
 
 #[derive(Serialize, Deserialize)]
@@ -36,17 +36,17 @@ impl Store {
     }
 
     /// A larger budget is worth another try at once.
-    pub fn is_looking_paused(&self, budget: Duration) -> bool {
+    pub fn is_scanning_paused(&self, budget: Duration) -> bool {
         let pause = self.read_json::<Pause>(PAUSED).ok().flatten();
         pause.is_some_and(|pause| age(pause.at) < PAUSE && budget <= pause.budget)
     }
 
-    pub fn pause_looking(&self, budget: Duration) -> Result<()> {
+    pub fn pause_scanning(&self, budget: Duration) -> Result<()> {
         let at = Timestamp::now();
         self.disk.replace(PAUSED, &line_of(&Pause { at, budget })?)
     }
 
-    pub fn resume_looking(&self) -> Result<()> {
+    pub fn resume_scanning(&self) -> Result<()> {
         self.disk.remove(PAUSED)
     }
 }

@@ -25,11 +25,11 @@ mod switch;
 mod touches;
 mod work;
 
-pub use calls::{Aim, Foreseen, Pending, Progress, Watch};
+pub use calls::{Foreseen, PendingCall, Progress, Watch, WriteTarget};
 pub use changes::{Filing, FilingKind, Owner, Shape, Written};
 pub use held::{Claim, Held, Strength};
 pub use session::{Receipt, Session};
-pub use snapshot::{Entry, Listed, Snapshot, Survey};
+pub use snapshot::{Entry, FullScan, Listed, Snapshot};
 pub use switch::Switch;
 pub use touches::Touch;
 pub use work::{Event, Life, State};

@@ -4,7 +4,7 @@
 
 use super::contents::content_file;
 use super::{Filing, State, Store, age};
-use crate::model::version::{Step, Version};
+use crate::model::version::{Change, Version};
 use anyhow::Result;
 use std::collections::HashSet;
 use std::time::Duration;
@@ -13,7 +13,7 @@ const PRUNED: &str = "pruned";
 const HOW_OFTEN: Duration = Duration::from_hours(24);
 /// If there is more to remove, the next session goes on.
 const MOST_AT_ONCE: usize = 2000;
-/// A look copies contents before it records them, so new ones may be about to be needed.
+/// A scan copies contents before it records them, so new ones may be about to be needed.
 const GRACE: Duration = Duration::from_hours(1);
 
 impl Store {
@@ -60,8 +60,8 @@ impl Store {
     fn snapshots_of_nothing(&self) -> Result<Vec<String>> {
         let mut names = Vec::new();
         for name in self.files_in("snapshots") {
-            let survey = self.snapshot_in(&name)?.survey;
-            if survey.is_some_and(|survey| !survey.checkout.exists()) {
+            let full_scan = self.snapshot_in(&name)?.full_scan;
+            if full_scan.is_some_and(|full_scan| !full_scan.checkout.exists()) {
                 names.push(name);
             }
         }
@@ -107,7 +107,7 @@ impl Store {
             .flat_map(|it| &it.writes)
             .flat_map(|it| it.step);
         let held = self.all_held()?.into_iter().map(|held| held.step);
-        for Step { before, after } in filed.chain(held) {
+        for Change { before, after } in filed.chain(held) {
             needed.extend([before, after]);
         }
         Ok(needed)

@@ -1,11 +1,11 @@
-//! What each file of a checkout was when it was last looked at.
+//! What each file of a checkout was when it was last scanned.
 //!
 //! One file is looked up in it without reading the rest, and an edit only appends to it.
 //!
 //! ```text
 //! snapshot = MAGIC  count:u32  sorted_end:u32  offset:u32*  record* (by path)  record* (added)
 //! record   = path_length:u32  body_length:u32  path  body
-//! body     = stamp:u64  flags:u8  kind:u8  [content id]     or, with an empty path, a survey
+//! body     = stamp:u64  flags:u8  kind:u8  [content id]     or, with an empty path, a full scan
 //! ```
 
 use super::{Locked, Store};
@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 
 const MAGIC: &[u8] = b"workgate snapshot 2\n";
 const OFFSETS_START: usize = MAGIC.len() + 8;
-/// Every look reads all that was added, so past this it is sorted in.
+/// Every scan reads all that was added, so past this it is sorted in.
 const MOST_ADDED_BYTES: usize = 32 << 10;
 /// Most folders have no more names.
 const USUAL_LISTING: usize = 28;
@@ -39,7 +39,7 @@ const RACY: u8 = 1;
 pub struct Entry {
     pub version: Version,
     pub stamp: Stamp,
-    /// It could have changed again without a new stamp, so the next look reads it anyway.
+    /// It could have changed again without a new stamp, so the next scan reads it anyway.
     pub is_racy: bool,
 }
 
@@ -59,15 +59,15 @@ impl Entry {
     }
 }
 
-/// What a look at the whole checkout found, besides its files.
+/// What a full scan found, besides its files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Survey {
+pub struct FullScan {
     pub checkout: PathBuf,
     /// Each repository, by the place of its top.
     pub positions: Vec<(ProjectPath, Position)>,
 }
 
-impl Survey {
+impl FullScan {
     pub fn position(&self, mount: &ProjectPath) -> Option<&Position> {
         let (_, position) = self.positions.iter().find(|(top, _)| top == mount)?;
         Some(position)
@@ -83,8 +83,8 @@ pub struct Snapshot {
     added: BTreeMap<ProjectPath, Entry>,
     /// A kill has left half a record at its end.
     is_torn: bool,
-    /// `None` until a whole look has been made. Only then is a file that it lacks known not to be.
-    pub survey: Option<Survey>,
+    /// `None` until a full scan has been made. Only then is a file that it lacks known not to be.
+    pub full_scan: Option<FullScan>,
 }
 
 impl Snapshot {
@@ -99,7 +99,7 @@ impl Snapshot {
         let mut rest = bytes.get(snapshot.sorted_end..)?;
         while let Some((path, body, after)) = split_record(rest) {
             if path.is_empty() {
-                snapshot.survey = Some(serde_json::from_slice(body).ok()?);
+                snapshot.full_scan = Some(serde_json::from_slice(body).ok()?);
             } else {
                 snapshot.added.insert(path.into(), decode(body)?);
             }
@@ -284,20 +284,20 @@ fn push_entry(bytes: &mut Vec<u8>, path: &[u8], entry: &Entry) {
     push_record(bytes, path, &[&stamp, &[flags, kind], id]);
 }
 
-fn push_survey(bytes: &mut Vec<u8>, survey: Option<&Survey>) -> Result<()> {
-    if let Some(survey) = survey {
-        push_record(bytes, b"", &[&serde_json::to_vec(survey)?]);
+fn push_full_scan(bytes: &mut Vec<u8>, full_scan: Option<&FullScan>) -> Result<()> {
+    if let Some(full_scan) = full_scan {
+        push_record(bytes, b"", &[&serde_json::to_vec(full_scan)?]);
     }
     Ok(())
 }
 
 fn sorted_file<'a>(
     entries: impl Iterator<Item = (&'a [u8], Entry)>,
-    survey: Option<&Survey>,
+    full_scan: Option<&FullScan>,
 ) -> Result<Vec<u8>> {
     let (mut offsets, mut records) = (Vec::new(), Vec::new());
     for (path, entry) in entries {
-        if entry.version != Version::Absent || survey.is_none() {
+        if entry.version != Version::Absent || full_scan.is_none() {
             offsets.push(records.len());
             push_entry(&mut records, path, &entry);
         }
@@ -310,7 +310,7 @@ fn sorted_file<'a>(
         push_number(&mut bytes, records_start + offset);
     }
     bytes.extend(records);
-    push_survey(&mut bytes, survey)?;
+    push_full_scan(&mut bytes, full_scan)?;
     Ok(bytes)
 }
 
@@ -338,16 +338,16 @@ impl Locked<'_> {
         checkout: &Path,
         current: &Snapshot,
         entries: &BTreeMap<ProjectPath, Entry>,
-        survey: Option<&Survey>,
+        full_scan: Option<&FullScan>,
     ) -> Result<()> {
         let name = snapshot_file(checkout);
         let mut more = Vec::new();
         for (path, entry) in entries {
             push_entry(&mut more, path.as_bytes(), entry);
         }
-        push_survey(
+        push_full_scan(
             &mut more,
-            survey.filter(|it| Some(*it) != current.survey.as_ref()),
+            full_scan.filter(|it| Some(*it) != current.full_scan.as_ref()),
         )?;
         if more.is_empty() {
             return Ok(());
@@ -358,7 +358,7 @@ impl Locked<'_> {
             return Ok(file.write_all(&more)?);
         }
         let all = merged(current.entries(), entries);
-        let bytes = sorted_file(all, survey.or(current.survey.as_ref()))?;
+        let bytes = sorted_file(all, full_scan.or(current.full_scan.as_ref()))?;
         self.disk.replace(&name, &bytes)
     }
 }

@@ -6,7 +6,7 @@ use super::record::{self, Line, line_of};
 use super::{Filing, Locked, Store};
 use crate::model::digest;
 use crate::model::path::ProjectPath;
-use crate::model::version::Step;
+use crate::model::version::Change;
 use crate::model::work::WorkId;
 use anyhow::Result;
 use gix::bstr::ByteSlice;
@@ -27,7 +27,7 @@ pub struct Touch {
     /// The one that changed it last, and when.
     pub session: String,
     pub at: Timestamp,
-    pub runs: Vec<Step>,
+    pub runs: Vec<Change>,
 }
 
 impl Line for Touch {}

@@ -14,7 +14,7 @@ pub enum Notice {
     /// A write passed because no work could have been opened for it.
     NoRemedy(anyhow::Error),
     OutOfTime(Duration),
-    CannotLook(anyhow::Error),
+    CannotScan(anyhow::Error),
 }
 
 impl Notice {
@@ -37,13 +37,13 @@ impl Notice {
                 format!("{GATE_IS_OPEN}: writes pass with no work open: {fault:#}")
             }
             Self::OutOfTime(budget) => format!(
-                "looking for changed files took over {}, so for a while only the files that a call \
+                "scanning for changed files took over {}, so for a while only the files that a call \
                  names are recorded. It is tried again later; `scan_budget` in the config gives it \
                  longer.",
                 humantime::format_duration(*budget)
             ),
-            Self::CannotLook(fault) => {
-                format!("changed files cannot be looked for, so the journal has gaps: {fault:#}")
+            Self::CannotScan(fault) => {
+                format!("changed files cannot be scanned for, so the journal has gaps: {fault:#}")
             }
         };
         format!("workgate: {}", printable(&text))
@@ -56,7 +56,7 @@ impl Notice {
             Self::Config(text, _) | Self::Damage(text) => text,
             Self::NotRecorded(_) | Self::NoRemedy(_) => "state",
             Self::OutOfTime(_) => "time",
-            Self::CannotLook(_) => "look",
+            Self::CannotScan(_) => "scan",
         }
     }
 
@@ -64,7 +64,7 @@ impl Notice {
     pub fn is_lasting(&self) -> bool {
         matches!(
             self,
-            Self::Config(..) | Self::NotRecorded(_) | Self::OutOfTime(_) | Self::CannotLook(_)
+            Self::Config(..) | Self::NotRecorded(_) | Self::OutOfTime(_) | Self::CannotScan(_)
         )
     }
 }

@@ -20,7 +20,7 @@ pub fn explanation(reason: Reason) -> &'static str {
     match reason {
         Reason::OnlyReads => "it changes nothing in the project",
         Reason::OpaquePasses => {
-            "it runs code that the call does not show; changes are looked for afterwards"
+            "it runs code that the call does not show; a scan finds its changes afterwards"
         }
         Reason::WorkCommand => "workgate's own commands pass",
         Reason::GateOff => "the gate is off",

@@ -170,7 +170,7 @@ fn past_its_budget_it_says_so_once_notes_the_gap_and_tries_again_later() {
     assert!(told(&scratch.hook(&call)).contains("It is tried again later"));
     assert_eq!(scratch.perform(&call), json!({}));
     assert_eq!(scratch.json("status")["scan_gave_up"], true);
-    assert!(scratch.sh("workgate show").contains("(not looked for)  sh"));
+    assert!(scratch.sh("workgate show").contains("(not scanned)  sh"));
 
     scratch.write(".workgate/config.toml", "");
     scratch.perform(&script(&scratch, "touch y"));

@@ -163,7 +163,7 @@ fn the_remedy_on_its_own_works_though_its_command_never_runs() {
 }
 
 #[test]
-fn a_look_that_ran_out_of_time_is_tried_again() {
+fn a_scan_that_ran_out_of_time_is_tried_again() {
     let stage =
         Stage::working("mkdir .workgate; echo 'scan_budget = \"1ns\"' > .workgate/config.toml");
     stage.call("A", "gen a.txt");
@@ -196,7 +196,7 @@ fn a_monitor_is_watched_until_the_notice_of_its_own_end() {
 }
 
 #[test]
-fn looks_that_truly_run_at_once_give_no_named_write_to_another_work() {
+fn scans_that_truly_run_at_once_give_no_named_write_to_another_work() {
     let stage = &two_sessions();
     stage.start("C", "tests");
     std::thread::scope(|scope| {

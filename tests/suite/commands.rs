@@ -11,7 +11,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use workgate::classify::{Context, classify};
 use workgate::model::call::{Dialect, Tool};
-use workgate::model::effects::{Kind, Step};
+use workgate::model::effects::{Effect, Kind};
 
 const PROJECT: &str = r#"
     printf 'a\nb\n' > a.txt; printf 'b\na\n' > b.txt; echo 'fn main( ){}' > src/main.rs; echo 'x=( 1 )' > src/app.py
@@ -164,7 +164,7 @@ fn changes_checkout(dialect: Dialect, scratch: &Scratch, command: &str) -> bool 
         background: false,
     };
     classify(tool, context).steps.iter().any(|step| match step {
-        Step::Write(write) => write.kind == Kind::Checkout && write.path.is_within(&project),
+        Effect::Write(write) => write.kind == Kind::Checkout && write.path.is_within(&project),
         _ => false,
     })
 }

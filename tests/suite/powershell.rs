@@ -6,7 +6,7 @@ use crate::scratch::*;
 use serde_json::{Value, json};
 use workgate::classify::{Context, classify};
 use workgate::model::call::{Dialect, Tool};
-use workgate::model::effects::Step;
+use workgate::model::effects::Effect;
 use workgate::model::limits::Limit;
 
 #[test]
@@ -192,7 +192,7 @@ fn a_damaged_line_neither_crashes_nor_loops() {
                 background: false,
             };
             let steps = classify(tool, Context::default()).steps;
-            assert!(!steps.contains(&Step::PastLimit(Limit::Time)), "{script}");
+            assert!(!steps.contains(&Effect::PastLimit(Limit::Time)), "{script}");
         }
     }
 }

@@ -5,7 +5,7 @@ mod cases;
 
 use super::row::{Behaviour, NO_SUBCOMMAND, OTHER_SUBCOMMANDS, Row};
 use super::{FAMILIES, git, lookup, printers};
-use crate::classify::{Context, Override, Step, classify};
+use crate::classify::{Context, Effect, Override, classify};
 use crate::model::call::{Dialect, Tool};
 use cases::{Case, cases};
 use std::collections::HashSet;
@@ -133,7 +133,7 @@ fn an_unknown_subcommand_is_no_read() {
 }
 
 /// The steps of a command, if the config says this of one of its programs.
-fn steps_given(command: &str, declared: Option<Override>) -> Vec<Step> {
+fn steps_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
     let context = Context {
         folder: "/home/project".into(),
         checkout: "/home/project".into(),
@@ -150,9 +150,9 @@ fn steps_given(command: &str, declared: Option<Override>) -> Vec<Step> {
     classify(tool, context).steps
 }
 
-fn writes_given(command: &str, declared: Option<Override>) -> Vec<Step> {
+fn writes_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
     let mut steps = steps_given(command, declared);
-    steps.retain(|step| matches!(step, Step::Write(_)));
+    steps.retain(|step| matches!(step, Effect::Write(_)));
     steps
 }
 

@@ -1,6 +1,6 @@
 //! Collects the effects of a call, and keeps the work on it within its limits.
 
-use crate::classify::{Effects, Kind, Limit, Opaque, OwnCommand, Step, Write};
+use crate::classify::{Effect, Effects, Kind, Limit, Opaque, OwnCommand, Write};
 use crate::model::effects::Take;
 use crate::model::limits;
 use crate::model::text::{Text, TextRef};
@@ -70,8 +70,8 @@ impl Recorder {
         let mut found = false;
         for step in &self.effects.steps {
             match step {
-                Step::Workgate(command) if command.certain => found = true,
-                Step::Write(_) => {}
+                Effect::Workgate(command) if command.certain => found = true,
+                Effect::Write(_) => {}
                 _ => return false,
             }
         }
@@ -87,7 +87,7 @@ impl Recorder {
             program: self.origin.program.clone(),
         };
         if self.seen.insert(write.clone()) {
-            self.add(Step::Write(write));
+            self.add(Effect::Write(write));
         }
     }
 
@@ -96,7 +96,7 @@ impl Recorder {
         let fits = |path: &Text| path.len() <= limits::PATH_BYTES;
         if self.takes < limits::TAKES && fits(&take.folder) && take.paths.iter().all(fits) {
             self.takes += 1;
-            self.add(Step::Take(take));
+            self.add(Effect::Take(take));
         }
     }
 
@@ -118,14 +118,14 @@ impl Recorder {
             return;
         }
         self.opaque_folders.insert(folder.clone());
-        self.add(Step::Opaque(Opaque {
+        self.add(Effect::Opaque(Opaque {
             by: origin.source,
             program: origin.program,
             folder,
         }));
     }
 
-    fn add(&mut self, step: Step) {
+    fn add(&mut self, step: Effect) {
         self.effects.steps.push(step);
         if self.effects.steps.len() >= limits::WRITES {
             self.exceed(Limit::Writes);
@@ -135,7 +135,7 @@ impl Recorder {
     pub(super) fn own_command(&mut self, args: &[TextRef], folder: Text) {
         self.seen.clear();
         self.opaque_folders.clear();
-        self.effects.steps.push(Step::Workgate(OwnCommand {
+        self.effects.steps.push(Effect::Workgate(OwnCommand {
             args: args.iter().map(Text::from).collect(),
             folder,
             certain: !self.in_branch && args.iter().all(TextRef::is_known),
@@ -188,7 +188,7 @@ impl Recorder {
     pub fn exceed(&mut self, limit: Limit) {
         if !self.past_limit {
             self.past_limit = true;
-            self.effects.steps.push(Step::PastLimit(limit));
+            self.effects.steps.push(Effect::PastLimit(limit));
         }
     }
 
@@ -208,6 +208,6 @@ mod tests {
             recorder.opaque(format!("/{number}").into());
         }
         let steps = recorder.finish().steps;
-        assert_eq!(steps[limits::WRITES..], [Step::PastLimit(Limit::Writes)]);
+        assert_eq!(steps[limits::WRITES..], [Effect::PastLimit(Limit::Writes)]);
     }
 }

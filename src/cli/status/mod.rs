@@ -3,8 +3,8 @@
 mod text;
 
 use super::args::Format;
+use super::global_args::GlobalArgs;
 use super::output;
-use super::place::Place;
 use crate::harness;
 use crate::model::work::{ActiveWork, WorkId};
 use crate::review::Journal;
@@ -78,8 +78,8 @@ struct Parked {
     why: Option<String>,
 }
 
-pub fn status(place: &Place, format: Format) -> Result<String> {
-    let status = place.reading(&place.project()?, |journal| gather(place, journal))?;
+pub fn status(global: &GlobalArgs, format: Format) -> Result<String> {
+    let status = global.reading(&global.project()?, |journal| gather(global, journal))?;
     if format.json {
         output::json(&status)
     } else {
@@ -87,7 +87,7 @@ pub fn status(place: &Place, format: Format) -> Result<String> {
     }
 }
 
-fn gather(place: &Place, journal: &Journal) -> Result<Status> {
+fn gather(global: &GlobalArgs, journal: &Journal) -> Result<Status> {
     let Journal { store, config, .. } = journal;
     let mut sessions = store.sessions()?;
     let hook = hook(journal, &sessions);
@@ -96,7 +96,7 @@ fn gather(place: &Place, journal: &Journal) -> Result<Status> {
             .work
             .take_if(|work| store.is_idle(work.id, config.idle));
     }
-    sessions.retain(|session| match &place.session {
+    sessions.retain(|session| match &global.session {
         Some(named) => session.id == *named,
         None => session.work.is_some() || (store.is_live(session) && session.harness.is_some()),
     });
@@ -112,7 +112,7 @@ fn gather(place: &Place, journal: &Journal) -> Result<Status> {
         } else {
             Mode::Enforce
         },
-        scan_gave_up: store.is_looking_paused(config.scan_budget),
+        scan_gave_up: store.is_scanning_paused(config.scan_budget),
         sessions: sessions.into_iter().map(|it| live(store, it)).collect(),
         uncommitted: uncommitted(journal)?,
         parked: parked(journal)?,

@@ -50,7 +50,7 @@ fn gate(status: &Status) -> String {
         Hook::Fired => "",
     };
     if status.scan_gave_up {
-        text += "Looking for changed files ran out of time, and is paused for a while.\n";
+        text += "Scanning for changed files ran out of time, and is paused for a while.\n";
     }
     text
 }

@@ -14,12 +14,12 @@ use std::path::PathBuf;
 
 /// What `--project` and `--session` said.
 #[derive(Default)]
-pub struct Place {
+pub struct GlobalArgs {
     pub project: Option<PathBuf>,
     pub session: Option<String>,
 }
 
-impl Place {
+impl GlobalArgs {
     pub fn named_sessions(&self) -> Vec<String> {
         match &self.session {
             Some(named) => vec![named.clone()],

@@ -1,14 +1,14 @@
-//! One look at a checkout: what differs from its snapshot, by content.
+//! One scan of a checkout: what differs from its snapshot, by content.
 
 use super::Observer;
 use super::moves;
-use super::walk::{self, Now, Sighting};
+use super::walk::{self, Candidate, Now};
 use crate::model::path::ProjectPath;
-use crate::model::version::{Stamp, Step, Version, WhyUnread};
+use crate::model::version::{Change, Stamp, Version, WhyUnread};
 use crate::platform::{FileKind, Stat};
 use crate::policy::rule;
 use crate::repo::checkout::Checkout;
-use crate::store::{Aim, Entry, Snapshot, Survey};
+use crate::store::{Entry, FullScan, Snapshot, WriteTarget};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,39 +22,39 @@ const CLOCK_LAG: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub struct Extent {
-    pub is_whole: bool,
-    /// It also reads what earlier looks had no time for, and tries even while looking is paused.
+    pub is_full: bool,
+    /// It also reads what earlier scans had no time for, and tries even while scanning is paused.
     pub catches_up: bool,
     pub named: BTreeSet<ProjectPath>,
 }
 
 pub enum Trouble {
     OutOfTime,
-    /// An earlier look ran out of time, not long ago.
+    /// An earlier scan ran out of time, not long ago.
     Paused,
     Fault(anyhow::Error),
 }
 
-pub struct Look {
+pub struct Scan {
     pub checkout: PathBuf,
-    pub findings: BTreeMap<ProjectPath, Finding>,
+    pub results: BTreeMap<ProjectPath, ScanResult>,
     /// `Some` if the whole checkout was seen.
-    pub survey: Option<Survey>,
-    pub earlier_survey: Option<Survey>,
+    pub full_scan: Option<FullScan>,
+    pub earlier_full_scan: Option<FullScan>,
     pub trouble: Option<Trouble>,
 }
 
-pub struct Finding {
+pub struct ScanResult {
     pub earlier: Option<Entry>,
     pub entry: Entry,
     /// How it got from the one to the other, leaving out what git did. Empty if it did not change.
-    pub steps: Vec<Step>,
+    pub steps: Vec<Change>,
     /// The latest that it can have changed, if that is before now.
     pub by: Option<Timestamp>,
     pub is_doubtful: bool,
 }
 
-impl Finding {
+impl ScanResult {
     pub fn unchanged(earlier: Option<Entry>) -> Self {
         Self {
             earlier,
@@ -66,10 +66,10 @@ impl Finding {
     }
 }
 
-impl Look {
-    pub fn covers(&self, checkout: &Path, aim: &Aim) -> bool {
-        let compared_all = self.survey.is_some() && self.earlier_survey.is_some();
-        self.checkout == checkout && (compared_all || matches!(aim, Aim::File(_)))
+impl Scan {
+    pub fn covers(&self, checkout: &Path, target: &WriteTarget) -> bool {
+        let compared_all = self.full_scan.is_some() && self.earlier_full_scan.is_some();
+        self.checkout == checkout && (compared_all || matches!(target, WriteTarget::File(_)))
     }
 }
 
@@ -77,7 +77,7 @@ pub fn deadline(budget: Duration) -> Instant {
     Instant::now() + budget.min(Duration::from_hours(1))
 }
 
-pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant) -> Result<Look> {
+pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant) -> Result<Scan> {
     let snapshot = observer.store.snapshot(root)?;
     let mut reader = Reader {
         observer,
@@ -87,46 +87,46 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
         deadline: deadline.max(Instant::now() + LEAST_FOR_NAMED),
         uses_index: false,
     };
-    let mut look = Look {
+    let mut scan = Scan {
         checkout: root.into(),
-        findings: BTreeMap::new(),
-        survey: None,
-        earlier_survey: snapshot.survey.clone(),
+        results: BTreeMap::new(),
+        full_scan: None,
+        earlier_full_scan: snapshot.full_scan.clone(),
         trouble: None,
     };
     for path in &extent.named {
-        if let Some(finding) = reader.read_named(path)? {
-            look.findings.insert(path.clone(), finding);
+        if let Some(result) = reader.read_named(path)? {
+            scan.results.insert(path.clone(), result);
         }
     }
-    if extent.is_whole {
+    if extent.is_full {
         reader.deadline = deadline;
-        look.trouble = reader.read_whole(extent, &mut look)?;
+        scan.trouble = reader.read_all(extent, &mut scan)?;
     }
-    if look.survey.is_some() || look.findings.values().any(|it| !it.steps.is_empty()) {
-        explain(&mut reader, &mut look)?;
+    if scan.full_scan.is_some() || scan.results.values().any(|it| !it.steps.is_empty()) {
+        explain(&mut reader, &mut scan)?;
     }
-    Ok(look)
+    Ok(scan)
 }
 
 /// Takes out what was not changed by a call: what git moved, and what only stopped being ignored.
-fn explain(reader: &mut Reader, look: &mut Look) -> Result<()> {
-    let has_steps = look.findings.values().any(|it| !it.steps.is_empty());
-    if !has_steps && look.survey == look.earlier_survey {
+fn explain(reader: &mut Reader, scan: &mut Scan) -> Result<()> {
+    let has_steps = scan.results.values().any(|it| !it.steps.is_empty());
+    if !has_steps && scan.full_scan == scan.earlier_full_scan {
         return Ok(());
     }
     let mut calls = reader.observer.store.pending_calls()?;
-    calls.retain(|call| call.needs_survey(&look.checkout));
+    calls.retain(|call| call.needs_full_scan(&scan.checkout));
     let Some(since) = calls.first().map(|oldest| oldest.began) else {
         return Ok(());
     };
-    for finding in look.findings.values_mut() {
-        let was_hidden = |step: &Step| step.before.is_ignored() && !step.after.is_ignored();
-        if finding.by.is_some_and(|by| by < since) {
-            finding.steps.retain(|step| !was_hidden(step));
+    for result in scan.results.values_mut() {
+        let was_hidden = |step: &Change| step.before.is_ignored() && !step.after.is_ignored();
+        if result.by.is_some_and(|by| by < since) {
+            result.steps.retain(|step| !was_hidden(step));
         }
     }
-    moves::explain(&mut reader.checkout, reader.snapshot, look, since)
+    moves::explain(&mut reader.checkout, reader.snapshot, scan, since)
 }
 
 struct Reader<'a> {
@@ -140,7 +140,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn read_named(&mut self, path: &ProjectPath) -> Result<Option<Finding>> {
+    fn read_named(&mut self, path: &ProjectPath) -> Result<Option<ScanResult>> {
         let earlier = self.snapshot.get(path);
         let now = match Stat::at(&self.checkout.file(path)) {
             Ok(Some(stat)) if earlier.is_some_and(|it| it.vouches_for(&stat)) => return Ok(None),
@@ -155,31 +155,31 @@ impl Reader<'_> {
             Err(_) => return Ok(None),
         };
         let path = path.clone();
-        self.read(&Sighting { path, earlier, now })
+        self.read(&Candidate { path, earlier, now })
     }
 
-    fn read_whole(&mut self, extent: &Extent, look: &mut Look) -> Result<Option<Trouble>> {
+    fn read_all(&mut self, extent: &Extent, scan: &mut Scan) -> Result<Option<Trouble>> {
         let Observer { store, config } = self.observer;
-        let is_paused = store.is_looking_paused(config.scan_budget);
+        let is_paused = store.is_scanning_paused(config.scan_budget);
         if is_paused && !extent.catches_up {
             return Ok(Some(Trouble::Paused));
         }
         let (snapshot, deadline) = (self.snapshot, self.deadline);
         let Some(walked) = walk::walk(&mut self.checkout, snapshot, extent.catches_up, deadline)?
         else {
-            store.pause_looking(config.scan_budget)?;
+            store.pause_scanning(config.scan_budget)?;
             return Ok(Some(Trouble::OutOfTime));
         };
         if is_paused {
-            store.resume_looking()?;
+            store.resume_scanning()?;
         }
 
         self.uses_index = true;
-        for sighting in walked.sightings {
-            if !extent.named.contains(&sighting.path)
-                && let Some(finding) = self.read(&sighting)?
+        for candidate in walked.candidates {
+            if !extent.named.contains(&candidate.path)
+                && let Some(result) = self.read(&candidate)?
             {
-                look.findings.insert(sighting.path, finding);
+                scan.results.insert(candidate.path, result);
             }
         }
         let mut positions = Vec::new();
@@ -187,8 +187,8 @@ impl Reader<'_> {
             let git = self.checkout.git_in(&mount)?;
             positions.extend(git.map(|git| (mount, git.position())));
         }
-        let checkout = look.checkout.clone();
-        look.survey = Some(Survey {
+        let checkout = scan.checkout.clone();
+        scan.full_scan = Some(FullScan {
             checkout,
             positions,
         });
@@ -196,7 +196,7 @@ impl Reader<'_> {
     }
 
     /// `None` if the snapshot is right as it is.
-    fn read(&mut self, Sighting { path, earlier, now }: &Sighting) -> Result<Option<Finding>> {
+    fn read(&mut self, Candidate { path, earlier, now }: &Candidate) -> Result<Option<ScanResult>> {
         let ignored = Version::Unread(WhyUnread::Ignored, Stamp::default());
         let (entry, stat) = match now {
             Now::Gone if self.uses_index && self.is_left_out(path)? => return Ok(None),
@@ -211,7 +211,7 @@ impl Reader<'_> {
 
         let before = match earlier {
             Some(earlier) => Some(earlier.version),
-            None if self.snapshot.survey.is_none() => None,
+            None if self.snapshot.full_scan.is_none() => None,
             None if self.was_in_ignored_folder(path) => Some(ignored),
             None => Some(Version::Absent),
         };
@@ -224,10 +224,10 @@ impl Reader<'_> {
         // A file that came with its folder keeps its time, so a new one's says nothing.
         let stat = stat.filter(|_| before != Some(Version::Absent));
         let changed = stat.and_then(|it| Timestamp::from_nanosecond(it.changed.into()).ok());
-        Ok(Some(Finding {
+        Ok(Some(ScanResult {
             earlier: *earlier,
             entry,
-            steps: Vec::from_iter(before.map(|before| Step { before, after })),
+            steps: Vec::from_iter(before.map(|before| Change { before, after })),
             by: changed.and_then(|changed| changed.checked_add(CLOCK_LAG).ok()),
             is_doubtful: false,
         }))

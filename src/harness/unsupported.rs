@@ -8,9 +8,9 @@ use std::error::Error;
 use std::fmt;
 
 #[derive(Debug)]
-pub struct Stranger(&'static str);
+pub struct UnsupportedHarness(&'static str);
 
-impl Stranger {
+impl UnsupportedHarness {
     pub fn who_sent(payload: &Payload) -> Option<Self> {
         let title = if payload.has("cursor_version") || payload.has("conversation_id") {
             "Cursor"
@@ -41,7 +41,7 @@ fn is_from_droid(payload: &Payload) -> bool {
             .contains("/.factory/sessions/")
 }
 
-impl fmt::Display for Stranger {
+impl fmt::Display for UnsupportedHarness {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self(title) = self;
         write!(
@@ -51,4 +51,4 @@ impl fmt::Display for Stranger {
     }
 }
 
-impl Error for Stranger {}
+impl Error for UnsupportedHarness {}

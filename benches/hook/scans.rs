@@ -1,4 +1,4 @@
-//! The looks at a whole checkout, beside `git status`.
+//! The scans of a whole checkout, beside `git status`.
 
 use crate::Programs;
 use crate::project::{Project, afterwards, file_name};
