@@ -37,7 +37,7 @@ pub fn read_damaged(input: &[u8]) {
 
 fn read_all(project: &Project) -> Result<()> {
     let (store, config) = (Store::of(project), config::load(&project.root));
-    let snapshot = store.snapshot(&project.checkout)?;
+    let snapshot = store.snapshot(&project.id_of(&project.checkout))?;
     for (path, _) in snapshot.entries() {
         snapshot.get(&path.into());
         snapshot.listing(&path.into());
@@ -46,9 +46,9 @@ fn read_all(project: &Project) -> Result<()> {
     store.sessions()?;
     store.pending_calls()?;
     store.switches()?;
-    store.unfinished()?;
+    store.unfinished(usize::MAX, |_| true)?;
 
-    let journal = Journal::open(&store, project, &config)?;
+    let journal = Journal::open(&store, project, &config);
     journal.unfiled()?;
     journal.uncommitted()?;
     for id in store.work_ids()? {

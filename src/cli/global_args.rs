@@ -32,7 +32,9 @@ impl GlobalArgs {
         let Some(start) = &self.session else {
             return Ok(());
         };
-        let mut sessions = Store::of(&self.project_with_journal()?).sessions()?;
+        let store = Store::of(&self.project_with_journal()?);
+        store.move_in()?;
+        let mut sessions = store.sessions()?;
         sessions.retain(|session| session.id.starts_with(start));
         match &sessions[..] {
             _ if sessions.iter().any(|session| session.id == *start) => {}
@@ -101,7 +103,8 @@ impl GlobalArgs {
         read: impl FnOnce(&Journal) -> Result<T>,
     ) -> Result<T> {
         let (config, store) = (config::load_strictly(&project.root)?, Store::of(project));
-        let result = read(&Journal::open(&store, project, &config)?);
+        store.move_in()?;
+        let result = read(&Journal::open(&store, project, &config));
         warn_of_damage(&store);
         result
     }

@@ -71,14 +71,15 @@ pub fn story(shown: &WithCommits, root: &Path) -> String {
 fn facts(WithCommits { work, commits }: &WithCommits, root: &Path) -> Vec<Vec<Cell>> {
     let (mut branches, mut worktrees, mut sessions) =
         (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    for filing in &work.filings {
-        branches.extend(filing.branch.clone());
-        if Path::new(&filing.worktree) != root {
-            worktrees.insert(filing.worktree.clone());
+    for write in &work.writes {
+        let (location, author) = (&write.location, &write.owner.author);
+        branches.extend(location.branch.clone());
+        if Path::new(&location.worktree) != root {
+            worktrees.insert(location.worktree.clone());
         }
-        sessions.insert(match &filing.harness {
-            Some(harness) => format!("{} ({harness})", filing.session),
-            None => filing.session.clone(),
+        sessions.insert(match &author.harness {
+            Some(harness) => format!("{} ({harness})", author.session),
+            None => author.session.clone(),
         });
     }
     let facts = [

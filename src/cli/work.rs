@@ -21,6 +21,7 @@ const SANDBOX_ADVICE: &str = "If this is an agent's sandbox, run the command on 
 pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
     let project = global.project_for_work()?;
     let store = Store::of(&project);
+    store.move_in()?;
     let is_mine = |receipt: &Receipt| receipt.request == *request && age(receipt.at) < RECEIPT_LIFE;
     let is_expected = |session: &Session| {
         let caller = || commands::caller_of(&store, session, request);

@@ -17,7 +17,6 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
     let Context { call, store, .. } = context;
     let observer = context.observer();
     if !store.session(&call.session).is_ok_and(|it| it.confirms) {
-        store.move_in()?;
         let mut earlier = store.calls_of(&call.session)?;
         earlier.retain(|earlier| earlier.key != call.key);
         observer.check_listed(&earlier)?;
@@ -111,7 +110,7 @@ fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
 
 /// It is too late to refuse what a script has written.
 fn tell_of_overlaps(context: &Context, outcomes: &[Outcome]) -> Vec<String> {
-    let mut finder = overlap::Finder::new(context);
+    let finder = overlap::Finder::new(context);
     let mut overlaps = Vec::new();
     for it in outcomes.iter().filter(|it| it.is_certain) {
         overlaps.extend(

@@ -3,7 +3,7 @@
 use crate::model::work::{LifeStep, Request, Summary, Transition};
 use crate::policy::config::Config;
 use crate::policy::lifecycle::{self, Lifecycle, Mistake};
-use crate::store::{Locked, PendingCall, Progress, Session, Store};
+use crate::store::{Locked, PendingCall, Progress, Session, Store, Unfinished};
 use crate::words;
 use anyhow::Result;
 use std::path::Path;
@@ -123,22 +123,19 @@ pub fn store_transitions(
 
 /// When work is taken up: the work that other live sessions have open in the same checkout.
 fn neighbours(store: &Store, session: &Session, transitions: &[Transition]) -> Vec<Summary> {
-    let takes_up = |it: &&Transition| matches!(it.step, LifeStep::Started | LifeStep::Resumed);
-    let Some(own) = transitions
-        .iter()
-        .find(takes_up)
-        .filter(|_| session.checkout.is_some())
-    else {
+    if session.checkout.is_none() || !transitions.iter().any(Transition::takes_up) {
         return Vec::new();
+    }
+    let is_beside = |found: &Unfinished| {
+        let is_other = found.session != session.id
+            && transitions.iter().all(|own| own.work.id != found.work.id);
+        is_other
+            && store
+                .live_holder(&found.session, found.work.id)
+                .is_some_and(|holder| holder.checkout == session.checkout)
     };
-    let is_beside = |work: &Summary| {
-        let holder = store.live_holder_of(work.id).ok().flatten();
-        holder.is_some_and(|it| it.id != session.id && it.checkout == session.checkout)
-    };
-    let others = store.unfinished().unwrap_or_default().into_iter();
-    others
-        .filter(|work| work.id != own.work.id && is_beside(work))
-        .collect()
+    let others = store.unfinished(usize::MAX, is_beside).unwrap_or_default();
+    others.into_iter().map(|found| found.work).collect()
 }
 
 /// The session's latest call that has yet to run such a command, and the command's place in it.

@@ -48,7 +48,7 @@ pub fn update<T>(
         let mut told = context.work_commands().catch_up(&store, session)?;
         learn_from(context.call, session);
         if context.call.agent.is_none() {
-            session.checkout = Some(plan::current_checkout(context).into());
+            session.checkout = Some(context.project.id_of(plan::current_checkout(context)));
         }
         let changed = change(&store, session)?;
         told.extend(take_news(context.call, session));
@@ -81,6 +81,9 @@ fn learn_from(call: &Call, session: &mut Session) {
     let is_main_agent = call.agent.is_none();
     if is_main_agent {
         session.transcript = call.transcript.clone().or(session.transcript.take());
+        if call.event == Event::Prompt {
+            session.request = Some(Timestamp::now());
+        }
         session.model = call.model.clone().or(session.model.take());
         session.context_window = call.context_window.or(session.context_window);
     }

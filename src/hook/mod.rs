@@ -37,10 +37,13 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn load(call: &'a Call) -> Self {
         let project = Project::find(&call.anchor);
+        let store = Store::of(&project);
+        // If this fails, so does taking the lock, which reports it.
+        store.move_in().ok();
         Self {
             call,
             config: config::load(&project.root),
-            store: Store::of(&project),
+            store,
             project,
         }
     }

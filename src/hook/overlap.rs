@@ -1,6 +1,6 @@
 //! The other sessions' uncommitted work that a call writes over or takes along.
 //!
-//! The usual write costs one small read, which shows that nobody else has been in the file.
+//! The usual write costs one small query, which shows that nobody else has been in the file.
 
 use super::Context;
 use crate::model::digest;
@@ -12,9 +12,8 @@ use crate::model::version::Version;
 use crate::model::work::{Summary, WorkId};
 use crate::policy::plan::Overlap;
 use crate::repo::locate::{Resolved, locate};
-use crate::review::undo::PERSON;
-use crate::review::{Journal, is_same_file};
-use crate::store::Touch;
+use crate::review::Journal;
+use crate::store::{FileId, PERSON, Touch};
 use crate::words;
 use anyhow::Result;
 use std::cell::OnceCell;
@@ -24,16 +23,13 @@ use std::time::{Duration, Instant};
 
 /// What is not found by then goes unsaid.
 const TIME: Duration = Duration::from_secs(1);
-/// For more files than this, it is quicker to read all the touches once.
-const MOST_LOOKED_UP: usize = 100;
 
 pub struct Finder<'c> {
     context: &'c Context<'c>,
+    journal: Journal<'c>,
     deadline: Instant,
-    journal: OnceCell<Journal<'c>>,
-    /// Every touch by another session, by file.
-    all: OnceCell<BTreeMap<ProjectPath, Vec<Touch>>>,
-    looked_up: usize,
+    /// Every file that another session has touched.
+    touched: OnceCell<Vec<FileId>>,
 }
 
 /// Files by the work that has changes in them.
@@ -43,44 +39,37 @@ impl<'c> Finder<'c> {
     pub fn new(context: &'c Context) -> Self {
         Self {
             context,
+            journal: Journal::open(&context.store, &context.project, &context.config),
             deadline: Instant::now() + TIME,
-            journal: OnceCell::new(),
-            all: OnceCell::new(),
-            looked_up: 0,
+            touched: OnceCell::new(),
         }
     }
 
     /// A tool that is given a whole folder may change none of it, so that is left until afterwards.
-    pub fn in_write(&mut self, target: &Target) -> Result<Vec<Overlap>> {
+    pub fn in_write(&self, target: &Target) -> Result<Vec<Overlap>> {
         let path = &target.path;
         let is_vague =
             path.has_hole(Hole::Anything) || path.has_hole(Hole::Folders) || path.is_empty();
-        let touches = match path.known() {
-            Some(file) if target.exact => self.touches_of(&file.into())?,
+        let files = match path.known() {
+            Some(file) if target.exact => self.if_touched(&target.checkout, &file.into())?,
             _ if is_vague || target.is_repository() || target.kind == Kind::Sweep => Vec::new(),
-            _ => self.touches_in(std::slice::from_ref(path))?,
+            _ => self.touched_in(&target.checkout, std::slice::from_ref(path))?,
         };
-        let found = self.find(&target.checkout, self.untold(touches), |it, touches| {
-            it.held_in(touches, None)
-        })?;
-        self.overlaps(found, None)
+        self.overlaps(&files, None, |file| self.untold(file, None))
     }
 
     /// For a change that was found after a call, with the version that it wrote over.
     pub fn in_change(
-        &mut self,
+        &self,
         checkout: &Path,
         path: &ProjectPath,
         before: Version,
     ) -> Result<Vec<Overlap>> {
-        let touches = self.touches_of(path)?;
-        let found = self.find(checkout, self.untold(touches), |it, touches| {
-            it.held_in(touches, Some(before))
-        })?;
-        self.overlaps(found, None)
+        let files = self.if_touched(checkout, path)?;
+        self.overlaps(&files, None, |file| self.untold(file, Some(before)))
     }
 
-    pub fn in_take(&mut self, take: &Take) -> Result<Vec<Overlap>> {
+    pub fn in_take(&self, take: &Take) -> Result<Vec<Overlap>> {
         let Some(here) = self.place(take.folder.child(&".".into())) else {
             return Ok(Vec::new());
         };
@@ -91,25 +80,35 @@ impl<'c> Finder<'c> {
         for path in &take.paths {
             patterns.extend(self.place(path.clone()).map(|it| it.path));
         }
-        let touches = self.touches_in(&patterns)?;
-        if touches.is_empty() {
+        let files = self.touched_in(&here.checkout, &patterns)?;
+        if files.is_empty() {
             return Ok(Vec::new());
         }
-        let Some(mount) = self.journal()?.mount_of(&here.checkout, &folder)? else {
+        let Some(mount) = self.journal.mount_of(&here.checkout, &folder)? else {
             return Ok(Vec::new());
         };
-        let found = self.find(&here.checkout, touches, |it, touches| {
-            it.taken(touches, take, &mount)
-        })?;
-        self.overlaps(found, Some(take.fate))
+        self.overlaps(&files, Some(take.fate), |file| {
+            self.journal.taken(file, take, &mount, self.session())
+        })
     }
 
     /// For `workgate commit`, which takes all of one work.
     pub fn in_commit(&self, id: WorkId, checkout: &Path) -> Result<Vec<Overlap>> {
-        let all = self.all()?.values().flatten();
-        let touches = all.filter(|touch| touch.work == id).cloned().collect();
-        let found = self.find(checkout, touches, |it, touches| it.held_in(touches, None))?;
-        self.overlaps(found, Some(Fate::Committed))
+        if self.journal.life(id)?.last_session() == Some(self.session()) {
+            return Ok(Vec::new());
+        }
+        let files = self.touched_in(checkout, &[Text::default()])?;
+        self.overlaps(&files, Some(Fate::Committed), |file| {
+            let mut touches = self
+                .journal
+                .contained_in(file, None, Some(self.session()))?;
+            touches.retain(|touch| touch.work == id);
+            Ok(touches)
+        })
+    }
+
+    fn session(&self) -> &str {
+        &self.context.call.session
     }
 
     fn place(&self, path: Text) -> Option<Target> {
@@ -118,89 +117,75 @@ impl<'c> Finder<'c> {
         locate(&write, &Resolved::of(&write), &self.context.project)
     }
 
-    fn touches_of(&mut self, path: &ProjectPath) -> Result<Vec<Touch>> {
-        self.looked_up += 1;
-        if self.looked_up > MOST_LOOKED_UP {
-            return Ok(self.all()?.get(path).cloned().unwrap_or_default());
-        }
-        let mut touches = self.context.store.touches_of(path)?;
-        touches.retain(|touch| self.is_others(touch));
-        Ok(touches)
+    /// Returns the file, if another session has touched it.
+    fn if_touched(&self, checkout: &Path, path: &ProjectPath) -> Result<Vec<FileId>> {
+        let file = FileId {
+            path: path.clone(),
+            checkout: self.context.project.id_of(checkout),
+        };
+        let is_touched = self.has_time()
+            && self
+                .context
+                .store
+                .is_touched_by_others(&file, self.session())?;
+        Ok(Vec::from_iter(is_touched.then_some(file)))
     }
 
-    fn touches_in(&self, patterns: &[Text]) -> Result<Vec<Touch>> {
-        let mut touches = Vec::new();
-        for (path, of_file) in self.all()?.iter().take_while(|_| self.has_time()) {
-            if patterns.iter().any(|it| it.takes_in(&path.to_str_lossy())) {
-                touches.extend(of_file.iter().cloned());
-            }
+    /// Returns the files that match, and that another session has touched.
+    fn touched_in(&self, checkout: &Path, patterns: &[Text]) -> Result<Vec<FileId>> {
+        if self.touched.get().is_none() {
+            let touched = self.context.store.touched_files(Some(self.session()))?;
+            self.touched.set(touched).ok();
         }
-        Ok(touches)
-    }
-
-    fn all(&self) -> Result<&BTreeMap<ProjectPath, Vec<Touch>>> {
-        if let Some(all) = self.all.get() {
-            return Ok(all);
-        }
-        let mut all: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        let touches = self.context.store.touches()?;
-        for touch in touches.into_iter().filter(|it| self.is_others(it)) {
-            all.entry(touch.path.clone()).or_default().push(touch);
-        }
-        Ok(self.all.get_or_init(|| all))
-    }
-
-    fn is_others(&self, touch: &Touch) -> bool {
-        touch.session != self.context.call.session && touch.session != PERSON
+        let id = self.context.project.id_of(checkout);
+        let touched = self.touched.get().into_iter().flatten();
+        let matching = touched.take_while(|_| self.has_time()).filter(|file| {
+            let path = file.path.to_str_lossy();
+            file.checkout == id && patterns.iter().any(|pattern| pattern.takes_in(&path))
+        });
+        Ok(matching.cloned().collect())
     }
 
     fn has_time(&self) -> bool {
         Instant::now() < self.deadline
     }
 
-    /// What the agent has been told of need not be checked again, unless it is to be refused.
-    fn untold(&self, mut touches: Vec<Touch>) -> Vec<Touch> {
+    /// Returns the others' touches in a version of a file that are news to the agent, or refused.
+    fn untold(&self, file: &FileId, version: Option<Version>) -> Result<Vec<Touch>> {
         let Context { config, store, .. } = self.context;
-        let is_told =
-            |it: &Touch| store.is_marked_as_told(&mark(self.context, it.work, &it.path, None));
-        touches.retain(|touch| config.refuses_overlap() || !is_told(touch));
-        touches
+        let is_wanted = |touch: &Touch| {
+            config.refuses_overlap()
+                || !store.is_marked_as_told(&mark(self.context, touch.work, &file.path, None))
+        };
+        let mut touches = self
+            .journal
+            .contained_in(file, version, Some(self.session()))?;
+        touches.retain(is_wanted);
+        Ok(touches)
     }
 
-    fn journal(&self) -> Result<&Journal<'c>> {
-        if let Some(journal) = self.journal.get() {
-            return Ok(journal);
-        }
-        let context = self.context;
-        let journal = Journal::open(&context.store, &context.project, &context.config)?;
-        Ok(self.journal.get_or_init(|| journal))
-    }
-
-    /// `pick` is given the touches of one file at a time.
-    fn find(
+    /// `find` gives the touches of one file that the call meets.
+    fn overlaps(
         &self,
-        checkout: &Path,
-        mut touches: Vec<Touch>,
-        pick: impl for<'t> Fn(&Journal, &'t [Touch]) -> Result<Vec<&'t Touch>>,
-    ) -> Result<Found> {
-        touches.retain(|touch| Path::new(&touch.worktree) == checkout);
+        files: &[FileId],
+        fate: Option<Fate>,
+        find: impl Fn(&FileId) -> Result<Vec<Touch>>,
+    ) -> Result<Vec<Overlap>> {
         let mut found = Found::new();
-        let by_file = touches.chunk_by(is_same_file);
-        for of_file in by_file.take_while(|_| self.has_time()) {
-            for touch in pick(self.journal()?, of_file)? {
-                let files = found.entry(touch.work).or_default();
-                files.insert(touch.path.clone());
+        for file in files.iter().take_while(|_| self.has_time()) {
+            for touch in find(file)?.iter().filter(|touch| touch.session != PERSON) {
+                found
+                    .entry(touch.work)
+                    .or_default()
+                    .insert(file.path.clone());
             }
         }
-        Ok(found)
-    }
 
-    /// Work that this session has since taken up is its own.
-    fn overlaps(&self, found: Found, fate: Option<Fate>) -> Result<Vec<Overlap>> {
         let mut overlaps = Vec::new();
         for (id, files) in found {
-            let life = self.journal()?.life(id)?;
-            if life.last_session() != Some(&self.context.call.session) {
+            let life = self.journal.life(id)?;
+            // Work that this session has since taken up is its own.
+            if life.last_session() != Some(self.session()) {
                 let work = Summary {
                     id,
                     title: life.title,

@@ -22,6 +22,7 @@ pub fn new(context: &Context, session: &Session, plan: &Plan) -> PendingCall {
         session: call.session.clone(),
         harness: call.harness.map(String::from),
         agent: call.agent.clone(),
+        request: session.request,
         watches: Vec::new(),
         foreseen: Vec::new(),
         may_go_unreported: plan.is_shell && !call.abilities.reports_every_call,

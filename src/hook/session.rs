@@ -47,7 +47,8 @@ fn prune(context: &Context) -> Result<()> {
     } = context;
     if store.is_pruning_due(config.keep) {
         store.prune(config.keep, config.idle)?;
-        Journal::open(store, project, config)?.forget_settled_touches()?;
+        let journal = Journal::open(store, project, config);
+        journal.settle(&journal.uncommitted_touches()?)?;
     }
     Ok(())
 }

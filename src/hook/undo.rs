@@ -38,7 +38,7 @@ fn files(context: &Context, project: &Project, chosen: Chosen) -> Option<Vec<Pat
         config,
         ..
     } = context;
-    let journal = Journal::open(store, project, config).ok()?;
+    let journal = Journal::open(store, project, config);
     let id = match chosen.number {
         Number::Given(id) => id,
         Number::Omitted => journal

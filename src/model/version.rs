@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::str::FromStr;
 
 /// The hash that git would give these contents.
 pub type ContentId = gix::ObjectId;
@@ -46,9 +47,9 @@ pub struct Change {
 }
 
 impl Change {
-    /// Adds it to a file's steps, as part of the last if it goes on from there.
+    /// Adds it to a file's changes, as part of the last if it goes on from there.
     pub fn join_to(mut self, runs: &mut Vec<Change>) {
-        // A hook that was killed may have filed a step that the next scan found again.
+        // The same change, made again after it was discarded, is there only once.
         if runs.last() == Some(&self) {
             return;
         }
@@ -82,6 +83,14 @@ impl Version {
 
     pub fn is_ignored(self) -> bool {
         matches!(self, Self::Unread(WhyUnread::Ignored, _))
+    }
+
+    pub fn is_unread(self) -> bool {
+        matches!(self, Self::Unread(..))
+    }
+
+    pub fn surely_differs_from(self, other: Self) -> bool {
+        self != other && !self.is_unread() && !other.is_unread()
     }
 }
 
@@ -138,6 +147,14 @@ impl TryFrom<String> for Version {
     type Error = anyhow::Error;
 
     fn try_from(text: String) -> anyhow::Result<Self> {
+        text.parse()
+    }
+}
+
+impl FromStr for Version {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
         let Some((kind, hex)) = text.split_once(' ') else {
             anyhow::ensure!(text == "absent", "{text:?} is no version");
             return Ok(Self::Absent);

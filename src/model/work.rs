@@ -185,6 +185,10 @@ impl Transition {
         matches!(self.step, LifeStep::Parked { .. } | LifeStep::Ended { .. })
     }
 
+    pub fn takes_up(&self) -> bool {
+        matches!(self.step, LifeStep::Started | LifeStep::Resumed)
+    }
+
     /// Whether a session that holds the work elsewhere loses it.
     pub fn takes_from_holder(&self) -> bool {
         self.step == LifeStep::Resumed || (self.is_aside && self.closes())

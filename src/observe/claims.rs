@@ -3,7 +3,9 @@
 use crate::model::path::ProjectPath;
 use crate::model::text::Text;
 use crate::model::version::{Change, Version};
-use crate::store::{Claim, Held, Owner, PendingCall, Progress, Strength, Watch, WriteTarget};
+use crate::store::{
+    Claim, FileChange, Owner, PendingCall, Progress, Strength, Wait, Watch, WriteTarget,
+};
 use jiff::Timestamp;
 use std::collections::{BTreeSet, HashMap};
 
@@ -44,6 +46,10 @@ impl Claimant {
         watches.any(|&at| matches!(self.call.watches[at].target, WriteTarget::File(_)))
     }
 
+    pub fn is_fresh(&self) -> bool {
+        self.is_vouched_for || !self.call.has(&Progress::Stale)
+    }
+
     /// Whether such a claim can be filed without waiting for word of the call.
     pub fn is_sure_of(&self, claim: &Claim) -> bool {
         let is_listed = self.call.is_listed && claim.strength == Strength::Named;
@@ -51,21 +57,21 @@ impl Claimant {
     }
 
     /// Its strongest claims on a change: one for each work that it may have made it under.
-    pub fn claims_on(&self, change: &Held) -> Vec<Claim> {
+    pub fn claims_on(&self, file: &FileChange, wait: &Wait) -> Vec<Claim> {
         let was_turned_down = self.call.has(&Progress::TurnedDown) && !self.is_vouched_for;
         // A time from before the call began says only that the file came with its folder.
         let at_prompt = self.call.began..self.ran_from.unwrap_or(self.call.began);
-        if was_turned_down || at_prompt.contains(&change.by) {
+        if was_turned_down || at_prompt.contains(&wait.by) {
             return Vec::new();
         }
-        let places = [change.path.clone()]
-            .into_iter()
-            .chain(change.path.folders());
+        let places = [file.path.clone()].into_iter().chain(file.path.folders());
         let naming = places
             .filter_map(|place| self.by_path.get(&place))
             .flatten();
         let watches = naming.chain(&self.others).map(|&at| &self.call.watches[at]);
-        let mut claims: Vec<Claim> = watches.filter_map(|it| self.claim(it, change)).collect();
+        let mut claims: Vec<Claim> = watches
+            .filter_map(|it| self.claim(it, file, wait))
+            .collect();
         let strongest = claims.iter().map(|claim| claim.strength).max();
         claims.retain(|claim| Some(claim.strength) == strongest);
         // A program that merely follows `workgate end` does not cast doubt on the ones before.
@@ -77,18 +83,18 @@ impl Claimant {
         claims
     }
 
-    fn claim(&self, watch: &Watch, change: &Held) -> Option<Claim> {
+    fn claim(&self, watch: &Watch, file: &FileChange, wait: &Wait) -> Option<Claim> {
         let call = &self.call;
         let is_named = match &watch.target {
-            _ if watch.checkout != change.checkout => return None,
-            WriteTarget::File(path) if *path == change.path => true,
+            _ if watch.checkout != wait.checkout => return None,
+            WriteTarget::File(path) if *path == file.path => true,
             WriteTarget::File(_) => return None,
             // Only a call that names an ignored file is known to have meant it.
-            _ if is_ignored(change.step) => return None,
+            _ if is_ignored(file.change) => return None,
             WriteTarget::Tree(_) => true,
             WriteTarget::Pattern(pattern) => {
                 let pattern = Text::from(pattern.as_str());
-                watch.target.is_named() && pattern.takes_in(&change.path.to_str_lossy())
+                watch.target.is_named() && pattern.takes_in(&file.path.to_str_lossy())
             }
             WriteTarget::Repository | WriteTarget::Anything => false,
         };
@@ -109,11 +115,7 @@ impl Claimant {
             strength,
             is_doubtful: (was_unwatched && !matches!(watch.target, WriteTarget::File(_)))
                 || (may_be_long_over && !self.is_vouched_for),
-            call: call.name(),
-            session: call.session.clone(),
-            harness: call.harness.clone(),
-            agent: call.agent.clone(),
-            program: watch.program.clone(),
+            author: call.author(watch),
         })
     }
 }
@@ -124,7 +126,7 @@ fn is_ignored(Change { before, after }: Change) -> bool {
 
 #[derive(Debug, PartialEq)]
 pub enum Attribution {
-    /// It is the person's, and is not filed.
+    /// It is the person's.
     Nobody,
     Certain(Claim),
     /// One claim for each owner.
@@ -137,7 +139,9 @@ pub enum Attribution {
 pub fn attribute(ran: &[Claim], awaited: &[Claim]) -> Attribution {
     // An agent's calls come one after another, so one that was passed by was turned down.
     let is_passed_by = |claim: &Claim| {
-        let is_same_agent = |it: &Claim| it.session == claim.session && it.agent == claim.agent;
+        let is_same_agent = |it: &Claim| {
+            it.author.session == claim.author.session && it.author.agent == claim.author.agent
+        };
         ran.iter().any(is_same_agent)
     };
     let mut awaited = awaited.iter().filter(|claim| !is_passed_by(claim));
@@ -170,17 +174,17 @@ mod tests {
     use super::Strength::{Named, NamedEarlier, Present};
     use super::*;
     use crate::model::work::WorkId;
+    use crate::store::Author;
 
     fn claim(work: u64, strength: Strength) -> Claim {
         Claim {
             owner: Owner::Work(WorkId(work)),
             strength,
             is_doubtful: false,
-            call: String::new(),
-            session: format!("s{work}"),
-            harness: None,
-            agent: None,
-            program: String::new(),
+            author: Author {
+                session: format!("s{work}"),
+                ..Author::default()
+            },
         }
     }
 

@@ -1,19 +1,20 @@
 //! What is filed for a call when no scan can vouch for it.
 
 use crate::model::text::Text;
-use crate::repo::checkout::Checkout;
-use crate::store::{Filing, FilingKind, Owner, PendingCall, Shape, Watch, WriteTarget, Written};
+use crate::store::{
+    Evidence, FiledWrite, Location, Owner, Ownership, PendingCall, Shape, Watch, WriteTarget,
+};
 use jiff::Timestamp;
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::HashMap;
 
-/// The call's own word for what it writes, with no contents.
+/// Returns the call's own word for what it writes, with no contents.
 pub fn listing(
     call: &PendingCall,
-    event: FilingKind,
+    evidence: Evidence,
     is_listed: impl Fn(&Watch) -> bool,
-) -> Vec<(Owner, Filing)> {
-    let mut filings: BTreeMap<(Owner, &Path), Filing> = BTreeMap::new();
+) -> Vec<(Owner, FiledWrite)> {
+    let (at, mut locations) = (Timestamp::now(), HashMap::new());
+    let mut writes = Vec::new();
     for watch in call.watches.iter().filter(|watch| is_listed(watch)) {
         let (path, shape) = match &watch.target {
             WriteTarget::File(path) | WriteTarget::Tree(path) => (path.clone(), Shape::Path),
@@ -24,29 +25,27 @@ pub fn listing(
             }
             WriteTarget::Repository => (".git".into(), Shape::Repository),
             // It is a gap in the record only once a scan that was due has failed.
-            WriteTarget::Anything if event == FilingKind::Changed => ("**".into(), Shape::Pattern),
+            WriteTarget::Anything if evidence == Evidence::Ran => ("**".into(), Shape::Pattern),
             WriteTarget::Anything => continue,
         };
-        let filing = filings.entry((call.owner_of(watch), &watch.checkout));
-        let filing = filing.or_insert_with(|| Filing {
-            at: Timestamp::now(),
-            session: call.session.clone(),
-            event,
-            call: call.name(),
-            harness: call.harness.clone(),
-            agent: call.agent.clone(),
-            worktree: watch.checkout.to_string_lossy().into_owned(),
-            branch: Checkout::new(&watch.checkout).branch(),
-            writes: Vec::new(),
-        });
-        filing.writes.push(Written {
+        let location = locations
+            .entry(&watch.checkout)
+            .or_insert_with(|| Location::of(&watch.checkout));
+        let owner = call.owner_of(watch);
+        let write = FiledWrite {
+            at,
+            location: location.clone(),
             path,
             shape,
-            program: watch.program.clone(),
+            owner: Ownership {
+                work: owner.work(),
+                is_certain: true,
+                author: call.author(watch),
+            },
             step: None,
-            uncertain: false,
-        });
+            change: None,
+        };
+        writes.push((owner, write));
     }
-    let filings = filings.into_iter();
-    filings.map(|((owner, _), it)| (owner, it)).collect()
+    writes
 }

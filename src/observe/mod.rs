@@ -5,25 +5,30 @@
 //! write gets one scan as it begins, and one as it ends.
 
 mod claims;
+mod judge;
 mod ledger;
 mod listing;
 mod moves;
 mod scan;
+mod steps;
 mod walk;
 
-pub use ledger::Outcome;
+pub use judge::Outcome;
 pub use scan::Trouble;
 
 use crate::model::path::ProjectPath;
 use crate::platform;
 use crate::policy::config::Config;
-use crate::store::{Entry, FilingKind, Locked, PendingCall, Progress, Store, WriteTarget, age};
+use crate::repo::layout::CheckoutId;
+use crate::store::{
+    Evidence, Locked, PendingCall, Progress, SnapshotUpdate, Store, WriteTarget, age,
+};
 use anyhow::Result;
 use jiff::Timestamp;
 use ledger::Ledger;
 use listing::listing;
 use scan::{Extent, Scan};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -105,9 +110,7 @@ impl Observer<'_> {
         }
         call.began = Timestamp::now();
         if call.is_listed {
-            for (owner, filing) in listing(&call, FilingKind::Allowed, |_| true) {
-                store.file(&owner, &filing)?;
-            }
+            self.list_as_allowed(&call)?;
         }
         store.add_call(&call)?;
         Ok(Report {
@@ -119,10 +122,18 @@ impl Observer<'_> {
     /// With no scan before it, its writes are at least listed by name.
     pub fn begin_unlocked(&self, mut call: PendingCall) -> Result<()> {
         (call.is_listed, call.began_unseen) = (true, true);
-        for (owner, filing) in listing(&call, FilingKind::Allowed, |_| true) {
-            self.store.file_unlocked(&owner, &filing)?;
+        self.store.add_call(&call)?;
+        self.list_as_allowed(&call)
+    }
+
+    fn list_as_allowed(&self, call: &PendingCall) -> Result<()> {
+        let listing = listing(call, Evidence::Allowed, |_| true).into_iter();
+        let writes: Vec<_> = listing.map(|(_, write)| write).collect();
+        if writes.is_empty() {
+            return Ok(());
         }
-        self.store.add_call(&call)
+        self.store
+            .transaction(|transaction| transaction.list(&writes, Evidence::Allowed))
     }
 
     pub fn finish(&self, call: &PendingCall, ending: &Ending) -> Result<Report> {
@@ -174,22 +185,24 @@ impl Observer<'_> {
         ledger.unlist(&call.key)
     }
 
-    /// For changes that workgate makes and files itself, which no running call may claim.
+    /// For changes that workgate makes and records itself, which no running call may claim.
     pub fn unobserved<T>(
         &self,
         checkout: &Path,
-        afterwards: &BTreeMap<ProjectPath, Entry>,
+        files: BTreeSet<ProjectPath>,
         change: impl FnOnce(&Locked) -> Result<T>,
     ) -> Result<T> {
         let extent = Extent {
-            named: afterwards.keys().cloned().collect(),
+            named: files,
             ..Extent::default()
         };
         let (scans, _) = self.scan_all([(checkout, extent)].into());
         let store = self.store.lock()?;
         Ledger::open(&store)?.record(scans)?;
         let changed = change(&store)?;
-        store.update_snapshot(checkout, &store.snapshot(checkout)?, afterwards, None)?;
+        // Reading it takes in the steps that were just added.
+        let id = CheckoutId::of(checkout);
+        store.update_snapshot(&id, &store.snapshot(&id)?, &SnapshotUpdate::default())?;
         Ok(changed)
     }
 

@@ -1,4 +1,4 @@
-//! Telling what git did to a file from what a call did, by following HEAD between two scans.
+//! Telling what git did to a file from what a call or the person did, by following HEAD between two scans.
 
 use super::scan::{Scan, ScanResult};
 use crate::model::path::ProjectPath;
@@ -11,12 +11,14 @@ use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 
-/// Corrects the steps of each result. `since` is when the oldest running call began.
+/// Takes what git did out of the changes of each result.
+///
+/// `watched_since` is when the oldest call began that may have run git. With none, the person did.
 pub fn explain(
     checkout: &mut Checkout,
     snapshot: &Snapshot,
     scan: &mut Scan,
-    since: Timestamp,
+    watched_since: Option<Timestamp>,
 ) -> Result<()> {
     let Some(earlier) = scan.earlier_full_scan.clone() else {
         return Ok(());
@@ -44,7 +46,8 @@ pub fn explain(
         }
         let mut head = HeadHistory {
             git: &git,
-            moves: git.moves(&from, &to, since),
+            moves: git.moves(&from, &to, watched_since.unwrap_or_else(Timestamp::now)),
+            is_watched: watched_since.is_some(),
             trees: Trees::new(git.clone()),
             from,
             to,
@@ -88,7 +91,7 @@ fn excuse_emptied_submodules(
 fn excuse_removals(scan: &mut Scan, folder: &ProjectPath) {
     for (path, result) in &mut scan.results {
         if path.below(folder).is_some() && result.entry.version == Version::Absent {
-            result.steps.clear();
+            result.changes.clear();
         }
     }
 }
@@ -123,9 +126,12 @@ fn follow(
     head: &mut HeadHistory,
     scan: &mut Scan,
 ) -> Result<()> {
-    let mut paths = head.committed_paths();
+    let mut paths = BTreeSet::new();
+    if head.is_watched {
+        paths = head.committed_paths();
+    }
     for (path, result) in &scan.results {
-        if !result.steps.is_empty() && is_in(checkout, head.git, path)? {
+        if !result.changes.is_empty() && is_in(checkout, head.git, path)? {
             paths.insert(path.clone());
         }
     }
@@ -133,23 +139,38 @@ fn follow(
         let unchanged = || ScanResult::unchanged(snapshot.get(&path));
         let result = scan.results.entry(path.clone()).or_insert_with(unchanged);
         let after = result.entry.version;
-        let before = result.steps.first().map_or(after, |step| step.before);
+        let before = result.changes.first().map_or(after, |change| change.before);
         // What was never read cannot be compared with a commit.
         if matches!(after, Version::Unread(..)) {
             continue;
         }
         if matches!(before, Version::Unread(..)) {
             if head.brings(&path, after).unwrap_or(false) {
-                result.steps.clear();
+                result.changes.clear();
             }
             continue;
         }
-        match head.steps_of(&path, Change { before, after }) {
-            Ok(steps) => result.steps = steps,
+        match head.changes_of(&path, Change { before, after }) {
+            Ok(changes) if head.is_watched || is_direct(&changes, after) => {
+                result.changes = changes
+            }
+            Ok(_) => {}
             Err(_) => result.is_doubtful = true,
         }
     }
     Ok(())
+}
+
+/// Says whether the changes lead straight to what is there now.
+///
+/// Between calls, HEAD may have moved before the file was last scanned by itself. A longer way
+/// would then go through versions that it has not had since.
+fn is_direct(changes: &[Change], now: Version) -> bool {
+    match changes {
+        [] => true,
+        [only] => only.after == now,
+        _ => false,
+    }
 }
 
 /// A repository's way from one scan to the next.
@@ -158,6 +179,8 @@ struct HeadHistory<'g> {
     from: Position,
     to: Position,
     moves: Vec<Move>,
+    /// A call was under way.
+    is_watched: bool,
     trees: Trees,
 }
 
@@ -186,7 +209,7 @@ impl HeadHistory<'_> {
     /// Whether git alone would have changed the file to this. If so it was clean, read or not.
     fn brings(&mut self, path: &ProjectPath, after: Version) -> Result<bool> {
         let before = self.trees.version(self.from.head, path)?;
-        Ok(before != after && self.steps_of(path, Change { before, after })?.is_empty())
+        Ok(before != after && self.changes_of(path, Change { before, after })?.is_empty())
     }
 
     /// What git made of a file by itself, if that took no conflict markers.
@@ -207,7 +230,7 @@ impl HeadHistory<'_> {
         Ok((!lines.any(|line| line.starts_with(b"<<<<<<<"))).then_some(version))
     }
 
-    fn steps_of(&mut self, path: &ProjectPath, seen: Change) -> Result<Vec<Change>> {
+    fn changes_of(&mut self, path: &ProjectPath, seen: Change) -> Result<Vec<Change>> {
         let merged_before = self.merged_by_git(self.from.auto_merge, path)?;
         let merged_after = self.merged_by_git(self.to.auto_merge, path)?;
         let mut version_in = |commit| self.trees.version(commit, path);
@@ -239,7 +262,7 @@ struct FileHistory {
     current: Version,
     /// What it could be now with no further change by the call.
     explained: Vec<Version>,
-    steps: Vec<Change>,
+    changes: Vec<Change>,
 }
 
 impl FileHistory {
@@ -248,7 +271,7 @@ impl FileHistory {
             seen,
             current: seen.before,
             explained: vec![seen.before],
-            steps: Vec::new(),
+            changes: Vec::new(),
         }
     }
 
@@ -263,7 +286,7 @@ impl FileHistory {
 
     fn change_to(&mut self, after: Version) {
         let before = self.current;
-        self.steps.push(Change { before, after });
+        self.changes.push(Change { before, after });
         self.move_to(after);
     }
 
@@ -296,11 +319,11 @@ impl FileHistory {
             self.change_to(self.seen.after);
         }
         // As after `git rm --cached`, where only the index ever differed.
-        if let [there, back] = self.steps[..]
+        if let [there, back] = self.changes[..]
             && (there.before, there.after) == (back.after, back.before)
         {
-            self.steps.clear();
+            self.changes.clear();
         }
-        self.steps
+        self.changes
     }
 }

@@ -8,6 +8,7 @@ use crate::model::version::{Change, Stamp, Version, WhyUnread};
 use crate::platform::{FileKind, Stat};
 use crate::policy::rule;
 use crate::repo::checkout::Checkout;
+use crate::repo::layout::CheckoutId;
 use crate::store::{Entry, FullScan, Snapshot, WriteTarget};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -37,6 +38,7 @@ pub enum Trouble {
 
 pub struct Scan {
     pub checkout: PathBuf,
+    pub id: CheckoutId,
     pub results: BTreeMap<ProjectPath, ScanResult>,
     /// `Some` if the whole checkout was seen.
     pub full_scan: Option<FullScan>,
@@ -47,10 +49,12 @@ pub struct Scan {
 pub struct ScanResult {
     pub earlier: Option<Entry>,
     pub entry: Entry,
-    /// How it got from the one to the other, leaving out what git did. Empty if it did not change.
-    pub steps: Vec<Change>,
-    /// The latest that it can have changed, if that is before now.
-    pub by: Option<Timestamp>,
+    /// `None` if it has not changed, or was not known before.
+    pub seen: Option<Change>,
+    /// How it got from the one to the other, leaving out what git did.
+    pub changes: Vec<Change>,
+    /// The file's own time, if it is there.
+    pub changed: Option<Timestamp>,
     pub is_doubtful: bool,
 }
 
@@ -59,14 +63,46 @@ impl ScanResult {
         Self {
             earlier,
             entry: earlier.unwrap_or(Entry::of(Version::Absent)),
-            steps: Vec::new(),
-            by: None,
+            seen: None,
+            changes: Vec::new(),
+            changed: None,
             is_doubtful: false,
         }
+    }
+
+    /// Returns the latest that it can have changed, if that is known to be before now.
+    pub fn latest_time(&self) -> Option<Timestamp> {
+        // A file that came with its folder keeps its time, so a new one's says nothing.
+        let is_new = self.seen.is_some_and(|seen| seen.before == Version::Absent);
+        self.changed
+            .filter(|_| !is_new)?
+            .checked_add(CLOCK_LAG)
+            .ok()
+    }
+
+    /// Returns its whole way, and says of each change whether git made it.
+    pub fn with_gits_changes(&self) -> Vec<(Change, bool)> {
+        let end = self.entry.version;
+        let mut before = self.seen.map_or(end, |seen| seen.before);
+        let mut way = Vec::new();
+        for &change in &self.changes {
+            let after = change.before;
+            way.extend([(Change { before, after }, true), (change, false)]);
+            before = change.after;
+        }
+        way.push((Change { before, after: end }, true));
+        way.retain(|(change, _)| change.before != change.after);
+        way
     }
 }
 
 impl Scan {
+    fn has_changes(&self) -> bool {
+        self.results
+            .values()
+            .any(|result| !result.changes.is_empty())
+    }
+
     pub fn covers(&self, checkout: &Path, target: &WriteTarget) -> bool {
         let compared_all = self.full_scan.is_some() && self.earlier_full_scan.is_some();
         self.checkout == checkout && (compared_all || matches!(target, WriteTarget::File(_)))
@@ -78,7 +114,8 @@ pub fn deadline(budget: Duration) -> Instant {
 }
 
 pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant) -> Result<Scan> {
-    let snapshot = observer.store.snapshot(root)?;
+    let id = CheckoutId::of(root);
+    let snapshot = observer.store.snapshot(&id)?;
     let mut reader = Reader {
         observer,
         checkout: Checkout::new(root),
@@ -89,6 +126,7 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
     };
     let mut scan = Scan {
         checkout: root.into(),
+        id,
         results: BTreeMap::new(),
         full_scan: None,
         earlier_full_scan: snapshot.full_scan.clone(),
@@ -103,30 +141,51 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
         reader.deadline = deadline;
         scan.trouble = reader.read_all(extent, &mut scan)?;
     }
-    if scan.full_scan.is_some() || scan.results.values().any(|it| !it.steps.is_empty()) {
+    if scan.full_scan.is_some() || scan.has_changes() {
         explain(&mut reader, &mut scan)?;
     }
     Ok(scan)
 }
 
-/// Takes out what was not changed by a call: what git moved, and what only stopped being ignored.
+/// Takes out what git moved, and what only stopped being ignored.
 fn explain(reader: &mut Reader, scan: &mut Scan) -> Result<()> {
-    let has_steps = scan.results.values().any(|it| !it.steps.is_empty());
-    if !has_steps && scan.full_scan == scan.earlier_full_scan {
+    if !scan.has_changes() && scan.full_scan == scan.earlier_full_scan {
         return Ok(());
     }
-    let mut calls = reader.observer.store.pending_calls()?;
-    calls.retain(|call| call.needs_full_scan(&scan.checkout));
-    let Some(since) = calls.first().map(|oldest| oldest.began) else {
+    let calls = reader.observer.store.pending_calls()?;
+    let Some(oldest) = calls
+        .iter()
+        .find(|call| call.needs_full_scan(&scan.checkout))
+    else {
+        // No call can have run git, so what one names is not git's.
+        let watches = calls.iter().flat_map(|call| &call.watches);
+        let named = watches.filter_map(|watch| match &watch.target {
+            WriteTarget::File(path) if watch.checkout == scan.checkout => {
+                scan.results.remove_entry(path)
+            }
+            _ => None,
+        });
+        let named: Vec<_> = named.collect();
+        if scan.has_changes() {
+            moves::explain(&mut reader.checkout, reader.snapshot, scan, None)?;
+        }
+        scan.results.extend(named);
         return Ok(());
     };
     for result in scan.results.values_mut() {
-        let was_hidden = |step: &Change| step.before.is_ignored() && !step.after.is_ignored();
-        if result.by.is_some_and(|by| by < since) {
-            result.steps.retain(|step| !was_hidden(step));
+        let was_hidden = |seen: Change| seen.before.is_ignored() && !seen.after.is_ignored();
+        let is_older = result.latest_time().is_some_and(|time| time < oldest.began);
+        if is_older && result.seen.is_some_and(was_hidden) {
+            result.seen = None;
+            result.changes.clear();
         }
     }
-    moves::explain(&mut reader.checkout, reader.snapshot, scan, since)
+    moves::explain(
+        &mut reader.checkout,
+        reader.snapshot,
+        scan,
+        Some(oldest.began),
+    )
 }
 
 struct Reader<'a> {
@@ -187,11 +246,7 @@ impl Reader<'_> {
             let git = self.checkout.git_in(&mount)?;
             positions.extend(git.map(|git| (mount, git.position())));
         }
-        let checkout = scan.checkout.clone();
-        scan.full_scan = Some(FullScan {
-            checkout,
-            positions,
-        });
+        scan.full_scan = Some(FullScan { positions });
         Ok(None)
     }
 
@@ -209,26 +264,20 @@ impl Reader<'_> {
             return Ok(None);
         }
 
-        let before = match earlier {
-            Some(earlier) => Some(earlier.version),
-            None if self.snapshot.full_scan.is_none() => None,
-            None if self.was_in_ignored_folder(path) => Some(ignored),
-            None => Some(Version::Absent),
-        };
+        let before = self.snapshot.version_of(path);
         let is_only_read_late = earlier.is_some_and(|earlier| {
             matches!(earlier.version, Version::Unread(..)) && earlier.stamp == entry.stamp
         });
         let is_change = !is_only_read_late && matches!(now, Now::File(_) | Now::Gone);
         let after = entry.version;
         let before = before.filter(|before| is_change && *before != after);
-        // A file that came with its folder keeps its time, so a new one's says nothing.
-        let stat = stat.filter(|_| before != Some(Version::Absent));
-        let changed = stat.and_then(|it| Timestamp::from_nanosecond(it.changed.into()).ok());
+        let seen = before.map(|before| Change { before, after });
         Ok(Some(ScanResult {
             earlier: *earlier,
             entry,
-            steps: Vec::from_iter(before.map(|before| Change { before, after })),
-            by: changed.and_then(|changed| changed.checked_add(CLOCK_LAG).ok()),
+            seen,
+            changes: Vec::from_iter(seen),
+            changed: stat.and_then(Stat::changed_at),
             is_doubtful: false,
         }))
     }
@@ -236,11 +285,6 @@ impl Reader<'_> {
     fn is_left_out(&mut self, path: &ProjectPath) -> Result<bool> {
         let git = self.checkout.git_of(path)?;
         git.map_or(Ok(false), |git| git.leaves_out(path))
-    }
-
-    fn was_in_ignored_folder(&self, path: &ProjectPath) -> bool {
-        let mut entries = path.folders().filter_map(|it| self.snapshot.get(&it));
-        entries.any(|entry| entry.version.is_ignored())
     }
 
     fn entry_for(

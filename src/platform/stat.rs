@@ -2,6 +2,7 @@
 
 use super::system;
 use crate::model::version::{Mode, Stamp};
+use jiff::Timestamp;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -38,6 +39,10 @@ impl Stat {
             }
             Err(error) => Err(error),
         }
+    }
+
+    pub fn changed_at(&self) -> Option<Timestamp> {
+        Timestamp::from_nanosecond(self.changed.into()).ok()
     }
 
     /// Files get their times from a coarse clock, so one that changed this shortly before `now`

@@ -1,7 +1,9 @@
 //! Where a checkout's git folders are. Every call needs this, so it opens no repository.
 
 use super::project::resolve;
+use crate::platform::Stat;
 use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
@@ -10,6 +12,25 @@ pub struct GitFolders {
     pub own: PathBuf,
     /// Is shared by all of the repository's worktrees.
     pub common: PathBuf,
+}
+
+/// Tells a project's checkouts apart, wherever they are moved. The main checkout's is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CheckoutId(pub String);
+
+impl CheckoutId {
+    /// A linked worktree goes by git's name for it. Git gives that name to the next one once it
+    /// is removed, so the id also has the time at which it was added.
+    pub fn of(checkout: &Path) -> Self {
+        let git = GitFolders::around(checkout).map(|(_, git)| git);
+        let Some(git) = git.filter(GitFolders::is_linked_worktree) else {
+            return Self::default();
+        };
+        let name = git.own.file_name().unwrap_or_default().to_string_lossy();
+        let written_once = Stat::at(&git.own.join("commondir")).ok().flatten();
+        let added = written_once.map_or(0, |file| file.modified);
+        Self(format!("{name}@{added:x}"))
+    }
 }
 
 impl GitFolders {

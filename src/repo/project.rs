@@ -1,6 +1,6 @@
 //! Finding the project, its checkouts, and the place of its state.
 
-use super::layout::GitFolders;
+use super::layout::{CheckoutId, GitFolders};
 use crate::model::digest;
 use crate::platform;
 use std::fs;
@@ -98,6 +98,32 @@ impl Project {
         checkouts.filter(|checkout| checkout.is_dir()).collect()
     }
 
+    /// Returns the id of one of its checkouts. That of the usual one costs no system call.
+    pub fn id_of(&self, checkout: &Path) -> CheckoutId {
+        let is_main = self
+            .git
+            .as_ref()
+            .is_none_or(|git| !git.is_linked_worktree());
+        if is_main && checkout == self.checkout {
+            return CheckoutId::default();
+        }
+        CheckoutId::of(checkout)
+    }
+
+    /// The checkouts that are there now. A copy of a project has none of the original's worktrees.
+    pub fn checkouts(&self) -> Vec<(CheckoutId, PathBuf)> {
+        let mut paths = vec![self.checkout.clone(), self.root.clone()];
+        paths.extend(self.linked_worktrees());
+        paths.retain(|path| path.is_dir() && self.checkout_of(path) == Some(path));
+        let mut checkouts: Vec<_> = paths
+            .into_iter()
+            .map(|path| (self.id_of(&path), path))
+            .collect();
+        checkouts.sort_by(|(a, _), (b, _)| a.cmp(b));
+        checkouts.dedup_by(|(a, _), (b, _)| a == b);
+        checkouts
+    }
+
     /// The same project, as it is found from each of its other checkouts.
     pub fn other_checkouts(&self) -> Vec<Self> {
         let mut checkouts = self.linked_worktrees();
@@ -149,7 +175,7 @@ fn is_home_above(folder: &Path, start: &Path) -> bool {
     folder != start && platform::is_home(folder)
 }
 
-/// A folder of its own, so that an older workgate can go on using the one above it.
+/// It has a folder of its own, as format 1 was in the one above it.
 fn state_in_tree(root: &Path) -> PathBuf {
     root.join(".workgate/state/2")
 }

@@ -6,13 +6,13 @@
 use super::contents::{Blob, Missing};
 use super::edit::{Edit, bytes};
 use super::merge::lines;
-use super::net::{self, Certainty, Trace};
+use super::net::{self, Certainty};
 use super::work::Journal;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::model::work::WorkId;
 use crate::repo::head::Trees;
-use crate::store::{Filing, Written};
+use crate::store::FiledWrite;
 use anyhow::{Result, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -90,17 +90,24 @@ impl Journal<'_> {
         let (mut contributions, mut searched) = (Vec::new(), BTreeSet::new());
         while !names.is_empty() {
             let mut earlier = Names::new();
-            let works = self.store.filings_with(&Vec::from_iter(names.keys()))?;
-            for name in names.keys() {
-                if !works.iter().any(|(_, filings)| makes(filings, name)) {
+            for (name, until) in &names {
+                let mut writes = self.store.writes_to(name)?;
+                writes.retain(|write| write.owner.work.is_some());
+                if !writes.iter().any(makes_file) {
                     earlier.extend(self.names_in_git(name)?);
                 }
-            }
-            for (work, filings) in works {
-                for (name, until) in &names {
-                    let filings = &filings[..filings.partition_point(|it| it.at <= *until)];
-                    contributions.extend(self.contributed(work, filings, name, &mut earlier));
+                let mut by_work: BTreeMap<_, Vec<FiledWrite>> = BTreeMap::new();
+                for mut write in writes.into_iter().filter(|write| write.at <= *until) {
+                    if let Some((from, version)) = self.source_of(&write)? {
+                        earlier.insert(from, write.at);
+                        write.change = write.change.map(|made| Change {
+                            before: version,
+                            ..made
+                        });
+                    }
+                    by_work.entry(write.owner.work).or_default().push(write);
                 }
+                contributions.extend(by_work.values().flat_map(|own| self.contributed(own)));
             }
             searched.extend(names.into_keys());
             earlier.retain(|name, _| !searched.contains(name));
@@ -128,74 +135,55 @@ impl Journal<'_> {
         Ok(moves.filter_map(|it| name(it.at, it.moved_from)).collect())
     }
 
-    /// If the work moved the file here, its name before is added to `earlier`.
-    fn contributed(
-        &self,
-        work: WorkId,
-        filings: &[Filing],
-        path: &ProjectPath,
-        earlier: &mut Names,
-    ) -> Vec<Contribution> {
-        let mut own = Vec::new();
-        for filing in filings {
-            let to_file = filing.writes.iter().filter(|it| it.path == *path);
-            let mut writes: Vec<Written> = to_file.cloned().collect();
-            for step in writes.iter_mut().flat_map(|it| &mut it.step) {
-                if let Some((from, version)) = self.source_of(filing, path, *step) {
-                    earlier.insert(from.clone(), filing.at);
-                    step.before = version;
-                }
-            }
-            if !writes.is_empty() {
-                own.push(filing.with_writes(writes));
-            }
-        }
+    /// `own` are one work's writes to the file.
+    fn contributed(&self, own: &[FiledWrite]) -> Vec<Contribution> {
         let mut contributions = Vec::new();
+        let Some((Some(work), at)) = own.last().map(|last| (last.owner.work, last.at)) else {
+            return contributions;
+        };
         for certainty in [Certainty::Certain, Certainty::Uncertain] {
-            let contribution = |trace: Trace| Contribution {
+            let traces = net::traces(own, certainty, &self.contents);
+            contributions.extend(traces.iter().map(|trace| Contribution {
                 work,
-                at: own.last().map_or(Timestamp::MIN, |last| last.at),
+                at,
                 is_certain: certainty == Certainty::Certain,
                 edits: trace.edits(&self.contents),
-            };
-            let traces = net::traces(&own, certainty, &self.contents);
-            contributions.extend(traces.into_iter().map(contribution));
+            }));
         }
         contributions
     }
 
-    /// For a new file: the one that the same call removed, and that it is mostly made of.
-    fn source_of<'f>(
-        &self,
-        filing: &'f Filing,
-        path: &ProjectPath,
-        step: Change,
-    ) -> Option<(&'f ProjectPath, Version)> {
-        let removal = |it: &'f Written| {
-            let step = it.step.filter(|step| step.after == Version::Absent)?;
-            Some((&it.path, step.before))
+    /// For a new file: the one that the same step removed, and that it is mostly made of.
+    fn source_of(&self, write: &FiledWrite) -> Result<Option<(ProjectPath, Version)>> {
+        let (Some(step), Some(made), true) = (write.step, write.change, makes_file(write)) else {
+            return Ok(None);
         };
-        if step.before != Version::Absent {
-            return None;
+        let removed = self.store.removed_by(step)?;
+        if let Some(same) = removed.iter().find(|(_, old)| old.id() == made.after.id()) {
+            return Ok(Some(same.clone()));
         }
-        let removed: Vec<_> = filing.writes.iter().filter_map(removal).collect();
-        if let Some(same) = removed.iter().find(|(_, it)| it.id() == step.after.id()) {
-            return Some(*same);
-        }
-        let worktree = self.contents.worktree(&filing.worktree);
-        let blob = |path, version| self.contents.get(worktree, path, version).ok().flatten();
-        let new = blob(path, step.after)?;
-        let candidates = removed.into_iter().take(MOST_COMPARED);
-        let likeness = |it: (_, _)| Some((shared_percent(blob(it.0, it.1)?, new.clone()), it));
-        let (percent, source) = candidates.filter_map(likeness).max_by_key(|it| it.0)?;
-        (percent >= 50).then_some(source)
+        let worktree = self.contents.worktree(&write.location.checkout);
+        let Ok(Some(new)) = self.contents.get(worktree, &write.path, made.after) else {
+            return Ok(None);
+        };
+        let alike = removed
+            .into_iter()
+            .take(MOST_COMPARED)
+            .filter_map(|(path, version)| {
+                let old = self.contents.get(worktree, &path, version).ok()??;
+                Some((shared_percent(old, new.clone()), (path, version)))
+            });
+        let likest = alike.max_by_key(|(percent, _)| *percent);
+        Ok(likest
+            .filter(|(percent, _)| *percent >= 50)
+            .map(|(_, source)| source))
     }
 }
 
-fn makes(filings: &[Filing], path: &ProjectPath) -> bool {
-    let is_new = |it: &Written| it.step.is_some_and(|step| step.before == Version::Absent);
-    let mut writes = filings.iter().flat_map(|filing| &filing.writes);
-    writes.any(|it| it.path == *path && is_new(it))
+fn makes_file(write: &FiledWrite) -> bool {
+    write
+        .change
+        .is_some_and(|change| change.before == Version::Absent)
 }
 
 fn shared_percent(old: Blob, new: Blob) -> usize {

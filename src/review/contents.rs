@@ -4,10 +4,12 @@ use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Mode, Version, WhyUnread};
 use crate::platform::Stat;
 use crate::repo::checkout::Checkout;
+use crate::repo::layout::CheckoutId;
 use crate::repo::project::Project;
 use crate::repo::rules::content_id;
-use crate::store::Store;
-use std::cell::{RefCell, RefMut};
+use crate::store::{Location, Snapshot, Store};
+use anyhow::Result;
+use std::cell::{OnceCell, RefCell, RefMut};
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -20,7 +22,7 @@ pub struct Blob {
 }
 
 impl Blob {
-    pub fn id(&self, hash: gix::hash::Kind) -> anyhow::Result<ContentId> {
+    pub fn id(&self, hash: gix::hash::Kind) -> Result<ContentId> {
         content_id(hash, &self.bytes)
     }
 }
@@ -52,9 +54,9 @@ impl fmt::Display for Missing {
 pub struct Contents<'a> {
     store: &'a Store,
     project: &'a Project,
-    /// Whether each recorded worktree is still one of the project's.
-    worktrees: RefCell<HashMap<String, bool>>,
+    worktrees: OnceCell<Vec<(CheckoutId, PathBuf)>>,
     checkouts: RefCell<HashMap<PathBuf, Checkout>>,
+    snapshots: RefCell<HashMap<PathBuf, Snapshot>>,
 }
 
 impl<'a> Contents<'a> {
@@ -62,24 +64,31 @@ impl<'a> Contents<'a> {
         Self {
             store,
             project,
-            worktrees: RefCell::default(),
+            worktrees: OnceCell::new(),
             checkouts: RefCell::default(),
+            snapshots: RefCell::default(),
         }
     }
 
-    /// Where a recorded worktree's files are now. If it was removed, or the project was moved or
-    /// copied, that is the checkout in which the command runs.
-    pub fn worktree<'w>(&'w self, recorded: &'w str) -> &'w Path {
-        let path = Path::new(recorded);
-        let is_ours = || path.is_dir() && self.project.checkout_of(path) == Some(path);
-        let mut known = self.worktrees.borrow_mut();
-        if !known.contains_key(recorded) {
-            known.insert(recorded.into(), is_ours());
-        }
-        if known[recorded] {
-            path
-        } else {
-            &self.project.checkout
+    /// Returns where a checkout is now. `None` if it has been removed.
+    pub fn find_worktree(&self, id: &CheckoutId) -> Option<&Path> {
+        let worktrees = self.worktrees.get_or_init(|| self.project.checkouts());
+        let (_, path) = worktrees.iter().find(|(other, _)| other == id)?;
+        Some(path)
+    }
+
+    /// The same, but the checkout in which the command runs stands in for one that was removed.
+    pub fn worktree(&self, id: &CheckoutId) -> &Path {
+        self.find_worktree(id).unwrap_or(&self.project.checkout)
+    }
+
+    /// Gives a location the path that its checkout has now.
+    pub fn follow_move(&self, location: &mut Location) {
+        let now = self
+            .find_worktree(&location.checkout)
+            .map(Path::to_string_lossy);
+        if let Some(now) = now.filter(|now| *now != location.worktree) {
+            location.worktree = now.into_owned();
         }
     }
 
@@ -88,6 +97,32 @@ impl<'a> Contents<'a> {
             let checkout = checkouts.entry(worktree.into());
             checkout.or_insert_with(|| Checkout::new(worktree))
         })
+    }
+
+    /// Returns what a working file is now. It is read only if it has changed since the last scan.
+    pub fn version_now(&self, worktree: &Path, path: &ProjectPath) -> Result<Version> {
+        let mut checkout = self.checkout(worktree);
+        let Some(stat) = Stat::at(&checkout.file(path))? else {
+            return Ok(Version::Absent);
+        };
+        let mut snapshots = self.snapshots.borrow_mut();
+        if !snapshots.contains_key(worktree) {
+            snapshots.insert(
+                worktree.into(),
+                self.store.snapshot(&CheckoutId::of(worktree))?,
+            );
+        }
+        let is_new = checkout.committed(path)? == Some(Version::Absent);
+        if is_new && checkout.is_ignored(path)? {
+            return Ok(Version::Unread(WhyUnread::Ignored, stat.stamp));
+        }
+        match snapshots[worktree]
+            .get(path)
+            .filter(|entry| entry.vouches_for(&stat))
+        {
+            Some(entry) if is_new || !entry.version.is_unread() => Ok(entry.version),
+            _ => Ok(checkout.read_now(path)?.version),
+        }
     }
 
     /// `None` if the file was absent.

@@ -27,13 +27,12 @@ pub struct Holders<'j> {
 
 impl<'j> Holders<'j> {
     pub fn new(journal: &'j Journal, works: &[Work]) -> Self {
-        let filings = works.iter().flat_map(|work| &work.filings);
-        let writes = filings.flat_map(|filing| &filing.writes);
+        let writes = works.iter().flat_map(|work| &work.writes);
         let earliest = works.iter().filter_map(began).min();
         Self {
             journal,
             since: earliest.unwrap_or(Timestamp::MAX),
-            paths: writes.map(|written| written.path.clone()).collect(),
+            paths: writes.map(|write| write.path.clone()).collect(),
             histories: HashMap::new(),
         }
     }
@@ -44,8 +43,8 @@ impl<'j> Holders<'j> {
             return Ok(Vec::new());
         };
         let journal = self.journal;
-        let mut traces = net::traces(&work.filings, Certainty::Certain, &journal.contents);
-        traces.retain(|trace| trace.steps.iter().any(|step| !step.is_ignored()));
+        let mut traces = net::traces(&work.writes, Certainty::Certain, &journal.contents);
+        traces.retain(|trace| trace.changes.iter().any(|change| !change.is_ignored()));
         let mut found = Vec::new();
         for tips in [Tips::Head, Tips::Branches] {
             for trace in &traces {
@@ -91,7 +90,7 @@ impl<'j> Holders<'j> {
 
 /// No commit of it can be older. A change is filed when its call ends, which may be after a commit.
 fn began(work: &Work) -> Option<Timestamp> {
-    let first_filed = work.filings.first()?.at;
+    let first_filed = work.writes.first()?.at;
     let started = work.life.started.unwrap_or(first_filed);
     Some(started.min(first_filed))
 }
@@ -105,12 +104,12 @@ fn holding(
     let contents = &journal.contents;
     let mut holding = Vec::new();
     for (place, Committed { commit, step, .. }) in changes {
-        let is_own_version = trace.steps.iter().any(|own| own.after == step.after)
-            && step.after != trace.steps[0].before;
+        let is_own_version = trace.changes.iter().any(|own| own.after == step.after)
+            && step.after != trace.changes[0].before;
         let left = trace.remainder(step.before, contents);
-        if (is_own_version && !left.steps.is_empty()) || left.is_part_of(*step, contents) {
+        if (is_own_version && !left.changes.is_empty()) || left.is_part_of(*step, contents) {
             holding.push((*place, *commit));
-            if trace.remainder(step.after, contents).steps.is_empty() {
+            if trace.remainder(step.after, contents).changes.is_empty() {
                 break;
             }
         }

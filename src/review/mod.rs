@@ -20,5 +20,4 @@ pub use diff::{Diff, FileDiff};
 pub use holders::Holders;
 pub use merge::hunks;
 pub use selection::{Choice, Remarks};
-pub use uncommitted::is_same_file;
 pub use work::{Journal, ShownChange, Work};

@@ -1,11 +1,11 @@
-//! A work's net change to each file: its steps, joined, with what others did in between left out.
+//! A work's net change to each file: its changes, joined, with what others did in between left out.
 
 use super::contents::{Contents, Missing};
 use super::edit::Edit;
 use super::merge::Touching;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
-use crate::store::{Filing, Shape, Written};
+use crate::store::{FiledWrite, Shape};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -14,7 +14,7 @@ use std::path::Path;
 pub struct Trace<'f> {
     pub worktree: &'f Path,
     pub path: &'f ProjectPath,
-    pub steps: Vec<Change>,
+    pub changes: Vec<Change>,
     /// Some write is known only by the file's name.
     pub has_unrecorded: bool,
 }
@@ -28,45 +28,45 @@ pub enum Certainty {
 }
 
 impl Certainty {
-    fn takes(self, written: &Written) -> bool {
+    fn takes(self, write: &FiledWrite) -> bool {
         match self {
-            Self::Certain => !written.uncertain,
-            Self::Uncertain => written.uncertain,
+            Self::Certain => write.owner.is_certain,
+            Self::Uncertain => !write.owner.is_certain,
             Self::Any => true,
         }
     }
 }
 
-/// By path. `filings` come oldest first.
+/// Returns the traces of some writes, by path. The writes come oldest first.
 pub fn traces<'f>(
-    filings: &'f [Filing],
+    writes: &'f [FiledWrite],
     certainty: Certainty,
     contents: &'f Contents,
 ) -> Vec<Trace<'f>> {
     let mut traces = BTreeMap::new();
-    for filing in filings {
-        let worktree = contents.worktree(&filing.worktree);
-        let is_wanted = |it: &&Written| it.shape == Shape::Path && certainty.takes(it);
-        for Written { path, step, .. } in filing.writes.iter().filter(is_wanted) {
-            let trace = traces.entry((path, worktree)).or_insert_with(|| Trace {
-                worktree,
-                path,
-                steps: Vec::new(),
-                has_unrecorded: false,
-            });
-            trace.has_unrecorded |= step.is_none();
-            trace.steps.extend(*step);
+    for write in writes {
+        if write.shape != Shape::Path || !certainty.takes(write) {
+            continue;
         }
+        let (path, worktree) = (&write.path, contents.worktree(&write.location.checkout));
+        let trace = traces.entry((path, worktree)).or_insert_with(|| Trace {
+            worktree,
+            path,
+            changes: Vec::new(),
+            has_unrecorded: false,
+        });
+        trace.has_unrecorded |= write.change.is_none();
+        trace.changes.extend(write.change);
     }
     traces.into_values().collect()
 }
 
 impl Trace<'_> {
-    /// Each is a series of the work's steps with nobody else's in between.
+    /// Each is a series of the work's changes with nobody else's in between.
     pub fn runs(&self) -> Vec<Change> {
         let mut runs = Vec::new();
-        for step in &self.steps {
-            step.join_to(&mut runs);
+        for change in &self.changes {
+            change.join_to(&mut runs);
         }
         runs
     }
@@ -100,9 +100,13 @@ impl Trace<'_> {
         Ok(edits)
     }
 
-    /// Whether some of it is among what another step of the file changes.
+    /// Whether some of it is among what another change to the file does.
     pub fn is_part_of(&self, other: Change, contents: &Contents) -> bool {
-        let Some(last) = self.steps.last().filter(|last| last.after != other.before) else {
+        let Some(last) = self
+            .changes
+            .last()
+            .filter(|last| last.after != other.before)
+        else {
             return false;
         };
         if self.runs() == [other] {
@@ -114,10 +118,10 @@ impl Trace<'_> {
         }
     }
 
-    pub fn edit_of(&self, step: Change, contents: &Contents) -> Result<Edit, Missing> {
+    pub fn edit_of(&self, change: Change, contents: &Contents) -> Result<Edit, Missing> {
         Ok(Edit {
-            before: contents.get(self.worktree, self.path, step.before)?,
-            after: contents.get(self.worktree, self.path, step.after)?,
+            before: contents.get(self.worktree, self.path, change.before)?,
+            after: contents.get(self.worktree, self.path, change.after)?,
         })
     }
 }

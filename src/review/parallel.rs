@@ -27,7 +27,7 @@ impl Journal<'_> {
         let (project, config) = (self.project, self.config);
         let help = |items| {
             let store = Store::of(project);
-            let found = read_all(&Journal::open(&store, project, config)?, items)?;
+            let found = read_all(&Journal::open(&store, project, config), items)?;
             anyhow::Ok((found, store.into_damage()))
         };
         thread::scope(|scope| {

@@ -137,16 +137,19 @@ impl Journal<'_> {
                 left_out.add(Remark::Uncertain, path);
             }
         }
-        let writes = work.filings.iter().flat_map(|filing| &filing.writes);
-        for written in writes.filter(|it| it.shape == Shape::Pattern) {
-            left_out.add(Remark::NotScanned, &written.path);
+        for write in work
+            .writes
+            .iter()
+            .filter(|write| write.shape == Shape::Pattern)
+        {
+            left_out.add(Remark::NotScanned, &write.path);
         }
 
-        let traces = net::traces(&work.filings, certainty, &self.contents);
+        let traces = net::traces(&work.writes, certainty, &self.contents);
         for trace in traces.into_iter().filter(|it| choice.takes(it.path)) {
             let remark = if trace.worktree != selection.worktree {
                 Remark::InWorktree(trace.worktree.into())
-            } else if trace.steps.iter().any(|step| step.is_ignored()) {
+            } else if trace.changes.iter().any(|change| change.is_ignored()) {
                 Remark::Missing(Missing::Unread(WhyUnread::Ignored))
             } else {
                 selection.traces.push(trace);
@@ -162,12 +165,14 @@ impl Journal<'_> {
     fn worktree_of<'w>(&'w self, work: &'w Work) -> &'w Path {
         let here = self.project.checkout.as_path();
         let mut latest = here;
-        for filing in &work.filings {
-            if filing.writes.iter().any(|it| it.shape == Shape::Path) {
-                latest = self.contents.worktree(&filing.worktree);
-                if latest == here {
-                    break;
-                }
+        for write in work
+            .writes
+            .iter()
+            .filter(|write| write.shape == Shape::Path)
+        {
+            latest = self.contents.worktree(&write.location.checkout);
+            if latest == here {
+                break;
             }
         }
         latest

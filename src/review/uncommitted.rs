@@ -6,98 +6,89 @@ use crate::model::effects::{Changes, Fate, Take};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::model::work::WorkId;
-use crate::platform::Stat;
-use crate::store::{Touch, age};
+use crate::store::{FileId, Touch};
 use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 /// A change that has left the working tree may come back, as from a stash.
-const REMEMBERED_FOR: Duration = Duration::from_hours(7 * 24);
-/// What is not reached is left for another day.
-const TIME_TO_FORGET: Duration = Duration::from_millis(300);
+const REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// The files in which each work has uncommitted changes, by worktree.
 pub type Uncommitted = BTreeMap<(WorkId, PathBuf), Vec<ProjectPath>>;
 
 impl Journal<'_> {
     pub fn uncommitted(&self) -> Result<Uncommitted> {
-        let read = |journal: &Journal, part: &String| journal.uncommitted_in(part);
         let mut uncommitted = Uncommitted::new();
-        for touch in self.read_each(&self.store.touch_parts()?, read)?.concat() {
-            let worktree = self.contents.worktree(&touch.worktree);
-            let key = (touch.work, worktree.into());
-            uncommitted.entry(key).or_default().push(touch.path);
+        for (file, touches) in self.uncommitted_touches()? {
+            let worktree = self.contents.worktree(&file.checkout);
+            for touch in touches {
+                let files = uncommitted.entry((touch.work, worktree.into()));
+                files.or_default().push(file.path.clone());
+            }
         }
-        for files in uncommitted.values_mut() {
-            files.sort_unstable();
-            files.dedup();
-        }
+        // A checkout may stand in for others that are gone.
+        uncommitted.values_mut().for_each(Vec::dedup);
         Ok(uncommitted)
     }
 
-    fn uncommitted_in(&self, part: &str) -> Result<Vec<Touch>> {
-        let mut held = Vec::new();
-        for of_file in self.store.touches_in_part(part)?.chunk_by(is_same_file) {
-            let staged = self.staged_if_untouched(&of_file[0])?;
-            held.extend(self.held_in(of_file, staged)?.into_iter().cloned());
-        }
-        Ok(held)
+    /// Returns every file that has touches, in order, with those that are uncommitted.
+    pub fn uncommitted_touches(&self) -> Result<Vec<(FileId, Vec<Touch>)>> {
+        let files = self.store.touched_files(None)?;
+        let touches = self.read_each(&files, |journal, file| {
+            journal.contained_in(file, None, None)
+        })?;
+        Ok(files.into_iter().zip(touches).collect())
     }
 
-    /// For many files, asking the index is quicker than reading each.
-    fn staged_if_untouched(&self, touch: &Touch) -> Result<Option<Version>> {
-        let worktree = self.contents.worktree(&touch.worktree);
-        let mut checkout = self.contents.checkout(worktree);
-        let git = checkout.git_of(&touch.path)?;
-        let stat = Stat::at(&checkout.file(&touch.path))?;
-        match (git, stat) {
-            (Some(git), Some(stat)) => git.staged_if_untouched(&touch.path, &stat),
-            _ => Ok(None),
-        }
-    }
-
-    /// Of the touches of one file, those whose changes are in a version of it and not in HEAD.
+    /// Returns the touches of a file whose changes are in a version of it, and not in HEAD.
     ///
-    /// The version is by default the working file.
-    pub fn held_in<'t>(
+    /// The version is by default the working file. With `except`, that session's are left out.
+    pub fn contained_in(
         &self,
-        touches: &'t [Touch],
+        file: &FileId,
         version: Option<Version>,
-    ) -> Result<Vec<&'t Touch>> {
-        let Some(Touch { path, worktree, .. }) = touches.first() else {
-            return Ok(Vec::new());
-        };
-        let worktree = self.contents.worktree(worktree);
-        let mut checkout = self.contents.checkout(worktree);
-        let Some(before) = checkout.committed(path)? else {
+        except: Option<&str>,
+    ) -> Result<Vec<Touch>> {
+        let worktree = self.contents.worktree(&file.checkout);
+        let Some(before) = self.contents.checkout(worktree).committed(&file.path)? else {
             return Ok(Vec::new());
         };
         let after = match version {
             Some(version) => version,
-            None => checkout.read_now(path)?.version,
+            None => self.contents.version_now(worktree, &file.path)?,
         };
-        drop(checkout);
-        if before == after {
+        if before == after || (before == Version::Absent && after.is_ignored()) {
             return Ok(Vec::new());
         }
-        let step = Change { before, after };
-        let is_held = |touch: &&Touch| self.trace_of(touch).is_part_of(step, &self.contents);
-        Ok(touches.iter().filter(is_held).collect())
+        if let Some(session) = except
+            && self
+                .store
+                .is_sole_author(session, file, Change { before, after })?
+        {
+            return Ok(Vec::new());
+        }
+        let mut touches = self.store.touches(file)?;
+        touches.retain(|touch| {
+            Some(touch.session.as_str()) != except
+                && self
+                    .trace_of(file, touch)
+                    .is_part_of(Change { before, after }, &self.contents)
+        });
+        Ok(touches)
     }
 
-    /// Of the touches of one file, those that a git command would take.
-    pub fn taken<'t>(
+    /// Returns the touches of a file that a session's git command would take from other sessions.
+    pub fn taken(
         &self,
-        touches: &'t [Touch],
+        file: &FileId,
         take: &Take,
         mount: &ProjectPath,
-    ) -> Result<Vec<&'t Touch>> {
-        let Some(Touch { path, worktree, .. }) = touches.first() else {
-            return Ok(Vec::new());
-        };
-        let checkout = || self.contents.checkout(Path::new(worktree));
+        session: &str,
+    ) -> Result<Vec<Touch>> {
+        let (path, worktree) = (&file.path, self.contents.worktree(&file.checkout));
+        let checkout = || self.contents.checkout(worktree);
         let git = checkout().git_of(path)?;
         let Some(git) = git.filter(|git| git.mount == *mount) else {
             return Ok(Vec::new());
@@ -105,7 +96,7 @@ impl Journal<'_> {
         let (is_tracked, staged) = (git.tracks(path)?, git.staged(path)?);
         let folder = path.parent().unwrap_or_default();
         let is_taken = match take.changes {
-            Changes::Staged => return self.held_in(touches, Some(staged)),
+            Changes::Staged => return self.contained_in(file, Some(staged), Some(session)),
             Changes::All => true,
             Changes::Tracked if is_tracked => true,
             Changes::Tracked => checkout().committed(path)? != Some(Version::Absent),
@@ -118,15 +109,14 @@ impl Journal<'_> {
         if !is_taken {
             return Ok(Vec::new());
         }
-        let mut held = self.held_in(touches, None)?;
+        let mut touches = self.contained_in(file, None, Some(session))?;
         if take.changes == Changes::Unstaged || take.fate == Fate::Staged {
-            let is_staged = |touch: &Touch| {
-                let unstaged = self.trace_of(touch).remainder(staged, &self.contents);
-                unstaged.steps.is_empty()
-            };
-            held.retain(|touch| !is_staged(touch));
+            touches.retain(|touch| {
+                let unstaged = self.trace_of(file, touch).remainder(staged, &self.contents);
+                !unstaged.changes.is_empty()
+            });
         }
-        Ok(held)
+        Ok(touches)
     }
 
     /// The top of the repository that holds the files in `folder`.
@@ -135,31 +125,27 @@ impl Journal<'_> {
         Ok(git.map(|git| git.mount.clone()))
     }
 
-    fn trace_of<'t>(&'t self, touch: &'t Touch) -> Trace<'t> {
+    fn trace_of<'t>(&'t self, file: &'t FileId, touch: &Touch) -> Trace<'t> {
         Trace {
-            worktree: self.contents.worktree(&touch.worktree),
-            path: &touch.path,
-            steps: touch.runs.clone(),
+            worktree: self.contents.worktree(&file.checkout),
+            path: &file.path,
+            changes: touch.runs.clone(),
             has_unrecorded: false,
         }
     }
 
-    pub fn forget_settled_touches(&self) -> Result<()> {
-        let deadline = Instant::now() + TIME_TO_FORGET;
-        let mut old = self.store.touches()?;
-        old.retain(|touch| age(touch.at) > REMEMBERED_FOR);
-        let mut settled = Vec::new();
-        for of_file in old.chunk_by(is_same_file) {
-            if Instant::now() > deadline {
-                break;
-            }
-            let held = self.held_in(of_file, None)?;
-            settled.extend(of_file.iter().filter(|it| !held.contains(it)).cloned());
+    /// Stops asking after old changes, but for those in `uncommitted`.
+    pub fn settle(&self, uncommitted: &[(FileId, Vec<Touch>)]) -> Result<()> {
+        if uncommitted.is_empty() {
+            return Ok(());
         }
-        self.store.forget_touches(&settled)
+        let long_ago = Timestamp::now().checked_sub(REMEMBERED_FOR)?;
+        self.store.transaction(|transaction| {
+            for (file, touches) in uncommitted {
+                let works: Vec<WorkId> = touches.iter().map(|touch| touch.work).collect();
+                transaction.settle(file, long_ago, &works)?;
+            }
+            Ok(())
+        })
     }
-}
-
-pub fn is_same_file(a: &Touch, b: &Touch) -> bool {
-    a.path == b.path && a.worktree == b.worktree
 }

@@ -7,14 +7,15 @@ use super::selection::{Remark, Remarks, Selection};
 use super::work::Journal;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Mode, Version};
-use crate::model::work::{ActiveWork, LifeStep, Transition, WorkId};
+use crate::model::work::WorkId;
 use crate::observe::Observer;
 use crate::platform;
 use crate::policy::lifecycle::Works;
 use crate::repo::checkout::Checkout;
 use crate::repo::replace::{self, OnDisk, Prepared, Replacement};
 use crate::store::{
-    Entry, Filing, FilingKind, Life, Locked, Owner, Progress, Session, Shape, Written,
+    Author, Cause, Event, FileChange, Life, LifeEvent, Location, Locked, Ownership, PERSON,
+    Progress, Step,
 };
 use anyhow::Result;
 use gix::bstr::ByteSlice;
@@ -24,8 +25,6 @@ use std::path::Path;
 
 /// What its changes are put down to.
 pub const PROGRAM: &str = "workgate undo";
-/// The session of a person's undo.
-pub const PERSON: &str = "person";
 
 pub struct Undo<'w> {
     pub worktree: &'w Path,
@@ -71,13 +70,12 @@ impl Journal<'_> {
         if self.is_watched(undo)? {
             return prepared.carry_out().map(|()| None);
         }
-        let steps = self.keep_both_sides(undo)?;
-        let entry = |(path, step): &(ProjectPath, Change)| (path.clone(), Entry::of(step.after));
+        let changes = self.keep_both_sides(undo)?;
         let (store, config) = (self.store, self.config);
         let title = format!("Undo work {}: {}", undone.id, undone.title);
-        let afterwards = steps.iter().map(entry).collect();
-        Observer { store, config }.unobserved(undo.worktree, &afterwards, |store| {
-            file_and_carry_out(store, title, undo.worktree, &steps, prepared).map(Some)
+        let files = changes.iter().map(|(path, _)| path.clone()).collect();
+        Observer { store, config }.unobserved(undo.worktree, files, |store| {
+            file_and_carry_out(store, title, undo.worktree, &changes, prepared).map(Some)
         })
     }
 
@@ -90,7 +88,7 @@ impl Journal<'_> {
 
     fn keep_both_sides(&self, undo: &Undo) -> Result<Vec<(ProjectPath, Change)>> {
         let mut checkout = self.contents.checkout(undo.worktree);
-        let mut steps = Vec::new();
+        let mut changes = Vec::new();
         for (Replacement { path, .. }, edit) in undo.replacements.iter().zip(&undo.edits) {
             let mut keep = |blob: &Option<Blob>| {
                 let Some(Blob { mode, bytes }) = blob else {
@@ -103,9 +101,9 @@ impl Journal<'_> {
                 anyhow::Ok(Version::Blob(*mode, id))
             };
             let (before, after) = (keep(&edit.before)?, keep(&edit.after)?);
-            steps.push((path.clone(), Change { before, after }));
+            changes.push((path.clone(), Change { before, after }));
         }
-        Ok(steps)
+        Ok(changes)
     }
 }
 
@@ -216,64 +214,62 @@ fn as_on_disk(
     Ok(OnDisk { mode, bytes })
 }
 
-/// It is filed first. So a kill leaves parked work, and undoing that puts back what was done.
+/// It is recorded first. So a kill leaves parked work, and undoing that puts back what was done.
 fn file_and_carry_out(
     store: &Locked,
     title: String,
     worktree: &Path,
-    steps: &[(ProjectPath, Change)],
+    changes: &[(ProjectPath, Change)],
     prepared: Prepared,
 ) -> Result<WorkId> {
-    let work = ActiveWork {
-        id: store.free_id(None),
-        title,
-        scope: Vec::new(),
-        opened_by: None,
-    };
-    let mut session = Session {
-        id: PERSON.into(),
-        ..Session::default()
-    };
-    let mut record = |step| store.apply(&mut session, &[Transition::new(work.clone(), step)]);
-    record(LifeStep::Started)?;
-    store.file(
-        &Owner::Work(work.id),
-        &filing(worktree, steps.iter().cloned()),
-    )?;
+    let work = store.free_id(None);
+    let scope = Vec::new();
+    let started = LifeEvent::now(PERSON, Event::Started { title, scope });
+    store.transaction(|transaction| {
+        transaction.add_event(work, &started)?;
+        transaction.add_step(&step_of(work, worktree, changes.iter().cloned()))
+    })?;
 
     let done = prepared.carry_out();
-    if done.is_err() {
-        let back = |(path, step): &(ProjectPath, Change)| (path.clone(), step.reversed());
-        store.file(
-            &Owner::Work(work.id),
-            &filing(worktree, steps.iter().map(back)),
-        )?;
-    }
-    let outcome = done
-        .as_ref()
-        .err()
-        .map(|fault| format!("Failed: {fault:#}"));
-    record(LifeStep::Ended { outcome })?;
-    done.map(|()| work.id)
+    store.transaction(|transaction| {
+        if done.is_err() {
+            let back = changes
+                .iter()
+                .map(|(path, change)| (path.clone(), change.reversed()));
+            transaction.add_step(&step_of(work, worktree, back))?;
+        }
+        let outcome = done
+            .as_ref()
+            .err()
+            .map(|fault| format!("Failed: {fault:#}"));
+        transaction.add_event(work, &LifeEvent::now(PERSON, Event::Ended { outcome }))
+    })?;
+    done.map(|()| work)
 }
 
-fn filing(worktree: &Path, steps: impl Iterator<Item = (ProjectPath, Change)>) -> Filing {
-    let written = |(path, step)| Written {
-        path,
-        shape: Shape::Path,
-        program: PROGRAM.into(),
-        step: Some(step),
-        uncertain: false,
+fn step_of(
+    work: WorkId,
+    worktree: &Path,
+    changes: impl Iterator<Item = (ProjectPath, Change)>,
+) -> Step {
+    let owner = Ownership {
+        work: Some(work),
+        is_certain: true,
+        author: Author {
+            session: PERSON.into(),
+            call: PROGRAM.into(),
+            program: PROGRAM.into(),
+            ..Author::default()
+        },
     };
-    Filing {
+    let files = changes.map(|(path, change)| FileChange {
+        owners: vec![owner.clone()],
+        ..FileChange::unowned(path, change)
+    });
+    Step {
         at: Timestamp::now(),
-        session: PERSON.into(),
-        event: FilingKind::Changed,
-        call: PROGRAM.into(),
-        harness: None,
-        agent: None,
-        worktree: worktree.to_string_lossy().into_owned(),
-        branch: Checkout::new(worktree).branch(),
-        writes: steps.map(written).collect(),
+        cause: Cause::Workgate,
+        location: Location::of(worktree),
+        files: files.collect(),
     }
 }

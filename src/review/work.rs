@@ -7,7 +7,7 @@ use crate::model::work::WorkId;
 use crate::policy::config::Config;
 use crate::policy::lifecycle::Mistake;
 use crate::repo::project::Project;
-use crate::store::{Filing, Life, Owner, Session, Shape, Store};
+use crate::store::{FiledWrite, Life, Session, Shape, Store};
 use crate::words;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -19,8 +19,6 @@ pub struct Journal<'a> {
     pub project: &'a Project,
     pub config: &'a Config,
     pub(super) contents: Contents<'a>,
-    /// Changes that still wait for another call. Until then, they are uncertain.
-    held: BTreeMap<Owner, Vec<Filing>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -35,10 +33,10 @@ pub struct Work {
     #[serde(serialize_with = "as_text")]
     pub uncertain: BTreeSet<ProjectPath>,
     #[serde(rename = "changes", serialize_with = "as_changes")]
-    pub filings: Vec<Filing>,
+    pub writes: Vec<FiledWrite>,
 }
 
-/// One step, by one call.
+/// One write, by one call.
 #[derive(Serialize)]
 pub struct ShownChange<'f> {
     pub path: String,
@@ -56,41 +54,42 @@ pub struct ShownChange<'f> {
 
 impl Work {
     pub fn changes(&self) -> impl Iterator<Item = ShownChange<'_>> {
-        changes_in(&self.filings)
+        self.writes.iter().map(ShownChange::of)
     }
 
     /// The files that git ignored when it last changed them.
     pub fn ignored(&self) -> BTreeSet<&ProjectPath> {
         let mut ignored = BTreeSet::new();
-        for written in self.filings.iter().flat_map(|filing| &filing.writes) {
-            match written.step {
-                Some(step) if step.is_ignored() => ignored.insert(&written.path),
-                _ => ignored.remove(&written.path),
+        for write in &self.writes {
+            match write.change {
+                Some(change) if change.is_ignored() => ignored.insert(&write.path),
+                _ => ignored.remove(&write.path),
             };
         }
         ignored
     }
 }
 
-fn changes_in(filings: &[Filing]) -> impl Iterator<Item = ShownChange<'_>> {
-    filings.iter().flat_map(|filing| {
-        filing.writes.iter().map(|written| ShownChange {
-            path: written.path.to_string(),
-            shape: written.shape,
-            program: &written.program,
-            at: filing.at,
-            session: &filing.session,
-            harness: filing.harness.as_deref(),
-            agent: filing.agent.as_deref(),
-            worktree: &filing.worktree,
-            branch: filing.branch.as_deref(),
-            uncertain: written.uncertain,
-        })
-    })
+impl<'f> ShownChange<'f> {
+    fn of(write: &'f FiledWrite) -> Self {
+        let author = &write.owner.author;
+        Self {
+            path: write.path.to_string(),
+            shape: write.shape,
+            program: &author.program,
+            at: write.at,
+            session: &author.session,
+            harness: author.harness.as_deref(),
+            agent: author.agent.as_deref(),
+            worktree: &write.location.worktree,
+            branch: write.location.branch.as_deref(),
+            uncertain: !write.owner.is_certain,
+        }
+    }
 }
 
-fn as_changes<S: Serializer>(filings: &[Filing], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(changes_in(filings))
+fn as_changes<S: Serializer>(writes: &[FiledWrite], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(writes.iter().map(ShownChange::of))
 }
 
 fn as_text<S: Serializer>(paths: &BTreeSet<ProjectPath>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -98,22 +97,13 @@ fn as_text<S: Serializer>(paths: &BTreeSet<ProjectPath>, serializer: S) -> Resul
 }
 
 impl<'a> Journal<'a> {
-    pub fn open(store: &'a Store, project: &'a Project, config: &'a Config) -> Result<Self> {
-        let mut held: BTreeMap<Owner, Vec<Filing>> = BTreeMap::new();
-        for change in store.all_held()? {
-            for claim in &change.claims {
-                let mut filing = change.filing(claim);
-                filing.writes.push(change.written(claim, false));
-                held.entry(claim.owner.clone()).or_default().push(filing);
-            }
-        }
-        Ok(Self {
+    pub fn open(store: &'a Store, project: &'a Project, config: &'a Config) -> Self {
+        Self {
             store,
             project,
             config,
             contents: Contents::new(store, project),
-            held,
-        })
+        }
     }
 
     pub fn life(&self, id: WorkId) -> Result<Life> {
@@ -129,44 +119,44 @@ impl<'a> Journal<'a> {
     pub fn default_id(&self, session: &Session) -> Result<WorkId> {
         match session.active_or_last() {
             Some(id) => Ok(id),
-            None => self.store.work_ids()?.pop().context("the journal is empty"),
+            None => self.store.last_work()?.context("the journal is empty"),
         }
     }
 
     pub fn with_changes(&self, life: Life) -> Result<Work> {
-        let mut filings = self.store.filings(life.id)?;
-        if let Some(held) = self.held.get(&Owner::Work(life.id)) {
-            filings.extend(held.iter().cloned());
-            filings.sort_by_key(|filing| filing.at);
+        let mut writes = self.store.writes_of(life.id)?;
+        for write in &mut writes {
+            self.contents.follow_move(&mut write.location);
         }
         let last_event = life.events.iter().map(|event| event.at).max();
         Ok(Work {
-            updated: last_event.max(filings.last().map(|filing| filing.at)),
-            files: self.net_paths(&filings, Certainty::Certain),
-            uncertain: self.net_paths(&filings, Certainty::Uncertain),
+            updated: last_event.max(writes.last().map(|write| write.at)),
+            files: self.net_paths(&writes, Certainty::Certain),
+            uncertain: self.net_paths(&writes, Certainty::Uncertain),
             life,
-            filings,
+            writes,
         })
     }
 
-    fn net_paths(&self, filings: &[Filing], certainty: Certainty) -> BTreeSet<ProjectPath> {
-        let mut writes = filings.iter().flat_map(|filing| &filing.writes);
-        if certainty == Certainty::Uncertain && !writes.any(|it| it.uncertain) {
-            return BTreeSet::new();
-        }
-        let traces = net::traces(filings, certainty, &self.contents).into_iter();
+    fn net_paths(&self, writes: &[FiledWrite], certainty: Certainty) -> BTreeSet<ProjectPath> {
+        let traces = net::traces(writes, certainty, &self.contents).into_iter();
         let changed = traces.filter(|trace| trace.is_net_change(&self.contents));
         changed.map(|trace| trace.path.clone()).collect()
     }
 
     /// What sessions changed with no work open.
     pub fn unfiled(&self) -> Result<BTreeSet<String>> {
+        let mut by_session: BTreeMap<String, Vec<FiledWrite>> = BTreeMap::new();
+        for write in self.store.unfiled()? {
+            let session = write.owner.author.session.clone();
+            by_session.entry(session).or_default().push(write);
+        }
         let mut unfiled = BTreeSet::new();
-        for filings in self.store.unfiled()? {
-            let files = self.net_paths(&filings, Certainty::Certain);
+        for writes in by_session.values() {
+            let files = self.net_paths(writes, Certainty::Certain);
             unfiled.extend(files.iter().map(ProjectPath::to_string));
-            let others = changes_in(&filings).filter(|change| change.shape != Shape::Path);
-            unfiled.extend(others.map(|change| change.path));
+            let others = writes.iter().filter(|write| write.shape != Shape::Path);
+            unfiled.extend(others.map(|write| write.path.to_string()));
         }
         Ok(unfiled)
     }

@@ -160,6 +160,12 @@ fn check_state(store: &Store, config: &Config) -> Vec<Finding> {
             "raise scan_budget in the config",
         ));
     }
+    for path in store.unmoved_state() {
+        findings.push(Finding::remark(
+            format!("{} has state that was left by an older workgate, or from before the project was in git, and is not read", path.display()),
+            "upgrade every copy of workgate, and delete that if you need none of it",
+        ));
+    }
     for report in store.take_damage() {
         let fix = "none is needed: the hook sets a damaged file aside";
         findings.push(Finding::remark(report, fix));
@@ -169,7 +175,7 @@ fn check_state(store: &Store, config: &Config) -> Vec<Finding> {
 
 /// Makes no state where there is none yet.
 fn check_writable(store: &Store) -> anyhow::Result<()> {
-    if store.folder().is_dir() {
+    if store.exists() {
         return store.lock()?.probe();
     }
     let mut above = store.folder().ancestors();

@@ -3,8 +3,8 @@
 //! Each call has a file of its own: the call, then a line for each piece of news. So a call can be
 //! recorded even while the lock cannot be had.
 
-use super::record::{Line, line_of};
-use super::{Locked, Owner, Store};
+use super::record::line_of;
+use super::{Author, Locked, Owner, Store};
 use crate::model::path::ProjectPath;
 use crate::model::text::Text;
 use crate::model::work::{Request, Verb, WorkId};
@@ -21,6 +21,8 @@ pub struct PendingCall {
     pub session: String,
     pub harness: Option<String>,
     pub agent: Option<String>,
+    /// When the person sent the request that it came under.
+    pub request: Option<Timestamp>,
     pub watches: Vec<Watch>,
     /// Its work commands that take effect only if they run.
     pub foreseen: Vec<Foreseen>,
@@ -85,8 +87,6 @@ impl Foreseen {
 pub enum Progress {
     /// The foreseen command at `index` ran, and left this work active.
     Ran { index: usize, work: Option<WorkId> },
-    /// Some changes in this batch wait to learn whether the call ran.
-    Holds { batch: String },
     /// What it was allowed is no longer listed.
     Checked,
     /// It has returned, and goes on.
@@ -109,6 +109,18 @@ impl PendingCall {
     /// Unlike its key, this tells it from an earlier call with the same text and no id.
     pub fn name(&self) -> String {
         format!("{}-{:x}", self.key, self.began.as_millisecond())
+    }
+
+    /// The call, as the author of what one of its programs wrote.
+    pub fn author(&self, watch: &Watch) -> Author {
+        Author {
+            session: self.session.clone(),
+            harness: self.harness.clone(),
+            agent: self.agent.clone(),
+            request: self.request,
+            call: self.name(),
+            program: watch.program.clone(),
+        }
     }
 
     pub fn has(&self, news: &Progress) -> bool {
@@ -190,8 +202,6 @@ enum CallLine {
     Call(Box<PendingCall>),
 }
 
-impl Line for CallLine {}
-
 fn call_file(key: &str) -> String {
     format!("calls/{key}.jsonl")
 }
@@ -212,7 +222,7 @@ impl Store {
     /// Oldest first.
     pub fn pending_calls(&self) -> Result<Vec<PendingCall>> {
         let mut calls = Vec::new();
-        for key in self.list("calls", ".jsonl")? {
+        for key in self.list("calls", ".jsonl") {
             calls.extend(self.pending_call(&key)?);
         }
         calls.sort_by_key(|call| call.began);

@@ -40,11 +40,7 @@ impl Store {
 
     /// A copy that a kill cut short is not returned.
     pub fn kept(&self, id: ContentId) -> Option<Vec<u8>> {
-        let name = content_file(id);
-        let sources = self.sources.borrow();
-        let earlier = sources.iter().map(|source| source.folder.join(&name));
-        let mut places = [self.disk.path(&name)].into_iter().chain(earlier);
-        let bytes = places.find_map(|path| fs::read(path).ok())?;
+        let bytes = fs::read(self.disk.path(&content_file(id))).ok()?;
         (content_id(id.kind(), &bytes).ok()? == id).then_some(bytes)
     }
 }

@@ -46,6 +46,16 @@ impl Disk {
         folders.find(is_ours).unwrap_or(&self.folder)
     }
 
+    /// Says whether a link stands in the place of the folder, or of one of ours above it.
+    pub fn is_linked(&self) -> bool {
+        let top = self.own_top();
+        let mut own = self
+            .folder
+            .ancestors()
+            .take_while(|folder| folder.starts_with(top));
+        own.any(Path::is_symlink)
+    }
+
     /// Those who share the folder that the state is in.
     fn sharing(&self) -> Option<&Sharing> {
         let sharing = self.sharing.get_or_init(|| {
@@ -120,7 +130,12 @@ impl Disk {
         self.damage.borrow_mut().entry(path).or_insert(report);
     }
 
-    fn set_aside(&self, path: &Path, fault: &str) -> Result<()> {
+    pub fn set_aside(&self, path: &Path, fault: &str) -> Result<()> {
+        self.move_aside(path, fault).map(drop)
+    }
+
+    /// Gives a damaged file another name, reports that, and returns its new path.
+    pub fn move_aside(&self, path: &Path, fault: &str) -> Result<PathBuf> {
         let now = Timestamp::now().as_microsecond();
         let aside = path.with_added_extension(format!("damaged-{now}"));
         let (shown, shown_aside) = (path.display(), aside.display());
@@ -128,7 +143,7 @@ impl Disk {
             .with_context(|| format!("cannot set aside the damaged {shown}"))?;
         let report = format!("{shown} was damaged ({fault}) and is set aside as {shown_aside}");
         self.damage.borrow_mut().insert(path.into(), report);
-        Ok(())
+        Ok(aside)
     }
 
     /// Only the holder of the lock moves a file, lest it move one that was just mended.
@@ -201,8 +216,8 @@ impl Disk {
         write().with_context(|| self.cannot_write(name))
     }
 
-    /// Makes the log if need be. Returns the size that it had.
-    pub fn append(&self, name: &str, lines: &[u8]) -> Result<u64> {
+    /// Makes the log if need be.
+    pub fn append(&self, name: &str, lines: &[u8]) -> Result<()> {
         let log = self.open(name, File::options().read(true).append(true).create(true))?;
         append_to(&log, lines).with_context(|| self.cannot_write(name))
     }
@@ -210,9 +225,7 @@ impl Disk {
     /// Does nothing if the log is gone.
     pub fn append_if_there(&self, name: &str, lines: &[u8]) -> Result<()> {
         match self.open(name, File::options().read(true).append(true)) {
-            Ok(log) => append_to(&log, lines)
-                .map(drop)
-                .with_context(|| self.cannot_write(name)),
+            Ok(log) => append_to(&log, lines).with_context(|| self.cannot_write(name)),
             Err(_) if self.modified(name).is_none() => Ok(()),
             Err(fault) => Err(fault),
         }
@@ -224,6 +237,11 @@ impl Disk {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
             removed => removed.with_context(|| format!("cannot remove {}", path.display())),
         }
+    }
+
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        platform::rename(&self.path(from), &self.prepare(to)?)
+            .with_context(|| self.cannot_write(to))
     }
 
     /// Fails if nothing can be written in that folder.
@@ -239,12 +257,6 @@ impl Disk {
         found.modified().ok()?.try_into().ok()
     }
 
-    pub fn set_modified(&self, name: &str, time: Timestamp) -> Result<()> {
-        let file = self.open(name, File::options().write(true))?;
-        file.set_modified(time.try_into()?)
-            .with_context(|| self.cannot_write(name))
-    }
-
     /// Unlike setting a time, this does not take owning the file.
     pub fn touch(&self, name: &str) -> Result<()> {
         platform::touch(&self.prepare(name)?).with_context(|| self.cannot_write(name))
@@ -258,18 +270,17 @@ impl Disk {
 }
 
 /// One write, so that parallel appends do not mix. A line that a kill cut short is closed first.
-fn append_to(mut log: &File, lines: &[u8]) -> io::Result<u64> {
+fn append_to(mut log: &File, lines: &[u8]) -> io::Result<()> {
     let size = log.metadata()?.len();
     let mut last = [b'\n'];
     if let Some(offset) = size.checked_sub(1) {
         platform::read_at(log, &mut last, offset)?;
     }
     if last == [b'\n'] {
-        log.write_all(lines)?;
+        log.write_all(lines)
     } else {
-        log.write_all(&[b"\n", lines].concat())?;
+        log.write_all(&[b"\n", lines].concat())
     }
-    Ok(size)
 }
 
 fn is_irregular(path: &Path) -> bool {

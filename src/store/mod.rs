@@ -1,46 +1,49 @@
 //! The state on disk. docs/journal.md describes the files.
 //!
-//! A `Store` reads, and a `Locked` one can also change what is shared. Only what belongs to one
-//! call or is named by its contents is written without the lock. The hook reads small files and
-//! appends to the others, so its cost does not grow with the journal.
+//! Works, steps and owners are in a database. What a read needs is in small files, so that it
+//! opens no database. A `Store` reads, and a `Locked` one can also change what sessions share.
 
 mod calls;
-mod changes;
 mod contents;
+mod database;
 mod disk;
-mod format1;
-mod held;
-mod import;
+mod listed;
 mod lock;
 mod mailbox;
 mod marks;
+mod migrate;
+mod owners;
+mod pending;
 mod prune;
 mod record;
 mod request;
 mod session;
 mod snapshot;
-mod source;
+mod sql;
+mod steps;
 mod subagents;
 mod switch;
 mod touches;
 mod work;
 
 pub use calls::{Foreseen, PendingCall, Progress, Watch, WriteTarget};
-pub use changes::{Filing, FilingKind, Owner, Shape, Written};
-pub use held::{Claim, Held, Strength};
-pub use session::{Receipt, Session};
-pub use snapshot::{Entry, FullScan, Listed, Snapshot};
+pub use database::Transaction;
+pub use listed::{Evidence, Shape};
+pub use owners::{Author, FiledWrite, Owner, Ownership};
+pub use pending::{Claim, Strength, Wait};
+pub use session::{PERSON, Receipt, Session};
+pub use snapshot::{Entry, FullScan, Listed, Snapshot, SnapshotUpdate};
+pub use steps::{Cause, FileChange, Location, Step, StepId, StepSorter};
 pub use switch::Switch;
-pub use touches::Touch;
-pub use work::{Event, Life, State};
+pub use touches::{FileId, Touch};
+pub use work::{Event, Life, LifeEvent, State, Unfinished};
 
 use crate::repo::project::Project;
 use anyhow::Result;
+use database::Database;
 use disk::{Damage, Disk};
 use jiff::Timestamp;
-use source::{Addition, Source};
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::ops::Deref;
 use std::path::Path;
@@ -49,10 +52,11 @@ use std::time::Duration;
 
 pub struct Store {
     disk: Disk,
-    /// State in earlier places and formats, which moves in when the lock is next taken.
-    sources: RefCell<Vec<Source>>,
-    /// What that would add to each file. Until it has, reading takes this in.
-    additions: RefCell<Option<Rc<BTreeMap<String, Addition>>>>,
+    project: Project,
+    /// It is opened when it is first needed.
+    database: RefCell<Option<Rc<Database>>>,
+    /// Nothing is left to move in from an earlier format or place.
+    has_moved_in: Cell<bool>,
     /// How much longer this process may wait for the lock, in all.
     patience: Cell<Duration>,
 }
@@ -67,8 +71,9 @@ impl Store {
     pub fn of(project: &Project) -> Self {
         Self {
             disk: Disk::new(project.state_folder()),
-            sources: Source::all_for(project).into(),
-            additions: RefCell::default(),
+            project: project.clone(),
+            database: RefCell::default(),
+            has_moved_in: Cell::default(),
             patience: lock::PATIENCE.into(),
         }
     }
@@ -78,11 +83,7 @@ impl Store {
     }
 
     pub fn exists(&self) -> bool {
-        self.folder().is_dir() || self.has_sources()
-    }
-
-    fn has_sources(&self) -> bool {
-        !self.sources.borrow().is_empty()
+        self.folder().is_dir() || self.needs_migration()
     }
 
     pub fn lock(&self) -> Result<Locked<'_>> {
@@ -92,16 +93,8 @@ impl Store {
             store: self,
             _lock: lock,
         };
-        locked.import()?;
+        locked.migrate()?;
         Ok(locked)
-    }
-
-    /// Brings in the state from earlier places, for those who will read it without the lock.
-    pub fn move_in(&self) -> Result<()> {
-        if self.has_sources() {
-            self.lock()?;
-        }
-        Ok(())
     }
 
     /// What was found damaged since the last call, a sentence for each file.
@@ -118,53 +111,12 @@ impl Store {
         self.disk.damage.borrow_mut().extend(damage);
     }
 
-    fn additions(&self) -> Result<Rc<BTreeMap<String, Addition>>> {
-        if let Some(known) = self.additions.borrow().as_ref() {
-            return Ok(known.clone());
-        }
-        let additions = Rc::new(import::preview(&self.disk, &self.sources.borrow())?);
-        self.additions.replace(Some(additions.clone()));
-        Ok(additions)
-    }
-
-    fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        let stored = self.disk.read(name)?;
-        if stored.is_some() && !record::is_log(name) {
-            return Ok(stored);
-        }
-        Ok(match self.additions()?.get(name) {
-            Some(more) => Some([stored.as_deref().unwrap_or_default(), &more.bytes].concat()),
-            None => stored,
-        })
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.modified(name).is_some()
-    }
-
-    fn modified(&self, name: &str) -> Option<Timestamp> {
-        let added = || Some(self.additions().ok()?.get(name)?.modified);
-        self.disk.modified(name).or_else(added)
-    }
-
-    /// The names in a folder that end in `suffix`, without it.
-    fn list(&self, folder: &str, suffix: &str) -> Result<Vec<String>> {
+    /// Returns the names in a folder that end in `suffix`, without it and in order.
+    fn list(&self, folder: &str, suffix: &str) -> Vec<String> {
         let mut names = self.disk.list(folder);
-        let prefix = format!("{folder}/");
-        for name in self.additions()?.keys() {
-            names.extend(name.strip_prefix(&prefix).map(String::from));
-        }
         names.sort_unstable();
-        names.dedup();
         let stems = names.iter().filter_map(|name| name.strip_suffix(suffix));
-        Ok(stems.map(String::from).collect())
-    }
-}
-
-impl Locked<'_> {
-    /// Fails if a work command would: on a read-only or full disk.
-    pub fn probe(&self) -> Result<()> {
-        self.disk.probe("sessions")
+        stems.map(String::from).collect()
     }
 }
 

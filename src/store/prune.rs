@@ -3,7 +3,8 @@
 //! The journal's entries stay for good.
 
 use super::contents::content_file;
-use super::{Filing, State, Store, age};
+use super::snapshot::snapshot_file;
+use super::{State, Store, age};
 use crate::model::version::{Change, Version};
 use anyhow::Result;
 use std::collections::HashSet;
@@ -28,7 +29,7 @@ impl Store {
         for folder in ["sessions", "subagents", "told"] {
             unneeded.extend(self.old_files(folder, keep.max(idle)));
         }
-        unneeded.extend(self.snapshots_of_nothing()?);
+        unneeded.extend(self.snapshots_of_nothing());
         unneeded.extend(self.unneeded_contents(keep)?);
         for name in unneeded.iter().take(MOST_AT_ONCE) {
             self.disk.remove(name)?;
@@ -56,16 +57,12 @@ impl Store {
         files.filter(|name| self.is_older(name, limit)).collect()
     }
 
-    /// Those of worktrees that have been removed.
-    fn snapshots_of_nothing(&self) -> Result<Vec<String>> {
-        let mut names = Vec::new();
-        for name in self.files_in("snapshots") {
-            let full_scan = self.snapshot_in(&name)?.full_scan;
-            if full_scan.is_some_and(|full_scan| !full_scan.checkout.exists()) {
-                names.push(name);
-            }
-        }
-        Ok(names)
+    /// Returns the snapshots of worktrees that have been removed.
+    fn snapshots_of_nothing(&self) -> Vec<String> {
+        let checkouts = self.project.checkouts();
+        let in_use: Vec<String> = checkouts.iter().map(|(id, _)| snapshot_file(id)).collect();
+        let names = self.files_in("snapshots");
+        names.filter(|name| !in_use.contains(name)).collect()
     }
 
     fn unneeded_contents(&self, keep: Duration) -> Result<Vec<String>> {
@@ -85,12 +82,12 @@ impl Store {
 
     fn needed_versions(&self, keep: Duration) -> Result<HashSet<Version>> {
         let mut needed = HashSet::new();
-        for name in self.files_in("snapshots") {
-            let snapshot = self.snapshot_in(&name)?;
+        for (checkout, _) in self.project.checkouts() {
+            let snapshot = self.snapshot(&checkout)?;
             needed.extend(snapshot.entries().map(|(_, entry)| entry.version));
         }
-        let mut filings: Vec<Filing> = self.unfiled()?.concat();
-        filings.retain(|filing| age(filing.at) <= keep);
+        let mut writes = self.unfiled()?;
+        writes.retain(|write| age(write.at) <= keep);
         for id in self.work_ids()? {
             let has_ended = || {
                 anyhow::Ok(
@@ -99,15 +96,10 @@ impl Store {
                 )
             };
             if !self.is_idle(id, keep) || !has_ended()? {
-                filings.extend(self.filings(id)?);
+                writes.extend(self.writes_of(id)?);
             }
         }
-        let filed = filings
-            .iter()
-            .flat_map(|it| &it.writes)
-            .flat_map(|it| it.step);
-        let held = self.all_held()?.into_iter().map(|held| held.step);
-        for Change { before, after } in filed.chain(held) {
+        for Change { before, after } in writes.iter().filter_map(|write| write.change) {
             needed.extend([before, after]);
         }
         Ok(needed)

@@ -1,6 +1,6 @@
 //! Records as JSON, one to a file or one to a line, each with the format's version.
 //!
-//! The format can grow: a field or an event that is not known here is passed over.
+//! The format can grow: a field that is not known here is passed over.
 
 use super::{Locked, Store};
 use anyhow::{Result, bail};
@@ -8,9 +8,9 @@ use gix::bstr::ByteSlice;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// How a record starts as we write it, which spares parsing it twice.
-const USUAL_START: &[u8] = br#"{"version":2,"#;
+const USUAL_START: &[u8] = br#"{"version":3,"#;
 
 #[derive(Serialize)]
 struct Versioned<'a, T> {
@@ -20,19 +20,8 @@ struct Versioned<'a, T> {
 }
 
 #[derive(Deserialize)]
-pub struct Heading {
-    pub version: u32,
-    pub event: Option<String>,
-}
-
-/// A line of a log.
-pub trait Line: DeserializeOwned {
-    /// The values of `event` that this version knows.
-    const EVENTS: &[&str] = &[];
-}
-
-pub fn is_log(name: &str) -> bool {
-    name.ends_with(".jsonl")
+struct Heading {
+    version: u32,
 }
 
 pub fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -49,7 +38,7 @@ pub fn line_of(record: &impl Serialize) -> Result<Vec<u8>> {
 
 impl Store {
     pub(super) fn read_json<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        let Some(bytes) = self.read(name)? else {
+        let Some(bytes) = self.disk.read(name)? else {
             return Ok(None);
         };
         match self.decode(name, &bytes)? {
@@ -62,16 +51,12 @@ impl Store {
     }
 
     /// A log is only ever added to, so a damaged line stays, and the lines around it still count.
-    pub(super) fn read_log<T: Line>(&self, name: &str) -> Result<Vec<T>> {
-        self.decode_log(name, &self.read(name)?.unwrap_or_default())
-    }
-
-    pub(super) fn decode_log<T: Line>(&self, name: &str, bytes: &[u8]) -> Result<Vec<T>> {
+    pub(super) fn read_log<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
+        let bytes = self.disk.read(name)?.unwrap_or_default();
         let mut records = Vec::new();
-        for (index, line) in lines(bytes).enumerate() {
+        for (index, line) in lines(&bytes).enumerate() {
             match self.decode(name, line)? {
                 Ok(record) => records.push(record),
-                Err(_) if is_unknown_event::<T>(line) => {}
                 Err(_) => {
                     let path = self.disk.path(name);
                     let (shown, number) = (path.display(), index + 1);
@@ -108,18 +93,12 @@ pub fn from_newer(file: &std::path::Path, version: u32) -> String {
     format!("{file} has format {version}, from a newer workgate; upgrade this one")
 }
 
-fn is_unknown_event<T: Line>(line: &[u8]) -> bool {
-    let heading = serde_json::from_slice::<Heading>(line).ok();
-    let event = heading.and_then(|heading| heading.event);
-    event.is_some_and(|event| !T::EVENTS.contains(&event.as_str()))
-}
-
 impl Locked<'_> {
     pub(super) fn replace_json(&self, name: &str, record: &impl Serialize) -> Result<()> {
         self.disk.replace(name, &line_of(record)?)
     }
 
     pub(super) fn append(&self, name: &str, record: &impl Serialize) -> Result<()> {
-        self.disk.append(name, &line_of(record)?).map(drop)
+        self.disk.append(name, &line_of(record)?)
     }
 }

@@ -4,12 +4,15 @@ use super::{Locked, Store, age};
 use crate::model::digest;
 use crate::model::work::{ActiveWork, Request, Summary, WorkId};
 use crate::platform;
+use crate::repo::layout::CheckoutId;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+/// The session of what the person does with workgate, such as an undo.
+pub const PERSON: &str = "person";
 /// A session that the hook has not seen for this long is no longer "recently active".
 const LIVE_FOR: Duration = Duration::from_hours(1);
 const MOST_SUBAGENTS: usize = 64;
@@ -26,7 +29,9 @@ pub struct Session {
     /// The work that each subagent began under, the latest last.
     pub subagents: Vec<(String, ActiveWork)>,
     /// Where it last began a call that may write.
-    pub checkout: Option<PathBuf>,
+    pub checkout: Option<CheckoutId>,
+    /// When the person last sent it a request.
+    pub request: Option<Timestamp>,
     pub transcript: Option<PathBuf>,
     pub model: Option<String>,
     pub context_window: Option<u64>,
@@ -112,7 +117,7 @@ pub fn gate_file(id: &str) -> String {
 
 impl Store {
     pub fn knows(&self, id: &str) -> bool {
-        self.has(&gate_file(id))
+        self.disk.modified(&gate_file(id)).is_some()
     }
 
     /// With no file, nothing is open.
@@ -130,18 +135,21 @@ impl Store {
     }
 
     pub fn last_seen(&self, id: &str) -> Option<Timestamp> {
-        self.modified(&gate_file(id))
+        self.disk.modified(&gate_file(id))
     }
 
     pub fn is_live(&self, session: &Session) -> bool {
-        let last_seen = self.last_seen(&session.id);
-        !session.ended && last_seen.is_some_and(|seen| age(seen) < LIVE_FOR)
+        !session.ended && self.was_seen_lately(&session.id)
+    }
+
+    pub(super) fn was_seen_lately(&self, id: &str) -> bool {
+        self.last_seen(id).is_some_and(|seen| age(seen) < LIVE_FOR)
     }
 
     /// The last seen first.
     pub fn sessions(&self) -> Result<Vec<Session>> {
         let mut sessions: Vec<Session> = Vec::new();
-        for stem in self.list("sessions", ".json")? {
+        for stem in self.list("sessions", ".json") {
             sessions.extend(self.read_json(&format!("sessions/{stem}.json"))?);
         }
         sessions.sort_by_cached_key(|session| std::cmp::Reverse(self.last_seen(&session.id)));
@@ -172,7 +180,7 @@ impl Locked<'_> {
         self.replace_json(&gate_file(&session.id), session)
     }
 
-    /// What `change` did is saved even if it fails, since the logs may have it already.
+    /// What `change` did is saved even if it fails, since the database may have it already.
     pub fn update<T>(&self, id: &str, change: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
         let mut session = self.session(id)?;
         let before = session.clone();

@@ -1,19 +1,25 @@
 //! What each file of a checkout was when it was last scanned.
 //!
-//! One file is looked up in it without reading the rest, and an edit only appends to it.
+//! One file is looked up in it without reading the rest, and an edit only appends to it. It is
+//! written after the timeline, and notes the last step that it has, so a kill between the two
+//! costs nothing: reading takes the later steps in.
 //!
 //! ```text
 //! snapshot = MAGIC  count:u32  sorted_end:u32  offset:u32*  record* (by path)  record* (added)
 //! record   = path_length:u32  body_length:u32  path  body
-//! body     = stamp:u64  flags:u8  kind:u8  [content id]     or, with an empty path, a full scan
+//! body     = stamp:u64  flags:u8  kind:u8  [content id]
+//!          | a full scan, as JSON    (the path is empty)
+//!          | the last step:u64       (the path is "/")
 //! ```
 
-use super::{Locked, Store};
+use super::disk::Disk;
+use super::{Locked, StepId, Store};
 use crate::model::digest;
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Mode, Stamp, Version, WhyUnread};
 use crate::platform::{self, MappedFile, Stat};
 use crate::repo::head::Position;
+use crate::repo::layout::CheckoutId;
 use anyhow::Result;
 use fnv::FnvHashMap;
 use serde::{Deserialize, Serialize};
@@ -21,7 +27,6 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 const MAGIC: &[u8] = b"workgate snapshot 2\n";
 const OFFSETS_START: usize = MAGIC.len() + 8;
@@ -30,6 +35,7 @@ const MOST_ADDED_BYTES: usize = 32 << 10;
 /// Most folders have no more names.
 const USUAL_LISTING: usize = 28;
 
+const LAST_STEP: &[u8] = b"/";
 const ABSENT: u8 = 0;
 const FIRST_MODE: u8 = 1;
 const FIRST_UNREAD: u8 = 16;
@@ -44,11 +50,15 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// With no stamp, for what was not there or not examined.
+    /// For a file that was not there or not examined.
     pub fn of(version: Version) -> Self {
+        let stamp = match version {
+            Version::Unread(_, stamp) => stamp,
+            _ => Stamp::default(),
+        };
         Self {
             version,
-            stamp: Stamp::default(),
+            stamp,
             is_racy: false,
         }
     }
@@ -62,7 +72,6 @@ impl Entry {
 /// What a full scan found, besides its files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FullScan {
-    pub checkout: PathBuf,
     /// Each repository, by the place of its top.
     pub positions: Vec<(ProjectPath, Position)>,
 }
@@ -81,8 +90,9 @@ pub struct Snapshot {
     sorted_end: usize,
     /// These override the sorted ones.
     added: BTreeMap<ProjectPath, Entry>,
-    /// A kill has left half a record at its end.
-    is_torn: bool,
+    last_step: StepId,
+    /// Its file lacks some of it: a kill left half a record, or came before the last steps were added.
+    is_incomplete: bool,
     /// `None` until a full scan has been made. Only then is a file that it lacks known not to be.
     pub full_scan: Option<FullScan>,
 }
@@ -100,12 +110,14 @@ impl Snapshot {
         while let Some((path, body, after)) = split_record(rest) {
             if path.is_empty() {
                 snapshot.full_scan = Some(serde_json::from_slice(body).ok()?);
+            } else if path == LAST_STEP {
+                snapshot.last_step = StepId(u64::from_le_bytes(*body.first_chunk()?));
             } else {
                 snapshot.added.insert(path.into(), decode(body)?);
             }
             rest = after;
         }
-        snapshot.is_torn = !rest.is_empty();
+        snapshot.is_incomplete = !rest.is_empty();
         let has_room_for_offsets = OFFSETS_START + 4 * snapshot.count <= snapshot.sorted_end;
         snapshot.bytes = Some(bytes);
         has_room_for_offsets.then_some(snapshot)
@@ -142,6 +154,17 @@ impl Snapshot {
         let index = self.partition(0..self.count, |other| other < path.as_bytes());
         let (found, body) = self.record(index);
         decode(body).filter(|_| index < self.count && found == path.as_bytes())
+    }
+
+    /// Returns what a file was. `None` if no scan would have seen it.
+    pub fn version_of(&self, path: &ProjectPath) -> Option<Version> {
+        if let Some(entry) = self.get(path) {
+            return Some(entry.version);
+        }
+        self.full_scan.as_ref()?;
+        let mut folders = path.folders().filter_map(|folder| self.get(&folder));
+        let ignored = folders.find(|entry| entry.version.is_ignored());
+        Some(ignored.map_or(Version::Absent, |entry| entry.version))
     }
 
     /// What is right inside a folder, by name: each entry, and whether there are any below that.
@@ -314,20 +337,56 @@ fn sorted_file<'a>(
     Ok(bytes)
 }
 
-fn snapshot_file(checkout: &Path) -> String {
-    format!("snapshots/{}", digest(&[&checkout.to_string_lossy()]))
+fn push_last_step(bytes: &mut Vec<u8>, step: StepId) {
+    push_record(bytes, LAST_STEP, &[&step.0.to_le_bytes()]);
+}
+
+pub fn snapshot_file(checkout: &CheckoutId) -> String {
+    format!("snapshots/{}", digest(&[&checkout.0]))
+}
+
+impl Snapshot {
+    pub(super) fn read(disk: &Disk, name: &str) -> Result<Self> {
+        let Some(file) = disk.open_to_read(name)? else {
+            return Ok(Self::default());
+        };
+        Ok(Self::parse(platform::map(&file)?).unwrap_or_default())
+    }
+}
+
+/// What a snapshot is to learn.
+#[derive(Default)]
+pub struct SnapshotUpdate {
+    pub entries: BTreeMap<ProjectPath, Entry>,
+    pub full_scan: Option<FullScan>,
+    /// Set if steps were added for these entries.
+    pub last_step: Option<StepId>,
 }
 
 impl Store {
-    pub fn snapshot(&self, checkout: &Path) -> Result<Snapshot> {
-        self.snapshot_in(&snapshot_file(checkout))
+    pub fn snapshot(&self, checkout: &CheckoutId) -> Result<Snapshot> {
+        let mut snapshot = Snapshot::read(&self.disk, &snapshot_file(checkout))?;
+        if snapshot.bytes.is_some() {
+            for (step, path, version) in self.versions_since(checkout, snapshot.last_step)? {
+                snapshot.added.insert(path, Entry::of(version));
+                (snapshot.last_step, snapshot.is_incomplete) = (step, true);
+            }
+        }
+        Ok(snapshot)
     }
 
-    pub(super) fn snapshot_in(&self, name: &str) -> Result<Snapshot> {
-        let Some(file) = self.disk.open_to_read(name)? else {
-            return Ok(Snapshot::default());
-        };
-        Ok(Snapshot::parse(platform::map(&file)?).unwrap_or_default())
+    /// Writes the whole snapshot afresh, with an update.
+    pub(super) fn write_snapshot(
+        &self,
+        checkout: &CheckoutId,
+        current: &Snapshot,
+        update: &SnapshotUpdate,
+        last_step: StepId,
+    ) -> Result<()> {
+        let full_scan = update.full_scan.as_ref().or(current.full_scan.as_ref());
+        let mut bytes = sorted_file(merged(current.entries(), &update.entries), full_scan)?;
+        push_last_step(&mut bytes, last_step);
+        self.disk.replace(&snapshot_file(checkout), &bytes)
     }
 }
 
@@ -335,30 +394,29 @@ impl Locked<'_> {
     /// `current` must have been read under this lock.
     pub fn update_snapshot(
         &self,
-        checkout: &Path,
+        checkout: &CheckoutId,
         current: &Snapshot,
-        entries: &BTreeMap<ProjectPath, Entry>,
-        full_scan: Option<&FullScan>,
+        update: &SnapshotUpdate,
     ) -> Result<()> {
-        let name = snapshot_file(checkout);
         let mut more = Vec::new();
-        for (path, entry) in entries {
+        for (path, entry) in &update.entries {
             push_entry(&mut more, path.as_bytes(), entry);
         }
-        push_full_scan(
-            &mut more,
-            full_scan.filter(|it| Some(*it) != current.full_scan.as_ref()),
-        )?;
-        if more.is_empty() {
+        if update.full_scan != current.full_scan {
+            push_full_scan(&mut more, update.full_scan.as_ref())?;
+        }
+        if let Some(step) = update.last_step {
+            push_last_step(&mut more, step);
+        }
+        if more.is_empty() && !current.is_incomplete {
             return Ok(());
         }
         let added_bytes = current.bytes().len() - current.sorted_end + more.len();
-        if current.bytes.is_some() && !current.is_torn && added_bytes < MOST_ADDED_BYTES {
+        if current.bytes.is_some() && !current.is_incomplete && added_bytes < MOST_ADDED_BYTES {
+            let name = snapshot_file(checkout);
             let mut file = self.disk.open(&name, File::options().append(true))?;
             return Ok(file.write_all(&more)?);
         }
-        let all = merged(current.entries(), entries);
-        let bytes = sorted_file(all, full_scan.or(current.full_scan.as_ref()))?;
-        self.disk.replace(&name, &bytes)
+        self.write_snapshot(checkout, current, update, self.last_step()?)
     }
 }

@@ -24,7 +24,7 @@ impl Store {
 
     pub fn note_subagent(&self, id: &str, session: &str) -> Result<()> {
         let name = subagent_file(id);
-        if self.has(&name) {
+        if self.disk.modified(&name).is_some() {
             return Ok(());
         }
         let session = session.into();

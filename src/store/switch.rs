@@ -1,14 +1,13 @@
 //! Switching the gate off and on.
 
-use super::record::Line;
 use super::{Locked, Store};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// Exists while the gate is off, so that the hook need not read the history.
-pub const OFF: &str = "off.json";
-pub const HISTORY: &str = "switches.jsonl";
+const OFF: &str = "off.json";
+const HISTORY: &str = "switches.jsonl";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Switch {
@@ -17,8 +16,6 @@ pub struct Switch {
     /// When the gate comes on again by itself.
     pub until: Option<Timestamp>,
 }
-
-impl Line for Switch {}
 
 impl Store {
     /// The switch that keeps the gate off, if it is.

@@ -1,150 +1,125 @@
-//! Who changed each file lately. The hook can ask that of one file, and read no work's log.
+//! Which works may have uncommitted changes in a file. The hook can ask that of one file.
 //!
-//! It repeats the certain steps of the logs, in small files that are picked by the path's digest.
+//! Only certain changes count, and only until they are settled: long committed, or long gone.
 
-use super::record::{self, Line, line_of};
-use super::{Filing, Locked, Store};
-use crate::model::digest;
+use super::sql::{Columns, Statements, Time};
+use super::{Store, Transaction};
 use crate::model::path::ProjectPath;
 use crate::model::version::Change;
 use crate::model::work::WorkId;
+use crate::repo::layout::CheckoutId;
 use anyhow::Result;
-use gix::bstr::ByteSlice;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-const FOLDER: &str = "touches";
-/// A file is written afresh, with its lines joined, each time that it doubles from this size.
-const FIRST_JOIN_BYTES: u64 = 4 << 10;
-
-/// What one work did to one file of one worktree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Touch {
+/// A file of one checkout.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId {
     pub path: ProjectPath,
-    pub worktree: String,
+    pub checkout: CheckoutId,
+}
+
+/// What one work did to one file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Touch {
     pub work: WorkId,
-    /// The one that changed it last, and when.
+    /// The one that changed it last.
     pub session: String,
-    pub at: Timestamp,
     pub runs: Vec<Change>,
 }
 
-impl Line for Touch {}
-
-fn file_for(path: &ProjectPath) -> String {
-    format!("{FOLDER}/{}.jsonl", &digest(&[&path.to_str_lossy()])[14..])
-}
-
-pub(super) fn is_file(name: &str) -> bool {
-    name.split('/').next() == Some(FOLDER)
-}
-
-/// The lines of one file, for works that have been given other numbers.
-pub(super) fn renumbered(lines: &[u8], numbers: &HashMap<WorkId, WorkId>) -> Vec<u8> {
-    let renumber = |line: &[u8]| {
-        let mut touch: Touch = serde_json::from_slice(line).ok()?;
-        touch.work = *numbers.get(&touch.work)?;
-        line_of(&touch).ok()
-    };
-    record::lines(lines)
-        .filter_map(renumber)
-        .flatten()
-        .collect()
-}
-
-/// One for each file and work.
-fn joined(touches: Vec<Touch>) -> Vec<Touch> {
-    let mut joined: BTreeMap<_, Touch> = BTreeMap::new();
-    for mut touch in touches {
-        let key = (touch.path.clone(), touch.worktree.clone(), touch.work);
-        if let Some(Touch { mut runs, .. }) = joined.remove(&key) {
-            touch.runs.iter().for_each(|step| step.join_to(&mut runs));
-            touch.runs = runs;
-        }
-        joined.insert(key, touch);
-    }
-    joined
-        .into_values()
-        .filter(|it| !it.runs.is_empty())
-        .collect()
-}
-
 impl Store {
-    /// Those of one path stand together.
-    pub fn touches(&self) -> Result<Vec<Touch>> {
-        let mut touches = Vec::new();
-        for part in self.touch_parts()? {
-            touches.extend(self.touches_in_part(&part)?);
+    /// Returns the files that have touches, in order. With `except`, that session's don't count.
+    pub fn touched_files(&self, except: Option<&str>) -> Result<Vec<FileId>> {
+        let sql = "SELECT DISTINCT path, checkout FROM owners INDEXED BY touches
+                   WHERE is_certain AND NOT is_settled AND session IS NOT ?";
+        self.query(|database| {
+            database.all(sql, [except], |row| {
+                let (path, checkout) = (row.get(0)?, row.get(1)?);
+                Ok(FileId { path, checkout })
+            })
+        })
+    }
+
+    /// Says whether any session but this one has a touch in the file, however many its own are.
+    pub fn is_touched_by_others(&self, file: &FileId, session: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM owners
+                   WHERE is_certain AND NOT is_settled AND path = ?1 AND checkout = ?2 AND session < ?3
+                   UNION ALL SELECT 1 FROM owners
+                   WHERE is_certain AND NOT is_settled AND path = ?1 AND checkout = ?2 AND session > ?3";
+        let params = (&file.path, &file.checkout, session);
+        self.query(|database| Ok(database.value::<bool>(sql, params)?.is_some()))
+    }
+
+    /// Says whether one session's writes took a file straight from one version to another.
+    ///
+    /// What git did for it does not count: `git stash pop` may bring in anyone's lines.
+    pub fn is_sole_author(&self, session: &str, file: &FileId, change: Change) -> Result<bool> {
+        let sql = "SELECT before, after, is_certain AND session = ? AND program != 'git'
+                   FROM changes LEFT JOIN owners USING (step, path)
+                   WHERE path = ? AND changes.checkout = ? ORDER BY step DESC";
+        self.query(|database| {
+            let mut statement = database.prepare_cached(sql)?;
+            let mut rows = statement.query((session, &file.path, &file.checkout))?;
+            let mut reached = change.after;
+            while let Some(row) = rows.next()? {
+                let mut columns = Columns::of(row);
+                let own = columns.change()?;
+                if own.after != reached || columns.take::<Option<bool>>()? != Some(true) {
+                    break;
+                }
+                reached = own.before;
+                if reached == change.before {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
+    pub fn touches(&self, file: &FileId) -> Result<Vec<Touch>> {
+        let sql = "SELECT work, session, before, after
+                   FROM owners INDEXED BY touches CROSS JOIN changes USING (path, checkout, step)
+                   WHERE is_certain AND NOT is_settled AND path = ? AND checkout = ? AND work NOTNULL
+                   ORDER BY step";
+        let changes: Vec<(WorkId, String, Change)> = self.query(|database| {
+            database.all(sql, (&file.path, &file.checkout), |row| {
+                let mut columns = Columns::of(row);
+                Ok((columns.take()?, columns.take()?, columns.change()?))
+            })
+        })?;
+
+        let mut touches = BTreeMap::new();
+        for (work, session, change) in changes {
+            let touch = touches.entry(work).or_insert_with(|| Touch {
+                work,
+                session: String::new(),
+                runs: Vec::new(),
+            });
+            if !change.is_ignored() {
+                touch.session = session;
+                change.join_to(&mut touch.runs);
+            }
         }
-        Ok(touches)
-    }
-
-    /// All of one path's touches are in one part.
-    pub fn touch_parts(&self) -> Result<Vec<String>> {
-        self.list(FOLDER, ".jsonl")
-    }
-
-    pub fn touches_in_part(&self, part: &str) -> Result<Vec<Touch>> {
-        Ok(joined(self.read_log(&format!("{FOLDER}/{part}.jsonl"))?))
-    }
-
-    pub fn touches_of(&self, path: &ProjectPath) -> Result<Vec<Touch>> {
-        let (name, quoted) = (file_for(path), serde_json::to_vec(path)?);
-        let all = self.read(&name)?.unwrap_or_default();
-        // Searching is far quicker than decoding.
-        let lines = all
-            .lines_with_terminator()
-            .filter(|it| it.contains_str(&quoted));
-        let mut touches: Vec<Touch> = self.decode_log(&name, &gix::bstr::concat(lines))?;
-        touches.retain(|touch| touch.path == *path);
-        Ok(joined(touches))
-    }
-
-    /// Takes the lock for one small file at a time.
-    pub fn forget_touches(&self, touches: &[Touch]) -> Result<()> {
-        for of_one_file in touches.chunk_by(|a, b| file_for(&a.path) == file_for(&b.path)) {
-            let name = file_for(&of_one_file[0].path);
-            self.lock()?.rewrite_touches(&name, of_one_file)?;
-        }
-        Ok(())
+        touches.retain(|_, touch| !touch.runs.is_empty());
+        Ok(touches.into_values().collect())
     }
 }
 
-impl Locked<'_> {
-    pub(super) fn add_touches(&self, work: WorkId, filing: &Filing) -> Result<()> {
-        let mut additions: BTreeMap<String, Vec<u8>> = BTreeMap::new();
-        for written in filing.writes.iter().filter(|it| !it.uncertain) {
-            let Some(step) = written.step.filter(|step| !step.is_ignored()) else {
-                continue;
-            };
-            let lines = additions.entry(file_for(&written.path)).or_default();
-            lines.extend(line_of(&Touch {
-                path: written.path.clone(),
-                worktree: filing.worktree.clone(),
-                work,
-                session: filing.session.clone(),
-                at: filing.at,
-                runs: vec![step],
-            })?);
-        }
-        for (name, lines) in additions {
-            let earlier_size = self.disk.append(&name, &lines)?;
-            let size = earlier_size + lines.len() as u64;
-            if earlier_size > 0 && size >= earlier_size.next_power_of_two().max(FIRST_JOIN_BYTES) {
-                self.rewrite_touches(&name, &[])?;
-            }
-        }
-        Ok(())
-    }
-
-    fn rewrite_touches(&self, name: &str, without: &[Touch]) -> Result<()> {
-        let mut lines = Vec::new();
-        for touch in joined(self.read_log(name)?) {
-            if !without.contains(&touch) {
-                lines.extend(line_of(&touch)?);
-            }
-        }
-        self.disk.replace(name, &lines)
+impl Transaction<'_> {
+    /// Settles the works' changes to a file from before a time, but for those of some works.
+    pub fn settle(&self, file: &FileId, before: Timestamp, except: &[WorkId]) -> Result<()> {
+        self.0.run(
+            "UPDATE owners INDEXED BY touches SET is_settled = 1
+             WHERE is_certain AND NOT is_settled AND path = ? AND checkout = ?
+               AND work NOTNULL AND work NOT IN (SELECT value FROM json_each(?))
+               AND (SELECT at FROM steps WHERE id = step) < ?",
+            (
+                &file.path,
+                &file.checkout,
+                serde_json::to_string(except)?,
+                Time(before),
+            ),
+        )
     }
 }

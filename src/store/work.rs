@@ -1,25 +1,21 @@
-//! Each work's life: the log of its start, notes and end, apart from its changes.
+//! Each work's life: its start, notes and end, apart from its changes.
 //!
-//! The log is written before the gate file, and work is open only while a gate file holds it. So a
-//! process that is killed between the two leaves parked work, and nothing worse.
+//! The events are written before the gate file, and work is open only while a gate file holds it.
+//! So a process that is killed between the two leaves parked work, and nothing worse.
 
-use super::changes::changes_log;
-use super::record::Line;
-use super::{Locked, Session, Store, age};
+use super::sql::{Columns, Statements, Time};
+use super::{Locked, Ownership, Session, Store, Transaction, age};
 use crate::model::path::ProjectPath;
 use crate::model::work::{ActiveWork, LifeStep, Summary, Transition, WorkId};
 use crate::policy::lifecycle::{Mistake, Works};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-pub const INDEX: &str = "index.json";
-const MOST_UNFINISHED: usize = 8;
-
-pub fn life_log(id: WorkId) -> String {
-    format!("work/{id}.jsonl")
-}
+/// For work whose start was on a damaged line of an earlier format.
+const NO_TITLE: &str = "(title lost)";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LifeEvent {
@@ -27,6 +23,16 @@ pub struct LifeEvent {
     pub session: String,
     #[serde(flatten)]
     pub event: Event,
+}
+
+impl LifeEvent {
+    pub fn now(session: &str, event: Event) -> Self {
+        Self {
+            at: Timestamp::now(),
+            session: session.into(),
+            event,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,10 +57,6 @@ impl Event {
     }
 }
 
-impl Line for LifeEvent {
-    const EVENTS: &[&str] = &["started", "noted", "scoped", "parked", "resumed", "ended"];
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
@@ -63,7 +65,7 @@ pub enum State {
     Ended,
 }
 
-/// What a work's log comes to.
+/// What a work's events come to.
 #[derive(Clone, Debug, Serialize)]
 pub struct Life {
     pub id: WorkId,
@@ -81,7 +83,7 @@ impl Life {
     fn of(id: WorkId, events: Vec<LifeEvent>) -> Self {
         let mut life = Self {
             id,
-            title: "(title lost)".into(),
+            title: NO_TITLE.into(),
             state: State::Parked,
             session: None,
             started: events.first().map(|first| first.at),
@@ -123,27 +125,44 @@ impl Life {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct Index {
-    pub last_id: u64,
-    /// The last few that were taken up and have not ended, the newest first.
-    pub unfinished: Vec<Summary>,
+/// Work that has not ended.
+pub struct Unfinished {
+    pub work: Summary,
+    /// The session that last started or resumed it.
+    pub session: String,
 }
 
 impl Store {
     pub fn work_ids(&self) -> Result<Vec<WorkId>> {
-        let stems = self.list("work", ".jsonl")?;
-        let mut ids: Vec<WorkId> = stems.iter().flat_map(|it| it.parse().map(WorkId)).collect();
-        ids.sort_unstable();
-        Ok(ids)
+        let sql = "SELECT id FROM works ORDER BY id";
+        self.query(|database| database.all(sql, [], |row| Ok(row.get(0)?)))
+    }
+
+    pub fn last_work(&self) -> Result<Option<WorkId>> {
+        self.query(|database| database.value("SELECT max(id) FROM works", []))
+    }
+
+    /// Returns a work's events, oldest first. Those of a later release are passed over.
+    fn events(&self, id: WorkId) -> Result<Vec<LifeEvent>> {
+        let sql = "SELECT at, session, event FROM events WHERE work = ? ORDER BY number";
+        let events = self.query(|database| {
+            database.all(sql, [id], |row| {
+                let mut columns = Columns::of(row);
+                let (at, session) = (columns.time()?, columns.take()?);
+                let event = serde_json::from_str(&columns.take::<String>()?).ok();
+                Ok(event.map(|event| LifeEvent { at, session, event }))
+            })
+        })?;
+        Ok(events.into_iter().flatten().collect())
     }
 
     /// Work that has been untouched for `idle` counts as parked.
     pub fn life(&self, id: WorkId, idle: Duration) -> Result<Option<Life>> {
-        let Some(bytes) = self.read(&life_log(id))? else {
+        let events = self.events(id)?;
+        if events.is_empty() {
             return Ok(None);
-        };
-        let mut life = Life::of(id, self.decode_log(&life_log(id), &bytes)?);
+        }
+        let mut life = Life::of(id, events);
         if life.state != State::Ended
             && let Some(holder) = life.last_session()
             && self.session(holder)?.work.is_some_and(|held| held.id == id)
@@ -156,18 +175,26 @@ impl Store {
 
     /// The session whose gate file holds it, however long ago that was.
     pub fn holder_of(&self, id: WorkId) -> Result<Option<String>> {
-        Ok(self.life(id, Duration::MAX)?.and_then(|life| life.session))
+        let sql = "SELECT session FROM works WHERE id = ? AND NOT has_ended";
+        let Some(session) = self.query(|database| database.value::<String>(sql, [id]))? else {
+            return Ok(None);
+        };
+        let work = self.session(&session)?.work;
+        Ok(work.filter(|work| work.id == id).map(|_| session))
     }
 
-    pub fn live_holder_of(&self, id: WorkId) -> Result<Option<Session>> {
-        let holder = self.holder_of(id)?.map(|holder| self.session(&holder));
-        Ok(holder.transpose()?.filter(|holder| self.is_live(holder)))
+    /// Returns the session, if it is live and has this work open.
+    pub fn live_holder(&self, session: &str, id: WorkId) -> Option<Session> {
+        let is_recent = self.was_seen_lately(session);
+        let session = is_recent.then(|| self.session(session).ok())??;
+        (!session.ended && session.work.as_ref()?.id == id).then_some(session)
     }
 
     /// When it last had a write or a work command.
     pub fn last_touched(&self, id: WorkId) -> Option<Timestamp> {
-        self.modified(&life_log(id))
-            .max(self.modified(&changes_log(id)))
+        let sql = "SELECT touched FROM works WHERE id = ?";
+        let time = self.query(|database| database.value::<Time>(sql, [id]));
+        Some(time.ok()??.0)
     }
 
     pub fn is_idle(&self, id: WorkId, idle: Duration) -> bool {
@@ -188,30 +215,30 @@ impl Store {
         session
     }
 
-    fn index(&self) -> Result<Index> {
-        if let Some(index) = self.read_json(INDEX)? {
-            return Ok(index);
-        }
-        Ok(Index {
-            last_id: self.work_ids()?.last().map_or(0, |id| id.0),
-            unfinished: Vec::new(),
+    /// Returns the first `most` unfinished works that `is_wanted`, the last taken up first.
+    pub fn unfinished(
+        &self,
+        most: usize,
+        is_wanted: impl Fn(&Unfinished) -> bool,
+    ) -> Result<Vec<Unfinished>> {
+        let sql = "SELECT id, title, session FROM works WHERE NOT has_ended ORDER BY taken_up DESC";
+        self.query(|database| {
+            let mut statement = database.prepare_cached(sql)?;
+            let all = statement.query_and_then([], |row| {
+                let (id, title, session) = (row.get(0)?, row.get(1)?, row.get(2)?);
+                let work = Summary { id, title };
+                Ok(Unfinished { work, session })
+            })?;
+            let wanted = all.filter(|found| found.as_ref().map_or(true, &is_wanted));
+            wanted.take(most).collect()
         })
-    }
-
-    pub fn unfinished(&self) -> Result<Vec<Summary>> {
-        Ok(self.index()?.unfinished)
     }
 }
 
 impl Works for Store {
     fn free_id(&self, after: Option<WorkId>) -> WorkId {
-        let last = self.index().ok().map(|index| WorkId(index.last_id));
-        let mut id = last.max(after).map_or(WorkId::FIRST, WorkId::next);
-        // An index that was restored from a backup may lag behind the logs.
-        while self.has(&life_log(id)) {
-            id = id.next();
-        }
-        id
+        let last = self.last_work().ok().flatten();
+        last.max(after).map_or(WorkId::FIRST, WorkId::next)
     }
 
     fn find(&self, id: WorkId) -> Result<Option<ActiveWork>, Mistake> {
@@ -232,30 +259,38 @@ impl Works for Store {
 }
 
 impl Locked<'_> {
-    /// Returns the paths of the unfiled changes that were adopted. The caller saves the session.
+    /// Records transitions, and returns the paths of the unfiled changes that they adopted.
+    ///
+    /// The caller saves the session.
     pub fn apply(
         &self,
         session: &mut Session,
         transitions: &[Transition],
     ) -> Result<Vec<ProjectPath>> {
-        let mut adopted = Vec::new();
+        for taken in transitions.iter().filter(|step| step.takes_from_holder()) {
+            self.take_from_holder(taken.work.id)?;
+        }
+        let adopted = self.transaction(|transaction| {
+            let mut adopted = Vec::new();
+            for transition in transitions {
+                let id = transition.work.id;
+                if let Some(event) = event_for(transition) {
+                    transaction.add_event(id, &LifeEvent::now(&session.id, event))?;
+                }
+                if transition.takes_up() {
+                    adopted = transaction.adopt_unfiled(&session.id, id)?;
+                }
+            }
+            Ok(adopted)
+        })?;
+
         for transition in transitions {
-            let Transition { work, step, .. } = transition;
-            if transition.takes_from_holder() {
-                self.take_from_holder(work.id)?;
-            }
-            self.update_index(transition)?;
-            if let Some(event) = event_for(transition) {
-                let (at, session) = (Timestamp::now(), session.id.clone());
-                self.append(&life_log(work.id), &LifeEvent { at, session, event })?;
-            }
-            if matches!(step, LifeStep::Started | LifeStep::Resumed) {
-                adopted = self.adopt_unfiled(&session.id, work.id)?;
+            if transition.takes_up() {
                 session.last_unfiled = None;
             }
             transition.apply_to(&mut session.work);
             if transition.closes() && !transition.is_aside {
-                session.last_work = Some(work.summary());
+                session.last_work = Some(transition.work.summary());
             }
         }
         Ok(adopted)
@@ -271,21 +306,82 @@ impl Locked<'_> {
             Ok(())
         })
     }
+}
 
-    fn update_index(&self, Transition { work, step, .. }: &Transition) -> Result<()> {
-        let is_unfinished = match step {
-            LifeStep::Started | LifeStep::Resumed => true,
-            LifeStep::Ended { .. } => false,
-            _ => return Ok(()),
+impl Transaction<'_> {
+    pub fn add_event(
+        &self,
+        id: WorkId,
+        LifeEvent { at, session, event }: &LifeEvent,
+    ) -> Result<()> {
+        self.0.run(
+            "INSERT INTO events (work, number, at, session, event)
+             VALUES (?1, (SELECT ifnull(max(number), 0) + 1 FROM events WHERE work = ?1), ?2, ?3, ?4)",
+            (id, Time(*at), session, serde_json::to_string(event)?),
+        )?;
+        let title = match event {
+            Event::Started { title, .. } => title,
+            _ => NO_TITLE,
         };
-        let mut index = self.index()?;
-        index.last_id = index.last_id.max(work.id.0);
-        index.unfinished.retain(|other| other.id != work.id);
-        if is_unfinished {
-            index.unfinished.insert(0, work.summary());
-            index.unfinished.truncate(MOST_UNFINISHED);
+        self.0.run(
+            "INSERT INTO works (id, title, has_ended, session, taken_up, touched)
+             VALUES (?1, ?2, 0, ?3, ?4, ?4) ON CONFLICT DO UPDATE SET touched = ?4",
+            (id, title, session, Time(*at)),
+        )?;
+        match event {
+            Event::Resumed => self.0.run(
+                "UPDATE works SET has_ended = 0, session = ?, taken_up = ? WHERE id = ?",
+                (session, Time(*at), id),
+            ),
+            Event::Ended { .. } => self
+                .0
+                .run("UPDATE works SET has_ended = 1 WHERE id = ?", [id]),
+            _ => Ok(()),
         }
-        self.replace_json(INDEX, &index)
+    }
+
+    /// Notes that the works among these owners had a write.
+    pub(super) fn touch_works<'o>(
+        &self,
+        owners: impl Iterator<Item = &'o Ownership>,
+        at: Timestamp,
+    ) -> Result<()> {
+        let works: BTreeSet<WorkId> = owners.filter_map(|owner| owner.work).collect();
+        works.into_iter().try_for_each(|id| self.touch_work(id, at))
+    }
+
+    pub(super) fn touch_work(&self, id: WorkId, at: Timestamp) -> Result<()> {
+        self.0.run(
+            "UPDATE works SET touched = max(touched, ?) WHERE id = ?",
+            (Time(at), id),
+        )
+    }
+
+    /// Adds the works that gate files name, and that the database has lost.
+    pub(super) fn add_works_of(&self, sessions: &[Session]) -> Result<()> {
+        let mut works = BTreeMap::new();
+        for session in sessions {
+            if let Some(Summary { id, title }) = session.last_work.clone() {
+                works.entry(id).or_insert((session, title, Vec::new()));
+            }
+            if let Some(work) = session.work.clone() {
+                works.insert(work.id, (session, work.title, work.scope));
+            }
+        }
+        for (id, (session, title, scope)) in works {
+            if self
+                .0
+                .value::<bool>("SELECT 1 FROM works WHERE id = ?", [id])?
+                .is_some()
+            {
+                continue;
+            }
+            self.add_event(
+                id,
+                &LifeEvent::now(&session.id, Event::Started { title, scope }),
+            )?;
+        }
+        Ok(())
     }
 }
 

@@ -1,7 +1,6 @@
 //! What counts as a file's content, what is copied, and for how long.
 
 use crate::stage::Stage;
-use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 const NONE: [&str; 0] = [];
@@ -118,12 +117,6 @@ fn with_keep_at_zero_nothing_is_copied_and_changes_are_still_filed() {
 #[test]
 fn pruning_takes_only_the_contents_of_long_ended_work_and_old_sessions_files() {
     let stage = Stage::working("mkdir .workgate && echo 'idle = \"60d\"' > .workgate/config.toml");
-    let age = |days: i64| {
-        let files = "find .git/workgate -type f";
-        let then = Timestamp::now() - SignedDuration::from_hours(24 * days);
-        let then = then.strftime("%Y%m%d%H%M");
-        stage.person(&format!("{files} -exec touch -t {then} {{}} +"));
-    };
     let kept = || {
         let texts = ["text-ended", "text-parked", "text-open", "text-recent"];
         texts.map(|text| stage.copies_of(text).len())
@@ -134,13 +127,13 @@ fn pruning_takes_only_the_contents_of_long_ended_work_and_old_sessions_files() {
     stage.call("A", "workgate start open && echo text-open > src/c.txt");
     stage.person("git checkout -q . && rm new");
     stage.call("A", "check");
-    age(40);
+    stage.age_record(40);
     stage.call("B", "workgate resume 3 && workgate end");
     stage.announce("C", "SessionStart", json!({}));
     assert_eq!(kept(), [0, 1, 1, 1]);
     assert_eq!(stage.each("state")["open"], "open");
 
-    age(70);
+    stage.age_record(70);
     stage.announce("D", "SessionStart", json!({}));
     assert_eq!(kept(), [0, 1, 1, 0]);
     assert_eq!(stage.person("ls .git/workgate/sessions"), "D.json\n");

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::Stdio;
 
+const DATABASE: &str = ".git/workgate/timeline.db";
 const SESSION: &str = ".git/workgate/sessions/s1.json";
 
 #[test]
@@ -83,15 +84,13 @@ fn a_damaged_gate_file_is_set_aside_and_the_work_can_be_resumed() {
 fn nothing_is_written_through_a_link() {
     for name in [
         "",
-        "/changes",
-        "/changes/1.jsonl",
+        "/timeline.db",
+        "/timeline.db-wal",
+        "/timeline.db-shm",
         "/snapshots",
         "/sessions",
-        "/work",
-        "/work/1.jsonl",
         "/lock",
         "/calls",
-        "/index.json",
     ] {
         let scratch = Scratch::new();
         scratch.ask("workgate start A && touch x");
@@ -99,7 +98,7 @@ fn nothing_is_written_through_a_link() {
             "mkdir ~/outside; mv .git/workgate{name} ~/outside/it; ln -s ~/outside/it .git/workgate{name}"
         ));
         let outside =
-            || scratch.sh("cd ~/outside; find . | sort; find . -type f | sort | xargs cat");
+            || scratch.sh("cd ~/outside; find . | sort; find . -type f | sort | xargs cksum");
         let before = outside();
         scratch.perform(&scratch.bash("workgate start B && touch y && sh -c ./none"));
         scratch.shell("workgate note N; workgate off");
@@ -108,35 +107,81 @@ fn nothing_is_written_through_a_link() {
 }
 
 #[test]
-fn a_torn_line_costs_only_itself_and_numbers_survive_a_lost_index() {
+fn a_damaged_database_is_set_aside_and_open_work_stays_open() {
+    for damage in [
+        "echo junk > $f; : > $f-wal",
+        ": > $f",
+        "rm $f; mkfifo $f",
+        "rm $f; mkdir $f",
+        "ln -sf ~/victim $f",
+        "head -c 6000 $f > ~/start; cat ~/start > $f; : > $f-wal",
+    ] {
+        let scratch = Scratch::new();
+        scratch.sh("workgate start A; workgate start B; echo precious > ~/victim");
+        scratch.sh(&format!("f={DATABASE}; {damage}"));
+        let call = scratch.bash("touch x");
+        let answer = scratch.hook(&call);
+        let is_told = told(&answer).contains("is set aside as");
+        assert!(refusal(&answer).is_none() && is_told, "{damage}: {answer}");
+
+        scratch.sh("touch x");
+        scratch.after(&call);
+        assert_eq!(scratch.json("show 2")["files"], json!(["x"]), "{damage}");
+        assert_eq!(
+            scratch.sh(&format!(
+                "workgate start C; test -e {DATABASE}.damaged-*[0-9]; cat ~/victim"
+            )),
+            "Parked work 2: B\nStarted work 3: C\nprecious\n"
+        );
+    }
+}
+
+#[test]
+fn a_command_that_finds_the_database_damaged_says_so() {
     let scratch = Scratch::new();
-    scratch.ask("workgate start A && touch before");
-    scratch.sh("printf '{\"version\":1,\"at' >> .git/workgate/changes/1.jsonl; echo junk > .git/workgate/index.json");
-    scratch.ask("touch after");
-    assert_eq!(scratch.json("show 1")["files"], json!(["after", "before"]));
+    scratch.sh(&format!(
+        "workgate start A; echo junk > {DATABASE}; : > {DATABASE}-wal"
+    ));
+    let ran = scratch.shell("workgate log");
     assert!(
-        scratch
-            .shell("workgate log")
-            .err
-            .ends_with("1.jsonl is damaged at line 2; the other lines still count\n")
+        ran.code == 0 && ran.err.contains("is set aside as"),
+        "{ran:?}"
     );
-    assert_eq!(
-        scratch.sh("workgate start B; cat .git/workgate/index.json.damaged-*"),
-        "Parked work 1: A\nStarted work 2: B\njunk\n"
-    );
+    assert_eq!(scratch.json("log")[0]["state"], "open");
+}
+
+#[test]
+fn a_database_from_a_newer_version_is_left_alone_and_locks_nobody_out() {
+    let scratch = Scratch::new();
+    scratch.sh("workgate start A; workgate end");
+    scratch.sql("PRAGMA user_version = 4");
+    let answer = scratch.hook(&scratch.bash("touch x"));
+    let is_told = told(&answer).contains("from a newer workgate");
+    assert!(refusal(&answer).is_none() && is_told, "{answer}");
+    assert_eq!(scratch.shell("workgate start B").code, 1);
+    assert_eq!(scratch.count("SELECT count(*) FROM works"), 1);
+}
+
+#[test]
+fn a_read_opens_no_database() {
+    let scratch = Scratch::new();
+    scratch.ask("workgate start A");
+    scratch.sh(&format!("echo junk > {DATABASE}; : > {DATABASE}-wal"));
+    assert_eq!(scratch.hook(&scratch.bash("ls")), json!({}));
+    assert_eq!(scratch.read(DATABASE), "junk\n");
 }
 
 #[test]
 fn state_from_a_newer_version_is_left_alone() {
     let scratch = Scratch::new();
-    scratch.write(SESSION, r#"{"version": 3}"#);
+    scratch.write(SESSION, r#"{"version": 4}"#);
     assert!(told(&scratch.hook(&scratch.bash("touch x"))).contains("from a newer workgate"));
     assert_eq!(
         (
             scratch.shell("workgate start A").code,
             scratch.read(SESSION).as_str()
         ),
-        (1, r#"{"version": 3}"#)
+        (1, r#"{"version": 4}"#)
     );
 }
 

@@ -281,6 +281,7 @@ impl<'s> History<'s> {
         for name in names {
             self.stage.announce(name, "SessionEnd", json!({}));
         }
+        self.stage.assert_no_gaps();
         self.score()
     }
 

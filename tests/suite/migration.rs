@@ -28,7 +28,7 @@ fn with_format_1() -> Stage {
 fn assert_opens_as(stage: &Stage, log: &str) {
     let expected = expected(log);
     assert_eq!(cut_like(&stage.works().into(), &expected), expected);
-    let status = stage.shell("workgate status --json");
+    let status = stage.shell_in(None, "workgate status --json");
     assert_eq!(status.err, "");
     let status: Value = serde_json::from_str(&status.out).unwrap();
     assert_eq!(status["unfiled"], json!(["notes.txt"]));
@@ -41,14 +41,8 @@ fn assert_has_moved(stage: &Stage) {
 }
 
 #[test]
-fn format_1_is_read_in_place_and_moves_whole_at_the_first_write() {
+fn format_1_moves_whole_with_open_work_still_open() {
     let stage = with_format_1();
-    let listing = "find .workgate -type f -exec cksum {} + | sort";
-    let before = stage.person(listing);
-    assert_opens_as(&stage, "state-v1.log.json");
-    assert_eq!(stage.person(listing), before);
-    assert!(!stage.state().exists());
-
     let write = stage.begin(stage.saving("s1", "a.txt", "new\n"));
     assert_has_moved(&stage);
     write.run().finish();
@@ -87,7 +81,6 @@ fn the_move_survives_a_kill_at_any_point() {
         put_format_1(&stage);
         for _ in 0..2 {
             kill_hook(&stage, &event, whole.mul_f64(random.f64()));
-            assert_opens_as(&stage, "state-v1.log.json");
         }
         stage.send(&event);
         // An empty `.workgate/` may be the person's, so it stays if the kill came just before it.
@@ -97,47 +90,26 @@ fn the_move_survives_a_kill_at_any_point() {
 }
 
 #[test]
-fn empty_folders_and_what_a_kill_leaves_of_the_old_state_are_cleared() {
-    let stage = with_format_1();
-    stage.announce("s1", "UserPromptSubmit", json!({}));
-    for leftover in ["true", "touch .gitignore", "mkdir unfiled", "mkdir 2"] {
-        stage.person(&format!(
-            "mkdir -p .workgate/state && cd .workgate/state && {leftover}"
-        ));
-        stage.announce("s1", "UserPromptSubmit", json!({}));
-        assert_has_moved(&stage);
-    }
-}
-
-#[test]
-fn a_format_1_folder_that_appears_again_adds_only_what_is_new() {
-    let stage = with_format_1();
-    stage.call("s1", "workgate end Done && workgate start Fourth");
+fn what_an_old_program_writes_later_is_kept_and_doctor_names_it() {
+    let stage = with_format_2();
     let before = stage.works();
     put_format_1(&stage);
-    assert_eq!(stage.works(), before);
+    stage.person("mkdir .git/workgate/work && echo old > .git/workgate/work/9.jsonl");
+    let listing = "find .workgate .git/workgate/work -type f -exec cksum {} + | sort";
+    let left = stage.person(listing);
     stage.announce("s1", "SessionStart", json!({}));
-    assert_eq!(stage.works(), before);
+    assert_eq!((stage.works(), stage.person(listing)), (before, left));
 
-    // An older workgate has started afresh, so its first work has a number that is taken.
-    let started = json!({"version": 1, "at": "2027-01-01T00:00:00Z", "session": "old",
-        "event": "started", "title": "Afresh", "scope": []});
-    let session = json!({"version": 1, "id": "old", "confirms": true,
-        "work": {"id": 1, "title": "Afresh", "scope": []}});
-    stage.write(".workgate/state/work/1.jsonl", format!("{started}\n"));
-    stage.write(".workgate/state/sessions/old.json", session.to_string());
-    stage.save("old", "a.txt", "new\n");
-    let (added, others): (Vec<_>, Vec<_>) = stage.works().into_iter().partition(|it| it["id"] == 5);
-    assert_eq!(others, before);
-    let wanted = json!([{"title": "Afresh", "state": "open", "files": ["a.txt"]}]);
-    assert_eq!(cut_like(&added.into(), &wanted), wanted);
-    assert!(!stage.project.join(".workgate").exists());
+    let said = stage.shell("workgate doctor").out;
+    for place in [".workgate/state has state", ".git/workgate/work has state"] {
+        assert!(said.contains(place), "{said}");
+    }
 }
 
 #[test]
 fn state_that_git_tracks_is_never_obeyed_or_moved() {
     let mut stage = with_format_1();
-    for (folder, version) in [("state", 1), ("state/2", 2)] {
+    for (folder, version) in [("state", 1), ("state/2", 3)] {
         let off = json!({"version": version, "at": "2027-01-01T00:00:00Z", "on": false});
         stage.write(&format!(".workgate/{folder}/off.json"), off.to_string());
     }
@@ -165,15 +137,61 @@ fn outside_git_it_stays_in_the_project_and_later_follows_it_into_git() {
 }
 
 #[test]
-fn a_work_that_gets_another_number_keeps_its_uncommitted_changes() {
-    let stage = Stage::working("");
-    stage.edit("A", "a.txt", "1", "one");
-    stage.person("mv .git ../git");
-    stage.start("B", "outside");
-    stage.edit("B", "b.txt", "1", "one");
-    stage.person("mv ../git .git");
-    stage.announce("B", "UserPromptSubmit", json!({}));
-    assert_eq!(stage.uncommitted(), json!([[1, ["a.txt"]], [2, ["b.txt"]]]));
+fn a_damaged_line_costs_only_itself_and_its_log_is_kept() {
+    let stage = with_format_2();
+    stage.person(r#"printf '{"version":2,"at' >> .git/workgate/changes/1.jsonl"#);
+    let ran = stage.shell("workgate log");
+    assert!(ran.err.contains("1.jsonl was damaged"), "{ran:?}");
+    assert_opens_as(&stage, "state-v2.log.json");
+    let kept = stage.person("tail -c 16 .git/workgate/changes/1.jsonl.damaged-*");
+    assert_eq!(kept, r#"{"version":2,"at"#);
+    assert!(!stage.shell("workgate doctor").out.contains("has state"));
+}
+
+#[test]
+fn work_from_format_2_can_be_diffed_blamed_and_undone() {
+    let stage = with_format_2();
+    stage.person("seq 30 | sed 's/^/line /' > src/c.txt && git commit -qam lines");
+    let patch = stage.person("workgate diff 2 | tee ../patch");
+    assert!(patch.contains("+++ b/src/c.txt"), "{patch}");
+    stage.person("git apply ../patch");
+    let blamed = stage.json("blame src/c.txt");
+    let lines = blamed.as_array().unwrap().iter();
+    assert_eq!(lines.filter(|line| line["work"] == 2).count(), 1);
+    stage.person("workgate undo 2");
+    assert_eq!(stage.person("git status --short"), "");
+}
+
+#[test]
+fn the_gaps_of_format_2_become_the_persons_steps_and_an_uncertain_change_is_one() {
+    let stage = with_format_2();
+    stage.works();
+    stage.assert_no_gaps();
+    let changes = |test: &str| {
+        stage.count(&format!(
+            "SELECT count(*) FROM changes JOIN steps ON id = step WHERE {test}"
+        ))
+    };
+    assert_eq!(changes("cause = 'person'"), 1);
+    assert_eq!(
+        changes("cause = 'person' AND CAST(path AS TEXT) = 'list.txt'"),
+        1
+    );
+    assert_eq!(changes("CAST(path AS TEXT) = 'parser.out'"), 1);
+}
+
+#[test]
+fn where_nothing_can_be_written_a_command_asks_to_be_run_once_with_leave_to_write() {
+    let mut stage = with_format_2();
+    stage.become_an_ordinary_user();
+    stage.person("chmod -R a-w .git/workgate");
+    let ran = stage.shell_in(None, "workgate log");
+    assert!(
+        ran.code == 1 && ran.err.contains("once with leave to write"),
+        "{ran:?}"
+    );
+    stage.person("chmod -R u+w .git/workgate");
+    assert_opens_as(&stage, "state-v2.log.json");
 }
 
 fn with_format_2() -> Stage {
@@ -213,7 +231,7 @@ fn events_fields_and_harnesses_from_a_later_release_are_passed_over() {
     stage.person(
         r#"cd .git/workgate \
         && sed -i 's/^{"version":2,/&"later":{"x":[1]},/; s/"shape":/"later":1,&/g' \
-            index.json sessions/* work/* changes/* unfiled/* \
+            sessions/* work/* changes/* unfiled/* \
         && sed -i 's/"claude"/"later"/' sessions/* unfiled/* changes/3.jsonl \
         && echo '{"version":2,"event":"later"}' | tee -a work/* changes/* unfiled/* \
         && mkdir later && touch later/x"#,

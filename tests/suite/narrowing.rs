@@ -15,7 +15,10 @@ fn log_takes_a_pattern_a_time_some_text_and_a_count() {
         "A",
         "workgate start top && gen t.css a.txt && workgate end '- all menus'",
     );
-    stage.person("sed -i -E 's/\"at\":\"[0-9]{4}/\"at\":\"2020/' .git/workgate/*/1.jsonl");
+    stage.sql(
+        "UPDATE events SET at = 0 WHERE work = 1;
+         UPDATE steps SET at = 0 WHERE id IN (SELECT step FROM owners WHERE work = 1)",
+    );
     for (line, expected) in [
         ("workgate log '*.css'", "w deep top"),
         ("workgate log 'src/*.css'", "w"),
@@ -63,16 +66,15 @@ fn the_start_of_a_sessions_id_will_do_for_reading_only() {
 }
 
 #[test]
-fn a_long_journal_is_listed_whole_and_in_order_with_its_damage() {
-    let stage = Stage::working("");
-    stage.call("A", "gen a.txt && workgate park");
-    stage.person(
-        "cd .git/workgate && for n in $(seq 2 120); do cp work/1.jsonl work/$n.jsonl; done \
-         && echo torn >> work/120.jsonl",
-    );
-    let ran = stage.shell_in(None, "workgate log --json");
-    let works: Vec<serde_json::Value> = serde_json::from_str(&ran.out).unwrap();
-    let ids = works.iter().map(|work| work["id"].as_u64().unwrap());
-    assert!(ids.eq(1..=120), "{works:?}");
-    assert!(ran.err.contains("120.jsonl is damaged"), "{}", ran.err);
+fn a_long_journal_is_listed_whole_and_in_order() {
+    let stage = Stage::new();
+    let starts: Vec<String> = (1..=60).map(|n| format!("workgate start w{n}")).collect();
+    for _ in 0..2 {
+        stage.begin(stage.line("A", &starts.join(";"))).finish();
+    }
+    let ids = stage
+        .works()
+        .into_iter()
+        .map(|work| work["id"].as_u64().unwrap());
+    assert_eq!(Vec::from_iter(ids), Vec::from_iter(1..=120));
 }

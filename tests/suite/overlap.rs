@@ -189,3 +189,52 @@ fn committing_another_sessions_work_by_its_number_is_an_overlap() {
     stage.call("B", "workgate resume 1 && workgate commit 1");
     assert_eq!(stage.uncommitted(), json!([]));
 }
+
+#[test]
+fn moving_the_project_or_a_worktree_changes_nothing() {
+    let mut stage = shared("refuse");
+    stage.person("git worktree add -q ../side");
+    stage.call("A", "cd ../side && gen b.txt");
+    stage.person("git worktree move ../side ../aside && cd .. && mv project moved");
+    stage.enter("../moved");
+    stage.person("git worktree repair");
+    assert!(stage.refusal("B", "git reset --hard").contains("parser"));
+    assert!(
+        stage
+            .refusal("B", "echo >> ../aside/b.txt")
+            .contains("parser")
+    );
+    let places = stage.works()[0]["changes"].as_array().unwrap().clone();
+    assert_eq!(places[0]["worktree"], json!(stage.project));
+    assert_eq!(
+        places.last().unwrap()["worktree"],
+        json!(stage.home.join("aside"))
+    );
+}
+
+#[test]
+fn a_new_worktree_with_an_old_ones_name_is_another_checkout() {
+    let stage = shared("refuse");
+    stage.person("git worktree add -q ../side");
+    stage.call("A", "cd ../side && opaque 'echo same >> b.txt'");
+    stage.person("git worktree remove -f ../side && git worktree add -q ../side && echo same >> ../side/b.txt");
+    assert_eq!(stage.call("B", "echo >> ../side/b.txt"), "");
+}
+
+#[test]
+fn start_remembers_a_live_neighbour_however_much_was_started_since() {
+    let stage = shared("warn");
+    for number in 0..12 {
+        stage.call("B", &format!("workgate start w{number}"));
+    }
+    let said = stage.attempt("C", "workgate start third").output;
+    assert!(said.contains(", 1 \"parser\""), "{said}");
+}
+
+#[test]
+fn lines_that_a_session_pops_from_the_stash_are_still_the_other_works() {
+    let stage = shared("refuse");
+    stage.person("git stash -q");
+    stage.call("B", "git stash pop -q");
+    assert!(stage.refusal("B", "echo >> a.txt").contains("parser"));
+}

@@ -15,7 +15,7 @@ fn check_record(stage: &Stage, state: &str) {
     assert_eq!(stage.person("ls -A"), before);
     stage.person("git clean -qffdx -e .workgate");
     assert_eq!(stage.each("files"), json!({"w": ["a.txt", "src/c.txt"]}));
-    stage.person(&format!("ls {state}/work/1.jsonl"));
+    stage.person(&format!("ls {state}/timeline.db"));
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn an_empty_folder_stays_empty_and_its_work_follows_it_into_git() {
     stage.call("A", "git clone -q ../project .");
     stage.save("A", "a.txt", "mine\n");
     stage.assert_files(json!({"w": ["a.txt"]}));
-    assert!(stage.state().join("work/1.jsonl").exists());
+    assert!(stage.state().join("timeline.db").exists());
     assert_eq!(
         stage.person("find ~ -path '*/workgate/projects/*' -type f"),
         ""

@@ -125,6 +125,51 @@ impl Scratch {
         fs::read_to_string(self.project.join(path)).unwrap()
     }
 
+    /// Runs statements on the project's database.
+    #[track_caller]
+    pub fn sql(&self, statements: &str) {
+        self.database().execute_batch(statements).unwrap();
+    }
+
+    /// Returns the number that a query gives.
+    #[track_caller]
+    pub fn count(&self, query: &str) -> i64 {
+        self.database()
+            .query_row(query, [], |row| row.get(0))
+            .unwrap()
+    }
+
+    fn database(&self) -> rusqlite::Connection {
+        let path = self.project.join(".git/workgate/timeline.db");
+        assert!(path.exists(), "there is no database");
+        rusqlite::Connection::open(path).unwrap()
+    }
+
+    /// Moves all that is on record that many days into the past.
+    pub fn age_record(&self, days: i64) {
+        let nanoseconds = days * 86_400 * 1_000_000_000;
+        for table in ["events", "steps", "listed"] {
+            self.sql(&format!("UPDATE {table} SET at = at - {nanoseconds}"));
+        }
+        self.sql(&format!(
+            "UPDATE works SET touched = touched - {nanoseconds}"
+        ));
+        let then = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days);
+        let then = then.strftime("%Y%m%d%H%M");
+        self.sh(&format!(
+            "find .git/workgate -type f -exec touch -t {then} {{}} +"
+        ));
+    }
+
+    /// Each change on the timeline begins where the file's last one ended.
+    #[track_caller]
+    pub fn assert_no_gaps(&self) {
+        let gaps = "SELECT count(*) FROM (
+            SELECT before, lag(after, 1, before) OVER (PARTITION BY path, checkout ORDER BY step) AS last
+            FROM changes) WHERE before != last";
+        assert_eq!(self.count(gaps), 0, "the timeline has gaps");
+    }
+
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command

@@ -66,12 +66,7 @@ fn sandboxed(stage: &Stage, line: &str) -> String {
 #[test]
 fn a_command_that_cannot_write_the_state_leaves_word_for_the_next_hook() {
     let mut stage = Stage::new();
-    // Root can write anything.
-    if stage.person("id -u") == "0\n" {
-        stage.open_to_others();
-        stage.person("chown -R 1234 ~");
-        stage.user = Some(1234);
-    }
+    stage.become_an_ordinary_user();
     stage.start("A", "one");
     assert_eq!(sandboxed(&stage, "check 1 && workgate end"), "");
     assert_eq!(stage.each("state"), json!({"one": "open"}));
@@ -99,4 +94,25 @@ fn a_lock_that_is_held_past_all_patience_loses_no_change() {
     // No scan closed the first call, so the person may have had a hand in what it left.
     assert_eq!(stage.each("uncertain"), json!({"w": ["a.txt"]}));
     assert_eq!(stage.each("files"), json!({"w": ["b.txt"]}));
+}
+
+#[test]
+fn the_record_can_be_read_where_nothing_can_be_written() {
+    // SQLite's own shell removes the log and its index as it leaves.
+    for is_log_removed in [false, true] {
+        let mut stage = Stage::working("");
+        stage.edit("A", "a.txt", "2", "two");
+        if is_log_removed {
+            assert_eq!(stage.count("SELECT count(*) FROM steps"), 1);
+        }
+        assert_eq!(
+            stage.state().join("timeline.db-wal").exists(),
+            !is_log_removed
+        );
+        stage.become_an_ordinary_user();
+        stage.person("chmod -R a-w .git");
+        let ran = stage.shell_in(None, "workgate log && workgate status && workgate diff 1");
+        stage.person("chmod -R u+w .git");
+        assert!(ran.out.contains("+two") && ran.err.is_empty(), "{ran:?}");
+    }
 }

@@ -70,7 +70,11 @@ impl Stage {
 
     /// Sessions start in this folder from now on.
     pub fn enter(&mut self, folder: &str) {
-        let folder = self.project.join(folder);
+        let folder = match folder.strip_prefix("../") {
+            // The project may have been moved away.
+            Some(beside) => self.project.with_file_name(beside),
+            None => self.project.join(folder),
+        };
         fs::create_dir_all(&folder).unwrap();
         self.scratch.project = folder.canonicalize().unwrap();
     }
@@ -91,6 +95,15 @@ impl Stage {
         self.person(&format!(
             "chmod 1777 $TMPDIR && rm ~/bin/workgate && cp '{WORKGATE}' ~/bin/"
         ));
+    }
+
+    /// Root can write anything, so a test of what cannot be written runs as another user.
+    pub fn become_an_ordinary_user(&mut self) {
+        if self.person("id -u") == "0\n" {
+            self.open_to_others();
+            self.person(&format!("chown -R 1234:{TEAM} ~"));
+            self.user = Some(1234);
+        }
     }
 
     fn as_user(&self, program: &str) -> Command {

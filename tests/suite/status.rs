@@ -35,20 +35,18 @@ fn adopted_changes_and_many_edits_count() {
         stage.edit("A", "a.txt", &line.to_string(), "changed");
     }
     assert_eq!(stage.uncommitted(), json!([[1, ["a.txt", "b.txt"]]]));
-    let lines = stage.person("cat .git/workgate/touches/* | grep -c ''");
-    assert!(lines.trim().parse::<u32>().unwrap() < 20, "{lines}");
 }
 
 #[test]
 fn only_settled_changes_are_forgotten_with_age() {
     let stage = Stage::working("");
     stage.call("A", "gen a.txt b.txt && git commit -qm a a.txt");
-    stage.person(r#"cd .git/workgate && sed -i 's/"at":"20../"at":"2001/' touches/* && rm pruned"#);
+    stage.age_record(8);
     stage.announce("B", "SessionStart", json!({}));
     assert_eq!(stage.uncommitted(), json!([[1, ["b.txt"]]]));
     assert_eq!(
-        stage.person("cat .git/workgate/touches/* | grep -c ''"),
-        "1\n"
+        stage.count("SELECT count(*) FROM owners WHERE NOT is_settled"),
+        1
     );
 }
 

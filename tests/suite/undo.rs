@@ -1,7 +1,7 @@
 //! `workgate undo`.
 
 use crate::scratch::refusal;
-use crate::stage::{Stage, TEAM, numbers};
+use crate::stage::{Stage, numbers};
 use serde_json::json;
 use std::process::Stdio;
 use std::time::Instant;
@@ -151,11 +151,7 @@ fn files_keep_their_line_endings_and_permissions() {
 fn a_file_that_cannot_be_written_puts_the_others_back() {
     let mut stage = Stage::working("");
     stage.call("A", "gen a.txt src/c.txt new && rm b.txt");
-    if stage.person("id -u") == "0\n" {
-        stage.open_to_others();
-        stage.person(&format!("chown -R 1234:{TEAM} ~"));
-        stage.user = Some(1234);
-    }
+    stage.become_an_ordinary_user();
     let before = stage.tree();
     let ran = stage.shell_in(
         None,

@@ -255,7 +255,8 @@ fn a_write_out_of_scope_is_refused_with_a_remedy_that_works() {
 #[test]
 fn idle_work_is_parked_and_offered_again() {
     let scratch = Scratch::with_config("idle = '1h'");
-    scratch.sh("workgate start A; touch -t 202001010000 .git/workgate/work/1.jsonl");
+    scratch.sh("workgate start A");
+    scratch.age_record(1);
     assert_eq!(states(&scratch), "A parked");
     assert!(
         scratch
@@ -332,7 +333,7 @@ fn a_command_agrees_with_the_hook_inside_a_submodule_or_outside_the_project() {
     assert_eq!(states(&scratch), "A parked, B open");
     assert_eq!(
         scratch
-            .sh("find ~ \"$TMPDIR\" -name index.json | wc -l")
+            .sh("find ~ \"$TMPDIR\" -name timeline.db | wc -l")
             .trim(),
         "1"
     );

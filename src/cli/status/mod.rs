@@ -169,12 +169,15 @@ fn uncommitted(journal: &Journal) -> Result<Vec<Uncommitted>> {
 }
 
 fn parked(journal: &Journal) -> Result<Vec<Parked>> {
-    let if_parked = |journal: &Journal, &work: &WorkId| {
+    let unfinished = journal.store.unfinished(usize::MAX, |_| true)?;
+    let mut parked = Vec::new();
+    for work in BTreeSet::from_iter(unfinished.iter().map(|found| found.work.id)) {
         let life = journal.life(work)?;
-        let why = life.why_parked().map(String::from);
-        let title = life.title;
-        Ok((life.state == State::Parked).then_some(Parked { work, title, why }))
-    };
-    let all = journal.read_each(&journal.store.work_ids()?, if_parked)?;
-    Ok(all.into_iter().flatten().collect())
+        if life.state == State::Parked {
+            let why = life.why_parked().map(String::from);
+            let title = life.title;
+            parked.push(Parked { work, title, why });
+        }
+    }
+    Ok(parked)
 }

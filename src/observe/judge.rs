@@ -1,0 +1,157 @@
+//! Putting each change to the calls that were under way, to find its owners.
+
+use super::claims::{self, Attribution, Claimant};
+use crate::model::path::ProjectPath;
+use crate::model::version::Version;
+use crate::model::work::WorkId;
+use crate::store::{Claim, FileChange, Owner, PendingCall, Progress, Store, Strength, Wait};
+use anyhow::Result;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+/// What became of a change that a call has a claim on.
+pub struct Outcome {
+    pub checkout: PathBuf,
+    pub path: ProjectPath,
+    pub before: Version,
+    pub claim: Claim,
+    pub is_certain: bool,
+}
+
+pub struct Judge<'a> {
+    store: &'a Store,
+    pub claimants: Vec<Claimant>,
+    pub outcomes: Vec<Outcome>,
+    /// The open work of each session that has been asked about.
+    open_work: HashMap<String, Option<WorkId>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(store: &'a Store, calls: Vec<PendingCall>) -> Self {
+        Self {
+            store,
+            claimants: calls.into_iter().map(Claimant::new).collect(),
+            outcomes: Vec::new(),
+            open_work: HashMap::new(),
+        }
+    }
+
+    pub fn claimant(&self, key: &str) -> Option<&Claimant> {
+        self.claimants
+            .iter()
+            .find(|claimant| claimant.call.key == key)
+    }
+
+    /// Says whether a call is under way that may have run git in a checkout.
+    pub fn watches_all_of(&self, checkout: &Path) -> bool {
+        let mut claimants = self.claimants.iter();
+        claimants.any(|claimant| claimant.call.needs_full_scan(checkout))
+    }
+
+    /// Finds the owners of a change that has just been seen. `wait` has no calls in it yet.
+    pub fn judge_new(&mut self, file: &mut FileChange, mut wait: Wait) -> Result<()> {
+        let mut claiming: Vec<&Claimant> = self.claimants.iter().collect();
+        claiming.retain(|claimant| !claimant.claims_on(file, &wait).is_empty());
+        // A stale call counts only where no other does, lest a dead one cast doubt on everything.
+        if claiming.iter().any(|claimant| claimant.is_fresh()) {
+            claiming.retain(|claimant| claimant.is_fresh());
+        }
+        wait.waits_for = claiming
+            .iter()
+            .map(|claimant| claimant.call.key.clone())
+            .collect();
+        file.wait = Some(wait);
+        self.judge(file, None)
+    }
+
+    /// Gives a waiting change its owners, and ends its wait if they are now known.
+    ///
+    /// `closed` is a call that has just been forgotten.
+    pub fn judge(&mut self, file: &mut FileChange, closed: Option<&Claimant>) -> Result<()> {
+        let Some(mut wait) = file.wait.take() else {
+            return Ok(());
+        };
+        let attribution = self.attribute(file, &mut wait, closed);
+        let is_waiting = attribution == Attribution::Waiting;
+        let (claims, is_certain) = match attribution {
+            Attribution::Nobody => (Vec::new(), false),
+            Attribution::Certain(claim) => (vec![claim], !wait.is_doubtful),
+            Attribution::Uncertain(claims) => (claims, false),
+            Attribution::Waiting => (wait.claims.clone(), false),
+        };
+        file.owners.clear();
+        for claim in claims {
+            let work = self.work_for(&claim.owner)?;
+            file.owners.push(claim.ownership(work, is_certain));
+            if self.is_news(&claim, &file.path) {
+                self.outcomes.push(Outcome {
+                    checkout: wait.checkout.clone(),
+                    path: file.path.clone(),
+                    before: file.change.before,
+                    claim,
+                    is_certain,
+                });
+            }
+        }
+        file.wait = is_waiting.then_some(wait);
+        Ok(())
+    }
+
+    /// Moves the claims of the calls that are now known to have run into `wait`.
+    fn attribute(
+        &self,
+        file: &FileChange,
+        wait: &mut Wait,
+        closed: Option<&Claimant>,
+    ) -> Attribution {
+        let mut awaited = Vec::new();
+        let mut of_stale = Vec::new();
+        for key in std::mem::take(&mut wait.waits_for) {
+            let open = self.claimant(&key);
+            let Some(claimant) = open.or(closed.filter(|closed| closed.call.key == key)) else {
+                continue;
+            };
+            let claims = claimant.claims_on(file, wait);
+            if claims.iter().all(|claim| claimant.is_sure_of(claim)) {
+                wait.claims.extend(claims);
+            } else if open.is_some() {
+                if claimant.call.has(&Progress::Stale) {
+                    of_stale.extend(claims.clone());
+                }
+                awaited.extend(claims);
+                wait.waits_for.push(key);
+            }
+        }
+        match claims::attribute(&wait.claims, &awaited) {
+            // It may never be known, and the others have waited long enough.
+            Attribution::Waiting if !wait.claims.is_empty() && awaited == of_stale => {
+                let all = [&wait.claims[..], &of_stale].concat();
+                Attribution::Uncertain(claims::one_for_each_owner(&all))
+            }
+            attribution => attribution,
+        }
+    }
+
+    /// A call that named the file was judged for it beforehand.
+    fn is_news(&self, claim: &Claim, path: &ProjectPath) -> bool {
+        let mut returned = self
+            .claimants
+            .iter()
+            .filter(|claimant| claimant.is_vouched_for);
+        claim.strength != Strength::NamedEarlier
+            && returned
+                .any(|claimant| claimant.call.name() == claim.author.call && !claimant.names(path))
+    }
+
+    /// Returns the work to file under. One that a session has opened since adopts what is unfiled.
+    pub fn work_for(&mut self, owner: &Owner) -> Result<Option<WorkId>> {
+        let Owner::Unfiled(session) = owner else {
+            return Ok(owner.work());
+        };
+        if !self.open_work.contains_key(session) {
+            let work = self.store.session(session)?.work.map(|work| work.id);
+            self.open_work.insert(session.clone(), work);
+        }
+        Ok(self.open_work[session])
+    }
+}

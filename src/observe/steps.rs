@@ -1,0 +1,174 @@
+//! From what a scan found to the steps that the timeline lacks.
+
+use super::judge::Judge;
+use super::scan::{Scan, ScanResult};
+use crate::model::path::ProjectPath;
+use crate::model::version::{Change, Version};
+use crate::platform::{self, Stat};
+use crate::store::{
+    Cause, Entry, FileChange, Location, Snapshot, SnapshotUpdate, Step, StepSorter, Wait,
+};
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use std::path::Path;
+
+/// Files that the person saved no further apart than this are one step.
+const TOGETHER: SignedDuration = SignedDuration::from_secs(2);
+
+/// What a scan has to add to the timeline, and to the snapshot.
+pub struct News {
+    pub steps: Vec<Step>,
+    pub update: SnapshotUpdate,
+}
+
+/// One change to a file. A file has several if git moved it, and something changed it too.
+struct Part {
+    /// Git's are even and the others odd, so that one cause's changes to many files come together.
+    turn: usize,
+    cause: Cause,
+    file: FileChange,
+}
+
+/// `current` is the snapshot as it is now, which other scans may have moved on since this one began.
+pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> {
+    let is_overtaken = current.full_scan != scan.earlier_full_scan;
+    let is_watched = judge.watches_all_of(&scan.checkout);
+    let seen = Timestamp::now();
+    let mut update = SnapshotUpdate {
+        full_scan: scan.full_scan.clone().filter(|_| !is_overtaken),
+        ..SnapshotUpdate::default()
+    };
+
+    let (mut in_calls, mut between_calls) = (Vec::new(), Vec::new());
+    for (path, result) in &scan.results {
+        let latest = current.get(path);
+        let Some(changes) = still_news(scan, path, result, latest, is_overtaken) else {
+            continue;
+        };
+        if latest != Some(result.entry) {
+            update.entries.insert(path.clone(), result.entry);
+        }
+        let wait = Wait {
+            checkout: scan.checkout.clone(),
+            by: result.latest_time().unwrap_or(seen),
+            is_doubtful: result.is_doubtful,
+            claims: Vec::new(),
+            waits_for: Vec::new(),
+        };
+        let parts = parts_of(path, changes, &wait, judge)?;
+        let is_in_call =
+            |part: &Part| part.cause == Cause::Call || (part.cause == Cause::Git && is_watched);
+        if parts.iter().any(is_in_call) {
+            in_calls.push((seen, parts));
+        } else if !parts.is_empty() {
+            let saved = result.changed.or_else(|| folder_time(&scan.checkout, path));
+            between_calls.push((saved.unwrap_or(seen).min(seen), parts));
+        }
+    }
+    date_together(&mut between_calls);
+
+    let mut steps = Vec::new();
+    if !in_calls.is_empty() || !between_calls.is_empty() {
+        between_calls.append(&mut in_calls);
+        steps = sorted(between_calls).finish(&Location::of(&scan.checkout));
+    }
+    Ok(News { steps, update })
+}
+
+/// Returns the changes of a result that are left to record, each with whether git made it, given
+/// what other scans have recorded since this one began. `None` if it is out of date.
+fn still_news(
+    scan: &Scan,
+    path: &ProjectPath,
+    result: &ScanResult,
+    latest: Option<Entry>,
+    is_overtaken: bool,
+) -> Option<Vec<(Change, bool)>> {
+    let (before, after) = (version_of(latest), result.entry.version);
+    if before == version_of(result.earlier) && (latest == result.earlier || before != after) {
+        // What only a commit shows was recorded by the full scan that overtook this one.
+        let is_recorded = is_overtaken && before == after;
+        return Some(if is_recorded {
+            Vec::new()
+        } else {
+            result.with_gits_changes()
+        });
+    }
+    let on_disk = Stat::at(&scan.checkout.join(platform::native(path))).ok()?;
+    let stamp = on_disk.map(|stat| stat.stamp).unwrap_or_default();
+    let change = (before != after).then_some((Change { before, after }, false));
+    (stamp == result.entry.stamp).then(|| Vec::from_iter(change))
+}
+
+fn version_of(entry: Option<Entry>) -> Version {
+    entry.map_or(Version::Absent, |entry| entry.version)
+}
+
+fn parts_of(
+    path: &ProjectPath,
+    changes: Vec<(Change, bool)>,
+    wait: &Wait,
+    judge: &mut Judge,
+) -> Result<Vec<Part>> {
+    let (mut parts, mut turn) = (Vec::new(), 0);
+    for (change, is_gits) in changes {
+        if (turn % 2 == 0) != is_gits {
+            turn += 1;
+        }
+        let mut file = FileChange::unowned(path.clone(), change);
+        if !is_gits {
+            judge.judge_new(&mut file, wait.clone())?;
+        }
+        let cause = match is_gits {
+            true => Cause::Git,
+            false if file.owners.is_empty() && file.wait.is_none() => Cause::Person,
+            false => Cause::Call,
+        };
+        // An ignored file is on the timeline only where a call names it.
+        if cause == Cause::Call || !change.is_ignored() {
+            parts.push(Part { turn, cause, file });
+        }
+        turn += 1;
+    }
+    Ok(parts)
+}
+
+/// Returns when a removed file's folder last changed, or the nearest one that is left.
+fn folder_time(checkout: &Path, path: &ProjectPath) -> Option<Timestamp> {
+    let mut folders = path.folders();
+    let stat =
+        folders.find_map(|folder| Stat::at(&checkout.join(platform::native(&folder))).ok()?)?;
+    stat.changed_at()
+}
+
+/// Gives the files that were saved in one burst the time of its last.
+fn date_together(files: &mut [(Timestamp, Vec<Part>)]) {
+    files.sort_by_key(|(saved, _)| *saved);
+    for burst in
+        files.chunk_by_mut(|(earlier, _), (later, _)| later.duration_since(*earlier) <= TOGETHER)
+    {
+        let (last, _) = burst[burst.len() - 1];
+        burst.iter_mut().for_each(|(saved, _)| *saved = last);
+    }
+}
+
+fn sorted(files: Vec<(Timestamp, Vec<Part>)>) -> StepSorter {
+    let parts = files.iter().flat_map(|(_, parts)| parts);
+    let gits_turn = parts
+        .filter(|part| part.cause == Cause::Git)
+        .map(|part| part.turn)
+        .max();
+    let mut sorter = StepSorter::default();
+    for (at, mut parts) in files {
+        // A file that only git changed goes with the others that it moved.
+        if let ([only], Some(turn)) = (&mut parts[..], gits_turn)
+            && only.cause == Cause::Git
+        {
+            only.turn = turn;
+        }
+        for Part { turn, cause, file } in parts {
+            sorter.add(at, turn, cause, file);
+        }
+    }
+    sorter
+}

@@ -1,0 +1,219 @@
+//! Making a timeline of the logs of formats 1 and 2.
+//!
+//! Those have only the works' own changes. What happened to a file in between becomes the person's
+//! step, dated like the next change, and so does what the last scan had seen since.
+
+use super::logs::{Filing, FilingKind, Held, OldJournal};
+use super::source::{self, Source};
+use crate::model::path::ProjectPath;
+use crate::model::work::WorkId;
+use crate::repo::layout::CheckoutId;
+use crate::store::{
+    Author, Cause, Event, Evidence, FileChange, FiledWrite, LifeEvent, Location, Ownership, PERSON,
+    Snapshot, SnapshotUpdate, StepSorter, Store, Transaction,
+};
+use anyhow::Result;
+use jiff::Timestamp;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+/// What one scan found in one checkout.
+#[derive(Default)]
+struct OldScan {
+    branch: Option<String>,
+    /// Each file's changes, in order.
+    files: BTreeMap<ProjectPath, Vec<FileChange>>,
+}
+
+/// The scans, by their time and their checkout's path.
+type OldScans = BTreeMap<(Timestamp, String), OldScan>;
+
+pub fn fill(
+    store: &Store,
+    transaction: &Transaction,
+    source: &Source,
+    mut journal: OldJournal,
+) -> Result<()> {
+    add_works(transaction, &journal)?;
+
+    let checkouts = store.project.checkouts();
+    let mut scans = OldScans::new();
+    journal.filings.sort_by_key(|(_, filing)| filing.at);
+    for (work, filing) in journal.filings {
+        let location = location(&checkouts, &filing.worktree, filing.branch.clone());
+        let evidence = match filing.event {
+            FilingKind::Allowed => Evidence::Allowed,
+            _ => Evidence::Ran,
+        };
+        transaction.list(&sort_writes(work, filing, &location, &mut scans), evidence)?;
+    }
+    for held in journal.held {
+        add_held(held, &mut scans);
+    }
+    for ((at, worktree), scan) in scans {
+        let location = location(&checkouts, &worktree, scan.branch);
+        let mut sorter = StepSorter::default();
+        for changes in scan.files.into_values() {
+            for (turn, file) in changes.into_iter().enumerate() {
+                sorter.add(at, turn, cause_of(&file), file);
+            }
+        }
+        for step in sorter.finish(&location) {
+            transaction.add_step(&step)?;
+        }
+    }
+
+    for (_, checkout) in &checkouts {
+        add_snapshot(store, transaction, source, checkout)?;
+    }
+    Ok(())
+}
+
+/// A work whose log was lost or is all damaged still gets an event, so that its changes are shown.
+fn add_works(transaction: &Transaction, journal: &OldJournal) -> Result<()> {
+    let mut known = BTreeSet::new();
+    for (work, event) in &journal.events {
+        transaction.add_event(*work, event)?;
+        known.insert(*work);
+    }
+    for (work, filing) in &journal.filings {
+        if let Some(work) = work.filter(|work| known.insert(*work)) {
+            let event = LifeEvent {
+                at: filing.at,
+                session: filing.session.clone(),
+                event: Event::Resumed,
+            };
+            transaction.add_event(work, &event)?;
+        }
+    }
+    for (work, at) in &journal.touched {
+        transaction.touch_work(*work, *at)?;
+    }
+    transaction.add_works_of(&journal.sessions)
+}
+
+/// The logs know a checkout by its path. One that is no longer there keeps that as its id.
+fn location(
+    checkouts: &[(CheckoutId, PathBuf)],
+    worktree: &str,
+    branch: Option<String>,
+) -> Location {
+    let present = checkouts
+        .iter()
+        .find(|(_, path)| path.to_string_lossy() == worktree);
+    Location {
+        checkout: present.map_or_else(|| CheckoutId(worktree.into()), |(id, _)| id.clone()),
+        worktree: worktree.into(),
+        branch,
+    }
+}
+
+/// Adds a filing's changes to their scan, and returns its writes that have no versions.
+fn sort_writes(
+    work: Option<WorkId>,
+    filing: Filing,
+    location: &Location,
+    scans: &mut OldScans,
+) -> Vec<FiledWrite> {
+    let mut listed = Vec::new();
+    for written in filing.writes {
+        let owner = Ownership {
+            work,
+            is_certain: !written.uncertain,
+            author: Author {
+                session: filing.session.clone(),
+                harness: filing.harness.clone(),
+                agent: filing.agent.clone(),
+                request: None,
+                call: filing.call.clone(),
+                program: written.program,
+            },
+        };
+        let Some(change) = written.change else {
+            listed.push(FiledWrite {
+                at: filing.at,
+                location: location.clone(),
+                path: written.path,
+                shape: written.shape,
+                owner,
+                step: None,
+                change: None,
+            });
+            continue;
+        };
+        let scan = scans
+            .entry((filing.at, filing.worktree.clone()))
+            .or_default();
+        scan.branch.clone_from(&filing.branch);
+        let changes = scan.files.entry(written.path.clone()).or_default();
+        // An uncertain change is in the log of each work that may have made it.
+        let is_same = |file: &&mut FileChange| {
+            file.change == change
+                && file
+                    .owners
+                    .iter()
+                    .all(|other| !other.is_certain && other != &owner)
+        };
+        match changes
+            .iter_mut()
+            .find(is_same)
+            .filter(|_| written.uncertain)
+        {
+            Some(same) => same.owners.push(owner),
+            None => changes.push(FileChange {
+                owners: vec![owner],
+                ..FileChange::unowned(written.path, change)
+            }),
+        }
+    }
+    listed
+}
+
+fn add_held(held: Held, scans: &mut OldScans) {
+    let worktree = held.wait.checkout.to_string_lossy().into_owned();
+    let scan = scans.entry((held.seen, worktree)).or_default();
+    scan.branch = held.branch;
+    let claims = held.wait.claims.iter();
+    let file = FileChange {
+        owners: claims
+            .map(|claim| claim.ownership(claim.owner.work(), false))
+            .collect(),
+        wait: Some(held.wait),
+        ..FileChange::unowned(held.path.clone(), held.change)
+    };
+    scan.files.entry(held.path).or_default().push(file);
+}
+
+fn cause_of(file: &FileChange) -> Cause {
+    match file.owners.first() {
+        Some(owner) if owner.author.session == PERSON => Cause::Workgate,
+        _ => Cause::Call,
+    }
+}
+
+/// Brings the timeline up to a checkout's snapshot, and writes that under today's name.
+fn add_snapshot(
+    store: &Store,
+    transaction: &Transaction,
+    source: &Source,
+    checkout: &Path,
+) -> Result<()> {
+    let name = source::snapshot_file(checkout);
+    let Some(written) = source.disk.modified(&name) else {
+        return Ok(());
+    };
+    let snapshot = Snapshot::read(&source.disk, &name)?;
+    let location = Location::of(checkout);
+    let paths = transaction.changed_paths(&location.checkout)?;
+    let versions = paths
+        .iter()
+        .filter_map(|path| Some((path, snapshot.version_of(path)?)));
+    transaction.close_gaps(written, &location, versions)?;
+    let last_step = transaction.last_step()?;
+    store.write_snapshot(
+        &location.checkout,
+        &snapshot,
+        &SnapshotUpdate::default(),
+        last_step,
+    )
+}
