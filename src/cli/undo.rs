@@ -39,7 +39,7 @@ pub fn undo(global: &GlobalArgs, chosen: &Chosen, dry_run: bool) -> Result<Strin
     })
 }
 
-fn row(Replacement { path, old, new }: &Replacement) -> Vec<Cell> {
+fn row(Replacement { path, old, new, .. }: &Replacement) -> Vec<Cell> {
     let what = match (old, new) {
         (None, _) => "restored",
         (_, None) => "removed",

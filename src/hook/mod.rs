@@ -120,6 +120,7 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
 fn notices_of(troubles: Vec<Trouble>, config: &Config) -> Vec<Notice> {
     let notice = |trouble| match trouble {
         Trouble::OutOfTime | Trouble::Paused => Notice::OutOfTime(config.scan_budget),
+        Trouble::CannotCopy(fault) => Notice::CannotCopy(fault),
         Trouble::Fault(fault) => Notice::CannotScan(fault),
     };
     troubles.into_iter().map(notice).collect()

@@ -2,6 +2,7 @@
 
 pub mod call;
 mod digest;
+pub mod disk_form;
 pub mod effects;
 pub mod globs;
 pub mod limits;

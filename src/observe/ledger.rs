@@ -140,6 +140,13 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn record(&mut self, scans: Vec<Scan>) -> Result<()> {
+        self.record_and_go_on(scans)?;
+        self.store.end_copying();
+        Ok(())
+    }
+
+    /// Records scans, for one who has made other copies that are yet to be recorded.
+    pub fn record_and_go_on(&mut self, scans: Vec<Scan>) -> Result<()> {
         for scan in scans {
             if !scan.results.is_empty() || scan.full_scan.is_some() {
                 self.record_results(&scan)?;

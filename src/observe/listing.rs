@@ -44,6 +44,7 @@ pub fn listing(
             },
             step: None,
             change: None,
+            form_before: Default::default(),
         };
         writes.push((owner, write));
     }

@@ -9,6 +9,7 @@ mod judge;
 mod ledger;
 mod listing;
 mod moves;
+mod reader;
 mod scan;
 mod steps;
 mod walk;
@@ -91,7 +92,7 @@ impl Observer<'_> {
             named.extend(extent.named);
         }
         let (scans, troubles) = self.scan_all(extents);
-        call.began_unseen |= !troubles.is_empty();
+        call.began_unseen |= troubles.iter().any(Trouble::leaves_gap);
         let store = match self.store.lock() {
             Ok(store) => store,
             Err(fault) => return self.begin_unlocked(call).and(Err(fault)),
@@ -198,11 +199,12 @@ impl Observer<'_> {
         };
         let (scans, _) = self.scan_all([(checkout, extent)].into());
         let store = self.store.lock()?;
-        Ledger::open(&store)?.record(scans)?;
+        Ledger::open(&store)?.record_and_go_on(scans)?;
         let changed = change(&store)?;
         // Reading it takes in the steps that were just added.
         let id = CheckoutId::of(checkout);
         store.update_snapshot(&id, &store.snapshot(&id)?, &SnapshotUpdate::default())?;
+        store.end_copying();
         Ok(changed)
     }
 
@@ -294,7 +296,7 @@ impl Observer<'_> {
         for (checkout, extent) in extents {
             match scan::take(self, checkout, &extent, deadline) {
                 Ok(mut scan) => {
-                    troubles.extend(scan.trouble.take());
+                    troubles.append(&mut scan.troubles);
                     scans.push(scan);
                 }
                 Err(fault) => troubles.push(Trouble::Fault(fault)),

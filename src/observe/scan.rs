@@ -2,21 +2,21 @@
 
 use super::Observer;
 use super::moves;
-use super::walk::{self, Candidate, Now};
+use super::reader::Reader;
+use super::walk;
 use crate::model::path::ProjectPath;
-use crate::model::version::{Change, Stamp, Version, WhyUnread};
-use crate::platform::{FileKind, Stat};
-use crate::policy::rule;
+use crate::model::version::{Change, Version};
 use crate::repo::checkout::Checkout;
 use crate::repo::layout::CheckoutId;
-use crate::store::{Entry, FullScan, Snapshot, WriteTarget};
+use crate::store::{Entry, FullScan, WriteTarget};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// However small the budget, there is time to read the few files that a call names.
+/// However small the budget, there is time to read the few files that a call names, and to copy
+/// what they were.
 const LEAST_FOR_NAMED: Duration = Duration::from_secs(1);
 /// By how much a file's clock may lag behind ours.
 const CLOCK_LAG: Duration = Duration::from_millis(20);
@@ -34,6 +34,14 @@ pub enum Trouble {
     /// An earlier scan ran out of time, not long ago.
     Paused,
     Fault(anyhow::Error),
+    CannotCopy(anyhow::Error),
+}
+
+impl Trouble {
+    /// Says whether changes may have gone unseen.
+    pub fn leaves_gap(&self) -> bool {
+        matches!(self, Self::OutOfTime | Self::Paused | Self::Fault(_))
+    }
 }
 
 pub struct Scan {
@@ -43,7 +51,7 @@ pub struct Scan {
     /// `Some` if the whole checkout was seen.
     pub full_scan: Option<FullScan>,
     pub earlier_full_scan: Option<FullScan>,
-    pub trouble: Option<Trouble>,
+    pub troubles: Vec<Trouble>,
 }
 
 pub struct ScanResult {
@@ -123,6 +131,7 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
         began: Timestamp::now(),
         deadline: deadline.max(Instant::now() + LEAST_FOR_NAMED),
         uses_index: false,
+        trouble: None,
     };
     let mut scan = Scan {
         checkout: root.into(),
@@ -130,7 +139,7 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
         results: BTreeMap::new(),
         full_scan: None,
         earlier_full_scan: snapshot.full_scan.clone(),
-        trouble: None,
+        troubles: Vec::new(),
     };
     for path in &extent.named {
         if let Some(result) = reader.read_named(path)? {
@@ -139,11 +148,15 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
     }
     if extent.is_full {
         reader.deadline = deadline;
-        scan.trouble = reader.read_all(extent, &mut scan)?;
+        let trouble = read_all(&mut reader, extent, &mut scan)?;
+        scan.troubles.extend(trouble);
     }
     if scan.full_scan.is_some() || scan.has_changes() {
         explain(&mut reader, &mut scan)?;
     }
+    reader.deadline = deadline.max(Instant::now() + LEAST_FOR_NAMED);
+    reader.keep_both_sides(&scan.results);
+    scan.troubles.extend(reader.trouble);
     Ok(scan)
 }
 
@@ -188,160 +201,36 @@ fn explain(reader: &mut Reader, scan: &mut Scan) -> Result<()> {
     )
 }
 
-struct Reader<'a> {
-    observer: &'a Observer<'a>,
-    checkout: Checkout,
-    snapshot: &'a Snapshot,
-    began: Timestamp,
-    deadline: Instant,
-    /// It is worth loading only for many files.
-    uses_index: bool,
-}
-
-impl Reader<'_> {
-    fn read_named(&mut self, path: &ProjectPath) -> Result<Option<ScanResult>> {
-        let earlier = self.snapshot.get(path);
-        let now = match Stat::at(&self.checkout.file(path)) {
-            Ok(Some(stat)) if earlier.is_some_and(|it| it.vouches_for(&stat)) => return Ok(None),
-            Ok(Some(stat)) if stat.kind == FileKind::Folder => {
-                if earlier.is_some_and(|it| it.version.is_ignored()) {
-                    return Ok(None);
-                }
-                Now::Gone
-            }
-            Ok(Some(stat)) => Now::File(stat),
-            Ok(None) => Now::Gone,
-            Err(_) => return Ok(None),
-        };
-        let path = path.clone();
-        self.read(&Candidate { path, earlier, now })
+/// Reads every file that may differ from the snapshot.
+fn read_all(reader: &mut Reader, extent: &Extent, scan: &mut Scan) -> Result<Option<Trouble>> {
+    let Observer { store, config } = reader.observer;
+    let is_paused = store.is_scanning_paused(config.scan_budget);
+    if is_paused && !extent.catches_up {
+        return Ok(Some(Trouble::Paused));
+    }
+    let (snapshot, deadline) = (reader.snapshot, reader.deadline);
+    let Some(walked) = walk::walk(&mut reader.checkout, snapshot, extent.catches_up, deadline)?
+    else {
+        store.pause_scanning(config.scan_budget)?;
+        return Ok(Some(Trouble::OutOfTime));
+    };
+    if is_paused {
+        store.resume_scanning()?;
     }
 
-    fn read_all(&mut self, extent: &Extent, scan: &mut Scan) -> Result<Option<Trouble>> {
-        let Observer { store, config } = self.observer;
-        let is_paused = store.is_scanning_paused(config.scan_budget);
-        if is_paused && !extent.catches_up {
-            return Ok(Some(Trouble::Paused));
-        }
-        let (snapshot, deadline) = (self.snapshot, self.deadline);
-        let Some(walked) = walk::walk(&mut self.checkout, snapshot, extent.catches_up, deadline)?
-        else {
-            store.pause_scanning(config.scan_budget)?;
-            return Ok(Some(Trouble::OutOfTime));
-        };
-        if is_paused {
-            store.resume_scanning()?;
-        }
-
-        self.uses_index = true;
-        for candidate in walked.candidates {
-            if !extent.named.contains(&candidate.path)
-                && let Some(result) = self.read(&candidate)?
-            {
-                scan.results.insert(candidate.path, result);
-            }
-        }
-        let mut positions = Vec::new();
-        for mount in [ProjectPath::default()].into_iter().chain(walked.mounts) {
-            let git = self.checkout.git_in(&mount)?;
-            positions.extend(git.map(|git| (mount, git.position())));
-        }
-        scan.full_scan = Some(FullScan { positions });
-        Ok(None)
-    }
-
-    /// `None` if the snapshot is right as it is.
-    fn read(&mut self, Candidate { path, earlier, now }: &Candidate) -> Result<Option<ScanResult>> {
-        let ignored = Version::Unread(WhyUnread::Ignored, Stamp::default());
-        let (entry, stat) = match now {
-            Now::Gone if self.uses_index && self.is_left_out(path)? => return Ok(None),
-            Now::Gone | Now::Forgotten => (Entry::of(Version::Absent), None),
-            Now::File(stat) if stat.kind == FileKind::Special => (Entry::of(Version::Absent), None),
-            Now::Ignored => (Entry::of(ignored), None),
-            Now::File(stat) => (self.entry_for(path, *earlier, stat)?, Some(stat)),
-        };
-        if *earlier == Some(entry) {
-            return Ok(None);
-        }
-
-        let before = self.snapshot.version_of(path);
-        let is_only_read_late = earlier.is_some_and(|earlier| {
-            matches!(earlier.version, Version::Unread(..)) && earlier.stamp == entry.stamp
-        });
-        let is_change = !is_only_read_late && matches!(now, Now::File(_) | Now::Gone);
-        let after = entry.version;
-        let before = before.filter(|before| is_change && *before != after);
-        let seen = before.map(|before| Change { before, after });
-        Ok(Some(ScanResult {
-            earlier: *earlier,
-            entry,
-            seen,
-            changes: Vec::from_iter(seen),
-            changed: stat.and_then(Stat::changed_at),
-            is_doubtful: false,
-        }))
-    }
-
-    fn is_left_out(&mut self, path: &ProjectPath) -> Result<bool> {
-        let git = self.checkout.git_of(path)?;
-        git.map_or(Ok(false), |git| git.leaves_out(path))
-    }
-
-    fn entry_for(
-        &mut self,
-        path: &ProjectPath,
-        earlier: Option<Entry>,
-        stat: &Stat,
-    ) -> Result<Entry> {
-        let same_stamp = earlier.filter(|earlier| earlier.stamp == stat.stamp);
-        let version = match same_stamp.map(|earlier| earlier.version) {
-            // It was only racy. This spares an edit from opening the repository.
-            Some(earlier) if self.checkout.is_byte_for_byte(path, stat, earlier) => earlier,
-            Some(earlier @ Version::Blob(..)) => match self.version_of(path, stat)? {
-                Version::Unread(..) => earlier,
-                read => read,
-            },
-            _ => self.version_of(path, stat)?,
-        };
-        let now = i64::try_from(self.began.as_nanosecond()).unwrap_or(i64::MAX);
-        Ok(Entry {
-            version,
-            stamp: stat.stamp,
-            is_racy: version.id().is_some() && stat.is_racy(now),
-        })
-    }
-
-    /// Keeps a copy of contents that git may not have.
-    fn version_of(&mut self, path: &ProjectPath, stat: &Stat) -> Result<Version> {
-        let Observer { store, config } = self.observer;
-        let git = self.checkout.git_of(path)?.filter(|_| self.uses_index);
-        if let Some(git) = &git
-            && let Some(staged) = git.staged_if_untouched(path, stat)?
+    reader.uses_index = true;
+    for candidate in walked.candidates {
+        if !extent.named.contains(&candidate.path)
+            && let Some(result) = reader.read(&candidate)?
         {
-            return Ok(staged);
+            scan.results.insert(candidate.path, result);
         }
-        if Instant::now() > self.deadline {
-            return Ok(Version::Unread(WhyUnread::Late, stat.stamp));
-        }
-        if self.checkout.is_ignored(path)? || rule::is_never_filed(path, config) {
-            return Ok(Version::Unread(WhyUnread::Ignored, stat.stamp));
-        }
-        let reading = self.checkout.read(path, stat)?;
-        if let (Version::Unread(..), Some(git)) = (reading.version, &git)
-            && let Some(staged) = git.staged_if_alike(path, stat)?
-        {
-            return Ok(staged);
-        }
-        if let (Some(id), Some(bytes)) = (reading.version.id(), &reading.bytes)
-            && !config.keep.is_zero()
-            && git
-                .map(|git| git.staged(path))
-                .transpose()?
-                .and_then(Version::id)
-                != Some(id)
-        {
-            store.keep(id, bytes, &self.checkout.file(path))?;
-        }
-        Ok(reading.version)
     }
+    let mut positions = Vec::new();
+    for mount in [ProjectPath::default()].into_iter().chain(walked.mounts) {
+        let git = reader.checkout.git_in(&mount)?;
+        positions.extend(git.map(|git| (mount, git.position())));
+    }
+    scan.full_scan = Some(FullScan { positions });
+    Ok(None)
 }

@@ -55,7 +55,7 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
             claims: Vec::new(),
             waits_for: Vec::new(),
         };
-        let parts = parts_of(path, changes, &wait, judge)?;
+        let parts = parts_of(path, changes, latest, &wait, judge)?;
         let is_in_call =
             |part: &Part| part.cause == Cause::Call || (part.cause == Cause::Git && is_watched);
         if parts.iter().any(is_in_call) {
@@ -107,6 +107,7 @@ fn version_of(entry: Option<Entry>) -> Version {
 fn parts_of(
     path: &ProjectPath,
     changes: Vec<(Change, bool)>,
+    earlier: Option<Entry>,
     wait: &Wait,
     judge: &mut Judge,
 ) -> Result<Vec<Part>> {
@@ -116,6 +117,9 @@ fn parts_of(
             turn += 1;
         }
         let mut file = FileChange::unowned(path.clone(), change);
+        if let Some(earlier) = earlier.filter(|earlier| earlier.version == change.before) {
+            file.form_before = earlier.form;
+        }
         if !is_gits {
             judge.judge_new(&mut file, wait.clone())?;
         }

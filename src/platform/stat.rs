@@ -21,6 +21,8 @@ pub enum FileKind {
 pub struct Stat {
     pub kind: FileKind,
     pub size: u64,
+    /// The nine permission bits, where the system has them.
+    pub permissions: Option<u16>,
     pub modified: i64,
     /// Unlike the time of modification, no ordinary program sets it back.
     pub changed: i64,

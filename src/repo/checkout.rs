@@ -6,6 +6,7 @@ use super::git::Git;
 use super::head::{Position, Trees};
 use super::layout::GitFolders;
 use super::rules::{self, Conversion, Ignores};
+use crate::model::disk_form::{DiskBytes, DiskForm, with_crlf};
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Mode, Version, WhyUnread};
 use crate::platform::{self, FileKind, Links, Stat};
@@ -52,6 +53,20 @@ impl Repository {
 pub struct Reading {
     pub version: Version,
     pub bytes: Option<Vec<u8>>,
+    pub form: DiskForm,
+    /// Its own bytes, if its form needs a copy of them.
+    pub mixed: Option<Vec<u8>>,
+}
+
+impl Reading {
+    pub fn unread(version: Version) -> Self {
+        Self {
+            version,
+            bytes: None,
+            form: DiskForm::default(),
+            mixed: None,
+        }
+    }
 }
 
 impl Checkout {
@@ -204,23 +219,42 @@ impl Checkout {
     pub fn read_now(&mut self, path: &ProjectPath) -> Result<Reading> {
         let stat = Stat::at(&self.file(path))?;
         let Some(stat) = stat.filter(|stat| stat.kind != FileKind::Folder) else {
-            let (version, bytes) = (Version::Absent, None);
-            return Ok(Reading { version, bytes });
+            return Ok(Reading::unread(Version::Absent));
         };
-        let mut reading = self.read(path, &stat)?;
-        if let (Version::Unread(..), Some(git)) = (reading.version, self.git_of(path)?) {
-            reading.version = git.staged_if_alike(path, &stat)?.unwrap_or(reading.version);
+        let reading = self.read(path, &stat)?;
+        if let (Version::Unread(..), Some(git)) = (reading.version, self.git_of(path)?)
+            && let Some(staged) = git.staged_if_alike(path, &stat)?
+        {
+            return self.take_on_trust(path, &stat, staged);
         }
         Ok(reading)
     }
 
+    /// Takes git's word that a file is this version, and does not read it.
+    pub fn take_on_trust(
+        &mut self,
+        path: &ProjectPath,
+        stat: &Stat,
+        version: Version,
+    ) -> Result<Reading> {
+        let is_filtered = stat.kind != FileKind::File(Mode::Link) && self.is_filtered(path)?;
+        let form = DiskForm {
+            permissions: stat.permissions,
+            bytes: if is_filtered {
+                DiskBytes::Filtered
+            } else {
+                DiskBytes::CheckedOut
+            },
+        };
+        Ok(Reading {
+            form,
+            ..Reading::unread(version)
+        })
+    }
+
     /// Reads a file that is not ignored, and has just been found with this `stat`.
     pub fn read(&mut self, path: &ProjectPath, stat: &Stat) -> Result<Reading> {
-        let unread = |why| {
-            let version = Version::Unread(why, stat.stamp);
-            let bytes = None;
-            Ok(Reading { version, bytes })
-        };
+        let unread = |why| Ok(Reading::unread(Version::Unread(why, stat.stamp)));
         let FileKind::File(mut mode) = stat.kind else {
             return unread(WhyUnread::Unreadable);
         };
@@ -233,13 +267,26 @@ impl Checkout {
         let Ok(mut bytes) = read_raw(&self.file(path), mode) else {
             return unread(WhyUnread::Unreadable);
         };
+        let mut own = None;
         if let Some(conversion) = self.conversion(path)?.filter(|_| mode != Mode::Link) {
             mode = conversion.mode(path, mode)?;
-            bytes = conversion.for_git(path, bytes)?;
+            if let Some(converted) = conversion.for_git(path, &bytes)? {
+                own = Some(std::mem::replace(&mut bytes, converted));
+            }
         }
+        let on_disk = match &own {
+            None => DiskBytes::Same,
+            Some(own) if *own == with_crlf(&bytes) => DiskBytes::Crlf,
+            Some(own) => DiskBytes::Mixed(self.content_id(path, own)?),
+        };
         Ok(Reading {
             version: Version::Blob(mode, self.content_id(path, &bytes)?),
             bytes: Some(bytes),
+            form: DiskForm {
+                permissions: stat.permissions,
+                bytes: on_disk,
+            },
+            mixed: own.filter(|_| on_disk != DiskBytes::Crlf),
         })
     }
 }

@@ -159,6 +159,12 @@ impl Git {
         Some(hasher.finish())
     }
 
+    pub fn blob_size(&self, id: ContentId) -> Option<u64> {
+        let repository = self.repository();
+        let header = (id.kind() == repository.object_hash()).then(|| repository.find_header(id))?;
+        Some(header.ok()?.size())
+    }
+
     pub fn blob(&self, id: ContentId) -> Option<Vec<u8>> {
         let repository = self.repository();
         // Contents from before `git init` may have another kind of hash.

@@ -25,6 +25,8 @@ pub struct Replacement {
     pub path: ProjectPath,
     pub old: Option<OnDisk>,
     pub new: Option<OnDisk>,
+    /// For a file that comes back. One that is there keeps its own.
+    pub permissions: Option<u16>,
 }
 
 /// The link or file that stands where `path` needs a folder.
@@ -78,15 +80,29 @@ impl<'r> Prepared<'r> {
             copies: TempDir::new_in(&scratch)?,
             _ignored_folder: scratch,
         };
-        for (index, Replacement { path, old, new }) in prepared.replacements.iter().enumerate() {
+        for (
+            index,
+            Replacement {
+                path,
+                old,
+                new,
+                permissions,
+            },
+        ) in prepared.replacements.iter().enumerate()
+        {
             let like = old.as_ref().filter(|old| old.mode != Mode::Link);
             let like = like
                 .map(|_| prepared.file(path).symlink_metadata())
                 .transpose()?;
             for (side, version) in [("old", old), ("new", new)] {
                 let Some(version) = version else { continue };
-                write_new(&prepared.copy(side, index), version, like.as_ref())
-                    .with_context(|| format!("cannot prepare {path}"))?;
+                write_new(
+                    &prepared.copy(side, index),
+                    version,
+                    like.as_ref(),
+                    *permissions,
+                )
+                .with_context(|| format!("cannot prepare {path}"))?;
             }
         }
         Ok(prepared)
@@ -101,7 +117,7 @@ impl<'r> Prepared<'r> {
     }
 
     pub fn carry_out(self) -> Result<()> {
-        for (index, Replacement { path, old, new }) in self.replacements.iter().enumerate() {
+        for (index, Replacement { path, old, new, .. }) in self.replacements.iter().enumerate() {
             let copy = new.as_ref().map(|_| self.copy("new", index));
             if let Err(fault) = self.swap(path, old, copy) {
                 self.go_back(index)
@@ -115,7 +131,7 @@ impl<'r> Prepared<'r> {
     fn go_back(&self, done: usize) -> Result<()> {
         let mut outcome = Ok(());
         for index in (0..done).rev() {
-            let Replacement { path, old, new } = self.replacements[index];
+            let Replacement { path, old, new, .. } = self.replacements[index];
             let copy = old.as_ref().map(|_| self.copy("old", index));
             outcome = outcome.and(self.swap(path, new, copy));
         }
@@ -157,11 +173,18 @@ impl<'r> Prepared<'r> {
     }
 }
 
-fn write_new(path: &Path, version: &OnDisk, like: Option<&Metadata>) -> std::io::Result<()> {
-    match version.mode {
-        Mode::Link => platform::make_link(&platform::path_from_bytes(&version.bytes), path),
-        mode => {
-            platform::create_like(path, like, mode == Mode::Executable)?.write_all(&version.bytes)
+fn write_new(
+    path: &Path,
+    version: &OnDisk,
+    like: Option<&Metadata>,
+    permissions: Option<u16>,
+) -> std::io::Result<()> {
+    let mut file = match (version.mode, permissions.filter(|_| like.is_none())) {
+        (Mode::Link, _) => {
+            return platform::make_link(&platform::path_from_bytes(&version.bytes), path);
         }
-    }
+        (_, Some(permissions)) => platform::create_with(path, permissions)?,
+        (mode, None) => platform::create_like(path, like, mode == Mode::Executable)?,
+    };
+    file.write_all(&version.bytes)
 }

@@ -180,9 +180,10 @@ impl Conversion {
         })
     }
 
-    pub fn for_git(&mut self, path: &ProjectPath, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    /// Returns what git would store, if that is not the same.
+    pub fn for_git(&mut self, path: &ProjectPath, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
         if !bytes.contains(&b'\r') {
-            return Ok(bytes);
+            return Ok(None);
         }
         let own = self.git.own_path(path);
         let entry = self.attributes.at(&own, IndexMode::FILE)?;
@@ -196,8 +197,11 @@ impl Conversion {
         };
         let own = platform::native(&own);
         let pipeline = &mut self.pipeline;
-        let converted = pipeline.convert_to_git(&bytes[..], &own, &mut attributes, &mut staged)?;
-        Ok(converted.as_bytes().unwrap_or(&bytes).to_vec())
+        let converted = pipeline.convert_to_git(bytes, &own, &mut attributes, &mut staged)?;
+        Ok(converted
+            .as_bytes()
+            .filter(|converted| *converted != bytes)
+            .map(<[u8]>::to_vec))
     }
 
     /// As git would check it out.

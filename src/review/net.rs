@@ -3,8 +3,9 @@
 use super::contents::{Contents, Missing};
 use super::edit::Edit;
 use super::merge::Touching;
+use crate::model::disk_form::{DiskBytes, DiskForm};
 use crate::model::path::ProjectPath;
-use crate::model::version::{Change, Version};
+use crate::model::version::{Change, Version, WhyUnread};
 use crate::store::{FiledWrite, Shape};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -15,6 +16,8 @@ pub struct Trace<'f> {
     pub worktree: &'f Path,
     pub path: &'f ProjectPath,
     pub changes: Vec<Change>,
+    /// How the file lay on disk before the first.
+    pub form_before: DiskForm,
     /// Some write is known only by the file's name.
     pub has_unrecorded: bool,
 }
@@ -53,6 +56,7 @@ pub fn traces<'f>(
             worktree,
             path,
             changes: Vec::new(),
+            form_before: write.form_before,
             has_unrecorded: false,
         });
         trace.has_unrecorded |= write.change.is_none();
@@ -92,6 +96,9 @@ impl Trace<'_> {
     pub fn edits(&self, contents: &Contents) -> Result<Vec<Edit>, Missing> {
         if self.has_unrecorded {
             return Err(Missing::NotRecorded);
+        }
+        if self.form_before.bytes == DiskBytes::Filtered {
+            return Err(Missing::Unread(WhyUnread::Filtered));
         }
         let mut edits = Vec::new();
         for run in self.runs() {

@@ -130,6 +130,7 @@ impl Journal<'_> {
             worktree: self.contents.worktree(&file.checkout),
             path: &file.path,
             changes: touch.runs.clone(),
+            form_before: Default::default(),
             has_unrecorded: false,
         }
     }

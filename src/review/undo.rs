@@ -3,8 +3,10 @@
 use super::contents::Blob;
 use super::edit::Edit;
 use super::merge::Touching;
+use super::net::Trace;
 use super::selection::{Remark, Remarks, Selection};
 use super::work::Journal;
+use crate::model::disk_form::{DiskBytes, DiskForm, with_crlf};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Mode, Version};
 use crate::model::work::WorkId;
@@ -15,7 +17,7 @@ use crate::repo::checkout::Checkout;
 use crate::repo::replace::{self, OnDisk, Prepared, Replacement};
 use crate::store::{
     Author, Cause, Event, FileChange, Life, LifeEvent, Location, Locked, Ownership, PERSON,
-    Progress, Step,
+    Progress, Step, Store,
 };
 use anyhow::Result;
 use gix::bstr::ByteSlice;
@@ -48,11 +50,7 @@ impl Journal<'_> {
             .filter(|it| it.is_net_change(&self.contents))
         {
             let obstacle = match trace.edits(&self.contents) {
-                Ok(edits) => undo.add(
-                    &mut self.contents.checkout(undo.worktree),
-                    trace.path,
-                    &edits,
-                )?,
+                Ok(edits) => undo.add(self, trace, &edits)?,
                 Err(why) => Some(Remark::Missing(why)),
             };
             if let Some(obstacle) = obstacle {
@@ -73,7 +71,7 @@ impl Journal<'_> {
         let changes = self.keep_both_sides(undo)?;
         let (store, config) = (self.store, self.config);
         let title = format!("Undo work {}: {}", undone.id, undone.title);
-        let files = changes.iter().map(|(path, _)| path.clone()).collect();
+        let files = changes.iter().map(|file| file.path.clone()).collect();
         Observer { store, config }.unobserved(undo.worktree, files, |store| {
             file_and_carry_out(store, title, undo.worktree, &changes, prepared).map(Some)
         })
@@ -86,35 +84,39 @@ impl Journal<'_> {
         Ok(watches.any(|it| it.program == PROGRAM && it.checkout == undo.worktree))
     }
 
-    fn keep_both_sides(&self, undo: &Undo) -> Result<Vec<(ProjectPath, Change)>> {
+    fn keep_both_sides(&self, undo: &Undo) -> Result<Vec<FileChange>> {
         let mut checkout = self.contents.checkout(undo.worktree);
-        let mut changes = Vec::new();
+        let mut files = Vec::new();
         for (Replacement { path, .. }, edit) in undo.replacements.iter().zip(&undo.edits) {
-            let mut keep = |blob: &Option<Blob>| {
+            let (now, original) = (checkout.read_now(path)?, checkout.file(path));
+            if !self.config.keep.is_zero() {
+                self.store.keep_reading(&now, None, &original)?;
+            }
+            let mut versions = [Version::Absent; 2];
+            for (side, blob) in [&edit.before, &edit.after].into_iter().enumerate() {
                 let Some(Blob { mode, bytes }) = blob else {
-                    return Ok(Version::Absent);
+                    continue;
                 };
                 let id = checkout.content_id(path, bytes)?;
                 if !self.config.keep.is_zero() {
-                    self.store.keep(id, bytes, &checkout.file(path))?;
+                    self.store.keep(id, bytes, now.version.id(), &original)?;
                 }
-                anyhow::Ok(Version::Blob(*mode, id))
-            };
-            let (before, after) = (keep(&edit.before)?, keep(&edit.after)?);
-            changes.push((path.clone(), Change { before, after }));
+                versions[side] = Version::Blob(*mode, id);
+            }
+            let [before, after] = versions;
+            files.push(FileChange {
+                form_before: now.form,
+                ..FileChange::unowned(path.clone(), Change { before, after })
+            });
         }
-        Ok(changes)
+        Ok(files)
     }
 }
 
 impl Undo<'_> {
     /// Returns what keeps this file from being undone.
-    fn add(
-        &mut self,
-        checkout: &mut Checkout,
-        path: &ProjectPath,
-        edits: &[Edit],
-    ) -> Result<Option<Remark>> {
+    fn add(&mut self, journal: &Journal, trace: &Trace, edits: &[Edit]) -> Result<Option<Remark>> {
+        let (path, checkout) = (trace.path, &mut *journal.contents.checkout(self.worktree));
         let old = replace::read(self.worktree, path)?;
         let before = old
             .as_ref()
@@ -127,16 +129,32 @@ impl Undo<'_> {
                 Err(_) => return Ok(Some(Remark::ChangedSince)),
             }
         }
-        if before != after {
-            let now = old.as_ref().zip(before.as_ref());
-            let new = after
-                .as_ref()
-                .map(|it| as_on_disk(checkout, path, it, now))
-                .transpose()?;
-            let path = path.clone();
-            self.replacements.push(Replacement { path, old, new });
-            self.edits.push(Edit { before, after });
+        if before == after {
+            return Ok(None);
         }
+
+        let (mut new, mut permissions) = (None, None);
+        if let Some(blob) = &after {
+            let mut file = as_on_disk(checkout, path, blob, old.as_ref().zip(before.as_ref()))?;
+            let version = Version::Blob(blob.mode, checkout.content_id(path, &blob.bytes)?);
+            if trace
+                .changes
+                .first()
+                .is_some_and(|first| first.before == version)
+            {
+                let own_bytes = bytes_in_form(blob, trace.form_before, journal.store);
+                file.bytes = own_bytes.unwrap_or(file.bytes);
+                permissions = trace.form_before.permissions;
+            }
+            new = Some(file);
+        }
+        self.replacements.push(Replacement {
+            path: path.clone(),
+            old,
+            new,
+            permissions,
+        });
+        self.edits.push(Edit { before, after });
         Ok(None)
     }
 
@@ -181,11 +199,21 @@ fn as_stored(checkout: &mut Checkout, path: &ProjectPath, file: &OnDisk) -> Resu
         match checkout.conversion(path)?.filter(|_| mode != Mode::Link) {
             Some(conversion) => Blob {
                 mode: conversion.mode(path, mode)?,
-                bytes: conversion.for_git(path, bytes)?,
+                bytes: conversion.for_git(path, &bytes)?.unwrap_or(bytes),
             },
             None => Blob { mode, bytes },
         },
     )
+}
+
+/// Returns the bytes that a version had on disk, if those are known.
+fn bytes_in_form(blob: &Blob, form: DiskForm, store: &Store) -> Option<Vec<u8>> {
+    match form.bytes {
+        DiskBytes::Same => Some(blob.bytes.clone()),
+        DiskBytes::Crlf => Some(with_crlf(&blob.bytes)),
+        DiskBytes::Mixed(id) => store.kept(id),
+        DiskBytes::CheckedOut | DiskBytes::Filtered => None,
+    }
 }
 
 /// A file keeps the line endings that it has `now`. One that comes back gets git's.
@@ -219,7 +247,7 @@ fn file_and_carry_out(
     store: &Locked,
     title: String,
     worktree: &Path,
-    changes: &[(ProjectPath, Change)],
+    changes: &[FileChange],
     prepared: Prepared,
 ) -> Result<WorkId> {
     let work = store.free_id(None);
@@ -235,7 +263,7 @@ fn file_and_carry_out(
         if done.is_err() {
             let back = changes
                 .iter()
-                .map(|(path, change)| (path.clone(), change.reversed()));
+                .map(|file| FileChange::unowned(file.path.clone(), file.change.reversed()));
             transaction.add_step(&step_of(work, worktree, back))?;
         }
         let outcome = done
@@ -247,11 +275,7 @@ fn file_and_carry_out(
     done.map(|()| work)
 }
 
-fn step_of(
-    work: WorkId,
-    worktree: &Path,
-    changes: impl Iterator<Item = (ProjectPath, Change)>,
-) -> Step {
+fn step_of(work: WorkId, worktree: &Path, changes: impl Iterator<Item = FileChange>) -> Step {
     let owner = Ownership {
         work: Some(work),
         is_certain: true,
@@ -262,9 +286,9 @@ fn step_of(
             ..Author::default()
         },
     };
-    let files = changes.map(|(path, change)| FileChange {
+    let files = changes.map(|file| FileChange {
         owners: vec![owner.clone()],
-        ..FileChange::unowned(path, change)
+        ..file
     });
     Step {
         at: Timestamp::now(),

@@ -1,46 +1,261 @@
-//! Copies of the contents that git may not have, each once, under its hash.
+//! The copies of files' contents: each once, named by its git hash, and in a file of its own.
+//!
+//! They are no part of the database, because each must be as private as the file that it copies.
+//! A copy is compressed against the file's previous version, so reading it follows a short chain.
 
-use super::Store;
-use crate::model::version::ContentId;
-use crate::platform;
+use super::{Store, copy, lock};
+use crate::model::path::ProjectPath;
+use crate::model::version::{Change, ContentId};
+use crate::platform::{self, Links};
+use crate::repo::checkout::{Checkout, LARGEST_READ, Reading};
 use crate::repo::rules::content_id;
-use anyhow::{Context, Result};
-use std::fs;
-use std::io::{self, Write};
+use anyhow::{Context, Result, ensure};
+use std::fs::{File, Metadata};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-pub fn content_file(id: ContentId) -> String {
+/// A chain that has this many copies is not made longer: the next is based on its first.
+const LONGEST_CHAIN: usize = 8;
+/// A longer one can only be a damaged copy that leads back to itself.
+const ENDLESS_CHAIN: usize = 100;
+/// A file takes at least this much of the disk, so a smaller copy gains nothing from a base.
+pub const BLOCK: usize = 4 << 10;
+/// Larger contents seldom fit in a block.
+const MAY_FIT_BLOCK: usize = 16 << 10;
+
+pub fn copy_file(id: ContentId) -> String {
+    plain_file(id) + ".zst"
+}
+
+/// Format 2's copies have this name, and are not compressed.
+pub fn plain_file(id: ContentId) -> String {
     let hex = id.to_string();
     format!("contents/{}/{}", &hex[..2], &hex[2..])
 }
 
-impl Store {
-    /// The copy is no more readable than `original` is.
-    pub fn keep(&self, id: ContentId, bytes: &[u8], original: &Path) -> Result<()> {
-        let name = content_file(id);
-        let path = self.disk.prepare(&name)?;
-        if let Ok(found) = path.symlink_metadata() {
-            if found.len() == bytes.len() as u64 {
-                // Its time tells pruning that it is wanted again. It may be a teammate's.
-                self.disk.touch(&name).ok();
-                return Ok(());
-            }
-            self.disk.remove(&name)?;
+/// A copy, as its file has it.
+struct Stored {
+    id: ContentId,
+    bytes: Vec<u8>,
+    is_plain: bool,
+    access: Metadata,
+}
+
+/// A copy and its bases, the last of which has none.
+struct Chain(Vec<Stored>);
+
+impl Chain {
+    fn contents(&self) -> Result<Vec<u8>> {
+        let mut contents = Vec::new();
+        for stored in self.0.iter().rev() {
+            contents = match stored.is_plain {
+                true => stored.bytes.clone(),
+                false => copy::decompress(&stored.bytes, &contents)?,
+            };
         }
-        let mut copy = match platform::create_private(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Ok(()),
-            created => created.with_context(|| format!("cannot write {}", path.display()))?,
+        let id = self.0[0].id;
+        ensure!(content_id(id.kind(), &contents)? == id, "it is damaged");
+        Ok(contents)
+    }
+}
+
+impl Store {
+    /// Returns contents that are kept. `None` also if the copy is damaged, or another user's.
+    pub fn kept(&self, id: ContentId) -> Option<Vec<u8>> {
+        self.chain(id).ok()?.contents().ok()
+    }
+
+    fn stored(&self, id: ContentId) -> io::Result<Stored> {
+        let open = |name: String| {
+            platform::open_regular(
+                &self.disk.path(&name),
+                File::options().read(true),
+                Links::Refuse,
+            )
         };
-        copy.write_all(bytes)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        // If the original has gone meanwhile, the copy stays private.
-        platform::share_like(&copy, original, self.folder()).ok();
+        let (mut file, is_plain) = match open(copy_file(id)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => (open(plain_file(id))?, true),
+            opened => (opened?, false),
+        };
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        Ok(Stored {
+            id,
+            bytes,
+            is_plain,
+            access: file.metadata()?,
+        })
+    }
+
+    fn chain(&self, id: ContentId) -> io::Result<Chain> {
+        let (mut chain, mut next) = (Vec::new(), Some(id));
+        while let Some(id) = next.filter(|_| chain.len() < ENDLESS_CHAIN) {
+            let stored = self.stored(id)?;
+            next = copy::split(&stored.bytes).0.filter(|_| !stored.is_plain);
+            chain.push(stored);
+        }
+        Ok(Chain(chain))
+    }
+
+    /// Makes a copy, unless there is one. It is no more readable than `original` is.
+    ///
+    /// `similar` is another version of the file, against which it is compressed if that is kept.
+    pub fn keep(
+        &self,
+        id: ContentId,
+        contents: &[u8],
+        similar: Option<ContentId>,
+        original: &Path,
+    ) -> Result<()> {
+        self.begin_copying()?;
+        match self.chain(id) {
+            Ok(chain) if chain.contents().is_ok() => return Ok(()),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => return Ok(()),
+            _ => {}
+        }
+        // If that fails, the copy stays private.
+        let share = |copy: &File| drop(platform::share_like(copy, original, self.folder()));
+        self.write_copy(id, contents, similar, share)
+    }
+
+    /// Keeps all that it takes to write a file again as it was read.
+    pub fn keep_reading(
+        &self,
+        reading: &Reading,
+        similar: Option<ContentId>,
+        original: &Path,
+    ) -> Result<()> {
+        if let (Some(id), Some(contents)) = (reading.version.id(), &reading.bytes) {
+            self.keep(id, contents, similar, original)?;
+        }
+        if let (Some(id), Some(contents)) = (reading.form.own_copy(), &reading.mixed) {
+            self.keep(id, contents, reading.version.id(), original)?;
+        }
         Ok(())
     }
 
-    /// A copy that a kill cut short is not returned.
-    pub fn kept(&self, id: ContentId) -> Option<Vec<u8>> {
-        let bytes = fs::read(self.disk.path(&content_file(id))).ok()?;
-        (content_id(id.kind(), &bytes).ok()? == id).then_some(bytes)
+    /// Copies each side of a change out of git, unless it is kept already or is not to be.
+    pub fn keep_sides_from_git(
+        &self,
+        checkout: &mut Checkout,
+        path: &ProjectPath,
+        change: Change,
+    ) -> Result<()> {
+        for Change { before, after } in [change, change.reversed()] {
+            if let Some(id) = before.id() {
+                self.keep_from_git(checkout, path, id, after.id())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_from_git(
+        &self,
+        checkout: &mut Checkout,
+        path: &ProjectPath,
+        id: ContentId,
+        similar: Option<ContentId>,
+    ) -> Result<()> {
+        self.begin_copying()?;
+        if self.disk.modified(&copy_file(id)).is_some()
+            || self.disk.modified(&plain_file(id)).is_some()
+        {
+            return Ok(());
+        }
+        let Some(git) = checkout.git_of(path)? else {
+            return Ok(());
+        };
+        let is_small = git.blob_size(id).is_some_and(|size| size <= LARGEST_READ);
+        if is_small
+            && !checkout.is_filtered(path)?
+            && let Some(contents) = git.blob(id)
+        {
+            self.keep(id, &contents, similar, &checkout.file(path))?;
+        }
+        Ok(())
+    }
+
+    /// Holds pruning off until what is copied is on record, lest it seem to be needed by nothing.
+    fn begin_copying(&self) -> Result<()> {
+        if self.copying.borrow().is_none() {
+            self.copying.replace(Some(lock::for_copying(self)?));
+        }
+        Ok(())
+    }
+
+    pub fn end_copying(&self) {
+        self.copying.take();
+    }
+
+    /// Writes a copy whole or not at all. `share` sets who may read it.
+    fn write_copy(
+        &self,
+        id: ContentId,
+        contents: &[u8],
+        similar: Option<ContentId>,
+        share: impl FnOnce(&File),
+    ) -> Result<()> {
+        let path = self.disk.prepare(&copy_file(id))?;
+        let write = || {
+            let mut file = tempfile::Builder::new()
+                .make_in(path.with_file_name(""), platform::create_private)?;
+            share(file.as_file());
+            let copy = self.smallest_copy(id, contents, similar, &file.as_file().metadata()?)?;
+            file.as_file_mut().write_all(&copy)?;
+            anyhow::Ok(platform::put_in_place(file, &path)?)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Compresses contents, against `similar` if that is worth depending on.
+    fn smallest_copy(
+        &self,
+        id: ContentId,
+        contents: &[u8],
+        similar: Option<ContentId>,
+        access: &Metadata,
+    ) -> Result<Vec<u8>> {
+        let whole = (contents.len() <= MAY_FIT_BLOCK)
+            .then(|| copy::compress(contents))
+            .transpose()?;
+        let needs_base = whole.as_ref().is_none_or(|whole| whole.len() > BLOCK);
+        let whole = || whole.map_or_else(|| copy::compress(contents), Ok);
+        let chain = similar
+            .filter(|_| needs_base)
+            .and_then(|similar| self.chain_to_extend(id, similar, access));
+        let Some((base, Chain(chain))) =
+            chain.and_then(|chain| Some((chain.contents().ok()?, chain)))
+        else {
+            return whole();
+        };
+
+        let based = copy::compress_against(contents, chain[0].id, &base)?;
+        // The first of the chain tells roughly what a whole copy would take.
+        let first = &chain[chain.len() - 1];
+        if based.len() * 2 <= first.bytes.len() && !first.is_plain {
+            return Ok(based);
+        }
+        let whole = whole()?;
+        Ok(if based.len() * 2 <= whole.len() {
+            based
+        } else {
+            whole
+        })
+    }
+
+    /// Returns the chain that a copy may be based on. Whoever may read it must be able to read that.
+    fn chain_to_extend(
+        &self,
+        id: ContentId,
+        similar: ContentId,
+        access: &Metadata,
+    ) -> Option<Chain> {
+        let Chain(mut chain) = self.chain(similar).ok()?;
+        if chain.len() >= LONGEST_CHAIN {
+            chain.drain(..chain.len() - 1);
+        }
+        let is_usable =
+            |base: &Stored| base.id != id && platform::is_as_readable(&base.access, access);
+        chain.iter().all(is_usable).then_some(Chain(chain))
     }
 }

@@ -88,6 +88,7 @@ pub fn listed_where(
             owner: columns.ownership()?,
             step: None,
             change: None,
+            form_before: Default::default(),
         };
         Ok((write, columns.take()?))
     })?;

@@ -5,6 +5,7 @@
 
 mod calls;
 mod contents;
+mod copy;
 mod database;
 mod disk;
 mod listed;
@@ -57,7 +58,9 @@ pub struct Store {
     database: RefCell<Option<Rc<Database>>>,
     /// Nothing is left to move in from an earlier format or place.
     has_moved_in: Cell<bool>,
-    /// How much longer this process may wait for the lock, in all.
+    /// The lock that holds pruning off, while copies are made.
+    copying: RefCell<Option<File>>,
+    /// How much longer this process may wait for locks, in all.
     patience: Cell<Duration>,
 }
 
@@ -74,6 +77,7 @@ impl Store {
             project: project.clone(),
             database: RefCell::default(),
             has_moved_in: Cell::default(),
+            copying: RefCell::default(),
             patience: lock::PATIENCE.into(),
         }
     }
@@ -87,7 +91,7 @@ impl Store {
     }
 
     pub fn lock(&self) -> Result<Locked<'_>> {
-        let lock = lock::acquire(&self.disk, &self.patience)?;
+        let lock = lock::for_state(self)?;
         self.disk.is_locked.set(true);
         let locked = Locked {
             store: self,

@@ -2,6 +2,7 @@
 
 use super::sql::{Columns, Statements, Time};
 use super::{FileChange, Location, Shape, StepId, Store, Transaction};
+use crate::model::disk_form::DiskForm;
 use crate::model::path::ProjectPath;
 use crate::model::version::Change;
 use crate::model::work::WorkId;
@@ -64,6 +65,7 @@ pub struct FiledWrite {
     /// Both are `None` for a write that is only listed.
     pub step: Option<StepId>,
     pub change: Option<Change>,
+    pub form_before: DiskForm,
 }
 
 impl Transaction<'_> {
@@ -152,7 +154,7 @@ impl Store {
 fn writes_where(database: &Connection, test: &str, value: &dyn ToSql) -> Result<Vec<FiledWrite>> {
     let sql = format!(
         "SELECT at, steps.checkout, worktree, branch, path, work, is_certain,
-                session, harness, agent, request, call, program, step, before, after
+                session, harness, agent, request, call, program, step, before, after, form_before
          FROM owners JOIN changes USING (path, checkout, step) JOIN steps ON id = step
          WHERE {test} ORDER BY step, path"
     );
@@ -166,6 +168,7 @@ fn writes_where(database: &Connection, test: &str, value: &dyn ToSql) -> Result<
             owner: columns.ownership()?,
             step: columns.take()?,
             change: Some(columns.change()?),
+            form_before: columns.take()?,
         })
     })?;
 

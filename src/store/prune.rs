@@ -2,7 +2,8 @@
 //!
 //! The journal's entries stay for good.
 
-use super::contents::content_file;
+use super::contents::{copy_file, plain_file};
+use super::copy;
 use super::snapshot::snapshot_file;
 use super::{State, Store, age};
 use crate::model::version::{Change, Version};
@@ -72,8 +73,12 @@ impl Store {
         }
         if !old.is_empty() && !keep.is_zero() {
             for version in self.needed_versions(keep)? {
-                if let Some(id) = version.id() {
-                    old.remove(&content_file(id));
+                let mut next = version.id();
+                while let Some(id) = next {
+                    old.remove(&plain_file(id));
+                    old.remove(&copy_file(id));
+                    let stored = self.disk.read(&copy_file(id))?.unwrap_or_default();
+                    next = copy::split(&stored[..stored.len().min(copy::HEADER_BYTES as usize)]).0;
                 }
             }
         }

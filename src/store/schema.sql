@@ -35,6 +35,7 @@ CREATE TABLE changes (
     path BLOB, checkout TEXT, step INTEGER,
     before TEXT NOT NULL,
     after TEXT NOT NULL,
+    form_before TEXT NOT NULL,
     PRIMARY KEY (path, checkout, step)
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_step ON changes (step);

@@ -7,7 +7,7 @@
 //! ```text
 //! snapshot = MAGIC  count:u32  sorted_end:u32  offset:u32*  record* (by path)  record* (added)
 //! record   = path_length:u32  body_length:u32  path  body
-//! body     = stamp:u64  flags:u8  kind:u8  [content id]
+//! body     = stamp:u64  flags:u8  kind:u8  [permissions:u16]  [content id]  [id of its own bytes]
 //!          | a full scan, as JSON    (the path is empty)
 //!          | the last step:u64       (the path is "/")
 //! ```
@@ -15,6 +15,7 @@
 use super::disk::Disk;
 use super::{Locked, StepId, Store};
 use crate::model::digest;
+use crate::model::disk_form::{DiskBytes, DiskForm};
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Mode, Stamp, Version, WhyUnread};
 use crate::platform::{self, MappedFile, Stat};
@@ -40,13 +41,25 @@ const ABSENT: u8 = 0;
 const FIRST_MODE: u8 = 1;
 const FIRST_UNREAD: u8 = 16;
 const RACY: u8 = 1;
+const LACKS_COPY: u8 = 2;
+const HAS_PERMISSIONS: u8 = 4;
+/// The high half of the flags is a place in this, or one past its end for `DiskBytes::Mixed`.
+const DISK_BYTES: [DiskBytes; 4] = [
+    DiskBytes::CheckedOut,
+    DiskBytes::Same,
+    DiskBytes::Crlf,
+    DiskBytes::Filtered,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
     pub version: Version,
+    pub form: DiskForm,
     pub stamp: Stamp,
     /// It could have changed again without a new stamp, so the next scan reads it anyway.
     pub is_racy: bool,
+    /// Its contents could not be copied, so the next scan tries again.
+    pub lacks_copy: bool,
 }
 
 impl Entry {
@@ -59,13 +72,15 @@ impl Entry {
         Self {
             version,
             stamp,
+            form: DiskForm::default(),
             is_racy: false,
+            lacks_copy: false,
         }
     }
 
     /// The file is sure to be as the entry says.
     pub fn vouches_for(&self, file: &Stat) -> bool {
-        self.stamp == file.stamp && !self.is_racy
+        self.stamp == file.stamp && !self.is_racy && !self.lacks_copy
     }
 }
 
@@ -276,7 +291,15 @@ fn push_record(bytes: &mut Vec<u8>, path: &[u8], body: &[&[u8]]) {
 
 fn decode(body: &[u8]) -> Option<Entry> {
     let (stamp, rest) = body.split_first_chunk()?;
-    let (&[flags, kind], id) = rest.split_first_chunk()?;
+    let (&[flags, kind], mut id) = rest.split_first_chunk()?;
+    let mut permissions = None;
+    if flags & HAS_PERMISSIONS != 0 {
+        permissions = Some(u16::from_le_bytes(*id.split_off(..2)?.first_chunk()?));
+    }
+    let bytes = match DISK_BYTES.get(usize::from(flags >> 4)) {
+        Some(bytes) => *bytes,
+        None => DiskBytes::Mixed(ContentId::try_from(id.split_off(id.len() / 2..)?).ok()?),
+    };
     let stamp = Stamp(u64::from_le_bytes(*stamp));
     let version = match kind {
         ABSENT => Version::Absent,
@@ -292,7 +315,9 @@ fn decode(body: &[u8]) -> Option<Entry> {
     Some(Entry {
         version,
         stamp,
+        form: DiskForm { permissions, bytes },
         is_racy: flags & RACY != 0,
+        lacks_copy: flags & LACKS_COPY != 0,
     })
 }
 
@@ -302,9 +327,23 @@ fn push_entry(bytes: &mut Vec<u8>, path: &[u8], entry: &Entry) {
         Version::Blob(mode, id) => (FIRST_MODE + *mode as u8, id.as_bytes()),
         Version::Unread(why, _) => (FIRST_UNREAD + *why as u8, &[][..]),
     };
-    let flags = if entry.is_racy { RACY } else { 0 };
-    let stamp = entry.stamp.0.to_le_bytes();
-    push_record(bytes, path, &[&stamp, &[flags, kind], id]);
+    let on_disk = DISK_BYTES
+        .iter()
+        .position(|bytes| *bytes == entry.form.bytes);
+    let permissions = entry.form.permissions.map(u16::to_le_bytes);
+    let flags = (on_disk.unwrap_or(DISK_BYTES.len()) as u8) << 4
+        | (u8::from(entry.is_racy) * RACY)
+        | (u8::from(entry.lacks_copy) * LACKS_COPY)
+        | (u8::from(permissions.is_some()) * HAS_PERMISSIONS);
+    let own_copy = entry.form.own_copy();
+    let body: [&[u8]; 5] = [
+        &entry.stamp.0.to_le_bytes(),
+        &[flags, kind][..],
+        permissions.as_ref().map_or(&[], |bits| bits),
+        id,
+        own_copy.as_ref().map_or(&[], |id| id.as_bytes()),
+    ];
+    push_record(bytes, path, &body);
 }
 
 fn push_full_scan(bytes: &mut Vec<u8>, full_scan: Option<&FullScan>) -> Result<()> {

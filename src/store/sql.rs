@@ -1,6 +1,7 @@
 //! How the model's types go into the database's columns, and short ways to run a statement.
 
 use super::{Author, Cause, Location, Ownership, Shape, StepId};
+use crate::model::disk_form::DiskForm;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::model::work::WorkId;
@@ -178,18 +179,25 @@ impl FromSql for ProjectPath {
     }
 }
 
-impl ToSql for Version {
-    fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
-        self.to_string().to_sql(column)
-    }
+/// These are stored as the text that they print and parse.
+macro_rules! text_column {
+    ($($name:ident),*) => {$(
+        impl ToSql for $name {
+            fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
+                self.to_string().to_sql(column)
+            }
+        }
+
+        impl FromSql for $name {
+            fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+                let parsed = value.as_str()?.parse::<Self>();
+                parsed.map_err(|fault| FromSqlError::Other(fault.into()))
+            }
+        }
+    )*};
 }
 
-impl FromSql for Version {
-    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        let version = value.as_str()?.parse::<Self>();
-        version.map_err(|fault| FromSqlError::Other(fault.into()))
-    }
-}
+text_column!(Version, DiskForm);
 
 impl ToSql for CheckoutId {
     fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {

@@ -5,6 +5,7 @@
 
 use super::sql::{Columns, Statements, Time};
 use super::{Ownership, Store, Transaction, Wait};
+use crate::model::disk_form::DiskForm;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::repo::checkout::Checkout;
@@ -69,6 +70,7 @@ pub struct Step {
 pub struct FileChange {
     pub path: ProjectPath,
     pub change: Change,
+    pub form_before: DiskForm,
     /// One if it is certain, and none if it is the person's or git's.
     pub owners: Vec<Ownership>,
     /// Set while the owners depend on a call that is not over.
@@ -80,6 +82,7 @@ impl FileChange {
         Self {
             path,
             change,
+            form_before: DiskForm::default(),
             owners: Vec::new(),
             wait: None,
         }
@@ -182,8 +185,8 @@ impl Transaction<'_> {
         for file in &step.files {
             let Change { before, after } = file.change;
             self.0.run(
-                "INSERT INTO changes (path, checkout, step, before, after) VALUES (?, ?, ?, ?, ?)",
-                params![file.path, checkout, id, before, after],
+                "INSERT INTO changes (path, checkout, step, before, after, form_before) VALUES (?, ?, ?, ?, ?, ?)",
+                params![file.path, checkout, id, before, after, file.form_before],
             )?;
             self.add_owners(id, checkout, file)?;
         }

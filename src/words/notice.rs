@@ -15,6 +15,7 @@ pub enum Notice {
     NoRemedy(anyhow::Error),
     OutOfTime(Duration),
     CannotScan(anyhow::Error),
+    CannotCopy(anyhow::Error),
 }
 
 impl Notice {
@@ -45,6 +46,11 @@ impl Notice {
             Self::CannotScan(fault) => {
                 format!("changed files cannot be scanned for, so the journal has gaps: {fault:#}")
             }
+            Self::CannotCopy(fault) => {
+                format!(
+                    "a file could not be copied, so a change to it may not be undone: {fault:#}"
+                )
+            }
         };
         format!("workgate: {}", printable(&text))
     }
@@ -57,6 +63,7 @@ impl Notice {
             Self::NotRecorded(_) | Self::NoRemedy(_) => "state",
             Self::OutOfTime(_) => "time",
             Self::CannotScan(_) => "scan",
+            Self::CannotCopy(_) => "copy",
         }
     }
 
@@ -64,7 +71,11 @@ impl Notice {
     pub fn is_lasting(&self) -> bool {
         matches!(
             self,
-            Self::Config(..) | Self::NotRecorded(_) | Self::OutOfTime(_) | Self::CannotScan(_)
+            Self::Config(..)
+                | Self::NotRecorded(_)
+                | Self::OutOfTime(_)
+                | Self::CannotScan(_)
+                | Self::CannotCopy(_)
         )
     }
 }

@@ -102,7 +102,7 @@ fn a_copy_is_made_once_and_is_no_more_readable_than_its_original() {
     assert_eq!(stage.copies_of("private"), ["600"]);
     assert_eq!(stage.copies_of("inside"), ["600"]);
     let copies = stage.person("find .git/workgate/contents -type f | grep -c ''");
-    assert_eq!(copies, "3\n", "what git has needs no copy");
+    assert_eq!(copies, "3\n", "an unchanged file needs no copy");
 }
 
 #[test]

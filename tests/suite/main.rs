@@ -12,6 +12,7 @@ mod commit;
 mod config;
 mod contents;
 mod conversation;
+mod copies;
 mod diff;
 mod doctor;
 mod entries;

@@ -282,10 +282,25 @@ impl Stage {
         self.project.join(".git/workgate")
     }
 
-    /// The permissions of the stored copies that hold this text.
+    /// The permissions of the stored copies that hold this text. It must be in a small file.
     pub fn copies_of(&self, text: &str) -> Vec<String> {
-        let copies = self.shell_in(None, &format!("grep -rlF '{text}' .git/workgate"));
-        copies.out.lines().map(|it| self.permissions(it)).collect()
+        let copies = self.shell_in(None, "find .git/workgate -type f").out;
+        let has_text = |path: &&str| {
+            let stored = fs::read(self.project.join(path)).unwrap();
+            let contents = zstd::decode_all(&stored[..]).unwrap_or(stored);
+            String::from_utf8_lossy(&contents).contains(text)
+        };
+        copies
+            .lines()
+            .filter(has_text)
+            .map(|path| self.permissions(path))
+            .collect()
+    }
+
+    /// What the copies take on the disk.
+    pub fn stored_kilobytes(&self) -> u64 {
+        let said = self.person("du -sk .git/workgate/contents");
+        said.split_whitespace().next().unwrap().parse().unwrap()
     }
 
     pub fn permissions(&self, path: &str) -> String {

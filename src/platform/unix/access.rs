@@ -77,7 +77,12 @@ pub fn create_private(path: &Path) -> io::Result<File> {
 ///
 /// They can if the folders above it let them in, and `shared` is one that holds the copy too.
 pub fn share_like(copy: &File, original: &Path, shared: &Path) -> io::Result<()> {
-    let file = original.symlink_metadata()?;
+    let Ok(file) = original.symlink_metadata() else {
+        // It stays private, but not to root.
+        let folder = shared.metadata()?;
+        give(copy, folder.uid(), folder.gid());
+        return Ok(());
+    };
     let mut readers = file.mode() & 0o044;
     let folders = original.ancestors().skip(1);
     for folder in folders.take_while(|folder| !shared.starts_with(folder)) {
@@ -91,6 +96,20 @@ pub fn share_like(copy: &File, original: &Path, shared: &Path) -> io::Result<()>
         readers = 0;
     }
     copy.set_permissions(Permissions::from_mode(0o600 | readers))
+}
+
+/// Says whether all who may read the one file may read the other too.
+pub fn is_as_readable(other: &Metadata, one: &Metadata) -> bool {
+    let is_for_no_others = one.mode() & 0o044 & !other.mode() == 0;
+    let has_same_group = one.mode() & 0o040 == 0 || one.gid() == other.gid();
+    other.mode() & 0o004 != 0 || (one.uid() == other.uid() && is_for_no_others && has_same_group)
+}
+
+/// Makes a file with just these permissions.
+pub fn create_with(path: &Path, permissions: u16) -> io::Result<File> {
+    let file = create_private(path)?;
+    file.set_permissions(Permissions::from_mode(permissions.into()))?;
+    Ok(file)
 }
 
 /// Makes a file that will take the place of the one `like` it, or else is an ordinary new one.

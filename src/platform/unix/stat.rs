@@ -57,6 +57,7 @@ impl From<&Metadata> for Stat {
         Self {
             kind,
             size: found.size(),
+            permissions: Some((found.mode() & 0o777) as u16),
             modified,
             changed,
             git_ctime: changed,

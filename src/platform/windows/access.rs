@@ -38,6 +38,14 @@ pub fn share_like(_copy: &File, _original: &Path, _shared: &Path) -> io::Result<
     Ok(())
 }
 
+pub fn is_as_readable(_other: &Metadata, _one: &Metadata) -> bool {
+    true
+}
+
+pub fn create_with(path: &Path, _permissions: u16) -> io::Result<File> {
+    File::create_new(path)
+}
+
 pub fn create_like(
     path: &Path,
     _like: Option<&Metadata>,

@@ -159,6 +159,7 @@ impl From<Found> for Stat {
         Self {
             kind,
             size: found.size,
+            permissions: None,
             modified,
             changed,
             git_ctime: nanoseconds(basic.CreationTime),

@@ -6,6 +6,7 @@ use crate::repo::git::Git;
 use crate::repo::project::Project;
 use crate::store::database::{DATABASE, SIDE_FILES};
 use crate::store::disk::Disk;
+use crate::store::lock;
 use anyhow::{Context, Result};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,10 +21,8 @@ const LOGS: [&str; 7] = [
     "index.json",
     "imported.jsonl",
 ];
-/// What is of no use in another folder.
-const SCRATCH: [&str; 6] = [
-    "lock",
-    "commit-lock",
+/// Format 1's caches.
+const SCRATCH: [&str; 4] = [
     "baselines",
     "scan-gave-up",
     "calls.jsonl",
@@ -132,7 +131,7 @@ impl Source {
     pub fn empty_into(&self, own: &Disk) -> Result<()> {
         for name in self.names()? {
             let (path, top) = (self.disk.path(&name), top_of(&name));
-            let is_replaced = [&LOGS[..], &SCRATCH, &SIDE_FILES, &[DATABASE]]
+            let is_replaced = [&LOGS[..], &SCRATCH, &lock::ALL, &SIDE_FILES, &[DATABASE]]
                 .concat()
                 .contains(&top);
             let is_damaged =

@@ -7,15 +7,20 @@ use super::logs::{Filing, FilingKind, Held, OldJournal};
 use super::source::{self, Source};
 use crate::model::path::ProjectPath;
 use crate::model::work::WorkId;
+use crate::repo::checkout::Checkout;
+use crate::repo::config;
 use crate::repo::layout::CheckoutId;
 use crate::store::{
     Author, Cause, Event, Evidence, FileChange, FiledWrite, LifeEvent, Location, Ownership, PERSON,
-    Snapshot, SnapshotUpdate, StepSorter, Store, Transaction,
+    Snapshot, SnapshotUpdate, StepSorter, Store, Transaction, age,
 };
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+const TIME_TO_COPY: Duration = Duration::from_secs(1);
 
 /// What one scan found in one checkout.
 #[derive(Default)]
@@ -50,6 +55,7 @@ pub fn fill(
     for held in journal.held {
         add_held(held, &mut scans);
     }
+    copy_from_git(store, &scans);
     for ((at, worktree), scan) in scans {
         let location = location(&checkouts, &worktree, scan.branch);
         let mut sorter = StepSorter::default();
@@ -138,6 +144,7 @@ fn sort_writes(
                 owner,
                 step: None,
                 change: None,
+                form_before: Default::default(),
             });
             continue;
         };
@@ -182,6 +189,24 @@ fn add_held(held: Held, scans: &mut OldScans) {
         ..FileChange::unowned(held.path.clone(), held.change)
     };
     scan.files.entry(held.path).or_default().push(file);
+}
+
+/// Format 2 left to git what its index had, which `git gc` may take. The latest are copied first.
+///
+/// What cannot be copied stays as safe as it was.
+fn copy_from_git(store: &Store, scans: &OldScans) {
+    let config = config::load(&store.project.root);
+    let deadline = Instant::now() + TIME_TO_COPY;
+    let mut checkout = Checkout::new(&store.project.checkout);
+    let recent = scans
+        .iter()
+        .rev()
+        .take_while(|((at, _), _)| age(*at) < config.keep);
+    let files = recent.flat_map(|(_, scan)| scan.files.values().flatten());
+    for FileChange { path, change, .. } in files.take_while(|_| Instant::now() < deadline) {
+        store.keep_sides_from_git(&mut checkout, path, *change).ok();
+    }
+    store.end_copying();
 }
 
 fn cause_of(file: &FileChange) -> Cause {
