@@ -57,7 +57,7 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
         "off" => Intent::Disable("off"),
         "uninstall" if !words.has("--dry-run") => Intent::Disable("uninstall"),
         "init" if !words.has("--dry-run") => Intent::SetUp,
-        "diff" | "blame" => Intent::Review,
+        "diff" | "blame" | "history" => Intent::Review,
         "undo" if words.has("--dry-run") => Intent::Review,
         "undo" => Intent::Undo(words.chosen()),
         "commit" => Intent::Commit(words.chosen().number),

@@ -83,6 +83,17 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// List every change that was seen, whoever made it; with PATH, those to that file or folder
+    #[command(
+        after_help = "Examples:\n  workgate history src/auth.rs\n  workgate history --work 12\n  \
+        workgate history --since 1h --json"
+    )]
+    History {
+        #[command(flatten)]
+        filter: HistoryFilter,
+        #[command(flatten)]
+        format: Format,
+    },
     /// Show one piece of work: by default the active one, or else the latest
     #[command(after_help = "Example:\n  workgate show 12 --markdown | gh pr create --body-file -")]
     Show {
@@ -96,11 +107,15 @@ pub enum Command {
     },
     /// Print one work's change and nobody else's, as a patch that `git apply` takes
     #[command(
-        after_help = "Examples:\n  workgate diff 12 --stat\n  workgate diff 12 -- src/auth.rs"
+        after_help = "Examples:\n  workgate diff 12 --stat\n  workgate diff 12 -- src/auth.rs\n  \
+        workgate diff --step 340"
     )]
     Diff {
         #[command(flatten)]
         chosen: Chosen,
+        /// Print one step from `workgate history`, and not a work
+        #[arg(long, value_name = "STEP", conflicts_with_all = ["id", "uncertain"])]
+        step: Option<u64>,
         /// Only count each file's added and removed lines
         #[arg(long)]
         stat: bool,
@@ -193,6 +208,7 @@ impl Command {
             self,
             Self::Status(_)
                 | Self::Log { .. }
+                | Self::History { .. }
                 | Self::Show { .. }
                 | Self::Diff { .. }
                 | Self::Blame { .. }
@@ -304,6 +320,21 @@ pub struct LogFilter {
     /// Only work with this in its title, notes or outcome, in any case
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub grep: Option<String>,
+    /// Only the latest few
+    #[arg(short = 'n', long = "max-count", value_name = "COUNT")]
+    pub count: Option<usize>,
+}
+
+#[derive(clap::Args)]
+pub struct HistoryFilter {
+    /// A file or a folder, which need not be there any more
+    pub path: Option<PathBuf>,
+    /// Only the changes that are, or may be, this work's
+    #[arg(long, value_name = "N")]
+    pub work: Option<u64>,
+    /// Only steps within this time, such as 1d
+    #[arg(long, value_name = "TIME", value_parser = crate::repo::config::duration)]
+    pub since: Option<Duration>,
     /// Only the latest few
     #[arg(short = 'n', long = "max-count", value_name = "COUNT")]
     pub count: Option<usize>,

@@ -20,7 +20,7 @@ pub fn blame(global: &GlobalArgs, target: &Path, format: Format) -> Result<()> {
     let (file, number) = file_and_line(target);
     let path = from_root(file, &project)?;
     global.reading(&project, |journal| {
-        pick::file_this_line_or_warn(global, journal);
+        pick::catch_up_or_warn(global, journal, Some(&path));
         let blame = journal.blame(&path)?;
         let mut lines = &blame.lines[..];
         if let Some(number) = number {

@@ -11,7 +11,7 @@ use anyhow::Result;
 
 pub fn commit(global: &GlobalArgs, chosen: &Chosen, paragraphs: &[String]) -> Result<String> {
     global.reading(&global.project_with_journal()?, |journal| {
-        pick::file_this_line(global, journal)?;
+        pick::catch_up(global, journal, None)?;
         let work = pick::work(global, journal, chosen.id)?;
         let _turn = journal.store.turn_to_commit()?;
         let mut selection = journal.select(&work, &Choice::all(chosen.uncertain));

@@ -7,12 +7,19 @@ use super::paths::from_root;
 use super::{pager, pick};
 use crate::model::wording::{counted, first_few};
 use crate::review::patch::{Line, LineKind, patch};
-use crate::review::{Choice, Diff, FileDiff};
+use crate::review::{Choice, Diff, FileDiff, Remarks};
+use crate::store::StepId;
 use anyhow::Result;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-pub fn diff(global: &GlobalArgs, chosen: &Chosen, stat: bool, paths: &[PathBuf]) -> Result<()> {
+pub fn diff(
+    global: &GlobalArgs,
+    chosen: &Chosen,
+    step: Option<u64>,
+    stat: bool,
+    paths: &[PathBuf],
+) -> Result<()> {
     let project = global.project_with_journal()?;
     let paths = paths.iter().map(|path| from_root(path, &project));
     let choice = Choice {
@@ -20,19 +27,29 @@ pub fn diff(global: &GlobalArgs, chosen: &Chosen, stat: bool, paths: &[PathBuf])
         paths: paths.collect::<Result<_>>()?,
     };
     global.reading(&project, |journal| {
-        pick::file_this_line_or_warn(global, journal);
-        let work = pick::work(global, journal, chosen.id)?;
-        let mut selection = journal.select(&work, &choice);
-        let diff = journal.diff(&mut selection)?;
+        pick::catch_up_or_warn(global, journal, None);
+        let (name, diff, left_out) = match step.map(StepId) {
+            Some(step) => {
+                let mut left_out = Remarks::default();
+                let diff = journal.diff_of_step(step, &choice, &mut left_out)?;
+                (format!("step {step}"), diff, left_out)
+            }
+            None => {
+                let work = pick::work(global, journal, chosen.id)?;
+                let mut selection = journal.select(&work, &choice);
+                let diff = journal.diff(&mut selection)?;
+                (format!("work {}", work.life.id), diff, selection.left_out)
+            }
+        };
         if diff.files.is_empty() {
-            output::warn(&format!("work {} has no change to show", work.life.id));
+            output::warn(&format!("{name} has no change to show"));
         } else if stat {
             output::print(&summary(&diff))?;
         } else {
             print_patch(&patch(&diff)?, &project.checkout)?;
             warn_of_pieces(&diff);
         }
-        pick::warn_of(&selection.left_out);
+        pick::warn_of(&left_out);
         Ok(())
     })
 }

@@ -7,6 +7,7 @@ mod debug_log;
 mod diff;
 mod explain;
 mod global_args;
+mod history;
 mod hook;
 mod log;
 mod markdown;
@@ -87,10 +88,14 @@ fn run(args: Args) -> Result<u8> {
         Command::Doctor(format) => return setup::doctor(&global, format),
         Command::Diff {
             chosen,
+            step,
             stat,
             paths,
         } => {
-            return diff::diff(&global, &chosen, stat, &paths).map(|()| SUCCESS);
+            return diff::diff(&global, &chosen, step, stat, &paths).map(|()| SUCCESS);
+        }
+        Command::History { filter, format } => {
+            return history::history(&global, &filter, format).map(|()| SUCCESS);
         }
         Command::Blame { target, format } => {
             return blame::blame(&global, &target, format).map(|()| SUCCESS);

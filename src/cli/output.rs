@@ -41,7 +41,11 @@ pub fn print_bytes(bytes: &[u8]) -> Result<()> {
 }
 
 pub fn warn(line: &str) {
-    let line = format!("workgate: {line}\n");
+    warn_as_is(&format!("workgate: {line}"));
+}
+
+pub fn warn_as_is(line: &str) {
+    let line = format!("{line}\n");
     io::stderr().write_all(line.as_bytes()).ok();
 }
 

@@ -1,7 +1,9 @@
-//! Which work a command means.
+//! What the review commands begin with: catching up, and finding the work that they mean.
 
 use super::global_args::{GlobalArgs, Speaker};
 use super::output;
+use crate::hook;
+use crate::model::path::ProjectPath;
 use crate::model::work::WorkId;
 use crate::observe::Observer;
 use crate::review::{Journal, Remarks, Work};
@@ -36,19 +38,23 @@ fn session_id(global: &GlobalArgs, store: &Store) -> Option<String> {
     }
 }
 
-/// In `sed -i … && workgate commit`, no hook has seen the edit yet.
-pub fn file_this_line(global: &GlobalArgs, journal: &Journal) -> Result<()> {
+/// Brings the timeline up to date, for all files or `only` one.
+///
+/// In `sed -i … && workgate commit`, no hook has seen the edit yet. It fails if that cannot be filed.
+pub fn catch_up(global: &GlobalArgs, journal: &Journal, only: Option<&ProjectPath>) -> Result<()> {
     let (store, config) = (journal.store, journal.config);
-    for session in global.sessions_in(store) {
-        Observer { store, config }.file_so_far(&session).context(
-            "what this same line has changed is not on record yet; run the command on its own",
-        )?;
+    let observer = Observer { store, config };
+    let mut sessions = global.sessions_in(store).into_iter();
+    let filed = sessions.try_for_each(|session| observer.file_so_far(&session));
+    for notice in hook::notices_of(journal.catch_up(only)?, config) {
+        output::warn_as_is(&notice.text());
     }
-    Ok(())
+    filed
+        .context("what this same line has changed is not on record yet; run the command on its own")
 }
 
-pub fn file_this_line_or_warn(global: &GlobalArgs, journal: &Journal) {
-    if let Err(fault) = file_this_line(global, journal) {
+pub fn catch_up_or_warn(global: &GlobalArgs, journal: &Journal, only: Option<&ProjectPath>) {
+    if let Err(fault) = catch_up(global, journal, only) {
         output::warn(&fault.to_string());
     }
 }

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 
 pub fn undo(global: &GlobalArgs, chosen: &Chosen, dry_run: bool) -> Result<String> {
     global.reading(&global.project_with_journal()?, |journal| {
-        pick::file_this_line(global, journal)?;
+        pick::catch_up(global, journal, None)?;
         let work = pick::work(global, journal, chosen.id)?;
         let selection = journal.select(&work, &Choice::all(chosen.uncertain));
         pick::warn_of(&selection.left_out);

@@ -117,7 +117,7 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
     reply
 }
 
-fn notices_of(troubles: Vec<Trouble>, config: &Config) -> Vec<Notice> {
+pub fn notices_of(troubles: Vec<Trouble>, config: &Config) -> Vec<Notice> {
     let notice = |trouble| match trouble {
         Trouble::OutOfTime | Trouble::Paused => Notice::OutOfTime(config.scan_budget),
         Trouble::CannotCopy(fault) => Notice::CannotCopy(fault),

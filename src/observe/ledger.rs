@@ -139,17 +139,17 @@ impl<'a> Ledger<'a> {
             .transaction(|transaction| transaction.list(&writes, Evidence::Ran))
     }
 
-    pub fn record(&mut self, scans: Vec<Scan>) -> Result<()> {
+    pub fn record(&mut self, scans: &[Scan]) -> Result<()> {
         self.record_and_go_on(scans)?;
         self.store.end_copying();
         Ok(())
     }
 
     /// Records scans, for one who has made other copies that are yet to be recorded.
-    pub fn record_and_go_on(&mut self, scans: Vec<Scan>) -> Result<()> {
+    pub fn record_and_go_on(&mut self, scans: &[Scan]) -> Result<()> {
         for scan in scans {
             if !scan.results.is_empty() || scan.full_scan.is_some() {
-                self.record_results(&scan)?;
+                self.record_results(scan)?;
             }
             let is_seen =
                 |watch: &Watch| scan.full_scan.is_some() && watch.checkout == scan.checkout;

@@ -22,10 +22,11 @@ use crate::platform;
 use crate::policy::config::Config;
 use crate::repo::layout::CheckoutId;
 use crate::store::{
-    Evidence, Locked, PendingCall, Progress, SnapshotUpdate, Store, WriteTarget, age,
+    Evidence, Locked, PendingCall, Progress, SnapshotUpdate, Step, Store, WriteTarget, age,
 };
 use anyhow::Result;
 use jiff::Timestamp;
+use judge::Judge;
 use ledger::Ledger;
 use listing::listing;
 use scan::{Extent, Scan};
@@ -58,6 +59,12 @@ pub struct Report {
     pub troubles: Vec<Trouble>,
 }
 
+#[derive(Default)]
+pub struct CaughtUp {
+    pub unrecorded: Vec<Step>,
+    pub troubles: Vec<Trouble>,
+}
+
 impl Observer<'_> {
     /// The home folder and those above it are too large, and too private.
     pub fn may_scan_fully(&self, checkout: &Path) -> bool {
@@ -77,10 +84,43 @@ impl Observer<'_> {
         };
         let (scans, troubles) = self.scan_all([(checkout, extent)].into());
         let store = self.store.lock()?;
-        Ledger::open(&store)?.record(scans)?;
+        Ledger::open(&store)?.record(&scans)?;
         Ok(Report {
             troubles,
             ..Report::default()
+        })
+    }
+
+    /// Brings the timeline up to what a checkout is now, or with `only`, to what that file is.
+    ///
+    /// Where the state cannot be written, it returns the steps that it would have added.
+    pub fn catch_up(&self, checkout: &Path, only: Option<&ProjectPath>) -> Result<CaughtUp> {
+        let id = CheckoutId::of(checkout);
+        // It is for a hook to begin the record.
+        if !self.may_scan_fully(checkout) || self.store.snapshot(&id)?.full_scan.is_none() {
+            return Ok(CaughtUp::default());
+        }
+        let extent = Extent {
+            is_full: only.is_none(),
+            named: only.into_iter().cloned().collect(),
+            ..Extent::default()
+        };
+        let (scans, mut troubles) = self.scan_all([(checkout, extent)].into());
+        // `status` says so by itself, and the others lose nothing that they could have had.
+        troubles.retain(|trouble| !matches!(trouble, Trouble::Paused));
+        let record = || Ledger::open(&self.store.lock()?)?.record(&scans);
+        let mut unrecorded = Vec::new();
+        if record().is_err() {
+            self.store.end_copying();
+            troubles.retain(Trouble::leaves_gap);
+            let mut judge = Judge::new(self.store, self.store.pending_calls()?);
+            for scan in &scans {
+                unrecorded.extend(steps::news(scan, &self.store.snapshot(&id)?, &mut judge)?.steps);
+            }
+        }
+        Ok(CaughtUp {
+            unrecorded,
+            troubles,
         })
     }
 
@@ -99,7 +139,7 @@ impl Observer<'_> {
         };
 
         let mut ledger = Ledger::open(&store)?;
-        ledger.record(scans)?;
+        ledger.record(&scans)?;
         for old in retired {
             ledger.close(&old.key)?;
         }
@@ -154,7 +194,7 @@ impl Observer<'_> {
         let unseen = unseen.filter(|watch| !is_seen(&watch.checkout, &watch.target));
         let unseen: Vec<_> = unseen.cloned().collect();
         ledger.has_returned(&call.key, ran_from)?;
-        ledger.record(scans)?;
+        ledger.record(&scans)?;
         ledger.list_what_no_look_shows(&call.key, &unseen)?;
 
         let goes_on = call.has_background || ending.task.is_some();
@@ -182,7 +222,7 @@ impl Observer<'_> {
         let store = self.store.lock()?;
         let mut ledger = Ledger::open(&store)?;
         ledger.has_returned(&call.key, None)?;
-        ledger.record(scans)?;
+        ledger.record(&scans)?;
         ledger.unlist(&call.key)
     }
 
@@ -199,7 +239,7 @@ impl Observer<'_> {
         };
         let (scans, _) = self.scan_all([(checkout, extent)].into());
         let store = self.store.lock()?;
-        Ledger::open(&store)?.record_and_go_on(scans)?;
+        Ledger::open(&store)?.record_and_go_on(&scans)?;
         let changed = change(&store)?;
         // Reading it takes in the steps that were just added.
         let id = CheckoutId::of(checkout);
@@ -232,7 +272,7 @@ impl Observer<'_> {
         let (scans, _) = self.scan_all(self.extents(calls, false));
         let store = self.store.lock()?;
         let mut ledger = Ledger::open(&store)?;
-        ledger.record(scans)?;
+        ledger.record(&scans)?;
         calls.iter().try_for_each(|it| ledger.unlist(&it.key))
     }
 
@@ -260,7 +300,7 @@ impl Observer<'_> {
             let may_run = may_have_run.iter().any(|other| other.key == call.key);
             ledger.stop_waiting_for(&call.key, may_run)?;
         }
-        ledger.record(scans)?;
+        ledger.record(&scans)?;
         for call in calls {
             if are_over(call) {
                 ledger.close(&call.key)?;

@@ -2,12 +2,13 @@
 
 use super::edit::{self, Edit, LineCounts};
 use super::net::Trace;
-use super::selection::{Remark, Selection};
+use super::selection::{Remark, Remarks, Selection};
 use super::work::Journal;
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Mode};
 use anyhow::Result;
 use std::collections::HashMap;
+use std::path::Path;
 
 pub struct FileDiff {
     pub path: ProjectPath,
@@ -34,21 +35,48 @@ impl FileDiff {
 impl Journal<'_> {
     /// Files that have no contents are added to what the selection leaves out.
     pub fn diff(&self, selection: &mut Selection) -> Result<Diff> {
+        let Selection {
+            worktree,
+            traces,
+            left_out,
+        } = selection;
+        self.diff_with(worktree, traces, left_out, |trace, edits| {
+            self.rebased_on_head(trace, edits)
+        })
+    }
+
+    /// Returns the changes as they were made, with the lines that were around them then.
+    pub(super) fn diff_of(
+        &self,
+        worktree: &Path,
+        traces: &[Trace],
+        left_out: &mut Remarks,
+    ) -> Result<Diff> {
+        self.diff_with(worktree, traces, left_out, |_, edits| edits)
+    }
+
+    fn diff_with(
+        &self,
+        worktree: &Path,
+        traces: &[Trace],
+        left_out: &mut Remarks,
+        rebase: impl Fn(&Trace, Vec<Edit>) -> Vec<Edit>,
+    ) -> Result<Diff> {
         let mut files = Vec::new();
-        for trace in &selection.traces {
+        for trace in traces {
             match trace.edits(&self.contents) {
                 Ok(edits) if edits.is_empty() => {}
                 Ok(edits) => files.push(FileDiff {
                     path: trace.path.clone(),
                     moved_from: None,
-                    edits: self.rebased_on_head(trace, edits),
+                    edits: rebase(trace, edits),
                 }),
                 Err(_) if !trace.is_net_change(&self.contents) => {}
-                Err(why) => selection.left_out.add(Remark::Missing(why), trace.path),
+                Err(why) => left_out.add(Remark::Missing(why), trace.path),
             }
         }
         let root = ProjectPath::default();
-        let mut checkout = self.contents.checkout(selection.worktree);
+        let mut checkout = self.contents.checkout(worktree);
         let prefix = checkout.git_in(&root)?.map(|git| git.own_path(&root));
         let hash = checkout.content_id(&root, b"")?.kind();
         Ok(Diff {

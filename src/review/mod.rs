@@ -5,6 +5,7 @@ pub mod commit;
 mod contents;
 mod diff;
 mod edit;
+mod history;
 mod holders;
 mod merge;
 mod net;

@@ -117,7 +117,7 @@ impl Choice {
         }
     }
 
-    fn takes(&self, path: &ProjectPath) -> bool {
+    pub fn takes(&self, path: &ProjectPath) -> bool {
         self.paths.is_empty() || self.paths.iter().any(|it| path.is_within(it))
     }
 }

@@ -7,11 +7,12 @@ use crate::model::work::WorkId;
 use crate::policy::config::Config;
 use crate::policy::lifecycle::Mistake;
 use crate::repo::project::Project;
-use crate::store::{FiledWrite, Life, Session, Shape, Store};
+use crate::store::{FiledWrite, Life, Session, Shape, Step, Store};
 use crate::words;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Journal<'a> {
@@ -19,6 +20,8 @@ pub struct Journal<'a> {
     pub project: &'a Project,
     pub config: &'a Config,
     pub(super) contents: Contents<'a>,
+    /// The latest steps, where they could not be written.
+    pub(super) unrecorded: RefCell<Vec<Step>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -103,6 +106,7 @@ impl<'a> Journal<'a> {
             project,
             config,
             contents: Contents::new(store, project),
+            unrecorded: RefCell::default(),
         }
     }
 

@@ -8,6 +8,7 @@ mod contents;
 mod copy;
 mod database;
 mod disk;
+mod history;
 mod listed;
 mod lock;
 mod mailbox;
@@ -29,6 +30,7 @@ mod work;
 
 pub use calls::{Foreseen, PendingCall, Progress, Watch, WriteTarget};
 pub use database::Transaction;
+pub use history::StepFilter;
 pub use listed::{Evidence, Shape};
 pub use owners::{Author, FiledWrite, Owner, Ownership};
 pub use pending::{Claim, Strength, Wait};

@@ -40,5 +40,6 @@ mod setup;
 mod sharing;
 mod stage;
 mod status;
+mod timeline;
 mod undo;
 mod work;

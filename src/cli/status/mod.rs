@@ -4,7 +4,7 @@ mod text;
 
 use super::args::Format;
 use super::global_args::GlobalArgs;
-use super::output;
+use super::{output, pick};
 use crate::harness;
 use crate::model::work::{ActiveWork, WorkId};
 use crate::review::Journal;
@@ -89,6 +89,7 @@ pub fn status(global: &GlobalArgs, format: Format) -> Result<String> {
 
 fn gather(global: &GlobalArgs, journal: &Journal) -> Result<Status> {
     let Journal { store, config, .. } = journal;
+    pick::catch_up_or_warn(global, journal, None);
     let mut sessions = store.sessions()?;
     let hook = hook(journal, &sessions);
     for session in &mut sessions {
