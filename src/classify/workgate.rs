@@ -18,8 +18,8 @@ pub struct Invocation {
 pub enum Intent {
     /// The request is `None` if some of its words are not known.
     Work(Verb, Option<Request>),
-    /// `off` or `uninstall`.
-    Disable(&'static str),
+    /// `off`, `prune` or `uninstall`, which are the person's alone.
+    PersonsCommand(&'static str),
     /// `init`, whose files depend on the harnesses that it finds.
     SetUp,
     /// It reads the contents of some work, and changes nothing.
@@ -54,8 +54,9 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
         return None;
     }
     let intent = match words.operands.remove(0).as_str() {
-        "off" => Intent::Disable("off"),
-        "uninstall" if !words.has("--dry-run") => Intent::Disable("uninstall"),
+        "off" => Intent::PersonsCommand("off"),
+        "prune" => Intent::PersonsCommand("prune"),
+        "uninstall" if !words.has("--dry-run") => Intent::PersonsCommand("uninstall"),
         "init" if !words.has("--dry-run") => Intent::SetUp,
         "diff" | "blame" | "history" => Intent::Review,
         "undo" if words.has("--dry-run") => Intent::Review,

@@ -177,6 +177,13 @@ pub enum Command {
     },
     /// Switch the gate on, and end a pause in scanning for changed files
     On,
+    /// Drop the stored contents that nothing needs any more (for people; an agent is refused)
+    #[command(after_help = "Examples:\n  workgate prune\n  workgate prune secrets/key.pem")]
+    Prune {
+        /// Also drop every stored version of these files and folders. That cannot be undone
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
     /// Add the hook to a harness's settings, keeping all that is there
     #[command(
         after_help = "Examples:\n  workgate init\n  workgate init claude codex --shared --dry-run"

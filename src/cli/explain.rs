@@ -137,7 +137,7 @@ fn effect(plan: &Plan) -> &'static str {
                 | Act::Commit(..)
                 | Act::Forbidden(..)
                 | Act::PastLimit(_)
-                | Act::Disable(_)
+                | Act::PersonsCommand(_)
         )
     };
     if plan.acts.iter().any(writes) {

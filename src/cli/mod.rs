@@ -15,6 +15,7 @@ mod output;
 mod pager;
 mod paths;
 mod pick;
+mod prune;
 mod setup;
 mod show;
 mod status;
@@ -106,6 +107,7 @@ fn run(args: Args) -> Result<u8> {
         }
         Command::Work(command) => work::run(&global, &command.into())?,
         Command::Off { duration } => work::off(&global, duration)?,
+        Command::Prune { paths } => prune::prune(&global, &paths)?,
         Command::On => work::on(&global)?,
         Command::Status(format) => status::status(&global, format)?,
         Command::Log { filter, format } => log::log(&global, &filter, format)?,

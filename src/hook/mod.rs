@@ -11,6 +11,7 @@ mod pending;
 mod plan;
 mod session;
 mod undo;
+mod upkeep;
 
 pub use before::judge;
 pub use notices::answer;
@@ -106,6 +107,7 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
         Event::SessionEnd => session::end(context),
         Event::Other => Ok(Reply::default()),
     };
+    upkeep::prune_if_due(context);
     let mut reply = reply.unwrap_or_else(|fault| Notice::NotRecorded(fault).into());
     let damage = context.store.take_damage().into_iter();
     reply.notices.extend(damage.map(Notice::Damage));

@@ -73,7 +73,9 @@ pub fn watch(
             WriteTarget::Anything,
             "shell",
         ),
-        Act::Work(_) | Act::Overlap(_) | Act::Disable(_) | Act::Forbidden(..) => return None,
+        Act::Work(_) | Act::Overlap(_) | Act::PersonsCommand(_) | Act::Forbidden(..) => {
+            return None;
+        }
     };
     let can_be_found = || context.observer().may_scan_fully(&checkout) && !context.is_off();
     (target != WriteTarget::Anything || can_be_found()).then(|| Watch {

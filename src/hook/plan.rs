@@ -126,7 +126,7 @@ impl Planner<'_> {
         };
         let is_for_others = command.certain && is_for_others(context, &invocation, &folder);
         match invocation.intent {
-            Intent::Disable(name) => self.plan.acts.push(Act::Disable(name)),
+            Intent::PersonsCommand(name) => self.plan.acts.push(Act::PersonsCommand(name)),
             Intent::SetUp => self.plan.acts.push(Act::Opaque(Opaque {
                 by: "workgate init".into(),
                 program: "workgate".into(),

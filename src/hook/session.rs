@@ -3,7 +3,6 @@
 use super::gate_file::{unless_just_said, update};
 use super::{Context, Reply, notices_of, offers, plan};
 use crate::policy::lifecycle;
-use crate::review::Journal;
 use crate::store::PendingCall;
 use crate::words::briefing;
 use anyhow::Result;
@@ -29,28 +28,11 @@ pub fn start(context: &Context) -> Result<Reply> {
             .scan_fully(plan::current_checkout(context))?;
         notices = notices_of(report.troubles, config);
     }
-    // What cannot be pruned now is tried again by the next session.
-    prune(context).ok();
     Ok(Reply {
         for_agent,
         notices,
         ..Reply::default()
     })
-}
-
-fn prune(context: &Context) -> Result<()> {
-    let Context {
-        store,
-        project,
-        config,
-        ..
-    } = context;
-    if store.is_pruning_due(config.keep) {
-        store.prune(config.keep, config.idle)?;
-        let journal = Journal::open(store, project, config);
-        journal.settle(&journal.uncommitted_touches()?)?;
-    }
-    Ok(())
 }
 
 pub fn prompt(context: &Context) -> Result<Reply> {

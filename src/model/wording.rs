@@ -57,3 +57,8 @@ pub fn counted(count: usize, noun: &str) -> String {
     let plural = if count == 1 { "" } else { "s" };
     format!("{count} {noun}{plural}")
 }
+
+/// Such as "12.3 MiB". One unit for all sizes makes them easy to compare.
+pub fn mebibytes(bytes: u64) -> String {
+    format!("{:.1} MiB", bytesize::ByteSize(bytes).as_mib())
+}

@@ -171,12 +171,22 @@ impl<'a> Ledger<'a> {
     fn record_results(&mut self, scan: &Scan) -> Result<()> {
         let current = self.store.snapshot(&scan.id)?;
         let News { steps, mut update } = steps::news(scan, &current, &mut self.judge)?;
-        if !steps.is_empty() {
+        let copied = self.store.take_uncounted_bytes();
+        if !steps.is_empty() || copied > 0 {
             update.last_step = self.store.transaction(|transaction| {
+                transaction.count_copies(copied)?;
                 steps
                     .iter()
                     .try_fold(None, |_, step| transaction.add_step(step).map(Some))
             })?;
+        }
+        // What has just become ignored should not keep its copy for another day.
+        if steps
+            .iter()
+            .flat_map(|step| &step.files)
+            .any(|file| file.path.names().last() == Some(b".gitignore"))
+        {
+            self.store.ask_for_pruning()?;
         }
         self.store.update_snapshot(&scan.id, &current, &update)
     }

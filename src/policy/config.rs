@@ -24,6 +24,8 @@ pub struct Config {
     pub scan: bool,
     pub scan_budget: Duration,
     pub keep: Duration,
+    /// In bytes.
+    pub keep_size: u64,
     /// Those of the volume that the project is on. It is no setting, but patterns depend on it.
     pub paths: PathRules,
     /// What was dropped from the files, each with its place.
@@ -47,6 +49,7 @@ impl Default for Config {
             scan: true,
             scan_budget: Duration::from_secs(2),
             keep: Duration::from_hours(30 * 24),
+            keep_size: 1 << 30,
             paths: PathRules::default(),
             problems: Vec::new(),
         }

@@ -31,8 +31,8 @@ pub enum Act {
     Work(WorkCommand),
     /// `workgate commit`, with the repository as its target.
     Commit(Target, Number),
-    /// `workgate off` or `workgate uninstall`.
-    Disable(&'static str),
+    /// `workgate off`, `prune` or `uninstall`, which are the person's alone.
+    PersonsCommand(&'static str),
 }
 
 /// The call writes or takes files in which another session's work has uncommitted changes.

@@ -79,7 +79,7 @@ impl Gate {
             Act::Forbidden(_, Guarded::OthersProtected) => Reason::Protected,
             _ if facts.is_off => Reason::GateOff,
             Act::Forbidden(_, Guarded::Own) => Reason::OwnState,
-            Act::Disable(_) => Reason::PersonsCommand,
+            Act::PersonsCommand(_) => Reason::PersonsCommand,
             Act::Overlap(overlap) if self.holds(overlap.work.id) => Reason::WorkOpen,
             Act::Overlap(_) if facts.config.refuses_overlap() => Reason::Overlap,
             Act::Overlap(_) => Reason::OverlapPasses,

@@ -6,6 +6,7 @@ use crate::model::wording::{printable, shortened};
 use crate::platform;
 use crate::policy::config::{Config, Reach};
 use anyhow::{Context, Result, bail, ensure};
+use bytesize::ByteSize;
 use regex_lite::Regex;
 use std::path::Path;
 use std::time::Duration;
@@ -24,6 +25,7 @@ const KEYS: &[&str] = &[
     "scan",
     "scan_budget",
     "keep",
+    "keep_size",
     "commands",
     "tools",
 ];
@@ -125,6 +127,7 @@ fn set_top_level(config: &mut Config, key: &str, value: &DeValue) -> Result<()> 
         "idle" => config.idle = duration(string(value, r#""12h""#)?)?,
         "scan_budget" => config.scan_budget = duration(string(value, r#""2s""#)?)?,
         "keep" => config.keep = duration_or_zero(string(value, r#""30d""#)?)?,
+        "keep_size" => config.keep_size = size(string(value, r#""1GiB""#)?)?,
         "scan" => config.scan = value.as_bool().context("expected true or false")?,
         "exempt" => config.exempt = globs(value, r#"["docs/**"]"#, config)?,
         "protect" => config.protect = globs(value, r#"["migrations/**"]"#, config)?,
@@ -181,6 +184,13 @@ fn duration_or_zero(text: &str) -> Result<Duration> {
 
 fn not_a_duration(text: &str) -> String {
     format!("{text:?} is not a length of time, such as 30m, 12h or 2d")
+}
+
+fn size(text: &str) -> Result<u64> {
+    let size = text.parse::<ByteSize>().ok();
+    Ok(size
+        .with_context(|| format!("{text:?} is not a size, such as 500MiB or 2GiB"))?
+        .as_u64())
 }
 
 fn string<'v>(value: &'v DeValue, example: &str) -> Result<&'v str> {

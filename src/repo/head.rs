@@ -2,7 +2,7 @@
 
 use super::git::Git;
 use crate::model::path::ProjectPath;
-use crate::model::version::{Mode, Version};
+use crate::model::version::{ContentId, Mode, Version};
 use crate::platform::{self, Stat};
 use anyhow::Result;
 use gix::ObjectId;
@@ -253,6 +253,27 @@ impl Trees {
             }
         }
         Ok(paths)
+    }
+
+    /// Returns the contents on both sides of what a commit changed, and its first parent.
+    pub fn changed_by(&mut self, commit: Commit) -> Result<(Vec<ContentId>, Option<Commit>)> {
+        let parent = self
+            .repository
+            .find_commit(commit.0)?
+            .parent_ids()
+            .next()
+            .map(|id| Commit(id.detach()));
+        let mut contents = Vec::new();
+        for path in self.differences(parent, Some(commit))? {
+            contents.extend(self.version(parent, &path)?.id());
+            contents.extend(self.version(Some(commit), &path)?.id());
+        }
+        Ok((contents, parent))
+    }
+
+    /// Returns when a commit was made, in seconds since 1970.
+    pub fn time_of(&self, commit: Commit) -> Result<i64> {
+        Ok(self.repository.find_commit(commit.0)?.time()?.seconds)
     }
 
     fn root(&mut self, commit: Option<Commit>) -> Result<Option<ObjectId>> {

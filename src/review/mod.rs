@@ -11,6 +11,7 @@ mod merge;
 mod net;
 mod parallel;
 pub mod patch;
+mod prune;
 mod remainder;
 mod selection;
 mod uncommitted;

@@ -2,11 +2,12 @@
 
 use super::{places, trial};
 use crate::harness::{self, Check, Finding, Harness, Severity, Trial};
+use crate::model::wording::mebibytes;
 use crate::platform;
 use crate::policy::config::Config;
 use crate::repo::config;
 use crate::repo::project::{self, Project};
-use crate::store::{Store, age};
+use crate::store::{Store, StoreSize, age};
 use std::path::Path;
 use std::time::Duration;
 
@@ -160,6 +161,7 @@ fn check_state(store: &Store, config: &Config) -> Vec<Finding> {
             "raise scan_budget in the config",
         ));
     }
+    findings.push(check_size(store.size(), config.keep_size));
     for path in store.unmoved_state() {
         findings.push(Finding::remark(
             format!("{} has state that was left by an older workgate, or from before the project was in git, and is not read", path.display()),
@@ -171,6 +173,22 @@ fn check_state(store: &Store, config: &Config) -> Vec<Finding> {
         findings.push(Finding::remark(report, fix));
     }
     findings
+}
+
+fn check_size(StoreSize { copies, database }: StoreSize, keep_size: u64) -> Finding {
+    let message = format!(
+        "the copies of files take {} of {}, and the timeline {}",
+        mebibytes(copies),
+        mebibytes(keep_size),
+        mebibytes(database)
+    );
+    if copies <= keep_size {
+        return Finding::ok(message);
+    }
+    Finding::remark(
+        message,
+        "commit or ignore large uncommitted files, then run: workgate prune",
+    )
 }
 
 /// Makes no state where there is none yet.

@@ -17,11 +17,16 @@ use std::path::Path;
 /// A chain that has this many copies is not made longer: the next is based on its first.
 const LONGEST_CHAIN: usize = 8;
 /// A longer one can only be a damaged copy that leads back to itself.
-const ENDLESS_CHAIN: usize = 100;
+pub const ENDLESS_CHAIN: usize = 100;
 /// A file takes at least this much of the disk, so a smaller copy gains nothing from a base.
-pub const BLOCK: usize = 4 << 10;
+const BLOCK: usize = 4 << 10;
 /// Larger contents seldom fit in a block.
 const MAY_FIT_BLOCK: usize = 16 << 10;
+
+/// Returns what a file of this length takes on the disk.
+pub fn on_disk(length: u64) -> u64 {
+    length.next_multiple_of(BLOCK as u64)
+}
 
 pub fn copy_file(id: ContentId) -> String {
     plain_file(id) + ".zst"
@@ -31,6 +36,14 @@ pub fn copy_file(id: ContentId) -> String {
 pub fn plain_file(id: ContentId) -> String {
     let hex = id.to_string();
     format!("contents/{}/{}", &hex[..2], &hex[2..])
+}
+
+#[derive(PartialEq)]
+enum Durability {
+    /// A power cut may lose it, as it may the step that it is for.
+    Lazy,
+    /// It takes the place of a copy that is safe on the disk.
+    Synced,
 }
 
 /// A copy, as its file has it.
@@ -62,7 +75,9 @@ impl Chain {
 impl Store {
     /// Returns contents that are kept. `None` also if the copy is damaged, or another user's.
     pub fn kept(&self, id: ContentId) -> Option<Vec<u8>> {
-        self.chain(id).ok()?.contents().ok()
+        // A pruning may have given it another base between two reads.
+        let chain = self.chain(id).or_else(|_| self.chain(id));
+        chain.ok()?.contents().ok()
     }
 
     fn stored(&self, id: ContentId) -> io::Result<Stored> {
@@ -113,9 +128,35 @@ impl Store {
             Err(error) if error.kind() == ErrorKind::PermissionDenied => return Ok(()),
             _ => {}
         }
-        // If that fails, the copy stays private.
-        let share = |copy: &File| drop(platform::share_like(copy, original, self.folder()));
-        self.write_copy(id, contents, similar, share)
+        let length = self.write_copy(id, contents, similar, original, Durability::Lazy)?;
+        self.uncounted_bytes.update(|bytes| bytes + on_disk(length));
+        self.has_copied.set(true);
+        Ok(())
+    }
+
+    /// Writes the copy that is in the file `old` again. Returns false if it cannot be read.
+    pub(super) fn write_again(
+        &self,
+        id: ContentId,
+        similar: Option<ContentId>,
+        old: &str,
+    ) -> Result<bool> {
+        let Some(contents) = self.kept(id) else {
+            return Ok(false);
+        };
+        self.write_copy(
+            id,
+            &contents,
+            similar,
+            &self.disk.path(old),
+            Durability::Synced,
+        )?;
+        Ok(true)
+    }
+
+    /// Returns what the copies take that were made since the last call.
+    pub fn take_uncounted_bytes(&self) -> u64 {
+        self.uncounted_bytes.take()
     }
 
     /// Keeps all that it takes to write a file again as it was read.
@@ -187,22 +228,28 @@ impl Store {
         self.copying.take();
     }
 
-    /// Writes a copy whole or not at all. `share` sets who may read it.
+    /// Writes a copy whole or not at all. Returns its length.
     fn write_copy(
         &self,
         id: ContentId,
         contents: &[u8],
         similar: Option<ContentId>,
-        share: impl FnOnce(&File),
-    ) -> Result<()> {
+        original: &Path,
+        durability: Durability,
+    ) -> Result<u64> {
         let path = self.disk.prepare(&copy_file(id))?;
         let write = || {
             let mut file = tempfile::Builder::new()
                 .make_in(path.with_file_name(""), platform::create_private)?;
-            share(file.as_file());
+            // If this fails, the copy stays private.
+            platform::share_like(file.as_file(), original, self.folder()).ok();
             let copy = self.smallest_copy(id, contents, similar, &file.as_file().metadata()?)?;
             file.as_file_mut().write_all(&copy)?;
-            anyhow::Ok(platform::put_in_place(file, &path)?)
+            if durability == Durability::Synced {
+                file.as_file().sync_all()?;
+            }
+            platform::put_in_place(file, &path)?;
+            anyhow::Ok(copy.len() as u64)
         };
         write().with_context(|| format!("cannot write {}", path.display()))
     }
@@ -243,7 +290,8 @@ impl Store {
         })
     }
 
-    /// Returns the chain that a copy may be based on. Whoever may read it must be able to read that.
+    /// Returns the chain that a copy may be based on. Whoever may read either must be able to read
+    /// both: the one to use it, and the other to prune.
     fn chain_to_extend(
         &self,
         id: ContentId,
@@ -255,7 +303,7 @@ impl Store {
             chain.drain(..chain.len() - 1);
         }
         let is_usable =
-            |base: &Stored| base.id != id && platform::is_as_readable(&base.access, access);
+            |base: &Stored| base.id != id && platform::has_same_readers(&base.access, access);
         chain.iter().all(is_usable).then_some(Chain(chain))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Store;
 use super::disk::Disk;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use fs2::FileExt;
 use std::cell::Cell;
 use std::fs::File;
@@ -34,6 +34,11 @@ pub fn for_copying(store: &Store) -> Result<File> {
     acquire(&store.disk, COPIES, Kind::Shared, &store.patience)
 }
 
+pub fn for_pruning(store: &Store, waits: bool) -> Result<File> {
+    let patience = if waits { PATIENCE } else { Duration::ZERO };
+    acquire(&store.disk, COPIES, Kind::Exclusive, &patience.into())
+}
+
 /// Takes the time that it waits off `patience`.
 fn acquire(disk: &Disk, name: &str, kind: Kind, patience: &Cell<Duration>) -> Result<File> {
     let cannot = || format!("cannot lock {}", disk.folder.display());
@@ -48,6 +53,8 @@ fn acquire(disk: &Disk, name: &str, kind: Kind, patience: &Cell<Duration>) -> Re
         Err(error) => return Err(error).with_context(cannot),
     }
 
+    ensure!(!patience.get().is_zero(), held_too_long(disk, name));
+
     // The kernel wakes a waiter at once, which polling on a busy machine would not. But it has no
     // time limit, so the wait is on a thread that can be left behind.
     let (sender, receiver) = mpsc::sync_channel(1);
@@ -57,12 +64,16 @@ fn acquire(disk: &Disk, name: &str, kind: Kind, patience: &Cell<Duration>) -> Re
     patience.set(patience.get().saturating_sub(began.elapsed()));
     match locked {
         Ok(locked) => locked.with_context(cannot),
-        Err(_) => bail!(
-            "another process has held {} for over {} s",
-            disk.path(name).display(),
-            PATIENCE.as_secs()
-        ),
+        Err(_) => bail!(held_too_long(disk, name)),
     }
+}
+
+fn held_too_long(disk: &Disk, name: &str) -> String {
+    let (lock, seconds) = (disk.path(name), PATIENCE.as_secs());
+    format!(
+        "another process has held {} for over {seconds} s",
+        lock.display()
+    )
 }
 
 impl Store {

@@ -9,6 +9,7 @@ mod copy;
 mod database;
 mod disk;
 mod history;
+mod inventory;
 mod listed;
 mod lock;
 mod mailbox;
@@ -16,7 +17,6 @@ mod marks;
 mod migrate;
 mod owners;
 mod pending;
-mod prune;
 mod record;
 mod request;
 mod session;
@@ -26,11 +26,14 @@ mod steps;
 mod subagents;
 mod switch;
 mod touches;
+mod upkeep;
+mod uses;
 mod work;
 
 pub use calls::{Foreseen, PendingCall, Progress, Watch, WriteTarget};
 pub use database::Transaction;
 pub use history::StepFilter;
+pub use inventory::Inventory;
 pub use listed::{Evidence, Shape};
 pub use owners::{Author, FiledWrite, Owner, Ownership};
 pub use pending::{Claim, Strength, Wait};
@@ -39,6 +42,8 @@ pub use snapshot::{Entry, FullScan, Listed, Snapshot, SnapshotUpdate};
 pub use steps::{Cause, FileChange, Location, Step, StepId, StepSorter};
 pub use switch::Switch;
 pub use touches::{FileId, Touch};
+pub use upkeep::StoreSize;
+pub use uses::Use;
 pub use work::{Event, Life, LifeEvent, State, Unfinished};
 
 use crate::repo::project::Project;
@@ -62,6 +67,9 @@ pub struct Store {
     has_moved_in: Cell<bool>,
     /// The lock that holds pruning off, while copies are made.
     copying: RefCell<Option<File>>,
+    /// What the copies take that this process has made, and not yet counted in the database.
+    uncounted_bytes: Cell<u64>,
+    has_copied: Cell<bool>,
     /// How much longer this process may wait for locks, in all.
     patience: Cell<Duration>,
 }
@@ -80,6 +88,8 @@ impl Store {
             database: RefCell::default(),
             has_moved_in: Cell::default(),
             copying: RefCell::default(),
+            uncounted_bytes: Cell::default(),
+            has_copied: Cell::default(),
             patience: lock::PATIENCE.into(),
         }
     }

@@ -73,3 +73,7 @@ CREATE TABLE listed (
     session TEXT NOT NULL, harness TEXT, agent TEXT, request INTEGER, call TEXT NOT NULL, program TEXT NOT NULL
 );
 CREATE INDEX listed_by_work ON listed (work);
+
+-- What the copies take on the disk, so that the hook need not count them.
+CREATE TABLE totals (bytes INTEGER NOT NULL, bytes_when_pruned INTEGER NOT NULL);
+INSERT INTO totals VALUES (0, 0);

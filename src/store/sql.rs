@@ -109,6 +109,7 @@ impl<'r> Columns<'r> {
 }
 
 /// A time, as a column has it.
+#[derive(Clone, Copy)]
 pub struct Time(pub Timestamp);
 
 impl ToSql for Time {

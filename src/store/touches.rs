@@ -77,6 +77,23 @@ impl Store {
         })
     }
 
+    /// Returns the last series of a file's changes that are uncertain or unfiled, as one.
+    pub fn last_loose_run(&self, file: &FileId) -> Result<Option<Change>> {
+        let sql = "SELECT before, after FROM changes CROSS JOIN owners USING (step, path)
+                   WHERE path = ? AND changes.checkout = ? AND number = 0 AND (NOT is_certain OR work ISNULL)
+                   ORDER BY step";
+        let changes = self.query(|database| {
+            database.all(sql, (&file.path, &file.checkout), |row| {
+                Columns::of(row).change()
+            })
+        })?;
+        let mut runs = Vec::new();
+        changes
+            .into_iter()
+            .for_each(|change| change.join_to(&mut runs));
+        Ok(runs.pop())
+    }
+
     pub fn touches(&self, file: &FileId) -> Result<Vec<Touch>> {
         let sql = "SELECT work, session, before, after
                    FROM owners INDEXED BY touches CROSS JOIN changes USING (path, checkout, step)

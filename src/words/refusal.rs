@@ -38,7 +38,9 @@ pub fn explanation(reason: Reason) -> &'static str {
         Reason::Overlap => "it meets another session's uncommitted work",
         Reason::Protected => "the config protects this path",
         Reason::OwnState => "workgate's config and state are the person's",
-        Reason::PersonsCommand => "only the person may switch workgate off or uninstall it",
+        Reason::PersonsCommand => {
+            "only the person may switch workgate off, prune its record or uninstall it"
+        }
         Reason::ParentsWork => "a subagent may not end, park or replace work that it did not open",
     }
 }
@@ -176,7 +178,7 @@ fn remedy(verdict: &Verdict, config: &Config, dialect: Dialect) -> String {
 fn subject(verdict: &Verdict) -> String {
     let limit = verdict.rulings.iter().find_map(|ruling| ruling.act.limit());
     match (verdict.deciding().map(|ruling| ruling.act), limit) {
-        (Some(Act::Disable(command)), _) => format!("`workgate {command}`"),
+        (Some(Act::PersonsCommand(command)), _) => format!("`workgate {command}`"),
         (_, Some(limit)) if verdict.reason() == Reason::NoWork => {
             format!("this call, which is past {limit} and counts as a write,")
         }

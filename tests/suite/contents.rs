@@ -113,29 +113,3 @@ fn with_keep_at_zero_nothing_is_copied_and_changes_are_still_filed() {
     stage.assert_files(json!({"w": ["a.txt"]}));
     assert_eq!(stage.copies_of("made by"), NONE);
 }
-
-#[test]
-fn pruning_takes_only_the_contents_of_long_ended_work_and_old_sessions_files() {
-    let stage = Stage::working("mkdir .workgate && echo 'idle = \"60d\"' > .workgate/config.toml");
-    let kept = || {
-        let texts = ["text-ended", "text-parked", "text-open", "text-recent"];
-        texts.map(|text| stage.copies_of(text).len())
-    };
-    stage.call("A", "echo text-ended > a.txt && workgate end");
-    stage.call("A", "workgate start parked && echo text-parked > b.txt");
-    stage.call("A", "workgate start recent && echo text-recent > new");
-    stage.call("A", "workgate start open && echo text-open > src/c.txt");
-    stage.person("git checkout -q . && rm new");
-    stage.call("A", "check");
-    stage.age_record(40);
-    stage.call("B", "workgate resume 3 && workgate end");
-    stage.announce("C", "SessionStart", json!({}));
-    assert_eq!(kept(), [0, 1, 1, 1]);
-    assert_eq!(stage.each("state")["open"], "open");
-
-    stage.age_record(70);
-    stage.announce("D", "SessionStart", json!({}));
-    assert_eq!(kept(), [0, 1, 1, 0]);
-    assert_eq!(stage.person("ls .git/workgate/sessions"), "D.json\n");
-    assert_eq!(stage.each("files")["w"], json!(["a.txt"]));
-}

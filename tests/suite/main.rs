@@ -33,6 +33,7 @@ mod overlap;
 mod payloads;
 mod powershell;
 mod properties;
+mod prune;
 mod pwsh;
 mod repositories;
 mod scratch;

@@ -163,6 +163,18 @@ fn work_from_format_2_can_be_diffed_blamed_and_undone() {
 }
 
 #[test]
+fn pruning_compresses_the_copies_of_format_2() {
+    let stage = with_format_2();
+    let before = stage.person("workgate diff 1 && workgate diff 3");
+    stage.person("workgate prune");
+    assert_eq!(
+        stage.person("find .git/workgate/contents -type f ! -name '*.zst'"),
+        ""
+    );
+    assert_eq!(stage.person("workgate diff 1 && workgate diff 3"), before);
+}
+
+#[test]
 fn the_gaps_of_format_2_become_the_persons_steps_and_an_uncertain_change_is_one() {
     let stage = with_format_2();
     stage.works();

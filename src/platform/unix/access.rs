@@ -98,11 +98,13 @@ pub fn share_like(copy: &File, original: &Path, shared: &Path) -> io::Result<()>
     copy.set_permissions(Permissions::from_mode(0o600 | readers))
 }
 
-/// Says whether all who may read the one file may read the other too.
-pub fn is_as_readable(other: &Metadata, one: &Metadata) -> bool {
-    let is_for_no_others = one.mode() & 0o044 & !other.mode() == 0;
-    let has_same_group = one.mode() & 0o040 == 0 || one.gid() == other.gid();
-    other.mode() & 0o004 != 0 || (one.uid() == other.uid() && is_for_no_others && has_same_group)
+pub fn has_same_readers(one: &Metadata, other: &Metadata) -> bool {
+    let readers = |file: &Metadata| match file.mode() & 0o044 {
+        0 => (Some(file.uid()), None),
+        0o040 => (Some(file.uid()), Some(file.gid())),
+        _ => (None, None),
+    };
+    readers(one) == readers(other)
 }
 
 /// Makes a file with just these permissions.

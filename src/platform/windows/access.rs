@@ -38,7 +38,7 @@ pub fn share_like(_copy: &File, _original: &Path, _shared: &Path) -> io::Result<
     Ok(())
 }
 
-pub fn is_as_readable(_other: &Metadata, _one: &Metadata) -> bool {
+pub fn has_same_readers(_other: &Metadata, _one: &Metadata) -> bool {
     true
 }
 

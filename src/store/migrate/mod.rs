@@ -58,7 +58,7 @@ impl Store {
         sources.flat_map(Source::shown).collect()
     }
 
-    fn has_database(&self) -> bool {
+    pub(super) fn has_database(&self) -> bool {
         self.disk.modified(DATABASE).is_some()
     }
 
@@ -89,6 +89,8 @@ impl Locked<'_> {
         if let Some(source) = sources.get(source) {
             source.empty_into(&self.disk)?;
         }
+        // That counts the copies.
+        self.ask_for_pruning()?;
         self.install_database()?;
         self.has_moved_in.set(true);
         self.disk.remove(MOVING)
