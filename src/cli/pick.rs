@@ -46,7 +46,7 @@ pub fn catch_up(global: &GlobalArgs, journal: &Journal, only: Option<&ProjectPat
     let observer = Observer { store, config };
     let mut sessions = global.sessions_in(store).into_iter();
     let filed = sessions.try_for_each(|session| observer.file_so_far(&session));
-    for notice in hook::notices_of(journal.catch_up(only)?, config) {
+    for notice in hook::notices_of(journal.catch_up(only)?, store, config) {
         output::warn_as_is(&notice.text());
     }
     filed

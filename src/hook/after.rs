@@ -49,7 +49,7 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
             .for_agent
             .extend(tell_of_overlaps(context, &report.outcomes));
         reply.for_agent.extend(tell(context, report.outcomes)?);
-        reply.notices = notices_of(report.troubles, &context.config);
+        reply.notices = notices_of(report.troubles, &context.store, &context.config);
     }
     Ok(reply)
 }

@@ -221,9 +221,11 @@ fn watch(context: &Context, decided: Decided) -> Reply {
         context.observer().begin(call, &unanswered[..excess])
     };
     match begin() {
-        Ok(report) => reply
-            .notices
-            .extend(notices_of(report.troubles, &context.config)),
+        Ok(report) => {
+            reply
+                .notices
+                .extend(notices_of(report.troubles, &context.store, &context.config))
+        }
         Err(fault) => reply.notices.push(Notice::NotRecorded(fault)),
     }
     reply

@@ -14,12 +14,12 @@ mod undo;
 mod upkeep;
 
 pub use before::judge;
-pub use notices::answer;
+pub use notices::{answer, notices_of};
 pub use offers::offers;
 pub use plan::plan;
 
 use crate::model::call::{Call, Event, Tool};
-use crate::observe::{Observer, Trouble};
+use crate::observe::Observer;
 use crate::policy::config::Config;
 use crate::repo::config;
 use crate::repo::project::Project;
@@ -117,13 +117,4 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
             .push(Notice::Config(first.clone(), others.len()));
     }
     reply
-}
-
-pub fn notices_of(troubles: Vec<Trouble>, config: &Config) -> Vec<Notice> {
-    let notice = |trouble| match trouble {
-        Trouble::OutOfTime | Trouble::Paused => Notice::OutOfTime(config.scan_budget),
-        Trouble::CannotCopy(fault) => Notice::CannotCopy(fault),
-        Trouble::Fault(fault) => Notice::CannotScan(fault),
-    };
-    troubles.into_iter().map(notice).collect()
 }

@@ -3,7 +3,11 @@
 use super::{Context, Reply};
 use crate::model::call::Answer;
 use crate::model::digest;
+use crate::observe::Trouble;
 use crate::platform;
+use crate::policy::config::Config;
+use crate::store::Store;
+use crate::words::notice::Notice;
 use std::fs::File;
 use std::io::ErrorKind;
 
@@ -41,4 +45,28 @@ fn is_news(context: &Context, topic: &str) -> bool {
         Ok(_) => true,
         Err(error) => error.kind() != ErrorKind::AlreadyExists,
     }
+}
+
+/// Returns what to say of a scan's troubles. A flood is told of once, to whoever comes first.
+pub fn notices_of(troubles: Vec<Trouble>, store: &Store, config: &Config) -> Vec<Notice> {
+    let notices = troubles.into_iter().filter_map(|trouble| match trouble {
+        Trouble::OutOfTime | Trouble::Paused => Some(Notice::OutOfTime(config.scan_budget)),
+        Trouble::CannotCopy(fault) => Some(Notice::CannotCopy(fault)),
+        Trouble::Fault(fault) => Some(Notice::CannotScan(fault)),
+        Trouble::Flood {
+            folder,
+            files,
+            is_copied,
+        } => {
+            let folder = folder.to_string();
+            let mark = digest(&["flood", &folder, &is_copied.to_string()]);
+            let is_news = store.mark_as_told(&mark).unwrap_or(true);
+            is_news.then_some(Notice::Flood {
+                folder,
+                files,
+                is_copied,
+            })
+        }
+    });
+    notices.collect()
 }

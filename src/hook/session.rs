@@ -26,7 +26,7 @@ pub fn start(context: &Context) -> Result<Reply> {
         let report = context
             .observer()
             .scan_fully(plan::current_checkout(context))?;
-        notices = notices_of(report.troubles, config);
+        notices = notices_of(report.troubles, &context.store, config);
     }
     Ok(Reply {
         for_agent,

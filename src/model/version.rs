@@ -33,6 +33,8 @@ pub enum WhyUnread {
     /// The scan had used up its time.
     Late,
     Unreadable,
+    /// It is one of too many new files in a folder.
+    Flood,
 }
 
 /// A digest of a file's size, times and identity. While it is the same, so is the file.
@@ -89,6 +91,11 @@ impl Version {
         matches!(self, Self::Unread(..))
     }
 
+    /// Says whether it could have been read, but for the time or the room that that would take.
+    pub fn is_put_off(self) -> bool {
+        matches!(self, Self::Unread(WhyUnread::Late | WhyUnread::Flood, _))
+    }
+
     pub fn surely_differs_from(self, other: Self) -> bool {
         self != other && !self.is_unread() && !other.is_unread()
     }
@@ -108,12 +115,13 @@ impl Mode {
 }
 
 impl WhyUnread {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Ignored,
         Self::TooLarge,
         Self::Filtered,
         Self::Late,
         Self::Unreadable,
+        Self::Flood,
     ];
 
     fn word(self) -> &'static str {
@@ -123,6 +131,7 @@ impl WhyUnread {
             Self::Filtered => "filtered",
             Self::Late => "late",
             Self::Unreadable => "unreadable",
+            Self::Flood => "flood",
         }
     }
 }

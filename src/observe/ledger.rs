@@ -170,11 +170,18 @@ impl<'a> Ledger<'a> {
 
     fn record_results(&mut self, scan: &Scan) -> Result<()> {
         let current = self.store.snapshot(&scan.id)?;
-        let News { steps, mut update } = steps::news(scan, &current, &mut self.judge)?;
+        let News {
+            steps,
+            mut update,
+            read_late,
+        } = steps::news(scan, &current, &mut self.judge)?;
         let copied = self.store.take_uncounted_bytes();
-        if !steps.is_empty() || copied > 0 {
+        if !steps.is_empty() || copied > 0 || !read_late.is_empty() {
             update.last_step = self.store.transaction(|transaction| {
                 transaction.count_copies(copied)?;
+                for (path, names) in &read_late {
+                    transaction.name_version(&scan.id, path, *names)?;
+                }
                 steps
                     .iter()
                     .try_fold(None, |_, step| transaction.add_step(step).map(Some))

@@ -5,6 +5,7 @@
 //! write gets one scan as it begins, and one as it ends.
 
 mod claims;
+mod floods;
 mod judge;
 mod ledger;
 mod listing;
@@ -29,7 +30,7 @@ use jiff::Timestamp;
 use judge::Judge;
 use ledger::Ledger;
 use listing::listing;
-use scan::{Extent, Scan};
+use scan::{Extent, Occasion, Scan};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
@@ -79,7 +80,7 @@ impl Observer<'_> {
         }
         let extent = Extent {
             is_full: true,
-            catches_up: true,
+            occasion: Occasion::SessionStart,
             ..Extent::default()
         };
         let (scans, troubles) = self.scan_all([(checkout, extent)].into());
@@ -103,7 +104,7 @@ impl Observer<'_> {
         let extent = Extent {
             is_full: only.is_none(),
             named: only.into_iter().cloned().collect(),
-            ..Extent::default()
+            occasion: Occasion::Command,
         };
         let (scans, mut troubles) = self.scan_all([(checkout, extent)].into());
         // `status` says so by itself, and the others lose nothing that they could have had.
@@ -127,6 +128,9 @@ impl Observer<'_> {
     /// `retired` are earlier calls of a session that never says what became of them.
     pub fn begin(&self, mut call: PendingCall, retired: &[PendingCall]) -> Result<Report> {
         let mut extents = self.extents(std::slice::from_ref(&call), !call.began_unseen);
+        for extent in extents.values_mut() {
+            extent.occasion = Occasion::BeforeCall;
+        }
         for (checkout, extent) in self.extents(retired, false) {
             let named = &mut extents.entry(checkout).or_default().named;
             named.extend(extent.named);

@@ -24,6 +24,8 @@ pub struct Reader<'a> {
     pub deadline: Instant,
     /// It is worth loading only for many files.
     pub uses_index: bool,
+    /// The files at hand are too many to copy, and are only noted.
+    pub is_in_flood: bool,
     /// The first copy that could not be made.
     pub trouble: Option<Trouble>,
 }
@@ -32,7 +34,11 @@ impl Reader<'_> {
     pub fn read_named(&mut self, path: &ProjectPath) -> Result<Option<ScanResult>> {
         let earlier = self.snapshot.get(path);
         let now = match Stat::at(&self.checkout.file(path)) {
-            Ok(Some(stat)) if earlier.is_some_and(|it| it.vouches_for(&stat)) => return Ok(None),
+            Ok(Some(stat))
+                if earlier.is_some_and(|it| it.vouches_for(&stat) && !it.version.is_put_off()) =>
+            {
+                return Ok(None);
+            }
             Ok(Some(stat)) if stat.kind == FileKind::Folder => {
                 if earlier.is_some_and(|it| it.version.is_ignored()) {
                     return Ok(None);
@@ -80,6 +86,15 @@ impl Reader<'_> {
             changed: stat.and_then(Stat::changed_at),
             is_doubtful: false,
         }))
+    }
+
+    /// Says whether it is a file that no commit has, as far as HEAD shows.
+    pub fn is_new_to_git(&mut self, candidate: &Candidate) -> Result<bool> {
+        if !matches!(candidate.now, Now::File(_)) {
+            return Ok(false);
+        }
+        let committed = self.checkout.committed(&candidate.path)?;
+        Ok(committed.is_none_or(|version| version == Version::Absent))
     }
 
     fn is_left_out(&mut self, path: &ProjectPath) -> Result<bool> {
@@ -130,15 +145,20 @@ impl Reader<'_> {
             committed = self.checkout.committed(path)?;
             staged = git.staged_if_untouched(path, stat)?;
         }
-        let is_late = Instant::now() > self.deadline;
-        if let Some(staged) = staged.filter(|staged| Some(*staged) == committed || is_late) {
+        let put_off = match self.is_in_flood {
+            true => Some(WhyUnread::Flood),
+            false => (Instant::now() > self.deadline).then_some(WhyUnread::Late),
+        };
+        if let Some(why) = put_off.filter(|_| self.is_in_flood || staged.is_none()) {
+            return Ok(Entry::of(Version::Unread(why, stat.stamp)));
+        }
+        if let Some(staged) =
+            staged.filter(|staged| Some(*staged) == committed || put_off.is_some())
+        {
             return Ok(Entry {
                 lacks_copy: Some(staged) != committed,
                 ..entry_of(&self.checkout.take_on_trust(path, stat, staged)?)
             });
-        }
-        if is_late {
-            return Ok(Entry::of(Version::Unread(WhyUnread::Late, stat.stamp)));
         }
         if self.checkout.is_ignored(path)? || rule::is_never_filed(path, config) {
             return Ok(Entry::of(Version::Unread(WhyUnread::Ignored, stat.stamp)));

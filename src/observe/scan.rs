@@ -1,11 +1,12 @@
 //! One scan of a checkout: what differs from its snapshot, by content.
 
 use super::Observer;
+use super::floods::{self, Flood};
 use super::moves;
 use super::reader::Reader;
-use super::walk;
+use super::walk::{self, Candidate};
 use crate::model::path::ProjectPath;
-use crate::model::version::{Change, Version};
+use crate::model::version::{Change, Version, WhyUnread};
 use crate::repo::checkout::Checkout;
 use crate::repo::layout::CheckoutId;
 use crate::store::{Entry, FullScan, WriteTarget};
@@ -18,18 +19,49 @@ use std::time::{Duration, Instant};
 /// However small the budget, there is time to read the few files that a call names, and to copy
 /// what they were.
 const LEAST_FOR_NAMED: Duration = Duration::from_secs(1);
+const COMMANDS_TIME_FOR_FLOODS: Duration = Duration::from_millis(100);
+/// The floods that one scan finds are copied if they fit in this part of `keep_size`.
+const FLOODS_SHARE: u64 = 8;
 /// By how much a file's clock may lag behind ours.
 const CLOCK_LAG: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub struct Extent {
     pub is_full: bool,
-    /// It also reads what earlier scans had no time for, and tries even while scanning is paused.
-    pub catches_up: bool,
+    pub occasion: Occasion,
     pub named: BTreeSet<ProjectPath>,
 }
 
+/// Why a scan is made, which decides how much it makes up for earlier ones.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Occasion {
+    /// It tries even while scanning is paused.
+    SessionStart,
+    BeforeCall,
+    #[default]
+    AfterCall,
+    /// A person is waiting, so floods get little time.
+    Command,
+}
+
+impl Occasion {
+    /// Returns which of the files that were left unread it tries again.
+    fn retries(self) -> &'static [WhyUnread] {
+        match self {
+            Self::SessionStart => &[WhyUnread::Late, WhyUnread::Flood],
+            Self::BeforeCall => &[WhyUnread::Late],
+            Self::AfterCall | Self::Command => &[],
+        }
+    }
+}
+
 pub enum Trouble {
+    Flood {
+        folder: ProjectPath,
+        files: usize,
+        /// Otherwise they are recorded by name only.
+        is_copied: bool,
+    },
     OutOfTime,
     /// An earlier scan ran out of time, not long ago.
     Paused,
@@ -131,6 +163,7 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
         began: Timestamp::now(),
         deadline: deadline.max(Instant::now() + LEAST_FOR_NAMED),
         uses_index: false,
+        is_in_flood: false,
         trouble: None,
     };
     let mut scan = Scan {
@@ -205,11 +238,16 @@ fn explain(reader: &mut Reader, scan: &mut Scan) -> Result<()> {
 fn read_all(reader: &mut Reader, extent: &Extent, scan: &mut Scan) -> Result<Option<Trouble>> {
     let Observer { store, config } = reader.observer;
     let is_paused = store.is_scanning_paused(config.scan_budget);
-    if is_paused && !extent.catches_up {
+    if is_paused && extent.occasion != Occasion::SessionStart {
         return Ok(Some(Trouble::Paused));
     }
     let (snapshot, deadline) = (reader.snapshot, reader.deadline);
-    let Some(walked) = walk::walk(&mut reader.checkout, snapshot, extent.catches_up, deadline)?
+    let Some(walked) = walk::walk(
+        &mut reader.checkout,
+        snapshot,
+        extent.occasion.retries(),
+        deadline,
+    )?
     else {
         store.pause_scanning(config.scan_budget)?;
         return Ok(Some(Trouble::OutOfTime));
@@ -219,13 +257,21 @@ fn read_all(reader: &mut Reader, extent: &Extent, scan: &mut Scan) -> Result<Opt
     }
 
     reader.uses_index = true;
+    let (mut known, mut new) = (Vec::new(), Vec::new());
     for candidate in walked.candidates {
-        if !extent.named.contains(&candidate.path)
-            && let Some(result) = reader.read(&candidate)?
-        {
-            scan.results.insert(candidate.path, result);
+        match reader.is_new_to_git(&candidate)? {
+            _ if extent.named.contains(&candidate.path) => {}
+            true => new.push(candidate),
+            false => known.push(candidate),
         }
     }
+    let (ordinary, floods) = floods::sort(new);
+    read_each(reader, known.into_iter().chain(ordinary), scan)?;
+    if extent.occasion == Occasion::Command {
+        reader.deadline = deadline.min(Instant::now() + COMMANDS_TIME_FOR_FLOODS);
+    }
+    read_floods(reader, floods, scan)?;
+
     let mut positions = Vec::new();
     for mount in [ProjectPath::default()].into_iter().chain(walked.mounts) {
         let git = reader.checkout.git_in(&mount)?;
@@ -233,4 +279,51 @@ fn read_all(reader: &mut Reader, extent: &Extent, scan: &mut Scan) -> Result<Opt
     }
     scan.full_scan = Some(FullScan { positions });
     Ok(None)
+}
+
+fn read_each(
+    reader: &mut Reader,
+    candidates: impl IntoIterator<Item = Candidate>,
+    scan: &mut Scan,
+) -> Result<()> {
+    for candidate in candidates {
+        if let Some(result) = reader.read(&candidate)? {
+            scan.results.insert(candidate.path, result);
+        }
+    }
+    Ok(())
+}
+
+/// Reads the floods that there is room for, and notes the files of the others.
+fn read_floods(reader: &mut Reader, floods: Vec<Flood>, scan: &mut Scan) -> Result<()> {
+    if floods.is_empty() {
+        return Ok(());
+    }
+    let Observer { store, config } = reader.observer;
+    let free = config.keep_size.saturating_sub(store.copied_bytes()?);
+    let mut room = free.min(config.keep_size / FLOODS_SHARE);
+    for Flood {
+        folder,
+        files,
+        bytes,
+    } in floods
+    {
+        let is_copied = bytes <= room;
+        if is_copied {
+            room -= bytes;
+        }
+        // What is staged, or outside git, is not waiting to be ignored.
+        let git = reader.checkout.git_in(&folder)?;
+        if !is_copied || git.map(|git| git.tracks(&folder)).transpose()? == Some(false) {
+            let files = files.len();
+            scan.troubles.push(Trouble::Flood {
+                folder,
+                files,
+                is_copied,
+            });
+        }
+        reader.is_in_flood = !is_copied;
+        read_each(reader, files, scan)?;
+    }
+    Ok(())
 }

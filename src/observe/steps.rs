@@ -19,6 +19,8 @@ const TOGETHER: SignedDuration = SignedDuration::from_secs(2);
 pub struct News {
     pub steps: Vec<Step>,
     pub update: SnapshotUpdate,
+    /// The files that have been read at last, each from what it was noted as to what it is.
+    pub read_late: Vec<(ProjectPath, Change)>,
 }
 
 /// One change to a file. A file has several if git moved it, and something changed it too.
@@ -40,6 +42,7 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
     };
 
     let (mut in_calls, mut between_calls) = (Vec::new(), Vec::new());
+    let mut read_late = Vec::new();
     for (path, result) in &scan.results {
         let latest = current.get(path);
         let Some(changes) = still_news(scan, path, result, latest, is_overtaken) else {
@@ -47,6 +50,12 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
         };
         if latest != Some(result.entry) {
             update.entries.insert(path.clone(), result.entry);
+        }
+        if let Some(noted) =
+            latest.filter(|noted| noted.version.is_put_off() && noted.stamp == result.entry.stamp)
+        {
+            let (before, after) = (noted.version, result.entry.version);
+            read_late.push((path.clone(), Change { before, after }));
         }
         let wait = Wait {
             checkout: scan.checkout.clone(),
@@ -72,7 +81,11 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
         between_calls.append(&mut in_calls);
         steps = sorted(between_calls).finish(&Location::of(&scan.checkout));
     }
-    Ok(News { steps, update })
+    Ok(News {
+        steps,
+        update,
+        read_late,
+    })
 }
 
 /// Returns the changes of a result that are left to record, each with whether git made it, given
@@ -96,8 +109,13 @@ fn still_news(
     }
     let on_disk = Stat::at(&scan.checkout.join(platform::native(path))).ok()?;
     let stamp = on_disk.map(|stat| stat.stamp).unwrap_or_default();
-    let change = (before != after).then_some((Change { before, after }, false));
-    (stamp == result.entry.stamp).then(|| Vec::from_iter(change))
+    let is_only_read_late =
+        before.is_unread() && latest.is_some_and(|latest| latest.stamp == stamp);
+    let change =
+        (before != after && !is_only_read_late).then_some((Change { before, after }, false));
+    // Another scan has read what this one only noted.
+    let is_outdone = after.is_put_off() && latest.is_some_and(|latest| latest.stamp == stamp);
+    (stamp == result.entry.stamp && !is_outdone).then(|| Vec::from_iter(change))
 }
 
 fn version_of(entry: Option<Entry>) -> Version {

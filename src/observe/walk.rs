@@ -36,11 +36,11 @@ pub struct Walked {
     pub mounts: Vec<ProjectPath>,
 }
 
-/// `None` if it runs out of time. With `catches_up`, it also finds what was left unread for that.
+/// `None` if it runs out of time. It also finds the files that were left unread for one of `retries`.
 pub fn walk(
     checkout: &mut Checkout,
     snapshot: &Snapshot,
-    catches_up: bool,
+    retries: &[WhyUnread],
     deadline: Instant,
 ) -> Result<Option<Walked>> {
     let git = checkout.git_in(&ProjectPath::default())?;
@@ -49,7 +49,7 @@ pub fn walk(
         let mut walker = Walker {
             checkout: Checkout::with_git(root, git.clone()),
             snapshot,
-            catches_up,
+            retries,
             walked: Walked::default(),
         };
         while let Some(mut task) = queue.take() {
@@ -152,7 +152,7 @@ impl Drop for Task<'_> {
 struct Walker<'a> {
     checkout: Checkout,
     snapshot: &'a Snapshot,
-    catches_up: bool,
+    retries: &'a [WhyUnread],
     walked: Walked,
 }
 
@@ -266,9 +266,7 @@ impl Walker<'_> {
         let Some(stat) = entry.stat() else {
             return Ok(());
         };
-        let is_due = |it: Entry| {
-            self.catches_up && matches!(it.version, Version::Unread(WhyUnread::Late, _))
-        };
+        let is_due = |it: Entry| matches!(it.version, Version::Unread(why, _) if self.retries.contains(&why));
         let is_same = earlier.is_some_and(|it| it.vouches_for(&stat) && !is_due(it));
         if !is_same || was_ignored {
             self.add(parent.join(name), listed.entry, Now::File(stat));

@@ -64,11 +64,25 @@ impl Committer {
         stored.with_context(|| format!("cannot write to {}", self.git.folders.common.display()))
     }
 
-    /// Stores the working file, through git's filters.
-    pub fn store_file(&self, path: &ProjectPath) -> Result<ContentId> {
-        let store = self.run("hash-object").args(["-w"]);
-        let hex = store.paths([&self.git.own_path(path)]).line()?;
-        Ok(ContentId::from_hex(hex.as_bytes())?)
+    /// Stores working files, through git's filters, with one process for them all.
+    pub fn store_files<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p ProjectPath>,
+    ) -> Result<Vec<ContentId>> {
+        let mut lines = Vec::new();
+        for path in paths {
+            let own = self.git.own_path(path);
+            lines.extend(gix::quote::ansi_c::quote(own.as_bytes().into()).iter());
+            lines.push(b'\n');
+        }
+        if lines.is_empty() {
+            return Ok(Vec::new());
+        }
+        let store = self.run("hash-object").args(["-w", "--stdin-paths"]);
+        let ids = store.fed(&lines)?.line()?;
+        ids.lines()
+            .map(|hex| Ok(ContentId::from_hex(hex.as_bytes())?))
+            .collect()
     }
 
     /// If it fails, HEAD and the index are as they were.

@@ -7,14 +7,15 @@ use super::net::Trace;
 use super::selection::{Remark, Remarks, Selection};
 use super::work::Journal;
 use crate::model::path::ProjectPath;
-use crate::model::version::{Change, Version};
+use crate::model::version::{Change, Mode, Stamp, Version};
 use crate::platform::{FileKind, Stat};
+use crate::repo::checkout::read_raw;
 use crate::repo::commit::{Committer, Update};
 use crate::repo::head::Trees;
 use crate::store::Life;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A commit to one repository, before it is made.
 pub struct Draft {
@@ -25,10 +26,25 @@ pub struct Draft {
 
 /// What becomes of one file.
 enum Fate {
-    Update { committed: Version, staged: Version },
+    Update {
+        committed: Version,
+        staged: Version,
+    },
+    /// The working file is taken as it is.
+    Whole(WholeFile),
     CommittedAlready,
     LeftOut(Remark),
     Obstacle(Remark),
+}
+
+struct WholeFile {
+    path: ProjectPath,
+    file: PathBuf,
+    mode: Mode,
+    /// It must still have this once git has read it.
+    stamp: Stamp,
+    /// What is staged of it, if that is not what HEAD has.
+    staged: Option<Version>,
 }
 
 impl Journal<'_> {
@@ -86,6 +102,7 @@ impl Journal<'_> {
     ) -> Result<Draft> {
         let mut trees = Trees::new(committer.git.clone());
         let (mut updates, mut obstacles) = (Vec::new(), Remarks::default());
+        let mut whole = Vec::new();
         for trace in traces {
             let head = trees.version(committer.head, trace.path)?;
             let file = File {
@@ -100,11 +117,39 @@ impl Journal<'_> {
                     committed,
                     staged,
                 }),
+                Fate::Whole(file) => whole.push(file),
                 Fate::CommittedAlready => {}
                 Fate::LeftOut(why) => left_out.add(why, trace.path),
                 Fate::Obstacle(why) => obstacles.add(why, trace.path),
             }
         }
+        let ids = committer.store_files(whole.iter().map(|file| &file.path))?;
+        for (
+            WholeFile {
+                path,
+                file,
+                mode,
+                stamp,
+                staged,
+            },
+            id,
+        ) in whole.into_iter().zip(ids)
+        {
+            ensure!(
+                Stat::at(&file)?.is_some_and(|now| now.stamp == stamp),
+                "{path} has just changed"
+            );
+            let committed = Version::Blob(mode, id);
+            if staged.is_some_and(|staged| staged != committed) {
+                obstacles.add(Remark::StagedOtherwise, &path);
+            }
+            updates.push(Update {
+                path,
+                committed,
+                staged: committed,
+            });
+        }
+        updates.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(Draft {
             committer,
             updates,
@@ -124,12 +169,19 @@ struct File<'a> {
 impl File<'_> {
     fn fate(&self) -> Result<Fate> {
         let (git, path) = (&self.committer.git, self.trace.path);
-        let reading = self.contents.checkout(self.trace.worktree).read_now(path)?;
-        let now = reading.version;
+        let stat = Stat::at(&self.contents.checkout(self.trace.worktree).file(path))?;
+        let now = self.contents.version_now(self.trace.worktree, path)?;
         let staged = match git.is_only_announced(path)? {
             true => self.head,
             false => git.staged(path)?,
         };
+        // Git stores many new files far quicker than they can be merged one by one.
+        if self.head == Version::Absent
+            && [self.head, now].contains(&staged)
+            && let Some(whole @ Fate::Whole(_)) = self.whole(now, stat, staged)?
+        {
+            return Ok(whole);
+        }
         let by_lines = || {
             let edits = self.trace.edits(self.contents)?;
             let [head, staged] = [self.head, staged].map(|it| self.blob(it));
@@ -138,14 +190,9 @@ impl File<'_> {
         match by_lines() {
             Ok((edits, head, staged)) => self.merged(&edits, head, staged, now),
             Err(_) if now == self.head => Ok(Fate::CommittedAlready),
-            Err(why) => Ok(match self.whole(now)? {
-                Some(committed) if [self.head, committed].contains(&staged) => Fate::Update {
-                    committed,
-                    staged: committed,
-                },
-                Some(_) => Fate::Obstacle(Remark::StagedOtherwise),
-                None => Fate::Obstacle(Remark::Missing(why)),
-            }),
+            Err(why) => Ok(self
+                .whole(now, stat, staged)?
+                .unwrap_or(Fate::Obstacle(Remark::Missing(why)))),
         }
     }
 
@@ -201,25 +248,50 @@ impl File<'_> {
         apply_all(edits, file).or_else(one_by_one)
     }
 
-    /// A file whose contents were not kept can be taken whole, if nobody else has changed it.
-    fn whole(&self, now: Version) -> Result<Option<Version>> {
+    /// A file can be taken whole, even with no contents kept, if nobody else has changed it.
+    fn whole(&self, now: Version, stat: Option<Stat>, staged: Version) -> Result<Option<Fate>> {
         let [Change { before, after }] = self.trace.runs()[..] else {
             return Ok(None);
         };
-        if self.trace.has_unrecorded || before != self.head {
+        let is_as_left = match (after, stat) {
+            (Version::Unread(_, then), Some(stat)) => stat.stamp == then,
+            _ => now == after,
+        };
+        if self.trace.has_unrecorded || before != self.head || !is_as_left {
             return Ok(None);
         }
-        let path: &ProjectPath = self.trace.path;
-        let stat = Stat::at(&self.contents.checkout(self.trace.worktree).file(path))?;
-        let mode = match (after, stat.map(|it| (it.kind, it.stamp))) {
-            (Version::Absent, _) if now == after => return Ok(Some(after)),
-            (Version::Blob(mode, _), _) if now == after => mode,
-            (Version::Unread(_, then), Some((FileKind::File(mode), stamp))) if stamp == then => {
-                mode
+
+        let path = self.trace.path;
+        let mut checkout = self.contents.checkout(self.trace.worktree);
+        let staged = Some(staged).filter(|staged| *staged != self.head);
+        let committed = match stat.map(|stat| (stat.kind, stat.stamp)) {
+            _ if after == Version::Absent => after,
+            // Git would store what it leads to.
+            Some((FileKind::File(Mode::Link), _)) => {
+                let target = read_raw(&checkout.file(path), Mode::Link)?;
+                Version::Blob(Mode::Link, self.committer.store(&target)?)
+            }
+            Some((FileKind::File(on_disk), stamp)) => {
+                let mode = checkout
+                    .conversion(path)?
+                    .map(|rules| rules.mode(path, on_disk));
+                return Ok(Some(Fate::Whole(WholeFile {
+                    path: path.clone(),
+                    file: checkout.file(path),
+                    mode: mode.transpose()?.unwrap_or(on_disk),
+                    stamp,
+                    staged,
+                })));
             }
             _ => return Ok(None),
         };
-        Ok(Some(Version::Blob(mode, self.committer.store_file(path)?)))
+        Ok(Some(match staged {
+            Some(staged) if staged != committed => Fate::Obstacle(Remark::StagedOtherwise),
+            _ => Fate::Update {
+                committed,
+                staged: committed,
+            },
+        }))
     }
 
     fn blob(&self, version: Version) -> Result<Option<Blob>, Missing> {

@@ -46,6 +46,7 @@ impl fmt::Display for Missing {
             Self::Unread(WhyUnread::Filtered) => "filtered by git, so no contents were kept",
             Self::Unread(WhyUnread::Late) => "not read in time, so no contents were kept",
             Self::Unread(WhyUnread::Unreadable) => "unreadable, so no contents were kept",
+            Self::Unread(WhyUnread::Flood) => "among too many new files, so no contents were kept",
             Self::Gone => "the contents are gone (see `keep` in the config)",
         })
     }
@@ -116,13 +117,23 @@ impl<'a> Contents<'a> {
         if is_new && checkout.is_ignored(path)? {
             return Ok(Version::Unread(WhyUnread::Ignored, stat.stamp));
         }
-        match snapshots[worktree]
+        let entry = snapshots[worktree]
             .get(path)
-            .filter(|entry| entry.vouches_for(&stat))
-        {
-            Some(entry) if is_new || !entry.version.is_unread() => Ok(entry.version),
-            _ => Ok(checkout.read_now(path)?.version),
+            .filter(|entry| entry.vouches_for(&stat));
+        match entry.map(|entry| entry.version) {
+            Some(version) if is_new || !version.is_unread() => return Ok(version),
+            // It may have been committed since, and then the index knows what it is.
+            Some(_) => {
+                let staged = checkout
+                    .git_of(path)?
+                    .map(|git| git.staged_if_untouched(path, &stat));
+                if let Some(staged) = staged.transpose()?.flatten() {
+                    return Ok(staged);
+                }
+            }
+            None => {}
         }
+        Ok(checkout.read_now(path)?.version)
     }
 
     /// `None` if the file was absent.

@@ -31,6 +31,7 @@ mod uses;
 mod work;
 
 pub use calls::{Foreseen, PendingCall, Progress, Watch, WriteTarget};
+pub use contents::on_disk;
 pub use database::Transaction;
 pub use history::StepFilter;
 pub use inventory::Inventory;

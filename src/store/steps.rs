@@ -194,6 +194,19 @@ impl Transaction<'_> {
         Ok(id)
     }
 
+    /// Gives a version that was only noted the name that it has now that it has been read.
+    pub fn name_version(
+        &self,
+        checkout: &CheckoutId,
+        path: &ProjectPath,
+        names: Change,
+    ) -> Result<()> {
+        self.0.run(
+            "UPDATE changes SET after = ? WHERE path = ? AND checkout = ? AND after = ?",
+            (names.after, path, checkout, names.before),
+        )
+    }
+
     pub(super) fn changed_paths(&self, checkout: &CheckoutId) -> Result<Vec<ProjectPath>> {
         let sql = "SELECT DISTINCT path FROM changes WHERE checkout = ?";
         self.0.all(sql, [checkout], |row| Ok(row.get(0)?))

@@ -36,6 +36,12 @@ impl Store {
         self.has_copied.get() && is_over().is_ok_and(|is_over| is_over == Some(true))
     }
 
+    /// Returns what the copies took when they were last counted, with what was added since.
+    pub fn copied_bytes(&self) -> Result<u64> {
+        let bytes = self.query(|database| database.value::<i64>("SELECT bytes FROM totals", []))?;
+        Ok(bytes.unwrap_or(0).try_into()?)
+    }
+
     /// Counts the files.
     pub fn size(&self) -> StoreSize {
         let size_of = |name: &str| {

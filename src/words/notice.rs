@@ -1,6 +1,6 @@
 //! Faults that both the agent and the person hear of.
 
-use crate::model::wording::{counted, printable, quoted};
+use crate::model::wording::{counted, printable, quoted, shortened};
 use std::time::Duration;
 
 const GATE_IS_OPEN: &str = "the state could not be written, so the gate is open";
@@ -16,6 +16,11 @@ pub enum Notice {
     OutOfTime(Duration),
     CannotScan(anyhow::Error),
     CannotCopy(anyhow::Error),
+    Flood {
+        folder: String,
+        files: usize,
+        is_copied: bool,
+    },
 }
 
 impl Notice {
@@ -46,6 +51,22 @@ impl Notice {
             Self::CannotScan(fault) => {
                 format!("changed files cannot be scanned for, so the journal has gaps: {fault:#}")
             }
+            Self::Flood {
+                folder,
+                files,
+                is_copied,
+            } => {
+                let (folder, files) = (shortened(folder, 200), counted(*files, "new file"));
+                let fate = match is_copied {
+                    true => "They are copied last.",
+                    false => {
+                        "They are too many for `keep_size`, so changes to them cannot be undone."
+                    }
+                };
+                format!(
+                    "{folder}/ has {files}. {fate} If they are not to be committed, add the folder to .gitignore."
+                )
+            }
             Self::CannotCopy(fault) => {
                 format!(
                     "a file could not be copied, so a change to it may not be undone: {fault:#}"
@@ -64,6 +85,7 @@ impl Notice {
             Self::OutOfTime(_) => "time",
             Self::CannotScan(_) => "scan",
             Self::CannotCopy(_) => "copy",
+            Self::Flood { folder, .. } => folder,
         }
     }
 

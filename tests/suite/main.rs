@@ -18,6 +18,7 @@ mod doctor;
 mod entries;
 mod faults;
 mod file_tools;
+mod floods;
 mod gate;
 mod git_moves;
 mod harnesses;
