@@ -181,14 +181,17 @@ impl Observer<'_> {
             .transaction(|transaction| transaction.list(&writes, Evidence::Allowed))
     }
 
+    /// Records what a call did. If that fails, the next scan is left to.
     pub fn finish(&self, call: &PendingCall, ending: &Ending) -> Result<Report> {
+        self.record_end(call, ending)
+            .inspect_err(|_| drop(self.finish_unlocked(&call.key)))
+    }
+
+    fn record_end(&self, call: &PendingCall, ending: &Ending) -> Result<Report> {
         let started = ending.took.map(|took| took.saturating_add(HOOK_DELAY));
         let ran_from = started.and_then(|ago| Timestamp::now().checked_sub(ago).ok());
         let (scans, troubles) = self.scan_all(self.extents(std::slice::from_ref(call), true));
-        let store = match self.store.lock() {
-            Ok(store) => store,
-            Err(fault) => return self.finish_unlocked(&call.key).and(Err(fault)),
-        };
+        let store = self.store.lock()?;
 
         let mut ledger = Ledger::open(&store)?;
         let is_seen = |checkout: &Path, target: &WriteTarget| {

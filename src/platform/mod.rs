@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod failure;
 mod files;
 mod paths;
 mod stat;
@@ -14,6 +15,7 @@ mod system;
 mod user;
 pub mod worker;
 
+pub use failure::failure_point;
 pub use files::{Links, move_if_absent, open_to_read, put_in_place, read_text};
 pub use paths::*;
 pub use stat::{FileKind, Stat};

@@ -151,6 +151,7 @@ impl<'r> Prepared<'r> {
             "{path} has just changed"
         );
         let file = self.file(path);
+        platform::failure_point("swap-file")?;
         let Some(copy) = copy else {
             fs::remove_file(&file).with_context(|| format!("cannot remove {path}"))?;
             self.remove_empty_folders(path);

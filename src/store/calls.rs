@@ -8,6 +8,7 @@ use super::{Author, Locked, Owner, Store};
 use crate::model::path::ProjectPath;
 use crate::model::text::Text;
 use crate::model::work::{Request, Verb, WorkId};
+use crate::platform::failure_point;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -249,6 +250,7 @@ impl Store {
 
 impl Locked<'_> {
     pub fn remove_call(&self, key: &str) -> Result<()> {
+        failure_point("remove-call")?;
         self.disk.remove(&call_file(key))
     }
 }

@@ -245,6 +245,7 @@ impl Store {
             platform::share_like(file.as_file(), original, self.folder()).ok();
             let copy = self.smallest_copy(id, contents, similar, &file.as_file().metadata()?)?;
             file.as_file_mut().write_all(&copy)?;
+            platform::failure_point("copy")?;
             if durability == Durability::Synced {
                 file.as_file().sync_all()?;
             }

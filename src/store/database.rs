@@ -8,6 +8,7 @@
 use super::disk::Disk;
 use super::record::{VERSION, from_newer};
 use super::{Locked, Store, lock};
+use crate::platform::{failure_point, path_to_bytes};
 use anyhow::{Context, Error, Result, bail};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
@@ -106,6 +107,7 @@ impl Database {
         let behavior = TransactionBehavior::Immediate;
         let transaction = rusqlite::Transaction::new_unchecked(&self.connection, behavior)?;
         let result = write(&Transaction(&self.connection))?;
+        failure_point("transaction")?;
         transaction.commit()?;
         self.has_written.set(true);
         Ok(result)
@@ -145,7 +147,7 @@ fn provide_side_file(disk: &Disk, name: &str) -> Result<bool> {
 }
 
 fn uri(path: &Path, query: &str) -> String {
-    let path = percent_encode(crate::platform::path_to_bytes(path), NON_ALPHANUMERIC);
+    let path = percent_encode(path_to_bytes(path), NON_ALPHANUMERIC);
     format!("file:{path}?{query}")
 }
 
@@ -259,6 +261,7 @@ impl Store {
                 include_str!("schema.sql")
             ))?;
             fill(&Transaction(&connection))?;
+            failure_point("build-database")?;
             Ok(connection.execute_batch("COMMIT")?)
         })
     }
@@ -290,6 +293,7 @@ impl Store {
         for name in SIDE_FILES {
             self.disk.remove(name)?;
         }
+        failure_point("install-database")?;
         self.disk.rename(NEW_DATABASE, DATABASE)
     }
 }

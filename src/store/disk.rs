@@ -211,6 +211,7 @@ impl Disk {
             let mut file = platform::new_file_in(&path.with_file_name(""))?;
             self.share(file.as_file());
             file.write_all(bytes)?;
+            platform::failure_point("replace-file")?;
             platform::put_in_place(file, &path)
         };
         write().with_context(|| self.cannot_write(name))

@@ -174,6 +174,7 @@ impl Inventory<'_> {
             if !self.has_time() {
                 break;
             }
+            platform::failure_point("drop-copy")?;
             if let Some(copy) = self.copies.remove(&id) {
                 self.store.disk.remove(&if copy.is_plain {
                     plain_file(id)

@@ -450,6 +450,7 @@ impl Locked<'_> {
         if more.is_empty() && !current.is_incomplete {
             return Ok(());
         }
+        platform::failure_point("snapshot")?;
         let added_bytes = current.bytes().len() - current.sorted_end + more.len();
         if current.bytes.is_some() && !current.is_incomplete && added_bytes < MOST_ADDED_BYTES {
             let name = snapshot_file(checkout);

@@ -3,8 +3,6 @@
 use crate::scratch::*;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::process::Stdio;
 
 const DATABASE: &str = ".git/workgate/timeline.db";
 const SESSION: &str = ".git/workgate/sessions/s1.json";
@@ -221,46 +219,6 @@ fn thirty_two_sessions_at_once_share_no_number_and_lose_no_write() {
             json!([0, 1, 2, 3].map(|file| format!("{}-{file}", work["title"].as_str().unwrap())))
         );
     }
-}
-
-#[test]
-fn a_kill_at_any_moment_leaves_the_journal_readable() {
-    let scratch = Scratch::new();
-    scratch.ask("workgate start First && touch kept");
-    for round in 0..120 {
-        let mut hook = scratch
-            .command(WORKGATE)
-            .arg("hook")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
-        let payload = scratch.bash(&format!("workgate start T{round} && touch f{round}"));
-        hook.stdin
-            .take()
-            .unwrap()
-            .write_all(payload.to_string().as_bytes())
-            .unwrap();
-        std::thread::sleep(std::time::Duration::from_micros(round * 70));
-        hook.kill().unwrap();
-        hook.wait().unwrap();
-    }
-    assert_eq!(
-        scratch.hook(&scratch.bash("workgate start Last && touch x")),
-        json!({})
-    );
-    let works = scratch.json("log");
-    let open: Vec<&Value> = works
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|work| work["state"] == "open")
-        .map(|work| &work["title"])
-        .collect();
-    assert_eq!(
-        (open, &works[0]["files"]),
-        (vec![&json!("Last")], &json!(["kept"]))
-    );
 }
 
 #[test]

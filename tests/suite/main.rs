@@ -16,6 +16,8 @@ mod copies;
 mod diff;
 mod doctor;
 mod entries;
+#[cfg(debug_assertions)]
+mod failures;
 mod faults;
 mod file_tools;
 mod floods;

@@ -1,9 +1,8 @@
 //! State from an earlier format or place moves in whole, and the stored formats go on opening.
 
 use crate::scratch::fixture;
-use crate::stage::{Stage, cut_like, kill_hook};
+use crate::stage::{Stage, cut_like};
 use serde_json::{Value, json};
-use std::time::Instant;
 
 fn expected(name: &str) -> Value {
     serde_json::from_slice(&std::fs::read(fixture(name)).unwrap()).unwrap()
@@ -18,14 +17,14 @@ fn put_format_1(stage: &Stage) {
     ));
 }
 
-fn with_format_1() -> Stage {
+pub fn with_format_1() -> Stage {
     let stage = Stage::new();
     put_format_1(&stage);
     stage
 }
 
 #[track_caller]
-fn assert_opens_as(stage: &Stage, log: &str) {
+pub fn assert_opens_as(stage: &Stage, log: &str) {
     let expected = expected(log);
     assert_eq!(cut_like(&stage.works().into(), &expected), expected);
     let status = stage.shell_in(None, "workgate status --json");
@@ -35,7 +34,7 @@ fn assert_opens_as(stage: &Stage, log: &str) {
 }
 
 #[track_caller]
-fn assert_has_moved(stage: &Stage) {
+pub fn assert_has_moved(stage: &Stage) {
     assert_opens_as(stage, "state-v1.log.json");
     assert_eq!(stage.person("ls -A"), ".git\na.txt\nb.txt\nsrc\n");
 }
@@ -66,27 +65,6 @@ fn several_processes_can_move_it_at_once() {
         }
     });
     assert_has_moved(stage);
-}
-
-#[test]
-fn the_move_survives_a_kill_at_any_point() {
-    let stage = with_format_1();
-    let event = stage.event("UserPromptSubmit");
-    let began = Instant::now();
-    stage.send(&event);
-    let whole = began.elapsed();
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..12 {
-        stage.person("rm -rf .git/workgate .workgate");
-        put_format_1(&stage);
-        for _ in 0..2 {
-            kill_hook(&stage, &event, whole.mul_f64(random.f64()));
-        }
-        stage.send(&event);
-        // An empty `.workgate/` may be the person's, so it stays if the kill came just before it.
-        std::fs::remove_dir(stage.project.join(".workgate")).ok();
-        assert_has_moved(&stage);
-    }
 }
 
 #[test]
@@ -206,7 +184,7 @@ fn where_nothing_can_be_written_a_command_asks_to_be_run_once_with_leave_to_writ
     assert_opens_as(&stage, "state-v2.log.json");
 }
 
-fn with_format_2() -> Stage {
+pub fn with_format_2() -> Stage {
     let stage = Stage::new();
     let sample = fixture("state-v2");
     stage.person(&format!("cp -R '{}' .git/workgate", sample.display()));

@@ -3,8 +3,6 @@
 use crate::scratch::refusal;
 use crate::stage::{Stage, numbers};
 use serde_json::json;
-use std::process::Stdio;
-use std::time::Instant;
 
 /// It fails, says this, and leaves the files and the journal as they were.
 #[track_caller]
@@ -163,41 +161,6 @@ fn a_file_that_cannot_be_written_puts_the_others_back() {
     );
     assert_eq!(stage.tree(), before);
     assert_eq!(stage.each("files")["Undo work 1: w"], json!([]));
-}
-
-#[test]
-fn after_a_kill_at_any_point_it_can_be_finished_or_put_back() {
-    let stage =
-        Stage::working("for n in $(seq 150); do seq 3 > $n; done; git add -A; git commit -qm more");
-    let clean = stage.tree();
-    stage.call("A", "opaque 'rm ?; gen ?? ??? new'");
-    let changed = stage.tree();
-    let began = Instant::now();
-    stage.person("workgate undo 1");
-    let whole = began.elapsed();
-    stage.person("workgate undo 2");
-
-    for round in 0..16 {
-        let works = stage.works().len();
-        let mut undo = stage.command("workgate");
-        let mut child = undo
-            .args(["undo", "1"])
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
-        std::thread::sleep(whole * (8 + round) / 22);
-        child.kill().unwrap();
-        child.wait().unwrap();
-        if round % 2 == 0 {
-            stage.shell_in(None, "workgate undo 1");
-            assert_eq!(stage.tree(), clean, "round {round}");
-        }
-        // A kill may have used up a number.
-        for work in stage.works()[works..].iter().rev() {
-            stage.shell_in(None, &format!("workgate undo {}", work["id"]));
-        }
-        assert_eq!(stage.tree(), changed, "round {round}");
-    }
 }
 
 #[test]

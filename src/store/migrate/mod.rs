@@ -13,6 +13,7 @@ mod timeline;
 
 use super::database::{DATABASE, Database, NEW_DATABASE, is_damage};
 use super::{Locked, Store};
+use crate::platform::failure_point;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use source::{Kind, Source};
@@ -93,6 +94,7 @@ impl Locked<'_> {
         self.ask_for_pruning()?;
         self.install_database()?;
         self.has_moved_in.set(true);
+        failure_point("end-migration")?;
         self.disk.remove(MOVING)
     }
 

@@ -146,6 +146,7 @@ impl Source {
                     "all that could be read of it was taken in",
                 )?;
             }
+            platform::failure_point("clear-old-state")?;
             fs::remove_file(&path).ok();
         }
 

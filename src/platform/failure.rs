@@ -1,0 +1,34 @@
+//! Named points at which a test can kill the process, or fill the disk. A release build has none.
+//!
+//! `WORKGATE_FAIL="NAME kill 2"` ends the process as it reaches that point for the second time.
+//! With `full`, that write and all later ones fail. Either way, stderr says that it was reached.
+
+use std::io::{self, ErrorKind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+/// What a shell reports for `kill -9`.
+const KILLED: i32 = 137;
+
+pub fn failure_point(name: &str) -> io::Result<()> {
+    static TIMES_REACHED: AtomicUsize = AtomicUsize::new(0);
+    static IS_FULL: AtomicBool = AtomicBool::new(false);
+    if !cfg!(debug_assertions) {
+        return Ok(());
+    }
+    let plan = std::env::var("WORKGATE_FAIL").unwrap_or_default();
+    if let [point, failure, time] = Vec::from_iter(plan.split(' '))[..]
+        && point == name
+        && time.parse() == Ok(TIMES_REACHED.fetch_add(1, Ordering::Relaxed) + 1)
+    {
+        eprintln!("workgate: reached the failure point {name}");
+        if failure == "kill" {
+            // Nothing is dropped, rolled back or flushed.
+            std::process::exit(KILLED);
+        }
+        IS_FULL.store(true, Ordering::Relaxed);
+    }
+    match IS_FULL.load(Ordering::Relaxed) {
+        true => Err(ErrorKind::StorageFull.into()),
+        false => Ok(()),
+    }
+}
