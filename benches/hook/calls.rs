@@ -20,8 +20,12 @@ pub fn run(programs: &Programs) {
         released: Project::new(&programs.released, 100),
     };
     heading(&["Call", "/bin/true", "Released", "workgate", "Peak memory"]);
+    // A refusal offers unfinished work, and so has to read the journal.
+    for project in [&pair.ours, &pair.released] {
+        project.declare("earlier", "workgate start Earlier && workgate park");
+    }
     pair.one_hook("read", 1000, "{}", |it| it.bash("idle", READ));
-    pair.one_hook("refusal", 1000, "deny", |it| it.bash("idle", WRITE));
+    pair.one_hook("refusal", 1000, "resume 1", |it| it.bash("idle", WRITE));
     pair.one_hook("inline Python", 500, "{}", |it| it.bash("idle", PYTHON));
     pair.edits();
     for megabytes in [1, 10] {
@@ -55,7 +59,7 @@ impl Pair {
             let text = format!("// {}\n{lines}", project.serial());
             project.edit("working", "src/main.rs", &text)
         });
-        let shown = self.ours.workgate(&["show", "1"]);
+        let shown = self.ours.workgate(&["show", "2"]);
         shown.saying("src/main.rs");
     }
 

@@ -5,38 +5,77 @@ use crate::project::{Project, file_name};
 use crate::timing::{heading, medians, ms, ms_beside, row};
 
 const FILES: usize = 1000;
+/// Each work makes this many edits, in three files.
+const EDITS: usize = 20;
 
 pub fn run(programs: &Programs) {
-    let new = Project::new(&programs.workgate, FILES);
-    record_works(&new, 10);
-    let old = Project::new(&programs.workgate, FILES);
-    record_works(&old, 5000);
-    heading(&["Command", "With 10 works", "With 5000"]);
-    let compare = |name: &str, rounds, trial: &dyn Fn(&Project) -> f64| {
-        let [new, old] = medians(rounds, [&|| trial(&new), &|| trial(&old)]);
-        row(&[name, &ms(new), &ms(old)]);
+    let with_works = |workgate, count| {
+        let project = Project::new(workgate, FILES);
+        record_works(&project, count);
+        project
     };
-    compare("a read", 500, &|it| it.hook(&it.bash("idle", "ls")).time);
-    compare("`log`", 10, &|it| it.workgate(&["log"]).saying("Change 9"));
-    compare("`status`", 10, &|it| {
-        it.workgate(&["status"]).saying("Uncommitted")
+    let (released, short, long) = std::thread::scope(|scope| {
+        let released = scope.spawn(|| with_works(&programs.released, 5000));
+        let (short, long) = (
+            with_works(&programs.workgate, 10),
+            with_works(&programs.workgate, 5000),
+        );
+        (released.join().unwrap(), short, long)
     });
-    compare("`show`", 10, &|it| {
-        it.workgate(&["show", "3"]).saying("commit")
+    heading(&[
+        "Command",
+        "With 10 works",
+        "With 5000",
+        "Released, with 5000",
+    ]);
+    let compare = |name: &str, rounds, trial: &dyn Fn(&Project) -> f64| {
+        let [short, long, released] = medians(
+            rounds,
+            [&|| trial(&short), &|| trial(&long), &|| trial(&released)],
+        );
+        row(&[name, &ms(short), &ms(long), &ms(released)]);
+    };
+    compare("a read", 500, &|project| {
+        project.hook(&project.bash("idle", "ls")).time
     });
-    compare("`diff`", 10, &|it| {
-        it.workgate(&["diff", "3"]).saying("+// 2")
+    compare("a refusal", 500, &|project| {
+        project.hook(&project.bash("idle", "rm x")).saying("deny")
     });
     let file = file_name("src", 2);
-    compare("`blame`", 10, &|it| {
-        it.workgate(&["blame", &file]).saying("// 2")
-    });
-    for project in [&new, &old] {
+    for (words, expected) in [
+        (&["log"][..], "Change 9"),
+        (&["status"], "Uncommitted"),
+        (&["show", "3"], "commit"),
+        (&["diff", "3"], "+// 2"),
+        (&["blame", &file], "// 2"),
+    ] {
+        compare(&format!("`{}`", words[0]), 10, &|project| {
+            project.workgate(words).saying(expected)
+        });
+    }
+    let history = |project: &Project| project.workgate(&["history", &file]).saying("Change 2");
+    let [of_short, of_long] = medians(10, [&|| history(&short), &|| history(&long)]);
+    row(&["`history PATH`", &ms(of_short), &ms(of_long), ""]);
+
+    for project in [&short, &long, &released] {
         project.declare("later", "workgate start Later");
     }
-    let text = |it: &Project| format!("// {}\n", it.serial());
-    let name = "both hooks of an edit where others' work is committed";
-    compare(name, 100, &|it| it.edit("later", &file, &text(it)));
+    compare(
+        "both hooks of an edit where others' work is committed",
+        100,
+        &|project| project.edit("later", &file, &format!("// {}\n", project.serial())),
+    );
+    compare("a session's start that prunes", 5, &|project| {
+        std::fs::remove_file(project.root.join(".git/workgate/pruned")).ok();
+        project.announce("idle", "SessionStart").time
+    });
+    let migrated = released.with_program(&programs.workgate);
+    row(&[
+        "the first command after an upgrade",
+        "",
+        &ms(migrated.workgate(&["show", "3"]).saying("commit")),
+        "",
+    ]);
 
     println!();
     wide_diff(programs);
@@ -44,16 +83,16 @@ pub fn run(programs: &Programs) {
     long_work(programs);
 }
 
-/// Each changes a line in each of three files. They are committed, but for the last session's.
+/// The works are committed, but for the last session's.
 fn record_works(project: &Project, count: usize) {
     for number in 0..count {
         let session = format!("s{}", number / 5);
         project.announce(&session, "UserPromptSubmit");
         project.declare(&session, &format!("workgate start Change {number}"));
-        for file in [number, number + 1, number + 2] {
-            let path = file_name("src", file % FILES);
+        for edit in 0..EDITS {
+            let path = file_name("src", (number + edit % 3) % FILES);
             let text = std::fs::read_to_string(project.root.join(&path)).unwrap();
-            project.edit(&session, &path, &format!("{text}// {number}\n"));
+            project.edit(&session, &path, &format!("{text}// {number} {edit}\n"));
         }
         project.declare(&session, "workgate end Done");
         if number % 5 == 4 && number + 1 < count {

@@ -1,6 +1,8 @@
 //! Whole-process time and memory, as Markdown tables. Use `benches/run`.
 
 mod calls;
+mod copies;
+mod floods;
 mod journal;
 mod project;
 mod scans;
@@ -18,10 +20,11 @@ pub struct Programs {
 
 type Group = (&'static str, fn(&Programs));
 
-const GROUPS: [Group; 4] = [
+const GROUPS: [Group; 5] = [
     ("calls", calls::run),
     ("scans", scans::run),
-    ("floods", scans::run_floods),
+    ("floods", floods::run),
+    ("copies", copies::run),
     ("journal", journal::run),
 ];
 

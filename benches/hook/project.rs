@@ -53,9 +53,17 @@ impl Project {
         project
     }
 
-    pub fn commit(&self) {
-        self.run(&["git", "add", "-A"], "");
-        self.run(&["git", "commit", "-qm", "All"], "");
+    pub fn with_program(self, workgate: &Path) -> Self {
+        Self {
+            workgate: workgate.into(),
+            ..self
+        }
+    }
+
+    /// Commits everything, and returns how long git took.
+    pub fn commit(&self) -> f64 {
+        self.run(&["git", "add", "-A"], "").time
+            + self.run(&["git", "commit", "-qm", "All"], "").time
     }
 
     pub fn write(&self, path: &str, text: &str) {

@@ -3,7 +3,6 @@
 use crate::Programs;
 use crate::project::{Project, afterwards, file_name};
 use crate::timing::{heading, medians, ms, ms_beside, row};
-use serde_json::Value;
 
 const GIT_STATUS: [&str; 3] = ["git", "status", "--porcelain"];
 
@@ -37,24 +36,4 @@ fn script_beside_git(project: &Project, name: &str, rounds: usize) {
     let peak = before.max(project.peak_megabytes(&afterwards(&call)));
     let memory = format!("{peak:.1} MB");
     row(&[name, &ms(git), &ms_beside(script, git), &memory]);
-}
-
-/// A script that makes very many files, every one of which must be filed.
-pub fn run_floods(programs: &Programs) {
-    heading(&["A script unpacks", "Both hooks", "For each file"]);
-    for files in [5_000, 50_000] {
-        let trial = || {
-            let project = Project::new(&programs.workgate, 100);
-            project.declare("working", "workgate start Unpack");
-            let unpack = || project.fill("vendor", files, "first");
-            let time = project.perform(&project.bash("working", "make"), unpack);
-            let shown = project.workgate(&["show", "1", "--json"]).printed;
-            let work: Value = serde_json::from_str(&shown).unwrap();
-            assert_eq!(work["files"].as_array().unwrap().len(), files);
-            time
-        };
-        let [time] = medians(3, [&trial]);
-        let each = format!("{:.0} µs", time * 1000.0 / files as f64);
-        row(&[&format!("{files} files"), &ms(time), &each]);
-    }
 }
