@@ -1,7 +1,7 @@
 //! The earlier work that an agent with none open is pointed to.
 
 use super::Context;
-use crate::store::Session;
+use crate::store::{Session, Unfinished};
 use crate::words::Offers;
 
 const MOST_OFFERED: usize = 2;
@@ -9,17 +9,15 @@ const MOST_OFFERED: usize = 2;
 /// It is only advice, so what cannot be read is left out.
 pub fn offers(context: &Context, session: &Session) -> Offers {
     let store = &context.store;
-    let is_free =
-        |holder: &str, id| holder == session.id || store.live_holder(holder, id).is_none();
-    let last = session.resumable().cloned().filter(|work| {
-        let holder = store.holder_of(work.id).ok().flatten();
-        holder.is_none_or(|holder| is_free(&holder, work.id))
+    let latest = store.latest_unfinished().unwrap_or_default();
+    let is_free = |found: &&Unfinished| {
+        found.session == session.id || store.live_holder(&found.session, found.work.id).is_none()
+    };
+    let last = session.resumable().cloned().filter(|last| {
+        let mut same = latest.iter().filter(|found| found.work.id == last.id);
+        same.all(|found| is_free(&found))
     });
-    let unfinished = store.unfinished(MOST_OFFERED, |found| is_free(&found.session, found.work.id));
-    let unfinished = unfinished
-        .into_iter()
-        .flatten()
-        .map(|found| found.work)
-        .collect();
+    let unfinished = latest.iter().filter(is_free).take(MOST_OFFERED);
+    let unfinished = unfinished.map(|found| found.work.clone()).collect();
     Offers { last, unfinished }
 }

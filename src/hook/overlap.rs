@@ -1,6 +1,6 @@
 //! The other sessions' uncommitted work that a call writes over or takes along.
 //!
-//! The usual write costs one small query, which shows that nobody else has been in the file.
+//! For the usual write, the snapshot shows that nobody else has been in the file.
 
 use super::Context;
 use crate::model::digest;
@@ -10,19 +10,65 @@ use crate::model::target::Target;
 use crate::model::text::{Hole, Text};
 use crate::model::version::Version;
 use crate::model::work::{Summary, WorkId};
-use crate::policy::plan::Overlap;
+use crate::policy::plan::{Act, Overlap, Plan};
+use crate::repo::layout::CheckoutId;
 use crate::repo::locate::{Resolved, locate};
 use crate::review::Journal;
-use crate::store::{FileId, PERSON, Touch};
+use crate::store::{FileId, PERSON, Snapshot, Touch, Touchers};
 use crate::words;
 use anyhow::Result;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// What is not found by then goes unsaid.
 const TIME: Duration = Duration::from_secs(1);
+
+/// A part of a call that may meet others' uncommitted work.
+pub enum Meeting {
+    Write(Target),
+    Take(Take),
+    /// `workgate commit` of this work, in this checkout.
+    Commit(WorkId, PathBuf),
+}
+
+/// Puts the overlaps of each meeting into a plan, after the given number of its acts.
+pub fn add_to(plan: &mut Plan, meetings: Vec<(usize, Meeting)>, context: &Context) {
+    let finder = Finder::new(context);
+    let (mut rest, mut passed) = (std::mem::take(&mut plan.acts).into_iter(), 0);
+    for (place, meeting) in meetings {
+        plan.acts.extend(rest.by_ref().take(place - passed));
+        passed = place;
+        let overlaps = match &meeting {
+            Meeting::Write(target) => finder.in_write(target),
+            Meeting::Commit(id, checkout) => finder.in_commit(*id, checkout),
+            Meeting::Take(take) => {
+                if take.fate == Fate::Committed && take.paths.is_empty() {
+                    commit_what_is_staged(&mut plan.acts);
+                }
+                finder.in_take(take)
+            }
+        };
+        // A fault in the record is no reason to stand in the call's way.
+        plan.acts
+            .extend(overlaps.into_iter().flatten().map(Act::Overlap));
+    }
+    plan.acts.extend(rest);
+}
+
+/// Has what the line staged earlier count as committed. The index knows nothing of it yet.
+fn commit_what_is_staged(acts: &mut [Act]) {
+    for act in acts {
+        if let Act::Overlap(Overlap {
+            fate: Some(fate @ Fate::Staged),
+            ..
+        }) = act
+        {
+            *fate = Fate::Committed;
+        }
+    }
+}
 
 pub struct Finder<'c> {
     context: &'c Context<'c>,
@@ -30,6 +76,7 @@ pub struct Finder<'c> {
     deadline: Instant,
     /// Every file that another session has touched.
     touched: OnceCell<Vec<FileId>>,
+    snapshots: RefCell<BTreeMap<CheckoutId, Snapshot>>,
 }
 
 /// Files by the work that has changes in them.
@@ -42,11 +89,12 @@ impl<'c> Finder<'c> {
             journal: Journal::open(&context.store, &context.project, &context.config),
             deadline: Instant::now() + TIME,
             touched: OnceCell::new(),
+            snapshots: RefCell::default(),
         }
     }
 
     /// A tool that is given a whole folder may change none of it, so that is left until afterwards.
-    pub fn in_write(&self, target: &Target) -> Result<Vec<Overlap>> {
+    fn in_write(&self, target: &Target) -> Result<Vec<Overlap>> {
         let path = &target.path;
         let is_vague =
             path.has_hole(Hole::Anything) || path.has_hole(Hole::Folders) || path.is_empty();
@@ -69,7 +117,7 @@ impl<'c> Finder<'c> {
         self.overlaps(&files, None, |file| self.untold(file, Some(before)))
     }
 
-    pub fn in_take(&self, take: &Take) -> Result<Vec<Overlap>> {
+    fn in_take(&self, take: &Take) -> Result<Vec<Overlap>> {
         let Some(here) = self.place(take.folder.child(&".".into())) else {
             return Ok(Vec::new());
         };
@@ -93,7 +141,7 @@ impl<'c> Finder<'c> {
     }
 
     /// For `workgate commit`, which takes all of one work.
-    pub fn in_commit(&self, id: WorkId, checkout: &Path) -> Result<Vec<Overlap>> {
+    fn in_commit(&self, id: WorkId, checkout: &Path) -> Result<Vec<Overlap>> {
         if self.journal.life(id)?.last_session() == Some(self.session()) {
             return Ok(Vec::new());
         }
@@ -123,11 +171,17 @@ impl<'c> Finder<'c> {
             path: path.clone(),
             checkout: self.context.project.id_of(checkout),
         };
+        let store = &self.context.store;
+        let is_others = |touchers: Touchers| touchers.may_be_others_than(self.session());
+        let mut snapshots = self.snapshots.borrow_mut();
+        if !snapshots.contains_key(&file.checkout) {
+            snapshots.insert(file.checkout.clone(), store.snapshot(&file.checkout)?);
+        }
         let is_touched = self.has_time()
-            && self
-                .context
-                .store
-                .is_touched_by_others(&file, self.session())?;
+            && snapshots[&file.checkout]
+                .get(path)
+                .is_none_or(|entry| is_others(entry.touchers))
+            && is_others(store.touchers(path, &file.checkout)?);
         Ok(Vec::from_iter(is_touched.then_some(file)))
     }
 

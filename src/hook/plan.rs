@@ -1,20 +1,20 @@
 //! From a tool call to the acts in it that concern this project and session.
 
-use super::overlap::Finder;
-use super::{Context, undo};
+use super::overlap::{self, Meeting};
+use super::{Context, judge, undo};
 use crate::classify;
 use crate::classify::workgate::{self, Intent, Invocation};
 use crate::model::call::Tool;
-use crate::model::effects::{Effect, Fate, Kind, Opaque, OwnCommand, Take, Write};
+use crate::model::effects::{Effect, Kind, Opaque, OwnCommand, Write};
 use crate::model::limits::{self, Limit};
 use crate::model::text::Text;
 use crate::model::work::Number;
 use crate::platform;
-use crate::policy::plan::{Act, Overlap, Plan, Timing, WorkCommand};
+use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
+use crate::policy::rule::Reason;
 use crate::repo::guard::Guard;
 use crate::repo::locate::{Resolved, locate};
 use crate::repo::project::{self, Project};
-use anyhow::Result;
 use std::path::Path;
 use std::time::Instant;
 
@@ -27,7 +27,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     let mut planner = Planner {
         context,
         guard: Guard::new(&context.project, context.config.paths),
-        finder: Finder::new(context),
+        meetings: Vec::new(),
         deadline: Instant::now() + limits::TIME / 2,
         plan: Plan {
             background: effects.background,
@@ -39,20 +39,43 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     for step in effects.steps {
         match step {
             Effect::Write(write) => planner.write(&write),
-            Effect::Take(take) => planner.take(&take),
+            Effect::Take(take) => planner.may_meet(Meeting::Take(take)),
             Effect::PastLimit(limit) => planner.plan.acts.push(Act::PastLimit(limit)),
             Effect::Opaque(opaque) => planner.plan.acts.push(Act::Opaque(opaque)),
             Effect::Workgate(command) => planner.own_command(&command),
         }
     }
-    planner.plan.settle_timing();
-    planner.plan
+    let Planner {
+        mut plan, meetings, ..
+    } = planner;
+    plan.settle_timing();
+    if !meetings.is_empty() && !lacks_work(context, &plan) {
+        overlap::add_to(&mut plan, meetings, context);
+    }
+    plan
+}
+
+/// Says whether the call will be refused for having no work open, whatever else it does.
+fn lacks_work(context: &Context, plan: &Plan) -> bool {
+    let Context {
+        call,
+        store,
+        config,
+        ..
+    } = context;
+    store.session(&call.session).is_ok_and(|session| {
+        session.work.is_none()
+            && !config.only_warn
+            && judge(context, plan, &session).reason() == Reason::NoWork
+            && store.letters(&session).is_empty()
+    })
 }
 
 struct Planner<'c> {
     context: &'c Context<'c>,
     guard: Guard<'c>,
-    finder: Finder<'c>,
+    /// Where the call may meet others' work, each with the number of acts before it.
+    meetings: Vec<(usize, Meeting)>,
     deadline: Instant,
     plan: Plan,
 }
@@ -69,18 +92,9 @@ impl Planner<'_> {
             None => target.map(Act::Write),
         };
         if let Some(Act::Write(target)) = &act {
-            let overlaps = self.finder.in_write(target);
-            self.add_overlaps(overlaps);
+            self.may_meet(Meeting::Write(target.clone()));
         }
         self.plan.acts.extend(act);
-    }
-
-    fn take(&mut self, take: &Take) {
-        if take.fate == Fate::Committed && take.paths.is_empty() {
-            self.commit_what_is_staged();
-        }
-        let overlaps = self.finder.in_take(take);
-        self.add_overlaps(overlaps);
     }
 
     fn commit(&mut self, number: Number, folder: Text) {
@@ -89,30 +103,13 @@ impl Planner<'_> {
             return;
         };
         if let Number::Given(id) = number {
-            let overlaps = self.finder.in_commit(id, &target.checkout);
-            self.add_overlaps(overlaps);
+            self.may_meet(Meeting::Commit(id, target.checkout.clone()));
         }
         self.plan.acts.push(Act::Commit(target, number));
     }
 
-    /// By this line, of which the index knows nothing yet.
-    fn commit_what_is_staged(&mut self) {
-        for act in &mut self.plan.acts {
-            if let Act::Overlap(Overlap {
-                fate: Some(fate @ Fate::Staged),
-                ..
-            }) = act
-            {
-                *fate = Fate::Committed;
-            }
-        }
-    }
-
-    /// A fault in the record is no reason to stand in the call's way.
-    fn add_overlaps(&mut self, overlaps: Result<Vec<Overlap>>) {
-        self.plan
-            .acts
-            .extend(overlaps.into_iter().flatten().map(Act::Overlap));
+    fn may_meet(&mut self, meeting: Meeting) {
+        self.meetings.push((self.plan.acts.len(), meeting));
     }
 
     fn own_command(&mut self, command: &OwnCommand) {

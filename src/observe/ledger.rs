@@ -5,9 +5,13 @@ use super::judge::{Judge, Outcome};
 use super::listing::listing;
 use super::scan::Scan;
 use super::steps::{self, News};
-use crate::store::{Evidence, Locked, PendingCall, Progress, Shape, Watch, WriteTarget, age};
+use crate::store::{
+    Evidence, Locked, PendingCall, Progress, Shape, Snapshot, SnapshotUpdate, Step, Touchers,
+    Watch, WriteTarget, age,
+};
 use anyhow::Result;
 use jiff::Timestamp;
+use std::collections::HashSet;
 use std::time::Duration;
 
 /// A call that has been silent for this long is more likely dead than running.
@@ -175,10 +179,13 @@ impl<'a> Ledger<'a> {
             mut update,
             read_late,
         } = steps::news(scan, &current, &mut self.judge)?;
-        let copied = self.store.take_uncounted_bytes();
-        if !steps.is_empty() || copied > 0 || !read_late.is_empty() {
-            update.last_step = self.store.transaction(|transaction| {
-                transaction.count_copies(copied)?;
+        if !steps.is_empty() {
+            self.store.mark_snapshot(&scan.id, &current)?;
+        }
+        let mut last_step = None;
+        if !steps.is_empty() || self.store.has_uncounted_copies() || !read_late.is_empty() {
+            last_step = self.store.transaction(|transaction| {
+                self.store.count_copies(transaction)?;
                 for (path, names) in &read_late {
                     transaction.name_version(&scan.id, path, *names)?;
                 }
@@ -195,7 +202,36 @@ impl<'a> Ledger<'a> {
         {
             self.store.ask_for_pruning()?;
         }
-        self.store.update_snapshot(&scan.id, &current, &update)
+        self.note_touchers(scan, &current, &steps, &mut update)?;
+        self.store
+            .update_snapshot(&scan.id, &current, &update, last_step)
+    }
+
+    /// Has each new entry say who has touched its file, now that `steps` are on the timeline.
+    fn note_touchers(
+        &self,
+        scan: &Scan,
+        current: &Snapshot,
+        steps: &[Step],
+        update: &mut SnapshotUpdate,
+    ) -> Result<()> {
+        let files = steps.iter().flat_map(|step| &step.files);
+        let (waiting, owned): (Vec<_>, Vec<_>) = files
+            .filter(|file| file.wait.is_some() || !file.owners.is_empty())
+            .partition(|file| file.wait.is_some());
+        let owned: HashSet<_> = owned.iter().map(|file| &file.path).collect();
+        for (path, entry) in &mut update.entries {
+            entry.touchers = match current.get(path) {
+                Some(earlier) if !owned.contains(path) => earlier.touchers,
+                _ => self.store.touchers(path, &scan.id)?,
+            };
+        }
+        for file in waiting {
+            if let Some(entry) = update.entries.get_mut(&file.path) {
+                entry.touchers = Touchers::ANYBODY;
+            }
+        }
+        Ok(())
     }
 
     /// Decides again on the changes that wait for a call, now that more is known of it.

@@ -247,10 +247,11 @@ impl Observer<'_> {
         let (scans, _) = self.scan_all([(checkout, extent)].into());
         let store = self.store.lock()?;
         Ledger::open(&store)?.record_and_go_on(&scans)?;
-        let changed = change(&store)?;
-        // Reading it takes in the steps that were just added.
         let id = CheckoutId::of(checkout);
-        store.update_snapshot(&id, &store.snapshot(&id)?, &SnapshotUpdate::default())?;
+        store.mark_snapshot(&id, &store.snapshot(&id)?)?;
+        let changed = change(&store)?;
+        // With the mark, reading it takes in the steps that were just added.
+        store.update_snapshot(&id, &store.snapshot(&id)?, &SnapshotUpdate::default(), None)?;
         store.end_copying();
         Ok(changed)
     }

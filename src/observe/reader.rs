@@ -59,13 +59,15 @@ impl Reader<'_> {
         Candidate { path, earlier, now }: &Candidate,
     ) -> Result<Option<ScanResult>> {
         let ignored = Version::Unread(WhyUnread::Ignored, Stamp::default());
-        let (entry, stat) = match now {
+        let (mut entry, stat) = match now {
             Now::Gone if self.uses_index && self.is_left_out(path)? => return Ok(None),
             Now::Gone | Now::Forgotten => (Entry::of(Version::Absent), None),
             Now::File(stat) if stat.kind == FileKind::Special => (Entry::of(Version::Absent), None),
             Now::Ignored => (Entry::of(ignored), None),
             Now::File(stat) => (self.entry_for(path, *earlier, stat)?, Some(stat)),
         };
+        // That is brought up to date as the result is recorded.
+        entry.touchers = earlier.map_or(entry.touchers, |earlier| earlier.touchers);
         if *earlier == Some(entry) {
             return Ok(None);
         }

@@ -159,7 +159,7 @@ impl Journal<'_> {
                     .version_of(path)
                     .is_some_and(|version| version.id().is_some())
             });
-            store.update_snapshot(&checkout, &current, &update)?;
+            store.update_snapshot(&checkout, &current, &update, None)?;
         }
         Ok(())
     }

@@ -130,7 +130,6 @@ impl Store {
         }
         let length = self.write_copy(id, contents, similar, original, Durability::Lazy)?;
         self.uncounted_bytes.update(|bytes| bytes + on_disk(length));
-        self.has_copied.set(true);
         Ok(())
     }
 
@@ -152,11 +151,6 @@ impl Store {
             Durability::Synced,
         )?;
         Ok(true)
-    }
-
-    /// Returns what the copies take that were made since the last call.
-    pub fn take_uncounted_bytes(&self) -> u64 {
-        self.uncounted_bytes.take()
     }
 
     /// Keeps all that it takes to write a file again as it was read.

@@ -12,7 +12,9 @@ const SKIPPABLE_FRAME: [u8; 4] = 0x184D_2A50_u32.to_le_bytes();
 pub const HEADER_BYTES: u64 = 8 + 32;
 const LEVEL: i32 = 1;
 /// At that level, zstd finds no matches further back than this unless it is told to.
-const SHORT_BASE: usize = 64 << 10;
+const SMALL: usize = 64 << 10;
+/// For a small file, clearing a table of the usual size would take longer than compressing it.
+const SMALL_TABLE: u32 = 11;
 /// A damaged copy could claim any size.
 const LARGEST: u64 = 256 << 20;
 
@@ -27,12 +29,16 @@ pub fn split(copy: &[u8]) -> (Option<ContentId>, &[u8]) {
 }
 
 pub fn compress(contents: &[u8]) -> Result<Vec<u8>> {
-    Ok(zstd::bulk::compress(contents, LEVEL)?)
+    let mut compressor = zstd::bulk::Compressor::new(LEVEL)?;
+    if contents.len() < SMALL {
+        compressor.set_parameter(CParameter::HashLog(SMALL_TABLE))?;
+    }
+    Ok(compressor.compress(contents)?)
 }
 
 pub fn compress_against(contents: &[u8], base_id: ContentId, base: &[u8]) -> Result<Vec<u8>> {
     let mut compressor = zstd::bulk::Compressor::new(LEVEL)?;
-    if base.len() > SHORT_BASE {
+    if base.len() > SMALL {
         let window = (base.len() + contents.len()).next_power_of_two();
         compressor.set_parameter(CParameter::WindowLog(window.ilog2()))?;
         compressor.set_parameter(CParameter::EnableLongDistanceMatching(true))?;

@@ -6,9 +6,10 @@
 //! `.git`, even after a kill; a rollback journal would have to be rolled back first.
 
 use super::disk::Disk;
+use super::offers::OFFERS;
 use super::record::{VERSION, from_newer};
 use super::{Locked, Store, lock};
-use crate::platform::{failure_point, path_to_bytes};
+use crate::platform::{Links, failure_point, open_regular, path_to_bytes, read_at};
 use anyhow::{Context, Error, Result, bail};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
@@ -36,6 +37,17 @@ pub struct Database {
     /// Why it could only be opened to read.
     read_only: Option<String>,
     has_written: Cell<bool>,
+    /// Nobody else can open it meanwhile, so it is closed along with the state's lock.
+    pub is_exclusive: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Exclusive,
+    Shared,
+    ReadOnly,
+    /// Also only to read. With no log, the database's own file has everything.
+    WithoutLog,
 }
 
 /// The changes to the database. They are made all together or not at all.
@@ -71,23 +83,33 @@ impl Database {
             has_side_files &= provide_side_file(disk, name)?;
         }
 
-        let (connection, read_only) = match connect(&path, "mode=rw") {
-            Ok(connection) => (connection, None),
-            Err(fault) if is_damage(&fault) => return Err(fault),
-            // With no log, the database's own file has everything.
-            Err(fault) => {
-                let mode = match has_side_files {
-                    true => "mode=ro&readonly_shm=1",
-                    false => "immutable=1",
-                };
-                (connect(&path, mode)?, Some(fault.to_string()))
-            }
-        };
+        // Setting up the log's index for others to share is a third of the cost of opening it. The
+        // lock's holder is seldom met by a reader, and is soon done, so it first tries without.
+        let exclusive = disk
+            .is_locked
+            .get()
+            .then(|| connect(&path, Access::Exclusive).ok())
+            .flatten();
+        let is_exclusive = exclusive.is_some();
+        let (connection, read_only) =
+            match exclusive.map_or_else(|| connect(&path, Access::Shared), Ok) {
+                Ok(connection) => (connection, None),
+                Err(fault) if is_damage(&fault) => return Err(fault),
+                Err(fault) => {
+                    let access = if has_side_files {
+                        Access::ReadOnly
+                    } else {
+                        Access::WithoutLog
+                    };
+                    (connect(&path, access)?, Some(fault.to_string()))
+                }
+            };
         Ok(Some(Self {
             connection,
             log: disk.path(LOG),
             read_only,
             has_written: Cell::new(false),
+            is_exclusive,
         }))
     }
 
@@ -151,12 +173,22 @@ fn uri(path: &Path, query: &str) -> String {
     format!("file:{path}?{query}")
 }
 
-fn connect(path: &Path, mode: &str) -> Result<Connection> {
+fn connect(path: &Path, access: Access) -> Result<Connection> {
+    let mode = match access {
+        Access::Exclusive | Access::Shared => "mode=rw",
+        Access::ReadOnly => "mode=ro&readonly_shm=1",
+        Access::WithoutLog => "immutable=1",
+    };
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
         | OpenFlags::SQLITE_OPEN_URI
         | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(uri(path, mode), flags)?;
-    connection.busy_timeout(lock::PATIENCE)?;
+    if access == Access::Exclusive {
+        connection.busy_timeout(Duration::ZERO)?;
+        connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+    } else {
+        connection.busy_timeout(lock::PATIENCE)?;
+    }
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
         VERSION => {}
@@ -294,14 +326,48 @@ impl Store {
             self.disk.remove(name)?;
         }
         failure_point("install-database")?;
+        self.disk.remove(OFFERS)?;
         self.disk.rename(NEW_DATABASE, DATABASE)
     }
 }
 
 impl Locked<'_> {
     /// Fails if a work command would: on a read-only or full disk, or with a newer database.
+    ///
+    /// Every refusal asks this, and opening the database would cost more than all the rest.
     pub fn probe(&self) -> Result<()> {
         self.disk.probe("sessions")?;
-        self.transaction(|_| Ok(()))
+        if self.database.borrow().is_some() {
+            return self.transaction(|_| Ok(()));
+        }
+        for name in SIDE_FILES.into_iter().chain([DATABASE]) {
+            let path = self.disk.path(name);
+            let file =
+                match open_regular(&path, File::options().read(true).write(true), Links::Refuse) {
+                    Ok(file) => file,
+                    // What is missing or odd is made afresh.
+                    Err(_) if !path.symlink_metadata().is_ok_and(|found| found.is_file()) => {
+                        continue;
+                    }
+                    Err(error) => {
+                        return Err(error)
+                            .with_context(|| format!("cannot write {}", path.display()));
+                    }
+                };
+            if let Some(newer) = format_of(&file).filter(|format| *format > VERSION) {
+                bail!(from_newer(&path, newer));
+            }
+        }
+        Ok(())
     }
+}
+
+/// Reads `user_version` from the header, if the file is an SQLite database.
+fn format_of(file: &File) -> Option<u32> {
+    let mut header = [0; 64];
+    read_at(file, &mut header, 0).ok()?;
+    let version = header
+        .last_chunk()
+        .filter(|_| header.starts_with(b"SQLite format 3\0"))?;
+    Some(u32::from_be_bytes(*version))
 }

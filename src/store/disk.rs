@@ -201,7 +201,7 @@ impl Disk {
         Ok(file)
     }
 
-    fn cannot_write(&self, name: &str) -> String {
+    pub fn cannot_write(&self, name: &str) -> String {
         format!("cannot write {}", self.path(name).display())
     }
 

@@ -15,6 +15,7 @@ mod lock;
 mod mailbox;
 mod marks;
 mod migrate;
+mod offers;
 mod owners;
 mod pending;
 mod record;
@@ -39,7 +40,7 @@ pub use listed::{Evidence, Shape};
 pub use owners::{Author, FiledWrite, Owner, Ownership};
 pub use pending::{Claim, Strength, Wait};
 pub use session::{PERSON, Receipt, Session};
-pub use snapshot::{Entry, FullScan, Listed, Snapshot, SnapshotUpdate};
+pub use snapshot::{Entry, FullScan, Listed, Snapshot, SnapshotUpdate, Touchers};
 pub use steps::{Cause, FileChange, Location, Step, StepId, StepSorter};
 pub use switch::Switch;
 pub use touches::{FileId, Touch};
@@ -58,6 +59,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
+use upkeep::Totals;
 
 pub struct Store {
     disk: Disk,
@@ -70,7 +72,8 @@ pub struct Store {
     copying: RefCell<Option<File>>,
     /// What the copies take that this process has made, and not yet counted in the database.
     uncounted_bytes: Cell<u64>,
-    has_copied: Cell<bool>,
+    /// What all the copies take, if this process has added to them.
+    totals: Cell<Option<Totals>>,
     /// How much longer this process may wait for locks, in all.
     patience: Cell<Duration>,
 }
@@ -90,7 +93,7 @@ impl Store {
             has_moved_in: Cell::default(),
             copying: RefCell::default(),
             uncounted_bytes: Cell::default(),
-            has_copied: Cell::default(),
+            totals: Cell::default(),
             patience: lock::PATIENCE.into(),
         }
     }
@@ -147,6 +150,9 @@ impl Deref for Locked<'_> {
 
 impl Drop for Locked<'_> {
     fn drop(&mut self) {
+        self.database
+            .borrow_mut()
+            .take_if(|database| database.is_exclusive);
         self.disk.is_locked.set(false);
     }
 }

@@ -24,6 +24,8 @@ pub struct Session {
     /// `None` until a hook has seen it.
     pub harness: Option<String>,
     pub work: Option<ActiveWork>,
+    /// That work was touched then or later, so the database need not be asked whether it is idle.
+    pub work_touched: Option<Timestamp>,
     /// The work that it last parked or ended.
     pub last_work: Option<Summary>,
     /// The work that each subagent began under, the latest last.

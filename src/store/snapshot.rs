@@ -1,15 +1,16 @@
 //! What each file of a checkout was when it was last scanned.
 //!
 //! One file is looked up in it without reading the rest, and an edit only appends to it. It is
-//! written after the timeline, and notes the last step that it has, so a kill between the two
-//! costs nothing: reading takes the later steps in.
+//! marked before steps are added to the timeline, and learns of them afterwards. If a kill leaves
+//! the mark, reading takes in the steps since the last that it knows.
 //!
 //! ```text
 //! snapshot = MAGIC  count:u32  sorted_end:u32  offset:u32*  record* (by path)  record* (added)
 //! record   = path_length:u32  body_length:u32  path  body
-//! body     = stamp:u64  flags:u8  kind:u8  [permissions:u16]  [content id]  [id of its own bytes]
+//! body     = stamp:u64  flags:u8  kind:u8  [touchers:u32]  [permissions:u16]  [content id]  [id of its own bytes]
 //!          | a full scan, as JSON    (the path is empty)
 //!          | the last step:u64       (the path is "/")
+//!          | nothing: the mark       (the same)
 //! ```
 
 use super::disk::Disk;
@@ -21,11 +22,12 @@ use crate::model::version::{ContentId, Mode, Stamp, Version, WhyUnread};
 use crate::platform::{self, MappedFile, Stat};
 use crate::repo::head::Position;
 use crate::repo::layout::CheckoutId;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use fnv::FnvHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::hash::Hasher;
 use std::io::Write;
 use std::ops::Range;
 
@@ -43,6 +45,7 @@ const FIRST_UNREAD: u8 = 16;
 const RACY: u8 = 1;
 const LACKS_COPY: u8 = 2;
 const HAS_PERMISSIONS: u8 = 4;
+const HAS_TOUCHERS: u8 = 8;
 /// The high half of the flags is a place in this, or one past its end for `DiskBytes::Mixed`.
 const DISK_BYTES: [DiskBytes; 4] = [
     DiskBytes::CheckedOut,
@@ -60,6 +63,27 @@ pub struct Entry {
     pub is_racy: bool,
     /// Its contents could not be copied, so the next scan tries again.
     pub lacks_copy: bool,
+    pub touchers: Touchers,
+}
+
+/// The sessions that have touched a file, as far as it takes to spare a write a query for overlap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touchers(u32);
+
+impl Touchers {
+    pub const NOBODY: Self = Self(0);
+    /// Several, or it is not known.
+    pub const ANYBODY: Self = Self(1);
+
+    pub fn only(session: &str) -> Self {
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(session.as_bytes());
+        Self((hasher.finish() as u32).max(2))
+    }
+
+    pub fn may_be_others_than(self, session: &str) -> bool {
+        self != Self::NOBODY && self != Self::only(session)
+    }
 }
 
 impl Entry {
@@ -75,6 +99,7 @@ impl Entry {
             form: DiskForm::default(),
             is_racy: false,
             lacks_copy: false,
+            touchers: Touchers::ANYBODY,
         }
     }
 
@@ -106,7 +131,7 @@ pub struct Snapshot {
     /// These override the sorted ones.
     added: BTreeMap<ProjectPath, Entry>,
     last_step: StepId,
-    /// Its file lacks some of it: a kill left half a record, or came before the last steps were added.
+    /// Its file lacks some of it: a kill left half a record, or the mark.
     is_incomplete: bool,
     /// `None` until a full scan has been made. Only then is a file that it lacks known not to be.
     pub full_scan: Option<FullScan>,
@@ -126,13 +151,16 @@ impl Snapshot {
             if path.is_empty() {
                 snapshot.full_scan = Some(serde_json::from_slice(body).ok()?);
             } else if path == LAST_STEP {
-                snapshot.last_step = StepId(u64::from_le_bytes(*body.first_chunk()?));
+                snapshot.is_incomplete = body.is_empty();
+                if let Some(step) = body.first_chunk() {
+                    snapshot.last_step = StepId(u64::from_le_bytes(*step));
+                }
             } else {
                 snapshot.added.insert(path.into(), decode(body)?);
             }
             rest = after;
         }
-        snapshot.is_incomplete = !rest.is_empty();
+        snapshot.is_incomplete |= !rest.is_empty();
         let has_room_for_offsets = OFFSETS_START + 4 * snapshot.count <= snapshot.sorted_end;
         snapshot.bytes = Some(bytes);
         has_room_for_offsets.then_some(snapshot)
@@ -292,7 +320,10 @@ fn push_record(bytes: &mut Vec<u8>, path: &[u8], body: &[&[u8]]) {
 fn decode(body: &[u8]) -> Option<Entry> {
     let (stamp, rest) = body.split_first_chunk()?;
     let (&[flags, kind], mut id) = rest.split_first_chunk()?;
-    let mut permissions = None;
+    let (mut touchers, mut permissions) = (Touchers::ANYBODY, None);
+    if flags & HAS_TOUCHERS != 0 {
+        touchers = Touchers(u32::from_le_bytes(*id.split_off(..4)?.first_chunk()?));
+    }
     if flags & HAS_PERMISSIONS != 0 {
         permissions = Some(u16::from_le_bytes(*id.split_off(..2)?.first_chunk()?));
     }
@@ -318,6 +349,7 @@ fn decode(body: &[u8]) -> Option<Entry> {
         form: DiskForm { permissions, bytes },
         is_racy: flags & RACY != 0,
         lacks_copy: flags & LACKS_COPY != 0,
+        touchers,
     })
 }
 
@@ -334,11 +366,13 @@ fn push_entry(bytes: &mut Vec<u8>, path: &[u8], entry: &Entry) {
     let flags = (on_disk.unwrap_or(DISK_BYTES.len()) as u8) << 4
         | (u8::from(entry.is_racy) * RACY)
         | (u8::from(entry.lacks_copy) * LACKS_COPY)
-        | (u8::from(permissions.is_some()) * HAS_PERMISSIONS);
+        | (u8::from(permissions.is_some()) * HAS_PERMISSIONS)
+        | HAS_TOUCHERS;
     let own_copy = entry.form.own_copy();
-    let body: [&[u8]; 5] = [
+    let body: [&[u8]; 6] = [
         &entry.stamp.0.to_le_bytes(),
         &[flags, kind][..],
+        &entry.touchers.0.to_le_bytes(),
         permissions.as_ref().map_or(&[], |bits| bits),
         id,
         own_copy.as_ref().map_or(&[], |id| id.as_bytes()),
@@ -398,17 +432,14 @@ impl Snapshot {
 pub struct SnapshotUpdate {
     pub entries: BTreeMap<ProjectPath, Entry>,
     pub full_scan: Option<FullScan>,
-    /// Set if steps were added for these entries.
-    pub last_step: Option<StepId>,
 }
 
 impl Store {
     pub fn snapshot(&self, checkout: &CheckoutId) -> Result<Snapshot> {
         let mut snapshot = Snapshot::read(&self.disk, &snapshot_file(checkout))?;
-        if snapshot.bytes.is_some() {
-            for (step, path, version) in self.versions_since(checkout, snapshot.last_step)? {
+        if snapshot.is_incomplete {
+            for (path, version) in self.versions_since(checkout, snapshot.last_step)? {
                 snapshot.added.insert(path, Entry::of(version));
-                (snapshot.last_step, snapshot.is_incomplete) = (step, true);
             }
         }
         Ok(snapshot)
@@ -430,12 +461,30 @@ impl Store {
 }
 
 impl Locked<'_> {
-    /// `current` must have been read under this lock.
+    /// Says that steps are about to be added, of which the snapshot may never be told.
+    pub fn mark_snapshot(&self, checkout: &CheckoutId, current: &Snapshot) -> Result<()> {
+        if current.bytes.is_none() || current.is_incomplete {
+            return Ok(());
+        }
+        let mut mark = Vec::new();
+        push_record(&mut mark, LAST_STEP, &[]);
+        self.append_to_snapshot(checkout, &mark)
+    }
+
+    fn append_to_snapshot(&self, checkout: &CheckoutId, records: &[u8]) -> Result<()> {
+        let name = snapshot_file(checkout);
+        let mut file = self.disk.open(&name, File::options().append(true))?;
+        file.write_all(records)
+            .with_context(|| self.disk.cannot_write(&name))
+    }
+
+    /// `current` must have been read under this lock. `last_step` is set if steps were added since.
     pub fn update_snapshot(
         &self,
         checkout: &CheckoutId,
         current: &Snapshot,
         update: &SnapshotUpdate,
+        last_step: Option<StepId>,
     ) -> Result<()> {
         let mut more = Vec::new();
         for (path, entry) in &update.entries {
@@ -444,7 +493,7 @@ impl Locked<'_> {
         if update.full_scan != current.full_scan {
             push_full_scan(&mut more, update.full_scan.as_ref())?;
         }
-        if let Some(step) = update.last_step {
+        if let Some(step) = last_step {
             push_last_step(&mut more, step);
         }
         if more.is_empty() && !current.is_incomplete {
@@ -453,10 +502,13 @@ impl Locked<'_> {
         platform::failure_point("snapshot")?;
         let added_bytes = current.bytes().len() - current.sorted_end + more.len();
         if current.bytes.is_some() && !current.is_incomplete && added_bytes < MOST_ADDED_BYTES {
-            let name = snapshot_file(checkout);
-            let mut file = self.disk.open(&name, File::options().append(true))?;
-            return Ok(file.write_all(&more)?);
+            return self.append_to_snapshot(checkout, &more);
         }
-        self.write_snapshot(checkout, current, update, self.last_step()?)
+        let last_step = match last_step {
+            Some(step) => step,
+            None if current.bytes.is_some() && !current.is_incomplete => current.last_step,
+            None => self.last_step()?,
+        };
+        self.write_snapshot(checkout, current, update, last_step)
     }
 }

@@ -3,7 +3,7 @@
 //! A step is what one cause did to some files between two scans. Steps are only ever added, and a
 //! file's steps leave no gap. Whose each change is, is a separate fact: see `owners.rs`.
 
-use super::sql::{Columns, Statements, Time};
+use super::sql::{Statements, Time};
 use super::{Ownership, Store, Transaction, Wait};
 use crate::model::disk_form::DiskForm;
 use crate::model::path::ProjectPath;
@@ -234,14 +234,11 @@ impl Store {
         &self,
         checkout: &CheckoutId,
         step: StepId,
-    ) -> Result<Vec<(StepId, ProjectPath, Version)>> {
-        let sql = "SELECT step, path, after FROM changes INDEXED BY changes_by_step
+    ) -> Result<Vec<(ProjectPath, Version)>> {
+        let sql = "SELECT path, after FROM changes INDEXED BY changes_by_step
                    WHERE step > ? AND checkout = ? ORDER BY step";
         self.query(|database| {
-            database.all(sql, (step, checkout), |row| {
-                let mut columns = Columns::of(row);
-                Ok((columns.take()?, columns.take()?, columns.take()?))
-            })
+            database.all(sql, (step, checkout), |row| Ok((row.get(0)?, row.get(1)?)))
         })
     }
 

@@ -3,7 +3,7 @@
 //! Only certain changes count, and only until they are settled: long committed, or long gone.
 
 use super::sql::{Columns, Statements, Time};
-use super::{Store, Transaction};
+use super::{Store, Touchers, Transaction};
 use crate::model::path::ProjectPath;
 use crate::model::version::Change;
 use crate::model::work::WorkId;
@@ -41,14 +41,21 @@ impl Store {
         })
     }
 
-    /// Says whether any session but this one has a touch in the file, however many its own are.
-    pub fn is_touched_by_others(&self, file: &FileId, session: &str) -> Result<bool> {
-        let sql = "SELECT 1 FROM owners
-                   WHERE is_certain AND NOT is_settled AND path = ?1 AND checkout = ?2 AND session < ?3
-                   UNION ALL SELECT 1 FROM owners
-                   WHERE is_certain AND NOT is_settled AND path = ?1 AND checkout = ?2 AND session > ?3";
-        let params = (&file.path, &file.checkout, session);
-        self.query(|database| Ok(database.value::<bool>(sql, params)?.is_some()))
+    /// Returns who has touched a file, however many their changes are.
+    pub fn touchers(&self, path: &ProjectPath, checkout: &CheckoutId) -> Result<Touchers> {
+        let sql = "SELECT session FROM owners INDEXED BY touches
+                   WHERE is_certain AND NOT is_settled AND path = ? AND checkout = ? AND session > ?";
+        let (first, second) = self.query(|database| {
+            let next = |after: &str| database.value::<String>(sql, (path, checkout, after));
+            let first = next("")?;
+            let second = first.as_deref().map(next).transpose()?.flatten();
+            Ok((first, second))
+        })?;
+        Ok(match (first, second) {
+            (None, _) => Touchers::NOBODY,
+            (Some(only), None) => Touchers::only(&only),
+            _ => Touchers::ANYBODY,
+        })
     }
 
     /// Says whether one session's writes took a file straight from one version to another.

@@ -5,10 +5,18 @@ use super::snapshot::snapshot_file;
 use super::sql::Statements;
 use super::{Store, Transaction, age};
 use anyhow::Result;
+use rusqlite::Connection;
 use std::time::Duration;
 
 const PRUNED: &str = "pruned";
 const HOW_OFTEN: Duration = Duration::from_hours(24);
+
+/// What the copies take, in bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    bytes: u64,
+    when_pruned: u64,
+}
 
 /// What the store takes on the disk, in bytes.
 pub struct StoreSize {
@@ -31,15 +39,31 @@ impl Store {
     ///
     /// If the last pruning could not get it under that, it must first have grown by a tenth.
     pub fn has_outgrown(&self, size: u64) -> bool {
-        let sql = "SELECT bytes > ? AND bytes > bytes_when_pruned * 1.1 FROM totals";
-        let is_over = || self.query(|database| database.value(sql, [as_column(size)]));
-        self.has_copied.get() && is_over().is_ok_and(|is_over| is_over == Some(true))
+        let is_over =
+            |totals: Totals| totals.bytes > size.max(totals.when_pruned + totals.when_pruned / 10);
+        self.totals.get().is_some_and(is_over)
+    }
+
+    /// Adds the copies that this process has made to the count.
+    pub fn count_copies(&self, transaction: &Transaction) -> Result<()> {
+        if !self.has_uncounted_copies() {
+            return Ok(());
+        }
+        let mut totals = totals(transaction.0)?;
+        totals.bytes += self.uncounted_bytes.take();
+        self.totals.set(Some(totals));
+        transaction
+            .0
+            .run("UPDATE totals SET bytes = ?", [as_column(totals.bytes)])
+    }
+
+    pub fn has_uncounted_copies(&self) -> bool {
+        self.uncounted_bytes.get() > 0
     }
 
     /// Returns what the copies took when they were last counted, with what was added since.
     pub fn copied_bytes(&self) -> Result<u64> {
-        let bytes = self.query(|database| database.value::<i64>("SELECT bytes FROM totals", []))?;
-        Ok(bytes.unwrap_or(0).try_into()?)
+        Ok(self.query(totals)?.bytes)
     }
 
     /// Counts the files.
@@ -122,11 +146,14 @@ impl Store {
     }
 }
 
-impl Transaction<'_> {
-    pub fn count_copies(&self, bytes: u64) -> Result<()> {
-        self.0
-            .run("UPDATE totals SET bytes = bytes + ?", [as_column(bytes)])
-    }
+fn totals(database: &Connection) -> Result<Totals> {
+    let mut rows = database.all("SELECT bytes, bytes_when_pruned FROM totals", [], |row| {
+        Ok(Totals {
+            bytes: row.get::<_, i64>(0)?.try_into()?,
+            when_pruned: row.get::<_, i64>(1)?.try_into()?,
+        })
+    })?;
+    Ok(rows.pop().unwrap_or_default())
 }
 
 fn as_column(bytes: u64) -> i64 {

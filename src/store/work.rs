@@ -126,6 +126,7 @@ impl Life {
 }
 
 /// Work that has not ended.
+#[derive(Serialize, Deserialize)]
 pub struct Unfinished {
     pub work: Summary,
     /// The session that last started or resumed it.
@@ -201,15 +202,19 @@ impl Store {
         self.last_touched(id).is_some_and(|then| age(then) > idle)
     }
 
-    /// The session's work, if it has gone untouched for that long.
-    pub fn idle_work(&self, session: &Session, idle: Duration) -> Option<ActiveWork> {
-        session.work.clone().filter(|it| self.is_idle(it.id, idle))
+    /// Returns the session's work, if it has gone untouched for that long.
+    pub fn idle_work(&self, session: &mut Session, idle: Duration) -> Option<ActiveWork> {
+        let work = session.work.as_ref()?;
+        if session.work_touched.is_none_or(|then| age(then) > idle) {
+            session.work_touched = self.last_touched(work.id);
+        }
+        (age(session.work_touched?) > idle).then(|| work.clone())
     }
 
     /// The session as the gate sees it, for when it cannot be brought up to date on disk.
     pub fn session_in_force(&self, id: &str, idle: Duration) -> Session {
         let mut session = self.session(id).unwrap_or_default();
-        if let Some(work) = self.idle_work(&session, idle) {
+        if let Some(work) = self.idle_work(&mut session, idle) {
             (session.work, session.last_work) = (None, Some(work.summary()));
         }
         session
@@ -287,11 +292,19 @@ impl Locked<'_> {
         for transition in transitions {
             if transition.takes_up() {
                 session.last_unfiled = None;
+                session.work_touched = Some(Timestamp::now());
             }
             transition.apply_to(&mut session.work);
             if transition.closes() && !transition.is_aside {
                 session.last_work = Some(transition.work.summary());
             }
+        }
+        if transitions
+            .iter()
+            .any(|transition| transition.takes_up() || transition.closes())
+        {
+            // The work is on record, so the gate file must follow whatever becomes of this.
+            self.note_unfinished().ok();
         }
         Ok(adopted)
     }

@@ -161,11 +161,19 @@ fn a_database_from_a_newer_version_is_left_alone_and_locks_nobody_out() {
 }
 
 #[test]
-fn a_read_opens_no_database() {
+fn a_read_a_refusal_and_the_start_of_an_edit_open_no_database() {
     let scratch = Scratch::new();
-    scratch.ask("workgate start A");
+    scratch.hook(&scratch.event("SessionStart"));
+    scratch.perform(&scratch.bash("workgate start A && workgate start B && touch x"));
     scratch.sh(&format!("echo junk > {DATABASE}; : > {DATABASE}-wal"));
-    assert_eq!(scratch.hook(&scratch.bash("ls")), json!({}));
+    assert_eq!(scratch.perform(&scratch.bash("ls")), json!({}));
+    assert_eq!(scratch.hook(&scratch.bash("echo >> x")), json!({}));
+    let other = with(scratch.bash("touch new"), json!({"session_id": "s2"}));
+    assert!(
+        refusal(&scratch.hook(&other))
+            .unwrap()
+            .ends_with("resume 1")
+    );
     assert_eq!(scratch.read(DATABASE), "junk\n");
 }
 

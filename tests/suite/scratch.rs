@@ -154,6 +154,8 @@ impl Scratch {
         self.sql(&format!(
             "UPDATE works SET touched = touched - {nanoseconds}"
         ));
+        self.sh(r#"for file in .git/workgate/sessions/*.json; do
+            sed 's/"work_touched":"[^"]*",//' "$file" > ~/aged && cat ~/aged > "$file"; done"#);
         let then = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days);
         let then = then.strftime("%Y%m%d%H%M");
         self.sh(&format!(

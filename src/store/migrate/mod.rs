@@ -94,6 +94,7 @@ impl Locked<'_> {
         self.ask_for_pruning()?;
         self.install_database()?;
         self.has_moved_in.set(true);
+        self.note_unfinished()?;
         failure_point("end-migration")?;
         self.disk.remove(MOVING)
     }
