@@ -32,7 +32,10 @@ pub fn read_damaged(input: &[u8]) {
     let damaged = [&original[..start], replacement, &original[end..]];
     fs::write(path, damaged.concat()).unwrap();
     read_all(&Project::find(SAMPLE.folder.path())).ok();
-    fs::write(path, original).unwrap();
+    // A damaged database is replaced, along with its log.
+    for (path, original) in &SAMPLE.files {
+        fs::write(path, original).unwrap();
+    }
 }
 
 fn read_all(project: &Project) -> Result<()> {
@@ -60,7 +63,7 @@ fn read_all(project: &Project) -> Result<()> {
 }
 
 impl Sample {
-    /// Both stored formats, and a call in progress with its snapshot.
+    /// Today's stored format, and a call in progress with its snapshot.
     fn new() -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let root = folder.path();
@@ -70,18 +73,16 @@ impl Sample {
             succeed(shell.current_dir(root).env("FIXTURES", &fixtures))
         };
         run(
-            r#"git init -q && mkdir web && touch a.txt web/b && cp -R "$FIXTURES/state-v2" .git/workgate"#,
+            r#"git init -q && mkdir web && touch a.txt web/b && cp -R "$FIXTURES/state-v3" .git/workgate"#,
         )?;
         let input = json!({"command": "make && workgate end"});
         let payload =
             json!({"session_id": "s1", "cwd": root, "tool_name": "Bash", "tool_input": input});
         let received = harness::decode(payload.to_string().as_bytes(), None)?;
         hook::run(&Context::load(&received.call), received.tool);
-        run(r#"mkdir .workgate && cp -R "$FIXTURES/state-v1" .workgate/state"#)?;
 
         let mut files = Vec::new();
         gather(&root.join(".git/workgate"), &mut files)?;
-        gather(&root.join(".workgate/state"), &mut files)?;
         files.sort();
         read_all(&Project::find(root))?;
         Ok(Self { folder, files })

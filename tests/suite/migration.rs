@@ -216,6 +216,33 @@ fn the_stored_format_2_opens_whole() {
 }
 
 #[test]
+fn the_stored_format_3_opens_whole() {
+    let stage = Stage::new();
+    stage.write(".workgate/config.toml", "idle = '100y'\nkeep = '100y'");
+    let sample = fixture("state-v3");
+    stage.person(&format!("cp -R '{}' .git/workgate", sample.display()));
+    assert_opens_as(&stage, "state-v3.log.json");
+    assert!(!stage.is_refused(stage.saving("s1", "a.txt", "x")));
+
+    let steps = stage.json("history");
+    let causes = steps.as_array().unwrap().iter().map(|step| &step["cause"]);
+    assert_eq!(
+        Vec::from_iter(causes)[..8],
+        [
+            "call", "person", "call", "call", "call", "call", "call", "workgate"
+        ]
+    );
+    // The second version is compressed against the first.
+    assert!(
+        stage
+            .person("workgate diff --step 5")
+            .ends_with("\n+last\n")
+    );
+    stage.person("workgate undo 5");
+    assert_eq!(stage.read("table.txt").lines().count(), 1501);
+}
+
+#[test]
 fn events_fields_and_harnesses_from_a_later_release_are_passed_over() {
     let stage = with_format_2();
     stage.person(
