@@ -66,6 +66,13 @@ class Sandboxed(Scenarios):
         self.play_sandboxed("workgate start x && echo 1 > named", "workgate start y && ./check 0")
         self.assertEqual(self.works(), [("x", "parked", None, ["sub/named"]), ("y", "open", None, ["sub/checked"])])
 
+    def test_the_timeline_can_be_read_in_the_sandbox(self):
+        self.install()
+        lines = ["workgate start One", "echo new > made", "workgate history", "echo more >> made && workgate diff"]
+        results = self.play_sandboxed(*lines)
+        self.assertRegex(results[2], "work 1: One .* sub/made")
+        self.assertIn("+new", results[3])
+
     def marketplace(self):
         copy = self.rig.top / "repository"
         for folder in (".claude-plugin", "hooks"):
