@@ -196,27 +196,13 @@ impl WriteTarget {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum CallLine {
-    Progress(Progress),
-    Call(Box<PendingCall>),
-}
-
 fn call_file(key: &str) -> String {
     format!("calls/{key}.jsonl")
 }
 
 impl Store {
     pub fn pending_call(&self, key: &str) -> Result<Option<PendingCall>> {
-        let mut call = None;
-        let mut progress = Vec::new();
-        for line in self.read_log(&call_file(key))? {
-            match line {
-                CallLine::Call(first) => call = Some(*first),
-                CallLine::Progress(news) => progress.push(news),
-            }
-        }
+        let (call, progress): (Option<PendingCall>, _) = self.read_headed_log(&call_file(key))?;
         Ok(call.map(|call| PendingCall { progress, ..call }))
     }
 

@@ -53,8 +53,27 @@ impl Store {
     /// A log is only ever added to, so a damaged line stays, and the lines around it still count.
     pub(super) fn read_log<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
         let bytes = self.disk.read(name)?.unwrap_or_default();
+        self.decode_lines(name, lines(&bytes).enumerate())
+    }
+
+    /// Reads a log whose first record is of another kind than the rest.
+    pub(super) fn read_headed_log<H: DeserializeOwned, T: DeserializeOwned>(
+        &self,
+        name: &str,
+    ) -> Result<(Option<H>, Vec<T>)> {
+        let bytes = self.disk.read(name)?.unwrap_or_default();
+        let mut lines = lines(&bytes).enumerate();
+        let head = self.decode_lines(name, lines.by_ref().take(1))?.pop();
+        Ok((head, self.decode_lines(name, lines)?))
+    }
+
+    fn decode_lines<'l, T: DeserializeOwned>(
+        &self,
+        name: &str,
+        lines: impl Iterator<Item = (usize, &'l [u8])>,
+    ) -> Result<Vec<T>> {
         let mut records = Vec::new();
-        for (index, line) in lines(&bytes).enumerate() {
+        for (index, line) in lines {
             match self.decode(name, line)? {
                 Ok(record) => records.push(record),
                 Err(_) => {

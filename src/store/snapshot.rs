@@ -29,12 +29,13 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::hash::Hasher;
 use std::io::Write;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 const MAGIC: &[u8] = b"workgate snapshot 2\n";
 const OFFSETS_START: usize = MAGIC.len() + 8;
-/// Every scan reads all that was added, so past this it is sorted in.
-const MOST_ADDED_BYTES: usize = 32 << 10;
+/// Every scan reads all that was added, so past this part of the rest, it is sorted in.
+const ADDED_SHARE: usize = 32;
+const MOST_ADDED_BYTES: RangeInclusive<usize> = 4 << 10..=32 << 10;
 /// Most folders have no more names.
 const USUAL_LISTING: usize = 28;
 
@@ -501,7 +502,9 @@ impl Locked<'_> {
         }
         platform::failure_point("snapshot")?;
         let added_bytes = current.bytes().len() - current.sorted_end + more.len();
-        if current.bytes.is_some() && !current.is_incomplete && added_bytes < MOST_ADDED_BYTES {
+        let room = (current.sorted_end / ADDED_SHARE)
+            .clamp(*MOST_ADDED_BYTES.start(), *MOST_ADDED_BYTES.end());
+        if current.bytes.is_some() && !current.is_incomplete && added_bytes < room {
             return self.append_to_snapshot(checkout, &more);
         }
         let last_step = match last_step {
