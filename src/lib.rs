@@ -21,4 +21,5 @@ mod repo;
 mod review;
 mod setup;
 mod store;
+mod weave;
 mod words;

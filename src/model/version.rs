@@ -83,6 +83,10 @@ impl Version {
         }
     }
 
+    pub fn with_mode(self, mode: Mode) -> Self {
+        self.id().map_or(self, |id| Self::Blob(mode, id))
+    }
+
     pub fn is_ignored(self) -> bool {
         matches!(self, Self::Unread(WhyUnread::Ignored, _))
     }
