@@ -53,11 +53,11 @@ fn read_all(project: &Project) -> Result<()> {
 
     let journal = Journal::open(&store, project, &config);
     journal.unfiled()?;
-    journal.uncommitted()?;
+    journal.unowned(&journal.touched()?)?;
     for id in store.work_ids()? {
         let work = journal.work(id)?;
         serde_json::to_vec(&work)?;
-        journal.diff(&mut journal.select(&work, &Choice::all(true)))?;
+        journal.diff(&[&work], &mut journal.select(&[&work], &Choice::default())?)?;
     }
     Ok(())
 }

@@ -25,17 +25,24 @@ pub enum Intent {
     /// It reads the contents of some work, and changes nothing.
     Review,
     Undo(Chosen),
-    Commit(Number),
+    /// `restore`, which may write any file.
+    Restore,
+    Commit(Chosen),
 }
 
-/// The work that a review command is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The works that a review command is for.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Chosen {
-    pub number: Number,
+    /// Never empty.
+    pub numbers: Vec<Number>,
     pub with_uncertain: bool,
 }
 
-const VALUED_OPTIONS: [&str; 7] = [
+const VALUED_OPTIONS: [&str; 11] = [
+    "-b",
+    "--branch",
+    "--onto",
+    "--before",
     "--work",
     "--project",
     "--session",
@@ -59,9 +66,10 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
         "uninstall" if !words.has("--dry-run") => Intent::PersonsCommand("uninstall"),
         "init" if !words.has("--dry-run") => Intent::SetUp,
         "diff" | "blame" | "history" => Intent::Review,
-        "undo" if words.has("--dry-run") => Intent::Review,
+        "undo" | "restore" | "commit" if words.has("--dry-run") => Intent::Review,
+        "restore" => Intent::Restore,
         "undo" => Intent::Undo(words.chosen()),
-        "commit" => Intent::Commit(words.chosen().number),
+        "commit" => Intent::Commit(words.chosen()),
         name => {
             let verb = verb_named(name)?;
             let is_known = args.iter().all(Text::is_known);
@@ -108,6 +116,8 @@ struct Words {
     /// Each with its value, which is empty for a flag.
     options: Vec<(String, String)>,
     operands: Vec<String>,
+    /// How many of the operands came after `--`.
+    after_dashes: usize,
 }
 
 impl Words {
@@ -128,6 +138,7 @@ impl Words {
                 words.options.push((name.into(), value.into()));
             }
         }
+        words.after_dashes = args.len();
         words.operands.extend(args.map(String::from));
         Some(words)
     }
@@ -149,17 +160,19 @@ impl Words {
     }
 
     fn chosen(&self) -> Chosen {
-        let number = match &self.operands[..] {
-            [] => Number::Omitted,
-            [word] => word
-                .parse()
-                .map_or(Number::Unknown, |it| Number::Given(WorkId(it))),
-            _ => Number::Unknown,
+        let words = &self.operands[..self.operands.len().saturating_sub(self.after_dashes)];
+        let numbers = words.iter().map(|word| {
+            word.parse()
+                .map_or(Number::Unknown, |id| Number::Given(WorkId(id)))
+        });
+        let numbers = match words {
+            _ if self.has("--all") => vec![Number::Unknown],
+            [] => vec![Number::Omitted],
+            _ => numbers.collect(),
         };
-        let with_uncertain = self.has("--uncertain");
         Chosen {
-            number,
-            with_uncertain,
+            numbers,
+            with_uncertain: self.has("--uncertain"),
         }
     }
 

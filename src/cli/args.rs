@@ -1,5 +1,6 @@
 //! The command line.
 
+use super::review_args::{Commit, Diff, Restore, Undo};
 use crate::classify::workgate::looks_like_text;
 use crate::harness;
 use crate::model::work::{Request, WorkId, optional_phrase, phrase};
@@ -107,42 +108,25 @@ pub enum Command {
     },
     /// Print one work's change and nobody else's, as a patch that `git apply` takes
     #[command(
-        after_help = "Examples:\n  workgate diff 12 --stat\n  workgate diff 12 -- src/auth.rs\n  \
+        after_help = "Examples:\n  workgate diff 12 --stat\n  workgate diff 12 14 -- src/auth.rs\n  \
         workgate diff --step 340"
     )]
-    Diff {
-        #[command(flatten)]
-        chosen: Chosen,
-        /// Print one step from `workgate history`, and not a work
-        #[arg(long, value_name = "STEP", conflicts_with_all = ["id", "uncertain"])]
-        step: Option<u64>,
-        /// Only count each file's added and removed lines
-        #[arg(long)]
-        stat: bool,
-        /// Only these files and folders
-        #[arg(last = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-    },
+    Diff(Diff),
     /// Take one work's change out of the working tree, keeping what others did since
-    #[command(after_help = "Examples:\n  workgate undo 12 --dry-run\n  workgate undo 12")]
-    Undo {
-        #[command(flatten)]
-        chosen: Chosen,
-        /// Say what would change, and change nothing
-        #[arg(long)]
-        dry_run: bool,
-    },
+    #[command(
+        after_help = "Examples:\n  workgate undo 12 --dry-run\n  workgate undo 12 14\n  \
+        workgate undo 12 -- src/auth.rs:40"
+    )]
+    Undo(Undo),
+    /// Put files back as they were before a step of `workgate history`
+    #[command(after_help = "Example:\n  workgate restore --before 340 -- src/auth.rs")]
+    Restore(Restore),
     /// Commit one work and nothing else, even from a file that it shares
     #[command(
-        after_help = "Examples:\n  workgate commit\n  workgate commit 12 -m \"Fix the login\""
+        after_help = "Examples:\n  workgate commit 12 -m \"Fix the login\"\n  workgate commit --all\n  \
+        workgate commit 12 -b fix-login --onto origin/main"
     )]
-    Commit {
-        #[command(flatten)]
-        chosen: Chosen,
-        /// By default, the work's title, outcome and notes
-        #[arg(short, long)]
-        message: Vec<String>,
-    },
+    Commit(Commit),
     /// Show which work wrote each line of a file, or one line and why
     #[command(
         after_help = "Examples:\n  workgate blame src/auth.rs\n  workgate blame src/auth.rs:40"
@@ -217,10 +201,12 @@ impl Command {
                 | Self::Log { .. }
                 | Self::History { .. }
                 | Self::Show { .. }
-                | Self::Diff { .. }
+                | Self::Diff(_)
                 | Self::Blame { .. }
                 | Self::Explain { .. }
-                | Self::Undo { dry_run: true, .. }
+                | Self::Undo(Undo { dry_run: true, .. })
+                | Self::Restore(Restore { dry_run: true, .. })
+                | Self::Commit(Commit { dry_run: true, .. })
         )
     }
 }
@@ -345,16 +331,6 @@ pub struct HistoryFilter {
     /// Only the latest few
     #[arg(short = 'n', long = "max-count", value_name = "COUNT")]
     pub count: Option<usize>,
-}
-
-#[derive(clap::Args)]
-pub struct Chosen {
-    /// The work's number: by default the active one, or else the latest
-    #[arg(value_name = "N")]
-    pub id: Option<u64>,
-    /// Take in the changes that may be another work's
-    #[arg(long)]
-    pub uncertain: bool,
 }
 
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use super::args::Format;
 use super::global_args::GlobalArgs;
 use super::output::{self, BOLD, DIM, NOTABLE, PLAIN, fitted, paint, paint_source, width};
-use super::paths::from_root;
+use super::paths::{file_and_line, from_root};
 use super::works::with_commits;
 use super::{pager, pick, show};
 use crate::model::wording::{counted, first_few};
@@ -20,7 +20,7 @@ pub fn blame(global: &GlobalArgs, target: &Path, format: Format) -> Result<()> {
     let (file, number) = file_and_line(target);
     let path = from_root(file, &project)?;
     global.reading(&project, |journal| {
-        pick::catch_up_or_warn(global, journal, Some(&path));
+        pick::catch_up_or_warn(global, journal);
         let blame = journal.blame(&path)?;
         let mut lines = &blame.lines[..];
         if let Some(number) = number {
@@ -46,17 +46,6 @@ pub fn blame(global: &GlobalArgs, target: &Path, format: Format) -> Result<()> {
         }
         Ok(())
     })
-}
-
-/// A file's own name may end in a colon and a number.
-fn file_and_line(target: &Path) -> (&Path, Option<usize>) {
-    let split = || {
-        let (file, number) = target.to_str()?.rsplit_once(':')?;
-        Some((Path::new(file), Some(number.parse().ok()?)))
-    };
-    split()
-        .filter(|_| !target.exists())
-        .unwrap_or((target, None))
 }
 
 fn source(line: &Line) -> String {

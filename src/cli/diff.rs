@@ -1,49 +1,51 @@
 //! `workgate diff`.
 
-use super::args::Chosen;
 use super::global_args::GlobalArgs;
 use super::output::{self, BAD, BOLD, CALM, Cell, DIM, GOOD, PLAIN, paint_source, table};
-use super::paths::from_root;
-use super::{pager, pick};
+use super::{pager, pick, review_args};
 use crate::model::wording::{counted, first_few};
 use crate::review::patch::{Line, LineKind, patch};
-use crate::review::{Choice, Diff, FileDiff, Remarks};
+use crate::review::{Diff, FileDiff, Remarks};
 use crate::store::StepId;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub fn diff(
-    global: &GlobalArgs,
-    chosen: &Chosen,
-    step: Option<u64>,
-    stat: bool,
-    paths: &[PathBuf],
-) -> Result<()> {
+pub fn diff(global: &GlobalArgs, args: &review_args::Diff) -> Result<()> {
     let project = global.project_with_journal()?;
-    let paths = paths.iter().map(|path| from_root(path, &project));
-    let choice = Choice {
-        with_uncertain: chosen.uncertain,
-        paths: paths.collect::<Result<_>>()?,
-    };
+    let choice = pick::choice(&args.chosen, &project)?;
     global.reading(&project, |journal| {
-        pick::catch_up_or_warn(global, journal, None);
-        let (name, diff, left_out) = match step.map(StepId) {
+        pick::catch_up_or_warn(global, journal);
+        let (name, diff, left_out) = match args.step.map(StepId) {
             Some(step) => {
+                ensure!(
+                    choice.places.iter().all(|place| place.line.is_none()),
+                    "--step takes paths, but no lines"
+                );
                 let mut left_out = Remarks::default();
                 let diff = journal.diff_of_step(step, &choice, &mut left_out)?;
                 (format!("step {step}"), diff, left_out)
             }
             None => {
-                let work = pick::work(global, journal, chosen.id)?;
-                let mut selection = journal.select(&work, &choice);
-                let diff = journal.diff(&mut selection)?;
-                (format!("work {}", work.life.id), diff, selection.left_out)
+                let works = pick::works(global, journal, &args.chosen.ids)?;
+                let works = Vec::from_iter(&works);
+                let mut selection = journal.select(&works, &choice)?;
+                let diff = journal.diff(&works, &mut selection)?;
+                let name = pick::name_of(selection.works);
+                (
+                    if works.len() > 1 {
+                        format!("the sum of {name}")
+                    } else {
+                        name
+                    },
+                    diff,
+                    selection.left_out,
+                )
             }
         };
         if diff.files.is_empty() {
             output::warn(&format!("{name} has no change to show"));
-        } else if stat {
+        } else if args.stat {
             output::print(&summary(&diff))?;
         } else {
             print_patch(&patch(&diff)?, &project.checkout)?;
@@ -81,8 +83,11 @@ fn painted(line: &Line) -> Option<String> {
 }
 
 fn warn_of_pieces(diff: &Diff) {
-    let in_pieces = diff.files.iter().filter(|file| file.edits.len() > 1);
-    let paths: Vec<_> = in_pieces.map(|file| &file.path).collect();
+    let by_path = diff.files.chunk_by(|one, next| one.path == next.path);
+    let paths: Vec<_> = by_path
+        .filter(|pieces| pieces.len() > 1)
+        .map(|pieces| &pieces[0].path)
+        .collect();
     if !paths.is_empty() {
         let paths = first_few(&paths);
         output::warn(&format!(
@@ -99,16 +104,23 @@ fn summary(diff: &Diff) -> String {
         added += counts.added;
         removed += counts.removed;
     }
-    let files = counted(diff.files.len(), "file");
+    let files = counted(
+        diff.files
+            .chunk_by(|one, next| one.path == next.path)
+            .count(),
+        "file",
+    );
     format!("{}{files}, +{added} -{removed}", table("", &rows))
 }
 
 /// The lines that are added, and those that are removed.
 pub fn size_of(file: &FileDiff) -> Vec<Cell> {
     match (&file.moved_from, file.line_counts()) {
-        (Some(from), _) => vec![(DIM, "moved".into()), (DIM, format!("from {from}"))],
-        (None, None) => vec![(DIM, "binary".into()), (DIM, String::new())],
-        (None, Some(counts)) => vec![
+        (Some(from), _) if file.before == file.after => {
+            vec![(DIM, "moved".into()), (DIM, format!("from {from}"))]
+        }
+        (_, None) => vec![(DIM, "binary".into()), (DIM, String::new())],
+        (_, Some(counts)) => vec![
             (GOOD, format!("+{}", counts.added)),
             (BAD, format!("-{}", counts.removed)),
         ],

@@ -70,6 +70,7 @@ pub fn history(global: &GlobalArgs, given: &HistoryFilter, format: Format) -> Re
     let project = global.project_with_journal()?;
     let filter = StepFilter {
         step: None,
+        first: None,
         path: given
             .path
             .as_ref()
@@ -85,7 +86,7 @@ pub fn history(global: &GlobalArgs, given: &HistoryFilter, format: Format) -> Re
         if let Some(id) = filter.work {
             journal.life(id)?;
         }
-        pick::catch_up_or_warn(global, journal, None);
+        pick::catch_up_or_warn(global, journal);
         let steps: Vec<_> = journal
             .history(&filter)?
             .into_iter()

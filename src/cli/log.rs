@@ -4,15 +4,16 @@ use super::args::{Format, LogFilter, unmarked_word};
 use super::global_args::GlobalArgs;
 use super::output::{self, BOLD, Cell, DIM, PLAIN, local_time, table};
 use super::paths::from_root;
+use super::pick;
 use super::show::state;
-use super::works::with_commits;
+use super::works::{standing_cell, standings, with_commits};
 use crate::model::globs::{self, Globs};
 use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, printable};
 use crate::model::work::WorkId;
 use crate::platform;
 use crate::repo::project::Project;
-use crate::review::{Journal, Work};
+use crate::review::{Journal, Standing, Work};
 use crate::store::{Life, Switch, age};
 use anyhow::Result;
 use std::cmp::Reverse;
@@ -20,11 +21,17 @@ use std::path::Path;
 
 pub fn log(global: &GlobalArgs, filter: &LogFilter, format: Format) -> Result<String> {
     global.reading(&global.project_with_journal()?, |journal| {
+        pick::catch_up_or_warn(global, journal);
+        let works = works(journal, filter)?;
         if format.json {
-            let works = works(journal, filter, |work| work)?;
             return output::json(&with_commits(journal, &works));
         }
-        let mut rows = works(journal, filter, |work| (work.life.started, work_row(&work)))?;
+        let standings = standings(journal, &Vec::from_iter(&works));
+        let mut rows: Vec<_> = works
+            .iter()
+            .zip(standings)
+            .map(|(work, standing)| (work.life.started, work_row(work, standing)))
+            .collect();
         let is_narrowed = filter.since.is_some() || filter.grep.is_some() || filter.count.is_some();
         if filter.path.is_none() && !is_narrowed {
             let switches = journal.store.switches()?;
@@ -41,8 +48,8 @@ pub fn log(global: &GlobalArgs, filter: &LogFilter, format: Format) -> Result<St
     })
 }
 
-/// What `keep` makes of each work that passes the filter, oldest first.
-fn works<T: Send>(journal: &Journal, filter: &LogFilter, keep: fn(Work) -> T) -> Result<Vec<T>> {
+/// Returns the works that pass the filter, oldest first.
+fn works(journal: &Journal, filter: &LogFilter) -> Result<Vec<Work>> {
     let files = filter.path.as_deref();
     let files = files
         .map(|word| Files::new(word, journal.project))
@@ -58,7 +65,7 @@ fn works<T: Send>(journal: &Journal, filter: &LogFilter, keep: fn(Work) -> T) ->
         let is_recent = |since| work.updated.is_some_and(|then| age(then) <= since);
         let has_file = files.as_ref().is_none_or(|it| it.any_in(&work));
         let passes = filter.since.is_none_or(is_recent) && has_file;
-        anyhow::Ok(passes.then(|| keep(work)))
+        anyhow::Ok(passes.then_some(work))
     };
     let ids = journal.store.work_ids()?;
     let Some(count) = filter.count else {
@@ -67,7 +74,7 @@ fn works<T: Send>(journal: &Journal, filter: &LogFilter, keep: fn(Work) -> T) ->
     };
     let newest_first = ids.iter().rev();
     let passing = newest_first.filter_map(|id| read(journal, id).transpose());
-    let mut latest = passing.take(count).collect::<Result<Vec<T>>>()?;
+    let mut latest = passing.take(count).collect::<Result<Vec<Work>>>()?;
     latest.reverse();
     Ok(latest)
 }
@@ -110,7 +117,7 @@ impl Files {
     }
 }
 
-fn work_row(work: &Work) -> Vec<Cell> {
+fn work_row(work: &Work, standing: Option<Standing>) -> Vec<Cell> {
     let started = work.life.started.map(local_time).unwrap_or_default();
     let mut files = counted(work.files.len(), "file");
     if !work.uncertain.is_empty() {
@@ -121,6 +128,7 @@ fn work_row(work: &Work) -> Vec<Cell> {
         state(work.life.state),
         (DIM, started),
         (DIM, files),
+        standing_cell(standing),
         (PLAIN, work.life.title.clone()),
     ]
 }
@@ -131,6 +139,6 @@ fn switch_row(switch: &Switch) -> Vec<Cell> {
     if let Some(until) = switch.until {
         what += &format!(" until {}", local_time(until));
     }
-    let cells = ["-", "", &local_time(switch.at), "", &what];
+    let cells = ["-", "", &local_time(switch.at), "", "", &what];
     cells.map(|text| (DIM, text.into())).to_vec()
 }

@@ -16,6 +16,8 @@ mod pager;
 mod paths;
 mod pick;
 mod prune;
+mod refusal;
+mod review_args;
 mod setup;
 mod show;
 mod status;
@@ -87,24 +89,16 @@ fn run(args: Args) -> Result<u8> {
             return Ok(hook::run(harness, &global));
         }
         Command::Doctor(format) => return setup::doctor(&global, format),
-        Command::Diff {
-            chosen,
-            step,
-            stat,
-            paths,
-        } => {
-            return diff::diff(&global, &chosen, step, stat, &paths).map(|()| SUCCESS);
-        }
+        Command::Diff(args) => return diff::diff(&global, &args).map(|()| SUCCESS),
         Command::History { filter, format } => {
             return history::history(&global, &filter, format).map(|()| SUCCESS);
         }
         Command::Blame { target, format } => {
             return blame::blame(&global, &target, format).map(|()| SUCCESS);
         }
-        Command::Undo { chosen, dry_run } => undo::undo(&global, &chosen, dry_run)?,
-        Command::Commit { chosen, message } => {
-            commit::commit(&global, &chosen, &args::unmarked(message))?
-        }
+        Command::Undo(args) => return undo::undo(&global, &args),
+        Command::Restore(args) => return undo::restore(&global, &args),
+        Command::Commit(args) => return commit::commit(&global, &args).map(|()| SUCCESS),
         Command::Work(command) => work::run(&global, &command.into())?,
         Command::Off { duration } => work::off(&global, duration)?,
         Command::Prune { paths } => prune::prune(&global, &paths)?,

@@ -99,12 +99,8 @@ pub fn fitted(text: &str, columns: usize) -> String {
     format!("{}…", &text[..end.unwrap_or(0)])
 }
 
+/// Aligns the cells in columns. A row's last cell does not widen its column.
 pub fn table(indent: &str, rows: &[Vec<Cell>]) -> String {
-    fitted_table(indent, rows, usize::MAX)
-}
-
-/// A row's last cell does not widen its column, and is cut where the line would pass `columns`.
-pub fn fitted_table(indent: &str, rows: &[Vec<Cell>], columns: usize) -> String {
     const GAP: usize = 2;
     let mut widths: Vec<usize> = Vec::new();
     for row in rows {
@@ -116,11 +112,9 @@ pub fn fitted_table(indent: &str, rows: &[Vec<Cell>], columns: usize) -> String 
     let mut table = String::new();
     for row in rows {
         let mut line = indent.to_owned();
-        let mut room = columns - indent.len();
         for ((style, text), widest) in row.iter().zip(&widths) {
-            line += &paint(*style, &fitted(text, room));
+            line += &paint(*style, text);
             line += &" ".repeat(widest.saturating_sub(width(text)) + GAP);
-            room = room.saturating_sub(widest + GAP);
         }
         table += line.trim_end();
         table.push('\n');

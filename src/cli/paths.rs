@@ -3,8 +3,9 @@
 use crate::model::path::ProjectPath;
 use crate::platform;
 use crate::repo::project::{self, Project};
+use crate::review::Place;
 use anyhow::{Context, Result};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A path is relative to the working folder, or from outside the project, to its root.
 pub fn from_root(path: &Path, project: &Project) -> Result<ProjectPath> {
@@ -20,4 +21,27 @@ fn inside(path: &Path, project: &Project) -> Option<ProjectPath> {
     Some(platform::project_path(
         resolved.strip_prefix(checkout).ok()?,
     ))
+}
+
+/// Splits `PATH:LINE`. A file's own name may end in a colon and a number.
+pub fn file_and_line(target: &Path) -> (&Path, Option<usize>) {
+    let split = target
+        .to_str()
+        .filter(|_| !target.exists())
+        .and_then(|text| text.rsplit_once(':'));
+    let parsed =
+        split.and_then(|(file, number)| Some((Path::new(file), Some(number.parse().ok()?))));
+    parsed.unwrap_or((target, None))
+}
+
+pub fn places(words: &[PathBuf], project: &Project) -> Result<Vec<Place>> {
+    let places = words.iter().map(|word| file_and_line(word));
+    places
+        .map(|(file, line)| {
+            Ok(Place {
+                path: from_root(file, project)?,
+                line,
+            })
+        })
+        .collect()
 }

@@ -15,7 +15,7 @@ pub fn prune(global: &GlobalArgs, paths: &[PathBuf]) -> Result<String> {
         if !journal.store.exists() {
             return Ok("Nothing is on record here.".into());
         }
-        pick::catch_up(global, journal, None)?;
+        pick::catch_up(global, journal)?;
         let pruned = journal.prune(&paths, None)?;
         if !pruned.alike.is_empty() {
             let alike = first_few(&Vec::from_iter(pruned.alike));

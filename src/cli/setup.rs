@@ -7,8 +7,8 @@ use super::{FAILURE, SUCCESS};
 use crate::harness::{self, Harness, Level, Severity};
 use crate::model::wording::printable;
 use crate::platform;
-use crate::review;
 use crate::setup::{self, Edit, Plan, Section};
+use crate::weave;
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
@@ -107,7 +107,7 @@ fn changed_lines(edit: &Edit) -> Vec<String> {
     let line =
         |style, sign, text: &str| paint(style, &format!("{sign} {}", text.replace('\t', "    ")));
     let mut lines = Vec::new();
-    for hunk in review::hunks(before.as_bytes(), after.as_bytes()) {
+    for hunk in weave::diff::hunks(before.as_bytes(), after.as_bytes()) {
         lines.extend(old[hunk.before].iter().map(|text| line(BAD, '-', text)));
         lines.extend(new[hunk.after].iter().map(|text| line(GOOD, '+', text)));
     }

@@ -6,7 +6,7 @@ use super::global_args::GlobalArgs;
 use super::markdown;
 use super::output::{self, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, local_time, paint, table};
 use super::pick;
-use super::works::{WithCommits, with_commits};
+use super::works::{WithCommits, standing_cell, with_commits};
 use crate::model::wording::counted;
 use crate::review::{Choice, Diff, Journal, ShownChange, Work};
 use crate::store::{Event, Life, Shape, State};
@@ -21,6 +21,7 @@ pub fn show(
     format: Format,
 ) -> Result<String> {
     global.reading(&global.project_with_journal()?, |journal| {
+        pick::catch_up_or_warn(global, journal);
         let work = pick::work(global, journal, id)?;
         if markdown {
             return Ok(markdown::of(&work));
@@ -45,7 +46,7 @@ pub fn state(state: State) -> Cell {
 fn as_text(journal: &Journal, shown: &WithCommits) -> Result<String> {
     let work = shown.work;
     let mut text = story(shown, &journal.project.root);
-    let diff = journal.diff(&mut journal.select(work, &Choice::all(false)))?;
+    let diff = journal.diff(&[work], &mut journal.select(&[work], &Choice::default())?)?;
     let heading = paint(BOLD, &counted(work.files.len(), "file"));
     text += &format!(
         "\n{heading}\n{}",
@@ -65,10 +66,15 @@ pub fn story(shown: &WithCommits, root: &Path) -> String {
     let heading = paint(BOLD, &format!("Work {}: {}", life.id, life.title));
     let (style, state) = state(life.state);
     let (facts, events) = (table("  ", &facts(shown, root)), table("  ", &events(life)));
-    format!("{heading}  {}\n{facts}\n{events}", paint(style, &state))
+    let (standing_style, standing) = standing_cell(shown.standing);
+    format!(
+        "{heading}  {}  {}\n{facts}\n{events}",
+        paint(style, &state),
+        paint(standing_style, &standing)
+    )
 }
 
-fn facts(WithCommits { work, commits }: &WithCommits, root: &Path) -> Vec<Vec<Cell>> {
+fn facts(WithCommits { work, commits, .. }: &WithCommits, root: &Path) -> Vec<Vec<Cell>> {
     let (mut branches, mut worktrees, mut sessions) =
         (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for write in &work.writes {

@@ -1,42 +1,181 @@
-//! `workgate undo`.
+//! `workgate undo` and `workgate restore`.
 
-use super::args::Chosen;
 use super::global_args::GlobalArgs;
-use super::output::{Cell, DIM, PLAIN, table};
-use super::pick;
+use super::output::{self, Cell, DIM, PLAIN, table};
+use super::pick::{self, name_of};
+use super::refusal::{and_then, line, refusal, typed, workgate_line};
+use super::review_args::{Restore, Undo};
+use super::{FAILURE, SUCCESS, paths};
+use crate::harness;
+use crate::model::path::ProjectPath;
 use crate::model::wording::printable;
+use crate::model::work::WorkId;
 use crate::repo::replace::Replacement;
-use crate::review::Choice;
-use anyhow::{Result, ensure};
+use crate::review::obstacle::{Obstacle, Why};
+use crate::review::rewrite::{Rewrite, WayBack};
+use crate::review::{Choice, Journal, Place, RESTORE, UNDO, Work};
+use crate::store::{PendingCall, StepId};
+use anyhow::{Result, bail};
+use std::collections::BTreeSet;
 
-pub fn undo(global: &GlobalArgs, chosen: &Chosen, dry_run: bool) -> Result<String> {
-    global.reading(&global.project_with_journal()?, |journal| {
-        pick::catch_up(global, journal, None)?;
-        let work = pick::work(global, journal, chosen.id)?;
-        let selection = journal.select(&work, &Choice::all(chosen.uncertain));
-        pick::warn_of(&selection.left_out);
-        let undo = journal.plan_undo(&work.life, &selection)?;
-        let (id, title) = (work.life.id, printable(&work.life.title));
-        ensure!(
-            !undo.replacements.is_empty(),
-            "the working tree has nothing of work {id} to undo"
-        );
+/// A way back for more files than this names none.
+const MOST_NAMED: usize = 20;
 
-        let rows: Vec<_> = undo.replacements.iter().map(row).collect();
-        let mut files = table("  ", &rows);
-        if undo.worktree != journal.project.checkout {
-            files += &format!("in {}\n", printable(&undo.worktree.to_string_lossy()));
+/// What a rewrite is called.
+struct Names {
+    program: &'static str,
+    /// For the work that it is filed as.
+    title: String,
+    done: String,
+    would: String,
+    nothing: String,
+}
+
+pub fn undo(global: &GlobalArgs, args: &Undo) -> Result<u8> {
+    let project = global.project_with_journal()?;
+    let choice = pick::choice(&args.chosen, &project)?;
+    global.reading(&project, |journal| {
+        pick::catch_up(global, journal)?;
+        let mut works = pick::works(global, journal, &args.chosen.ids)?;
+        if args.chosen.ids.is_empty() {
+            let is_for_agent =
+                !global.named_sessions().is_empty() || is_in_call(global, journal, UNDO)?;
+            works = vec![journal.last_to_undo(works[0].life.id, is_for_agent)?];
         }
-        if dry_run {
-            return Ok(format!("Would undo work {id}: {title}\n{files}"));
+        let ids: Vec<WorkId> = works.iter().map(|work| work.life.id).collect();
+        let name = name_of(ids.iter().copied());
+        let rewrite = journal.plan_undo(&Vec::from_iter(&works), &choice, args.force)?;
+        pick::warn_of(&rewrite.left_out);
+        if !rewrite.obstacles.is_empty() {
+            let heading = format!("{name} cannot be undone, so nothing was changed");
+            let remedy = remedy(global, journal, args, &choice, &ids)?;
+            return Err(refusal(
+                journal,
+                &heading,
+                rewrite.obstacles.iter(),
+                &remedy,
+            )?);
         }
-        let filed_as = journal.undo(&undo, &work.life)?;
-        let way_back = filed_as.map(|own| format!("To put it back, run: workgate undo {own}"));
-        Ok(format!(
-            "Undid work {id}: {title}\n{files}{}",
-            way_back.unwrap_or_default()
-        ))
+        let titles = Vec::from_iter(works.iter().map(|work| work.life.title.as_str())).join("; ");
+        let names = Names {
+            program: UNDO,
+            title: format!("Undo {name}: {titles}"),
+            done: format!("Undid {name}: {}", printable(&titles)),
+            would: format!("Would undo {name}: {}", printable(&titles)),
+            nothing: format!("the working tree has nothing of {name} to undo"),
+        };
+        carry_out(global, journal, &rewrite, names, args.dry_run)
     })
+}
+
+pub fn restore(global: &GlobalArgs, args: &Restore) -> Result<u8> {
+    let project = global.project_with_journal()?;
+    let places = args.paths.iter().map(|path| {
+        Ok(Place {
+            path: paths::from_root(path, &project)?,
+            line: None,
+        })
+    });
+    let choice = Choice {
+        places: places.collect::<Result<_>>()?,
+        ..Choice::default()
+    };
+    global.reading(&project, |journal| {
+        pick::catch_up(global, journal)?;
+        let step = StepId(args.before);
+        let rewrite = journal.plan_restore(step, &choice)?;
+        pick::warn_of(&rewrite.left_out);
+        if let Some(remedy) = way_to_clear(&rewrite) {
+            return Err(refusal(
+                journal,
+                "the files cannot be restored, so nothing was changed",
+                rewrite.obstacles.iter(),
+                &remedy,
+            )?);
+        }
+        let names = Names {
+            program: RESTORE,
+            title: format!("Restore to before step {step}"),
+            done: format!("Restored to before step {step}"),
+            would: format!("Would restore to before step {step}"),
+            nothing: format!("there is nothing to restore from before step {step}"),
+        };
+        carry_out(global, journal, &rewrite, names, args.dry_run)
+    })
+}
+
+/// Says whether this process may be a call's, by the session that its environment names.
+fn may_be_in(global: &GlobalArgs, journal: &Journal, call: &PendingCall) -> bool {
+    let harness = call.harness.as_deref().and_then(harness::named);
+    let names_none = harness.is_some_and(|harness| harness.profile().session_variable.is_none());
+    names_none
+        || global.sessions_in(journal.store).contains(&call.session)
+        || !harness::sessions_in_environment()
+            .iter()
+            .all(|id| journal.store.knows(id))
+}
+
+fn is_in_call(global: &GlobalArgs, journal: &Journal, program: &str) -> Result<bool> {
+    journal.is_watched(program, |call| may_be_in(global, journal, call))
+}
+
+fn carry_out(
+    global: &GlobalArgs,
+    journal: &Journal,
+    rewrite: &Rewrite,
+    names: Names,
+    dry_run: bool,
+) -> Result<u8> {
+    for line in rewrite.left.lines() {
+        output::warn(&format!("left {line}"));
+    }
+    if rewrite.replacements.is_empty() {
+        bail!(if rewrite.left.is_empty() {
+            names.nothing
+        } else {
+            "nothing was changed".into()
+        });
+    }
+    let mut files = table("  ", &Vec::from_iter(rewrite.replacements.iter().map(row)));
+    if rewrite.worktree != journal.project.checkout {
+        files += &format!("in {}\n", printable(&rewrite.worktree.to_string_lossy()));
+    }
+    let status = if rewrite.left.is_empty() {
+        SUCCESS
+    } else {
+        FAILURE
+    };
+    if dry_run {
+        return output::print(&format!("{}\n{files}", names.would)).map(|()| status);
+    }
+
+    let is_watched = is_in_call(global, journal, names.program)?;
+    let way_back = match journal.carry_out(rewrite, names.program, names.title, is_watched)? {
+        WayBack::Undo(own) => format!("workgate undo {own}"),
+        WayBack::RestoreBefore(step) => {
+            let mut words = vec!["restore".into(), "--before".into(), step.to_string()];
+            if rewrite.replacements.len() <= MOST_NAMED {
+                words.push("--".into());
+                words.extend(
+                    rewrite
+                        .replacements
+                        .iter()
+                        .map(|file| typed(rewrite.worktree, &file.path)),
+                );
+            }
+            printable(&line("workgate", &words))
+        }
+    };
+    if let Err(fault) = journal.unstage(rewrite) {
+        output::warn(&printable(&format!(
+            "the index still has the change, see git status: {fault:#}"
+        )));
+    }
+    output::print(&format!(
+        "{}\n{files}To put it back, run: {way_back}",
+        names.done
+    ))?;
+    Ok(status)
 }
 
 fn row(Replacement { path, old, new, .. }: &Replacement) -> Vec<Cell> {
@@ -46,4 +185,83 @@ fn row(Replacement { path, old, new, .. }: &Replacement) -> Vec<Cell> {
         _ => "changed",
     };
     vec![(DIM, what.into()), (PLAIN, path.to_string())]
+}
+
+/// Returns a command that does undo these works, having tried it on paper.
+fn remedy(
+    global: &GlobalArgs,
+    journal: &Journal,
+    args: &Undo,
+    choice: &Choice,
+    asked: &[WorkId],
+) -> Result<String> {
+    let (mut ids, mut is_forced) = (BTreeSet::from_iter(asked.iter().copied()), args.force);
+    let rewrite = loop {
+        let works = ids
+            .iter()
+            .map(|id| journal.work(*id))
+            .collect::<Result<Vec<Work>>>()?;
+        let rewrite = journal.plan_undo(&Vec::from_iter(&works), choice, is_forced)?;
+        let count = ids.len();
+        ids.extend(rewrite.obstacles.iter().filter_map(Obstacle::work));
+        let yields = |obstacle: &Obstacle| matches!(obstacle.why, Why::ChangedSince(_));
+        match ids.len() == count {
+            true if !is_forced && rewrite.obstacles.iter().any(yields) => is_forced = true,
+            true => break rewrite,
+            false => {}
+        }
+    };
+    let flags = Vec::from_iter(is_forced.then(|| "--force".into()));
+    let undo = workgate_line(
+        global,
+        "undo",
+        &Vec::from_iter(ids.iter().rev().copied()),
+        &flags,
+        &args.chosen,
+    );
+    Ok(match way_to_clear(&rewrite) {
+        Some(remedy) => remedy,
+        None if !rewrite.obstacles.is_empty() => format!(
+            "To see the file's versions, and restore one, run: {}",
+            line(
+                "workgate",
+                &[
+                    "history".into(),
+                    typed(rewrite.worktree, &rewrite.obstacles[0].path)
+                ]
+            )
+        ),
+        None => format!("To take those changes out too, run: {undo}"),
+    })
+}
+
+/// Returns how to move the first thing that is in a file's way.
+fn way_to_clear(rewrite: &Rewrite) -> Option<String> {
+    let typed = |path: &ProjectPath| typed(rewrite.worktree, path);
+    rewrite
+        .obstacles
+        .iter()
+        .find_map(|obstacle| match &obstacle.why {
+            Why::TakenOnDisk(other) => {
+                let top = if other.is_within(&obstacle.path) {
+                    &obstacle.path
+                } else {
+                    other
+                };
+                Some(format!(
+                    "To move that aside, and then try again, run: {}",
+                    line("mv", &[typed(top), typed(top) + ".aside"])
+                ))
+            }
+            Why::InMissingSubmodule(folder) => {
+            let restore = line("git restore", &["--source=HEAD".into(), "-SW".into(), "--".into(), typed(&".gitmodules".into()), typed(folder)]);
+            let fill = line("git submodule update", &["--init".into(), "--".into(), typed(folder)]);
+            Some(format!("If it was moved, move it back with git mv. Otherwise, to bring it back, run: {}", and_then(&restore, &fill)))
+        }
+        Why::MovedRepository(from, to) => Some(format!(
+                "To move that back, and then try again, run: {}",
+                line("git mv", &[typed(to), typed(from)])
+            )),
+            _ => None,
+        })
 }

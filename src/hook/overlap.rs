@@ -13,8 +13,8 @@ use crate::model::work::{Summary, WorkId};
 use crate::policy::plan::{Act, Overlap, Plan};
 use crate::repo::layout::CheckoutId;
 use crate::repo::locate::{Resolved, locate};
-use crate::review::Journal;
-use crate::store::{FileId, PERSON, Snapshot, Touch, Touchers};
+use crate::review::{Journal, Side, Touch};
+use crate::store::{FileId, PERSON, Snapshot, Touchers};
 use crate::words;
 use anyhow::Result;
 use std::cell::{OnceCell, RefCell};
@@ -103,7 +103,7 @@ impl<'c> Finder<'c> {
             _ if is_vague || target.is_repository() || target.kind == Kind::Sweep => Vec::new(),
             _ => self.touched_in(&target.checkout, std::slice::from_ref(path))?,
         };
-        self.overlaps(&files, None, |file| self.untold(file, None))
+        self.overlaps(&files, None, |file| self.untold(file, Side::Disk))
     }
 
     /// For a change that was found after a call, with the version that it wrote over.
@@ -114,7 +114,7 @@ impl<'c> Finder<'c> {
         before: Version,
     ) -> Result<Vec<Overlap>> {
         let files = self.if_touched(checkout, path)?;
-        self.overlaps(&files, None, |file| self.untold(file, Some(before)))
+        self.overlaps(&files, None, |file| self.untold(file, Side::Past(before)))
     }
 
     fn in_take(&self, take: &Take) -> Result<Vec<Overlap>> {
@@ -136,7 +136,7 @@ impl<'c> Finder<'c> {
             return Ok(Vec::new());
         };
         self.overlaps(&files, Some(take.fate), |file| {
-            self.journal.taken(file, take, &mount, self.session())
+            self.journal.taken(file, take, &mount)
         })
     }
 
@@ -147,9 +147,7 @@ impl<'c> Finder<'c> {
         }
         let files = self.touched_in(checkout, &[Text::default()])?;
         self.overlaps(&files, Some(Fate::Committed), |file| {
-            let mut touches = self
-                .journal
-                .contained_in(file, None, Some(self.session()))?;
+            let mut touches = self.journal.touches(file, Side::Head, Side::Disk)?;
             touches.retain(|touch| touch.work == id);
             Ok(touches)
         })
@@ -205,15 +203,13 @@ impl<'c> Finder<'c> {
     }
 
     /// Returns the others' touches in a version of a file that are news to the agent, or refused.
-    fn untold(&self, file: &FileId, version: Option<Version>) -> Result<Vec<Touch>> {
+    fn untold(&self, file: &FileId, version: Side) -> Result<Vec<Touch>> {
         let Context { config, store, .. } = self.context;
         let is_wanted = |touch: &Touch| {
             config.refuses_overlap()
-                || !store.is_marked_as_told(&mark(self.context, touch.work, &file.path, None))
+                || !store.is_marked_as_told(&mark(self.context, touch.work, None))
         };
-        let mut touches = self
-            .journal
-            .contained_in(file, version, Some(self.session()))?;
+        let mut touches = self.journal.touches(file, Side::Head, version)?;
         touches.retain(is_wanted);
         Ok(touches)
     }
@@ -227,7 +223,10 @@ impl<'c> Finder<'c> {
     ) -> Result<Vec<Overlap>> {
         let mut found = Found::new();
         for file in files.iter().take_while(|_| self.has_time()) {
-            for touch in find(file)?.iter().filter(|touch| touch.session != PERSON) {
+            for touch in find(file)?
+                .iter()
+                .filter(|touch| ![PERSON, self.session()].contains(&&*touch.session))
+            {
                 found
                     .entry(touch.work)
                     .or_default()
@@ -252,27 +251,38 @@ impl<'c> Finder<'c> {
     }
 }
 
-fn mark(context: &Context, work: WorkId, file: &ProjectPath, fate: Option<Fate>) -> String {
-    let what = format!("overlap {work} {fate:?}");
-    digest(&[&context.call.session, &what, &file.to_str_lossy()])
+/// Returns the name under which it is noted that this session's work has been told of another.
+fn mark(context: &Context, other: WorkId, taken: Option<(Fate, &ProjectPath)>) -> String {
+    let session = context
+        .store
+        .session(&context.call.session)
+        .unwrap_or_default();
+    let own = session
+        .work_of(context.call.agent.as_deref())
+        .map(|work| work.id);
+    digest(&[&session.id, &format!("overlap {own:?} {other} {taken:?}")])
 }
 
-/// A session is told once of each thing that it does to each file of a work.
+/// A work is told once that it writes where another does. Taking the other's changes along needs a
+/// remedy each time, so that is told once for each file.
 pub fn tell<'o>(context: &Context, overlaps: impl Iterator<Item = &'o Overlap>) -> Vec<String> {
     let mut said = Vec::new();
     for mut overlap in Overlap::merged(overlaps) {
-        let (work, fate) = (overlap.work.id, overlap.fate);
-        let mark_if_new = |file: &ProjectPath, fate| {
-            let marked = context.store.mark_as_told(&mark(context, work, file, fate));
-            marked.unwrap_or(true)
+        let work = overlap.work.id;
+        let mark_if_new = |taken: Option<(Fate, &ProjectPath)>| {
+            context
+                .store
+                .mark_as_told(&mark(context, work, taken))
+                .unwrap_or(true)
         };
-        // The change that this makes is found after the call, and is no news then.
-        if matches!(fate, Some(Fate::Stashed | Fate::Discarded)) {
-            for file in &overlap.files {
-                mark_if_new(file, None);
-            }
+        // The change that a discard makes is found after the call, and is no news then.
+        let writes = matches!(overlap.fate, None | Some(Fate::Stashed | Fate::Discarded));
+        let is_first_write = writes && mark_if_new(None);
+        match overlap.fate {
+            Some(fate) => overlap.files.retain(|file| mark_if_new(Some((fate, file)))),
+            None if is_first_write => {}
+            None => continue,
         }
-        overlap.files.retain(|file| mark_if_new(file, fate));
         if !overlap.files.is_empty() {
             said.push(words::overlap::warning(&overlap, context.call.dialect));
         }

@@ -15,6 +15,7 @@ use crate::policy::rule::Reason;
 use crate::repo::guard::Guard;
 use crate::repo::locate::{Resolved, locate};
 use crate::repo::project::{self, Project};
+use crate::review::RESTORE;
 use std::path::Path;
 use std::time::Instant;
 
@@ -140,19 +141,27 @@ impl Planner<'_> {
                 self.plan.leaves_project |= !finds_project(context, command);
             }
             Intent::Review => self.note_review(),
-            Intent::Commit(number) => {
+            Intent::Commit(chosen) => {
                 self.note_review();
-                // With another's `--session`, no number means that session's work.
-                let number = if is_for_others {
-                    Number::Unknown
-                } else {
-                    number
-                };
-                self.commit(number, folder);
+                for number in chosen.numbers {
+                    // With another's `--session`, no number means that session's work.
+                    self.commit(
+                        if is_for_others {
+                            Number::Unknown
+                        } else {
+                            number
+                        },
+                        folder.clone(),
+                    );
+                }
+            }
+            Intent::Restore => {
+                self.note_review();
+                self.write(&undo::whole_checkout(context, RESTORE, &folder));
             }
             Intent::Undo(chosen) => {
                 self.note_review();
-                for write in undo::writes(context, chosen, &folder) {
+                for write in undo::writes(context, &chosen, &folder) {
                     self.write(&write);
                 }
             }

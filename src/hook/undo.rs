@@ -8,30 +8,37 @@ use crate::model::text::Text;
 use crate::model::work::Number;
 use crate::platform;
 use crate::repo::project::Project;
-use crate::review::undo::PROGRAM;
-use crate::review::{Choice, Journal};
+use crate::review::{Choice, Journal, UNDO};
 use std::path::PathBuf;
 
 /// Where its files cannot be told, it may write any. `folder` is where it looks for the project.
-pub fn writes(context: &Context, chosen: Chosen, folder: &Text) -> Vec<Write> {
-    let write = |kind, path| Write::by_tool(PROGRAM, kind, path);
-    let text = platform::path_to_text;
-    let project = folder
-        .known()
-        .map(|it| Project::find(&platform::path_from_text(it)));
-    let Some(project) = project.filter(|it| it.is_same(&context.project)) else {
-        return vec![write(Kind::Tree, folder.clone())];
+pub fn writes(context: &Context, chosen: &Chosen, folder: &Text) -> Vec<Write> {
+    let files = own_project(context, folder).and_then(|project| files(context, &project, chosen));
+    let Some(files) = files else {
+        return vec![whole_checkout(context, UNDO, folder)];
     };
-    match files(context, &project, chosen) {
-        Some(files) => files
-            .iter()
-            .map(|it| write(Kind::Entry, text(it)))
-            .collect(),
-        None => vec![write(Kind::Tree, text(&project.checkout))],
-    }
+    let writes = files
+        .iter()
+        .map(|file| Write::by_tool(UNDO, Kind::Entry, platform::path_to_text(file)));
+    writes.collect()
 }
 
-fn files(context: &Context, project: &Project, chosen: Chosen) -> Option<Vec<PathBuf>> {
+pub fn whole_checkout(context: &Context, program: &str, folder: &Text) -> Write {
+    let checkout =
+        own_project(context, folder).map(|project| platform::path_to_text(&project.checkout));
+    Write::by_tool(
+        program,
+        Kind::Tree,
+        checkout.unwrap_or_else(|| folder.clone()),
+    )
+}
+
+fn own_project(context: &Context, folder: &Text) -> Option<Project> {
+    let project = Project::find(&platform::path_from_text(folder.known()?));
+    project.is_same(&context.project).then_some(project)
+}
+
+fn files(context: &Context, project: &Project, chosen: &Chosen) -> Option<Vec<PathBuf>> {
     let Context {
         call,
         store,
@@ -39,20 +46,34 @@ fn files(context: &Context, project: &Project, chosen: Chosen) -> Option<Vec<Pat
         ..
     } = context;
     let journal = Journal::open(store, project, config);
-    let id = match chosen.number {
-        Number::Given(id) => id,
-        Number::Omitted => journal
-            .default_id(&store.session(&call.session).ok()?)
-            .ok()?,
-        Number::Unknown => return None,
+    let mut works = Vec::new();
+    for number in &chosen.numbers {
+        let id = match *number {
+            Number::Given(id) => id,
+            Number::Omitted => journal
+                .default_id(&store.session(&call.session).ok()?)
+                .ok()?,
+            Number::Unknown => return None,
+        };
+        // With no number, it steps back from such a work to one that only git's log may tell.
+        let work = journal.work(id).ok()?;
+        if *number == Number::Omitted && work.has_nothing_of_its_own() {
+            return None;
+        }
+        works.push(work);
+    }
+    let choice = Choice {
+        with_uncertain: chosen.with_uncertain,
+        places: Vec::new(),
     };
-    let work = journal.work(id).ok()?;
-    let selection = journal.select(&work, &Choice::all(chosen.with_uncertain));
-    let paths = selection
-        .traces
+    let selection = journal.select(&Vec::from_iter(&works), &choice).ok()?;
+    let names = selection
+        .files
         .iter()
-        .map(|trace| platform::native(trace.path));
-    let files: Vec<PathBuf> = paths.map(|path| selection.worktree.join(path)).collect();
+        .flat_map(|(lineage, _)| lineage.names());
+    let files: Vec<PathBuf> = names
+        .map(|name| selection.worktree.join(platform::native(name)))
+        .collect();
     let can_be_named = files.iter().all(|file| file.to_str().is_some());
     (can_be_named && (1..limits::WRITES).contains(&files.len())).then_some(files)
 }

@@ -4,7 +4,9 @@ use super::claims::{self, Attribution, Claimant};
 use crate::model::path::ProjectPath;
 use crate::model::version::Version;
 use crate::model::work::WorkId;
-use crate::store::{Claim, FileChange, Owner, PendingCall, Progress, Store, Strength, Wait};
+use crate::store::{
+    Claim, FileChange, Owner, Ownership, PendingCall, Progress, Store, Strength, Wait,
+};
 use anyhow::Result;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -22,6 +24,8 @@ pub struct Judge<'a> {
     store: &'a Store,
     pub claimants: Vec<Claimant>,
     pub outcomes: Vec<Outcome>,
+    /// With one, no call is asked.
+    pub sole_owner: Option<Ownership>,
     /// The open work of each session that has been asked about.
     open_work: HashMap<String, Option<WorkId>>,
 }
@@ -32,6 +36,7 @@ impl<'a> Judge<'a> {
             store,
             claimants: calls.into_iter().map(Claimant::new).collect(),
             outcomes: Vec::new(),
+            sole_owner: None,
             open_work: HashMap::new(),
         }
     }
@@ -50,6 +55,10 @@ impl<'a> Judge<'a> {
 
     /// Finds the owners of a change that has just been seen. `wait` has no calls in it yet.
     pub fn judge_new(&mut self, file: &mut FileChange, mut wait: Wait) -> Result<()> {
+        if let Some(owner) = &self.sole_owner {
+            file.owners.push(owner.clone());
+            return Ok(());
+        }
         let mut claiming: Vec<&Claimant> = self.claimants.iter().collect();
         claiming.retain(|claimant| !claimant.claims_on(file, &wait).is_empty());
         // A stale call counts only where no other does, lest a dead one cast doubt on everything.

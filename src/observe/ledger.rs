@@ -6,8 +6,8 @@ use super::listing::listing;
 use super::scan::Scan;
 use super::steps::{self, News};
 use crate::store::{
-    Evidence, Locked, PendingCall, Progress, Shape, Snapshot, SnapshotUpdate, Step, Touchers,
-    Watch, WriteTarget, age,
+    Evidence, Locked, Ownership, PendingCall, Progress, Shape, Snapshot, SnapshotUpdate, Step,
+    Touchers, Watch, WriteTarget, age,
 };
 use anyhow::Result;
 use jiff::Timestamp;
@@ -47,6 +47,10 @@ impl<'a> Ledger<'a> {
             .claimants
             .iter_mut()
             .find(|it| it.call.key == key)
+    }
+
+    pub fn give_all_to(&mut self, owner: Ownership) {
+        self.judge.sole_owner = Some(owner);
     }
 
     pub fn call(&self, key: &str) -> Option<&PendingCall> {

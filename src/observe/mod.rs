@@ -23,7 +23,8 @@ use crate::platform;
 use crate::policy::config::Config;
 use crate::repo::layout::CheckoutId;
 use crate::store::{
-    Evidence, Locked, PendingCall, Progress, SnapshotUpdate, Step, Store, WriteTarget, age,
+    Evidence, Locked, Ownership, PendingCall, Progress, SnapshotUpdate, Step, Store, WriteTarget,
+    age,
 };
 use anyhow::Result;
 use jiff::Timestamp;
@@ -92,19 +93,19 @@ impl Observer<'_> {
         })
     }
 
-    /// Brings the timeline up to what a checkout is now, or with `only`, to what that file is.
+    /// Brings the timeline up to what a checkout is now.
     ///
     /// Where the state cannot be written, it returns the steps that it would have added.
-    pub fn catch_up(&self, checkout: &Path, only: Option<&ProjectPath>) -> Result<CaughtUp> {
+    pub fn catch_up(&self, checkout: &Path) -> Result<CaughtUp> {
         let id = CheckoutId::of(checkout);
         // It is for a hook to begin the record.
         if !self.may_scan_fully(checkout) || self.store.snapshot(&id)?.full_scan.is_none() {
             return Ok(CaughtUp::default());
         }
         let extent = Extent {
-            is_full: only.is_none(),
-            named: only.into_iter().cloned().collect(),
+            is_full: true,
             occasion: Occasion::Command,
+            ..Extent::default()
         };
         let (scans, mut troubles) = self.scan_all([(checkout, extent)].into());
         // `status` says so by itself, and the others lose nothing that they could have had.
@@ -231,6 +232,25 @@ impl Observer<'_> {
         ledger.has_returned(&call.key, None)?;
         ledger.record(&scans)?;
         ledger.unlist(&call.key)
+    }
+
+    /// Scans some files, and gives their changes to one owner, whatever calls are under way.
+    pub fn file_under(
+        &self,
+        owner: Ownership,
+        checkout: &Path,
+        files: BTreeSet<ProjectPath>,
+    ) -> Result<()> {
+        let extent = Extent {
+            named: files,
+            is_own_doing: true,
+            ..Extent::default()
+        };
+        let (scans, _) = self.scan_all([(checkout, extent)].into());
+        let store = self.store.lock()?;
+        let mut ledger = Ledger::open(&store)?;
+        ledger.give_all_to(owner);
+        ledger.record(&scans)
     }
 
     /// For changes that workgate makes and records itself, which no running call may claim.

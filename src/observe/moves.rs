@@ -155,6 +155,13 @@ fn follow(
                 result.changes = changes
             }
             Ok(_) => {}
+            // The commit that it came from has been pruned, and it is as HEAD has it.
+            Err(_)
+                if !head.is_watched
+                    && head.trees.version(head.to.head, &path).ok() == Some(after) =>
+            {
+                result.changes.clear()
+            }
             Err(_) => result.is_doubtful = true,
         }
     }

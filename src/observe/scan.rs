@@ -30,6 +30,8 @@ pub struct Extent {
     pub is_full: bool,
     pub occasion: Occasion,
     pub named: BTreeSet<ProjectPath>,
+    /// Workgate had the changes made, so none of them is git's.
+    pub is_own_doing: bool,
 }
 
 /// Why a scan is made, which decides how much it makes up for earlier ones.
@@ -184,7 +186,7 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
         let trouble = read_all(&mut reader, extent, &mut scan)?;
         scan.troubles.extend(trouble);
     }
-    if scan.full_scan.is_some() || scan.has_changes() {
+    if !extent.is_own_doing && (scan.full_scan.is_some() || scan.has_changes()) {
         explain(&mut reader, &mut scan)?;
     }
     reader.deadline = deadline.max(Instant::now() + LEAST_FOR_NAMED);

@@ -33,18 +33,20 @@ struct Repository {
     hash: gix::hash::Kind,
     ignores: Option<Ignores>,
     conversion: Option<Conversion>,
-    head: Option<(Position, Trees)>,
+    position: Option<Position>,
+    trees: Option<Trees>,
 }
 
 impl Repository {
     fn new(git: Option<Arc<Git>>) -> Self {
-        let hash = git.as_ref().map(|git| git.repository().object_hash());
+        let hash = git.as_ref().map(|git| git.hash());
         Self {
             git,
             hash: hash.unwrap_or(gix::hash::Kind::Sha1),
             ignores: None,
             conversion: None,
-            head: None,
+            position: None,
+            trees: None,
         }
     }
 }
@@ -207,12 +209,52 @@ impl Checkout {
         let Some(git) = &repository.git else {
             return Ok(None);
         };
-        let open = || (git.position(), Trees::new(git.clone()));
-        let (position, trees) = repository.head.get_or_insert_with(open);
+        let position = repository.position.get_or_insert_with(|| git.position());
         if position.is_in_reftable() {
             return git.staged(path).map(Some);
         }
+        let trees = repository
+            .trees
+            .get_or_insert_with(|| Trees::new(git.clone()));
         trees.version(position.head, path).map(Some)
+    }
+
+    pub fn has_committed_submodule(&mut self, folder: &ProjectPath) -> Result<bool> {
+        let repository = self.repository_of(folder)?;
+        let Some(git) = repository.git.clone() else {
+            return Ok(false);
+        };
+        let head = repository
+            .position
+            .get_or_insert_with(|| git.position())
+            .head;
+        self.trees_of(&git).has_submodule(head, folder)
+    }
+
+    /// Returns the file's versions in the latest few commits that led to HEAD, as far as they can be read.
+    pub fn committed_earlier(&mut self, path: &ProjectPath, count: usize) -> Vec<Version> {
+        let Ok(Some(git)) = self.git_of(path) else {
+            return Vec::new();
+        };
+        let trees = self.trees_of(&git);
+        let commits: Vec<_> = std::iter::successors(git.position().head, |commit| {
+            trees.parent_of(*commit).ok()?
+        })
+        .take(count)
+        .collect();
+        commits
+            .into_iter()
+            .map_while(|commit| trees.version(Some(commit), path).ok())
+            .collect()
+    }
+
+    /// Returns the reader of the commits of one of this checkout's repositories.
+    pub fn trees_of(&mut self, git: &Arc<Git>) -> &mut Trees {
+        let repository = self.repositories.entry(git.mount.clone());
+        let repository = repository.or_insert_with(|| Repository::new(Some(git.clone())));
+        repository
+            .trees
+            .get_or_insert_with(|| Trees::new(git.clone()))
     }
 
     /// The file as it is now. One that cannot be read is what git has staged, if it looks the same.

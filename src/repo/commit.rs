@@ -3,27 +3,48 @@
 //! `git commit` runs on an index of its own, so its hooks and its signing work as ever. The real
 //! index gets the same changes first. So a kill leaves them staged, which is harmless, and never
 //! leaves an index that would take the commit back.
+//!
+//! For another branch, git is also given a HEAD of its own, as a linked worktree has.
 
 use super::git::Git;
 use super::head::Commit;
-use super::program::{GitProgram, git};
+use super::index::{self, Entries};
+use super::program::{GitProgram, git, git_with};
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Version};
+use crate::platform;
 use anyhow::{Context, Result, bail, ensure};
-use std::path::Path;
+use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
+use tempfile::TempDir;
 
 /// While one of these is there, the next commit would conclude what git has begun.
 const UNDER_WAY: [&str; 3] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
-const HEAD_MOVED: &str = "another commit was made meanwhile; try again";
+const REBASE_FOLDERS: [&str; 2] = ["rebase-merge", "rebase-apply"];
+const TIP_MOVED: &str = "another commit was made meanwhile; try again";
+/// Git would let a split index expire that only the real index uses.
+const WHOLE_INDEX: &str = "core.splitIndex=false";
 
+/// A branch that is not checked out.
+#[derive(Clone)]
+pub struct Branch {
+    pub name: String,
+    /// Where it starts if it is new. By default that is HEAD.
+    pub onto: Option<String>,
+}
+
+#[derive(Clone)]
 pub struct Committer {
     pub git: Arc<Git>,
     /// What the commit is made on. `None` for the first.
-    pub head: Option<Commit>,
+    pub tip: Option<Commit>,
+    /// With whether it has yet to be made.
+    branch: Option<(Branch, bool)>,
 }
 
-/// One file of a commit. Git has the contents of its versions.
+/// One file of a commit.
+#[derive(Clone, PartialEq)]
 pub struct Update {
     pub path: ProjectPath,
     pub committed: Version,
@@ -31,173 +52,298 @@ pub struct Update {
     pub staged: Version,
 }
 
-pub struct Made {
+/// What `git commit` is given.
+pub struct Order<'o> {
+    /// Git has the contents of their versions.
+    pub updates: &'o [Update],
+    /// Each with the commit that it is at. With none, it is removed.
+    pub submodules: &'o [(ProjectPath, Option<ContentId>)],
+    pub message: &'o str,
+    pub flags: &'o [&'static str],
+}
+
+/// A commit that has been made, and can yet be corrected.
+pub struct Made<'c> {
+    bench: Bench<'c>,
     pub commit: Commit,
-    pub is_changed_by_hook: bool,
+    /// The tree that git was given, which its hooks may have changed.
+    pub ordered: Commit,
 }
 
 impl Committer {
-    pub fn new(git: Arc<Git>) -> Result<Self> {
-        let mut committer = Self { git, head: None };
-        committer.head = committer.resolve(&["HEAD"])?;
+    pub fn new(git: Arc<Git>, branch: Option<Branch>) -> Result<Self> {
+        let mut committer = Self {
+            git,
+            tip: None,
+            branch: None,
+        };
+        let Some(branch) = branch else {
+            committer.tip = resolve(committer.run("rev-list"), &["HEAD"])?;
+            return Ok(committer);
+        };
+        let (name, reference) = (&branch.name, format!("refs/heads/{}", branch.name));
+        let is_valid = committer
+            .run("check-ref-format")
+            .args([&reference])
+            .output()
+            .is_ok();
+        ensure!(
+            is_valid && !name.starts_with('-') && name != "HEAD",
+            "{name} is no name for a branch"
+        );
+        let worktrees = committer
+            .run("worktree")
+            .args(["list", "--porcelain"])
+            .line()?;
+        ensure!(
+            !worktrees
+                .lines()
+                .any(|line| line == format!("branch {reference}")),
+            "{name} is checked out; to commit to it, run this there without -b"
+        );
+
+        committer.tip = resolve(committer.run("rev-list"), &[&reference])?;
+        let is_new = committer.tip.is_none();
+        match &branch.onto {
+            Some(onto) => {
+                let start = resolve(committer.run("rev-list"), &[&format!("{onto}^{{commit}}")])?;
+                let start = start.with_context(|| format!("git knows no commit {onto}"))?;
+                let is_above = || {
+                    committer
+                        .run("merge-base")
+                        .args(["--is-ancestor", &String::from(start), &reference])
+                        .output()
+                        .is_ok()
+                };
+                ensure!(
+                    is_new || is_above(),
+                    "{name} is there already, and does not start from {onto}; to add to it, leave out --onto"
+                );
+                committer.tip.get_or_insert(start);
+            }
+            None if is_new => committer.tip = resolve(committer.run("rev-list"), &["HEAD"])?,
+            None => {}
+        }
+        committer.branch = Some((branch, is_new));
         Ok(committer)
+    }
+
+    pub fn is_on_head(&self) -> bool {
+        self.branch.is_none()
     }
 
     fn run(&self, subcommand: &'static str) -> GitProgram {
         git(&self.git.top, subcommand)
     }
 
-    /// The latest of these that exists. Only git itself can read every kind of ref store.
-    fn resolve(&self, names: &[&str]) -> Result<Option<Commit>> {
-        let list = self.run("rev-list").args(["-1", "--ignore-missing"]);
-        let hex = list.args(names).args(["--"]).line()?;
-        (!hex.is_empty()).then(|| hex.try_into()).transpose()
-    }
-
-    pub fn is_mid_merge(&self) -> Result<bool> {
-        Ok(self.git.has_conflicts()? || self.resolve(&UNDER_WAY)?.is_some())
-    }
-
-    pub fn store(&self, bytes: &[u8]) -> Result<ContentId> {
-        let repository = self.git.repository();
-        let stored = repository.write_blob(bytes).map(|it| it.detach());
-        stored.with_context(|| format!("cannot write to {}", self.git.folders.common.display()))
-    }
-
-    /// Stores working files, through git's filters, with one process for them all.
-    pub fn store_files<'p>(
-        &self,
-        paths: impl Iterator<Item = &'p ProjectPath>,
-    ) -> Result<Vec<ContentId>> {
-        let mut lines = Vec::new();
-        for path in paths {
-            let own = self.git.own_path(path);
-            lines.extend(gix::quote::ansi_c::quote(own.as_bytes().into()).iter());
-            lines.push(b'\n');
+    /// Returns what git has begun and a commit would get mixed up in, such as "a merge".
+    pub fn what_is_under_way(&self) -> Result<Option<&'static str>> {
+        if REBASE_FOLDERS
+            .iter()
+            .any(|name| self.git.folders.own.join(name).exists())
+        {
+            return Ok(Some("a rebase"));
         }
-        if lines.is_empty() {
-            return Ok(Vec::new());
-        }
-        let store = self.run("hash-object").args(["-w", "--stdin-paths"]);
-        let ids = store.fed(&lines)?.line()?;
-        ids.lines()
-            .map(|hex| Ok(ContentId::from_hex(hex.as_bytes())?))
-            .collect()
+        let is_merging =
+            self.git.has_conflicts()? || resolve(self.run("rev-list"), &UNDER_WAY)?.is_some();
+        Ok(is_merging.then_some("a merge"))
     }
 
-    /// If it fails, HEAD and the index are as they were.
-    pub fn commit(&self, updates: &[Update], message: &str) -> Result<Made> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-        let own_index = scratch.path().join("index");
-        let tree = self.fill(&own_index, updates)?;
-        let message_file = scratch.path().join("message");
-        std::fs::write(&message_file, message)?;
-
-        let staged = updates.iter().map(|it| (&it.path, it.staged));
-        self.stage(&self.index(), staged)?;
-        let commit = match self.commit_from(&own_index, &tree, &message_file) {
-            Ok(commit) => commit,
+    /// If it fails, the branches and the index are as they were.
+    pub fn commit(&self, order: &Order) -> Result<Made<'_>> {
+        let bench = Bench::new(self)?;
+        let ordered = bench.fill(order)?;
+        let paths = || order.updates.iter().map(|update| &update.path);
+        let earlier = Entries::of(&self.git, paths())?;
+        if self.is_on_head() {
+            index::stage(
+                &self.git,
+                order
+                    .updates
+                    .iter()
+                    .map(|update| (&update.path, update.staged)),
+            )?;
+        }
+        match bench.commit(order, ordered) {
+            Ok(commit) => Ok(Made {
+                bench,
+                commit,
+                ordered,
+            }),
             Err(fault) => {
-                let unstaged = self.unstage(updates);
-                unstaged.with_context(|| format!("{fault:#}, and the work is left staged"))?;
-                bail!("{fault:#}, so nothing was committed");
+                let undone = if self.is_on_head() {
+                    earlier.put_back()
+                } else {
+                    bench.drop_new_branch()
+                };
+                undone.with_context(|| format!("{fault:#}, and not all could be put back"))?;
+                bail!("{fault:#}, so nothing was committed")
             }
-        };
-
-        let is_changed_by_hook = self.tree_of(commit)? != tree;
-        if is_changed_by_hook {
-            let follow = self.run("read-tree").args(["-m", "-i", &tree, "HEAD"]);
-            follow
-                .output()
-                .context("the commit is made, but the index lacks what a git hook changed in it")?;
         }
-        Ok(Made {
-            commit,
-            is_changed_by_hook,
-        })
+    }
+}
+
+/// Returns the latest of these that exists. Only git itself can read every kind of ref store.
+fn resolve(rev_list: GitProgram, names: &[&str]) -> Result<Option<Commit>> {
+    let list = rev_list.args(["-1", "--ignore-missing", "--end-of-options"]);
+    let hex = list.args(names).args(["--"]).line()?;
+    (!hex.is_empty()).then(|| hex.try_into()).transpose()
+}
+
+/// The index, and for another branch the HEAD, that one commit is made with.
+struct Bench<'c> {
+    committer: &'c Committer,
+    /// It is inside the git folder, so that config which depends on that folder's path applies.
+    folder: TempDir,
+}
+
+impl<'c> Bench<'c> {
+    fn new(committer: &'c Committer) -> Result<Self> {
+        let common = &committer.git.folders.common;
+        let folder = TempDir::with_prefix_in("workgate-commit-", common)
+            .with_context(|| format!("cannot write in {}", common.display()))?;
+        let bench = Self { committer, folder };
+        if let Some((branch, _)) = &committer.branch {
+            fs::write(bench.file("commondir"), platform::path_to_bytes(common))?;
+            fs::write(bench.file("HEAD"), "ref: refs/heads/.invalid\n")?;
+            fs::create_dir(bench.file("reftable"))?;
+            bench
+                .run("symbolic-ref")
+                .args(["HEAD", &format!("refs/heads/{}", branch.name)])
+                .output()?;
+        }
+        Ok(bench)
     }
 
-    fn index(&self) -> std::path::PathBuf {
-        self.git.repository().index_path()
+    fn file(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
     }
 
-    /// With HEAD and the updates. Returns its tree.
-    fn fill(&self, index: &Path, updates: &[Update]) -> Result<String> {
-        // From a copy, git and its hooks need not read every file again.
-        if self.index().exists() {
-            std::fs::copy(self.index(), index)?;
+    fn run(&self, subcommand: &'static str) -> GitProgram {
+        self.run_with(&[], subcommand)
+    }
+
+    fn run_with(&self, settings: &[&str], subcommand: &'static str) -> GitProgram {
+        let top = &self.committer.git.top;
+        let program = git_with(top, &[settings, &[WHOLE_INDEX]].concat(), subcommand)
+            .on_index(&self.file("index"));
+        match self.committer.is_on_head() {
+            true => program,
+            false => program.in_git_folder(self.folder.path(), top),
         }
-        let source = match self.head {
-            Some(head) => vec!["--reset".into(), String::from(head)],
+    }
+
+    /// Fills the index with the tip and the order, and returns its tree.
+    fn fill(&self, order: &Order) -> Result<Commit> {
+        let Committer { git, tip, .. } = self.committer;
+        // From a copy, git and its hooks need not read every file again. A split one has a part
+        // that only its own git folder finds.
+        let real = git.repository().index_path();
+        if real.exists() {
+            fs::copy(real, self.file("index"))?;
+            let unsplit =
+                git_with(&git.top, &[WHOLE_INDEX], "update-index").on_index(&self.file("index"));
+            unsplit.args(["--no-split-index"]).output()?;
+        }
+        let source = match tip {
+            Some(tip) => vec!["--reset".into(), String::from(*tip)],
             None => vec!["--empty".into()],
         };
-        self.run("read-tree")
-            .on_index(index)
-            .args(source)
-            .output()?;
-        self.stage(index, updates.iter().map(|it| (&it.path, it.committed)))?;
-        self.run("write-tree").on_index(index).line()
+        self.run("read-tree").args(source).output()?;
+        let mut lines = index::lines(
+            git,
+            order
+                .updates
+                .iter()
+                .map(|update| (&update.path, update.committed)),
+        );
+        lines.extend(index::submodule_lines(git, order.submodules));
+        index::update(self.run("update-index"), &lines)?;
+        self.run("write-tree").line()?.try_into()
     }
 
-    fn stage<'p>(
-        &self,
-        index: &Path,
-        versions: impl IntoIterator<Item = (&'p ProjectPath, Version)>,
-    ) -> Result<()> {
-        let no_id = self.git.repository().object_hash().null();
-        let mut lines = Vec::new();
-        for (path, version) in versions {
-            lines.extend(match version {
-                Version::Blob(mode, id) => format!("{} {id}\t", mode.octal()).into_bytes(),
-                _ => format!("0 {no_id}\t").into_bytes(),
-            });
-            lines.extend(self.git.own_path(path).as_bytes());
-            lines.push(0);
+    fn commit(&self, order: &Order, ordered: Commit) -> Result<Commit> {
+        let Committer { tip, branch, .. } = self.committer;
+        if let (Some((branch, true)), Some(tip)) = (branch, tip) {
+            self.committer
+                .run("branch")
+                .args(["--no-track", &branch.name, &String::from(*tip)])
+                .output()?;
         }
-        let update = self.run("update-index").args(["-z", "--index-info"]);
-        update.on_index(index).fed(&lines)?.output().map(drop)
-    }
-
-    /// Goes by the index as it was first read.
-    fn unstage(&self, updates: &[Update]) -> Result<()> {
-        let (mut earlier, mut announced) = (Vec::new(), Vec::new());
-        for Update { path, .. } in updates {
-            if self.git.is_only_announced(path)? {
-                announced.push(self.git.own_path(path));
-                earlier.push((path, Version::Absent));
-            } else {
-                earlier.push((path, self.git.staged(path)?));
-            }
-        }
-        self.stage(&self.index(), earlier)?;
-        if !announced.is_empty() {
-            self.run("add").args(["-N"]).paths(&announced).output()?;
-        }
-        Ok(())
-    }
-
-    fn commit_from(&self, index: &Path, tree: &str, message_file: &Path) -> Result<Commit> {
-        ensure!(self.resolve(&["HEAD"])? == self.head, HEAD_MOVED);
-        let commit = self.run("commit").on_index(index);
+        ensure!(self.resolve("HEAD")? == *tip, TIP_MOVED);
+        fs::write(self.file("message"), order.message)?;
         // A title may begin with `#`.
-        let commit = commit.args(["--quiet", "--cleanup=whitespace", "--file"]);
-        commit.args([message_file]).run_aloud()?;
+        let commit = self.run("commit").args(order.flags).args([
+            "--quiet",
+            "--cleanup=whitespace",
+            "--file",
+        ]);
+        commit.args([self.file("message")]).run_aloud()?;
 
-        let made = self.resolve(&["HEAD"])?.context("git made no commit")?;
+        let made = self.resolve("HEAD")?.context("git made no commit")?;
         // One that slipped in just before would be reverted by ours.
-        if let Some(parent) = self.resolve(&["HEAD^"])?
-            && Some(parent) != self.head
-            && self.tree_of(made)? == tree
+        if let Some(parent) = self.resolve("HEAD^")?
+            && Some(parent) != *tip
+            && self.run("rev-parse").args(["HEAD^{tree}"]).line()? == String::from(ordered)
         {
-            let back = ["HEAD".into(), String::from(parent), String::from(made)];
-            self.run("update-ref").args(back).output()?;
-            bail!(HEAD_MOVED);
+            self.run("update-ref")
+                .args(["HEAD".into(), String::from(parent), String::from(made)])
+                .output()?;
+            bail!(TIP_MOVED);
         }
         Ok(made)
     }
 
-    fn tree_of(&self, commit: Commit) -> Result<String> {
-        let tree = format!("{}^{{tree}}", commit.0);
-        self.run("rev-parse").args([tree]).line()
+    fn resolve(&self, name: &str) -> Result<Option<Commit>> {
+        resolve(self.run("rev-list"), &[name])
+    }
+
+    fn drop_new_branch(&self) -> Result<()> {
+        let Committer {
+            tip: Some(tip),
+            branch: Some((branch, true)),
+            ..
+        } = self.committer
+        else {
+            return Ok(());
+        };
+        if self.resolve("HEAD")? == Some(*tip) {
+            let delete = [
+                "-d".into(),
+                format!("refs/heads/{}", branch.name),
+                String::from(*tip),
+            ];
+            self.committer.run("update-ref").args(delete).output()?;
+        }
+        Ok(())
+    }
+}
+
+impl Made<'_> {
+    /// Gives some files other versions in the commit. The hooks have had their turn, and don't run again.
+    pub fn correct<'p>(
+        &mut self,
+        versions: impl IntoIterator<Item = (&'p ProjectPath, Version)>,
+    ) -> Result<()> {
+        let bench = &self.bench;
+        ensure!(bench.resolve("HEAD")? == Some(self.commit), TIP_MOVED);
+        index::update(
+            bench.run("update-index"),
+            &index::lines(&bench.committer.git, versions),
+        )?;
+        let no_hooks = format!("core.hooksPath={}", bench.file("no-hooks").display());
+        let amend = [
+            "--quiet",
+            "--amend",
+            "--no-edit",
+            "--allow-empty",
+            "--cleanup=verbatim",
+        ];
+        bench
+            .run_with(&[&no_hooks], "commit")
+            .args(amend)
+            .run_aloud()?;
+        self.commit = bench.resolve("HEAD")?.context("git made no commit")?;
+        Ok(())
     }
 }

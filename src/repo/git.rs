@@ -1,5 +1,6 @@
 //! One open repository: its index and its objects.
 
+use super::head::LocalBranch;
 use super::layout::GitFolders;
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Mode, Version};
@@ -21,6 +22,7 @@ pub struct Git {
     prefix: ProjectPath,
     /// Reading it is the dearest part of a scan of one file, and is seldom needed there.
     index: OnceLock<Result<gix::index::File, String>>,
+    pub(super) branches: OnceLock<Vec<LocalBranch>>,
 }
 
 impl Git {
@@ -48,12 +50,17 @@ impl Git {
             mount: mount.clone(),
             prefix: platform::project_path(folder.strip_prefix(top)?),
             index: OnceLock::new(),
+            branches: OnceLock::new(),
         }))
     }
 
     /// A handle for this thread.
     pub fn repository(&self) -> gix::Repository {
         self.shared.to_thread_local()
+    }
+
+    pub fn hash(&self) -> gix::hash::Kind {
+        self.shared.objects.object_hash()
     }
 
     /// A path of the checkout, as the repository names it.
@@ -93,7 +100,13 @@ impl Git {
     }
 
     pub fn has_submodule(&self, path: &ProjectPath) -> Result<bool> {
-        Ok(self.entry(path)?.is_some_and(|it| it.mode.is_submodule()))
+        Ok(self.staged_submodule(path)?.is_some())
+    }
+
+    /// Returns the commit that the index has for a submodule.
+    pub fn staged_submodule(&self, path: &ProjectPath) -> Result<Option<ContentId>> {
+        let entry = self.entry(path)?.filter(|entry| entry.mode.is_submodule());
+        Ok(entry.map(|entry| entry.id))
     }
 
     pub fn staged(&self, path: &ProjectPath) -> Result<Version> {
@@ -104,6 +117,14 @@ impl Git {
     pub fn is_only_announced(&self, path: &ProjectPath) -> Result<bool> {
         let entry = self.entry(path)?;
         Ok(entry.is_some_and(|it| it.flags.contains(Flags::INTENT_TO_ADD)))
+    }
+
+    /// Says whether git is told to pass over the file's changes.
+    pub fn is_flagged(&self, path: &ProjectPath) -> Result<bool> {
+        let flags = Flags::SKIP_WORKTREE | Flags::ASSUME_VALID;
+        Ok(self
+            .entry(path)?
+            .is_some_and(|entry| entry.flags.intersects(flags)))
     }
 
     pub fn has_conflicts(&self) -> Result<bool> {
@@ -161,7 +182,7 @@ impl Git {
 
     pub fn blob_size(&self, id: ContentId) -> Option<u64> {
         let repository = self.repository();
-        let header = (id.kind() == repository.object_hash()).then(|| repository.find_header(id))?;
+        let header = (id.kind() == self.hash()).then(|| repository.find_header(id))?;
         Some(header.ok()?.size())
     }
 

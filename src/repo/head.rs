@@ -65,6 +65,13 @@ impl TryFrom<String> for Commit {
     }
 }
 
+pub struct LocalBranch {
+    pub name: String,
+    pub tip: Commit,
+    /// When that was made, since 1970.
+    pub seconds: i64,
+}
+
 /// HEAD went from one commit to another.
 pub struct Move {
     pub from: Option<Commit>,
@@ -100,6 +107,28 @@ impl Git {
             reftable_stamp: self.reftable_stamp(),
             left_out: self.left_out(),
         }
+    }
+
+    /// Returns the local branches that are not where HEAD is. With a reftable, it finds none.
+    pub fn other_branches(&self) -> &[LocalBranch] {
+        self.branches
+            .get_or_init(|| self.read_other_branches().unwrap_or_default())
+    }
+
+    fn read_other_branches(&self) -> Result<Vec<LocalBranch>> {
+        let repository = self.repository();
+        let head = repository.head_id().ok();
+        let mut branches = Vec::new();
+        for branch in repository.references()?.local_branches()?.flatten() {
+            if let Some(tip) = branch.try_id().filter(|tip| Some(*tip) != head) {
+                branches.push(LocalBranch {
+                    name: branch.name().shorten().to_string(),
+                    tip: Commit(tip.detach()),
+                    seconds: repository.find_commit(tip)?.time()?.seconds,
+                });
+            }
+        }
+        Ok(branches)
     }
 
     fn first_id_in(&self, file: &str) -> Option<Commit> {
@@ -238,8 +267,27 @@ impl Trees {
         from: Option<Commit>,
         to: Option<Commit>,
     ) -> Result<Vec<ProjectPath>> {
+        let roots = (self.root(from)?, self.root(to)?);
+        self.differences_below(ProjectPath::default(), roots)
+    }
+
+    /// Returns the files that a commit has below a path, if that is a folder.
+    pub fn files_below(
+        &mut self,
+        commit: Option<Commit>,
+        path: &ProjectPath,
+    ) -> Result<Vec<ProjectPath>> {
+        let tree = as_tree(self.entry(commit, path)?);
+        self.differences_below(self.git.own_path(path), (None, tree))
+    }
+
+    fn differences_below(
+        &mut self,
+        folder: ProjectPath,
+        (from, to): (Option<ObjectId>, Option<ObjectId>),
+    ) -> Result<Vec<ProjectPath>> {
         let mut paths = Vec::new();
-        let mut folders = vec![(ProjectPath::default(), self.root(from)?, self.root(to)?)];
+        let mut folders = vec![(folder, from, to)];
         while let Some((folder, from, to)) = folders.pop() {
             let (from, to) = (self.tree(from)?, self.tree(to)?);
             for name in from.keys().chain(to.keys()).collect::<BTreeSet<_>>() {
@@ -257,18 +305,18 @@ impl Trees {
 
     /// Returns the contents on both sides of what a commit changed, and its first parent.
     pub fn changed_by(&mut self, commit: Commit) -> Result<(Vec<ContentId>, Option<Commit>)> {
-        let parent = self
-            .repository
-            .find_commit(commit.0)?
-            .parent_ids()
-            .next()
-            .map(|id| Commit(id.detach()));
+        let parent = self.parent_of(commit)?;
         let mut contents = Vec::new();
         for path in self.differences(parent, Some(commit))? {
             contents.extend(self.version(parent, &path)?.id());
             contents.extend(self.version(Some(commit), &path)?.id());
         }
         Ok((contents, parent))
+    }
+
+    pub fn parent_of(&self, commit: Commit) -> Result<Option<Commit>> {
+        let commit = self.repository.find_commit(commit.0)?;
+        Ok(commit.parent_ids().next().map(|id| Commit(id.detach())))
     }
 
     /// Returns when a commit was made, in seconds since 1970.

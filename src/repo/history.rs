@@ -16,7 +16,7 @@ const RAW: [&str; 7] = [
     "--root",
     "--no-color",
     "--no-show-signature",
-    "--format=%H %ct",
+    "--format=%H",
 ];
 
 /// Whose history to read.
@@ -24,17 +24,16 @@ const RAW: [&str; 7] = [
 pub enum Tips {
     Head,
     Branches,
+    Commit(Commit),
 }
 
 /// One file of one commit.
-pub struct Committed {
+pub struct LoggedChange {
     pub commit: Commit,
-    /// In whole seconds.
-    pub at: Timestamp,
     pub path: ProjectPath,
     pub moved_from: Option<ProjectPath>,
     /// From its first parent.
-    pub step: Change,
+    pub change: Change,
 }
 
 impl Git {
@@ -44,20 +43,21 @@ impl Git {
         since: Timestamp,
         tips: Tips,
         paths: &[ProjectPath],
-    ) -> Result<Vec<Committed>> {
+    ) -> Result<Vec<LoggedChange>> {
         let tips = match tips {
-            Tips::Head => "HEAD",
-            Tips::Branches => "--branches",
+            Tips::Head => "HEAD".into(),
+            Tips::Branches => "--branches".into(),
+            Tips::Commit(commit) => String::from(commit),
         };
         let order = ["--reverse", "--topo-order", "--full-history"];
         let log = self.log(since).args(order);
-        let log = log.args(["--no-renames", "--no-follow", "-c", tips]);
+        let log = log.args(["--no-renames", "--no-follow", "-c", &tips]);
         let paths: Vec<_> = paths.iter().map(|path| self.own_path(path)).collect();
         self.parse(&log.paths(&paths).output()?)
     }
 
     /// The moves by which a file came to its name.
-    pub fn moves_since(&self, since: Timestamp, path: &ProjectPath) -> Result<Vec<Committed>> {
+    pub fn moves_since(&self, since: Timestamp, path: &ProjectPath) -> Result<Vec<LoggedChange>> {
         let log = self
             .log(since)
             .args(["--follow", "--diff-filter=R", "HEAD"]);
@@ -81,27 +81,25 @@ impl Git {
             .args(["--ignore-missing", &since])
     }
 
-    fn parse(&self, output: &[u8]) -> Result<Vec<Committed>> {
+    fn parse(&self, output: &[u8]) -> Result<Vec<LoggedChange>> {
         let mut changes = Vec::new();
         let mut heading = None;
         let mut fields = output.split(|&byte| byte == 0);
         while let Some(field) = fields.next() {
             let field = std::str::from_utf8(field)?.trim_start();
             if let Some(entry) = field.strip_prefix(':') {
-                let (commit, at) = heading.context("git log names no commit")?;
-                let (step, is_move) = step_of(entry).context("git log has an odd line")?;
+                let commit = heading.context("git log names no commit")?;
+                let (change, is_move) = change_of(entry).context("git log has an odd line")?;
                 let mut next_path = || self.project_path(&fields.next()?.into());
                 let moved_from = is_move.then(&mut next_path).flatten();
-                changes.extend(next_path().map(|path| Committed {
+                changes.extend(next_path().map(|path| LoggedChange {
                     commit,
-                    at,
                     path,
                     moved_from,
-                    step,
+                    change,
                 }));
-            } else if let Some((hex, seconds)) = field.split_once(' ') {
-                let at = Timestamp::from_second(seconds.parse()?)?;
-                heading = Some((hex.to_owned().try_into()?, at));
+            } else if !field.is_empty() {
+                heading = Some(field.to_owned().try_into()?);
             }
         }
         Ok(changes)
@@ -109,7 +107,7 @@ impl Git {
 }
 
 /// An entry has the modes of the parents and the result, then their ids, then a letter.
-fn step_of(entry: &str) -> Option<(Change, bool)> {
+fn change_of(entry: &str) -> Option<(Change, bool)> {
     let words: Vec<&str> = entry.trim_start_matches(':').split(' ').collect();
     let (letter, words) = words.split_last()?;
     let (modes, ids) = words.split_at(words.len() / 2);
@@ -117,9 +115,9 @@ fn step_of(entry: &str) -> Option<(Change, bool)> {
         Ok(blob @ Version::Blob(..)) => blob,
         _ => Version::Absent,
     };
-    let step = Change {
+    let change = Change {
         before: version(modes.first()?, ids.first()?),
         after: version(modes.last()?, ids.last()?),
     };
-    Some((step, letter.starts_with('R')))
+    Some((change, letter.starts_with('R')))
 }

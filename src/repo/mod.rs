@@ -9,6 +9,7 @@ pub mod git;
 pub mod guard;
 pub mod head;
 pub mod history;
+pub mod index;
 pub mod layout;
 pub mod locate;
 pub mod program;

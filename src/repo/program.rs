@@ -14,7 +14,13 @@ pub struct GitProgram {
 }
 
 pub fn git(folder: &Path, subcommand: &'static str) -> GitProgram {
+    git_with(folder, &[], subcommand)
+}
+
+/// Each setting is `key=value`, and holds for git's hooks too.
+pub fn git_with(folder: &Path, settings: &[&str], subcommand: &'static str) -> GitProgram {
     let mut command = Command::new("git");
+    command.args(settings.iter().flat_map(|setting| ["-c", setting]));
     command.current_dir(folder).arg(subcommand);
     GitProgram {
         command,
@@ -40,6 +46,13 @@ impl GitProgram {
 
     pub fn on_index(mut self, index: &Path) -> Self {
         self.command.env("GIT_INDEX_FILE", index);
+        self
+    }
+
+    pub fn in_git_folder(mut self, folder: &Path, worktree: &Path) -> Self {
+        self.command
+            .env("GIT_DIR", folder)
+            .env("GIT_WORK_TREE", worktree);
         self
     }
 

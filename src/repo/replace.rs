@@ -25,7 +25,7 @@ pub struct Replacement {
     pub path: ProjectPath,
     pub old: Option<OnDisk>,
     pub new: Option<OnDisk>,
-    /// For a file that comes back. One that is there keeps its own.
+    /// For the new file. With none, it has the old one's, or else the usual ones.
     pub permissions: Option<u16>,
 }
 
@@ -100,7 +100,7 @@ impl<'r> Prepared<'r> {
                     &prepared.copy(side, index),
                     version,
                     like.as_ref(),
-                    *permissions,
+                    permissions.filter(|_| side == "new"),
                 )
                 .with_context(|| format!("cannot prepare {path}"))?;
             }
@@ -180,7 +180,7 @@ fn write_new(
     like: Option<&Metadata>,
     permissions: Option<u16>,
 ) -> std::io::Result<()> {
-    let mut file = match (version.mode, permissions.filter(|_| like.is_none())) {
+    let mut file = match (version.mode, permissions) {
         (Mode::Link, _) => {
             return platform::make_link(&platform::path_from_bytes(&version.bytes), path);
         }

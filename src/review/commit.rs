@@ -1,327 +1,255 @@
-//! Committing one work and nothing else, even from a file that it shares.
+//! Committing works and nothing else, one commit for each and in an order that works.
 
-use super::contents::{Blob, Contents, Missing};
-use super::edit::Edit;
-use super::merge::Touching;
-use super::net::Trace;
-use super::selection::{Remark, Remarks, Selection};
-use super::work::Journal;
+use super::draft::{Destination, Draft};
+use super::obstacle::Obstacle;
+use super::selection::Choice;
+use super::work::{Journal, Work};
 use crate::model::path::ProjectPath;
-use crate::model::version::{Change, Mode, Stamp, Version};
-use crate::platform::{FileKind, Stat};
+use crate::model::version::{ContentId, Mode, Version};
+use crate::model::work::WorkId;
+use crate::platform::{self, FileKind, Stat};
 use crate::repo::checkout::read_raw;
 use crate::repo::commit::{Committer, Update};
-use crate::repo::head::Trees;
-use crate::store::Life;
-use anyhow::{Context, Result, ensure};
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use crate::repo::git::Git;
+use crate::repo::index;
+use anyhow::{Result, anyhow, ensure};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
 
-/// A commit to one repository, before it is made.
-pub struct Draft {
-    pub committer: Committer,
-    pub updates: Vec<Update>,
-    obstacles: Remarks,
+/// The commits that some works come to.
+#[derive(Default)]
+pub struct Plan {
+    /// In order. One has several works only if each builds on the other.
+    pub drafts: Vec<Draft>,
+    /// The works that cannot be committed, with what is in their way.
+    pub blocked: Vec<Draft>,
 }
 
-/// What becomes of one file.
-enum Fate {
-    Update {
-        committed: Version,
-        staged: Version,
-    },
-    /// The working file is taken as it is.
-    Whole(WholeFile),
-    CommittedAlready,
-    LeftOut(Remark),
-    Obstacle(Remark),
-}
-
-struct WholeFile {
-    path: ProjectPath,
-    file: PathBuf,
-    mode: Mode,
-    /// It must still have this once git has read it.
-    stamp: Stamp,
-    /// What is staged of it, if that is not what HEAD has.
-    staged: Option<Version>,
+impl Plan {
+    pub fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+        self.blocked.iter().flat_map(|draft| &draft.obstacles)
+    }
 }
 
 impl Journal<'_> {
-    /// Of several repositories, it takes the one around `here` if that has something to commit.
-    pub fn draft_commit(
+    /// Changes nothing.
+    pub fn plan_commits(
         &self,
-        life: &Life,
-        selection: &mut Selection,
-        here: &Path,
-    ) -> Result<Draft> {
-        let mut by_repository = BTreeMap::new();
-        for trace in &selection.traces {
-            let git = self.contents.checkout(trace.worktree).git_of(trace.path)?;
-            let git = git.with_context(|| {
-                format!("{} is not in a git repository", trace.worktree.display())
-            })?;
-            let entry = by_repository.entry(git.top.clone());
-            entry.or_insert((git, Vec::new())).1.push(trace);
-        }
-        let mut drafts = Vec::new();
-        for (git, traces) in by_repository.into_values() {
-            let draft = self.draft(Committer::new(git)?, &traces, &mut selection.left_out)?;
-            if !draft.updates.is_empty() || !draft.obstacles.is_empty() {
-                drafts.push(draft);
+        works: &[&Work],
+        choice: &Choice,
+        destination: &Destination,
+    ) -> Result<Plan> {
+        let (mut destination, mut rest) = (destination.clone(), works.to_vec());
+        rest.sort_by_key(|work| work.life.id);
+        let mut plan = Plan::default();
+        while let Some(draft) = self.next_draft(&rest, choice, &destination, &mut plan.blocked)? {
+            rest.retain(|work| !draft.works.contains(&work.life.id));
+            if !rest.is_empty() {
+                destination.planned.extend(
+                    draft
+                        .updates
+                        .iter()
+                        .map(|update| (update.path.clone(), update.clone())),
+                );
             }
+            plan.drafts.push(draft);
         }
-        let id = life.id;
-        ensure!(!drafts.is_empty(), "work {id} has nothing to commit");
-
-        let is_here = |draft: &Draft| here.starts_with(&draft.committer.git.top);
-        let draft = drafts.remove(drafts.iter().rposition(is_here).unwrap_or(0));
-        for other in drafts {
-            let paths = other.updates.iter().map(|it| &it.path);
-            for path in paths.chain(other.obstacles.paths()) {
-                let top = other.committer.git.top.clone();
-                selection.left_out.add(Remark::InRepository(top), path);
-            }
-        }
-        ensure!(
-            !draft.committer.is_mid_merge()?,
-            "git is in the middle of a merge, so work {id} cannot be committed alone; \
-             finish that first"
-        );
-        draft
-            .obstacles
-            .rule_out(&format!("work {id} cannot be committed alone"))?;
-        Ok(draft)
+        Ok(plan)
     }
 
-    fn draft(
+    /// Returns the first of the works that can be committed, or else some that can be together.
+    fn next_draft(
         &self,
-        committer: Committer,
-        traces: &[&Trace],
-        left_out: &mut Remarks,
-    ) -> Result<Draft> {
-        let mut trees = Trees::new(committer.git.clone());
-        let (mut updates, mut obstacles) = (Vec::new(), Remarks::default());
-        let mut whole = Vec::new();
-        for trace in traces {
-            let head = trees.version(committer.head, trace.path)?;
-            let file = File {
-                trace: trace.remainder(head, &self.contents),
-                head,
-                contents: &self.contents,
-                committer: &committer,
-            };
-            match file.fate()? {
-                Fate::Update { committed, staged } => updates.push(Update {
-                    path: trace.path.clone(),
-                    committed,
-                    staged,
-                }),
-                Fate::Whole(file) => whole.push(file),
-                Fate::CommittedAlready => {}
-                Fate::LeftOut(why) => left_out.add(why, trace.path),
-                Fate::Obstacle(why) => obstacles.add(why, trace.path),
+        works: &[&Work],
+        choice: &Choice,
+        destination: &Destination,
+        blocked: &mut Vec<Draft>,
+    ) -> Result<Option<Draft>> {
+        blocked.clear();
+        for work in works {
+            let draft = self.draft(&[work], choice, destination)?;
+            if draft.obstacles.is_empty() {
+                return Ok(Some(draft));
             }
+            blocked.push(draft);
         }
-        let ids = committer.store_files(whole.iter().map(|file| &file.path))?;
-        for (
-            WholeFile {
-                path,
-                file,
-                mode,
-                stamp,
-                staged,
-            },
-            id,
-        ) in whole.into_iter().zip(ids)
-        {
-            ensure!(
-                Stat::at(&file)?.is_some_and(|now| now.stamp == stamp),
-                "{path} has just changed"
-            );
-            let committed = Version::Blob(mode, id);
-            if staged.is_some_and(|staged| staged != committed) {
-                obstacles.add(Remark::StagedOtherwise, &path);
-            }
-            updates.push(Update {
-                path,
-                committed,
-                staged: committed,
-            });
-        }
-        updates.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(Draft {
-            committer,
-            updates,
-            obstacles,
-        })
-    }
-}
-
-struct File<'a> {
-    /// What is not yet committed.
-    trace: Trace<'a>,
-    head: Version,
-    contents: &'a Contents<'a>,
-    committer: &'a Committer,
-}
-
-impl File<'_> {
-    fn fate(&self) -> Result<Fate> {
-        let (git, path) = (&self.committer.git, self.trace.path);
-        let stat = Stat::at(&self.contents.checkout(self.trace.worktree).file(path))?;
-        let now = self.contents.version_now(self.trace.worktree, path)?;
-        let staged = match git.is_only_announced(path)? {
-            true => self.head,
-            false => git.staged(path)?,
-        };
-        // Git stores many new files far quicker than they can be merged one by one.
-        if self.head == Version::Absent
-            && [self.head, now].contains(&staged)
-            && let Some(whole @ Fate::Whole(_)) = self.whole(now, stat, staged)?
-        {
-            return Ok(whole);
-        }
-        let by_lines = || {
-            let edits = self.trace.edits(self.contents)?;
-            let [head, staged] = [self.head, staged].map(|it| self.blob(it));
-            Ok::<_, Missing>((edits, head?, staged?))
-        };
-        match by_lines() {
-            Ok((edits, head, staged)) => self.merged(&edits, head, staged, now),
-            Err(_) if now == self.head => Ok(Fate::CommittedAlready),
-            Err(why) => Ok(self
-                .whole(now, stat, staged)?
-                .unwrap_or(Fate::Obstacle(Remark::Missing(why)))),
-        }
-    }
-
-    fn merged(
-        &self,
-        edits: &[Edit],
-        head: Option<Blob>,
-        staged: Option<Blob>,
-        now: Version,
-    ) -> Result<Fate> {
-        let committed = self.applied(&self.trace, edits, &head);
-        if committed.as_ref() == Some(&head) {
-            return Ok(Fate::CommittedAlready);
-        }
-        let is_taken_out = |file: Option<Blob>| {
-            edits
+        let mut circles: Vec<BTreeSet<WorkId>> = works
+            .iter()
+            .map(|work| in_the_way_of(work.life.id, blocked))
+            .collect();
+        circles.sort_by_key(BTreeSet::len);
+        circles.dedup();
+        for circle in circles.iter().filter(|circle| circle.len() > 1) {
+            let together: Vec<&Work> = works
                 .iter()
-                .all(|edit| edit.reversed().is_held_by(file.as_ref()))
-        };
-        if now == self.head || self.blob(now).is_ok_and(is_taken_out) {
-            return Ok(Fate::LeftOut(Remark::Discarded));
-        }
-        let Some(committed) = committed else {
-            return Ok(Fate::Obstacle(Remark::BuildsOn));
-        };
-        let Some(staged) = self.staged_with_it(staged, now)? else {
-            return Ok(Fate::Obstacle(Remark::StagedOtherwise));
-        };
-        let committed = self.store(committed)?;
-        Ok(Fate::Update { committed, staged })
-    }
-
-    /// The staged version, with as much of the work as it lacks. `None` on a conflict.
-    fn staged_with_it(&self, staged: Option<Blob>, now: Version) -> Result<Option<Version>> {
-        let version = self.store(staged.clone())?;
-        if version == now {
-            return Ok(Some(version));
-        }
-        let lacking = self.trace.remainder(version, self.contents);
-        let edits = lacking.edits(self.contents).ok();
-        let merged = edits.and_then(|edits| self.applied(&lacking, &edits, &staged));
-        merged.map(|it| self.store(it)).transpose()
-    }
-
-    /// `None` on a conflict. Joining the steps can lose the neighbours that say where a line goes,
-    /// if others have removed those since, so the steps are also tried one by one.
-    fn applied(&self, trace: &Trace, edits: &[Edit], file: &Option<Blob>) -> Option<Option<Blob>> {
-        let one_by_one = || {
-            let edit = |run| trace.edit_of(run, self.contents).ok();
-            let edits: Option<Vec<Edit>> = trace.runs().into_iter().map(edit).collect();
-            apply_all(&edits?, file)
-        };
-        apply_all(edits, file).or_else(one_by_one)
-    }
-
-    /// A file can be taken whole, even with no contents kept, if nobody else has changed it.
-    fn whole(&self, now: Version, stat: Option<Stat>, staged: Version) -> Result<Option<Fate>> {
-        let [Change { before, after }] = self.trace.runs()[..] else {
-            return Ok(None);
-        };
-        let is_as_left = match (after, stat) {
-            (Version::Unread(_, then), Some(stat)) => stat.stamp == then,
-            _ => now == after,
-        };
-        if self.trace.has_unrecorded || before != self.head || !is_as_left {
-            return Ok(None);
-        }
-
-        let path = self.trace.path;
-        let mut checkout = self.contents.checkout(self.trace.worktree);
-        let staged = Some(staged).filter(|staged| *staged != self.head);
-        let committed = match stat.map(|stat| (stat.kind, stat.stamp)) {
-            _ if after == Version::Absent => after,
-            // Git would store what it leads to.
-            Some((FileKind::File(Mode::Link), _)) => {
-                let target = read_raw(&checkout.file(path), Mode::Link)?;
-                Version::Blob(Mode::Link, self.committer.store(&target)?)
+                .copied()
+                .filter(|work| circle.contains(&work.life.id))
+                .collect();
+            if together.len() == circle.len() {
+                let draft = self.draft(&together, choice, destination)?;
+                if draft.obstacles.is_empty() {
+                    return Ok(Some(draft));
+                }
             }
-            Some((FileKind::File(on_disk), stamp)) => {
-                let mode = checkout
-                    .conversion(path)?
-                    .map(|rules| rules.mode(path, on_disk));
-                return Ok(Some(Fate::Whole(WholeFile {
-                    path: path.clone(),
-                    file: checkout.file(path),
-                    mode: mode.transpose()?.unwrap_or(on_disk),
-                    stamp,
-                    staged,
-                })));
+        }
+        Ok(None)
+    }
+
+    /// Has git store the contents of some updates, as `git add` would, and returns them by git's ids.
+    pub(super) fn store_updates(
+        &self,
+        worktree: &Path,
+        git: &Git,
+        updates: &[Update],
+    ) -> Result<Vec<Update>> {
+        let (mut stored, mut on_disk) = (HashMap::new(), Vec::new());
+        for update in updates {
+            let (path, now) = (
+                &update.path,
+                self.contents.version_now(worktree, &update.path)?,
+            );
+            let versions = HashSet::from([update.committed, update.staged]);
+            for version in versions
+                .into_iter()
+                .filter(|version| *version != Version::Absent)
+            {
+                let is_now = version == now
+                    || (!version.surely_differs_from(now)
+                        && self.contents.is_still(worktree, path, version)?);
+                match Stat::at(&worktree.join(platform::native(path)))?.filter(|_| is_now) {
+                    Some(stat) if stat.kind != FileKind::File(Mode::Link) => {
+                        on_disk.push((path, version, stat))
+                    }
+                    _ => drop(stored.insert(
+                        (path, version),
+                        self.store_version(worktree, git, path, version)?,
+                    )),
+                }
             }
-            _ => return Ok(None),
-        };
-        Ok(Some(match staged {
-            Some(staged) if staged != committed => Fate::Obstacle(Remark::StagedOtherwise),
-            _ => Fate::Update {
-                committed,
-                staged: committed,
+        }
+        // Git stores many files far quicker than they can be handed to it one by one.
+        let paths: Vec<&ProjectPath> = on_disk.iter().map(|(path, ..)| *path).collect();
+        for ((path, version, stat), id) in on_disk.into_iter().zip(index::store_files(git, &paths)?)
+        {
+            stored.insert((path, version), self.as_stored(worktree, path, &stat, id)?);
+        }
+        let by_id = |path, version| stored.get(&(path, version)).copied().unwrap_or(version);
+        let by_ids = updates.iter().map(
+            |Update {
+                 path,
+                 committed,
+                 staged,
+             }| Update {
+                path: path.clone(),
+                committed: by_id(path, *committed),
+                staged: by_id(path, *staged),
             },
-        }))
+        );
+        Ok(by_ids.collect())
     }
 
-    fn blob(&self, version: Version) -> Result<Option<Blob>, Missing> {
-        self.contents
-            .get(self.trace.worktree, self.trace.path, version)
+    fn as_stored(
+        &self,
+        worktree: &Path,
+        path: &ProjectPath,
+        stat: &Stat,
+        id: ContentId,
+    ) -> Result<Version> {
+        let mut checkout = self.contents.checkout(worktree);
+        let is_untouched =
+            Stat::at(&checkout.file(path))?.is_some_and(|now| now.stamp == stat.stamp);
+        let (FileKind::File(on_disk), true) = (stat.kind, is_untouched) else {
+            return Err(anyhow!("{path} has just changed; try again"));
+        };
+        let mode = checkout
+            .conversion(path)?
+            .map(|rules| rules.mode(path, on_disk));
+        Ok(Version::Blob(mode.transpose()?.unwrap_or(on_disk), id))
     }
 
-    fn store(&self, blob: Option<Blob>) -> Result<Version> {
-        Ok(match blob {
-            Some(Blob { mode, bytes }) => Version::Blob(mode, self.committer.store(&bytes)?),
-            None => Version::Absent,
-        })
+    /// Stores a version by today's rules, which may not be those that it was recorded under.
+    pub(super) fn store_version(
+        &self,
+        worktree: &Path,
+        git: &Git,
+        path: &ProjectPath,
+        version: Version,
+    ) -> Result<Version> {
+        if version == Version::Absent || version == git.staged(path)? {
+            return Ok(version);
+        }
+        let file = self.contents.checkout(worktree).file(path);
+        if version.is_unread() {
+            // It was among too many files to read, and is a link.
+            ensure!(
+                self.contents.is_still(worktree, path, version)?,
+                "{path} has just changed; try again"
+            );
+            return Ok(Version::Blob(
+                Mode::Link,
+                index::store(git, &read_raw(&file, Mode::Link)?)?,
+            ));
+        }
+        let blob = self
+            .contents
+            .get(worktree, path, version)
+            .map_err(|why| anyhow!("{path}: {why}"))?;
+        let Some(blob) = blob else {
+            return Ok(Version::Absent);
+        };
+        let needs_rules = blob.mode != Mode::Link
+            && (blob.bytes.contains(&b'\r')
+                || self.contents.checkout(worktree).is_filtered(path)?);
+        let id = if needs_rules {
+            index::store_filtered(git, path, &blob.bytes)?
+        } else {
+            index::store(git, &blob.bytes)?
+        };
+        Ok(Version::Blob(blob.mode, id))
+    }
+
+    /// Returns the submodules that come or go with the updates' lines in `.gitmodules`, as the index has them.
+    pub(super) fn submodules_of(
+        &self,
+        worktree: &Path,
+        committer: &Committer,
+        updates: &[Update],
+    ) -> Result<Vec<(ProjectPath, Option<ContentId>)>> {
+        let (git, list) = (&committer.git, committer.git.mount.join(b".gitmodules"));
+        let Some(update) = updates.iter().find(|update| update.path == list) else {
+            return Ok(Vec::new());
+        };
+        let listed = self
+            .contents
+            .checkout(worktree)
+            .trees_of(git)
+            .version(committer.tip, &list)?;
+        let (before, after) = (
+            index::submodules_in(git, listed),
+            index::submodules_in(git, update.committed),
+        );
+        let mut submodules = Vec::new();
+        for folder in before.symmetric_difference(&after) {
+            let staged = git.staged_submodule(folder)?;
+            if staged.is_some() == after.contains(folder) {
+                submodules.push((folder.clone(), staged));
+            }
+        }
+        Ok(submodules)
     }
 }
 
-fn apply_all(edits: &[Edit], file: &Option<Blob>) -> Option<Option<Blob>> {
-    let apply =
-        |file: Option<Blob>, edit: &Edit| edit.apply_to(file.as_ref(), Touching::Merge).ok();
-    edits.iter().try_fold(file.clone(), apply)
-}
-
-/// The title, the outcome and the notes: this is how the reason reaches teammates.
-pub fn default_message(life: &Life) -> String {
-    let subject = life.title.split_whitespace().collect::<Vec<_>>().join(" ");
-    let note = |note: &str| format!("- {}", note.replace('\n', "\n  "));
-    let notes: Vec<String> = life.notes().map(note).collect();
-    let parts = [
-        subject,
-        life.outcome.clone().unwrap_or_default(),
-        notes.join("\n"),
-    ];
-    parts.join("\n\n")
+/// Returns a work, and all that it builds on through others.
+fn in_the_way_of(work: WorkId, blocked: &[Draft]) -> BTreeSet<WorkId> {
+    let (mut found, mut next) = (BTreeSet::new(), vec![work]);
+    while let Some(work) = next.pop() {
+        if found.insert(work) {
+            let own = blocked.iter().filter(|draft| draft.works == [work]);
+            next.extend(
+                own.flat_map(|draft| &draft.obstacles)
+                    .filter_map(Obstacle::work),
+            );
+        }
+    }
+    found
 }

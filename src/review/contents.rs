@@ -2,14 +2,14 @@
 
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Mode, Version, WhyUnread};
-use crate::platform::Stat;
+use crate::platform::{FileKind, Stat};
 use crate::repo::checkout::Checkout;
 use crate::repo::layout::CheckoutId;
 use crate::repo::project::Project;
 use crate::repo::rules::content_id;
 use crate::store::{Location, Snapshot, Store};
 use anyhow::Result;
-use std::cell::{OnceCell, RefCell, RefMut};
+use std::cell::{OnceCell, Ref, RefCell, RefMut};
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -22,6 +22,11 @@ pub struct Blob {
 }
 
 impl Blob {
+    pub fn is_text(&self) -> bool {
+        // Git takes a file for binary if there is a NUL this near its start.
+        !self.bytes[..self.bytes.len().min(8000)].contains(&0)
+    }
+
     pub fn id(&self, hash: gix::hash::Kind) -> Result<ContentId> {
         content_id(hash, &self.bytes)
     }
@@ -58,6 +63,8 @@ pub struct Contents<'a> {
     worktrees: OnceCell<Vec<(CheckoutId, PathBuf)>>,
     checkouts: RefCell<HashMap<PathBuf, Checkout>>,
     snapshots: RefCell<HashMap<PathBuf, Snapshot>>,
+    /// The versions that were put together from a weave, and are stored nowhere.
+    made: RefCell<HashMap<ContentId, Vec<u8>>>,
 }
 
 impl<'a> Contents<'a> {
@@ -68,7 +75,45 @@ impl<'a> Contents<'a> {
             worktrees: OnceCell::new(),
             checkouts: RefCell::default(),
             snapshots: RefCell::default(),
+            made: RefCell::default(),
         }
+    }
+
+    /// Has HEAD, the index and the snapshots read afresh, after something has changed them.
+    pub fn refresh(&self) {
+        self.checkouts.take();
+        self.snapshots.take();
+    }
+
+    /// Returns the version of some contents, by which `get` has them from now on.
+    pub fn remember(&self, worktree: &Path, path: &ProjectPath, blob: Blob) -> Result<Version> {
+        let id = self.checkout(worktree).content_id(path, &blob.bytes)?;
+        self.made.borrow_mut().insert(id, blob.bytes);
+        Ok(Version::Blob(blob.mode, id))
+    }
+
+    pub fn snapshot(&self, worktree: &Path) -> Result<Ref<'_, Snapshot>> {
+        if !self.snapshots.borrow().contains_key(worktree) {
+            let snapshot = self.store.snapshot(&CheckoutId::of(worktree))?;
+            self.snapshots
+                .borrow_mut()
+                .insert(worktree.into(), snapshot);
+        }
+        Ok(Ref::map(self.snapshots.borrow(), |snapshots| {
+            &snapshots[worktree]
+        }))
+    }
+
+    /// Says whether a working file is untouched since a scan found it to be this version.
+    pub fn is_still(&self, worktree: &Path, path: &ProjectPath, version: Version) -> Result<bool> {
+        let stamp = match (version, self.snapshot(worktree)?.get(path)) {
+            (Version::Unread(_, stamp), _) => Some(stamp),
+            (_, entry) => entry
+                .filter(|entry| entry.version == version)
+                .map(|entry| entry.stamp),
+        };
+        let stat = Stat::at(&self.checkout(worktree).file(path))?;
+        Ok(stat.is_some_and(|stat| Some(stat.stamp) == stamp))
     }
 
     /// Returns where a checkout is now. `None` if it has been removed.
@@ -103,21 +148,17 @@ impl<'a> Contents<'a> {
     /// Returns what a working file is now. It is read only if it has changed since the last scan.
     pub fn version_now(&self, worktree: &Path, path: &ProjectPath) -> Result<Version> {
         let mut checkout = self.checkout(worktree);
-        let Some(stat) = Stat::at(&checkout.file(path))? else {
+        let Some(stat) =
+            Stat::at(&checkout.file(path))?.filter(|stat| stat.kind != FileKind::Folder)
+        else {
             return Ok(Version::Absent);
         };
-        let mut snapshots = self.snapshots.borrow_mut();
-        if !snapshots.contains_key(worktree) {
-            snapshots.insert(
-                worktree.into(),
-                self.store.snapshot(&CheckoutId::of(worktree))?,
-            );
-        }
         let is_new = checkout.committed(path)? == Some(Version::Absent);
         if is_new && checkout.is_ignored(path)? {
             return Ok(Version::Unread(WhyUnread::Ignored, stat.stamp));
         }
-        let entry = snapshots[worktree]
+        let entry = self
+            .snapshot(worktree)?
             .get(path)
             .filter(|entry| entry.vouches_for(&stat));
         match entry.map(|entry| entry.version) {
@@ -148,7 +189,8 @@ impl<'a> Contents<'a> {
             Version::Unread(why, _) => return Err(Missing::Unread(why)),
             Version::Blob(mode, id) => (mode, id),
         };
-        if let Some(bytes) = self.store.kept(id) {
+        let made = self.made.borrow().get(&id).cloned();
+        if let Some(bytes) = made.or_else(|| self.store.kept(id)) {
             return Ok(Some(Blob { mode, bytes }));
         }
         let mut checkout = self.checkout(worktree);

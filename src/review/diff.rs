@@ -1,138 +1,240 @@
-//! A work's net change, file by file, as it goes into a patch.
+//! Some works' net change, file by file, as it goes into a patch.
+//!
+//! A patch has one base. That is HEAD if all of it fits there, and else what the works found.
 
-use super::edit::{self, Edit, LineCounts};
-use super::net::Trace;
-use super::selection::{Remark, Remarks, Selection};
-use super::work::Journal;
+use super::commit_log::CommitLog;
+use super::contents::{Blob, Missing};
+use super::lineage::{Focus, Lineage, Revision};
+use super::remarks::Remark;
+use super::selection::Selection;
+use super::work::{Journal, Work};
+use super::woven::{Grain, Woven};
 use crate::model::path::ProjectPath;
-use crate::model::version::{ContentId, Mode};
+use crate::repo::history::Tips;
+use crate::weave::diff::{Hunk, hunks};
+use crate::weave::{Committed, Fate, Pick, Shares};
 use anyhow::Result;
-use std::collections::HashMap;
 use std::path::Path;
 
-pub struct FileDiff {
-    pub path: ProjectPath,
-    /// Where it was, if it was moved and not changed.
-    pub moved_from: Option<ProjectPath>,
-    /// More than one if others changed the same lines in between.
-    pub edits: Vec<Edit>,
-}
-
 pub struct Diff {
+    /// A file is there more than once if others rewrote the same lines in between.
     pub files: Vec<FileDiff>,
     /// From the repository's top to the project, since git names files from there.
     pub prefix: ProjectPath,
     pub hash: gix::hash::Kind,
 }
 
+/// `None` is a file that is not there.
+#[derive(Clone)]
+pub struct FileDiff {
+    pub path: ProjectPath,
+    pub moved_from: Option<ProjectPath>,
+    pub before: Option<Blob>,
+    pub after: Option<Blob>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct LineCounts {
+    pub added: usize,
+    pub removed: usize,
+}
+
 impl FileDiff {
-    /// `None` for a binary file.
-    pub fn line_counts(&self) -> Option<LineCounts> {
-        edit::count_lines(&self.edits)
+    /// Returns the contents before and after. A file that is not there has none.
+    pub fn bytes(&self) -> [&[u8]; 2] {
+        [&self.before, &self.after].map(|blob| blob.as_ref().map_or(&[][..], |blob| &blob.bytes))
     }
+
+    pub fn is_text(&self) -> bool {
+        self.before.iter().chain(&self.after).all(Blob::is_text)
+    }
+
+    pub fn hunks(&self) -> Vec<Hunk> {
+        let [before, after] = self.bytes();
+        hunks(before, after)
+    }
+
+    /// Returns `None` for a binary file.
+    pub fn line_counts(&self) -> Option<LineCounts> {
+        let hunks = self.is_text().then(|| self.hunks())?;
+        Some(LineCounts {
+            added: hunks.iter().map(|hunk| hunk.after.len()).sum(),
+            removed: hunks.iter().map(|hunk| hunk.before.len()).sum(),
+        })
+    }
+}
+
+/// One file's change, on each of the two bases.
+struct Bases<'j> {
+    lineage: Lineage<'j>,
+    /// `None` if it does not fit.
+    on_head: Option<(Revision, Revision)>,
+    as_made: Result<Vec<(Revision, Revision)>, Missing>,
 }
 
 impl Journal<'_> {
     /// Files that have no contents are added to what the selection leaves out.
-    pub fn diff(&self, selection: &mut Selection) -> Result<Diff> {
-        let Selection {
-            worktree,
-            traces,
-            left_out,
-        } = selection;
-        self.diff_with(worktree, traces, left_out, |trace, edits| {
-            self.rebased_on_head(trace, edits)
+    pub fn diff(&self, works: &[&Work], selection: &mut Selection) -> Result<Diff> {
+        for path in &selection.unrecorded {
+            selection
+                .left_out
+                .add(Remark::Missing(Missing::NotRecorded), path);
+        }
+        let log = CommitLog::new(works.iter().copied(), Tips::Head);
+        let mut files = self.files_of_diff(selection, &log, false)?;
+        if files.is_empty() {
+            // It may have stashed or discarded all that it did, and that is worth seeing.
+            files = self.files_of_diff(selection, &log, true)?;
+        }
+        self.as_diff(selection.worktree, files)
+    }
+
+    fn files_of_diff(
+        &self,
+        selection: &mut Selection,
+        log: &CommitLog,
+        with_discarded: bool,
+    ) -> Result<Vec<FileDiff>> {
+        let mut all = Vec::new();
+        for (lineage, lines) in &selection.files {
+            let pick = Pick {
+                works: &selection.works,
+                lines,
+                with_discarded,
+            };
+            all.push(self.bases(lineage.clone(), selection.focus(), pick, log)?);
+        }
+        let fits_head = all.iter().all(|file| file.on_head.is_some());
+        let mut files = Vec::new();
+        for Bases {
+            lineage,
+            on_head,
+            as_made,
+        } in all
+        {
+            let pairs = if fits_head {
+                Ok(Vec::from_iter(on_head))
+            } else {
+                as_made
+            };
+            let pieces = pairs.and_then(|pairs| {
+                let changed = pairs.into_iter().filter(|(before, after)| before != after);
+                changed
+                    .map(|(before, after)| {
+                        file_diff(before, after, |revision| self.read(&lineage, revision))
+                    })
+                    .collect::<Result<Vec<_>, _>>()
+            });
+            match pieces {
+                Ok(pieces) => files.extend(pieces),
+                Err(why) => selection
+                    .left_out
+                    .add(Remark::Missing(why), &lineage.now().path),
+            }
+        }
+        files.sort_by(|one, other| one.path.cmp(&other.path));
+        Ok(files)
+    }
+
+    fn bases<'j>(
+        &'j self,
+        mut lineage: Lineage<'j>,
+        focus: Focus,
+        pick: Pick,
+        log: &CommitLog,
+    ) -> Result<Bases<'j>> {
+        let head = self.in_head(&lineage)?;
+        let committed = lineage.committed_works(&head);
+        let is_committed = lineage
+            .links
+            .iter()
+            .filter(|link| focus.takes(link))
+            .all(|link| link.works().any(|work| committed.contains(&work)));
+        lineage.start_at(focus, &head);
+        if is_committed && pick.lines.is_empty() {
+            lineage.end_at(focus);
+        }
+        let is_cut_short =
+            is_committed && lineage.links.last().is_some_and(|last| focus.takes(last));
+        let wanted = if is_cut_short {
+            Vec::new()
+        } else {
+            vec![&head]
+        };
+        let grain = if pick.lines.is_empty() {
+            Grain::AsNeeded(&wanted)
+        } else {
+            Grain::Lines
+        };
+        let mut woven = Woven::new(self, lineage, focus, grain);
+        let git = match is_cut_short {
+            true => Committed {
+                tip: woven.weave.now().clone(),
+                commits: Vec::new(),
+            },
+            false => woven.beside(&head, log)?,
+        };
+
+        let shares = Shares::new(&woven.weave, &git);
+        let is_uncommitted = |fate| {
+            matches!(
+                fate,
+                Fate::Pending
+                    | Fate::Rewritten
+                    | Fate::Cancelled(_)
+                    | Fate::Discarded
+                    | Fate::Undone
+            )
+        };
+        let mut on_head = None;
+        if !is_committed && !pick.with_discarded && woven.why_lost(focus.works).is_none() {
+            let applied = shares.apply(pick, is_uncommitted);
+            if applied.conflicts.is_empty() && shares.fits_tip(pick) {
+                on_head = Some((woven.revision(&git.tip)?, woven.revision(&applied.version)?));
+            }
+        }
+        let mut as_made = Vec::new();
+        for (before, after) in shares
+            .as_made(pick)
+            .map_or_else(|| shares.runs(focus.works), |pair| vec![pair])
+        {
+            as_made.push((woven.revision(&before)?, woven.revision(&after)?));
+        }
+        let as_made = woven.why_lost(focus.works).map_or(Ok(as_made), Err);
+        Ok(Bases {
+            lineage: woven.lineage,
+            on_head,
+            as_made,
         })
     }
 
-    /// Returns the changes as they were made, with the lines that were around them then.
-    pub(super) fn diff_of(
-        &self,
-        worktree: &Path,
-        traces: &[Trace],
-        left_out: &mut Remarks,
-    ) -> Result<Diff> {
-        self.diff_with(worktree, traces, left_out, |_, edits| edits)
-    }
-
-    fn diff_with(
-        &self,
-        worktree: &Path,
-        traces: &[Trace],
-        left_out: &mut Remarks,
-        rebase: impl Fn(&Trace, Vec<Edit>) -> Vec<Edit>,
-    ) -> Result<Diff> {
-        let mut files = Vec::new();
-        for trace in traces {
-            match trace.edits(&self.contents) {
-                Ok(edits) if edits.is_empty() => {}
-                Ok(edits) => files.push(FileDiff {
-                    path: trace.path.clone(),
-                    moved_from: None,
-                    edits: rebase(trace, edits),
-                }),
-                Err(_) if !trace.is_net_change(&self.contents) => {}
-                Err(why) => left_out.add(Remark::Missing(why), trace.path),
-            }
-        }
+    pub(super) fn as_diff(&self, worktree: &Path, files: Vec<FileDiff>) -> Result<Diff> {
         let root = ProjectPath::default();
         let mut checkout = self.contents.checkout(worktree);
         let prefix = checkout.git_in(&root)?.map(|git| git.own_path(&root));
-        let hash = checkout.content_id(&root, b"")?.kind();
         Ok(Diff {
-            files: with_moves(files, hash)?,
+            files,
             prefix: prefix.unwrap_or_default(),
-            hash,
+            hash: checkout.content_id(&root, b"")?.kind(),
         })
-    }
-
-    /// So that others' uncommitted lines are not even its context, and it applies to a clean tree.
-    fn rebased_on_head(&self, trace: &Trace, edits: Vec<Edit>) -> Vec<Edit> {
-        let Trace { worktree, path, .. } = *trace;
-        let rebase = || {
-            let [edit] = &edits[..] else { return None };
-            let committed = self.contents.checkout(worktree).committed(path).ok()??;
-            if matches!(trace.runs()[..], [run] if committed == run.before || committed == run.after)
-            {
-                return None;
-            }
-            edit.rebased(self.contents.get(worktree, path, committed).ok()?)
-        };
-        rebase().map_or(edits, |edit| vec![edit])
     }
 }
 
-/// A file that went, and one that came with the same contents, become one.
-fn with_moves(mut files: Vec<FileDiff>, hash: gix::hash::Kind) -> Result<Vec<FileDiff>> {
-    let mut removed: HashMap<(Mode, ContentId), Vec<usize>> = HashMap::new();
-    let mut added = Vec::new();
-    for (index, file) in files.iter().enumerate() {
-        match &file.edits[..] {
-            [
-                Edit {
-                    before: Some(blob),
-                    after: None,
-                },
-            ] if !blob.bytes.is_empty() => {
-                let key = (blob.mode, blob.id(hash)?);
-                removed.entry(key).or_default().push(index);
-            }
-            [
-                Edit {
-                    before: None,
-                    after: Some(blob),
-                },
-            ] => added.push((index, (blob.mode, blob.id(hash)?))),
-            _ => {}
-        }
-    }
-    for (index, key) in added.into_iter().rev() {
-        if let Some(source) = removed.get_mut(&key).and_then(Vec::pop) {
-            files[index].moved_from = Some(files[source].path.clone());
-            files[index].edits.clear();
-            files[source].edits.clear();
-        }
-    }
-    files.retain(|file| file.moved_from.is_some() || !file.edits.is_empty());
-    Ok(files)
+pub(super) fn file_diff(
+    before: Revision,
+    after: Revision,
+    read: impl Fn(&Revision) -> Result<Option<Blob>, Missing>,
+) -> Result<FileDiff, Missing> {
+    let (old, new) = (read(&before)?, read(&after)?);
+    let is_moved = old.is_some() && new.is_some() && before.path != after.path;
+    Ok(FileDiff {
+        path: if new.is_some() {
+            after.path
+        } else {
+            before.path.clone()
+        },
+        moved_from: is_moved.then_some(before.path),
+        before: old,
+        after: new,
+    })
 }

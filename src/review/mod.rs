@@ -1,25 +1,45 @@
-//! Reading the record back: each work's net change, apart from everyone else's.
+//! Reading the record back: each work's change, apart from everyone else's.
+//!
+//! A file's steps are gathered into a [`lineage`], and [`woven`] with their contents. Every command
+//! then asks that weave, so no two of them can disagree.
 
 pub mod blame;
 pub mod commit;
+mod commit_log;
 mod contents;
 mod diff;
-mod edit;
+mod draft;
+pub mod git_hooks;
 mod history;
-mod holders;
-mod merge;
+mod lineage;
+pub mod message;
 mod net;
+pub mod obstacle;
 mod parallel;
 pub mod patch;
 mod prune;
-mod remainder;
+mod remarks;
+mod renames;
+mod restore;
+pub mod rewrite;
 mod selection;
+mod standing;
 mod uncommitted;
-pub mod undo;
+mod undo;
+mod unowned;
+mod window;
 mod work;
+mod woven;
 
 pub use diff::{Diff, FileDiff};
-pub use holders::Holders;
-pub use merge::hunks;
-pub use selection::{Choice, Remarks};
+pub use draft::{Destination, Draft};
+pub use remarks::Remarks;
+pub use selection::{Choice, Place};
+pub use standing::{Assessment, Standing};
+pub use uncommitted::{Side, Touch, Touched};
 pub use work::{Journal, ShownChange, Work};
+
+/// The programs that workgate's own changes are put down to.
+pub const UNDO: &str = "workgate undo";
+pub const RESTORE: &str = "workgate restore";
+const GIT_HOOK: &str = "git hook";

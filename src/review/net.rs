@@ -1,148 +1,98 @@
-//! A work's net change to each file: its changes, joined, with what others did in between left out.
+//! Which files a work has a net change in. What it put back, or made and removed, drops out.
 
-use super::contents::{Contents, Missing};
-use super::edit::Edit;
-use super::merge::Touching;
-use crate::model::disk_form::{DiskBytes, DiskForm};
+use super::lineage::{Depth, Focus};
+use super::work::Journal;
+use super::woven::{Grain, Woven};
 use crate::model::path::ProjectPath;
-use crate::model::version::{Change, Version, WhyUnread};
-use crate::store::{FiledWrite, Shape};
-use std::collections::BTreeMap;
-use std::path::Path;
+use crate::model::version::{Change, Version};
+use crate::model::work::WorkId;
+use crate::store::{FileId, FiledWrite, Shape};
+use crate::weave::{Committed, Pick, Shares};
+use anyhow::Result;
+use std::collections::{BTreeMap, BTreeSet};
 
-/// What one work did to one file of one worktree.
-#[derive(Debug)]
-pub struct Trace<'f> {
-    pub worktree: &'f Path,
-    pub path: &'f ProjectPath,
-    pub changes: Vec<Change>,
-    /// How the file lay on disk before the first.
-    pub form_before: DiskForm,
-    /// Some write is known only by the file's name.
-    pub has_unrecorded: bool,
-}
-
-/// Which of a work's changes to take.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Certainty {
-    Certain,
-    Uncertain,
-    Any,
-}
-
-impl Certainty {
-    fn takes(self, write: &FiledWrite) -> bool {
-        match self {
-            Self::Certain => write.owner.is_certain,
-            Self::Uncertain => !write.owner.is_certain,
-            Self::Any => true,
+impl Journal<'_> {
+    /// Returns the paths that some writes change in the end. With `work`, they are all its certain
+    /// ones, and the weave is asked wherever the versions alone leave a doubt.
+    pub(super) fn net_paths<'w>(
+        &self,
+        writes: impl Iterator<Item = &'w FiledWrite>,
+        work: Option<WorkId>,
+    ) -> Result<BTreeSet<ProjectPath>> {
+        let mut by_file: BTreeMap<_, Vec<&FiledWrite>> = BTreeMap::new();
+        for write in writes.filter(|write| write.shape == Shape::Path) {
+            by_file
+                .entry((&write.path, &write.location.checkout))
+                .or_default()
+                .push(write);
         }
-    }
-}
-
-/// Returns the traces of some writes, by path. The writes come oldest first.
-pub fn traces<'f>(
-    writes: &'f [FiledWrite],
-    certainty: Certainty,
-    contents: &'f Contents,
-) -> Vec<Trace<'f>> {
-    let mut traces = BTreeMap::new();
-    for write in writes {
-        if write.shape != Shape::Path || !certainty.takes(write) {
-            continue;
+        let mut paths = BTreeSet::new();
+        for ((path, checkout), writes) in by_file {
+            let mut runs = Vec::new();
+            writes
+                .iter()
+                .filter_map(|write| write.change)
+                .for_each(|change| change.join_to(&mut runs));
+            let may_be_popped = runs.is_empty()
+                && writes
+                    .iter()
+                    .any(|write| write.owner.author.program == "git");
+            let is_net = match (&runs[..], work) {
+                _ if writes.iter().any(|write| write.change.is_none()) => true,
+                (
+                    [
+                        Change {
+                            before: Version::Absent,
+                            ..
+                        },
+                        ..,
+                        Change {
+                            after: Version::Absent,
+                            ..
+                        },
+                    ],
+                    _,
+                ) => false,
+                (_, Some(work)) if runs.len() > 1 || may_be_popped => {
+                    let file = FileId {
+                        path: path.clone(),
+                        checkout: checkout.clone(),
+                    };
+                    self.has_net_change(work, &file)?
+                        .unwrap_or_else(|| differ_in_the_end(&runs))
+                }
+                _ => differ_in_the_end(&runs),
+            };
+            paths.extend(is_net.then(|| path.clone()));
         }
-        let (path, worktree) = (&write.path, contents.worktree(&write.location.checkout));
-        let trace = traces.entry((path, worktree)).or_insert_with(|| Trace {
-            worktree,
-            path,
-            changes: Vec::new(),
-            form_before: write.form_before,
-            has_unrecorded: false,
-        });
-        trace.has_unrecorded |= write.change.is_none();
-        trace.changes.extend(write.change);
-    }
-    traces.into_values().collect()
-}
-
-impl Trace<'_> {
-    /// Each is a series of the work's changes with nobody else's in between.
-    pub fn runs(&self) -> Vec<Change> {
-        let mut runs = Vec::new();
-        for change in &self.changes {
-            change.join_to(&mut runs);
-        }
-        runs
+        Ok(paths)
     }
 
-    /// Whether anything is left of it. What the work put back, or made and removed, is not.
-    pub fn is_net_change(&self, contents: &Contents) -> bool {
-        let (first, last) = match self.runs()[..] {
-            _ if self.has_unrecorded => return true,
-            [] => return false,
-            [_] => return true,
-            [first, .., last] => (first, last),
+    /// Returns `None` if the contents that it takes to tell are gone.
+    fn has_net_change(&self, work: WorkId, file: &FileId) -> Result<Option<bool>> {
+        let Some(mut lineage) = self.lineage(file, Depth::All)? else {
+            return Ok(None);
         };
-        if first.before == Version::Absent && last.after == Version::Absent {
-            return false;
-        }
-        match self.edits(contents) {
-            Ok(edits) => !edits.is_empty(),
-            Err(_) => first.before != last.after,
-        }
-    }
-
-    /// One edit, unless someone else changed the very lines that the work did, in between.
-    pub fn edits(&self, contents: &Contents) -> Result<Vec<Edit>, Missing> {
-        if self.has_unrecorded {
-            return Err(Missing::NotRecorded);
-        }
-        if self.form_before.bytes == DiskBytes::Filtered {
-            return Err(Missing::Unread(WhyUnread::Filtered));
-        }
-        let mut edits = Vec::new();
-        for run in self.runs() {
-            join(self.edit_of(run, contents)?, &mut edits);
-        }
-        Ok(edits)
-    }
-
-    /// Whether some of it is among what another change to the file does.
-    pub fn is_part_of(&self, other: Change, contents: &Contents) -> bool {
-        let Some(last) = self
-            .changes
-            .last()
-            .filter(|last| last.after != other.before)
-        else {
-            return false;
+        let focus = Focus {
+            works: &[work],
+            with_uncertain: false,
         };
-        if self.runs() == [other] {
-            return true;
+        let first = lineage.links.iter().position(|link| focus.takes(link));
+        lineage.links.drain(..first.unwrap_or(0));
+        lineage.end_at(focus);
+        let woven = Woven::new(self, lineage, focus, Grain::Lines);
+        if woven.why_lost(focus.works).is_some() || woven.missing.iter().any(Option::is_some) {
+            return Ok(None);
         }
-        match (self.edits(contents), self.edit_of(other, contents)) {
-            (Ok(edits), Ok(other)) => edits.iter().any(|edit| edit.is_part_of(&other)),
-            _ => last.after == other.after,
-        }
-    }
-
-    pub fn edit_of(&self, change: Change, contents: &Contents) -> Result<Edit, Missing> {
-        Ok(Edit {
-            before: contents.get(self.worktree, self.path, change.before)?,
-            after: contents.get(self.worktree, self.path, change.after)?,
-        })
+        let git = Committed::default();
+        Ok(Some(
+            Shares::new(&woven.weave, &git).has_net_change(Pick::of(focus.works)),
+        ))
     }
 }
 
-/// An earlier edit becomes part of this one if it can be taken out of what this one found.
-pub fn join(mut edit: Edit, earlier: &mut Vec<Edit>) {
-    while let Some(last) = earlier.last() {
-        let Ok(without) = last.take_from(edit.before.as_ref(), Touching::Merge) else {
-            break;
-        };
-        edit.before = without;
-        earlier.pop();
-    }
-    if edit.before != edit.after {
-        earlier.push(edit);
-    }
+fn differ_in_the_end(runs: &[Change]) -> bool {
+    runs.first()
+        .zip(runs.last())
+        .is_some_and(|(first, last)| first.before != last.after)
 }

@@ -25,9 +25,13 @@ impl Journal<'_> {
         let own_share = shares.next().unwrap_or_default();
 
         let (project, config) = (self.project, self.config);
+        let unrecorded = &self.unrecorded.borrow().clone();
         let help = |items| {
             let store = Store::of(project);
-            let found = read_all(&Journal::open(&store, project, config), items)?;
+            let journal = Journal::open(&store, project, config);
+            journal.unrecorded.replace(unrecorded.clone());
+            let found = read_all(&journal, items)?;
+            drop(journal);
             anyhow::Ok((found, store.into_damage()))
         };
         thread::scope(|scope| {

@@ -2,10 +2,9 @@
 
 use super::contents::Blob;
 use super::diff::{Diff, FileDiff};
-use super::edit::{Edit, bytes};
-use super::merge::{Hunk, lines};
 use crate::model::path::ProjectPath;
 use crate::model::version::Mode;
+use crate::weave::diff::{Hunk, lines, similarity};
 use anyhow::Result;
 use gix::bstr::ByteSlice;
 use gix::zlib::Compression;
@@ -72,51 +71,40 @@ impl Writer<'_> {
     }
 
     fn file(&mut self, file: &FileDiff) -> Result<()> {
-        let path = &file.path;
-        if let Some(from) = &file.moved_from {
-            self.begin(from, path);
-            self.header("similarity index 100%".into());
-            self.header(format!("rename from {}", self.name("", from)));
-            self.header(format!("rename to {}", self.name("", path)));
+        let are_links = [&file.before, &file.after]
+            .map(|blob| blob.as_ref().map(|blob| blob.mode == Mode::Link));
+        let from = file.moved_from.as_ref().unwrap_or(&file.path);
+        if matches!(are_links, [Some(before), Some(after)] if before != after) {
+            // Git has no other way to turn a file into a link, or back.
+            let half = FileDiff {
+                moved_from: None,
+                ..file.clone()
+            };
+            self.file(&FileDiff {
+                path: from.clone(),
+                after: None,
+                ..half.clone()
+            })?;
+            return self.file(&FileDiff {
+                before: None,
+                ..half
+            });
         }
-        for edit in &file.edits {
-            let is_link = |blob: &Option<Blob>| blob.as_ref().map(|it| it.mode == Mode::Link);
-            match (is_link(&edit.before), is_link(&edit.after)) {
-                // Git has no other way to turn a file into a link, or back.
-                (Some(before), Some(after)) if before != after => {
-                    self.edit(
-                        path,
-                        &Edit {
-                            after: None,
-                            ..edit.clone()
-                        },
-                    )?;
-                    self.edit(
-                        path,
-                        &Edit {
-                            before: None,
-                            ..edit.clone()
-                        },
-                    )?;
-                }
-                _ => self.edit(path, edit)?,
-            }
-        }
-        Ok(())
-    }
-
-    fn edit(&mut self, path: &ProjectPath, edit: &Edit) -> Result<()> {
-        self.begin(path, path);
-        self.modes_and_ids(edit)?;
-        if bytes(&edit.before) == bytes(&edit.after) {
+        self.begin(from, &file.path);
+        self.modes_and_ids(file)?;
+        let [before, after] = file.bytes();
+        if before == after {
             return Ok(());
         }
-        if !edit.is_text() {
+        if !file.is_text() {
             self.header("GIT binary patch".into());
-            self.binary(bytes(&edit.after))?;
-            return self.binary(bytes(&edit.before));
+            self.binary(after)?;
+            return self.binary(before);
         }
-        for (sign, side, blob) in [("---", "a/", &edit.before), ("+++", "b/", &edit.after)] {
+        for (sign, side, path, blob) in [
+            ("---", "a/", from, &file.before),
+            ("+++", "b/", &file.path, &file.after),
+        ] {
             let name = blob
                 .as_ref()
                 .map_or("/dev/null".into(), |_| self.name(side, path));
@@ -124,18 +112,18 @@ impl Writer<'_> {
             let end = if name.contains(' ') { "\t" } else { "" };
             self.header(format!("{sign} {name}{end}"));
         }
-        let (before, after) = (lines(bytes(&edit.before)), lines(bytes(&edit.after)));
+        let (before, after) = (lines(before), lines(after));
         let are_near = |a: &Hunk, b: &Hunk| b.before.start - a.before.end <= 2 * CONTEXT_LINES;
-        for hunks in edit.hunks().chunk_by(are_near) {
+        for hunks in file.hunks().chunk_by(are_near) {
             self.section(hunks, &before, &after);
         }
         Ok(())
     }
 
-    fn modes_and_ids(&mut self, edit: &Edit) -> Result<()> {
+    fn modes_and_ids(&mut self, file: &FileDiff) -> Result<()> {
         let mode = |blob: &Option<Blob>| blob.as_ref().map(|it| it.mode.octal());
         let mut same_mode = String::new();
-        match (mode(&edit.before), mode(&edit.after)) {
+        match (mode(&file.before), mode(&file.after)) {
             (Some(old), Some(new)) if old == new => same_mode = format!(" {old}"),
             (Some(old), Some(new)) => {
                 self.header(format!("old mode {old}"));
@@ -145,10 +133,21 @@ impl Writer<'_> {
             (None, Some(new)) => self.header(format!("new file mode {new}")),
             (None, None) => {}
         }
+        if let Some(from) = &file.moved_from {
+            let [before, after] = file.bytes();
+            let percent = if before == after {
+                100
+            } else {
+                similarity(before, after).min(99)
+            };
+            self.header(format!("similarity index {percent}%"));
+            self.header(format!("rename from {}", self.name("", from)));
+            self.header(format!("rename to {}", self.name("", &file.path)));
+        }
         // They are given in full, as git applies a binary patch only then.
         let hash = self.diff.hash;
         let id = |blob: &Option<Blob>| blob.as_ref().map_or(Ok(hash.null()), |it| it.id(hash));
-        let (old, new) = (id(&edit.before)?, id(&edit.after)?);
+        let (old, new) = (id(&file.before)?, id(&file.after)?);
         if old != new {
             self.header(format!("index {old}..{new}{same_mode}"));
         }

@@ -4,11 +4,12 @@
 //! `keep_size`, what git has in a commit goes first, and then the oldest. What is still uncommitted
 //! in a working tree stays, whatever its age or size.
 
+use super::uncommitted::Touched;
 use super::work::Journal;
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Stamp, Version, WhyUnread};
 use crate::repo::head::Trees;
-use crate::store::{Entry, FileId, Inventory, SnapshotUpdate, Touch, Use, age};
+use crate::store::{Entry, FileId, Inventory, SnapshotUpdate, Use, age};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -43,11 +44,11 @@ impl Journal<'_> {
         let (store, config) = (self.store, self.config);
         store.remove_old_files(config.keep.max(config.idle))?;
         let mut inventory = store.inventory(time.map(|time| Instant::now() + time))?;
-        let touches = self.uncommitted_touches()?;
-        self.settle(&touches)?;
+        let touched = self.touched()?;
+        self.settle(&touched)?;
 
         let (copies, bytes) = (inventory.copies().len(), inventory.bytes());
-        let mut needs = self.needs(&inventory, &touches)?;
+        let mut needs = self.needs(&inventory, &touched)?;
         self.leave_out_ignored(&mut needs)?;
         let (named, alike) = self.named_copies(paths, &needs)?;
         let mut doomed = self.unneeded(&inventory, &needs);
@@ -68,7 +69,7 @@ impl Journal<'_> {
         })
     }
 
-    fn needs(&self, inventory: &Inventory, touches: &[(FileId, Vec<Touch>)]) -> Result<Needs> {
+    fn needs(&self, inventory: &Inventory, touched: &[Touched]) -> Result<Needs> {
         let mut needs = Needs::default();
         if self.config.keep.is_zero() {
             return Ok(needs);
@@ -80,11 +81,8 @@ impl Journal<'_> {
         needs.recent = self.store.uses_since(since)?;
         needs.recent.retain(|used| is_kept(&used.id));
 
-        for (file, touches) in touches {
-            let runs = touches.iter().flat_map(|touch| &touch.runs);
-            let ids = runs
-                .flat_map(|run| [run.before.id(), run.after.id()])
-                .flatten();
+        for Touched { file, needed, .. } in touched {
+            let ids = needed.iter().filter_map(|version| version.id());
             needs
                 .uncommitted
                 .extend(ids.filter(is_kept).map(|id| (id, file.clone())));

@@ -1,152 +1,309 @@
 //! Whose the uncommitted changes are.
 
-use super::net::Trace;
+use super::lineage::{Depth, Focus, Lineage, Revision};
 use super::work::Journal;
-use crate::model::effects::{Changes, Fate, Take};
+use super::woven::{Grain, Woven};
+use crate::model::effects::{Changes, Fate as TakenAs, Take};
 use crate::model::path::ProjectPath;
-use crate::model::version::{Change, Version};
+use crate::model::version::Version;
 use crate::model::work::WorkId;
-use crate::store::{FileId, Touch};
+use crate::store::FileId;
+use crate::weave::{Committed, Fate, Party, Pick, Shares};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// A change that has left the working tree may come back, as from a stash.
 const REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 
-/// The files in which each work has uncommitted changes, by worktree.
-pub type Uncommitted = BTreeMap<(WorkId, PathBuf), Vec<ProjectPath>>;
+/// A work that has changes in a file.
+#[derive(Clone)]
+pub struct Touch {
+    pub work: WorkId,
+    /// The one that changed the file last.
+    pub session: String,
+}
+
+/// One of a file's versions.
+#[derive(Clone, Copy)]
+pub enum Side {
+    Head,
+    Index,
+    Disk,
+    Past(Version),
+}
+
+/// A file that works have changed, and what of that is uncommitted.
+pub struct Touched {
+    pub file: FileId,
+    pub shares: Vec<Share>,
+    /// Some of its uncommitted changes are no work's.
+    pub has_unowned: bool,
+    /// The versions that it takes to tell its uncommitted changes apart.
+    pub needed: Vec<Version>,
+}
+
+/// A work's uncommitted changes in a file, or in a worktree.
+#[derive(Clone)]
+pub struct Share {
+    pub work: WorkId,
+    pub files: BTreeSet<ProjectPath>,
+    /// The other branches that have all of them.
+    pub branches: BTreeSet<String>,
+}
 
 impl Journal<'_> {
-    pub fn uncommitted(&self) -> Result<Uncommitted> {
-        let mut uncommitted = Uncommitted::new();
-        for (file, touches) in self.uncommitted_touches()? {
-            let worktree = self.contents.worktree(&file.checkout);
-            for touch in touches {
-                let files = uncommitted.entry((touch.work, worktree.into()));
-                files.or_default().push(file.path.clone());
+    /// Returns every file that works have changed lately, in order.
+    pub fn touched(&self) -> Result<Vec<Touched>> {
+        self.read_each(&self.store.touched_files(None)?, |journal, file| {
+            journal.uncommitted_in(file)
+        })
+    }
+
+    /// Adds up each work's shares in each worktree.
+    pub fn uncommitted(&self, touched: &[Touched]) -> BTreeMap<(WorkId, PathBuf), Share> {
+        let mut uncommitted = BTreeMap::new();
+        for Touched { file, shares, .. } in touched {
+            for share in shares {
+                let key = (share.work, self.contents.worktree(&file.checkout).into());
+                let sum: &mut Share = uncommitted.entry(key).or_insert_with(|| share.clone());
+                sum.files.extend(share.files.iter().cloned());
+                sum.branches
+                    .retain(|branch| share.branches.contains(branch));
             }
         }
-        // A checkout may stand in for others that are gone.
-        uncommitted.values_mut().for_each(Vec::dedup);
-        Ok(uncommitted)
+        uncommitted
     }
 
-    /// Returns every file that has touches, in order, with those that are uncommitted.
-    pub fn uncommitted_touches(&self) -> Result<Vec<(FileId, Vec<Touch>)>> {
-        let files = self.store.touched_files(None)?;
-        let touches = self.read_each(&files, |journal, file| {
-            journal.contained_in(file, None, None)
-        })?;
-        Ok(files.into_iter().zip(touches).collect())
+    pub(super) fn is_dirty(&self, file: &FileId) -> Result<bool> {
+        self.differs_from_head(file, Side::Disk)
     }
 
-    /// Returns the touches of a file whose changes are in a version of it, and not in HEAD.
-    ///
-    /// The version is by default the working file. With `except`, that session's are left out.
-    pub fn contained_in(
-        &self,
-        file: &FileId,
-        version: Option<Version>,
-        except: Option<&str>,
-    ) -> Result<Vec<Touch>> {
+    fn differs_from_head(&self, file: &FileId, side: Side) -> Result<bool> {
         let worktree = self.contents.worktree(&file.checkout);
-        let Some(before) = self.contents.checkout(worktree).committed(&file.path)? else {
-            return Ok(Vec::new());
+        let Some(head) = self.contents.checkout(worktree).committed(&file.path)? else {
+            return Ok(false);
         };
-        let after = match version {
-            Some(version) => version,
-            None => self.contents.version_now(worktree, &file.path)?,
+        let version = match side {
+            Side::Head => head,
+            Side::Index => self.staged(worktree, &file.path)?,
+            Side::Disk => self.contents.version_now(worktree, &file.path)?,
+            Side::Past(version) => version,
         };
-        if before == after || (before == Version::Absent && after.is_ignored()) {
-            return Ok(Vec::new());
-        }
-        if let Some(session) = except
-            && self
-                .store
-                .is_sole_author(session, file, Change { before, after })?
-        {
-            return Ok(Vec::new());
-        }
-        let mut touches = self.store.touches(file)?;
-        touches.retain(|touch| {
-            Some(touch.session.as_str()) != except
-                && self
-                    .trace_of(file, touch)
-                    .is_part_of(Change { before, after }, &self.contents)
-        });
-        Ok(touches)
+        Ok(version != head && !(head == Version::Absent && version.is_ignored()))
     }
 
-    /// Returns the touches of a file that a session's git command would take from other sessions.
-    pub fn taken(
-        &self,
-        file: &FileId,
-        take: &Take,
-        mount: &ProjectPath,
-        session: &str,
-    ) -> Result<Vec<Touch>> {
+    fn uncommitted_in(&self, file: &FileId) -> Result<Touched> {
+        let mut touched = Touched {
+            file: file.clone(),
+            shares: Vec::new(),
+            has_unowned: false,
+            needed: Vec::new(),
+        };
+        let lineage = self
+            .is_dirty(file)?
+            .then(|| self.lineage(file, Depth::Uncommitted));
+        let Some(lineage) = lineage.transpose()?.flatten() else {
+            return Ok(touched);
+        };
+        let (head, branches) = (self.in_head(&lineage)?, self.on_branches(&lineage)?);
+        let wanted: Vec<&Revision> = branches
+            .iter()
+            .map(|(_, revision)| revision)
+            .chain([&head])
+            .collect();
+        let mut woven = Woven::new(self, lineage, Focus::default(), Grain::AsNeeded(&wanted));
+        let tips = wanted.iter().map(|revision| {
+            Ok(Committed {
+                tip: woven.locate(revision)?,
+                commits: Vec::new(),
+            })
+        });
+        let tips = tips.collect::<Result<Vec<Committed>>>()?;
+        let all: Vec<Shares> = tips
+            .iter()
+            .map(|git| Shares::new(&woven.weave, git))
+            .collect();
+        let (on_branches, in_head) = (&all[..branches.len()], &all[branches.len()]);
+
+        let mut works = in_head.works();
+        works.retain(|&work| is_pending(in_head, work));
+        for work in works.into_iter().chain(woven.lost.keys().copied()) {
+            let holding = branches
+                .iter()
+                .zip(on_branches)
+                .filter(|(_, shares)| !is_pending(shares, work) && !woven.lost.contains_key(&work));
+            let branches = holding.map(|((name, _), _)| name.clone()).collect();
+            touched.shares.push(Share {
+                work,
+                files: names_for(&woven.lineage, work),
+                branches,
+            });
+        }
+        let parties = in_head.parties_between(&tips[branches.len()].tip, woven.weave.now());
+        touched.has_unowned =
+            woven.lost.is_empty() && parties.iter().any(|party| party.work().is_none());
+        let runs = woven
+            .lineage
+            .links
+            .chunk_by(|one, next| one.works().eq(next.works()));
+        touched.needed = runs
+            .flat_map(|run| {
+                [
+                    run[0].step.change.before,
+                    run[run.len() - 1].step.change.after,
+                ]
+            })
+            .collect();
+        Ok(touched)
+    }
+
+    /// Returns the file as each other branch has it, of those that have had a commit since its first step.
+    fn on_branches(&self, lineage: &Lineage) -> Result<Vec<(String, Revision)>> {
+        let mut checkout = self.contents.checkout(lineage.worktree);
+        let Some(git) = checkout.git_of(&lineage.now().path)? else {
+            return Ok(Vec::new());
+        };
+        let since = lineage.links[0].step.at.as_second();
+        let mut found = Vec::new();
+        for branch in git
+            .other_branches()
+            .iter()
+            .filter(|branch| branch.seconds >= since)
+        {
+            let trees = checkout.trees_of(&git);
+            found.push((
+                branch.name.clone(),
+                lineage.find(|path| trees.version(Some(branch.tip), path))?,
+            ));
+        }
+        Ok(found)
+    }
+
+    /// Returns the works whose changes make a file's version `to` differ from its version `from`.
+    pub fn touches(&self, file: &FileId, from: Side, to: Side) -> Result<Vec<Touch>> {
+        let lineage = self
+            .differs_from_head(file, to)?
+            .then(|| self.lineage(file, Depth::Uncommitted));
+        let Some(lineage) = lineage.transpose()?.flatten() else {
+            return Ok(Vec::new());
+        };
+        let [head, from, to] = [Side::Head, from, to].map(|side| match side {
+            Side::Head => self.in_head(&lineage),
+            Side::Index => self.in_index(&lineage),
+            Side::Disk => Ok(lineage.now()),
+            Side::Past(version) => Ok(Revision {
+                path: file.path.clone(),
+                version,
+            }),
+        });
+        let (head, from, to) = (head?, from?, to?);
+        let mut woven = Woven::new(
+            self,
+            lineage,
+            Focus::default(),
+            Grain::AsNeeded(&[&head, &from, &to]),
+        );
+        let git = Committed {
+            tip: woven.locate(&head)?,
+            commits: Vec::new(),
+        };
+        let (from, to) = (woven.locate(&from)?, woven.locate(&to)?);
+        let mut works: BTreeSet<WorkId> = Shares::new(&woven.weave, &git)
+            .parties_between(&from, &to)
+            .into_iter()
+            .filter_map(Party::work)
+            .collect();
+        works.extend(woven.lost.keys().filter(|_| from != to));
+
+        let filings = woven
+            .lineage
+            .links
+            .iter()
+            .rev()
+            .flat_map(|link| &link.step.filings);
+        let touches = works.into_iter().filter_map(|work| {
+            let session = filings
+                .clone()
+                .find(|filed| filed.work == Some(work))?
+                .session
+                .clone();
+            Some(Touch { work, session })
+        });
+        Ok(touches.collect())
+    }
+
+    /// Returns the works whose changes to a file a git command would take.
+    pub fn taken(&self, file: &FileId, take: &Take, mount: &ProjectPath) -> Result<Vec<Touch>> {
         let (path, worktree) = (&file.path, self.contents.worktree(&file.checkout));
-        let checkout = || self.contents.checkout(worktree);
-        let git = checkout().git_of(path)?;
+        let git = self.contents.checkout(worktree).git_of(path)?;
         let Some(git) = git.filter(|git| git.mount == *mount) else {
             return Ok(Vec::new());
         };
-        let (is_tracked, staged) = (git.tracks(path)?, git.staged(path)?);
+        let is_tracked = git.tracks(path)?;
         let folder = path.parent().unwrap_or_default();
         let is_taken = match take.changes {
-            Changes::Staged => return self.contained_in(file, Some(staged), Some(session)),
+            Changes::Staged => return self.touches(file, Side::Head, Side::Index),
             Changes::All => true,
-            Changes::Tracked if is_tracked => true,
-            Changes::Tracked => checkout().committed(path)? != Some(Version::Absent),
+            Changes::Tracked => {
+                is_tracked
+                    || self.contents.checkout(worktree).committed(path)? != Some(Version::Absent)
+            }
             Changes::Unstaged => is_tracked,
             Changes::Untracked => !is_tracked,
             Changes::UntrackedAmongTracked => {
                 !is_tracked && (folder == *mount || git.tracks(&folder)?)
             }
         };
-        if !is_taken {
-            return Ok(Vec::new());
+        let spares_staged = take.changes == Changes::Unstaged || take.fate == TakenAs::Staged;
+        match is_taken {
+            true => self.touches(
+                file,
+                if spares_staged {
+                    Side::Index
+                } else {
+                    Side::Head
+                },
+                Side::Disk,
+            ),
+            false => Ok(Vec::new()),
         }
-        let mut touches = self.contained_in(file, None, Some(session))?;
-        if take.changes == Changes::Unstaged || take.fate == Fate::Staged {
-            touches.retain(|touch| {
-                let unstaged = self.trace_of(file, touch).remainder(staged, &self.contents);
-                !unstaged.changes.is_empty()
-            });
-        }
-        Ok(touches)
     }
 
-    /// The top of the repository that holds the files in `folder`.
+    /// Returns the top of the repository that holds the files in `folder`.
     pub fn mount_of(&self, checkout: &Path, folder: &ProjectPath) -> Result<Option<ProjectPath>> {
         let git = self.contents.checkout(checkout).git_in(folder)?;
         Ok(git.map(|git| git.mount.clone()))
     }
 
-    fn trace_of<'t>(&'t self, file: &'t FileId, touch: &Touch) -> Trace<'t> {
-        Trace {
-            worktree: self.contents.worktree(&file.checkout),
-            path: &file.path,
-            changes: touch.runs.clone(),
-            form_before: Default::default(),
-            has_unrecorded: false,
-        }
-    }
-
-    /// Stops asking after old changes, but for those in `uncommitted`.
-    pub fn settle(&self, uncommitted: &[(FileId, Vec<Touch>)]) -> Result<()> {
-        if uncommitted.is_empty() {
+    /// Stops asking after old changes, but for those that are uncommitted.
+    pub fn settle(&self, touched: &[Touched]) -> Result<()> {
+        if touched.is_empty() {
             return Ok(());
         }
         let long_ago = Timestamp::now().checked_sub(REMEMBERED_FOR)?;
         self.store.transaction(|transaction| {
-            for (file, touches) in uncommitted {
-                let works: Vec<WorkId> = touches.iter().map(|touch| touch.work).collect();
+            for Touched { file, shares, .. } in touched {
+                let works: Vec<WorkId> = shares.iter().map(|share| share.work).collect();
                 transaction.settle(file, long_ago, &works)?;
             }
             Ok(())
         })
     }
+}
+
+fn is_pending(shares: &Shares, work: WorkId) -> bool {
+    shares
+        .fates(Pick::of(&[work]))
+        .iter()
+        .any(|fate| matches!(fate, Fate::Pending | Fate::Rewritten))
+}
+
+/// Returns the file's name now, and its first too if the work renamed it.
+fn names_for(lineage: &Lineage, work: WorkId) -> BTreeSet<ProjectPath> {
+    let mut renames = lineage.links.iter().filter(|link| link.from != link.to);
+    let has_renamed = renames.any(|link| link.works().any(|renamer| renamer == work));
+    let first = has_renamed.then(|| lineage.revision(0).path);
+    first.into_iter().chain([lineage.now().path]).collect()
 }

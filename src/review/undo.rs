@@ -1,299 +1,369 @@
-//! Taking one work's change out of the working tree, and keeping all that came after.
+//! Taking some works' change out of the working tree, and keeping all that came after.
 
-use super::contents::Blob;
-use super::edit::Edit;
-use super::merge::Touching;
-use super::net::Trace;
-use super::selection::{Remark, Remarks, Selection};
-use super::work::Journal;
-use crate::model::disk_form::{DiskBytes, DiskForm, with_crlf};
+use super::contents::Missing;
+use super::lineage::{Focus, Lineage, Link, Revision};
+use super::obstacle::{Obstacle, Why};
+use super::remarks::Remark;
+use super::rewrite::{Rewrite, Wanted};
+use super::selection::Choice;
+use super::standing::Standing;
+use super::work::{Journal, Work};
+use super::woven::{Grain, Woven};
+use super::{RESTORE, UNDO};
+use crate::model::disk_form::DiskForm;
 use crate::model::path::ProjectPath;
-use crate::model::version::{Change, Mode, Version};
+use crate::model::version::Version;
 use crate::model::work::WorkId;
-use crate::observe::Observer;
-use crate::platform;
-use crate::policy::lifecycle::Works;
-use crate::repo::checkout::Checkout;
-use crate::repo::replace::{self, OnDisk, Prepared, Replacement};
-use crate::store::{
-    Author, Cause, Event, FileChange, Life, LifeEvent, Location, Locked, Ownership, PERSON,
-    Progress, Step, Store,
-};
-use anyhow::Result;
-use gix::bstr::ByteSlice;
-use jiff::Timestamp;
+use crate::platform::Stat;
+use crate::store::StepId;
+use crate::weave::{Committed, Party, Pick, Shares};
+use anyhow::{Result, bail};
+use jiff::{SignedDuration, Timestamp};
 use std::collections::HashSet;
-use std::path::Path;
 
-/// What its changes are put down to.
-pub const PROGRAM: &str = "workgate undo";
+/// The programs that can only move files.
+const MOVERS: [&str; 2] = ["mv", "Move-Item"];
+/// By how much a file's clock may lag behind ours.
+const CLOCK_LAG: SignedDuration = SignedDuration::from_millis(20);
 
-pub struct Undo<'w> {
-    pub worktree: &'w Path,
-    pub replacements: Vec<Replacement>,
-    /// The same, in the same order, as git would store them.
-    edits: Vec<Edit>,
+impl Work {
+    /// Says whether it has no net change, or only takes others' back.
+    pub fn has_nothing_of_its_own(&self) -> bool {
+        let mut programs = self
+            .writes
+            .iter()
+            .map(|write| write.owner.author.program.as_str());
+        (self.files.is_empty() && self.uncertain.is_empty())
+            || programs.all(|program| [UNDO, RESTORE].contains(&program))
+    }
 }
 
 impl Journal<'_> {
-    /// Changes nothing. It fails if any file cannot be undone.
-    pub fn plan_undo<'w>(&self, life: &Life, selection: &Selection<'w>) -> Result<Undo<'w>> {
-        let mut undo = Undo {
-            worktree: selection.worktree,
-            replacements: Vec::new(),
-            edits: Vec::new(),
+    /// Returns the work that `undo` means with no number: `first`, or else the latest that is no undo
+    /// and has something left to undo. An agent's are only its own session's.
+    pub fn last_to_undo(&self, first: WorkId, is_for_agent: bool) -> Result<Work> {
+        let session = self.life(first)?.last_session().map(String::from);
+        let others = self
+            .store
+            .work_ids()?
+            .into_iter()
+            .rev()
+            .filter(|id| *id != first);
+        for id in [first].into_iter().chain(others) {
+            let life = self.life(id)?;
+            if is_for_agent && life.last_session() != session.as_deref() {
+                continue;
+            }
+            let work = self.with_changes(life)?;
+            if work.has_nothing_of_its_own() {
+                continue;
+            }
+            // The hook has foreseen that much, and watches those files.
+            if is_for_agent && id == first {
+                return Ok(work);
+            }
+            if !matches!(
+                self.assess(&[&work])?[0].standing(),
+                Standing::Undone | Standing::Absent
+            ) {
+                return Ok(work);
+            }
+        }
+        bail!("no work is left to undo; see: workgate log")
+    }
+
+    /// Changes nothing. With `is_forced`, the person's changes that are in the way go too.
+    pub fn plan_undo(
+        &self,
+        works: &[&Work],
+        choice: &Choice,
+        is_forced: bool,
+    ) -> Result<Rewrite<'_>> {
+        let mut selection = self.select(works, choice)?;
+        let mut rewrite = Rewrite::new(selection.worktree);
+        rewrite.left_out = std::mem::take(&mut selection.left_out);
+        for path in &selection.unrecorded {
+            rewrite
+                .left
+                .add(Remark::Missing(Missing::NotRecorded), path);
+        }
+        let files = std::mem::take(&mut selection.files);
+        let mut undoer = Undoer {
+            journal: self,
+            works,
+            focus: selection.focus(),
+            is_forced,
+            arrivals: Arrivals::of(works),
+            rewrite,
         };
-        let mut obstacles = Remarks::default();
-        for trace in selection
-            .traces
-            .iter()
-            .filter(|it| it.is_net_change(&self.contents))
-        {
-            let obstacle = match trace.edits(&self.contents) {
-                Ok(edits) => undo.add(self, trace, &edits)?,
-                Err(why) => Some(Remark::Missing(why)),
-            };
-            if let Some(obstacle) = obstacle {
-                obstacles.add(obstacle, trace.path);
-            }
+        for (lineage, lines) in files {
+            undoer.add(lineage, &lines)?;
         }
-        undo.find_what_is_in_the_way(&mut obstacles)?;
-        obstacles.rule_out(&format!("work {} cannot be undone", life.id))?;
-        Ok(undo)
-    }
-
-    /// Returns the work that it is filed as. That is `None` in an agent's call: the hook files it.
-    pub fn undo(&self, undo: &Undo, undone: &Life) -> Result<Option<WorkId>> {
-        let prepared = Prepared::new(undo.worktree, &undo.replacements)?;
-        if self.is_watched(undo)? {
-            return prepared.carry_out().map(|()| None);
-        }
-        let changes = self.keep_both_sides(undo)?;
-        let (store, config) = (self.store, self.config);
-        let title = format!("Undo work {}: {}", undone.id, undone.title);
-        let files = changes.iter().map(|file| file.path.clone()).collect();
-        Observer { store, config }.unobserved(undo.worktree, files, |store| {
-            file_and_carry_out(store, title, undo.worktree, &changes, prepared).map(Some)
-        })
-    }
-
-    fn is_watched(&self, undo: &Undo) -> Result<bool> {
-        let mut calls = self.store.pending_calls()?;
-        calls.retain(|call| !call.has(&Progress::TurnedDown) && !call.has(&Progress::Outlived));
-        let mut watches = calls.iter().flat_map(|call| &call.watches);
-        Ok(watches.any(|it| it.program == PROGRAM && it.checkout == undo.worktree))
-    }
-
-    fn keep_both_sides(&self, undo: &Undo) -> Result<Vec<FileChange>> {
-        let mut checkout = self.contents.checkout(undo.worktree);
-        let mut files = Vec::new();
-        for (Replacement { path, .. }, edit) in undo.replacements.iter().zip(&undo.edits) {
-            let (now, original) = (checkout.read_now(path)?, checkout.file(path));
-            if !self.config.keep.is_zero() {
-                self.store.keep_reading(&now, None, &original)?;
-            }
-            let mut versions = [Version::Absent; 2];
-            for (side, blob) in [&edit.before, &edit.after].into_iter().enumerate() {
-                let Some(Blob { mode, bytes }) = blob else {
-                    continue;
-                };
-                let id = checkout.content_id(path, bytes)?;
-                if !self.config.keep.is_zero() {
-                    self.store.keep(id, bytes, now.version.id(), &original)?;
-                }
-                versions[side] = Version::Blob(*mode, id);
-            }
-            let [before, after] = versions;
-            files.push(FileChange {
-                form_before: now.form,
-                ..FileChange::unowned(path.clone(), Change { before, after })
-            });
-        }
-        Ok(files)
+        undoer.rewrite.find_what_is_in_the_way()?;
+        Ok(undoer.rewrite)
     }
 }
 
-impl Undo<'_> {
-    /// Returns what keeps this file from being undone.
-    fn add(&mut self, journal: &Journal, trace: &Trace, edits: &[Edit]) -> Result<Option<Remark>> {
-        let (path, checkout) = (trace.path, &mut *journal.contents.checkout(self.worktree));
-        let old = replace::read(self.worktree, path)?;
-        let before = old
-            .as_ref()
-            .map(|it| as_stored(checkout, path, it))
-            .transpose()?;
-        let mut after = before.clone();
-        for edit in edits.iter().rev() {
-            match edit.take_from(after.as_ref(), Touching::Conflict) {
-                Ok(without) => after = without,
-                Err(_) => return Ok(Some(Remark::ChangedSince)),
-            }
+struct Undoer<'j, 'u> {
+    journal: &'j Journal<'j>,
+    works: &'u [&'u Work],
+    focus: Focus<'u>,
+    is_forced: bool,
+    arrivals: Arrivals,
+    rewrite: Rewrite<'j>,
+}
+
+impl<'j> Undoer<'j, '_> {
+    fn add(&mut self, mut lineage: Lineage<'j>, lines: &[usize]) -> Result<()> {
+        let (journal, now) = (self.journal, lineage.now());
+        if lineage.is_ignored {
+            self.rewrite.left_out.add(Remark::IgnoredByNow, &now.path);
+            return Ok(());
         }
-        if before == after {
-            return Ok(None);
+        let (head, staged) = (journal.in_head(&lineage)?, journal.in_index(&lineage)?);
+        let is_staged = staged != head
+            && journal
+                .contents
+                .checkout(lineage.worktree)
+                .git_of(&now.path)?
+                .is_some();
+        lineage.start_at(self.focus, &head);
+        let wanted = if is_staged {
+            vec![&head, &staged]
+        } else {
+            Vec::new()
+        };
+        let grain = if lines.is_empty() {
+            Grain::AsNeeded(&wanted)
+        } else {
+            Grain::Lines
+        };
+        let mut woven = Woven::new(journal, lineage, self.focus, grain);
+        if let Some(why) = woven.why_lost(self.focus.works) {
+            self.rewrite.left.add(Remark::Missing(why), &now.path);
+            return Ok(());
+        }
+        let git = Committed {
+            tip: woven.locate(&head)?,
+            commits: Vec::new(),
+        };
+        let in_index = is_staged.then(|| woven.locate(&staged)).transpose()?;
+        let shares = Shares::new(&woven.weave, &git);
+        let taken_out = shares.take_out(
+            Pick {
+                lines,
+                ..Pick::of(self.focus.works)
+            },
+            self.is_forced,
+        );
+        let undone = woven.revision(&taken_out.version)?;
+        if taken_out.conflicts.is_empty() && undone == now {
+            return Ok(());
         }
 
-        let (mut new, mut permissions) = (None, None);
-        if let Some(blob) = &after {
-            let mut file = as_on_disk(checkout, path, blob, old.as_ref().zip(before.as_ref()))?;
-            let version = Version::Blob(blob.mode, checkout.content_id(path, &blob.bytes)?);
-            if trace
-                .changes
-                .first()
-                .is_some_and(|first| first.before == version)
-            {
-                let own_bytes = bytes_in_form(blob, trace.form_before, journal.store);
-                file.bytes = own_bytes.unwrap_or(file.bytes);
-                permissions = trace.form_before.permissions;
+        // What it is now must be had too, or there would be no way back.
+        let blob = journal
+            .read(&woven.lineage, &now)
+            .and_then(|_| journal.read(&woven.lineage, &undone));
+        let blob = match blob {
+            Ok(blob) => blob,
+            Err(why) => {
+                self.rewrite.left.add(Remark::Missing(why), &now.path);
+                return Ok(());
             }
-            new = Some(file);
+        };
+        if !taken_out.conflicts.is_empty() {
+            let why = |party: Option<Party>| Why::ChangedSince(party.unwrap_or(Party::Unknown));
+            self.rewrite.obstacles.extend(Obstacle::of_conflicts(
+                &now.path,
+                &taken_out.conflicts,
+                why,
+            ));
+            return Ok(());
         }
-        self.replacements.push(Replacement {
-            path: path.clone(),
-            old,
-            new,
-            permissions,
-        });
-        self.edits.push(Edit { before, after });
-        Ok(None)
-    }
+        if blob.is_none() && self.was_moved_in(&woven.lineage)? {
+            self.rewrite.left.add(Remark::MovedIn, &now.path);
+            return Ok(());
+        }
+        if let Some(why) = self.why_not_put_back(&now, &undone)? {
+            self.rewrite
+                .obstacles
+                .push(Obstacle::of_file(&now.path, why));
+            return Ok(());
+        }
 
-    fn find_what_is_in_the_way(&self, obstacles: &mut Remarks) -> Result<()> {
-        let (written, removed): (Vec<_>, Vec<_>) =
-            self.replacements.iter().partition(|it| it.new.is_some());
-        let removed: HashSet<&ProjectPath> = removed.iter().map(|it| &it.path).collect();
-        for Replacement { path, .. } in written {
-            let in_the_way = match replace::blocker_of(self.worktree, path)? {
-                Some(blocker) => vec![blocker],
-                None => all_below(self.worktree, path)?,
-            };
-            if let Some(other) = in_the_way.into_iter().find(|it| !removed.contains(it)) {
-                obstacles.add(Remark::Blocked(other), path);
-            }
+        let form = self.form_of(&woven.lineage, &undone)?;
+        if undone.path != now.path {
+            self.rewrite.add(
+                journal,
+                Wanted {
+                    path: &now.path,
+                    now: now.version,
+                    blob: None,
+                    form,
+                },
+            )?;
+        }
+        self.rewrite.add(
+            journal,
+            Wanted {
+                path: &undone.path,
+                now: now.under(&undone.path),
+                blob,
+                form,
+            },
+        )?;
+        if let Some(unstaged) = in_index.and_then(|in_index| shares.unstage(&taken_out, &in_index))
+        {
+            let unstaged = woven.revision(&unstaged)?;
+            let names = woven
+                .lineage
+                .names()
+                .into_iter()
+                .filter(|name| unstaged.under(name) != staged.under(name));
+            self.rewrite
+                .unstaged
+                .extend(names.map(|name| (name.clone(), unstaged.under(name))));
         }
         Ok(())
     }
-}
 
-/// The files and the empty folders in it, if it is a folder.
-fn all_below(root: &Path, path: &ProjectPath) -> Result<Vec<ProjectPath>> {
-    let place = root.join(platform::native(path));
-    if !place.symlink_metadata().is_ok_and(|found| found.is_dir()) {
-        return Ok(Vec::new());
-    }
-    let mut found = Vec::new();
-    for entry in place.read_dir()? {
-        let inner = path.join(platform::path_to_bytes(entry?.file_name().as_ref()));
-        let below = all_below(root, &inner)?;
-        found.extend(if below.is_empty() { vec![inner] } else { below });
-    }
-    if found.is_empty() {
-        found.push(path.clone());
-    }
-    Ok(found)
-}
-
-fn as_stored(checkout: &mut Checkout, path: &ProjectPath, file: &OnDisk) -> Result<Blob> {
-    let (mode, bytes) = (file.mode, file.bytes.clone());
-    Ok(
-        match checkout.conversion(path)?.filter(|_| mode != Mode::Link) {
-            Some(conversion) => Blob {
-                mode: conversion.mode(path, mode)?,
-                bytes: conversion.for_git(path, &bytes)?.unwrap_or(bytes),
-            },
-            None => Blob { mode, bytes },
-        },
-    )
-}
-
-/// Returns the bytes that a version had on disk, if those are known.
-fn bytes_in_form(blob: &Blob, form: DiskForm, store: &Store) -> Option<Vec<u8>> {
-    match form.bytes {
-        DiskBytes::Same => Some(blob.bytes.clone()),
-        DiskBytes::Crlf => Some(with_crlf(&blob.bytes)),
-        DiskBytes::Mixed(id) => store.kept(id),
-        DiskBytes::CheckedOut | DiskBytes::Filtered => None,
-    }
-}
-
-/// A file keeps the line endings that it has `now`. One that comes back gets git's.
-fn as_on_disk(
-    checkout: &mut Checkout,
-    path: &ProjectPath,
-    blob: &Blob,
-    now: Option<(&OnDisk, &Blob)>,
-) -> Result<OnDisk> {
-    let conversion = checkout
-        .conversion(path)?
-        .filter(|_| blob.mode != Mode::Link);
-    let now_with_lines = now.filter(|(file, _)| file.bytes.contains(&b'\n'));
-    let bytes = match (conversion, now_with_lines) {
-        (Some(conversion), None) => conversion.for_worktree(path, &blob.bytes)?,
-        (Some(_), Some((file, stored))) if file.bytes != stored.bytes && blob.is_text() => {
-            blob.bytes.replace("\r\n", "\n").replace("\n", "\r\n")
+    fn why_not_put_back(&self, now: &Revision, undone: &Revision) -> Result<Option<Why>> {
+        let (contents, worktree) = (&self.journal.contents, self.rewrite.worktree);
+        if undone.version == Version::Absent || now.under(&undone.path) != Version::Absent {
+            return Ok(None);
         }
-        _ => blob.bytes.clone(),
-    };
-    // Where git ignores the executable bit, the file's own may differ, and stays.
-    let mode = match now {
-        Some((file, stored)) if stored.mode == blob.mode => file.mode,
-        _ => blob.mode,
-    };
-    Ok(OnDisk { mode, bytes })
-}
-
-/// It is recorded first. So a kill leaves parked work, and undoing that puts back what was done.
-fn file_and_carry_out(
-    store: &Locked,
-    title: String,
-    worktree: &Path,
-    changes: &[FileChange],
-    prepared: Prepared,
-) -> Result<WorkId> {
-    let work = store.free_id(None);
-    let scope = Vec::new();
-    let started = LifeEvent::now(PERSON, Event::Started { title, scope });
-    store.transaction(|transaction| {
-        transaction.add_event(work, &started)?;
-        transaction.add_step(&step_of(work, worktree, changes.iter().cloned()))
-    })?;
-
-    let done = prepared.carry_out();
-    store.transaction(|transaction| {
-        if done.is_err() {
-            let back = changes
-                .iter()
-                .map(|file| FileChange::unowned(file.path.clone(), file.change.reversed()));
-            transaction.add_step(&step_of(work, worktree, back))?;
+        if let Some(folder) = self.missing_submodule(&undone.path)? {
+            return Ok(Some(Why::InMissingSubmodule(folder)));
         }
-        let outcome = done
-            .as_ref()
-            .err()
-            .map(|fault| format!("Failed: {fault:#}"));
-        transaction.add_event(work, &LifeEvent::now(PERSON, Event::Ended { outcome }))
-    })?;
-    done.map(|()| work)
+        if contents.version_now(worktree, &undone.path)? != Version::Absent {
+            return Ok(Some(Why::TakenOnDisk(undone.path.clone())));
+        }
+        let Some(git) = contents.checkout(worktree).git_of(&now.path)? else {
+            return Ok(None);
+        };
+        let inner = now
+            .path
+            .below(&git.mount)
+            .filter(|_| !undone.path.is_within(&git.mount));
+        let old_top = inner.and_then(|inner| {
+            undone
+                .path
+                .as_bytes()
+                .strip_suffix(inner)?
+                .strip_suffix(b"/")
+        });
+        Ok(old_top.map(|old_top| Why::MovedRepository(old_top.into(), git.mount.clone())))
+    }
+
+    /// Returns the folder above a file that HEAD has as a submodule, if no repository is there now.
+    fn missing_submodule(&self, path: &ProjectPath) -> Result<Option<ProjectPath>> {
+        let mut checkout = self.journal.contents.checkout(self.rewrite.worktree);
+        let Some(git) = checkout.git_of(path)? else {
+            return Ok(None);
+        };
+        for folder in path.folders().take_while(|folder| *folder != git.mount) {
+            if checkout.has_committed_submodule(&folder)? {
+                return Ok(Some(folder));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns how the file lay on disk as that version. Of one that it never was, only its
+    /// permissions are known: those that it has, or last had.
+    fn form_of(&self, lineage: &Lineage, revision: &Revision) -> Result<DiskForm> {
+        let mut own = lineage.links.iter().filter(|link| self.focus.takes(link));
+        if let Some(link) = own.find(|link| {
+            link.step.change.before == revision.version
+                && link.step.form_before != DiskForm::default()
+        }) {
+            return Ok(link.step.form_before);
+        }
+        let stat = Stat::at(
+            &self
+                .journal
+                .contents
+                .checkout(lineage.worktree)
+                .file(&lineage.now().path),
+        )?;
+        let last = lineage
+            .links
+            .iter()
+            .rev()
+            .find_map(|link| link.step.form_before.permissions);
+        Ok(DiskForm {
+            permissions: stat.map_or(last, |stat| stat.permissions),
+            ..DiskForm::default()
+        })
+    }
+
+    /// Says whether a new file was there before its call, in a place that is not recorded.
+    fn was_moved_in(&self, lineage: &Lineage) -> Result<bool> {
+        let is_arrival =
+            |link: &&Link| self.focus.takes(link) && link.step.change.before == Version::Absent;
+        let Some(link) = lineage
+            .links
+            .iter()
+            .find(is_arrival)
+            .filter(|link| !self.arrivals.found.contains(&link.step.change.after))
+        else {
+            return Ok(false);
+        };
+        let mut writes = self.works.iter().flat_map(|work| &work.writes);
+        let write = writes.find(|write| write.step == Some(link.step.id));
+        let began = write.and_then(|write| write.owner.author.began());
+        let file = self
+            .journal
+            .contents
+            .checkout(lineage.worktree)
+            .file(&lineage.now().path);
+        let born = file
+            .symlink_metadata()?
+            .created()
+            .ok()
+            .and_then(|born| Timestamp::try_from(born).ok());
+        let is_older = born
+            .zip(began)
+            .is_some_and(|(born, began)| began.duration_since(born) > CLOCK_LAG);
+        let came_with_folder = link.to.folders().any(|folder| {
+            self.arrivals
+                .moved_folders
+                .contains(&(link.step.id, folder))
+        });
+        Ok(is_older || came_with_folder || MOVERS.contains(&link.program()))
+    }
 }
 
-fn step_of(work: WorkId, worktree: &Path, changes: impl Iterator<Item = FileChange>) -> Step {
-    let owner = Ownership {
-        work: Some(work),
-        is_certain: true,
-        author: Author {
-            session: PERSON.into(),
-            call: PROGRAM.into(),
-            program: PROGRAM.into(),
-            ..Author::default()
-        },
-    };
-    let files = changes.map(|file| FileChange {
-        owners: vec![owner.clone()],
-        ..file
-    });
-    Step {
-        at: Timestamp::now(),
-        cause: Cause::Workgate,
-        location: Location::of(worktree),
-        files: files.collect(),
+/// What tells a file that some works moved in from one that they only moved about.
+struct Arrivals {
+    /// The versions that the works found.
+    found: HashSet<Version>,
+    /// The folders that a step moved one of those into, with its name unchanged.
+    moved_folders: HashSet<(StepId, ProjectPath)>,
+}
+
+impl Arrivals {
+    fn of(works: &[&Work]) -> Self {
+        let writes = works.iter().flat_map(|work| &work.writes);
+        let changes: Vec<_> = writes
+            .filter_map(|write| Some((write.step?, &write.path, write.change?)))
+            .collect();
+        let removals = changes
+            .iter()
+            .filter(|(.., change)| change.after == Version::Absent);
+        let removed: HashSet<_> = removals
+            .map(|(step, path, change)| (step, path.names().last(), change.before))
+            .collect();
+        let moves = changes.iter().filter(|(step, path, change)| {
+            removed.contains(&(step, path.names().last(), change.after))
+        });
+        let folders = moves.filter_map(|(step, path, _)| {
+            Some((*step, path.parent().filter(|folder| !folder.is_root())?))
+        });
+        Self {
+            found: changes.iter().map(|(.., change)| change.before).collect(),
+            moved_folders: folders.collect(),
+        }
     }
 }

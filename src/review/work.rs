@@ -1,19 +1,20 @@
 //! The journal, and a piece of work as it is shown.
 
 use super::contents::Contents;
-use super::net::{self, Certainty};
+use super::renames::Renames;
 use crate::model::path::ProjectPath;
 use crate::model::work::WorkId;
 use crate::policy::config::Config;
 use crate::policy::lifecycle::Mistake;
+use crate::repo::layout::CheckoutId;
 use crate::repo::project::Project;
-use crate::store::{FiledWrite, Life, Session, Shape, Step, Store};
+use crate::store::{Circle, FiledWrite, Life, Session, Shape, Step, StepId, Store};
 use crate::words;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub struct Journal<'a> {
     pub store: &'a Store,
@@ -21,7 +22,8 @@ pub struct Journal<'a> {
     pub config: &'a Config,
     pub(super) contents: Contents<'a>,
     /// The latest steps, where they could not be written.
-    pub(super) unrecorded: RefCell<Vec<Step>>,
+    pub(super) unrecorded: RefCell<Vec<(StepId, Step)>>,
+    pub(super) renames: RefCell<HashMap<(CheckoutId, Circle), Renames>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -56,6 +58,17 @@ pub struct ShownChange<'f> {
 }
 
 impl Work {
+    /// Returns a time that no commit of it is older than. A change is filed when its call ends,
+    /// which may be after a commit.
+    pub fn began(&self) -> Option<Timestamp> {
+        let first_filed = self.writes.first()?.at;
+        Some(
+            self.life
+                .started
+                .map_or(first_filed, |started| started.min(first_filed)),
+        )
+    }
+
     pub fn changes(&self) -> impl Iterator<Item = ShownChange<'_>> {
         self.writes.iter().map(ShownChange::of)
     }
@@ -107,7 +120,14 @@ impl<'a> Journal<'a> {
             config,
             contents: Contents::new(store, project),
             unrecorded: RefCell::default(),
+            renames: RefCell::default(),
         }
+    }
+
+    /// For when the timeline, the working tree or git has changed.
+    pub(super) fn forget_what_was_read(&self) {
+        self.contents.refresh();
+        self.renames.take();
     }
 
     pub fn life(&self, id: WorkId) -> Result<Life> {
@@ -135,17 +155,15 @@ impl<'a> Journal<'a> {
         let last_event = life.events.iter().map(|event| event.at).max();
         Ok(Work {
             updated: last_event.max(writes.last().map(|write| write.at)),
-            files: self.net_paths(&writes, Certainty::Certain),
-            uncertain: self.net_paths(&writes, Certainty::Uncertain),
+            files: self.net_paths(
+                writes.iter().filter(|write| write.owner.is_certain),
+                Some(life.id),
+            )?,
+            uncertain: self
+                .net_paths(writes.iter().filter(|write| !write.owner.is_certain), None)?,
             life,
             writes,
         })
-    }
-
-    fn net_paths(&self, writes: &[FiledWrite], certainty: Certainty) -> BTreeSet<ProjectPath> {
-        let traces = net::traces(writes, certainty, &self.contents).into_iter();
-        let changed = traces.filter(|trace| trace.is_net_change(&self.contents));
-        changed.map(|trace| trace.path.clone()).collect()
     }
 
     /// What sessions changed with no work open.
@@ -157,7 +175,8 @@ impl<'a> Journal<'a> {
         }
         let mut unfiled = BTreeSet::new();
         for writes in by_session.values() {
-            let files = self.net_paths(writes, Certainty::Certain);
+            let files =
+                self.net_paths(writes.iter().filter(|write| write.owner.is_certain), None)?;
             unfiled.extend(files.iter().map(ProjectPath::to_string));
             let others = writes.iter().filter(|write| write.shape != Shape::Path);
             unfiled.extend(others.map(|write| write.path.to_string()));

@@ -183,6 +183,14 @@ impl PendingCall {
     }
 }
 
+impl Author {
+    /// Returns when its call was let through, which the call's name tells.
+    pub fn began(&self) -> Option<Timestamp> {
+        let (_, hex) = self.call.rsplit_once('-')?;
+        Timestamp::from_millisecond(i64::from_str_radix(hex, 16).ok()?).ok()
+    }
+}
+
 impl WriteTarget {
     /// A pattern of nothing but holes names no file more than another.
     pub fn is_named(&self) -> bool {

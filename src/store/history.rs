@@ -12,6 +12,8 @@ use rusqlite::{Row, ToSql};
 #[derive(Default)]
 pub struct StepFilter {
     pub step: Option<StepId>,
+    /// This one and all later ones.
+    pub first: Option<StepId>,
     /// A file or a folder.
     pub path: Option<ProjectPath>,
     pub work: Option<WorkId>,
@@ -36,6 +38,7 @@ impl StepFilter {
             step.cause = Cause::Person;
         }
         let passes = self.step.is_none_or(|wanted| wanted == id)
+            && self.first.is_none_or(|first| id >= first)
             && self.since.is_none_or(|since| step.at >= since);
         (passes && !step.files.is_empty()).then_some((id, step))
     }
@@ -47,6 +50,10 @@ impl StepFilter {
         if let Some(step) = self.step {
             tests.push("step = ?");
             values.push(Box::new(step));
+        }
+        if let Some(first) = self.first {
+            tests.push("step >= ?");
+            values.push(Box::new(first));
         }
         if let Some(path) = self.path.clone().filter(|path| !path.is_root()) {
             // All that is below a folder sorts before its name with the byte after `/`.

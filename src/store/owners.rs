@@ -11,7 +11,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Connection, ToSql, params};
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// Whom a change is filed under.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -140,14 +140,20 @@ impl Store {
         self.query(|database| writes_where(database, "work = ?", &id))
     }
 
+    /// Returns the works that wrote a file with no scan to say how.
+    pub fn works_that_only_named(&self, path: &ProjectPath) -> Result<BTreeSet<WorkId>> {
+        let listed = self.query(|database| {
+            super::listed::listed_where(database, "path = ? AND NOT is_only_allowed", path)
+        })?;
+        Ok(listed
+            .iter()
+            .filter_map(|(write, _)| write.owner.work)
+            .collect())
+    }
+
     /// Returns what sessions wrote with no work open, oldest first.
     pub fn unfiled(&self) -> Result<Vec<FiledWrite>> {
         self.query(|database| writes_where(database, "work IS ?", &None::<WorkId>))
-    }
-
-    /// Returns the writes to one file that are filed under any work or session, oldest first.
-    pub fn writes_to(&self, path: &ProjectPath) -> Result<Vec<FiledWrite>> {
-        self.query(|database| writes_where(database, "path = ?", path))
     }
 }
 

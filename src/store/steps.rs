@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct StepId(pub u64);
 
 impl fmt::Display for StepId {
@@ -35,7 +35,7 @@ pub enum Cause {
     Git,
     /// An agent's tool call, if any of those that were under way did run.
     Call,
-    /// The person ran `workgate undo`.
+    /// `workgate undo` or `restore`.
     Workgate,
 }
 
@@ -239,16 +239,6 @@ impl Store {
                    WHERE step > ? AND checkout = ? ORDER BY step";
         self.query(|database| {
             database.all(sql, (step, checkout), |row| Ok((row.get(0)?, row.get(1)?)))
-        })
-    }
-
-    /// Returns the files that a step removed, each with the version that it had.
-    pub fn removed_by(&self, step: StepId) -> Result<Vec<(ProjectPath, Version)>> {
-        let sql = "SELECT path, before FROM changes WHERE step = ? AND after = ?";
-        self.query(|database| {
-            database.all(sql, (step, Version::Absent), |row| {
-                Ok((row.get(0)?, row.get(1)?))
-            })
         })
     }
 }

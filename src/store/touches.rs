@@ -10,22 +10,12 @@ use crate::model::work::WorkId;
 use crate::repo::layout::CheckoutId;
 use anyhow::Result;
 use jiff::Timestamp;
-use std::collections::BTreeMap;
 
 /// A file of one checkout.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId {
     pub path: ProjectPath,
     pub checkout: CheckoutId,
-}
-
-/// What one work did to one file.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Touch {
-    pub work: WorkId,
-    /// The one that changed it last.
-    pub session: String,
-    pub runs: Vec<Change>,
 }
 
 impl Store {
@@ -58,32 +48,6 @@ impl Store {
         })
     }
 
-    /// Says whether one session's writes took a file straight from one version to another.
-    ///
-    /// What git did for it does not count: `git stash pop` may bring in anyone's lines.
-    pub fn is_sole_author(&self, session: &str, file: &FileId, change: Change) -> Result<bool> {
-        let sql = "SELECT before, after, is_certain AND session = ? AND program != 'git'
-                   FROM changes LEFT JOIN owners USING (step, path)
-                   WHERE path = ? AND changes.checkout = ? ORDER BY step DESC";
-        self.query(|database| {
-            let mut statement = database.prepare_cached(sql)?;
-            let mut rows = statement.query((session, &file.path, &file.checkout))?;
-            let mut reached = change.after;
-            while let Some(row) = rows.next()? {
-                let mut columns = Columns::of(row);
-                let own = columns.change()?;
-                if own.after != reached || columns.take::<Option<bool>>()? != Some(true) {
-                    break;
-                }
-                reached = own.before;
-                if reached == change.before {
-                    return Ok(true);
-                }
-            }
-            Ok(false)
-        })
-    }
-
     /// Returns the last series of a file's changes that are uncertain or unfiled, as one.
     pub fn last_loose_run(&self, file: &FileId) -> Result<Option<Change>> {
         let sql = "SELECT before, after FROM changes CROSS JOIN owners USING (step, path)
@@ -99,34 +63,6 @@ impl Store {
             .into_iter()
             .for_each(|change| change.join_to(&mut runs));
         Ok(runs.pop())
-    }
-
-    pub fn touches(&self, file: &FileId) -> Result<Vec<Touch>> {
-        let sql = "SELECT work, session, before, after
-                   FROM owners INDEXED BY touches CROSS JOIN changes USING (path, checkout, step)
-                   WHERE is_certain AND NOT is_settled AND path = ? AND checkout = ? AND work NOTNULL
-                   ORDER BY step";
-        let changes: Vec<(WorkId, String, Change)> = self.query(|database| {
-            database.all(sql, (&file.path, &file.checkout), |row| {
-                let mut columns = Columns::of(row);
-                Ok((columns.take()?, columns.take()?, columns.change()?))
-            })
-        })?;
-
-        let mut touches = BTreeMap::new();
-        for (work, session, change) in changes {
-            let touch = touches.entry(work).or_insert_with(|| Touch {
-                work,
-                session: String::new(),
-                runs: Vec::new(),
-            });
-            if !change.is_ignored() {
-                touch.session = session;
-                change.join_to(&mut touch.runs);
-            }
-        }
-        touches.retain(|_, touch| !touch.runs.is_empty());
-        Ok(touches.into_values().collect())
     }
 }
 

@@ -7,7 +7,7 @@ pub mod changes;
 pub mod notice;
 pub mod overlap;
 pub mod refusal;
-mod shell;
+pub mod shell;
 pub mod work;
 
 use crate::model::call::Dialect;

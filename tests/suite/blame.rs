@@ -58,7 +58,7 @@ fn it_lists_every_line_and_tells_the_story_of_one() {
     assert_eq!(stage.person("workgate blame f:1"), listing);
     let story = stage.person("workgate blame f:1:2");
     assert!(
-        story.starts_with("2  \tnew \\u{1b}[2J\n\nWork 1: w  ended\n"),
+        story.starts_with("2  \tnew \\u{1b}[2J\n\nWork 1: w  ended  uncommitted\n"),
         "{story}"
     );
     assert!(story.contains("note     because\n"), "{story}");

@@ -3,20 +3,9 @@
 use crate::stage::{Stage, numbers};
 use serde_json::json;
 
-fn committed(stage: &Stage, path: &str) -> String {
-    stage.person(&format!("git show HEAD:{path}"))
-}
-
-fn git_hook(stage: &Stage, name: &str, body: &str) {
-    stage.program(name, body);
-    stage.person(&format!(
-        "mkdir -p .git/hooks && mv ~/bin/{name} .git/hooks/"
-    ));
-}
-
 /// It fails, says this, and leaves HEAD, the index and the files as they were.
 #[track_caller]
-fn assert_refuses(stage: &Stage, line: &str, said: &str) {
+pub fn assert_refuses(stage: &Stage, line: &str, said: &str) {
     let state = || stage.person("git status --porcelain=v2 --branch") + &stage.tree();
     let before = state();
     let ran = stage.shell_in(None, line);
@@ -35,10 +24,10 @@ fn each_work_is_committed_alone_from_a_shared_file() {
         said,
         format!("Committed work 2 as {hash}, 1 file: bottom\n")
     );
-    assert_eq!(committed(&stage, "a.txt"), numbers(&[("7", "seven")]));
+    assert_eq!(stage.committed("a.txt"), numbers(&[("7", "seven")]));
     stage.person("workgate commit 1");
     let both = numbers(&[("2", "two"), ("4", "four"), ("7", "seven")]);
-    assert_eq!(committed(&stage, "a.txt"), both);
+    assert_eq!(stage.committed("a.txt"), both);
     assert_eq!(stage.person("git status --short"), " M a.txt\nM  b.txt\n");
     assert_eq!(stage.tree(), all);
     assert_refuses(&stage, "workgate commit 1", "work 1 has nothing to commit");
@@ -78,7 +67,7 @@ fn what_else_is_staged_in_the_same_file_stays_staged() {
     stage.person("git add a.txt");
     stage.edit("A", "a.txt", "two", "deux");
     stage.person("gen a.txt && workgate commit");
-    assert_eq!(committed(&stage, "a.txt"), numbers(&[("2", "deux")]));
+    assert_eq!(stage.committed("a.txt"), numbers(&[("2", "deux")]));
     let staged = numbers(&[("2", "deux"), ("20", "mine")]);
     assert_eq!(stage.person("git show :a.txt"), staged);
 }
@@ -92,14 +81,18 @@ fn only_what_is_left_is_committed_after_an_earlier_commit_and_a_pull() {
     stage.edit("A", "a.txt", "four", "vier");
     stage.person("workgate commit 1");
     let expected = numbers(&[("4", "vier"), ("25", "up")]);
-    assert_eq!(committed(&stage, "a.txt"), expected);
+    assert_eq!(stage.committed("a.txt"), expected);
 }
 
 #[test]
 fn work_that_builds_on_uncommitted_work_waits_for_it() {
     let stage = Stage::sharing_a_file();
     stage.edit("B", "a.txt", "two", "zwei");
-    assert_refuses(&stage, "workgate commit 2", "a.txt: it does not fit HEAD");
+    assert_refuses(
+        &stage,
+        "workgate commit 2",
+        "a.txt:2: it builds on work 1 \"top\"",
+    );
     stage.person("workgate commit 1 && workgate commit 2");
     assert_eq!(stage.person("git status --short"), "");
 }
@@ -126,48 +119,6 @@ fn a_change_that_was_discarded_is_left_out() {
         "{said}"
     );
     assert_eq!(stage.person("git show --format= --name-only"), "b.txt\n");
-}
-
-#[test]
-fn a_git_hook_sees_only_the_work_and_its_refusal_leaves_all_as_it_was() {
-    let stage = Stage::working("gen b.txt && git add b.txt");
-    stage.call("A", "gen a.txt new announced && git add -N announced");
-    git_hook(&stage, "pre-commit", "git diff --cached --name-only; false");
-    let said = "a.txt\nannounced\nnew\nworkgate: git commit failed, so nothing was committed";
-    assert_refuses(&stage, "workgate commit", said);
-}
-
-#[test]
-fn the_index_follows_what_a_git_hook_changes() {
-    let stage = Stage::working("");
-    stage.call("A", "gen a.txt");
-    git_hook(&stage, "pre-commit", "gen a.txt b.txt && git add -u");
-    let said = stage.person("workgate commit 2>&1");
-    assert!(said.contains("a git hook changed"), "{said}");
-    assert_eq!(stage.person("git status --short"), "");
-}
-
-#[test]
-fn a_kill_leaves_the_work_staged_and_it_can_be_committed_again() {
-    let stage = Stage::sharing_a_file();
-    git_hook(&stage, "pre-commit", "rm $0; kill -9 $(cat ~/pid) $PPID");
-    let ran = stage.shell_in(
-        None,
-        "sh -c 'echo $$ > ~/pid; exec workgate commit 2'; exit $?",
-    );
-    assert_eq!(ran.code, 137);
-    assert_eq!(stage.person("git show :a.txt"), numbers(&[("7", "seven")]));
-    stage.person("workgate commit 2");
-    assert_eq!(committed(&stage, "a.txt"), numbers(&[("7", "seven")]));
-}
-
-#[test]
-fn two_commits_at_once_take_turns() {
-    let stage = Stage::sharing_a_file();
-    git_hook(&stage, "pre-commit", "sleep 0.2");
-    stage.person("workgate commit 1 & workgate commit 2 && wait $!");
-    assert_eq!(stage.person("git status --short"), "");
-    assert_eq!(stage.person("git rev-list --count HEAD"), "3\n");
 }
 
 #[test]
@@ -218,8 +169,8 @@ fn large_filtered_and_crlf_files_are_committed_as_git_would() {
     );
     stage.person("workgate commit");
     assert_eq!(stage.person("git rev-parse HEAD^{tree}"), stage.tree());
-    assert_eq!(committed(&stage, "f.up"), "TEXT\n");
-    assert_eq!(committed(&stage, "a.txt"), numbers(&[("2", "two")]));
+    assert_eq!(stage.committed("f.up"), "TEXT\n");
+    assert_eq!(stage.committed("a.txt"), numbers(&[("2", "two")]));
 }
 
 #[test]
@@ -304,7 +255,7 @@ fn a_work_counts_as_committed_though_an_earlier_one_changed_the_next_line() {
     stage.edit("A", "a.txt", "2", "two");
     stage.edit("B", "a.txt", "3", "three");
     stage.person("workgate commit 2");
-    assert_eq!(committed(&stage, "a.txt"), numbers(&[("3", "three")]));
+    assert_eq!(stage.committed("a.txt"), numbers(&[("3", "three")]));
     assert_eq!(stage.uncommitted(), json!([[1, ["a.txt"]]]));
     assert_refuses(&stage, "workgate commit 2", "work 2 has nothing to commit");
     let head = stage.person("git rev-parse HEAD");
@@ -315,4 +266,118 @@ fn a_work_counts_as_committed_though_an_earlier_one_changed_the_next_line() {
 
     stage.person("workgate commit 1");
     assert_eq!(stage.person("git status --short"), "");
+}
+
+#[test]
+fn several_works_are_committed_one_by_one_in_an_order_that_works() {
+    let stage = Stage::new();
+    stage.start("top", "top");
+    stage.work("base", "sed -i s/^2$/v1/ a.txt");
+    stage.edit("top", "a.txt", "v1", "v2");
+    let plan =
+        "Would commit work 2, 1 file: base\n  a.txt\nWould commit work 1, 1 file: top\n  a.txt\n";
+    assert_eq!(stage.person("workgate commit 1 2 --dry-run"), plan);
+    assert_refuses(
+        &stage,
+        "workgate commit 1 2 -m both",
+        "-m is for one commit",
+    );
+    stage.person("workgate commit 1 2");
+    assert_eq!(
+        stage.person("git log --format=%s && git status --short"),
+        "top\nbase\nfirst\n"
+    );
+}
+
+#[test]
+fn all_leaves_out_open_work_and_commits_the_rest_even_if_some_cannot_be() {
+    let stage = Stage::working("");
+    stage.edit("A", "a.txt", "2", "half");
+    stage.work("above", "sed -i s/half/whole/ a.txt");
+    stage.work("apart", "gen b.txt");
+    let ran = stage.shell_in(None, "gen src/c.txt && workgate commit --all");
+    assert!(
+        ran.code == 1 && ran.err.contains("left out work 1, which is open"),
+        "{ran:?}"
+    );
+    assert!(
+        ran.err
+            .contains("work 2 cannot be committed alone, and is left"),
+        "{ran:?}"
+    );
+    assert_eq!(
+        stage.person("git log --format=%s && git status --short"),
+        "apart\nfirst\n M a.txt\n M src/c.txt\n"
+    );
+}
+
+#[test]
+fn a_place_takes_one_hunk_and_the_rest_can_follow() {
+    let stage = Stage::new();
+    stage.work(
+        "w",
+        "sed -i '2s/$/\\\nnew/; 15d; s/^28$/bottom/' a.txt; gen b.txt",
+    );
+    assert_refuses(&stage, "workgate commit 1 -- a.txt:9", "nothing to commit");
+    stage.person("workgate commit 1 -- a.txt:28");
+    assert_eq!(stage.committed("a.txt"), numbers(&[("28", "bottom")]));
+    assert_eq!(stage.each("standing")["w"], "partly");
+    stage.person("cd src && workgate commit 1 -- ../a.txt:16");
+    assert_eq!(
+        stage.committed("a.txt"),
+        numbers(&[("28", "bottom")]).replace("\n15\n", "\n")
+    );
+    assert_eq!(
+        stage.person("workgate commit 1 >&2 && git status --short"),
+        ""
+    );
+}
+
+#[test]
+fn the_default_message_is_wrapped_keeps_the_outcome_after_a_resume_and_can_be_signed_off() {
+    let stage = Stage::working("");
+    let url = format!("https://example.com/{}", "long-".repeat(20));
+    stage.call(
+        "A",
+        &format!(
+            "gen a.txt && workgate end '{}{url}'",
+            "seven letters ".repeat(7)
+        ),
+    );
+    stage.call("A", "workgate resume 1 && workgate commit -s");
+    let message = stage.person("git log -1 --format=%b");
+    let widths: Vec<usize> = message.lines().take(4).map(str::len).collect();
+    assert_eq!(widths, [69, 27, url.len(), 0], "{message}");
+    assert!(message.contains("\nSigned-off-by: "), "{message}");
+}
+
+#[test]
+fn it_says_when_the_branch_is_another_and_when_a_line_has_a_neighbour() {
+    let stage = Stage::working("git switch -qc topic");
+    stage.edit("A", "a.txt", "2", "two");
+    stage.work("next", "sed -i s/^3$/three/ a.txt");
+    let said = stage.person("git switch -qc other && workgate commit 1 2>&1");
+    assert!(
+        said.contains("work 1 began on topic, and goes to other"),
+        "{said}"
+    );
+    assert!(
+        said.contains("in a.txt, work 1 stands right next to lines of work 2"),
+        "{said}"
+    );
+}
+
+#[test]
+fn where_gits_folder_is_read_only_it_says_what_to_do() {
+    let mut stage = Stage::working("");
+    stage.call("A", "gen a.txt");
+    stage.become_an_ordinary_user();
+    let ran = stage.shell_in(
+        None,
+        "chmod -R a-w .git; workgate commit 1 --dry-run && workgate commit 1; chmod -R u+w .git",
+    );
+    assert!(
+        ran.out.starts_with("Would commit") && ran.err.contains("ask to run this outside it"),
+        "{ran:?}"
+    );
 }

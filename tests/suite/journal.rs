@@ -1,6 +1,7 @@
 //! What is filed, and reading it back.
 
 use crate::scratch::*;
+use crate::stage::cut_like;
 use serde_json::json;
 
 /// A project whose state is the sample that every later version must open.
@@ -23,7 +24,7 @@ fn the_stored_format_1_opens_whole() {
         work["uncertain"] = json!([]);
         work["commits"] = json!([]);
     }
-    assert_eq!(scratch.json("log"), expected);
+    assert_eq!(cut_like(&scratch.json("log"), &expected), expected);
     let status = scratch.json("status");
     assert_eq!(
         (

@@ -23,7 +23,15 @@ impl History {
             // Each work goes first once, and the fourth is the person.
             let who = if turn < 3 { turn } else { rng.usize(..4) };
             let Some(session) = SESSIONS.get(who) else {
-                stage.write("a.txt", after);
+                // A change to a work's own lines would amend it, of which git knows nothing.
+                let is_theirs = |line: &&str| line.starts_with("turn");
+                let lines = Vec::from_iter(before.lines());
+                let mut theirs = lines
+                    .chunk_by(|one, next| is_theirs(one) && is_theirs(next))
+                    .filter(|lines| is_theirs(&lines[0]));
+                if theirs.all(|lines| after.contains(&lines.join("\n"))) {
+                    stage.write("a.txt", after);
+                }
                 continue;
             };
             if rng.bool() {

@@ -21,7 +21,7 @@ fn shared(overlap: &str) -> Stage {
 }
 
 #[test]
-fn an_agent_is_told_once_of_each_file_by_whatever_means_it_writes() {
+fn a_work_is_told_once_of_another_by_whatever_means_it_writes() {
     let stage = shared("warn");
     assert_eq!(
         stage.edit("B", "a.txt", "20", "docs"),
@@ -29,17 +29,15 @@ fn an_agent_is_told_once_of_each_file_by_whatever_means_it_writes() {
          uncommitted changes. Keep those changes, and to commit only yours, run: workgate commit"
     );
     assert_eq!(stage.edit("B", "a.txt", "25", "docs"), "");
-    assert!(
-        stage
-            .call("B", "gen a.txt src/c.txt")
-            .contains("writes to src/c.txt, where")
-    );
-    assert_eq!(stage.call("B", "gen src/c.txt"), "");
-    assert!(
-        stage
-            .call("B", "rm -r new")
-            .contains("writes to new/file, where")
-    );
+    assert_eq!(stage.call("B", "gen a.txt src/c.txt"), "");
+    for (title, line, file) in [
+        ("script", "gen src/c.txt", "src/c.txt"),
+        ("tidy", "rm -r new", "new/file"),
+    ] {
+        stage.call("B", &format!("workgate start {title}"));
+        let told = stage.call("B", line);
+        assert!(told.contains(&format!("writes to {file}, where")), "{told}");
+    }
     assert!(
         stage
             .edit("A", "a.txt", "two", "deux")

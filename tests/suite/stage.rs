@@ -224,6 +224,27 @@ impl Stage {
         stage
     }
 
+    /// Does a whole work, in a session of its own and by a script that the hook cannot see into.
+    #[track_caller]
+    pub fn work(&self, title: &str, script: &str) {
+        self.start(title, title);
+        self.call(
+            title,
+            &format!("opaque {} && workgate end", shell_words::quote(script)),
+        );
+    }
+
+    pub fn committed(&self, path: &str) -> String {
+        self.person(&format!("git show HEAD:{path}"))
+    }
+
+    pub fn git_hook(&self, name: &str, body: &str) {
+        self.program(name, body);
+        self.person(&format!(
+            "mkdir -p .git/hooks && mv ~/bin/{name} .git/hooks/"
+        ));
+    }
+
     /// Work 1 has made every kind of change that git knows.
     pub fn with_every_kind_of_change() -> Self {
         let stage = Self::working(

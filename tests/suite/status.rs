@@ -3,7 +3,6 @@
 use crate::scratch::Scratch;
 use crate::stage::Stage;
 use serde_json::json;
-use unicode_width::UnicodeWidthStr;
 
 #[test]
 fn a_change_is_uncommitted_while_it_is_in_the_working_tree_and_not_in_head() {
@@ -61,32 +60,36 @@ fn it_shows_sessions_uncommitted_changes_by_worktree_and_parked_work() {
     stage.announce(first, "SessionEnd", json!({}));
     stage.tick();
     stage.start(second, "Docs");
+    stage.person("gen mine");
     let expected = "\
 The gate is on in ~/project
+
+Uncommitted
+  1  parked  w
+             a.txt  b.txt
+
+Uncommitted in ~/side
+  2  open  Menu
+           src/c.txt
+
+Uncommitted, and in no work
+  mine
+
+Parked
+  1  w (needs review)
 
 SESSION     HARNESS  MODEL  CONTEXT  SEEN
 0199aaaa-2  claude   -      -        just now
   work 3  Docs
 0199aaaa-1  claude   -      -        exited
   work 2  Menu [src]
-
-Uncommitted
-  1  parked  w
-             2 files: a.txt, b.txt
-
-Uncommitted in ~/side
-  2  open  Menu
-           src/c.txt
-
-Parked
-  1  w (needs review)
 ";
     let shown = stage.person("workgate status");
     assert_eq!(shown.replace(stage.home.to_str().unwrap(), "~"), expected);
 }
 
 #[test]
-fn it_fits_80_columns() {
+fn it_cuts_no_name_short() {
     let mut stage = Stage::new();
     let long = "很长的-name-".repeat(12);
     stage.repository(&long, "");
@@ -101,8 +104,11 @@ fn it_fits_80_columns() {
     }
     stage.call("idle", &format!("gen src/{long}"));
     let shown = stage.person("workgate status");
-    let widest = shown.lines().map(|line| line.width()).max();
-    assert_eq!(widest, Some(80), "{shown}");
+    assert_eq!(
+        (shown.matches(&long).count(), shown.contains('…')),
+        (16, false),
+        "{shown}"
+    );
 }
 
 #[test]

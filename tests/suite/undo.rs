@@ -20,7 +20,7 @@ fn it_takes_out_one_work_and_is_a_work_that_can_be_undone() {
     let stage = Stage::sharing_a_file();
     stage.call("A", "rm b.txt && mkdir new && gen new/file.txt");
     stage.person("sed -i s/^20$/mine/ a.txt && git add src a.txt");
-    let (all, staged) = (stage.tree(), stage.person("git write-tree"));
+    let all = stage.tree();
     let files = "  changed   a.txt\n  restored  b.txt\n  removed   new/file.txt\n";
     let said = stage.person("workgate undo 1 --dry-run");
     assert_eq!(said, format!("Would undo work 1: top\n{files}"));
@@ -32,7 +32,7 @@ fn it_takes_out_one_work_and_is_a_work_that_can_be_undone() {
     let expected = numbers(&[("7", "seven"), ("20", "mine")]);
     assert_eq!(stage.read("a.txt"), expected);
     assert_eq!(stage.person("ls -A"), ".git\na.txt\nb.txt\nsrc\n");
-    assert_eq!(stage.person("git write-tree"), staged);
+    assert_eq!(stage.person("git show :a.txt"), expected);
     assert_eq!(stage.each("state")["Undo work 1: top"], "ended");
     assert_refuses(&stage, "nothing of work 1 to undo");
 
@@ -97,13 +97,14 @@ fn a_conflict_names_every_file_and_changes_none() {
     assert_refuses(
         &stage,
         "workgate: work 1 cannot be undone, so nothing was changed:\n\
-         workgate:   b.txt: a later change conflicts with it\n\
-         workgate:   new: a later change conflicts with it\n",
+         workgate:   b.txt:2: you have changed it since\n\
+         workgate:   new:2: you have changed it since\n\
+         workgate: To take those changes out too, run: workgate undo 1 --force\n",
     );
 }
 
 #[test]
-fn contents_that_are_gone_stop_it_and_an_ignored_file_does_not() {
+fn a_file_with_no_contents_is_left_and_named_and_blocks_no_other() {
     let stage = Stage::working("echo .env > .gitignore && gen draft");
     stage.call("A", "echo key > .env && gen a.txt && rm draft");
     let ran = stage.shell_in(None, "workgate undo 1 --dry-run");
@@ -112,7 +113,19 @@ fn contents_that_are_gone_stop_it_and_an_ignored_file_does_not() {
         "{ran:?}"
     );
     stage.person("rm -r .git/workgate/contents");
-    assert_refuses(&stage, "draft: the contents are gone");
+    let ran = stage.shell_in(None, "workgate undo 1");
+    assert!(
+        ran.code == 1 && ran.err.contains("left draft: the contents are gone"),
+        "{ran:?}"
+    );
+    assert!(
+        ran.out.starts_with("Undid work 1: w\n  changed  a.txt\n"),
+        "{ran:?}"
+    );
+    assert_eq!(
+        (stage.read("a.txt"), stage.read(".env")),
+        (numbers(&[]), "key\n".into())
+    );
 }
 
 #[test]
@@ -123,7 +136,7 @@ fn it_never_writes_through_a_link_or_over_a_folder() {
     stage.person("mkdir b.txt && gen b.txt/mine");
     assert_refuses(&stage, "src/c.txt: src is in its way");
     assert_refuses(&stage, "b.txt: b.txt/mine is in its way");
-    assert_refuses(&stage, "a.txt: a later change");
+    assert_refuses(&stage, "a.txt:1: you have changed it");
     assert_eq!(stage.person("ls ../outside"), "a.txt\n");
 }
 

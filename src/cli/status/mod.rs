@@ -7,7 +7,7 @@ use super::global_args::GlobalArgs;
 use super::{output, pick};
 use crate::harness;
 use crate::model::work::{ActiveWork, WorkId};
-use crate::review::Journal;
+use crate::review::{Journal, Touched};
 use crate::setup;
 use crate::store::{Session, State, Store, Switch};
 use anyhow::Result;
@@ -29,6 +29,8 @@ struct Status {
     scan_gave_up: bool,
     sessions: Vec<LiveSession>,
     uncommitted: Vec<Uncommitted>,
+    /// The files of this checkout with uncommitted changes that are no work's.
+    unowned: Vec<String>,
     parked: Vec<Parked>,
     unfiled: BTreeSet<String>,
     switches: Vec<Switch>,
@@ -69,6 +71,8 @@ struct Uncommitted {
     state: State,
     worktree: String,
     files: Vec<String>,
+    /// Another branch that has all of it.
+    branch: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -89,7 +93,7 @@ pub fn status(global: &GlobalArgs, format: Format) -> Result<String> {
 
 fn gather(global: &GlobalArgs, journal: &Journal) -> Result<Status> {
     let Journal { store, config, .. } = journal;
-    pick::catch_up_or_warn(global, journal, None);
+    pick::catch_up_or_warn(global, journal);
     let mut sessions = store.sessions()?;
     let hook = hook(journal, &sessions);
     for session in &mut sessions {
@@ -101,7 +105,7 @@ fn gather(global: &GlobalArgs, journal: &Journal) -> Result<Status> {
         Some(named) => session.id == *named,
         None => session.work.is_some() || (store.is_live(session) && session.harness.is_some()),
     });
-    let off = store.off()?;
+    let (off, touched) = (store.off()?, journal.touched()?);
     Ok(Status {
         project: journal.project.root.to_string_lossy().into_owned(),
         checkout: journal.project.checkout.to_string_lossy().into_owned(),
@@ -115,7 +119,12 @@ fn gather(global: &GlobalArgs, journal: &Journal) -> Result<Status> {
         },
         scan_gave_up: store.is_scanning_paused(config.scan_budget),
         sessions: sessions.into_iter().map(|it| live(store, it)).collect(),
-        uncommitted: uncommitted(journal)?,
+        uncommitted: uncommitted(journal, &touched)?,
+        unowned: journal
+            .unowned(&touched)?
+            .iter()
+            .map(ToString::to_string)
+            .collect(),
         parked: parked(journal)?,
         unfiled: journal.unfiled()?,
         switches: store.switches()?,
@@ -154,16 +163,17 @@ fn live(store: &Store, session: Session) -> LiveSession {
     }
 }
 
-fn uncommitted(journal: &Journal) -> Result<Vec<Uncommitted>> {
+fn uncommitted(journal: &Journal, touched: &[Touched]) -> Result<Vec<Uncommitted>> {
     let mut all = Vec::new();
-    for ((work, worktree), files) in journal.uncommitted()? {
+    for ((work, worktree), share) in journal.uncommitted(touched) {
         let life = journal.life(work)?;
         all.push(Uncommitted {
             work,
             title: life.title,
             state: life.state,
             worktree: worktree.to_string_lossy().into_owned(),
-            files: files.iter().map(ToString::to_string).collect(),
+            files: share.files.iter().map(ToString::to_string).collect(),
+            branch: share.branches.first().cloned(),
         });
     }
     Ok(all)

@@ -1,26 +1,28 @@
-//! `workgate status` for a person, in 80 columns.
+//! `workgate status` for a person. Lists are filled to 80 columns, and no name is cut short.
 
 use super::{Hook, LiveSession, Mode, Parked, Status, Uncommitted};
 use crate::cli::output::{
-    BAD, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, ago, fitted, fitted_table, local_time, paint, width,
+    BAD, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, ago, local_time, paint, table, width,
 };
 use crate::cli::show::state;
-use crate::model::wording::{counted, first_few, printable};
+use crate::model::wording::{counted, printable};
 use std::collections::BTreeMap;
 
 const COLUMNS: usize = 80;
 const MOST_LISTED: usize = 20;
+const MOST_LINES_OF_FILES: usize = 3;
+/// About where a work's files begin, after its number and its state.
+const INDENT_OF_FILES: usize = 16;
 const LEAST_OF_ID: usize = 8;
-const MOST_OF_ID: usize = 24;
-const MOST_OF_NAME: usize = 18;
 
 pub fn of(status: &Status) -> String {
     let parts = [
         gate(status),
-        sessions(&status.sessions),
         uncommitted(status),
+        unowned(status),
         parked(&status.parked),
         unfiled(status),
+        sessions(&status.sessions),
     ];
     let parts: Vec<String> = parts.into_iter().filter(|it| !it.is_empty()).collect();
     parts.join("\n")
@@ -35,12 +37,11 @@ fn gate(status: &Status) -> String {
         Some(until) => (BAD, format!("off until {}", local_time(until))),
         None => (BAD, "off".into()),
     };
-    let room = COLUMNS - width("The gate is  in ") - width(&state);
     let folder = match status.hook {
         Hook::NotSetUp => &status.checkout,
         Hook::NeverFired | Hook::Fired => &status.project,
     };
-    let (state, folder) = (paint(style, &state), end_of(folder, room));
+    let (state, folder) = (paint(style, &state), printable(folder));
     let mut text = format!("The gate is {state} in {folder}\n");
     text += match status.hook {
         Hook::NotSetUp => "No harness runs the hook here. To add it, run: workgate init\n",
@@ -55,12 +56,6 @@ fn gate(status: &Status) -> String {
     text
 }
 
-/// A path's last names say the most.
-fn end_of(path: &str, room: usize) -> String {
-    let backwards: String = printable(path).chars().rev().collect();
-    fitted(&backwards, room).chars().rev().collect()
-}
-
 /// Each has a line, and another for its work.
 fn sessions(sessions: &[LiveSession]) -> String {
     if sessions.is_empty() {
@@ -69,10 +64,10 @@ fn sessions(sessions: &[LiveSession]) -> String {
     let heading = ["SESSION", "HARNESS", "MODEL", "CONTEXT", "SEEN"];
     let mut rows = vec![heading.map(|name| (DIM, name.to_owned())).to_vec()];
     rows.extend(sessions.iter().map(|it| session_row(it, sessions)));
-    let table = fitted_table("", &rows, COLUMNS);
+    let listing = table("", &rows);
     let works = sessions.iter().map(|session| session.work.as_ref());
     let mut text = String::new();
-    for (line, work) in table.lines().zip([None].into_iter().chain(works)) {
+    for (line, work) in listing.lines().zip([None].into_iter().chain(works)) {
         text += &format!("{line}\n");
         let Some(work) = work else { continue };
         let mut title = work.title.clone();
@@ -80,14 +75,13 @@ fn sessions(sessions: &[LiveSession]) -> String {
             title += &format!(" [{}]", work.scope.join(" "));
         }
         let row = vec![(BOLD, format!("work {}", work.id)), (PLAIN, title)];
-        text += &fitted_table("  ", &[row], COLUMNS);
+        text += &table("  ", &[row]);
     }
     text
 }
 
 fn session_row(session: &LiveSession, all: &[LiveSession]) -> Vec<Cell> {
-    let or_dash =
-        |text: Option<String>| (PLAIN, fitted(text.as_deref().unwrap_or("-"), MOST_OF_NAME));
+    let or_dash = |text: Option<String>| (PLAIN, text.unwrap_or("-".into()));
     let seen = if session.exited {
         (NOTABLE, "exited".into())
     } else {
@@ -109,10 +103,8 @@ fn short_id(id: &str, all: &[LiveSession]) -> String {
         all.iter()
             .all(|it| it.id == id || !it.id.starts_with(start))
     };
-    let mut starts = (LEAST_OF_ID..MOST_OF_ID).map(start);
-    starts
-        .find(is_its_own)
-        .unwrap_or_else(|| fitted(id, MOST_OF_ID))
+    let mut starts = (LEAST_OF_ID..id.len()).map(start);
+    starts.find(is_its_own).unwrap_or_else(|| id.into())
 }
 
 fn context(session: &LiveSession) -> Option<String> {
@@ -136,44 +128,60 @@ fn uncommitted(status: &Status) -> String {
     for (worktree, changes) in by_worktree {
         let mut heading = "Uncommitted".to_owned();
         if worktree != status.project {
-            heading += " in ";
-            heading += &end_of(worktree, COLUMNS - heading.len());
+            heading += &format!(" in {worktree}");
         }
         let mut rows = Vec::new();
-        for Uncommitted {
-            work,
-            title,
-            state: its_state,
-            files,
-            ..
-        } in changes
-        {
-            rows.push(vec![
-                (BOLD, work.to_string()),
-                state(*its_state),
-                (PLAIN, title.clone()),
-            ]);
-            rows.push(vec![
-                (DIM, String::new()),
-                (DIM, String::new()),
-                (DIM, some_of(files)),
-            ]);
+        for change in changes {
+            let branch = change
+                .branch
+                .iter()
+                .map(|branch| (GOOD, format!("on {branch}")));
+            let title = [
+                (BOLD, change.work.to_string()),
+                state(change.state),
+                (PLAIN, change.title.clone()),
+            ];
+            rows.push(Vec::from(title));
+            let details = branch.chain(
+                filled(&change.files, COLUMNS - INDENT_OF_FILES)
+                    .into_iter()
+                    .map(|line| (DIM, line)),
+            );
+            rows.extend(details.map(|cell| vec![(DIM, String::new()), (DIM, String::new()), cell]));
         }
-        parts.push(format!(
-            "{}\n{}",
-            paint(BOLD, &heading),
-            fitted_table("  ", &rows, COLUMNS)
-        ));
+        parts.push(format!("{}\n{}", paint(BOLD, &heading), table("  ", &rows)));
     }
     parts.join("\n")
 }
 
-/// The count comes first, where no cut can reach it.
-fn some_of(files: &[String]) -> String {
-    match files {
-        [only] => only.clone(),
-        _ => format!("{}: {}", counted(files.len(), "file"), first_few(files)),
+/// Returns a few lines with as many whole names as fit, and the count if those are not all.
+fn filled(files: &[String], columns: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for file in files {
+        let is_last_line = lines.len() == MOST_LINES_OF_FILES;
+        match lines.last_mut() {
+            Some(line) if width(line) + width(file) + 2 <= columns => *line += &format!("  {file}"),
+            _ if is_last_line => {
+                lines.push(format!("… {} in all", counted(files.len(), "file")));
+                break;
+            }
+            _ => lines.push(file.clone()),
+        }
     }
+    lines
+}
+
+fn unowned(status: &Status) -> String {
+    let files: Vec<String> = status
+        .unowned
+        .iter()
+        .filter(|file| !status.unfiled.contains(*file))
+        .cloned()
+        .collect();
+    let rows = filled(&files, COLUMNS - 2)
+        .into_iter()
+        .map(|line| vec![(DIM, line)]);
+    list(paint(BOLD, "Uncommitted, and in no work"), rows.collect())
 }
 
 fn parked(parked: &[Parked]) -> String {
@@ -206,5 +214,5 @@ fn list(heading: String, mut rows: Vec<Vec<Cell>>) -> String {
         rows.truncate(MOST_LISTED);
         rows.push(vec![(DIM, "… (--json lists all)".into())]);
     }
-    format!("{heading}\n{}", fitted_table("  ", &rows, COLUMNS))
+    format!("{heading}\n{}", table("  ", &rows))
 }

@@ -1,0 +1,80 @@
+//! The arguments of the commands that act on some works' change.
+
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Chosen {
+    /// The works' numbers: by default the active one, or else the latest
+    #[arg(value_name = "N")]
+    pub ids: Vec<u64>,
+    /// Take in the changes that may be another work's
+    #[arg(long)]
+    pub uncertain: bool,
+    /// Only these files and folders, or with PATH:LINE, the hunk at that line
+    #[arg(last = true, value_name = "PLACE")]
+    pub places: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Diff {
+    #[command(flatten)]
+    pub chosen: Chosen,
+    /// Print one step from `workgate history`, and not a work
+    #[arg(long, value_name = "STEP", conflicts_with_all = ["ids", "uncertain"])]
+    pub step: Option<u64>,
+    /// Only count each file's added and removed lines
+    #[arg(long)]
+    pub stat: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Undo {
+    #[command(flatten)]
+    pub chosen: Chosen,
+    /// Also take out your own changes to the work's lines
+    #[arg(long)]
+    pub force: bool,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Restore {
+    /// The first step to take back
+    #[arg(long, value_name = "STEP")]
+    pub before: u64,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Only these files and folders
+    #[arg(last = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Commit {
+    #[command(flatten)]
+    pub chosen: Chosen,
+    /// Every uncommitted work that is not open, and not on a branch already
+    #[arg(long, conflicts_with = "ids")]
+    pub all: bool,
+    /// Commit to this branch, and leave HEAD, the index and the files as they are
+    #[arg(short, long)]
+    pub branch: Option<String>,
+    /// Where the branch starts if it is new: by default HEAD
+    #[arg(long, value_name = "REV", requires = "branch")]
+    pub onto: Option<String>,
+    /// By default, the work's title, outcome and notes
+    #[arg(short, long)]
+    pub message: Vec<String>,
+    /// Add a Signed-off-by line
+    #[arg(short, long)]
+    pub signoff: bool,
+    /// Skip git's pre-commit and commit-msg hooks
+    #[arg(long)]
+    pub no_verify: bool,
+    /// Say what would be committed, and commit nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}

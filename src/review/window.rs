@@ -1,0 +1,176 @@
+//! Which of a file's steps a question needs.
+//!
+//! Uncommitted lines are all younger than the last commit that left the file clean. Starting there
+//! keeps the cost of a question from growing with the file's history.
+
+use super::lineage::{Focus, Lineage, Link, Revision};
+use super::work::Journal;
+use super::{RESTORE, UNDO};
+use crate::model::version::Version;
+use crate::model::work::WorkId;
+use crate::store::{Cause, FileId, FileStep};
+use anyhow::Result;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashSet};
+
+/// How many steps are searched for the discard whose lines a later step may have brought back.
+const LOOK_BACK: usize = 64;
+/// A file that commits keep leaving dirty is read no further back than this.
+const MOST_STEPS: usize = 10_000;
+/// How many of the latest commits are asked whether they left the file clean.
+const MOST_COMMITS: usize = 50;
+
+impl Journal<'_> {
+    /// Returns the steps that a file's uncommitted lines can have come from, newest first.
+    pub(super) fn uncommitted_steps(&self, file: &FileId) -> Result<Vec<FileStep>> {
+        let worktree = self.contents.worktree(&file.checkout);
+        // That a name was free says nothing, since the file may have had another.
+        let head = self
+            .contents
+            .checkout(worktree)
+            .committed(&file.path)?
+            .filter(|head| *head != Version::Absent);
+        let earlier = OnceCell::new();
+        let is_committed = |version: Version| {
+            let read = || {
+                HashSet::<Version>::from_iter(
+                    self.contents
+                        .checkout(worktree)
+                        .committed_earlier(&file.path, MOST_COMMITS),
+                )
+            };
+            version != Version::Absent && earlier.get_or_init(read).contains(&version)
+        };
+        let count_to_clean = |steps: &[FileStep]| {
+            let clean = steps
+                .iter()
+                .position(|step| Some(step.change.before) == head);
+            let clean = clean.or_else(|| {
+                steps
+                    .iter()
+                    .position(|step| steps.len() >= LOOK_BACK && is_committed(step.change.before))
+            });
+            clean.map(|place| place + 1)
+        };
+        let mut steps = self.steps_of(file, |steps| {
+            // Asking goes through them all, so it is done less and less often.
+            steps.len().is_power_of_two()
+                && match count_to_clean(steps) {
+                    Some(count) => {
+                        !steps[..count].iter().any(may_revert) || steps.len() >= count + LOOK_BACK
+                    }
+                    None => steps.len() >= MOST_STEPS,
+                }
+        })?;
+        if let Some(count) = count_to_clean(&steps) {
+            steps.truncate(count + count_to_discards(&steps[..count], &steps[count..]));
+        }
+        Ok(steps)
+    }
+}
+
+fn may_revert(step: &FileStep) -> bool {
+    let mut programs = step.filings.iter().map(|filed| filed.program.as_str());
+    step.filings.is_empty() || programs.any(|program| ["git", UNDO, RESTORE].contains(&program))
+}
+
+/// Returns how many of the `earlier` steps, newest first, it takes to know the lines that one of
+/// the `later` ones may bring back.
+fn count_to_discards<'s>(
+    later: impl IntoIterator<Item = &'s FileStep>,
+    earlier: impl IntoIterator<Item = &'s FileStep>,
+) -> usize {
+    if !later.into_iter().any(may_revert) {
+        return 0;
+    }
+    let earlier: Vec<&FileStep> = earlier.into_iter().take(LOOK_BACK).collect();
+    let mut count = 0;
+    for (place, step) in earlier
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| may_revert(step))
+    {
+        let back = earlier[place..]
+            .iter()
+            .position(|older| older.change.before == step.change.after);
+        match back {
+            Some(back) => count = count.max(place + back + 1),
+            None if !step.filings.is_empty() => return earlier.len(),
+            None => {}
+        }
+    }
+    count
+}
+
+impl Lineage<'_> {
+    /// Returns the works of which HEAD has every step, as is plain from the versions alone.
+    pub fn committed_works(&self, head: &Revision) -> BTreeSet<WorkId> {
+        let clean = self.links.iter().position(|link| link.before() == *head);
+        let clean = clean.or(self.is_now(head).then_some(self.links.len()));
+        let (earlier, later) = self.links.split_at(clean.unwrap_or(0));
+        // A discard leads to HEAD's version too.
+        if earlier
+            .last()
+            .is_some_and(|link| link.step.cause != Cause::Git && may_revert(&link.step))
+        {
+            return BTreeSet::new();
+        }
+        let mut works: BTreeSet<WorkId> = earlier.iter().flat_map(Link::works).collect();
+        for work in later.iter().flat_map(Link::works) {
+            works.remove(&work);
+        }
+        works
+    }
+
+    /// Says whether any step may have taken earlier ones back.
+    pub fn has_discards(&self) -> bool {
+        let mut seen = HashSet::new();
+        self.links.iter().any(|link| {
+            seen.insert(link.step.change.before);
+            may_revert(&link.step)
+                && (!link.step.filings.is_empty() || seen.contains(&link.step.change.after))
+        })
+    }
+
+    /// Drops the steps from before the works' own, but for those that are not committed.
+    pub fn start_at(&mut self, focus: Focus, head: &Revision) {
+        let first = self
+            .links
+            .iter()
+            .position(|link| focus.takes(link))
+            .unwrap_or(0);
+        let is_clean = |&place: &usize| self.revision(place) == *head;
+        let mut start = match (0..=first).rfind(is_clean) {
+            Some(clean) => clean,
+            None if (first..=self.links.len()).any(|place| is_clean(&place)) => first,
+            // A commit took only a part, so what it left may be older.
+            None => self.links[..first]
+                .iter()
+                .rposition(|link| link.step.cause == Cause::Git)
+                .map_or(0, |moved| moved + 1)
+                .max(first.saturating_sub(MOST_STEPS)),
+        };
+        let (earlier, later) = self.links.split_at(start);
+        start -= count_to_discards(
+            later.iter().map(|link| &link.step),
+            earlier.iter().rev().map(|link| &link.step),
+        );
+        self.links.drain(..start);
+    }
+
+    /// Drops the steps after the works' own, unless the person may have amended those.
+    pub fn end_at(&mut self, focus: Focus) {
+        let end = self
+            .links
+            .iter()
+            .rposition(|link| focus.takes(link))
+            .map_or(0, |last| last + 1);
+        if end > 0
+            && self.links[end..]
+                .iter()
+                .all(|link| link.step.cause == Cause::Git || !may_revert(&link.step))
+        {
+            self.links.truncate(end);
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! A lineage with its contents read and woven, and the way between that weave and git's versions.
+
+use super::commit_log::CommitLog;
+use super::contents::{Blob, Missing};
+use super::lineage::{Focus, Lineage, Link, Revision};
+use super::work::Journal;
+use crate::model::version::{Mode, Version};
+use crate::model::work::WorkId;
+use crate::platform::Stat;
+use crate::repo::head::Commit;
+use crate::weave::{
+    Body, Committed, Fate, File, Means, Party, Pick, Presence, Shares, Step, Weave,
+};
+use anyhow::Result;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Of a longer run of one party's edits, only this many versions are read, evenly spread.
+const MOST_OF_A_RUN: usize = 32;
+
+/// How finely a file is woven.
+#[derive(Clone, Copy)]
+pub enum Grain<'g> {
+    Lines,
+    /// Lines are read only if it takes them to tell the steps apart, or to find these versions.
+    AsNeeded(&'g [&'g Revision]),
+}
+
+pub struct Woven<'j> {
+    journal: &'j Journal<'j>,
+    pub lineage: Lineage<'j>,
+    pub weave: Weave,
+    /// For each version of the weave, the links that led to it.
+    pub spans: Vec<Range<usize>>,
+    /// For each version, why its lines are not known, if they are not.
+    pub missing: Vec<Option<Missing>>,
+    /// The works whose steps could not be told from others', for want of contents.
+    pub lost: BTreeMap<WorkId, Missing>,
+    /// Each version counts as one line, and none has been read.
+    is_whole: bool,
+}
+
+impl<'j> Woven<'j> {
+    pub fn new(journal: &'j Journal, lineage: Lineage<'j>, focus: Focus, grain: Grain) -> Self {
+        let steps: Vec<Step> = lineage
+            .links
+            .iter()
+            .map(|link| step_of(link, focus))
+            .collect();
+        let wanted = match grain {
+            Grain::Lines => &[],
+            Grain::AsNeeded(wanted) => wanted,
+        };
+        let first = lineage.revision(0);
+        let is_whole = matches!(grain, Grain::AsNeeded(_))
+            && steps.iter().all(|step| {
+                step.party == steps[0].party && (step.means == Means::Editing || steps.len() == 1)
+            })
+            && wanted
+                .iter()
+                .all(|&revision| *revision == first || lineage.is_now(revision));
+        let mut woven = Self {
+            journal,
+            lineage,
+            weave: Weave::new(None),
+            spans: vec![Range::default()],
+            missing: Vec::new(),
+            lost: BTreeMap::new(),
+            is_whole,
+        };
+        let (file, missing) = woven.read(&first);
+        (woven.weave, woven.missing) = (Weave::new(file.as_ref()), vec![missing]);
+        woven.add_steps(&steps, wanted);
+        woven
+    }
+
+    /// Weaves the steps in. One whose version is passed over, or can't be read, joins the next.
+    fn add_steps(&mut self, steps: &[Step], wanted: &[&Revision]) {
+        let (mut start, mut place, mut why_joined) = (0, 0, None);
+        for run in steps.chunk_by(|one, next| one == next && one.means == Means::Editing) {
+            let stride = run.len().div_ceil(MOST_OF_A_RUN);
+            for left in (0..run.len()).rev() {
+                let revision = self.lineage.links[place].after();
+                place += 1;
+                let is_needed =
+                    place == steps.len() || (!self.is_whole && wanted.contains(&&revision));
+                if !is_needed && (self.is_whole || left % stride != 0) {
+                    continue;
+                }
+                let (file, missing) = self.read(&revision);
+                if missing.is_some() && !is_needed {
+                    why_joined = missing;
+                    continue;
+                }
+                let mut step = steps[place - 1].clone();
+                if let Some(why) = why_joined.take().filter(|_| {
+                    steps[start..place]
+                        .iter()
+                        .any(|joined| joined.party != step.party)
+                }) {
+                    let works = steps[start..place]
+                        .iter()
+                        .filter_map(|joined| joined.party.work());
+                    self.lost.extend(works.map(|work| (work, why)));
+                    (step.party, step.means) = (Party::Unknown, Means::Editing);
+                }
+                self.weave.push(step, file.as_ref());
+                self.spans.push(start..place);
+                self.missing.push(missing);
+                start = place;
+            }
+        }
+    }
+
+    fn read(&self, revision: &Revision) -> (Option<File>, Option<Missing>) {
+        let Revision { path, version } = revision.clone();
+        let mode = match version {
+            Version::Absent => return (None, None),
+            Version::Blob(mode, _) => mode,
+            Version::Unread(..) => Mode::File,
+        };
+        let (mut body, mut missing) = (Body::Whole(version), None);
+        match (!self.is_whole).then(|| self.journal.read(&self.lineage, revision)) {
+            Some(Ok(Some(blob))) if blob.is_text() && mode != Mode::Link => {
+                body = Body::Text(blob.bytes.into())
+            }
+            Some(Err(why)) => missing = Some(why),
+            _ => {}
+        }
+        (Some(File { path, mode, body }), missing)
+    }
+
+    /// Returns the lines that a version has, whether or not it is on the timeline.
+    pub fn locate(&mut self, revision: &Revision) -> Result<Presence> {
+        let mut ends = self.spans.iter().map(|span| span.end);
+        if let Some(version) = ends.rposition(|end| self.lineage.revision(end) == *revision) {
+            return Ok(self.weave.at(version));
+        }
+        let (file, missing) = self.read(revision);
+        if self.lineage.is_now(revision) || self.is_now_to_git(revision, missing.is_some())? {
+            return Ok(self.weave.now().clone());
+        }
+        Ok(self.weave.locate(file.as_ref()))
+    }
+
+    /// Says whether the index has the working file as this version. A filter or a rule for line
+    /// endings may have made it another than the one on the timeline.
+    fn is_now_to_git(
+        &self,
+        Revision { path, version }: &Revision,
+        is_unreadable: bool,
+    ) -> Result<bool> {
+        let mut checkout = self.journal.contents.checkout(self.lineage.worktree);
+        let (Some(git), Some(stat)) = (checkout.git_of(path)?, Stat::at(&checkout.file(path))?)
+        else {
+            return Ok(false);
+        };
+        let staged = match is_unreadable {
+            true => git.staged_if_alike(path, &stat)?,
+            false => git.staged_if_untouched(path, &stat)?,
+        };
+        Ok(staged == Some(*version)
+            && self.journal.contents.is_still(
+                self.lineage.worktree,
+                path,
+                self.lineage.now().version,
+            )?)
+    }
+
+    /// Returns what git has of the file, as far as it takes to tell what amends the works.
+    pub fn beside(&mut self, tip: &Revision, log: &CommitLog) -> Result<Committed> {
+        let mut git = Committed {
+            tip: self.locate(tip)?,
+            commits: Vec::new(),
+        };
+        let mut after_a_work = self
+            .lineage
+            .links
+            .iter()
+            .skip_while(|link| link.step.filings.is_empty());
+        if after_a_work.any(|link| link.party(Focus::default()) == Party::Person) {
+            git.commits = self.locate_commits(log)?.1;
+        }
+        Ok(git)
+    }
+
+    /// Returns the same, and enough to tell the fates of their lines. The tip alone often is.
+    pub fn for_fates(
+        &mut self,
+        tip: &Revision,
+        works: &[WorkId],
+        log: &CommitLog,
+    ) -> Result<Committed> {
+        let mut git = self.beside(tip, log)?;
+        let fates = Shares::new(&self.weave, &git).fates(Pick::of(works));
+        if git.commits.is_empty() && fates.iter().any(|fate| *fate != Fate::Pending) {
+            git.commits = self.locate_commits(log)?.1;
+        }
+        Ok(git)
+    }
+
+    /// Returns the commits that changed the file, and its lines before and after each.
+    pub fn locate_commits(&mut self, log: &CommitLog) -> Result<(Vec<Logged>, Vec<Sides>)> {
+        let (mut commits, mut versions) = (Vec::new(), Vec::new());
+        let (mut changes, first) = (
+            log.changes_to(self.journal, &self.lineage)?,
+            self.lineage.revision(0),
+        );
+        // Those that only led up to the first version are older than any of its steps.
+        let start = changes
+            .iter()
+            .position(|(_, before, after)| *before == first || *after == first);
+        changes.drain(..start.map_or(0, |start| start + usize::from(changes[start].2 == first)));
+        for (logged, before, after) in changes {
+            commits.push(logged);
+            versions.push((self.locate(&before)?, self.locate(&after)?));
+        }
+        Ok((commits, versions))
+    }
+
+    /// Returns the version that some lines make. Its contents can then be read like any other's.
+    pub fn revision(&self, presence: &Presence) -> Result<Revision> {
+        let Some(File { path, mode, body }) = self.weave.file(presence) else {
+            return Ok(Revision {
+                version: Version::Absent,
+                ..self.lineage.now()
+            });
+        };
+        let version = match body {
+            Body::Whole(version) => version,
+            Body::Text(text) => {
+                let blob = Blob {
+                    mode,
+                    bytes: text.into(),
+                };
+                self.journal
+                    .contents
+                    .remember(self.lineage.worktree, &path, blob)?
+            }
+        };
+        Ok(Revision { path, version })
+    }
+
+    /// Returns why a work's lines cannot be told from others', if they cannot.
+    pub fn why_lost(&self, works: &[WorkId]) -> Option<Missing> {
+        works.iter().find_map(|work| self.lost.get(work)).copied()
+    }
+}
+
+/// A file's lines before and after a commit.
+type Sides = (Presence, Presence);
+
+/// A commit, after its place in the log.
+pub type Logged = (usize, Commit);
+
+fn step_of(link: &Link, focus: Focus) -> Step {
+    Step {
+        party: link.party(focus),
+        means: link.means(),
+        branch: link.step.branch.clone(),
+    }
+}

@@ -1,0 +1,148 @@
+//! Reading one file's steps back, and the files that came or went along with it.
+
+use super::sql::{Columns, Statements};
+use super::{Cause, FileId, Step, StepId, Store};
+use crate::model::disk_form::DiskForm;
+use crate::model::path::ProjectPath;
+use crate::model::version::{Change, Version};
+use crate::model::work::WorkId;
+use crate::repo::layout::CheckoutId;
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::Row;
+
+/// A step, as far as it concerns one file.
+#[derive(Clone, Debug)]
+pub struct FileStep {
+    pub id: StepId,
+    pub at: Timestamp,
+    pub cause: Cause,
+    pub branch: Option<String>,
+    pub change: Change,
+    pub form_before: DiskForm,
+    /// Empty if it is the person's or git's.
+    pub filings: Vec<Filed>,
+}
+
+/// An owner of a change, with no more of its call than review needs.
+#[derive(Clone, Debug)]
+pub struct Filed {
+    pub work: Option<WorkId>,
+    pub is_certain: bool,
+    pub session: String,
+    pub program: String,
+}
+
+impl FileStep {
+    pub fn of(id: StepId, step: &Step, path: &ProjectPath) -> Option<Self> {
+        let file = &step.files[step
+            .files
+            .binary_search_by(|file| file.path.cmp(path))
+            .ok()?];
+        let filings = file.owners.iter().map(|owner| Filed {
+            work: owner.work,
+            is_certain: owner.is_certain,
+            session: owner.author.session.clone(),
+            program: owner.author.program.clone(),
+        });
+        Some(Self {
+            id,
+            at: step.at,
+            cause: step.cause,
+            branch: step.location.branch.clone(),
+            change: file.change,
+            form_before: file.form_before,
+            filings: filings.collect(),
+        })
+    }
+}
+
+/// The steps among which a file that went may be found again under another name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Circle {
+    Work(WorkId),
+    /// From one to another, both included.
+    Steps(StepId, StepId),
+}
+
+impl Store {
+    /// Returns a file's steps, newest first, until `is_enough` says so of those read so far.
+    pub fn steps_of(
+        &self,
+        file: &FileId,
+        is_enough: impl Fn(&[FileStep]) -> bool,
+    ) -> Result<Vec<FileStep>> {
+        let sql = "SELECT step, at, cause, branch, before, after, form_before, session, work, is_certain, program
+                   FROM changes CROSS JOIN steps ON id = step LEFT JOIN owners USING (step, path)
+                   WHERE path = ? AND changes.checkout = ? ORDER BY step DESC";
+        self.query(|database| {
+            let mut statement = database.prepare_cached(sql)?;
+            let mut steps: Vec<FileStep> = Vec::new();
+            for step in statement.query_and_then((&file.path, &file.checkout), file_step)? {
+                let step = step?;
+                if let Some(same) = steps.last_mut().filter(|last| last.id == step.id) {
+                    same.filings.extend(step.filings);
+                } else if is_enough(&steps) {
+                    break;
+                } else {
+                    steps.push(step);
+                }
+            }
+            Ok(steps)
+        })
+    }
+
+    pub fn checkouts_with(&self, path: &ProjectPath) -> Result<Vec<CheckoutId>> {
+        let sql = "SELECT DISTINCT checkout FROM changes WHERE path = ?";
+        self.query(|database| database.all(sql, [path], |row| Ok(row.get(0)?)))
+    }
+
+    /// Returns the changes that make or remove a file, oldest first.
+    pub fn comings_and_goings(
+        &self,
+        checkout: &CheckoutId,
+        circle: Circle,
+    ) -> Result<Vec<(StepId, ProjectPath, Change)>> {
+        let select = "SELECT step, path, before, after FROM";
+        let test = "checkout = ?1 AND ?2 IN (before, after) ORDER BY step";
+        self.query(|database| {
+            let read = |row: &Row| {
+                let mut columns = Columns::of(row);
+                Ok((columns.take()?, columns.take()?, columns.change()?))
+            };
+            match circle {
+                Circle::Work(id) => {
+                    let sql = format!("{select} owners CROSS JOIN changes USING (path, checkout, step) WHERE work = ?3 AND {test}");
+                    database.all(&sql, (checkout, Version::Absent, id), read)
+                }
+                Circle::Steps(first, last) => {
+                    let sql = format!("{select} changes WHERE step BETWEEN ?3 AND ?4 AND {test}");
+                    database.all(&sql, (checkout, Version::Absent, first, last), read)
+                }
+            }
+        })
+    }
+}
+
+fn file_step(row: &Row) -> Result<FileStep> {
+    let mut columns = Columns::of(row);
+    let mut step = FileStep {
+        id: columns.take()?,
+        at: columns.time()?,
+        cause: columns.take()?,
+        branch: columns.take()?,
+        change: columns.change()?,
+        form_before: columns.take()?,
+        filings: Vec::new(),
+    };
+    if let Some(session) = columns.take()? {
+        let (work, is_certain, program) = (columns.take()?, columns.take()?, columns.take()?);
+        step.filings.push(Filed {
+            work,
+            is_certain,
+            session,
+            program,
+        });
+    }
+    Ok(step)
+}

@@ -1,0 +1,47 @@
+//! `workgate restore --before`.
+
+use crate::stage::{Stage, numbers};
+
+#[test]
+fn it_puts_files_as_they_were_whoever_changed_them_since_and_can_be_undone() {
+    let stage = Stage::new();
+    stage.work("one", "sed -i s/^2$/two/ a.txt");
+    let then = stage.tree();
+    stage.work("wreck", "rm -r src; gen a.txt new");
+    stage.person("gen b.txt");
+    let now = stage.tree();
+    assert!(
+        stage
+            .person("workgate restore --before 2 --dry-run")
+            .starts_with("Would restore")
+    );
+    let said = stage.person("workgate restore --before 2");
+    assert_eq!(stage.tree(), then);
+    stage.person(said.rsplit_once("run: ").unwrap().1);
+    assert_eq!(stage.tree(), now);
+}
+
+#[test]
+fn it_crosses_a_move_by_git_only_for_files_that_are_named() {
+    let stage = Stage::new();
+    stage.person("git switch -qc up && gen b.txt && git commit -qam up && git switch -q -");
+    stage.work("w", "gen a.txt");
+    let ran = stage.shell_in(None, "git merge -q up && workgate restore --before 1");
+    assert!(
+        ran.code == 1 && ran.err.contains("git moved files in step 2"),
+        "{ran:?}"
+    );
+    stage.person("workgate restore --before 1 -- a.txt");
+    assert_eq!(
+        (stage.read("a.txt"), stage.person("git status --short")),
+        (numbers(&[]), String::new())
+    );
+}
+
+#[test]
+fn an_agents_is_a_write() {
+    let stage = Stage::new();
+    stage.work("w", "gen a.txt");
+    assert!(stage.is_refused(stage.line("B", "workgate restore --before 1")));
+    stage.call("B", "workgate restore --before 1 --dry-run");
+}
