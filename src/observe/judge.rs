@@ -24,7 +24,7 @@ pub struct Judge<'a> {
     store: &'a Store,
     pub claimants: Vec<Claimant>,
     pub outcomes: Vec<Outcome>,
-    /// With one, no call is asked.
+    /// With one, a change is that owner's unless another call is writing that very file.
     pub sole_owner: Option<Ownership>,
     /// The open work of each session that has been asked about.
     open_work: HashMap<String, Option<WorkId>>,
@@ -55,7 +55,12 @@ impl<'a> Judge<'a> {
 
     /// Finds the owners of a change that has just been seen. `wait` has no calls in it yet.
     pub fn judge_new(&mut self, file: &mut FileChange, mut wait: Wait) -> Result<()> {
-        if let Some(owner) = &self.sole_owner {
+        if let Some(owner) = &self.sole_owner
+            && !self
+                .claimants
+                .iter()
+                .any(|claimant| claimant.names(&file.path) && !claimant.call.reviews_own_writes)
+        {
             file.owners.push(owner.clone());
             return Ok(());
         }

@@ -234,7 +234,7 @@ impl Observer<'_> {
         ledger.unlist(&call.key)
     }
 
-    /// Scans some files, and gives their changes to one owner, whatever calls are under way.
+    /// Scans some files, and gives their changes to one owner.
     pub fn file_under(
         &self,
         owner: Ownership,
