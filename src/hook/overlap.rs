@@ -20,7 +20,7 @@ use anyhow::Result;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// What is not found by then goes unsaid.
 const TIME: Duration = Duration::from_secs(1);
@@ -73,7 +73,6 @@ fn commit_what_is_staged(acts: &mut [Act]) {
 pub struct Finder<'c> {
     context: &'c Context<'c>,
     journal: Journal<'c>,
-    deadline: Instant,
     /// Every file that another session has touched.
     touched: OnceCell<Vec<FileId>>,
     snapshots: RefCell<BTreeMap<CheckoutId, Snapshot>>,
@@ -86,8 +85,7 @@ impl<'c> Finder<'c> {
     pub fn new(context: &'c Context) -> Self {
         Self {
             context,
-            journal: Journal::open(&context.store, &context.project, &context.config),
-            deadline: Instant::now() + TIME,
+            journal: Journal::open(&context.store, &context.project, &context.config).within(TIME),
             touched: OnceCell::new(),
             snapshots: RefCell::default(),
         }
@@ -136,7 +134,8 @@ impl<'c> Finder<'c> {
             return Ok(Vec::new());
         };
         self.overlaps(&files, Some(take.fate), |file| {
-            self.journal.taken(file, take, &mount)
+            self.journal
+                .taken(file, take, &mount, |touch| self.is_others(touch))
         })
     }
 
@@ -147,14 +146,19 @@ impl<'c> Finder<'c> {
         }
         let files = self.touched_in(checkout, &[Text::default()])?;
         self.overlaps(&files, Some(Fate::Committed), |file| {
-            let mut touches = self.journal.touches(file, Side::Head, Side::Disk)?;
-            touches.retain(|touch| touch.work == id);
-            Ok(touches)
+            self.journal
+                .touches(file, [Side::Head, Side::Disk], |touch| {
+                    touch.work == id && self.is_others(touch)
+                })
         })
     }
 
     fn session(&self) -> &str {
         &self.context.call.session
+    }
+
+    fn is_others(&self, touch: &Touch) -> bool {
+        ![PERSON, self.session()].contains(&touch.session.as_str())
     }
 
     fn place(&self, path: Text) -> Option<Target> {
@@ -199,19 +203,17 @@ impl<'c> Finder<'c> {
     }
 
     fn has_time(&self) -> bool {
-        Instant::now() < self.deadline
+        self.journal.has_time()
     }
 
     /// Returns the others' touches in a version of a file that are news to the agent, or refused.
     fn untold(&self, file: &FileId, version: Side) -> Result<Vec<Touch>> {
         let Context { config, store, .. } = self.context;
-        let is_wanted = |touch: &Touch| {
-            config.refuses_overlap()
-                || !store.is_marked_as_told(&mark(self.context, touch.work, None))
-        };
-        let mut touches = self.journal.touches(file, Side::Head, version)?;
-        touches.retain(is_wanted);
-        Ok(touches)
+        self.journal.touches(file, [Side::Head, version], |touch| {
+            self.is_others(touch)
+                && (config.refuses_overlap()
+                    || !store.is_marked_as_told(&mark(self.context, touch.work, None)))
+        })
     }
 
     /// `find` gives the touches of one file that the call meets.
@@ -223,10 +225,7 @@ impl<'c> Finder<'c> {
     ) -> Result<Vec<Overlap>> {
         let mut found = Found::new();
         for file in files.iter().take_while(|_| self.has_time()) {
-            for touch in find(file)?
-                .iter()
-                .filter(|touch| ![PERSON, self.session()].contains(&&*touch.session))
-            {
+            for touch in find(file)? {
                 found
                     .entry(touch.work)
                     .or_default()

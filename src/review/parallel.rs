@@ -24,11 +24,14 @@ impl Journal<'_> {
         let mut shares = items.chunks(share.max(LEAST_FOR_A_THREAD));
         let own_share = shares.next().unwrap_or_default();
 
-        let (project, config) = (self.project, self.config);
+        let (project, config, deadline) = (self.project, self.config, self.deadline);
         let unrecorded = &self.unrecorded.borrow().clone();
         let help = |items| {
             let store = Store::of(project);
-            let journal = Journal::open(&store, project, config);
+            let journal = Journal {
+                deadline,
+                ..Journal::open(&store, project, config)
+            };
             journal.unrecorded.replace(unrecorded.clone());
             let found = read_all(&journal, items)?;
             drop(journal);

@@ -182,13 +182,31 @@ impl Journal<'_> {
     }
 
     /// Returns the works whose changes make a file's version `to` differ from its version `from`.
-    pub fn touches(&self, file: &FileId, from: Side, to: Side) -> Result<Vec<Touch>> {
+    ///
+    /// No contents are read unless a work that `is_wanted` has a step since the file was last clean.
+    pub fn touches(
+        &self,
+        file: &FileId,
+        [from, to]: [Side; 2],
+        is_wanted: impl Fn(&Touch) -> bool,
+    ) -> Result<Vec<Touch>> {
         let lineage = self
             .differs_from_head(file, to)?
             .then(|| self.lineage(file, Depth::Uncommitted));
         let Some(lineage) = lineage.transpose()?.flatten() else {
             return Ok(Vec::new());
         };
+        let mut sessions = BTreeMap::new();
+        for filed in lineage.links.iter().flat_map(|link| &link.step.filings) {
+            sessions.extend(filed.work.map(|work| (work, filed.session.clone())));
+        }
+        let touches = sessions
+            .into_iter()
+            .map(|(work, session)| Touch { work, session });
+        let mut touches: Vec<Touch> = touches.filter(is_wanted).collect();
+        if touches.is_empty() {
+            return Ok(touches);
+        }
         let [head, from, to] = [Side::Head, from, to].map(|side| match side {
             Side::Head => self.in_head(&lineage),
             Side::Index => self.in_index(&lineage),
@@ -217,25 +235,18 @@ impl Journal<'_> {
             .collect();
         works.extend(woven.lost.keys().filter(|_| from != to));
 
-        let filings = woven
-            .lineage
-            .links
-            .iter()
-            .rev()
-            .flat_map(|link| &link.step.filings);
-        let touches = works.into_iter().filter_map(|work| {
-            let session = filings
-                .clone()
-                .find(|filed| filed.work == Some(work))?
-                .session
-                .clone();
-            Some(Touch { work, session })
-        });
-        Ok(touches.collect())
+        touches.retain(|touch| works.contains(&touch.work));
+        Ok(touches)
     }
 
     /// Returns the works whose changes to a file a git command would take.
-    pub fn taken(&self, file: &FileId, take: &Take, mount: &ProjectPath) -> Result<Vec<Touch>> {
+    pub fn taken(
+        &self,
+        file: &FileId,
+        take: &Take,
+        mount: &ProjectPath,
+        is_wanted: impl Fn(&Touch) -> bool,
+    ) -> Result<Vec<Touch>> {
         let (path, worktree) = (&file.path, self.contents.worktree(&file.checkout));
         let git = self.contents.checkout(worktree).git_of(path)?;
         let Some(git) = git.filter(|git| git.mount == *mount) else {
@@ -244,7 +255,7 @@ impl Journal<'_> {
         let is_tracked = git.tracks(path)?;
         let folder = path.parent().unwrap_or_default();
         let is_taken = match take.changes {
-            Changes::Staged => return self.touches(file, Side::Head, Side::Index),
+            Changes::Staged => return self.touches(file, [Side::Head, Side::Index], is_wanted),
             Changes::All => true,
             Changes::Tracked => {
                 is_tracked
@@ -260,12 +271,15 @@ impl Journal<'_> {
         match is_taken {
             true => self.touches(
                 file,
-                if spares_staged {
-                    Side::Index
-                } else {
-                    Side::Head
-                },
-                Side::Disk,
+                [
+                    if spares_staged {
+                        Side::Index
+                    } else {
+                        Side::Head
+                    },
+                    Side::Disk,
+                ],
+                is_wanted,
             ),
             false => Ok(Vec::new()),
         }

@@ -15,6 +15,7 @@ use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::{Duration, Instant};
 
 pub struct Journal<'a> {
     pub store: &'a Store,
@@ -24,6 +25,8 @@ pub struct Journal<'a> {
     /// The latest steps, where they could not be written.
     pub(super) unrecorded: RefCell<Vec<(StepId, Step)>>,
     pub(super) renames: RefCell<HashMap<(CheckoutId, Circle), Renames>>,
+    /// Past this, no more of a file's versions are read than it takes to compare it with git's.
+    pub(super) deadline: Option<Instant>,
 }
 
 #[derive(Debug, Serialize)]
@@ -121,7 +124,21 @@ impl<'a> Journal<'a> {
             contents: Contents::new(store, project),
             unrecorded: RefCell::default(),
             renames: RefCell::default(),
+            deadline: None,
         }
+    }
+
+    /// For the hook, which would rather be unsure whose some lines are than be slow.
+    pub fn within(self, time: Duration) -> Self {
+        Self {
+            deadline: Some(Instant::now() + time),
+            ..self
+        }
+    }
+
+    pub fn has_time(&self) -> bool {
+        self.deadline
+            .is_none_or(|deadline| Instant::now() < deadline)
     }
 
     /// For when the timeline, the working tree or git has changed.

@@ -4,7 +4,7 @@ use super::commit_log::CommitLog;
 use super::contents::{Blob, Missing};
 use super::lineage::{Focus, Lineage, Link, Revision};
 use super::work::Journal;
-use crate::model::version::{Mode, Version};
+use crate::model::version::{Mode, Version, WhyUnread};
 use crate::model::work::WorkId;
 use crate::platform::Stat;
 use crate::repo::head::Commit;
@@ -85,6 +85,10 @@ impl<'j> Woven<'j> {
                 let is_needed =
                     place == steps.len() || (!self.is_whole && wanted.contains(&&revision));
                 if !is_needed && (self.is_whole || left % stride != 0) {
+                    continue;
+                }
+                if !is_needed && !self.journal.has_time() {
+                    why_joined = Some(Missing::Unread(WhyUnread::Late));
                     continue;
                 }
                 let (file, missing) = self.read(&revision);
