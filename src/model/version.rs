@@ -100,6 +100,15 @@ impl Version {
         matches!(self, Self::Unread(WhyUnread::Late | WhyUnread::Flood, _))
     }
 
+    /// Says whether a later scan may learn its id: by reading it, or from git once it is staged.
+    pub fn awaits_id(self) -> bool {
+        self.is_put_off()
+            || matches!(
+                self,
+                Self::Unread(WhyUnread::TooLarge | WhyUnread::Filtered, _)
+            )
+    }
+
     pub fn surely_differs_from(self, other: Self) -> bool {
         self != other && !self.is_unread() && !other.is_unread()
     }

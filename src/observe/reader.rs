@@ -35,7 +35,7 @@ impl Reader<'_> {
         let earlier = self.snapshot.get(path);
         let now = match Stat::at(&self.checkout.file(path)) {
             Ok(Some(stat))
-                if earlier.is_some_and(|it| it.vouches_for(&stat) && !it.version.is_put_off()) =>
+                if earlier.is_some_and(|it| it.vouches_for(&stat) && !it.version.awaits_id()) =>
             {
                 return Ok(None);
             }
@@ -167,7 +167,8 @@ impl Reader<'_> {
         }
 
         let mut reading = self.checkout.read(path, stat)?;
-        if let (Version::Unread(..), Some(git)) = (reading.version, &git)
+        if reading.version.is_unread()
+            && let Some(git) = self.checkout.git_of(path)?
             && let Some(staged) = git.staged_if_alike(path, stat)?
         {
             reading = self.checkout.take_on_trust(path, stat, staged)?;

@@ -49,10 +49,12 @@ pub enum Occasion {
 impl Occasion {
     /// Returns which of the files that were left unread it tries again.
     fn retries(self) -> &'static [WhyUnread] {
+        use WhyUnread::{Filtered, Flood, Late, TooLarge};
         match self {
-            Self::SessionStart => &[WhyUnread::Late, WhyUnread::Flood],
-            Self::BeforeCall => &[WhyUnread::Late],
-            Self::AfterCall | Self::Command => &[],
+            Self::SessionStart => &[TooLarge, Filtered, Late, Flood],
+            Self::BeforeCall => &[TooLarge, Filtered, Late],
+            Self::Command => &[TooLarge, Filtered],
+            Self::AfterCall => &[],
         }
     }
 }

@@ -51,9 +51,11 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
         if latest != Some(result.entry) {
             update.entries.insert(path.clone(), result.entry);
         }
-        if let Some(noted) =
-            latest.filter(|noted| noted.version.is_put_off() && noted.stamp == result.entry.stamp)
-        {
+        if let Some(noted) = latest.filter(|noted| {
+            noted.version.awaits_id()
+                && noted.stamp == result.entry.stamp
+                && noted.version != result.entry.version
+        }) {
             let (before, after) = (noted.version, result.entry.version);
             read_late.push((path.clone(), Change { before, after }));
         }

@@ -94,3 +94,21 @@ fn a_file_in_a_folders_place_takes_no_removal_of_the_persons() {
         "b.txt/new: git has b.txt in its way",
     );
 }
+
+#[test]
+fn a_file_that_is_never_read_can_be_committed_by_one_work_after_another() {
+    for runner in ["opaque", "bash -c"] {
+        let stage = Stage::working(
+            "git config filter.hide.clean 'tr a-z A-Z' && echo 'key filter=hide' > .gitattributes",
+        );
+        for (work, word) in [(1, "one"), (2, "two")] {
+            let line = format!("echo {word} > key; seq {work} 900000 > large");
+            stage.call("A", &format!("{runner} '{line}'"));
+            stage.call("A", &format!("workgate start after {word}"));
+            stage.person(&format!("workgate commit {work}"));
+        }
+        assert_eq!(stage.committed("key"), "TWO\n");
+        assert!(stage.committed("large").starts_with("2\n"));
+        assert_eq!(stage.person("git status -s key large"), "");
+    }
+}
