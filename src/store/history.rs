@@ -77,12 +77,18 @@ impl Store {
     /// Returns the steps that pass a filter, oldest first.
     pub fn steps(&self, filter: &StepFilter) -> Result<Vec<(StepId, Step)>> {
         let (test, values) = filter.as_sql();
+        // The sign keeps SQLite from going through every step, only to have a file's few in order.
+        let order = if filter.path.is_some() {
+            "+step"
+        } else {
+            "step"
+        };
         let sql = format!(
             "SELECT step, at, cause, steps.checkout, worktree, branch, path, before, after, form_before, wait,
                     number, work, is_certain, session, harness, agent, request, call, program
              FROM changes CROSS JOIN steps ON id = step
                   LEFT JOIN pending USING (step, path) LEFT JOIN owners USING (step, path)
-             WHERE {test} ORDER BY step DESC"
+             WHERE {test} ORDER BY {order} DESC"
         );
         let count = filter.count.unwrap_or(usize::MAX);
         self.query(|database| {
