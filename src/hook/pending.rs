@@ -52,13 +52,13 @@ pub fn watch(
 ) -> Option<Watch> {
     let (checkout, target, program) = match ruling.act {
         Act::Write(_) if ruling.reason == Reason::NotProjectWork => return None,
-        Act::Write(target) => (
+        Act::Write(target) if ruling.reason != Reason::PushesLastWork => (
             target.checkout.clone(),
             write_target(context, target)?,
             &*target.program,
         ),
         // Git's hooks may write anything.
-        Act::Commit(target, _) => (
+        Act::Write(target) | Act::Commit(target, _) => (
             target.checkout.clone(),
             WriteTarget::Anything,
             &*target.program,

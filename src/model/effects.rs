@@ -61,8 +61,10 @@ pub enum Kind {
     Remove,
     /// Takes away some of what is below a folder, ignored files included.
     Sweep,
-    /// Changes the repository that holds the folder: index, refs, config, a push.
+    /// Changes the repository that holds the folder: index, refs, config, a forced push.
     Repository,
+    /// Sends that repository's commits, and takes nothing from the remote.
+    Push,
     /// Changes that repository and its working files.
     Checkout,
 }

@@ -19,7 +19,7 @@ pub struct Target {
 
 impl Target {
     pub fn is_repository(&self) -> bool {
-        matches!(self.kind, Kind::Repository | Kind::Checkout)
+        matches!(self.kind, Kind::Repository | Kind::Push | Kind::Checkout)
     }
 
     pub fn removes_tree(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use super::config::Config;
 use super::plan::{Act, Guarded, WorkCommand};
+use crate::model::effects::Kind;
 use crate::model::globs::Globs;
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
@@ -22,6 +23,7 @@ pub enum Reason {
     OutOfReach,
     WorkOpen,
     CommitsLastWork,
+    PushesLastWork,
     NoWork,
     OutOfScope,
     OverlapPasses,
@@ -86,6 +88,11 @@ impl Gate {
             Act::Work(command) => self.judge_work_command(command, facts),
             Act::Write(target) if !target.is_repository() => self.judge_write(target, facts),
             Act::Commit(_, number) if self.means_last_work(*number) => Reason::CommitsLastWork,
+            Act::Write(target)
+                if target.kind == Kind::Push && self.means_last_work(Number::Omitted) =>
+            {
+                Reason::PushesLastWork
+            }
             Act::Write(_) | Act::Commit(..) | Act::PastLimit(_) | Act::Opaque(_) => {
                 self.needs_work(facts)
             }

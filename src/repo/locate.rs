@@ -45,7 +45,7 @@ pub fn locate(write: &Write, resolved: &Resolved, project: &Project) -> Option<T
     let exact = match write.kind {
         Kind::File | Kind::Entry => on_disk.is_some(),
         Kind::Tree | Kind::Remove | Kind::Sweep => on_disk.as_deref().is_some_and(Path::is_file),
-        Kind::Repository | Kind::Checkout => false,
+        Kind::Repository | Kind::Push | Kind::Checkout => false,
     };
     if write.kind == Kind::Tree && on_disk.as_deref().is_some_and(Path::is_dir) {
         path = path.child(&Hole::Folders.into());
@@ -114,7 +114,7 @@ fn reach_from_outside<'p>(
     }
     let takes_all_below = match kind {
         Kind::Tree | Kind::Remove | Kind::Sweep => true,
-        Kind::Repository | Kind::Checkout => !resolved.rest.is_empty(),
+        Kind::Repository | Kind::Push | Kind::Checkout => !resolved.rest.is_empty(),
         Kind::File | Kind::Entry => false,
     };
     let whole = resolved.whole();

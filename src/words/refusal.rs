@@ -29,6 +29,7 @@ pub fn explanation(reason: Reason) -> &'static str {
         }
         Reason::OutOfReach => "the caller is out of the gate's reach",
         Reason::WorkOpen => "work is open, and this is in its scope",
+        Reason::PushesLastWork => "it pushes, after the session's last work",
         Reason::CommitsLastWork => "it commits the session's last work",
         Reason::NoWork => "no work is open",
         Reason::OutOfScope => "it is outside the scope of the open work",
@@ -78,7 +79,7 @@ fn is_wrapping_up(verdict: &Verdict) -> bool {
     verdict.deciding_targets().all(Target::is_repository)
         && verdict
             .deciding_targets()
-            .any(|it| it.kind == Kind::Repository)
+            .any(|it| matches!(it.kind, Kind::Repository | Kind::Push))
 }
 
 fn wrapping_up(last: &Summary, dialect: Dialect) -> String {

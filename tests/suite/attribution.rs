@@ -213,3 +213,21 @@ fn what_an_agents_init_writes_is_filed() {
     stage.call("A", "workgate init claude --shared");
     stage.assert_files(json!({"w": [".claude/settings.json"]}));
 }
+
+#[test]
+fn a_plain_push_passes_after_end_and_is_no_change_of_the_next_work() {
+    let stage = Stage::working("git init -q --bare ../remote && git remote add origin ../remote");
+    stage.call("A", "gen a.txt && workgate end && workgate commit");
+    stage.call("A", "git push -qu origin HEAD");
+    for line in [
+        "git push -f",
+        "git push origin +main",
+        "git push origin :main",
+        "git push -d origin main",
+    ] {
+        assert!(stage.refusal("A", line).contains("resume 1"), "{line}");
+    }
+    assert!(stage.is_refused(stage.line("B", "git push")));
+    stage.call("A", "workgate start next");
+    assert_eq!(stage.each("changes")["next"], json!([]));
+}

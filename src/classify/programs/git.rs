@@ -27,6 +27,10 @@ const COMMANDS: Row = group("git", SUBCOMMANDS)
     .flags("-q --quiet -v --verbose -z --progress --no-progress --end-of-options")
     .short_help();
 
+const PUSH_VALUED: &str = "-o --push-option --repo --expire";
+const PUSH_FLAGS: &str = "-u --set-upstream -f --force --force-with-lease --force-if-includes -d \
+    --delete --all --tags --follow-tags --mirror --prune --atomic --no-verify --porcelain";
+
 #[rustfmt::skip]
 pub const SUBCOMMANDS: &[Row] = &[
     custom("add stage", |call| taking(takes::by_add(call), changes_repository()))
@@ -39,12 +43,9 @@ pub const SUBCOMMANDS: &[Row] = &[
         .flags("-a --all -o --only -i --include -n --no-verify -s --signoff --amend --no-edit --allow-empty \
             --allow-empty-message --gpg-sign --no-gpg-sign --reset-author --branch --untracked-files")
         .unless("--dry-run --short --porcelain --long -z --null"),
-    writes("push send-pack prune prune-packed", Repository)
-        .valued("-o --push-option --repo --expire")
-        .flags("-u --set-upstream -f --force --force-with-lease --force-if-includes -d --delete --all --tags \
-            --follow-tags --mirror --prune --atomic --no-verify --porcelain")
-        .unless("-n --dry-run"),
-    writes("update-ref update-index gc repack pack-refs commit-tree write-tree mktree mktag fast-import \
+        custom("push", push).valued(PUSH_VALUED).flags(PUSH_FLAGS).unless("-n --dry-run"),
+    writes("send-pack prune prune-packed", Repository).valued(PUSH_VALUED).flags(PUSH_FLAGS).unless("-n --dry-run"),
+writes("update-ref update-index gc repack pack-refs commit-tree write-tree mktree mktag fast-import \
         update-server-info replay backfill", Repository)
         .valued("-m -p -F")
         .flags("-d --add --remove --refresh --all --prune"),
@@ -216,7 +217,9 @@ impl Places {
         if is_moved && matches!(action, Action::Take(..)) {
             return Vec::new();
         }
-        let Action::Write(kind @ (Kind::Repository | Kind::Checkout), folder) = &action else {
+        let Action::Write(kind @ (Kind::Repository | Kind::Push | Kind::Checkout), folder) =
+            &action
+        else {
             return vec![action];
         };
         if let Some(index) = &self.index {

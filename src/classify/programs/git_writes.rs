@@ -14,6 +14,18 @@ pub fn changes_checkout() -> Vec<Action> {
     write_each(Kind::Checkout, [HERE])
 }
 
+/// A refspec forces with a leading `+`, and deletes with a leading `:`.
+pub fn push(call: &Invocation) -> Vec<Action> {
+    const TAKING: &str = "-f --force --force-with-lease -d --delete --mirror --prune";
+    let mut operands = call.options.operands.iter();
+    if call.options.has(TAKING)
+        || operands.any(|word| word.starts_with("+") || word.starts_with(":"))
+    {
+        return changes_repository();
+    }
+    write_each(Kind::Push, [HERE])
+}
+
 pub fn taking(take: Option<Action>, writes: Vec<Action>) -> Vec<Action> {
     take.into_iter().chain(writes).collect()
 }
