@@ -9,6 +9,7 @@ mod floods;
 mod judge;
 mod ledger;
 mod listing;
+mod litter;
 mod moves;
 mod reader;
 mod scan;

@@ -1,5 +1,6 @@
 //! Finding the files of a checkout that may differ from its snapshot, without reading any.
 
+use super::litter::is_litter;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Version, WhyUnread};
 use crate::platform::{self, FolderEntry, Stat};
@@ -266,6 +267,9 @@ impl Walker<'_> {
         let Some(stat) = entry.stat() else {
             return Ok(());
         };
+        if earlier.is_none() && is_litter(&parent.join(name), &stat) {
+            return Ok(());
+        }
         let is_due = |it: Entry| matches!(it.version, Version::Unread(why, _) if self.retries.contains(&why));
         let is_same = earlier.is_some_and(|it| it.vouches_for(&stat) && !is_due(it));
         if !is_same || was_ignored {

@@ -231,3 +231,15 @@ fn a_plain_push_passes_after_end_and_is_no_change_of_the_next_work() {
     stage.call("A", "workgate start next");
     assert_eq!(stage.each("changes")["next"], json!([]));
 }
+
+#[test]
+fn a_sandboxs_mount_points_and_an_editors_files_are_not_changes() {
+    let stage = Stage::working("");
+    let call = stage.begin(stage.line("A", "opaque ': > .keep; : > empty; chmod 444 empty'"));
+    stage.person(
+        "mkdir .claude && touch .bashrc .claude/agents && chmod 444 .bashrc .claude/agents \
+         && gen src/.DS_Store .a.txt.swp '#a.txt#'",
+    );
+    call.run().finish();
+    stage.assert_files(json!({"w": [".keep", "empty"]}));
+}
