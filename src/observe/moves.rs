@@ -219,22 +219,15 @@ impl HeadHistory<'_> {
         Ok(before != after && self.changes_of(path, Change { before, after })?.is_empty())
     }
 
-    /// What git made of a file by itself, if that took no conflict markers.
+    /// Returns what git made of a file in a merge that has stopped, with any conflict markers. Only
+    /// their resolution is a change, as in `git show --remerge-diff`.
     fn merged_by_git(
         &mut self,
         tree: Option<Commit>,
         path: &ProjectPath,
     ) -> Result<Option<Version>> {
-        if tree.is_none() {
-            return Ok(None);
-        }
-        let version = self.trees.version(tree, path)?;
-        let bytes = version
-            .id()
-            .and_then(|id| self.git.blob(id))
-            .unwrap_or_default();
-        let mut lines = bytes.split(|&byte| byte == b'\n');
-        Ok((!lines.any(|line| line.starts_with(b"<<<<<<<"))).then_some(version))
+        tree.map(|tree| self.trees.version(Some(tree), path))
+            .transpose()
     }
 
     fn changes_of(&mut self, path: &ProjectPath, seen: Change) -> Result<Vec<Change>> {

@@ -105,10 +105,27 @@ fn of_a_merge_with_conflicts_only_the_resolution_is_the_works() {
 }
 
 #[test]
+fn what_git_merged_cleanly_in_a_file_with_a_conflict_is_not_the_works() {
+    let stage = Stage::working(
+        "git switch -qc up && sed -i 's/^2$/theirs/; s/^25$/teammate/' a.txt && git commit -qam up \
+         && git switch -q - && sed -i 's/^2$/ours/' a.txt && git commit -qam ours",
+    );
+    assert!(stage.attempt("A", "git merge up").has_failed);
+    stage.call("A", "sed -i '/^[<=>]/d' a.txt");
+    stage.call("A", "git commit -qam merged");
+    let diff = stage.person("workgate diff 1");
+    assert!(
+        diff.contains("\n-=======") && !diff.contains("teammate"),
+        "{diff}"
+    );
+    stage.person("workgate undo 1 && grep -q teammate a.txt");
+}
+
+#[test]
 fn of_a_rebase_with_conflicts_only_the_resolution_is_the_works() {
     let stage = diverged(CONFLICTING);
     assert!(stage.attempt("A", "git rebase other").has_failed);
-    stage.assert_files(json!({"w": ["b.txt"]}));
+    stage.assert_files(json!({"w": []}));
     stage.call("A", "git rebase --abort");
     stage.assert_files(json!({"w": []}));
 
