@@ -4,6 +4,7 @@ use super::{Context, plan};
 use crate::model::effects::Opaque;
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
+use crate::model::text::Text;
 use crate::model::work::WorkId;
 use crate::platform;
 use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
@@ -50,6 +51,7 @@ pub fn watch(
     work: Option<WorkId>,
     commands_before: usize,
 ) -> Option<Watch> {
+    let folder = folder_of(context, ruling.act);
     let (checkout, target, program) = match ruling.act {
         Act::Write(_) if ruling.reason == Reason::NotProjectWork => return None,
         Act::Write(target) if ruling.reason != Reason::PushesLastWork => (
@@ -64,7 +66,7 @@ pub fn watch(
             &*target.program,
         ),
         Act::Opaque(opaque) => (
-            checkout_of(context, opaque),
+            place_of(context, opaque).0,
             WriteTarget::Anything,
             &*opaque.program,
         ),
@@ -82,6 +84,7 @@ pub fn watch(
         checkout,
         target,
         program: program.into(),
+        folder,
         work,
         commands_before,
     })
@@ -105,13 +108,34 @@ fn write_target(context: &Context, target: &Target) -> Option<WriteTarget> {
     }
 }
 
-/// A program that runs outside the project may still write where its session is.
-fn checkout_of(context: &Context, opaque: &Opaque) -> PathBuf {
+/// Returns the folder in its checkout where an act runs or writes, or the nearest above that is known.
+fn folder_of(context: &Context, act: &Act) -> ProjectPath {
+    match act {
+        Act::Write(target) if !target.exact => known_folder(&target.path).into(),
+        Act::Opaque(opaque) => place_of(context, opaque).1,
+        _ => ProjectPath::default(),
+    }
+}
+
+/// Returns a checkout and a folder in it. A program that runs outside the project may still write
+/// where its session is.
+fn place_of(context: &Context, opaque: &Opaque) -> (PathBuf, ProjectPath) {
     let known = match opaque.folder.split_at_first_hole() {
         Some((known, _)) => known,
         None => opaque.folder.marked(),
     };
     let folder = project::resolve(&platform::path_from_text(known));
-    let holding = context.project.checkout_of(&folder);
-    holding.unwrap_or(plan::current_checkout(context)).into()
+    let checkout = context
+        .project
+        .checkout_of(&folder)
+        .unwrap_or(plan::current_checkout(context));
+    let inside = folder.strip_prefix(checkout).map(platform::project_path);
+    (checkout.into(), inside.unwrap_or_default())
+}
+
+fn known_folder(path: &Text) -> &str {
+    match path.split_at_first_hole() {
+        Some((known, _)) => known.rsplit_once('/').map_or("", |(folder, _)| folder),
+        None => path.marked(),
+    }
 }

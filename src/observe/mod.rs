@@ -349,6 +349,7 @@ impl Observer<'_> {
         let mut extents: BTreeMap<&Path, Extent> = BTreeMap::new();
         for watch in calls.iter().flat_map(|call| &call.watches) {
             let extent = extents.entry(&watch.checkout).or_default();
+            extent.folders.insert(watch.folder.clone());
             match &watch.target {
                 WriteTarget::File(path) => extent.named.extend([path.clone()]),
                 _ if extent.is_full || !may_be_full => {}

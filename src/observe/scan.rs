@@ -30,6 +30,8 @@ pub struct Extent {
     pub is_full: bool,
     pub occasion: Occasion,
     pub named: BTreeSet<ProjectPath>,
+    /// Where the calls work.
+    pub folders: BTreeSet<ProjectPath>,
     /// Workgate had the changes made, so none of them is git's.
     pub is_own_doing: bool,
 }
@@ -246,10 +248,12 @@ fn read_all(reader: &mut Reader, extent: &Extent, scan: &mut Scan) -> Result<Opt
         return Ok(Some(Trouble::Paused));
     }
     let (snapshot, deadline) = (reader.snapshot, reader.deadline);
+    let visited = visited_repositories(reader, extent)?;
     let Some(walked) = walk::walk(
         &mut reader.checkout,
         snapshot,
         extent.occasion.retries(),
+        &visited,
         deadline,
     )?
     else {
@@ -281,8 +285,22 @@ fn read_all(reader: &mut Reader, extent: &Extent, scan: &mut Scan) -> Result<Opt
         let git = reader.checkout.git_in(&mount)?;
         positions.extend(git.map(|git| (mount, git.position())));
     }
-    scan.full_scan = Some(FullScan { positions });
+    scan.full_scan = Some(FullScan { positions, visited });
     Ok(None)
+}
+
+/// Returns the ignored repositories in which this call or an earlier one works.
+fn visited_repositories(reader: &mut Reader, extent: &Extent) -> Result<BTreeSet<ProjectPath>> {
+    let earlier = reader
+        .snapshot
+        .full_scan
+        .iter()
+        .flat_map(|scan| &scan.visited);
+    let mut visited = BTreeSet::new();
+    for folder in earlier.chain(&extent.folders) {
+        visited.extend(reader.checkout.ignored_repository_at(folder)?);
+    }
+    Ok(visited)
 }
 
 fn read_each(

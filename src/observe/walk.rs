@@ -9,6 +9,7 @@ use crate::repo::checkout::Checkout;
 use crate::repo::layout::GitFolders;
 use crate::store::{Entry, Listed, Snapshot};
 use anyhow::Result;
+use std::collections::BTreeSet;
 use std::sync::{Condvar, Mutex};
 use std::thread;
 use std::time::Instant;
@@ -37,11 +38,13 @@ pub struct Walked {
     pub mounts: Vec<ProjectPath>,
 }
 
-/// `None` if it runs out of time. It also finds the files that were left unread for one of `retries`.
+/// `None` if it runs out of time. It also finds the files that were left unread for one of `retries`,
+/// and goes into the `visited` repositories though they are ignored.
 pub fn walk(
     checkout: &mut Checkout,
     snapshot: &Snapshot,
     retries: &[WhyUnread],
+    visited: &BTreeSet<ProjectPath>,
     deadline: Instant,
 ) -> Result<Option<Walked>> {
     let git = checkout.git_in(&ProjectPath::default())?;
@@ -51,6 +54,7 @@ pub fn walk(
             checkout: Checkout::with_git(root, git.clone()),
             snapshot,
             retries,
+            visited,
             walked: Walked::default(),
         };
         while let Some(mut task) = queue.take() {
@@ -154,6 +158,7 @@ struct Walker<'a> {
     checkout: Checkout,
     snapshot: &'a Snapshot,
     retries: &'a [WhyUnread],
+    visited: &'a BTreeSet<ProjectPath>,
     walked: Walked,
 }
 
@@ -225,7 +230,8 @@ impl Walker<'_> {
         if self.checkout.is_git_folder(&path) {
             return Ok(None);
         }
-        if self.checkout.ignores_in(parent)?.ignores(&path, true)? {
+        let leads_to_visited = self.visited.iter().any(|top| top.is_within(&path));
+        if !leads_to_visited && self.checkout.ignores_in(parent)?.ignores(&path, true)? {
             if !was_ignored {
                 self.see_below(&path, listed, || Now::Forgotten);
                 self.add(path, listed.entry, Now::Ignored);

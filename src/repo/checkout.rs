@@ -169,16 +169,25 @@ impl Checkout {
         })
     }
 
-    /// All of a nested repository is ignored if its folder is.
+    /// Says whether a file's own repository ignores it, whatever one around that may do.
     pub fn is_ignored(&mut self, path: &ProjectPath) -> Result<bool> {
-        let (mut place, mut is_folder) = (path.clone(), false);
-        while let Some(folder) = place.parent() {
-            if self.ignores_in(&folder)?.ignores(&place, is_folder)? {
-                return Ok(true);
-            }
-            (place, is_folder) = (self.mount_of(&folder), true);
+        match path.parent() {
+            Some(folder) => self.ignores_in(&folder)?.ignores(path, false),
+            None => Ok(false),
         }
-        Ok(false)
+    }
+
+    /// Returns the top of the nested repository that holds a folder, if one around it ignores that.
+    pub fn ignored_repository_at(&mut self, folder: &ProjectPath) -> Result<Option<ProjectPath>> {
+        let top = self.mount_of(folder);
+        let mut mount = top.clone();
+        while let Some(parent) = mount.parent() {
+            if self.ignores_in(&parent)?.ignores(&mount, true)? {
+                return Ok(Some(top));
+            }
+            mount = self.mount_of(&parent);
+        }
+        Ok(None)
     }
 
     /// `None` outside git.

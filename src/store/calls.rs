@@ -49,6 +49,9 @@ pub struct Watch {
     #[serde(rename = "aim")]
     pub target: WriteTarget,
     pub program: String,
+    /// The folder that it runs or writes in, as far as that is known.
+    #[serde(default)]
+    pub folder: ProjectPath,
     /// The work that it falls under, unless one of the work commands before it runs.
     pub work: Option<WorkId>,
     pub commands_before: usize,

@@ -25,7 +25,7 @@ use crate::repo::layout::CheckoutId;
 use anyhow::{Context, Result};
 use fnv::FnvHashMap;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::hash::Hasher;
 use std::io::Write;
@@ -115,6 +115,9 @@ impl Entry {
 pub struct FullScan {
     /// Each repository, by the place of its top.
     pub positions: Vec<(ProjectPath, Position)>,
+    /// The nested repositories that are scanned although they are ignored, as a call has worked there.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub visited: BTreeSet<ProjectPath>,
 }
 
 impl FullScan {

@@ -153,3 +153,27 @@ fn another_projects_protected_files_are_protected_from_outside() {
     assert!(stage.is_refused(stage.saving("A", "../lib/src/c.txt", "x")));
     assert!(!stage.is_refused(stage.saving("A", "../lib/a.txt", "x")));
 }
+
+#[test]
+fn a_repository_that_its_parent_ignores_is_scanned_once_a_call_works_in_it() {
+    let stage = Stage::new();
+    stage.person("echo repos > .gitignore && git add -A && git commit -qm ignore");
+    stage.repository("repos/one", "");
+    stage.repository("repos/other", "");
+    stage.person("echo .env > repos/one/.gitignore && gen repos/loose repos/one/src/c.txt");
+    stage.start("A", "w");
+    stage.edit("A", "repos/one/a.txt", "2", "two");
+    stage.call(
+        "A",
+        "cd repos/one && gen b.txt new .env ../loose ../other/a.txt",
+    );
+    stage.call("A", "gen repos/one/later");
+    stage.assert_files(
+        json!({"w": ["repos/one/a.txt", "repos/one/b.txt", "repos/one/later", "repos/one/new"]}),
+    );
+    stage.person("workgate undo 1");
+    assert_eq!(
+        stage.person("git -C repos/one status -s"),
+        " M src/c.txt\n?? .gitignore\n"
+    );
+}
