@@ -29,7 +29,7 @@ const PROFILE: Profile = Profile {
         reports_every_call: true,
     },
 };
-const TEMPLATE: &str = include_str!("../../hooks/claude.json");
+const TEMPLATE: &str = include_str!("../../../hooks/claude.json");
 const PERSONAL_SETTINGS: &str = ".claude/settings.local.json";
 const SHARED_SETTINGS: &str = ".claude/settings.json";
 
