@@ -4,6 +4,7 @@
 
 use super::output::warn;
 use crate::model::call::{Call, Tool};
+use crate::observe::Decision;
 use crate::platform::{self, Links};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -25,6 +26,7 @@ pub struct Run {
     pub decision: &'static str,
     pub why: String,
     pub notices: Vec<String>,
+    pub filings: Vec<Decision>,
 }
 
 #[derive(Serialize)]

@@ -87,12 +87,13 @@ fn answer(call: &Call, run: &mut Run, stages: impl FnOnce(&Context) -> Reply) ->
         Ok(_) => "pass",
         Err(_) => UNCHECKED,
     };
-    let reply = reply.unwrap_or_else(|fault| Reply {
+    let mut reply = reply.unwrap_or_else(|fault| Reply {
         why: Some("the gate crashed"),
         ..crash(&*fault).into()
     });
     run.why = reply.why.unwrap_or("this event is never refused").into();
     run.notices = reply.notices.iter().map(Notice::text).collect();
+    run.filings = std::mem::take(&mut reply.decisions);
     if io::stderr().is_terminal() {
         let Run { decision, why, .. } = run;
         let project = context.project.root.display();

@@ -74,6 +74,8 @@ fn session_id(global: &GlobalArgs, store: &Store) -> Option<String> {
 pub fn catch_up(global: &GlobalArgs, journal: &Journal) -> Result<()> {
     let (store, config) = (journal.store, journal.config);
     let observer = Observer { store, config };
+    // Where the state cannot be written, those calls' changes show as uncertain.
+    hook::settle_by_transcripts(&observer).ok();
     let mut sessions = global.sessions_in(store).into_iter();
     let filed = sessions.try_for_each(|session| observer.file_so_far(&session));
     for notice in hook::notices_of(journal.catch_up()?, store, config) {

@@ -10,16 +10,13 @@ use std::time::Duration;
 /// What a harness with one shell tool runs, unless it says otherwise.
 pub const USUAL_DIALECT: Dialect = Dialect::usual(platform::PATHS);
 
-const OTHER_EVENTS: [&str; 12] = [
-    "Stop",
+const OTHER_EVENTS: [&str; 9] = [
     "StopFailure",
     "SubagentStart",
     "SubagentStop",
     "PreCompact",
     "PostCompact",
     "Notification",
-    "PermissionRequest",
-    "PostToolBatch",
     "CwdChanged",
     "TaskCreated",
     "TaskCompleted",
@@ -32,6 +29,11 @@ pub fn event(name: &str, payload: &Payload) -> Option<Event> {
     Some(match name {
         "PreToolUse" => Event::BeforeTool,
         "PostToolUse" | "PostToolUseFailure" => Event::AfterTool { took: took() },
+        "PermissionRequest" => Event::Asked,
+        "PermissionDenied" => Event::Denied,
+        "PostToolBatch" => Event::AfterBatch,
+        "Stop" => Event::TurnEnd,
+        "Interrupt" => Event::Interrupt,
         "SessionStart" => Event::SessionStart,
         "UserPromptSubmit" if is_notification() => Event::Notification,
         "UserPromptSubmit" => Event::Prompt,

@@ -41,9 +41,12 @@ pub fn decode(source: impl Read, named: Option<&'static dyn Harness>) -> Result<
     harness.complete(&payload, &mut call);
     let tool = match call.event {
         _ if !is_whole => Tool::TooLarge,
-        Event::BeforeTool | Event::AfterTool { .. } => read_tool(harness, &payload, &call)?,
+        Event::BeforeTool | Event::Asked | Event::AfterTool { .. } => {
+            read_tool(harness, &payload, &call)?
+        }
         _ => Tool::Harmless,
     };
+    call.gist = tool.gist();
     if matches!(tool, Tool::Shell { .. } | Tool::Patch(_))
         && let Some(folder) = folder_argument(harness, &payload)
     {
@@ -105,6 +108,13 @@ fn read_call(harness: &'static dyn Harness, payload: &Payload) -> Result<Call> {
         event,
         event_name,
         key: key(&session, payload),
+        id: payload.text("tool_use_id"),
+        gist: String::new(),
+        turn: payload
+            .text("prompt_id")
+            .or_else(|| payload.text("turn_id")),
+        batch: keys_of_batch(&session, payload),
+        found: None,
         from_harness: payload.text("tool_use_id").is_some() || payload.has("timestamp"),
         session,
         agent: payload.text("agent_id"),
@@ -125,6 +135,12 @@ fn read_call(harness: &'static dyn Harness, payload: &Payload) -> Result<Call> {
 
 pub fn key_for(session: &str, call_id: &str) -> String {
     digest(&[session, call_id])
+}
+
+fn keys_of_batch(session: &str, payload: &Payload) -> Vec<String> {
+    let calls = payload.objects("tool_calls");
+    let ids = calls.iter().filter_map(|call| call.text("tool_use_id"));
+    ids.map(|id| key_for(session, &id)).collect()
 }
 
 fn key(session: &str, payload: &Payload) -> String {

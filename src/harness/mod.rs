@@ -34,7 +34,7 @@ pub use transcript::Usage;
 pub use unsupported::UnsupportedHarness;
 pub use wire::{Object, Payload};
 
-use crate::model::call::{Abilities, Answer, Call, Dialect, Event, Tool};
+use crate::model::call::{Abilities, Answer, Call, Dialect, Event, Logged, Tool};
 use crate::repo::project::Project;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -149,6 +149,11 @@ pub trait Harness {
     /// What one line of its transcript says of the model and its context.
     fn usage(&self, _line: &Value) -> Usage {
         Usage::default()
+    }
+
+    /// What a session's transcript says of the call with this id, which `agent` may have made.
+    fn logged(&self, _transcript: &Path, _agent: Option<&str>, _id: &str) -> Logged {
+        Logged::Nothing
     }
 
     /// Where it keeps the person's own settings.

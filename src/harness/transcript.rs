@@ -1,6 +1,7 @@
 //! The little that is read from a harness's transcript: its first lines, or its last ones.
 
 use crate::platform;
+use gix::bstr::ByteSlice;
 use serde_json::Value;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -53,4 +54,22 @@ pub fn tail(transcript: &Path, bytes: u64) -> io::Result<Vec<u8>> {
     let mut tail = Vec::new();
     file.read_to_end(&mut tail)?;
     Ok(tail)
+}
+
+/// The end of a transcript, which is all that is searched for a call.
+pub struct Recent(Vec<u8>);
+
+impl Recent {
+    pub fn of(transcript: &Path) -> Self {
+        Self(tail(transcript, READ_AT_MOST).unwrap_or_default())
+    }
+
+    /// Returns the lines that have a text anywhere in them, oldest first.
+    pub fn mentioning(&self, text: &str) -> impl Iterator<Item = Value> {
+        let lines = self
+            .0
+            .split_str("\n")
+            .filter(move |line| line.contains_str(text));
+        lines.filter_map(|line| serde_json::from_slice(line).ok())
+    }
 }

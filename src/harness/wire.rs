@@ -52,6 +52,11 @@ impl<'a> Object<'a> {
         serde_json::from_str(self.raw(name)).unwrap_or_default()
     }
 
+    /// A field that is a list of objects, or else an empty list.
+    pub fn objects(&self, name: &str) -> Vec<Self> {
+        serde_json::from_str(self.raw(name)).unwrap_or_default()
+    }
+
     pub fn is_true(&self, name: &str) -> bool {
         self.raw(name) == "true"
     }

@@ -1,29 +1,41 @@
 //! After a tool call: file what it changed, and tell the agent of what is out of bounds.
 
-use super::{Context, Reply, gate_file, notices_of, overlap};
-use crate::model::call::Tool;
+use super::{Context, Reply, endings, gate_file, notices_of, overlap};
+use crate::model::call::{Logged, Tool};
 use crate::model::digest;
 use crate::model::text::Text;
-use crate::observe::{Ending, Outcome};
+use crate::observe::{Found, Outcome, Report, stamps_of};
 use crate::policy::lifecycle::Works;
 use crate::policy::rule;
-use crate::store::{Locked, Owner, Session};
+use crate::store::{
+    CallKind, CallNews, CallState, Locked, Owner, PendingCall, Return, Run, Sequel, Session, age,
+};
 use crate::words::changes;
 use anyhow::Result;
+use jiff::Timestamp;
 use std::collections::BTreeMap;
 use std::time::Duration;
+
+/// A call that is reported on sooner than this cannot have stood at a prompt for long.
+const PROMPT: Duration = Duration::from_secs(5);
 
 pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Result<Reply> {
     let Context { call, store, .. } = context;
     let observer = context.observer();
     if !store.session(&call.session).is_ok_and(|it| it.confirms) {
-        let mut earlier = store.calls_of(&call.session)?;
-        earlier.retain(|earlier| earlier.key != call.key);
-        observer.check_listed(&earlier)?;
+        let earlier = store
+            .calls_of(&call.session)?
+            .into_iter()
+            .filter(|earlier| earlier.key != call.key);
+        observer.settle(
+            earlier
+                .map(|earlier| (earlier, CallNews::SessionReports))
+                .collect(),
+        )?;
     }
     if *tool == Tool::Harmless {
         return Ok(Reply {
-            for_agent: gate_file::check_in(context).unwrap_or_default(),
+            for_agent: gate_file::check_in(context).unwrap_or_default().1,
             ..Reply::default()
         });
     }
@@ -31,27 +43,109 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
     let updated = gate_file::update(context, |store, session| {
         run_leading(context, store, session)
     });
-    let news = match updated {
-        Ok(((), news)) => news,
-        Err(fault) => return observer.finish_unlocked(&call.key).and(Err(fault)),
+    let pending = store.pending_call(&call.key)?;
+    let ending = pending
+        .filter(|pending| pending.state.may_be_running())
+        .map(|pending| (run_of(context, &pending, took), pending));
+    let mut reply = match (updated, &ending) {
+        (Ok(((), for_agent)), _) => Reply {
+            for_agent,
+            ..Reply::default()
+        },
+        (Err(fault), Some((run, pending))) => {
+            return observer
+                .finish_unlocked(pending, run.clone())
+                .and(Err(fault));
+        }
+        (Err(fault), None) => return Err(fault),
     };
-    if let Some(outer) = &call.part_of {
-        observer.forget(outer)?;
+    // The harness has carried that call out as this one.
+    if let Some(outer) = call
+        .part_of
+        .as_ref()
+        .map(|key| store.pending_call(key))
+        .transpose()?
+        .flatten()
+    {
+        observer.settle(vec![(outer, CallNews::NeverRan)])?;
     }
-    let mut reply = Reply {
-        for_agent: news,
-        ..Reply::default()
-    };
-    if let Some(pending) = store.pending_call(&call.key)? {
-        let task = call.background_task.as_deref();
-        let report = observer.finish(&pending, &Ending { took, task })?;
-        reply
-            .for_agent
-            .extend(tell_of_overlaps(context, &report.outcomes));
-        reply.for_agent.extend(tell(context, report.outcomes)?);
-        reply.notices = notices_of(report.troubles, &context.store, &context.config);
+    if let Some((run, pending)) = ending {
+        let found = match (&call.found, tool, &pending.state) {
+            (Some(text), ..) => Some(Found::Text(text)),
+            (_, Tool::Patch(patch), CallState::Asked { .. }) => Some(Found::BeforePatch(patch)),
+            _ => None,
+        };
+        reply.add(tell_of(context, observer.finish(&pending, run, found)?)?);
     }
     Ok(reply)
+}
+
+/// Every hook that follows the calls has finished, so their files are as the formatters left them.
+pub fn after_batch(context: &Context) -> Result<Reply> {
+    let calls = context.store.calls_of(&context.call.session)?;
+    if !calls.is_empty() && !context.store.session(&context.call.session)?.has_batches {
+        gate_file::update(context, |_, _| Ok(()))?;
+    }
+    endings::settle_among(context, &calls)
+}
+
+/// Returns what is known of the run of a call that has been reported on.
+fn run_of(context: &Context, pending: &PendingCall, took: Option<Duration>) -> Run {
+    let was_asked = matches!(pending.state, CallState::Asked { .. });
+    let logged = match was_asked || (took.is_none() && age(pending.began) > PROMPT) {
+        true => endings::logged(pending, context.call.transcript.as_deref()),
+        false => Logged::Nothing,
+    };
+    let run = match logged {
+        Logged::Running { since } => endings::run_of(pending, Some(since), None, took),
+        Logged::Ran {
+            from, took: own, ..
+        } => endings::run_of(pending, from, None, took.or(own)),
+        _ => endings::run_of(pending, None, None, took),
+    };
+    let task = context.call.background_task.clone();
+    let goes_on = pending.kind == CallKind::Job || task.is_some();
+    let sequel = if goes_on && pending.watches.iter().any(|watch| watch.target.is_named()) {
+        Sequel::Background { task }
+    } else if pending.files().next().is_some() {
+        Sequel::Formatters(Return {
+            at: Timestamp::now(),
+            stamps: stamps_of(pending),
+        })
+    } else {
+        Sequel::Nothing
+    };
+    Run { sequel, ..run }
+}
+
+/// Returns what there is to say of some scans. Words that cannot reach the agent now are kept for it.
+pub fn tell_of(context: &Context, mut report: Report) -> Result<Reply> {
+    let Context {
+        call,
+        store,
+        config,
+        ..
+    } = context;
+    report.outcomes.retain(|outcome| {
+        outcome.claim.author.session == call.session && outcome.claim.author.agent == call.agent
+    });
+    let mut for_agent = Vec::new();
+    if !report.outcomes.is_empty() {
+        for_agent = tell_of_overlaps(context, &report.outcomes);
+        for_agent.extend(tell(context, report.outcomes)?);
+    }
+    if !for_agent.is_empty() && !call.can_tell_agent() && call.agent.is_none() {
+        store.lock()?.update(&call.session, |session| {
+            session.news.append(&mut for_agent);
+            Ok(())
+        })?;
+    }
+    Ok(Reply {
+        for_agent,
+        notices: notices_of(report.troubles, store, config),
+        decisions: report.decisions,
+        ..Reply::default()
+    })
 }
 
 /// The work commands that began the line ran, even if their sandbox let them leave no word.

@@ -1,6 +1,6 @@
 //! Before a tool call: refuse it, or let it through and start to watch what it may write.
 
-use super::{Context, Reply, commands, gate_file, notices_of, offers, overlap, pending, plan};
+use super::{Context, Reply, after, commands, endings, gate_file, offers, overlap, pending, plan};
 use crate::harness;
 use crate::model::call::Tool;
 use crate::model::target::Target;
@@ -8,7 +8,7 @@ use crate::model::work::{ActiveWork, Request, Verb};
 use crate::policy::plan::{Act, Plan, WorkCommand};
 use crate::policy::rule::{Facts, Reason};
 use crate::policy::verdict::{self, Decision, Ruling, Verdict};
-use crate::store::{Locked, PendingCall, Receipt, Session};
+use crate::store::{CallState, Locked, PendingCall, Receipt, Session};
 use crate::words::notice::Notice;
 use crate::words::{self, refusal};
 use anyhow::{Error, Result};
@@ -29,26 +29,39 @@ struct Decided {
 pub fn before_tool(context: &Context, tool: Tool) -> Reply {
     let plan = plan::plan(context, tool);
     if plan.acts.is_empty() {
-        // A read loses nothing if checking in fails, so it is not worth a notice.
-        return Reply {
-            for_agent: gate_file::check_in(context).unwrap_or_default(),
-            why: Some(refusal::explanation(Reason::OnlyReads)),
-            ..Reply::default()
-        };
+        return before_read(context);
     }
     if !context.can_store() {
         return decide_unlocked(context, &plan, Ok(()));
     }
+    // If this fails, so does taking the lock, which reports it.
+    let settled = endings::settle(context).unwrap_or_default();
     match gate_file::update(context, |store, session| {
         decide(context, &plan, store, session)
     }) {
         Ok((decided, news)) => {
             let mut reply = watch(context, decided);
             reply.for_agent.extend(news);
+            reply.add(settled);
             reply
         }
         Err(fault) => decide_unlocked(context, &plan, Err(fault)),
     }
+}
+
+/// A read loses nothing if this fails, so that is not worth a notice.
+fn before_read(context: &Context) -> Reply {
+    let (session, for_agent) = gate_file::check_in(context).unwrap_or_default();
+    let mut reply = Reply {
+        for_agent,
+        why: Some(refusal::explanation(Reason::OnlyReads)),
+        ..Reply::default()
+    };
+    // With no event for it, only the agent's next call says that the formatters have finished.
+    if session.confirms && !session.has_batches {
+        reply.add(endings::settle(context).unwrap_or_default());
+    }
+    reply
 }
 
 pub fn judge<'p>(context: &Context, plan: &'p Plan, session: &Session) -> Verdict<'p> {
@@ -213,19 +226,18 @@ fn watch(context: &Context, decided: Decided) -> Reply {
     let Some(mut call) = call else { return reply };
     let begin = || {
         let mut unanswered = Vec::new();
-        if call.is_listed {
+        if call.state == CallState::Listed {
             unanswered = context.store.calls_of(&call.session)?;
         }
         let excess = (unanswered.len() + 1).saturating_sub(decided.most_unanswered);
         call.began_unseen = excess > 0;
-        context.observer().begin(call, &unanswered[..excess])
+        after::tell_of(
+            context,
+            context.observer().begin(call, &unanswered[..excess])?,
+        )
     };
     match begin() {
-        Ok(report) => {
-            reply
-                .notices
-                .extend(notices_of(report.troubles, &context.store, &context.config))
-        }
+        Ok(found) => reply.add(found),
         Err(fault) => reply.notices.push(Notice::NotRecorded(fault)),
     }
     reply

@@ -3,7 +3,7 @@
 use crate::model::work::{LifeStep, Request, Summary, Transition};
 use crate::policy::config::Config;
 use crate::policy::lifecycle::{self, Lifecycle, Mistake};
-use crate::store::{Locked, PendingCall, Progress, Session, Store, Unfinished};
+use crate::store::{CommandRun, Locked, PendingCall, Session, Store, Unfinished};
 use crate::words;
 use anyhow::Result;
 use std::path::Path;
@@ -44,7 +44,7 @@ impl WorkCommands<'_> {
         session: &mut Session,
         request: &Request,
     ) -> Result<Said> {
-        let mut caller = caller_of(store, session, request)?;
+        let caller = caller_of(store, session, request)?;
         let agent = caller.as_ref().and_then(|(call, _)| call.agent.clone());
         let transitions = match self
             .lifecycle(store, session, agent.as_deref())
@@ -54,9 +54,9 @@ impl WorkCommands<'_> {
             Err(mistake) => return Ok(Err(mistake)),
         };
         let said = store_transitions(store, session, agent.as_deref(), &transitions)?;
-        if let Some((call, index)) = &mut caller {
+        if let Some((call, index)) = &caller {
             let (index, work) = (*index, session.work.as_ref().map(|work| work.id));
-            store.add_progress(call, Progress::Ran { index, work })?;
+            store.add_command_run(call, CommandRun { index, work })?;
         }
         Ok(Ok(said))
     }
@@ -145,9 +145,11 @@ pub fn caller_of(
     request: &Request,
 ) -> Result<Option<(PendingCall, usize)>> {
     let calls = store.calls_of(&session.id)?.into_iter().rev();
-    let mut callers = calls.filter_map(|call| {
-        let (index, _) = call.yet_to_run().find(|(_, it)| it.may_be(request))?;
-        Some((call, index))
-    });
+    let mut callers = calls
+        .filter(|call| call.state.may_be_running())
+        .filter_map(|call| {
+            let (index, _) = call.yet_to_run().find(|(_, it)| it.may_be(request))?;
+            Some((call, index))
+        });
     Ok(callers.next())
 }

@@ -14,20 +14,20 @@ const TOGETHER: Duration = Duration::from_secs(2);
 
 /// Notes that the session is alive. It takes the lock only when there is news, which is rare.
 ///
-/// Returns what to tell the agent.
-pub fn check_in(context: &Context) -> Result<Vec<String>> {
+/// Returns the session, and what to tell its agent.
+pub fn check_in(context: &Context) -> Result<(Session, Vec<String>)> {
     if !context.can_store() {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     }
     let stored = context.store.session(&context.call.session)?;
     let mut session = stored.clone();
     learn_from(context.call, &mut session);
     let has_news = !take_news(context.call, &mut session).is_empty();
     if has_news || session != stored || context.store.touch(&session.id).is_err() {
-        return Ok(update(context, |_, _| Ok(()))?.1);
+        return update(context, |_, session| Ok(session.clone()));
     }
     note_subagent(context)?;
-    Ok(Vec::new())
+    Ok((session, Vec::new()))
 }
 
 fn note_subagent(context: &Context) -> Result<()> {
@@ -72,6 +72,7 @@ fn learn_from(call: &Call, session: &mut Session) {
     session.harness = call.harness.map(String::from);
     session.ended = call.event == Event::SessionEnd;
     session.has_other_events |= call.event != Event::BeforeTool;
+    session.has_batches |= call.event == Event::AfterBatch;
     session.mailboxes = vec![platform::temp()];
     session
         .mailboxes

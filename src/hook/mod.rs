@@ -3,6 +3,7 @@
 mod after;
 mod before;
 pub mod commands;
+mod endings;
 mod gate_file;
 mod notices;
 mod offers;
@@ -14,12 +15,13 @@ mod undo;
 mod upkeep;
 
 pub use before::judge;
+pub use endings::settle_by_transcripts;
 pub use notices::{answer, notices_of};
 pub use offers::offers;
 pub use plan::plan;
 
 use crate::model::call::{Call, Event, Tool};
-use crate::observe::Observer;
+use crate::observe::{Decision, Observer};
 use crate::policy::config::Config;
 use crate::repo::config;
 use crate::repo::project::Project;
@@ -77,6 +79,17 @@ pub struct Reply {
     pub notices: Vec<Notice>,
     /// Why a tool call passes or not, for a person who runs the hook by hand.
     pub why: Option<&'static str>,
+    /// How each change was filed, for the debug log.
+    pub decisions: Vec<Decision>,
+}
+
+impl Reply {
+    /// Adds what another stage has to say.
+    fn add(&mut self, other: Self) {
+        self.for_agent.extend(other.for_agent);
+        self.notices.extend(other.notices);
+        self.decisions.extend(other.decisions);
+    }
 }
 
 impl From<Notice> for Reply {
@@ -103,7 +116,10 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
         Event::AfterTool { took } => after::after_tool(context, &tool, took),
         Event::SessionStart => session::start(context),
         Event::Prompt => session::prompt(context),
-        Event::Notification => session::notification(context),
+        Event::AfterBatch => after::after_batch(context),
+        Event::Asked | Event::Denied | Event::TurnEnd | Event::Interrupt | Event::Notification => {
+            endings::settle(context)
+        }
         Event::SessionEnd => session::end(context),
         Event::Other => Ok(Reply::default()),
     };

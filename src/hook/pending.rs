@@ -11,7 +11,7 @@ use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::policy::rule::{self, Reason};
 use crate::policy::verdict::Ruling;
 use crate::repo::project;
-use crate::store::{Foreseen, PendingCall, Session, Watch, WriteTarget};
+use crate::store::{CallKind, CallState, Foreseen, PendingCall, Session, Watch, WriteTarget};
 use jiff::Timestamp;
 use std::path::PathBuf;
 
@@ -19,6 +19,10 @@ pub fn new(context: &Context, session: &Session, plan: &Plan) -> PendingCall {
     let call = context.call;
     PendingCall {
         key: call.key.clone(),
+        id: call.id.clone(),
+        gist: call.gist.clone(),
+        turn: call.turn.clone(),
+        transcript: call.transcript.clone(),
         began: Timestamp::now(),
         session: call.session.clone(),
         harness: call.harness.map(String::from),
@@ -26,12 +30,21 @@ pub fn new(context: &Context, session: &Session, plan: &Plan) -> PendingCall {
         request: session.request,
         watches: Vec::new(),
         foreseen: Vec::new(),
-        may_go_unreported: plan.is_shell && !call.abilities.reports_every_call,
-        is_listed: !session.confirms,
-        has_background: plan.background,
+        kind: match plan {
+            Plan {
+                background: true, ..
+            } => CallKind::Job,
+            Plan { is_edit: true, .. } => CallKind::Edit,
+            _ => CallKind::Command,
+        },
         reviews_own_writes: plan.reviews_own_writes,
         began_unseen: false,
-        progress: Vec::new(),
+        state: if session.confirms {
+            CallState::Allowed
+        } else {
+            CallState::Listed
+        },
+        commands_run: Vec::new(),
     }
 }
 

@@ -23,7 +23,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     if tool == Tool::Harmless {
         return Plan::default();
     }
-    let is_shell = matches!(tool, Tool::Shell { .. });
+    let is_edit = matches!(tool, Tool::File { .. } | Tool::Patch(_));
     let effects = classify::classify(tool, surroundings(context));
     let mut planner = Planner {
         context,
@@ -32,7 +32,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
         deadline: Instant::now() + limits::TIME / 2,
         plan: Plan {
             background: effects.background,
-            is_shell,
+            is_edit,
             only_own_commands: effects.only_own_commands,
             ..Plan::default()
         },

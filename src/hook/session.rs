@@ -1,9 +1,8 @@
 //! A session's start, prompts and end.
 
 use super::gate_file::{unless_just_said, update};
-use super::{Context, Reply, notices_of, offers, plan};
+use super::{Context, Reply, after, endings, offers, plan};
 use crate::policy::lifecycle;
-use crate::store::PendingCall;
 use crate::words::briefing;
 use anyhow::Result;
 
@@ -21,18 +20,17 @@ pub fn start(context: &Context) -> Result<Reply> {
         Ok(unless_just_said(call, session, text).filter(|_| !is_off))
     })?;
     for_agent.extend(briefing);
-    let mut notices = Vec::new();
+    let mut reply = Reply {
+        for_agent,
+        ..Reply::default()
+    };
     if !is_off {
         let report = context
             .observer()
             .scan_fully(plan::current_checkout(context))?;
-        notices = notices_of(report.troubles, &context.store, config);
+        reply.add(after::tell_of(context, report)?);
     }
-    Ok(Reply {
-        for_agent,
-        notices,
-        ..Reply::default()
-    })
+    Ok(reply)
 }
 
 pub fn prompt(context: &Context) -> Result<Reply> {
@@ -49,37 +47,15 @@ pub fn prompt(context: &Context) -> Result<Reply> {
         Ok(unless_just_said(call, session, text))
     })?;
     for_agent.extend(reminder);
-    // A subagent may well be at work while its parent gets a prompt.
-    settle(context, |it| it.agent == call.agent, |_| false)?;
-    Ok(Reply {
+    let mut reply = Reply {
         for_agent,
         ..Reply::default()
-    })
-}
-
-/// A background task or subagent has ended.
-pub fn notification(context: &Context) -> Result<Reply> {
-    let text = context.call.notification.as_deref().unwrap_or_default();
-    let has_ended = |call: &PendingCall| {
-        let mut ids = call.task().into_iter().chain(call.agent.as_deref());
-        ids.any(|id| text.contains(id))
     };
-    settle(context, has_ended, has_ended)?;
-    Ok(Reply::default())
+    reply.add(endings::settle(context)?);
+    Ok(reply)
 }
 
 pub fn end(context: &Context) -> Result<Reply> {
     update(context, |_, _| Ok(()))?;
-    settle(context, |_| true, |_| true)?;
-    Ok(Reply::default())
-}
-
-fn settle(
-    context: &Context,
-    is_due: impl Fn(&PendingCall) -> bool,
-    is_over: impl Fn(&PendingCall) -> bool,
-) -> Result<()> {
-    let mut calls = context.store.calls_of(&context.call.session)?;
-    calls.retain(is_due);
-    context.observer().settle(&calls, is_over)
+    endings::settle(context)
 }

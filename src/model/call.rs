@@ -1,6 +1,8 @@
 //! What a harness asks and what it is told, in terms that belong to no harness.
 
+use super::digest;
 use super::path_rules::PathRules;
+use jiff::Timestamp;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -22,6 +24,12 @@ pub struct Call {
     pub agent_has_session: bool,
     /// The same before and after a tool call, and for each copy of a hook that is installed twice.
     pub key: String,
+    /// The harness's own id for a tool call, by which its transcript knows it.
+    pub id: Option<String>,
+    /// A digest of what a tool call does, which is all that a permission prompt tells of it.
+    pub gist: String,
+    /// The harness's id for the turn. A message that is typed in the middle of one has that turn's.
+    pub turn: Option<String>,
     /// Not typed by hand, so a repeat of it comes from a second copy of the hook.
     pub from_harness: bool,
     /// Where the search for the project starts.
@@ -42,6 +50,10 @@ pub struct Call {
     pub part_of: Option<String>,
     /// The text of a notification, which names what ended.
     pub notification: Option<String>,
+    /// The keys of the calls in a batch that has ended.
+    pub batch: Vec<String>,
+    /// The text that an edit found, where its file had changed since the call was let through.
+    pub found: Option<String>,
 }
 
 impl Call {
@@ -56,6 +68,9 @@ impl Call {
             agent: None,
             agent_has_session: false,
             key: String::new(),
+            id: None,
+            gist: String::new(),
+            turn: None,
             from_harness: false,
             anchor,
             folder,
@@ -68,15 +83,17 @@ impl Call {
             delegates_to: None,
             part_of: None,
             notification: None,
+            batch: Vec::new(),
+            found: None,
         }
     }
 
     /// Whether words for the agent would reach it in the answer to this call.
     pub fn can_tell_agent(&self) -> bool {
         match self.event {
-            Event::SessionEnd | Event::Notification | Event::Other => false,
             Event::BeforeTool => self.abilities.tells_before_tool,
-            _ => true,
+            Event::AfterTool { .. } | Event::SessionStart | Event::Prompt => true,
+            _ => false,
         }
     }
 }
@@ -86,17 +103,27 @@ impl Call {
 pub struct Abilities {
     /// It hands the agent our words before a call that passes.
     pub tells_before_tool: bool,
-    /// A call that it does not report on afterwards never ran.
+    /// It reports on every call that runs to its end.
     pub reports_every_call: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {
     BeforeTool,
+    /// The person is asked to allow a call.
+    Asked,
+    /// The person or a rule has turned a call down.
+    Denied,
     AfterTool {
         /// By the harness's own count.
         took: Option<Duration>,
     },
+    /// The calls that were sent together are over, and so are all the hooks that follow them.
+    AfterBatch,
+    /// The agent has had its say.
+    TurnEnd,
+    /// The person has stopped the turn.
+    Interrupt,
     SessionStart,
     /// A request from the person, or for a subagent, from its parent.
     Prompt,
@@ -105,6 +132,25 @@ pub enum Event {
     SessionEnd,
     /// Known, and of no concern.
     Other,
+}
+
+/// What a harness's transcript says of a tool call.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Logged {
+    #[default]
+    Nothing,
+    /// It logs each call as that starts, and has not logged this one.
+    NotStarted,
+    NeverRan,
+    Running {
+        since: Timestamp,
+    },
+    /// To its end, or until it was stopped.
+    Ran {
+        from: Option<Timestamp>,
+        until: Option<Timestamp>,
+        took: Option<Duration>,
+    },
 }
 
 #[derive(Debug, PartialEq)]
@@ -137,6 +183,17 @@ impl Tool {
             name: name.into(),
             paths: vec![path],
         }
+    }
+
+    /// Returns a digest that tells it from a session's other calls.
+    pub fn gist(&self) -> String {
+        let text = match self {
+            Self::Harmless | Self::TooLarge => "",
+            Self::Opaque { name } | Self::Mcp { name, .. } => name,
+            Self::File { paths, .. } => paths.first().map_or("", String::as_str),
+            Self::Patch(text) | Self::Shell { script: text, .. } => text,
+        };
+        digest(&[&text[..text.floor_char_boundary(1024)]])
     }
 }
 

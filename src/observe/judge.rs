@@ -1,13 +1,13 @@
 //! Putting each change to the calls that were under way, to find its owners.
 
-use super::claims::{self, Attribution, Claimant};
+use super::claimant::Claimant;
+use super::claims::{self, Attribution};
 use crate::model::path::ProjectPath;
 use crate::model::version::Version;
 use crate::model::work::WorkId;
-use crate::store::{
-    Claim, FileChange, Owner, Ownership, PendingCall, Progress, Store, Strength, Wait,
-};
+use crate::store::{CallState, Claim, FileChange, Owner, Ownership, PendingCall, Store, Wait};
 use anyhow::Result;
+use serde::Serialize;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -20,10 +20,23 @@ pub struct Outcome {
     pub is_certain: bool,
 }
 
+/// How one change was filed, and why.
+#[derive(Serialize)]
+pub struct Decision {
+    path: String,
+    works: Vec<WorkId>,
+    certain: bool,
+    why: &'static str,
+}
+
+/// No more are kept, as a flood may have tens of thousands.
+const MOST_DECISIONS: usize = 100;
+
 pub struct Judge<'a> {
     store: &'a Store,
     pub claimants: Vec<Claimant>,
     pub outcomes: Vec<Outcome>,
+    pub decisions: Vec<Decision>,
     /// With one, a change is that owner's unless another call is writing that very file.
     pub sole_owner: Option<Ownership>,
     /// The open work of each session that has been asked about.
@@ -36,6 +49,7 @@ impl<'a> Judge<'a> {
             store,
             claimants: calls.into_iter().map(Claimant::new).collect(),
             outcomes: Vec::new(),
+            decisions: Vec::new(),
             sole_owner: None,
             open_work: HashMap::new(),
         }
@@ -50,16 +64,17 @@ impl<'a> Judge<'a> {
     /// Says whether a call is under way that may have run git in a checkout.
     pub fn watches_all_of(&self, checkout: &Path) -> bool {
         let mut claimants = self.claimants.iter();
-        claimants.any(|claimant| claimant.call.needs_full_scan(checkout))
+        claimants.any(|claimant| claimant.call.may_write_anywhere_in(checkout))
     }
 
     /// Finds the owners of a change that has just been seen. `wait` has no calls in it yet.
     pub fn judge_new(&mut self, file: &mut FileChange, mut wait: Wait) -> Result<()> {
         if let Some(owner) = &self.sole_owner
-            && !self
-                .claimants
-                .iter()
-                .any(|claimant| claimant.names(&file.path) && !claimant.call.reviews_own_writes)
+            && !self.claimants.iter().any(|claimant| {
+                claimant.call.state.is_open()
+                    && claimant.names(&file.path)
+                    && !claimant.call.reviews_own_writes
+            })
         {
             file.owners.push(owner.clone());
             return Ok(());
@@ -67,31 +82,35 @@ impl<'a> Judge<'a> {
         let mut claiming: Vec<&Claimant> = self.claimants.iter().collect();
         claiming.retain(|claimant| !claimant.claims_on(file, &wait).is_empty());
         // A stale call counts only where no other does, lest a dead one cast doubt on everything.
-        if claiming.iter().any(|claimant| claimant.is_fresh()) {
-            claiming.retain(|claimant| claimant.is_fresh());
+        if claiming
+            .iter()
+            .any(|claimant| claimant.call.state != CallState::Stale)
+        {
+            claiming.retain(|claimant| claimant.call.state != CallState::Stale);
         }
         wait.waits_for = claiming
             .iter()
             .map(|claimant| claimant.call.key.clone())
             .collect();
         file.wait = Some(wait);
-        self.judge(file, None)
+        self.judge(file)
     }
 
     /// Gives a waiting change its owners, and ends its wait if they are now known.
-    ///
-    /// `closed` is a call that has just been forgotten.
-    pub fn judge(&mut self, file: &mut FileChange, closed: Option<&Claimant>) -> Result<()> {
+    pub fn judge(&mut self, file: &mut FileChange) -> Result<()> {
         let Some(mut wait) = file.wait.take() else {
             return Ok(());
         };
-        let attribution = self.attribute(file, &mut wait, closed);
-        let is_waiting = attribution == Attribution::Waiting;
+        let (attribution, likely) = self.attribute(file, &mut wait);
+        let (is_waiting, why) = (attribution == Attribution::Waiting, attribution.reason());
         let (claims, is_certain) = match attribution {
             Attribution::Nobody => (Vec::new(), false),
             Attribution::Certain(claim) => (vec![claim], !wait.is_doubtful),
             Attribution::Uncertain(claims) => (claims, false),
-            Attribution::Waiting => (wait.claims.clone(), false),
+            Attribution::Waiting => (
+                claims::one_for_each_owner(&[&wait.claims[..], &likely].concat()),
+                false,
+            ),
         };
         file.owners.clear();
         for claim in claims {
@@ -107,54 +126,58 @@ impl<'a> Judge<'a> {
                 });
             }
         }
+        if self.decisions.len() < MOST_DECISIONS {
+            self.decisions.push(Decision {
+                path: file.path.to_string(),
+                works: file.owners.iter().filter_map(|owner| owner.work).collect(),
+                certain: is_certain,
+                why,
+            });
+        }
         file.wait = is_waiting.then_some(wait);
         Ok(())
     }
 
-    /// Moves the claims of the calls that are now known to have run into `wait`.
-    fn attribute(
-        &self,
-        file: &FileChange,
-        wait: &mut Wait,
-        closed: Option<&Claimant>,
-    ) -> Attribution {
-        let mut awaited = Vec::new();
-        let mut of_stale = Vec::new();
+    /// Moves the claims of the calls that are now known to have run into `wait`. Of the others'
+    /// claims, it also returns the likely ones.
+    fn attribute(&self, file: &FileChange, wait: &mut Wait) -> (Attribution, Vec<Claim>) {
+        let (mut awaited, mut likely, mut are_all_stale) = (Vec::new(), Vec::new(), true);
         for key in std::mem::take(&mut wait.waits_for) {
-            let open = self.claimant(&key);
-            let Some(claimant) = open.or(closed.filter(|closed| closed.call.key == key)) else {
+            let Some(claimant) = self.claimant(&key) else {
                 continue;
             };
             let claims = claimant.claims_on(file, wait);
             if claims.iter().all(|claim| claimant.is_sure_of(claim)) {
                 wait.claims.extend(claims);
-            } else if open.is_some() {
-                if claimant.call.has(&Progress::Stale) {
-                    of_stale.extend(claims.clone());
-                }
-                awaited.extend(claims);
-                wait.waits_for.push(key);
+                continue;
             }
+            if claimant.is_likely_at(wait.by) {
+                likely.extend(claims.clone());
+            }
+            are_all_stale &= claimant.call.state == CallState::Stale;
+            awaited.extend(claims);
+            wait.waits_for.push(key);
         }
-        match claims::attribute(&wait.claims, &awaited) {
+        let attribution = match claims::attribute(&wait.claims, &awaited) {
             // It may never be known, and the others have waited long enough.
-            Attribution::Waiting if !wait.claims.is_empty() && awaited == of_stale => {
-                let all = [&wait.claims[..], &of_stale].concat();
-                Attribution::Uncertain(claims::one_for_each_owner(&all))
+            Attribution::Waiting if !wait.claims.is_empty() && are_all_stale => {
+                Attribution::Uncertain(claims::one_for_each_owner(
+                    &[&wait.claims[..], &awaited].concat(),
+                ))
             }
             attribution => attribution,
-        }
+        };
+        (attribution, likely)
     }
 
-    /// A call that named the file was judged for it beforehand.
+    /// Says whether a claim is that of a call which has just ended. One that named the file was
+    /// judged for it beforehand.
     fn is_news(&self, claim: &Claim, path: &ProjectPath) -> bool {
-        let mut returned = self
-            .claimants
-            .iter()
-            .filter(|claimant| claimant.is_vouched_for);
-        claim.strength != Strength::NamedEarlier
-            && returned
-                .any(|claimant| claimant.call.name() == claim.author.call && !claimant.names(path))
+        self.claimants.iter().any(|claimant| {
+            matches!(claimant.call.state, CallState::Ended(_))
+                && claimant.call.name() == claim.author.call
+                && (claim.is_doubtful || !claimant.names(path))
+        })
     }
 
     /// Returns the work to file under. One that a session has opened since adopts what is unfiled.

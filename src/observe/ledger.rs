@@ -1,52 +1,66 @@
 //! Under the lock: keeping track of the calls that are under way, and recording what scans found.
 
-use super::claims::Claimant;
-use super::judge::{Judge, Outcome};
+use super::Report;
+use super::claimant::{Claimant, STALE};
+use super::judge::Judge;
 use super::listing::listing;
-use super::scan::Scan;
+use super::scan::{Scan, Trouble};
 use super::steps::{self, News};
 use crate::store::{
-    Evidence, Locked, Ownership, PendingCall, Progress, Shape, Snapshot, SnapshotUpdate, Step,
-    Touchers, Watch, WriteTarget, age,
+    CallNews, CallState, Evidence, Locked, Ownership, PendingCall, Run, Shape, Snapshot,
+    SnapshotUpdate, Step, Touchers, Watch, WriteTarget,
 };
 use anyhow::Result;
-use jiff::Timestamp;
-use std::collections::HashSet;
-use std::time::Duration;
+use jiff::{SignedDuration, Timestamp};
+use std::collections::{BTreeSet, HashSet};
 
-/// A call that has been silent for this long is more likely dead than running.
-const STALE: Duration = Duration::from_hours(1);
 /// A task whose end would be announced is waited for longer.
-const TASK_LIFE: Duration = Duration::from_hours(12);
+const TASK_LIFE: SignedDuration = SignedDuration::from_hours(12);
 /// A permission prompt can stand over a long weekend.
-const CALL_LIFE: Duration = Duration::from_hours(7 * 24);
+const CALL_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 pub struct Ledger<'a> {
     store: &'a Locked<'a>,
     judge: Judge<'a>,
+    /// The keys of the calls that have had news since the changes that wait for them were judged.
+    unjudged: BTreeSet<String>,
+    /// The keys of the calls whose state is yet to be stored.
+    unsaved: BTreeSet<String>,
 }
 
 impl<'a> Ledger<'a> {
+    /// Opens it. What it is then told of calls is stored only by `close`.
     pub fn open(store: &'a Locked<'a>) -> Result<Self> {
         let calls = store.pending_calls()?;
-        let judge = Judge::new(store, calls.clone());
-        let mut ledger = Self { store, judge };
-        for call in calls.iter().filter(|call| age(call.began) > STALE) {
-            if age(call.began) > life_of(call) {
-                ledger.close(&call.key)?;
-            } else if !call.has(&Progress::Stale) {
-                ledger.note(&call.key, Progress::Stale)?;
-                ledger.judge_again(&call.key, None)?;
-            }
+        let aged: Vec<_> = calls
+            .iter()
+            .filter_map(|call| Some((call.key.clone(), news_of_age(call)?)))
+            .collect();
+        let mut ledger = Self {
+            store,
+            judge: Judge::new(store, calls),
+            unjudged: BTreeSet::new(),
+            unsaved: BTreeSet::new(),
+        };
+        for (key, news) in aged {
+            ledger.tell(&key, news);
+            ledger.file(&key)?;
         }
         Ok(ledger)
     }
 
-    fn claimant_mut(&mut self, key: &str) -> Option<&mut Claimant> {
-        self.judge
-            .claimants
-            .iter_mut()
-            .find(|it| it.call.key == key)
+    pub fn close(mut self, troubles: Vec<Trouble>) -> Result<Report> {
+        self.judge_waiting_changes()?;
+        for key in &self.unsaved {
+            if let Some(call) = self.call(key) {
+                self.store.save_state(key, &call.state)?;
+            }
+        }
+        Ok(Report {
+            outcomes: self.judge.outcomes,
+            decisions: self.judge.decisions,
+            troubles,
+        })
     }
 
     pub fn give_all_to(&mut self, owner: Ownership) {
@@ -57,81 +71,63 @@ impl<'a> Ledger<'a> {
         Some(&self.judge.claimant(key)?.call)
     }
 
-    pub fn note(&mut self, key: &str, news: Progress) -> Result<()> {
-        let store = self.store;
-        match self.claimant_mut(key) {
-            Some(claimant) => store.add_progress(&mut claimant.call, news),
-            None => Ok(()),
+    /// Moves a call on to the state that some news leads to.
+    pub fn tell(&mut self, key: &str, news: CallNews) {
+        if let Some(state) = self.call(key).and_then(|call| call.state.after(news)) {
+            self.set_state(key, state);
+            self.unsaved.insert(key.into());
         }
     }
 
-    pub fn note_once(&mut self, key: &str, news: Progress) -> Result<()> {
-        if self.call(key).is_some_and(|call| call.has(&news)) {
-            return Ok(());
-        }
-        self.note(key, news)
-    }
-
-    pub fn has_returned(&mut self, key: &str, ran_from: Option<Timestamp>) -> Result<()> {
-        if let Some(claimant) = self.claimant_mut(key) {
-            (claimant.is_vouched_for, claimant.ran_from) = (true, ran_from);
-        }
-        self.judge_again(key, None)
-    }
-
-    /// The session has moved on with no word of the call.
-    pub fn stop_waiting_for(&mut self, key: &str, may_have_run: bool) -> Result<()> {
-        match self.call(key) {
-            Some(call) if call.claims_only_names() => return Ok(()),
-            _ if may_have_run => self.note(key, Progress::Unreported)?,
-            _ => self.note_once(key, Progress::TurnedDown)?,
-        }
-        self.judge_again(key, None)
-    }
-
-    /// Forgets a call. Unless it is known to have run, it never did.
-    pub fn close(&mut self, key: &str) -> Result<()> {
-        let Some(at) = self
+    fn set_state(&mut self, key: &str, state: CallState) {
+        let mut calls = self
             .judge
             .claimants
-            .iter()
-            .position(|it| it.call.key == key)
-        else {
-            return Ok(());
-        };
-        let closed = self.judge.claimants.remove(at);
-        if !closed.is_vouched_for {
-            self.judge_again(key, Some(&closed))?;
+            .iter_mut()
+            .map(|Claimant { call, .. }| call);
+        if let Some(call) = calls.find(|call| call.key == key) {
+            call.state = state;
+            self.unjudged.insert(key.into());
         }
-        self.store.remove_call(key)
     }
 
-    pub fn outcomes_of(self, key: &str) -> Vec<Outcome> {
-        let mut outcomes = self.judge.outcomes;
-        outcomes.retain(|outcome| outcome.claim.author.call.starts_with(key));
-        outcomes
+    /// For a call that has ended: files the changes that waited for it, and lets it go.
+    pub fn file(&mut self, key: &str) -> Result<()> {
+        self.judge_waiting_changes()?;
+        self.tell(key, CallNews::Filed);
+        self.unjudged.remove(key);
+        Ok(())
     }
 
-    /// What the call was allowed no longer counts: from now on, only what is seen.
-    pub fn unlist(&mut self, key: &str) -> Result<()> {
-        let is_due = |it: &&PendingCall| it.is_listed && !it.has(&Progress::Checked);
-        let Some(call) = self.call(key).filter(is_due) else {
+    /// Records scans as if a call had ended, although it goes on.
+    pub fn record_so_far(&mut self, key: &str, run: Run, scans: &[Scan]) -> Result<()> {
+        let Some(state) = self.call(key).map(|call| call.state.clone()) else {
             return Ok(());
         };
+        self.set_state(key, CallState::Ended(run));
+        self.record_scans(scans)?;
+        self.judge_waiting_changes()?;
+        self.set_state(key, state);
+        self.store.end_copying();
+        Ok(())
+    }
+
+    /// What a call was allowed no longer counts: from now on, only what is seen.
+    pub fn unlist(&mut self, key: &str) -> Result<()> {
         // With no scan before it, the listing is all that may be known of its files.
-        if !call.began_unseen {
+        if let Some(call) = self
+            .call(key)
+            .filter(|call| call.state == CallState::Listed && !call.began_unseen)
+        {
             self.store
                 .transaction(|transaction| transaction.unlist(&call.name()))?;
         }
-        self.note(key, Progress::Checked)
+        self.tell(key, CallNews::SessionReports);
+        Ok(())
     }
 
     /// For a call that ran: its repository operations, and the `unseen` things that it aimed at.
-    pub fn list_what_no_look_shows(&mut self, key: &str, unseen: &[Watch]) -> Result<()> {
-        self.unlist(key)?;
-        let Some(call) = self.call(key).filter(|call| !call.claims_only_names()) else {
-            return Ok(());
-        };
+    pub fn list_what_no_scan_shows(&mut self, call: &PendingCall, unseen: &[Watch]) -> Result<()> {
         let is_listed =
             |watch: &Watch| watch.target == WriteTarget::Repository || unseen.contains(watch);
         let mut writes = Vec::new();
@@ -155,25 +151,27 @@ impl<'a> Ledger<'a> {
 
     /// Records scans, for one who has made other copies that are yet to be recorded.
     pub fn record_and_go_on(&mut self, scans: &[Scan]) -> Result<()> {
-        for scan in scans {
-            if !scan.results.is_empty() || scan.full_scan.is_some() {
-                self.record_results(scan)?;
-            }
-            let is_seen =
-                |watch: &Watch| scan.full_scan.is_some() && watch.checkout == scan.checkout;
-            let ended = self
-                .judge
-                .claimants
+        self.record_scans(scans)?;
+        let is_seen = |watch: &Watch| {
+            scans
                 .iter()
-                .map(|it| &it.call)
-                .filter(|call| {
-                    call.has(&Progress::EndedUnseen) && call.watches.iter().all(is_seen)
-                });
-            for key in ended.map(|call| call.key.clone()).collect::<Vec<_>>() {
-                self.close(&key)?;
-            }
+                .any(|scan| scan.full_scan.is_some() && scan.checkout == watch.checkout)
+        };
+        let calls = self.judge.claimants.iter().map(|claimant| &claimant.call);
+        let ended = calls.filter(|call| {
+            matches!(call.state, CallState::Ended(_)) && call.watches.iter().all(is_seen)
+        });
+        for key in ended.map(|call| call.key.clone()).collect::<Vec<_>>() {
+            self.file(&key)?;
         }
         Ok(())
+    }
+
+    fn record_scans(&mut self, scans: &[Scan]) -> Result<()> {
+        let mut with_news = scans
+            .iter()
+            .filter(|scan| !scan.results.is_empty() || scan.full_scan.is_some());
+        with_news.try_for_each(|scan| self.record_results(scan))
     }
 
     fn record_results(&mut self, scan: &Scan) -> Result<()> {
@@ -238,14 +236,20 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    /// Decides again on the changes that wait for a call, now that more is known of it.
-    fn judge_again(&mut self, key: &str, closed: Option<&Claimant>) -> Result<()> {
+    /// Decides again on the changes that wait for a call of which more is now known.
+    fn judge_waiting_changes(&mut self) -> Result<()> {
+        std::mem::take(&mut self.unjudged)
+            .iter()
+            .try_for_each(|key| self.judge_again(key))
+    }
+
+    fn judge_again(&mut self, key: &str) -> Result<()> {
         let mut pending = self.store.changes_awaiting(key)?;
         if pending.is_empty() {
             return Ok(());
         }
         for change in &mut pending {
-            self.judge.judge(&mut change.file, closed)?;
+            self.judge.judge(&mut change.file)?;
         }
         self.store.transaction(|transaction| {
             for change in &pending {
@@ -256,12 +260,26 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn life_of(call: &PendingCall) -> Duration {
-    if call.task().is_some() {
-        TASK_LIFE
-    } else if call.claims_only_names() || call.has(&Progress::TurnedDown) {
-        STALE
-    } else {
-        CALL_LIFE
+/// Returns what follows from how long ago a call began.
+fn news_of_age(call: &PendingCall) -> Option<CallNews> {
+    let age = Timestamp::now().duration_since(call.began);
+    let given_up = |end| {
+        CallNews::Ended(Run {
+            is_unconfirmed: true,
+            end: Some(end),
+            ..Run::default()
+        })
+    };
+    match call.state {
+        CallState::Over => Some(CallNews::Released),
+        _ if age <= STALE => None,
+        CallState::Silent { since } => Some(given_up(since)),
+        CallState::Stale => (age > CALL_LIFE).then(|| given_up(call.began + STALE)),
+        CallState::Ended(_) => (age > CALL_LIFE).then_some(CallNews::Released),
+        CallState::InBackground { task: Some(_) } => {
+            (age > TASK_LIFE).then_some(CallNews::Released)
+        }
+        ref open if open.is_open() => Some(CallNews::GrewStale),
+        _ => Some(CallNews::Released),
     }
 }

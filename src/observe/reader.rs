@@ -85,6 +85,7 @@ impl Reader<'_> {
             entry,
             seen,
             changes: Vec::from_iter(seen),
+            found: None,
             changed: stat.and_then(Stat::changed_at),
             is_doubtful: false,
         }))

@@ -9,7 +9,7 @@ use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version, WhyUnread};
 use crate::repo::checkout::Checkout;
 use crate::repo::layout::CheckoutId;
-use crate::store::{Entry, FullScan, WriteTarget};
+use crate::store::{CallState, Entry, FullScan, PendingCall, WriteTarget};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,7 +23,7 @@ const COMMANDS_TIME_FOR_FLOODS: Duration = Duration::from_millis(100);
 /// The floods that one scan finds are copied if they fit in this part of `keep_size`.
 const FLOODS_SHARE: u64 = 8;
 /// By how much a file's clock may lag behind ours.
-const CLOCK_LAG: Duration = Duration::from_millis(20);
+pub const CLOCK_LAG: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub struct Extent {
@@ -99,6 +99,8 @@ pub struct ScanResult {
     pub seen: Option<Change>,
     /// How it got from the one to the other, leaving out what git did.
     pub changes: Vec<Change>,
+    /// What the person had made of it by the time that the call got to it.
+    pub found: Option<Version>,
     /// The file's own time, if it is there.
     pub changed: Option<Timestamp>,
     pub is_doubtful: bool,
@@ -111,19 +113,16 @@ impl ScanResult {
             entry: earlier.unwrap_or(Entry::of(Version::Absent)),
             seen: None,
             changes: Vec::new(),
+            found: None,
             changed: None,
             is_doubtful: false,
         }
     }
 
-    /// Returns the latest that it can have changed, if that is known to be before now.
+    /// Returns the latest that it can have changed, if it is there. A file that came with its folder
+    /// keeps its time, which may then be too early.
     pub fn latest_time(&self) -> Option<Timestamp> {
-        // A file that came with its folder keeps its time, so a new one's says nothing.
-        let is_new = self.seen.is_some_and(|seen| seen.before == Version::Absent);
-        self.changed
-            .filter(|_| !is_new)?
-            .checked_add(CLOCK_LAG)
-            .ok()
+        self.changed?.checked_add(CLOCK_LAG).ok()
     }
 
     /// Returns its whole way, and says of each change whether git made it.
@@ -207,16 +206,16 @@ fn explain(reader: &mut Reader, scan: &mut Scan) -> Result<()> {
     let calls = reader.observer.store.pending_calls()?;
     let Some(oldest) = calls
         .iter()
-        .find(|call| call.needs_full_scan(&scan.checkout))
+        .find(|call| call.may_write_anywhere_in(&scan.checkout))
     else {
         // No call can have run git, so what one names is not git's.
-        let watches = calls.iter().flat_map(|call| &call.watches);
-        let named = watches.filter_map(|watch| match &watch.target {
-            WriteTarget::File(path) if watch.checkout == scan.checkout => {
-                scan.results.remove_entry(path)
-            }
-            _ => None,
-        });
+        let writing = calls
+            .iter()
+            .filter(|call| !matches!(call.state, CallState::Returned(_)));
+        let files = writing
+            .flat_map(PendingCall::files)
+            .filter(|(root, _)| *root == scan.checkout);
+        let named = files.filter_map(|(_, path)| scan.results.remove_entry(path));
         let named: Vec<_> = named.collect();
         if scan.has_changes() {
             moves::explain(&mut reader.checkout, reader.snapshot, scan, None)?;

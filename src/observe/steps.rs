@@ -1,7 +1,7 @@
 //! From what a scan found to the steps that the timeline lacks.
 
 use super::judge::Judge;
-use super::scan::{Scan, ScanResult};
+use super::scan::{CLOCK_LAG, Scan, ScanResult};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::platform::{self, Stat};
@@ -59,20 +59,25 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
             let (before, after) = (noted.version, result.entry.version);
             read_late.push((path.clone(), Change { before, after }));
         }
+        let is_gone = result.entry.version == Version::Absent;
+        let removed = is_gone.then(|| folder_time(&scan.checkout, path)).flatten();
         let wait = Wait {
             checkout: scan.checkout.clone(),
-            by: result.latest_time().unwrap_or(seen),
+            by: result
+                .latest_time()
+                .or(removed.map(|time| time + CLOCK_LAG))
+                .unwrap_or(seen),
             is_doubtful: result.is_doubtful,
             claims: Vec::new(),
             waits_for: Vec::new(),
         };
-        let parts = parts_of(path, changes, latest, &wait, judge)?;
+        let parts = parts_of(path, causes_of(changes, result.found), latest, &wait, judge)?;
         let is_in_call =
             |part: &Part| part.cause == Cause::Call || (part.cause == Cause::Git && is_watched);
         if parts.iter().any(is_in_call) {
             in_calls.push((seen, parts));
         } else if !parts.is_empty() {
-            let saved = result.changed.or_else(|| folder_time(&scan.checkout, path));
+            let saved = result.changed.or(removed);
             between_calls.push((saved.unwrap_or(seen).min(seen), parts));
         }
     }
@@ -124,30 +129,60 @@ fn version_of(entry: Option<Entry>) -> Version {
     entry.map_or(Version::Absent, |entry| entry.version)
 }
 
+/// Gives each change its cause, where that is known without asking the calls.
+fn causes_of(changes: Vec<(Change, bool)>, found: Option<Version>) -> Vec<(Change, Option<Cause>)> {
+    match (&changes[..], found) {
+        (&[(change, false)], Some(found)) => vec![
+            (
+                Change {
+                    after: found,
+                    ..change
+                },
+                Some(Cause::Person),
+            ),
+            (
+                Change {
+                    before: found,
+                    ..change
+                },
+                None,
+            ),
+        ],
+        _ => changes
+            .into_iter()
+            .map(|(change, is_gits)| (change, is_gits.then_some(Cause::Git)))
+            .collect(),
+    }
+}
+
 fn parts_of(
     path: &ProjectPath,
-    changes: Vec<(Change, bool)>,
+    changes: Vec<(Change, Option<Cause>)>,
     earlier: Option<Entry>,
     wait: &Wait,
     judge: &mut Judge,
 ) -> Result<Vec<Part>> {
-    let (mut parts, mut turn) = (Vec::new(), 0);
-    for (change, is_gits) in changes {
-        if (turn % 2 == 0) != is_gits {
+    let (mut parts, mut turn) = (Vec::<Part>::new(), 0);
+    for (change, known_cause) in changes {
+        if (turn % 2 == 0) != (known_cause == Some(Cause::Git)) {
             turn += 1;
         }
         let mut file = FileChange::unowned(path.clone(), change);
-        if let Some(earlier) = earlier.filter(|earlier| earlier.version == change.before) {
+        let follows_person = parts.last().is_some_and(|last| last.cause == Cause::Person);
+        if let Some(earlier) =
+            earlier.filter(|earlier| earlier.version == change.before || follows_person)
+        {
             file.form_before = earlier.form;
         }
-        if !is_gits {
+        if known_cause.is_none() {
             judge.judge_new(&mut file, wait.clone())?;
         }
-        let cause = match is_gits {
-            true => Cause::Git,
-            false if file.owners.is_empty() && file.wait.is_none() => Cause::Person,
-            false => Cause::Call,
-        };
+        let is_claimed = !file.owners.is_empty() || file.wait.is_some();
+        let cause = known_cause.unwrap_or(if is_claimed {
+            Cause::Call
+        } else {
+            Cause::Person
+        });
         // An ignored file is on the timeline only where a call names it.
         if cause == Cause::Call || !change.is_ignored() {
             parts.push(Part { turn, cause, file });

@@ -14,7 +14,8 @@ pub struct Plan {
     pub background: bool,
     /// A work command runs in a folder from which it would not find the project.
     pub leaves_project: bool,
-    pub is_shell: bool,
+    /// It is a file tool or a patch.
+    pub is_edit: bool,
     /// It runs no program but workgate.
     pub only_own_commands: bool,
     /// It runs a review command after something that may write.

@@ -16,7 +16,7 @@ use crate::repo::index;
 use crate::repo::replace::{self, OnDisk, Prepared, Replacement};
 use crate::store::{
     Author, Cause, Event, FileChange, LifeEvent, Location, Locked, Ownership, PERSON, PendingCall,
-    Progress, Step, StepId, Store,
+    Step, StepId, Store,
 };
 use anyhow::{Result, ensure};
 use gix::bstr::ByteSlice;
@@ -168,9 +168,7 @@ impl Journal<'_> {
         may_be_own: impl Fn(&PendingCall) -> bool,
     ) -> Result<bool> {
         let mut calls = self.store.pending_calls()?;
-        calls.retain(|call| {
-            may_be_own(call) && !call.has(&Progress::TurnedDown) && !call.has(&Progress::Outlived)
-        });
+        calls.retain(|call| may_be_own(call) && call.state.may_be_running());
         Ok(calls
             .iter()
             .flat_map(|call| &call.watches)

@@ -1,10 +1,10 @@
 //! The calls that were let through and are not over.
 //!
-//! Each call has a file of its own: the call, then a line for each piece of news. So a call can be
-//! recorded even while the lock cannot be had.
+//! Each call has a file of its own: the call, then a line for each new state and each work command
+//! that ran. So a call can be recorded even while the lock cannot be had.
 
 use super::record::line_of;
-use super::{Author, Locked, Owner, Store};
+use super::{Author, CallState, Owner, Store};
 use crate::model::path::ProjectPath;
 use crate::model::text::Text;
 use crate::model::work::{Request, Verb, WorkId};
@@ -18,6 +18,12 @@ use std::path::{Path, PathBuf};
 pub struct PendingCall {
     /// The same before and after the call.
     pub key: String,
+    /// These four are as in the `Call` that began it.
+    pub id: Option<String>,
+    #[serde(default)]
+    pub gist: String,
+    pub turn: Option<String>,
+    pub transcript: Option<PathBuf>,
     pub began: Timestamp,
     pub session: String,
     pub harness: Option<String>,
@@ -27,19 +33,28 @@ pub struct PendingCall {
     pub watches: Vec<Watch>,
     /// Its work commands that take effect only if they run.
     pub foreseen: Vec<Foreseen>,
-    /// It may have run even if the harness never says so.
-    pub may_go_unreported: bool,
-    /// Its writes were listed when they were let through.
-    pub is_listed: bool,
-    /// Some of it goes on after the call returns.
-    pub has_background: bool,
+    #[serde(default)]
+    pub kind: CallKind,
     /// The scan before it ran out of time, so what the next one finds may be older.
     pub began_unseen: bool,
     /// It runs a review command after something that may write.
     #[serde(default)]
     pub reviews_own_writes: bool,
+    #[serde(default)]
+    pub state: CallState,
     #[serde(skip)]
-    pub progress: Vec<Progress>,
+    pub commands_run: Vec<CommandRun>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallKind {
+    /// A file tool or a patch, which is done in an instant.
+    Edit,
+    #[default]
+    Command,
+    /// A command of which some goes on after the call returns.
+    Job,
 }
 
 /// Something that a call may write.
@@ -86,27 +101,20 @@ impl Foreseen {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "event", rename_all = "snake_case")]
-pub enum Progress {
-    /// The foreseen command at `index` ran, and left this work active.
-    Ran { index: usize, work: Option<WorkId> },
-    /// What it was allowed is no longer listed.
-    Checked,
-    /// It has returned, and goes on.
-    InBackground { task: Option<String> },
-    /// It has returned, but no scan has seen what it did.
-    EndedUnseen,
-    /// Its session moved on with no word of it, so it never ran.
-    TurnedDown,
-    /// The same, but in a harness that does not report every call.
-    Unreported,
-    /// What it names has been scanned since its session moved on.
-    Outlived,
-    /// Nothing has been heard of it for so long that other calls no longer wait for it.
-    Stale,
-    #[serde(other)]
-    Unknown,
+/// The foreseen command at `index` ran, and left this work active.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct CommandRun {
+    pub index: usize,
+    pub work: Option<WorkId>,
+}
+
+/// A later line of a call's file.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Line {
+    State(CallState),
+    Command(CommandRun),
+    Unknown {},
 }
 
 impl PendingCall {
@@ -127,59 +135,50 @@ impl PendingCall {
         }
     }
 
-    pub fn has(&self, news: &Progress) -> bool {
-        self.progress.contains(news)
-    }
-
-    /// By what its file says.
-    pub fn has_run(&self) -> bool {
-        let has_run_command = self.commands_run().next().is_some();
-        has_run_command || self.claims_only_names() || self.has(&Progress::EndedUnseen)
-    }
-
-    pub fn is_in_background(&self) -> bool {
-        let mut progress = self.progress.iter();
-        progress.any(|news| matches!(news, Progress::InBackground { .. } | Progress::Outlived))
-    }
-
-    pub fn claims_only_names(&self) -> bool {
-        let goes_on = |news: &Progress| matches!(news, Progress::InBackground { .. });
-        self.progress.iter().any(goes_on) || self.has(&Progress::Unreported)
-    }
-
     pub fn task(&self) -> Option<&str> {
-        self.progress.iter().find_map(|news| match news {
-            Progress::InBackground { task } => task.as_deref(),
+        match &self.state {
+            CallState::InBackground { task } => task.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Returns the files that it names, each with its checkout.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, &ProjectPath)> {
+        self.watches.iter().filter_map(|watch| match &watch.target {
+            WriteTarget::File(path) => Some((watch.checkout.as_path(), path)),
             _ => None,
         })
     }
 
-    /// Whether it takes a full scan to see what it wrote.
-    pub fn needs_full_scan(&self, checkout: &Path) -> bool {
+    /// Says whether it may run git's hooks, or stash and pop.
+    pub fn runs_git(&self) -> bool {
+        self.watches
+            .iter()
+            .any(|watch| matches!(watch.program.as_str(), "git" | "workgate commit"))
+    }
+
+    /// Says whether it is under way, and only a full scan can see what it writes in a checkout.
+    pub fn may_write_anywhere_in(&self, checkout: &Path) -> bool {
         let mut watches = self.watches.iter();
-        watches.any(|it| it.checkout == checkout && !matches!(it.target, WriteTarget::File(_)))
-    }
-
-    /// The place of each among the foreseen ones, and the work that it left active.
-    fn commands_run(&self) -> impl DoubleEndedIterator<Item = (usize, Option<WorkId>)> {
-        self.progress.iter().filter_map(|news| match news {
-            Progress::Ran { index, work } => Some((*index, *work)),
-            _ => None,
-        })
+        !matches!(self.state, CallState::Returned(_) | CallState::Over)
+            && watches.any(|watch| {
+                watch.checkout == checkout && !matches!(watch.target, WriteTarget::File(_))
+            })
     }
 
     pub fn yet_to_run(&self) -> impl Iterator<Item = (usize, &Foreseen)> {
-        let next = self.commands_run().next_back().map_or(0, |(it, _)| it + 1);
+        let next = self.commands_run.last().map_or(0, |run| run.index + 1);
         self.foreseen.iter().enumerate().skip(next)
     }
 
     /// What is written with no work open is adopted by the next that the line opens.
     pub fn owner_of(&self, watch: &Watch) -> Owner {
-        let is_before = |(index, _): &(usize, _)| *index < watch.commands_before;
-        let last_before = self.commands_run().rfind(is_before);
-        let active = last_before.map_or(watch.work, |(_, work)| work);
-        let mut later = self.commands_run().filter(|it| !is_before(it));
-        match active.or_else(|| later.find_map(|(_, work)| work)) {
+        let place = self
+            .commands_run
+            .partition_point(|run| run.index < watch.commands_before);
+        let (earlier, later) = self.commands_run.split_at(place);
+        let active = earlier.last().map_or(watch.work, |run| run.work);
+        match active.or_else(|| later.iter().find_map(|run| run.work)) {
             Some(work) => Owner::Work(work),
             None => Owner::Unfiled(self.session.clone()),
         }
@@ -213,8 +212,17 @@ fn call_file(key: &str) -> String {
 
 impl Store {
     pub fn pending_call(&self, key: &str) -> Result<Option<PendingCall>> {
-        let (call, progress): (Option<PendingCall>, _) = self.read_headed_log(&call_file(key))?;
-        Ok(call.map(|call| PendingCall { progress, ..call }))
+        let (Some::<PendingCall>(mut call), lines) = self.read_headed_log(&call_file(key))? else {
+            return Ok(None);
+        };
+        for line in lines {
+            match line {
+                Line::State(state) => call.state = state,
+                Line::Command(run) => call.commands_run.push(run),
+                Line::Unknown {} => {}
+            }
+        }
+        Ok(Some(call))
     }
 
     /// Oldest first.
@@ -237,16 +245,16 @@ impl Store {
         self.disk.replace(&call_file(&call.key), &line_of(call)?)
     }
 
-    pub fn add_progress(&self, call: &mut PendingCall, news: Progress) -> Result<()> {
+    pub fn add_command_run(&self, call: &PendingCall, run: CommandRun) -> Result<()> {
         self.disk
-            .append_if_there(&call_file(&call.key), &line_of(&news)?)?;
-        call.progress.push(news);
-        Ok(())
+            .append_if_there(&call_file(&call.key), &line_of(&run)?)
     }
-}
 
-impl Locked<'_> {
-    pub fn remove_call(&self, key: &str) -> Result<()> {
+    /// Stores a call's state. One that is over is forgotten.
+    pub fn save_state(&self, key: &str, state: &CallState) -> Result<()> {
+        if *state != CallState::Over {
+            return self.disk.append_if_there(&call_file(key), &line_of(state)?);
+        }
         failure_point("remove-call")?;
         self.disk.remove(&call_file(key))
     }

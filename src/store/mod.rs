@@ -3,6 +3,7 @@
 //! Works, steps and owners are in a database. What a read needs is in small files, so that it
 //! opens no database. A `Store` reads, and a `Locked` one can also change what sessions share.
 
+mod call_state;
 mod calls;
 mod contents;
 mod copy;
@@ -32,7 +33,8 @@ mod upkeep;
 mod uses;
 mod work;
 
-pub use calls::{Foreseen, PendingCall, Progress, Watch, WriteTarget};
+pub use call_state::{CallNews, CallState, Return, Run, Sequel};
+pub use calls::{CallKind, CommandRun, Foreseen, PendingCall, Watch, WriteTarget};
 pub use contents::on_disk;
 pub use database::Transaction;
 pub use file_steps::{Circle, FileStep};

@@ -14,6 +14,10 @@ use std::path::PathBuf;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Strength {
+    /// It could have made the change, and nothing suggests that it did.
+    Unexpected,
+    /// It had just written the file, so a formatter hook may have followed.
+    Afterwards,
     /// It could have written anything, and was running.
     Present,
     /// It names the file, but returned a while ago.

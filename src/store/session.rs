@@ -41,6 +41,8 @@ pub struct Session {
     pub confirms: bool,
     /// The hook is installed for more than the event before a call.
     pub has_other_events: bool,
+    /// The hook hears when a batch of its calls is over.
+    pub has_batches: bool,
     pub ended: bool,
     pub receipts: Vec<Receipt>,
     /// The temporary folders in which the hook looks for letters.

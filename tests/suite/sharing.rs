@@ -91,9 +91,7 @@ fn a_lock_that_is_held_past_all_patience_loses_no_change() {
     FileExt::unlock(&lock).unwrap();
 
     stage.call("A", "gen b.txt");
-    // No scan closed the first call, so the person may have had a hand in what it left.
-    assert_eq!(stage.each("uncertain"), json!({"w": ["a.txt"]}));
-    assert_eq!(stage.each("files"), json!({"w": ["b.txt"]}));
+    stage.assert_files(json!({"w": ["a.txt", "b.txt"]}));
 }
 
 #[test]

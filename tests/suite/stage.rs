@@ -234,6 +234,31 @@ impl Stage {
         );
     }
 
+    /// The lines that `workgate diff` adds and removes.
+    pub fn changed_lines(&self, arguments: &str) -> Vec<String> {
+        let diff = self.person(&format!("workgate diff {arguments}"));
+        let lines = diff.lines().filter(|line| line.starts_with(['+', '-']));
+        let changed = lines.filter(|line| !line.starts_with("+++") && !line.starts_with("---"));
+        changed.map(String::from).collect()
+    }
+
+    /// Writes the transcript that `in_turn` names.
+    pub fn log(&self, lines: &[Value]) {
+        self.write(
+            "../transcript.jsonl",
+            String::from_iter(lines.iter().map(|line| format!("{line}\n"))),
+        );
+    }
+
+    /// A shell call of session `A`, in a turn that has an id and a transcript.
+    pub fn in_turn(&self, line: &str) -> Value {
+        let transcript = self.project.join("../transcript.jsonl");
+        with(
+            self.line("A", line),
+            json!({"prompt_id": "p1", "transcript_path": transcript}),
+        )
+    }
+
     pub fn committed(&self, path: &str) -> String {
         self.person(&format!("git show HEAD:{path}"))
     }
@@ -391,9 +416,40 @@ impl<'s> Call<'s> {
     }
 
     #[track_caller]
-    pub fn finish_with(mut self, response: Value) -> Self {
-        self.told += told(&self.stage.send(&self.report(response)));
+    pub fn finish_with(self, response: Value) -> Self {
+        self.report_with(json!({"tool_response": response}))
+            .end_batch()
+    }
+
+    /// Sends the report alone, with some fields of its own.
+    #[track_caller]
+    pub fn report_with(mut self, fields: Value) -> Self {
+        self.told += told(&self.stage.send(&with(self.report(json!({})), fields)));
         self
+    }
+
+    /// Says that all the hooks after it have finished.
+    #[track_caller]
+    pub fn end_batch(self) -> Self {
+        let fields =
+            json!({"hook_event_name": "PostToolBatch", "tool_calls": [{"tool_use_id": self.id()}]});
+        self.stage.send(&with(self.payload.clone(), fields));
+        self
+    }
+
+    /// Says that the person is being asked to allow it.
+    #[track_caller]
+    pub fn ask(self) -> Self {
+        let fields = json!({"hook_event_name": "PermissionRequest", "tool_use_id": null});
+        assert_eq!(
+            self.stage.send(&with(self.payload.clone(), fields)),
+            json!({})
+        );
+        self
+    }
+
+    pub fn id(&self) -> &Value {
+        &self.payload["tool_use_id"]
     }
 }
 

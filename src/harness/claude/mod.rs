@@ -1,12 +1,14 @@
 //! Claude Code.
 
+mod calls;
+
 use super::checkup::Checkup;
 use super::settings::{self, Entry, File};
 use super::{
     AllowRules, Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object,
     Payload, Profile, Syntax, Usage, common,
 };
-use crate::model::call::{Abilities, Call, Dialect, Event, Tool};
+use crate::model::call::{Abilities, Call, Dialect, Event, Logged, Tool};
 use crate::platform;
 use crate::repo::project::Project;
 use anyhow::{Result, ensure};
@@ -66,6 +68,9 @@ impl Harness for ClaudeCode {
             Some("Bash" | "PowerShell") => {
                 call.background_task = response().text("backgroundTaskId")
             }
+            Some("Edit") if response().is_true("staleRecovered") => {
+                call.found = response().text("originalFile")
+            }
             Some("Monitor") => call.background_task = response().text("taskId"),
             Some("Agent" | "Task") => call.delegates_to = response().text("agentId"),
             Some("SendMessage") => {
@@ -119,6 +124,10 @@ impl Harness for ClaudeCode {
             usage.tokens = line["compactMetadata"]["postTokens"].as_u64().or(Some(0));
         }
         usage
+    }
+
+    fn logged(&self, transcript: &Path, agent: Option<&str>, id: &str) -> Logged {
+        calls::logged(transcript, agent, id)
     }
 
     fn user_folder(&self) -> PathBuf {

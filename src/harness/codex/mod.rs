@@ -1,5 +1,6 @@
 //! Codex.
 
+mod calls;
 mod shell;
 mod trust;
 
@@ -11,7 +12,7 @@ use super::{
     Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object, OwnFile,
     Payload, Profile, Syntax, Usage, transcript,
 };
-use crate::model::call::{Abilities, Call, Dialect, Tool};
+use crate::model::call::{Abilities, Call, Dialect, Logged, Tool};
 use crate::model::digest;
 use crate::platform;
 use crate::repo::layout::GitFolders;
@@ -122,6 +123,10 @@ impl Harness for Codex {
             usage.window = payload["info"]["model_context_window"].as_u64();
         }
         usage
+    }
+
+    fn logged(&self, transcript: &Path, _agent: Option<&str>, id: &str) -> Logged {
+        calls::logged(transcript, id)
     }
 
     fn user_folder(&self) -> PathBuf {

@@ -124,9 +124,8 @@ fn own_event(name: &str) -> Option<Event> {
         "BeforeTool" => Event::BeforeTool,
         "AfterTool" => Event::AfterTool { took: None },
         "BeforeAgent" => Event::Prompt,
-        "AfterAgent" | "BeforeModel" | "AfterModel" | "BeforeToolSelection" | "PreCompress" => {
-            Event::Other
-        }
+        "AfterAgent" => Event::TurnEnd,
+        "BeforeModel" | "AfterModel" | "BeforeToolSelection" | "PreCompress" => Event::Other,
         _ => return None,
     })
 }

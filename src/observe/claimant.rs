@@ -1,0 +1,180 @@
+//! One call's claims on a change: whether it was running then, and how clearly it points at the file.
+
+use crate::model::path::ProjectPath;
+use crate::model::text::Text;
+use crate::model::version::{Change, Version};
+use crate::store::{
+    CallState, Claim, FileChange, Owner, PendingCall, Run, Strength, Wait, Watch, WriteTarget,
+};
+use jiff::{SignedDuration, Timestamp};
+use std::collections::{BTreeSet, HashMap};
+
+/// A call that has been silent for this long is more likely dead than running.
+pub const STALE: SignedDuration = SignedDuration::from_hours(1);
+/// A formatter hook has finished this long after its call.
+const FORMATTING: SignedDuration = SignedDuration::from_secs(10);
+/// A command that is stopped may write for a moment longer.
+const DYING: SignedDuration = SignedDuration::from_secs(1);
+
+/// A call, as a possible cause of changes.
+pub struct Claimant {
+    pub call: PendingCall,
+    /// The watches that name each path, since a call may name thousands.
+    by_path: HashMap<ProjectPath, Vec<usize>>,
+    others: Vec<usize>,
+}
+
+/// Whether a call was running when a file changed.
+#[derive(Clone, Copy, PartialEq)]
+enum Timing {
+    Outside,
+    Doubtful,
+    Inside,
+}
+
+impl Claimant {
+    pub fn new(call: PendingCall) -> Self {
+        let (mut by_path, mut others) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        for (index, watch) in call.watches.iter().enumerate() {
+            match &watch.target {
+                WriteTarget::File(path) | WriteTarget::Tree(path) => {
+                    by_path.entry(path.clone()).or_default().push(index)
+                }
+                _ => others.push(index),
+            }
+        }
+        Self {
+            call,
+            by_path,
+            others,
+        }
+    }
+
+    pub fn names(&self, path: &ProjectPath) -> bool {
+        let mut watches = self.by_path.get(path).into_iter().flatten();
+        watches.any(|&at| matches!(self.call.watches[at].target, WriteTarget::File(_)))
+    }
+
+    /// Says whether such a claim can be filed without waiting for word of the call.
+    pub fn is_sure_of(&self, claim: &Claim) -> bool {
+        let is_named = claim.strength == Strength::Named;
+        // What git takes away in the middle of a call, it may yet put back.
+        let has_run = !self.call.commands_run.is_empty() && (is_named || !self.call.runs_git());
+        !self.call.state.is_open() || has_run || (is_named && self.call.state == CallState::Listed)
+    }
+
+    /// Says whether a change that waits for it is worth showing as uncertain meanwhile.
+    pub fn is_likely_at(&self, time: Timestamp) -> bool {
+        match self.call.state {
+            CallState::Allowed | CallState::Running { .. } => true,
+            CallState::Silent { since } => time <= since + DYING,
+            CallState::Stale => time <= self.call.began + STALE,
+            _ => false,
+        }
+    }
+
+    /// Returns its strongest claims on a change: one for each work that it may have made it under.
+    pub fn claims_on(&self, file: &FileChange, wait: &Wait) -> Vec<Claim> {
+        let timing = self.timing(file, wait.by);
+        if timing == Timing::Outside {
+            return Vec::new();
+        }
+        let places = [file.path.clone()].into_iter().chain(file.path.folders());
+        let naming = places
+            .filter_map(|place| self.by_path.get(&place))
+            .flatten();
+        let watches = naming.chain(&self.others).map(|&at| &self.call.watches[at]);
+        let mut claims: Vec<Claim> = watches
+            .filter_map(|watch| self.claim(watch, file, wait))
+            .collect();
+        let strongest = claims.iter().map(|claim| claim.strength).max();
+        claims.retain(|claim| Some(claim.strength) == strongest);
+        // A program that merely follows `workgate end` does not cast doubt on the ones before.
+        if claims
+            .iter()
+            .any(|claim| matches!(claim.owner, Owner::Work(_)))
+        {
+            claims.retain(|claim| matches!(claim.owner, Owner::Work(_)));
+        }
+        let mut owners = BTreeSet::new();
+        claims.retain(|claim| owners.insert(claim.owner.clone()));
+        for claim in claims.iter_mut().filter(|_| timing == Timing::Doubtful) {
+            (claim.strength, claim.is_doubtful) = (Strength::Unexpected, true);
+        }
+        claims
+    }
+
+    /// `by` is the latest that the change can have happened.
+    fn timing(&self, file: &FileChange, by: Timestamp) -> Timing {
+        // A time from before the call began says only that the file came with its folder.
+        let is_before = |start: Timestamp| (self.call.began..start).contains(&by);
+        match &self.call.state {
+            CallState::Over => Timing::Outside,
+            CallState::Asked { until: start } | CallState::Running { since: start }
+                if is_before(*start) =>
+            {
+                Timing::Outside
+            }
+            CallState::Returned(returned) if by > returned.at + FORMATTING => Timing::Outside,
+            CallState::Ended(run) => match *run {
+                Run {
+                    start: Some((earliest, _)),
+                    ..
+                } if is_before(earliest) => Timing::Outside,
+                Run {
+                    start: Some((_, latest)),
+                    ..
+                } if is_before(latest) => Timing::Doubtful,
+                // A later change may hide one of the call's, and a removed file has no time of its own.
+                Run { end: Some(end), .. } if by > end + DYING => match file.change.after {
+                    Version::Absent => Timing::Doubtful,
+                    _ if self.names(&file.path) => Timing::Doubtful,
+                    _ => Timing::Outside,
+                },
+                Run {
+                    is_unconfirmed: true,
+                    ..
+                } => Timing::Doubtful,
+                _ => Timing::Inside,
+            },
+            _ => Timing::Inside,
+        }
+    }
+
+    fn claim(&self, watch: &Watch, file: &FileChange, wait: &Wait) -> Option<Claim> {
+        let call = &self.call;
+        let is_file = matches!(watch.target, WriteTarget::File(_));
+        let is_named = match &watch.target {
+            _ if watch.checkout != wait.checkout => return None,
+            WriteTarget::File(path) if *path == file.path => true,
+            WriteTarget::File(_) => return None,
+            // Only a call that names an ignored file is known to have meant it.
+            _ if is_ignored(file.change) => return None,
+            WriteTarget::Tree(_) => true,
+            WriteTarget::Pattern(pattern) => {
+                watch.target.is_named()
+                    && Text::from(pattern.as_str()).takes_in(&file.path.to_str_lossy())
+            }
+            WriteTarget::Repository | WriteTarget::Anything => false,
+        };
+        let strength = match call.state {
+            CallState::Returned(_) => is_file.then_some(Strength::Afterwards)?,
+            CallState::InBackground { .. } | CallState::Unreported => {
+                is_named.then_some(Strength::NamedEarlier)?
+            }
+            _ if is_named => Strength::Named,
+            CallState::Listed if call.began_unseen => return None,
+            _ => Strength::Present,
+        };
+        Some(Claim {
+            owner: call.owner_of(watch),
+            strength,
+            is_doubtful: (call.began_unseen && !is_file) || call.state == CallState::Unreported,
+            author: call.author(watch),
+        })
+    }
+}
+
+fn is_ignored(Change { before, after }: Change) -> bool {
+    after.is_ignored() || (before.is_ignored() && after == Version::Absent)
+}
