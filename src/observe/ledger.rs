@@ -4,11 +4,12 @@ use super::Report;
 use super::claimant::{Claimant, STALE};
 use super::judge::Judge;
 use super::listing::listing;
+use super::passing;
 use super::scan::{Scan, Trouble};
 use super::steps::{self, News};
 use crate::store::{
-    CallNews, CallState, Evidence, Locked, Ownership, PendingCall, Run, Shape, Snapshot,
-    SnapshotUpdate, Step, Touchers, Watch, WriteTarget,
+    CallNews, CallState, Evidence, FileChange, Locked, Ownership, PendingCall, Run, Shape,
+    Snapshot, SnapshotUpdate, Step, Touchers, Watch, WriteTarget,
 };
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -176,11 +177,22 @@ impl<'a> Ledger<'a> {
 
     fn record_results(&mut self, scan: &Scan) -> Result<()> {
         let current = self.store.snapshot(&scan.id)?;
+        let stashes = passing::stashes(scan, &self.judge, self.store)?;
         let News {
-            steps,
+            mut steps,
             mut update,
             read_late,
         } = steps::news(scan, &current, &mut self.judge)?;
+        for file in steps
+            .iter_mut()
+            .flat_map(|step| &mut step.files)
+            .filter(|file| stashes.contains_key(&file.path))
+        {
+            (file.owners, file.wait) = (Vec::new(), None);
+        }
+        self.judge
+            .outcomes
+            .retain(|outcome| !stashes.contains_key(&outcome.path));
         if !steps.is_empty() {
             self.store.mark_snapshot(&scan.id, &current)?;
         }
@@ -188,6 +200,13 @@ impl<'a> Ledger<'a> {
         if !steps.is_empty() || self.store.has_uncounted_copies() || !read_late.is_empty() {
             last_step = self.store.transaction(|transaction| {
                 self.store.count_copies(transaction)?;
+                for (path, stash) in &stashes {
+                    transaction.replace_owners(
+                        stash.step,
+                        &scan.id,
+                        &FileChange::unowned(path.clone(), stash.file.change),
+                    )?;
+                }
                 for (path, names) in &read_late {
                     transaction.name_version(&scan.id, path, *names)?;
                 }

@@ -14,6 +14,7 @@ mod ledger;
 mod listing;
 mod litter;
 mod moves;
+mod passing;
 mod reader;
 mod scan;
 mod steps;

@@ -142,7 +142,7 @@ impl ScanResult {
 }
 
 impl Scan {
-    fn has_changes(&self) -> bool {
+    pub fn has_changes(&self) -> bool {
         self.results
             .values()
             .any(|result| !result.changes.is_empty())

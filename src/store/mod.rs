@@ -42,7 +42,7 @@ pub use history::StepFilter;
 pub use inventory::Inventory;
 pub use listed::{Evidence, Shape};
 pub use owners::{Author, FiledWrite, Owner, Ownership};
-pub use pending::{Claim, Strength, Wait};
+pub use pending::{Claim, PendingChange, Strength, Wait};
 pub use session::{PERSON, Receipt, Session};
 pub use snapshot::{Entry, FullScan, Listed, Snapshot, SnapshotUpdate, Touchers};
 pub use steps::{Cause, FileChange, Location, Step, StepId, StepSorter};

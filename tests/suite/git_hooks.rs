@@ -113,3 +113,23 @@ fn no_verify_skips_the_hooks() {
     assert_refuses(&stage, "workgate commit 1", "git commit failed");
     stage.person("workgate commit 1 --no-verify");
 }
+
+#[test]
+fn a_hooks_passing_stash_is_nobodys_change() {
+    for line in ["git commit -m x", "workgate end && workgate commit"] {
+        let stage = Stage::working("");
+        stage.start("B", "other");
+        stage.start("C", "tests");
+        stage.edit("B", "b.txt", "29", "bottom");
+        let commit = stage.begin(stage.line("A", line));
+        stage.shell_in(Some("A"), "workgate end");
+        stage.person("git diff > ../patch && git checkout -q -- .");
+        let tests = stage.begin(stage.line("C", "check"));
+        stage.person("git apply ../patch");
+        commit.finish();
+        tests.finish();
+        stage.assert_files(serde_json::json!({"w": [], "other": ["b.txt"], "tests": []}));
+        assert_eq!(stage.changed_lines("2"), ["-29", "+bottom"]);
+        stage.person("workgate undo 2 && git diff --exit-code");
+    }
+}
