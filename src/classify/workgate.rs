@@ -68,6 +68,8 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
         "diff" | "blame" | "history" => Intent::Review,
         "undo" | "restore" | "commit" if words.has("--dry-run") => Intent::Review,
         "restore" => Intent::Restore,
+        // Where its paths lead takes the disk to say.
+        "move" => Intent::Work(Verb::Move, None),
         "undo" => Intent::Undo(words.chosen()),
         "commit" => Intent::Commit(words.chosen()),
         name => {
@@ -213,7 +215,7 @@ impl Words {
             (Verb::Resume, [number]) => Request::Resume {
                 id: WorkId(number.parse().ok()?),
             },
-            (Verb::Resume, _) => return None,
+            (Verb::Resume | Verb::Move, _) => return None,
         })
     }
 }

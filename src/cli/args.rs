@@ -1,6 +1,6 @@
 //! The command line.
 
-use super::review_args::{Commit, Diff, Restore, Undo};
+use super::review_args::{Commit, Diff, Move, Restore, Undo};
 use crate::classify::workgate::looks_like_text;
 use crate::harness;
 use crate::model::work::{Request, WorkId, optional_phrase, phrase};
@@ -127,6 +127,11 @@ pub enum Command {
         workgate commit 12 -b fix-login --onto origin/main"
     )]
     Commit(Commit),
+    /// Say whose some changes are; no file changes
+    #[command(
+        after_help = "Examples:\n  workgate move uncertain 12\n  workgate move uncertain me -- notes.md"
+    )]
+    Move(Move),
     /// Show which work wrote each line of a file, or one line and why
     #[command(
         after_help = "Examples:\n  workgate blame src/auth.rs\n  workgate blame src/auth.rs:40"

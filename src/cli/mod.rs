@@ -100,6 +100,7 @@ fn run(args: Args) -> Result<u8> {
         Command::Restore(args) => return undo::restore(&global, &args),
         Command::Commit(args) => return commit::commit(&global, &args).map(|()| SUCCESS),
         Command::Work(command) => work::run(&global, &command.into())?,
+        Command::Move(args) => work::move_changes(&global, &args)?,
         Command::Off { duration } => work::off(&global, duration)?,
         Command::Prune { paths } => prune::prune(&global, &paths)?,
         Command::On => work::on(&global)?,

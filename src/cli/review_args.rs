@@ -1,5 +1,6 @@
 //! The arguments of the commands that act on some works' change.
 
+use crate::model::moves::Holder;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -77,4 +78,15 @@ pub struct Commit {
     /// Say what would be committed, and commit nothing
     #[arg(long)]
     pub dry_run: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Move {
+    /// `uncertain`
+    pub from: Holder,
+    /// A work's number, or `me` for the person
+    pub to: Holder,
+    /// Only these files and folders
+    #[arg(last = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
 }

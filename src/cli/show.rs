@@ -54,7 +54,10 @@ fn as_text(journal: &Journal, shown: &WithCommits) -> Result<String> {
     );
     if !work.uncertain.is_empty() {
         let heading = paint(NOTABLE, &format!("{} uncertain", work.uncertain.len()));
-        text += &format!("\n{heading}: other work, or git, may have made these changes\n");
+        text += &format!(
+            "\n{heading}: others may have made these. To settle it, run: workgate move uncertain {}, or: workgate move uncertain me\n",
+            work.life.id
+        );
         text += &table("  ", &files(work, true, &Sizes::new()));
     }
     Ok(text)
@@ -112,6 +115,10 @@ fn events(life: &Life) -> Vec<Vec<Cell>> {
             Event::Noted { text } => ("note", Some(text)),
             Event::Scoped { globs } => ("scope", Some(format!("+ {}", globs.join(" ")))),
             Event::Parked { why } => ("parked", why),
+            Event::Moved { from, to, files } => (
+                "moved",
+                Some(format!("{} from {from} to {to}", counted(files, "file"))),
+            ),
             Event::Resumed => ("resumed", None),
             Event::Ended { outcome } => ("ended", outcome),
         };

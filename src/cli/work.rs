@@ -2,8 +2,10 @@
 
 use super::global_args::GlobalArgs;
 use super::output::{local_time, warn_of_damage};
+use super::{paths, pick, review_args};
 use crate::hook::commands::{self, Said, WorkCommands};
 use crate::model::call::MANUAL_SESSION;
+use crate::model::moves::Move;
 use crate::model::work::{Request, Verb};
 use crate::repo::config;
 use crate::store::{Receipt, Session, Store, age};
@@ -27,11 +29,12 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
         let caller = || commands::caller_of(&store, session, request);
         session.receipts.iter().any(is_mine) || caller().is_ok_and(|it| it.is_some())
     };
-    let id = match request.named_work() {
-        Some(_) => global
+    let names_its_work = request.named_work().is_some() || request.verb() == Verb::Move;
+    let id = match names_its_work {
+        true => global
             .own_session(&store, is_expected)?
             .unwrap_or(MANUAL_SESSION.into()),
-        None => global.session(&store, is_expected)?,
+        false => global.session(&store, is_expected)?,
     };
     let session = store.session(&id)?;
     if let Some(receipt) = session.receipts.iter().find(|receipt| is_mine(receipt)) {
@@ -44,7 +47,7 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
     let config = config::load_strictly(&project.root)?;
     let work_commands = WorkCommands {
         config: &config,
-        root: &project.root,
+        project: &project,
     };
     let said = match store.lock() {
         Ok(store) => store.update(&session.id, |session| {
@@ -59,6 +62,24 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
     };
     warn_of_damage(&store);
     said?.map_err(|mistake| anyhow!(words::work::mistake(&mistake)))
+}
+
+pub fn move_changes(global: &GlobalArgs, args: &review_args::Move) -> Result<String> {
+    let project = global.project_for_work()?;
+    global.reading(&project, |journal| {
+        pick::catch_up_or_warn(global, journal);
+        Ok(())
+    })?;
+    let paths = args
+        .paths
+        .iter()
+        .map(|path| paths::from_root(path, &project));
+    let asked = Move {
+        from: args.from,
+        to: args.to,
+        paths: paths.collect::<Result<_>>()?,
+    };
+    run(global, &Request::Move(asked))
 }
 
 fn use_up(store: &Store, session: &str, receipt: &Receipt) -> Result<()> {
@@ -84,7 +105,9 @@ fn leave_to_hook(
     };
     // A command that begins its line needs no letter: it ran if the call did.
     let caller = commands::caller_of(store, session, request)?;
-    let is_first = caller.is_some_and(|(call, at)| at == 0 && call.foreseen[at].is_leading);
+    let is_first = caller.is_some_and(|(call, at)| {
+        at == 0 && call.foreseen[at].is_leading && call.foreseen[at].request.is_some()
+    });
     ensure!(
         store.post(session, request, &said).is_ok() || is_first,
         failure()

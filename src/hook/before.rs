@@ -199,12 +199,15 @@ fn let_through(
     let mut early = plan.early_commands(session.is_heard_from());
     for ruling in &verdict.rulings {
         match (ruling.act, store) {
-            (Act::Work(command), Some(store)) if early > 0 => {
+            (Act::Work(command), Some(store)) if early > 0 && command.request.is_some() => {
                 let succeeded = apply(context, command, ruling, store, session)?;
                 // After a failure the rest is left to the shell, which knows `&&` from `;`.
                 early = if succeeded { early - 1 } else { 0 };
             }
-            (Act::Work(command), _) => call.foreseen.push(pending::foreseen(command)),
+            (Act::Work(command), _) => {
+                call.foreseen.push(pending::foreseen(command));
+                early = 0;
+            }
             _ => {
                 let work = active_work(context, plan, session).map(|work| work.id);
                 let watch = pending::watch(context, ruling, work, call.foreseen.len());

@@ -1,19 +1,21 @@
 //! Carrying out a work command that runs: by the command itself, or by the hook on its word.
 
+use crate::model::moves::Move;
 use crate::model::work::{LifeStep, Request, Summary, Transition};
 use crate::policy::config::Config;
 use crate::policy::lifecycle::{self, Lifecycle, Mistake};
+use crate::repo::project::Project;
+use crate::review::{Journal, Moves};
 use crate::store::{CommandRun, Locked, PendingCall, Session, Store, Unfinished};
 use crate::words;
 use anyhow::Result;
-use std::path::Path;
 
 /// What the command says, or why it fails.
 pub type Said = Result<String, Mistake>;
 
 pub struct WorkCommands<'a> {
     pub config: &'a Config,
-    pub root: &'a Path,
+    pub project: &'a Project,
 }
 
 impl WorkCommands<'_> {
@@ -46,14 +48,23 @@ impl WorkCommands<'_> {
     ) -> Result<Said> {
         let caller = caller_of(store, session, request)?;
         let agent = caller.as_ref().and_then(|(call, _)| call.agent.clone());
-        let transitions = match self
-            .lifecycle(store, session, agent.as_deref())
-            .apply(request)
-        {
-            Ok(transitions) => transitions,
-            Err(mistake) => return Ok(Err(mistake)),
+        let said = match request {
+            Request::Move(asked) => match self.plan_move(store, session, asked) {
+                Ok(moves) => moves
+                    .carry_out(store, session)
+                    .map(|()| words::work::moved(asked, &moves.files()))?,
+                Err(mistake) => return Ok(Err(mistake)),
+            },
+            _ => match self
+                .lifecycle(store, session, agent.as_deref())
+                .apply(request)
+            {
+                Ok(transitions) => {
+                    store_transitions(store, session, agent.as_deref(), &transitions)?
+                }
+                Err(mistake) => return Ok(Err(mistake)),
+            },
         };
-        let said = store_transitions(store, session, agent.as_deref(), &transitions)?;
         if let Some((call, index)) = &caller {
             let (index, work) = (*index, session.work.as_ref().map(|work| work.id));
             store.add_command_run(call, CommandRun { index, work })?;
@@ -63,6 +74,12 @@ impl WorkCommands<'_> {
 
     /// What a request will come to once the hook has applied it, after any letters before it.
     pub fn foretell(&self, store: &Store, session: &Session, request: &Request) -> Said {
+        if let Request::Move(asked) = request {
+            return Ok(words::work::moved(
+                asked,
+                &self.plan_move(store, session, asked)?.files(),
+            ));
+        }
         let mut lifecycle = self.lifecycle(store, session, None);
         for letter in store.letters(session) {
             lifecycle.apply(&letter.request).ok();
@@ -75,6 +92,11 @@ impl WorkCommands<'_> {
         ))
     }
 
+    fn plan_move(&self, store: &Store, session: &Session, asked: &Move) -> Result<Moves, Mistake> {
+        let planned = Journal::open(store, self.project, self.config).plan_move(asked, session);
+        planned.map_err(|fault| Mistake::Other(format!("{fault:#}")))
+    }
+
     fn lifecycle<'s>(
         &'s self,
         store: &'s Store,
@@ -84,7 +106,7 @@ impl WorkCommands<'_> {
         Lifecycle {
             works: store,
             config: self.config,
-            root: self.root,
+            root: &self.project.root,
             subagent,
             active: session.work.clone(),
             done: Vec::new(),

@@ -66,8 +66,8 @@ impl<'a> Context<'a> {
     }
 
     fn work_commands(&self) -> WorkCommands<'_> {
-        let (config, root) = (&self.config, &self.project.root);
-        WorkCommands { config, root }
+        let (config, project) = (&self.config, &self.project);
+        WorkCommands { config, project }
     }
 }
 

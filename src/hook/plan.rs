@@ -8,7 +8,7 @@ use crate::model::call::Tool;
 use crate::model::effects::{Effect, Kind, Opaque, OwnCommand, Write};
 use crate::model::limits::{self, Limit};
 use crate::model::text::Text;
-use crate::model::work::Number;
+use crate::model::work::{Number, Verb};
 use crate::platform;
 use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::policy::rule::Reason;
@@ -132,6 +132,9 @@ impl Planner<'_> {
             })),
             Intent::Work(..) if is_for_others => {}
             Intent::Work(verb, request) => {
+                if verb == Verb::Move {
+                    self.note_review();
+                }
                 let timing = timing(command);
                 self.plan.acts.push(Act::Work(WorkCommand {
                     verb,

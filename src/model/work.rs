@@ -1,5 +1,6 @@
 //! A piece of work, and what can be asked of it.
 
+use super::moves::Move;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -79,6 +80,7 @@ pub enum Request {
         outcome: Option<String>,
         work: Option<WorkId>,
     },
+    Move(Move),
 }
 
 /// What is known of a request when its arguments are not.
@@ -91,6 +93,7 @@ pub enum Verb {
     Note,
     Park,
     End,
+    Move,
 }
 
 impl Request {
@@ -102,6 +105,7 @@ impl Request {
             Self::Note { .. } => Verb::Note,
             Self::Park { .. } => Verb::Park,
             Self::End { .. } => Verb::End,
+            Self::Move(_) => Verb::Move,
         }
     }
 
@@ -130,7 +134,7 @@ impl Verb {
     }
 
     pub fn may_close(self) -> bool {
-        !matches!(self, Self::Note | Self::Scope)
+        !matches!(self, Self::Note | Self::Scope | Self::Move)
     }
 }
 

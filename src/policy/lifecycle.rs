@@ -45,7 +45,9 @@ pub struct Lifecycle<'a> {
 impl Lifecycle<'_> {
     /// After a mistake, all is as it was.
     pub fn apply(&mut self, request: &Request) -> Result<Vec<Transition>, Mistake> {
-        let last = self.last_transition(request)?;
+        let Some(last) = self.last_transition(request)? else {
+            return Ok(Vec::new());
+        };
         let mut transitions = Vec::new();
         if let Some(replaced) = self
             .active
@@ -60,10 +62,12 @@ impl Lifecycle<'_> {
         Ok(transitions)
     }
 
-    fn last_transition(&self, request: &Request) -> Result<Transition, Mistake> {
+    /// Returns `None` for a request that changes no work's life.
+    fn last_transition(&self, request: &Request) -> Result<Option<Transition>, Mistake> {
         let active = || self.active.clone().ok_or(Mistake::NoActiveWork);
         let stays = self.active.as_ref().is_some_and(|it| !request.closes(it));
-        Ok(match request.clone() {
+        Ok(Some(match request.clone() {
+            Request::Move(_) => return Ok(None),
             Request::Start { scope, .. } if stays => match self.widen(active()?, &scope)? {
                 (work, added) if added.is_empty() => Transition::new(work, LifeStep::Continued),
                 (work, added) => Transition::new(work, LifeStep::Scoped { added }),
@@ -88,7 +92,7 @@ impl Lifecycle<'_> {
                 self.check_closing(Verb::End, work, outcome.as_deref())?;
                 self.step_of(work, LifeStep::Ended { outcome })?
             }
-        })
+        }))
     }
 
     fn is_active(&self, id: WorkId) -> bool {

@@ -13,6 +13,7 @@ pub mod git_hooks;
 mod history;
 mod lineage;
 pub mod message;
+mod moves;
 mod net;
 pub mod obstacle;
 mod parallel;
@@ -33,6 +34,7 @@ mod woven;
 
 pub use diff::{Diff, FileDiff};
 pub use draft::{Destination, Draft};
+pub use moves::Moves;
 pub use remarks::Remarks;
 pub use selection::{Choice, Place};
 pub use standing::{Assessment, Standing};

@@ -29,7 +29,7 @@ impl fmt::Display for Remark {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Uncertain => f.write_str(
-                "uncertain, as others may have made these changes (--uncertain takes them in)",
+                "uncertain, as others may have made these changes (`workgate move uncertain N` settles that, and --uncertain takes them in)",
             ),
             Self::NotScanned => f.write_str("changes here were not scanned"),
             Self::InWorktree(path) => {

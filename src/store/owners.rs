@@ -151,6 +151,11 @@ impl Store {
             .collect())
     }
 
+    /// Returns the uncertain changes, oldest first, once for each candidate.
+    pub fn uncertain(&self) -> Result<Vec<FiledWrite>> {
+        self.query(|database| writes_where(database, "is_certain = ?", &false))
+    }
+
     /// Returns what sessions wrote with no work open, oldest first.
     pub fn unfiled(&self) -> Result<Vec<FiledWrite>> {
         self.query(|database| writes_where(database, "work IS ?", &None::<WorkId>))

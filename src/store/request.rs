@@ -1,5 +1,6 @@
 //! The stored form of a request.
 
+use crate::model::moves::Move;
 use crate::model::work::{Request, WorkId, optional_phrase, phrase};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -31,6 +32,7 @@ enum Stored {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         work: Option<WorkId>,
     },
+    Move(Move),
 }
 
 impl From<Request> for Stored {
@@ -40,6 +42,7 @@ impl From<Request> for Stored {
                 title: vec![title],
                 scope,
             },
+            Request::Move(asked) => Self::Move(asked),
             Request::Resume { id } => Self::Resume { id },
             Request::Scope { globs } => Self::Scope { globs },
             Request::Note { text, work } => Self::Note {
@@ -65,6 +68,7 @@ impl From<Stored> for Request {
                 title: phrase(&title),
                 scope,
             },
+            Stored::Move(asked) => Self::Move(asked),
             Stored::Resume { id } => Self::Resume { id },
             Stored::Scope { globs } => Self::Scope { globs },
             Stored::Note { text, work } => Self::Note {

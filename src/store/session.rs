@@ -1,6 +1,7 @@
 //! A session's gate file: its active work, and what little else the hook must remember.
 
 use super::{Locked, Store, age};
+use crate::model::call::MANUAL_SESSION;
 use crate::model::digest;
 use crate::model::work::{ActiveWork, Request, Summary, WorkId};
 use crate::platform;
@@ -67,6 +68,11 @@ pub struct Receipt {
 }
 
 impl Session {
+    /// Says whether it is an agent's, and not one that a person's commands have made.
+    pub fn is_agent(&self) -> bool {
+        self.harness.is_some() && self.id != MANUAL_SESSION
+    }
+
     /// Its last work, if it has none now.
     pub fn resumable(&self) -> Option<&Summary> {
         self.last_work.as_ref().filter(|_| self.work.is_none())

@@ -5,6 +5,7 @@
 
 use super::sql::{Columns, Statements, Time};
 use super::{Locked, Ownership, Session, Store, Transaction, age};
+use crate::model::moves::Holder;
 use crate::model::path::ProjectPath;
 use crate::model::work::{ActiveWork, LifeStep, Summary, Transition, WorkId};
 use crate::policy::lifecycle::{Mistake, Works};
@@ -38,12 +39,29 @@ impl LifeEvent {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
-    Started { title: String, scope: Vec<String> },
-    Noted { text: String },
-    Scoped { globs: Vec<String> },
-    Parked { why: Option<String> },
+    Started {
+        title: String,
+        scope: Vec<String>,
+    },
+    Noted {
+        text: String,
+    },
+    Scoped {
+        globs: Vec<String>,
+    },
+    Parked {
+        why: Option<String>,
+    },
     Resumed,
-    Ended { outcome: Option<String> },
+    Ended {
+        outcome: Option<String>,
+    },
+    /// Changes to so many files went to it or from it.
+    Moved {
+        from: Holder,
+        to: Holder,
+        files: usize,
+    },
 }
 
 impl Event {
@@ -97,7 +115,7 @@ impl Life {
                 Event::Resumed => (life.state, life.outcome) = (State::Parked, None),
                 Event::Ended { outcome } => (life.state, life.outcome) = (State::Ended, outcome),
                 Event::Scoped { globs } => life.scope.extend(globs),
-                Event::Noted { .. } | Event::Parked { .. } => {}
+                Event::Noted { .. } | Event::Parked { .. } | Event::Moved { .. } => {}
             }
         }
         Self { events, ..life }
@@ -111,7 +129,8 @@ impl Life {
     }
 
     pub fn why_parked(&self) -> Option<&str> {
-        let is_note = |it: &&LifeEvent| matches!(it.event, Event::Noted { .. });
+        let is_note =
+            |it: &&LifeEvent| matches!(it.event, Event::Noted { .. } | Event::Moved { .. });
         match &self.events.iter().rfind(|it| !is_note(it))?.event {
             Event::Parked { why } => why.as_deref(),
             _ => None,

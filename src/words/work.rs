@@ -2,6 +2,7 @@
 
 use super::named;
 use crate::model::call::MANUAL_SESSION;
+use crate::model::moves::Move;
 use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, first_few, printable, quoted, shortened};
 use crate::model::work::{LifeStep, Summary, Transition, Verb};
@@ -24,6 +25,15 @@ pub fn done(transitions: &[Transition], neighbours: &[Summary], adopted: &[Proje
         lines.push(format!("It adopts {changes}: {}", first_few(adopted)));
     }
     lines.join("\n")
+}
+
+pub fn moved(asked: &Move, files: &[&ProjectPath]) -> String {
+    format!(
+        "Moved from {} to {}: {}",
+        asked.from,
+        asked.to,
+        first_few(files)
+    )
 }
 
 /// For a sandboxed command, which could only say what it expected.

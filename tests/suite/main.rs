@@ -36,6 +36,7 @@ mod layout;
 mod limits;
 mod merges;
 mod migration;
+mod moves;
 mod narrowing;
 mod overlap;
 mod ownership;

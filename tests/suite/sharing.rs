@@ -81,6 +81,20 @@ fn a_command_that_cannot_write_the_state_leaves_word_for_the_next_hook() {
 }
 
 #[test]
+fn a_move_works_where_the_state_cannot_be_written() {
+    let mut stage = Stage::new();
+    stage.become_an_ordinary_user();
+    stage.start("A", "one");
+    stage.begin(stage.line("A", "gen a.txt")).run();
+    stage.announce("A", "Stop", json!({}));
+    assert_eq!(
+        sandboxed(&stage, "workgate move uncertain 1 -- a.txt"),
+        "Moved from uncertain to work 1: a.txt\n"
+    );
+    stage.assert_files(json!({"one": ["a.txt"]}));
+}
+
+#[test]
 fn a_lock_that_is_held_past_all_patience_loses_no_change() {
     let stage = Stage::working("");
     let call = stage.begin(stage.line("A", "gen a.txt")).run();

@@ -1,0 +1,59 @@
+//! A move: giving changes another owner.
+
+use super::path::ProjectPath;
+use super::work::WorkId;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
+
+/// What `workgate move` asks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Move {
+    pub from: Holder,
+    pub to: Holder,
+    /// Files and folders. With none, all.
+    pub paths: Vec<ProjectPath>,
+}
+
+/// Whom changes are moved from or to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Holder {
+    Work(WorkId),
+    Person,
+    Uncertain,
+}
+
+impl Holder {
+    pub fn work(self) -> Option<WorkId> {
+        match self {
+            Self::Work(id) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for Holder {
+    type Err = &'static str;
+
+    fn from_str(word: &str) -> Result<Self, Self::Err> {
+        match word {
+            "me" => Ok(Self::Person),
+            "uncertain" => Ok(Self::Uncertain),
+            _ => word
+                .parse()
+                .map(|id| Self::Work(WorkId(id)))
+                .or(Err("expected a work's number, `me` or `uncertain`")),
+        }
+    }
+}
+
+impl fmt::Display for Holder {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Work(id) => write!(f, "work {id}"),
+            Self::Person => f.write_str("the person"),
+            Self::Uncertain => f.write_str("uncertain"),
+        }
+    }
+}
