@@ -30,6 +30,8 @@ pub enum Action {
     Take(Changes, Fate, Vec<Text>),
     /// Runs code that the call does not show.
     Opaque,
+    /// That code is a checker: a test, a type check, a compiler, a wait or a remote command.
+    Check,
     Print(Text),
     /// Prints what it is fed, or some of its lines.
     PrintInput,

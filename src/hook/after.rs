@@ -4,6 +4,7 @@ use super::{Context, Reply, endings, gate_file, notices_of, overlap};
 use crate::model::call::{Logged, Tool};
 use crate::model::digest;
 use crate::model::text::Text;
+use crate::model::work::WorkId;
 use crate::observe::{Found, Outcome, Report, stamps_of};
 use crate::policy::lifecycle::Works;
 use crate::policy::rule;
@@ -170,11 +171,14 @@ fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
     let config = &context.config;
     let mut protected = Vec::new();
     let mut by_owner: BTreeMap<Owner, Vec<Text>> = BTreeMap::new();
+    let mut uncertain: BTreeMap<WorkId, Vec<Text>> = BTreeMap::new();
     for outcome in outcomes {
         let path = outcome.path.to_text();
         if config.protect.covers(&path) {
             protected.push(path);
-        } else if outcome.is_certain && config.reach.holds(context.call.agent.is_some()) {
+        } else if let (false, Owner::Work(id)) = (outcome.is_certain, &outcome.claim.owner) {
+            uncertain.entry(*id).or_default().push(path);
+        } else if config.reach.holds(context.call.agent.is_some()) {
             by_owner.entry(outcome.claim.owner).or_default().push(path);
         }
     }
@@ -182,6 +186,15 @@ fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
     let mut said = Vec::new();
     if !protected.is_empty() {
         said.push(changes::protected(&in_order(protected)));
+    }
+    for (id, paths) in uncertain {
+        let text = changes::uncertain(&in_order(paths), id, context.call.dialect);
+        if context
+            .store
+            .mark_as_told(&digest(&[&context.call.session, &text]))?
+        {
+            said.push(text);
+        }
     }
     for (owner, mut paths) in by_owner {
         let Owner::Work(id) = owner else {

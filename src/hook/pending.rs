@@ -37,6 +37,7 @@ pub fn new(context: &Context, session: &Session, plan: &Plan) -> PendingCall {
             Plan { is_edit: true, .. } => CallKind::Edit,
             _ => CallKind::Command,
         },
+        checks: plan.checks,
         reviews_own_writes: plan.reviews_own_writes,
         began_unseen: false,
         state: if session.confirms {

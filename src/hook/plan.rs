@@ -32,6 +32,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
         deadline: Instant::now() + limits::TIME / 2,
         plan: Plan {
             background: effects.background,
+            checks: effects.checks,
             is_edit,
             only_own_commands: effects.only_own_commands,
             ..Plan::default()

@@ -9,6 +9,8 @@ pub struct Effects {
     pub steps: Vec<Effect>,
     /// Some of it goes on after the call returns.
     pub background: bool,
+    /// It runs a checker, which takes its time and is not meant to change the project.
+    pub checks: bool,
     /// The line runs nothing but workgate commands: one or more, each with known arguments, and
     /// joined by `&&`, `;` or newlines. They may have redirects, whose writes are steps as usual.
     pub only_own_commands: bool,

@@ -1,16 +1,20 @@
 //! One call's claims on a change: whether it was running then, and how clearly it points at the file.
 
+use crate::classify::programs::output;
 use crate::model::path::ProjectPath;
 use crate::model::text::Text;
 use crate::model::version::{Change, Version};
 use crate::store::{
-    CallState, Claim, FileChange, Owner, PendingCall, Run, Strength, Wait, Watch, WriteTarget,
+    CallState, Claim, FileChange, Owner, PendingCall, Run, Strength, Wait, Watch, WriteTarget, age,
 };
 use jiff::{SignedDuration, Timestamp};
 use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
 
 /// A call that has been silent for this long is more likely dead than running.
 pub const STALE: SignedDuration = SignedDuration::from_hours(1);
+/// A call that takes less is expected to have made whatever changed meanwhile.
+const QUICK: Duration = Duration::from_secs(10);
 /// A formatter hook has finished this long after its call.
 const FORMATTING: SignedDuration = SignedDuration::from_secs(10);
 /// A command that is stopped may write for a moment longer.
@@ -144,7 +148,7 @@ impl Claimant {
     fn claim(&self, watch: &Watch, file: &FileChange, wait: &Wait) -> Option<Claim> {
         let call = &self.call;
         let is_file = matches!(watch.target, WriteTarget::File(_));
-        let is_named = match &watch.target {
+        let is_in_target = match &watch.target {
             _ if watch.checkout != wait.checkout => return None,
             WriteTarget::File(path) if *path == file.path => true,
             WriteTarget::File(_) => return None,
@@ -152,26 +156,67 @@ impl Claimant {
             _ if is_ignored(file.change) => return None,
             WriteTarget::Tree(_) => true,
             WriteTarget::Pattern(pattern) => {
-                watch.target.is_named()
-                    && Text::from(pattern.as_str()).takes_in(&file.path.to_str_lossy())
+                !watch.target.is_named()
+                    || Text::from(pattern.as_str()).takes_in(&file.path.to_str_lossy())
             }
             WriteTarget::Repository | WriteTarget::Anything => false,
         };
+        let is_named = is_in_target && watch.target.is_named();
+        let is_expected =
+            is_file || self.is_quick() || self.makes_such(watch, file, wait, is_in_target);
         let strength = match call.state {
             CallState::Returned(_) => is_file.then_some(Strength::Afterwards)?,
             CallState::InBackground { .. } | CallState::Unreported => {
-                is_named.then_some(Strength::NamedEarlier)?
+                (is_named && is_expected).then_some(Strength::NamedEarlier)?
             }
+            CallState::Listed if call.began_unseen && !is_named => return None,
+            _ if !is_expected => Strength::Unexpected,
             _ if is_named => Strength::Named,
-            CallState::Listed if call.began_unseen => return None,
             _ => Strength::Present,
         };
         Some(Claim {
             owner: call.owner_of(watch),
             strength,
-            is_doubtful: (call.began_unseen && !is_file) || call.state == CallState::Unreported,
+            is_doubtful: !is_expected
+                || (call.began_unseen && !is_file)
+                || call.state == CallState::Unreported,
             author: call.author(watch),
         })
+    }
+
+    /// Says whether it ran no checker, and was over so soon that the person is unlikely to have
+    /// saved anything meanwhile. One that is not over yet may prove so.
+    fn is_quick(&self) -> bool {
+        let took = match &self.call.state {
+            CallState::Ended(run) => run.took,
+            open if open.is_open() && self.call.commands_run.is_empty() => Some(Duration::ZERO),
+            // It is filed as it goes, so it counts as far as it has come.
+            open if open.is_open() => Some(age(self.call.began)),
+            _ => None,
+        };
+        !self.call.checks && took.is_some_and(|took| took < QUICK)
+    }
+
+    /// Says whether a change is of a kind that one of its programs makes.
+    fn makes_such(
+        &self,
+        watch: &Watch,
+        file: &FileChange,
+        wait: &Wait,
+        is_in_target: bool,
+    ) -> bool {
+        let (path, is_new) = (
+            file.path.to_str_lossy(),
+            file.change.before == Version::Absent,
+        );
+        let is_its_kind = match output::is_made_by(&watch.program, &path) {
+            Some(is_its_kind) => is_its_kind || (is_new && watch.target.is_named()),
+            None => watch.target.is_named() || (is_new && !self.call.checks),
+        };
+        (is_in_target && is_its_kind)
+            || (watch.target == WriteTarget::Repository && wait.is_committed)
+            || output::is_lock_file(&path)
+            || (self.call.checks && output::is_snapshot(&path))
     }
 }
 

@@ -88,6 +88,9 @@ impl Reader<'_> {
             found: None,
             changed: stat.and_then(Stat::changed_at),
             is_doubtful: false,
+            is_committed: self.uses_index
+                && seen.is_some()
+                && self.checkout.committed(path)? == Some(after),
         }))
     }
 

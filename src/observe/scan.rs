@@ -104,6 +104,8 @@ pub struct ScanResult {
     /// The file's own time, if it is there.
     pub changed: Option<Timestamp>,
     pub is_doubtful: bool,
+    /// It is as HEAD has it. Only a full scan looks.
+    pub is_committed: bool,
 }
 
 impl ScanResult {
@@ -116,6 +118,7 @@ impl ScanResult {
             found: None,
             changed: None,
             is_doubtful: false,
+            is_committed: false,
         }
     }
 

@@ -68,6 +68,7 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
                 .or(removed.map(|time| time + CLOCK_LAG))
                 .unwrap_or(seen),
             is_doubtful: result.is_doubtful,
+            is_committed: result.is_committed,
             claims: Vec::new(),
             waits_for: Vec::new(),
         };

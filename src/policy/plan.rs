@@ -12,6 +12,8 @@ pub struct Plan {
     pub acts: Vec<Act>,
     /// Some of it goes on after the call returns.
     pub background: bool,
+    /// It runs a checker, such as tests.
+    pub checks: bool,
     /// A work command runs in a folder from which it would not find the project.
     pub leaves_project: bool,
     /// It is a file tool or a patch.

@@ -35,6 +35,9 @@ pub struct PendingCall {
     pub foreseen: Vec<Foreseen>,
     #[serde(default)]
     pub kind: CallKind,
+    /// It runs a checker, such as tests.
+    #[serde(default)]
+    pub checks: bool,
     /// The scan before it ran out of time, so what the next one finds may be older.
     pub began_unseen: bool,
     /// It runs a review command after something that may write.

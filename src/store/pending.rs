@@ -54,6 +54,9 @@ pub struct Wait {
     pub by: Timestamp,
     /// Git may have made some of it.
     pub is_doubtful: bool,
+    /// It leaves the file as HEAD has it, as git's commands do.
+    #[serde(default)]
+    pub is_committed: bool,
     /// Of the calls that are known to have run.
     pub claims: Vec<Claim>,
     /// The keys of the calls that may have.

@@ -18,6 +18,7 @@ mod copies;
 mod diff;
 mod doctor;
 mod entries;
+mod expectations;
 #[cfg(debug_assertions)]
 mod failures;
 mod faults;

@@ -164,6 +164,11 @@ impl<'a> Application<'a> {
         if runs_code || self.has_unknown(options) {
             actions.push(Action::Opaque);
         }
+        let is_only_opaque =
+            !actions.is_empty() && actions.iter().all(|action| *action == Action::Opaque);
+        if is_only_opaque && self.rows.iter().any(|row| row.checks) {
+            actions.push(Action::Check);
+        }
         self.in_folders(options, actions)
     }
 
@@ -227,7 +232,7 @@ fn has_subcommand(group: &Row, verb: &str) -> bool {
 
 fn tells_more_than_opaque(action: &Action) -> bool {
     match action {
-        Action::Opaque | Action::Print(_) | Action::PrintInput => false,
+        Action::Opaque | Action::Check | Action::Print(_) | Action::PrintInput => false,
         Action::Within { actions, .. } => actions.iter().any(tells_more_than_opaque),
         Action::Run(argv) => {
             let program = argv.first().map(|path| path.basename());

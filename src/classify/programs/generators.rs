@@ -10,7 +10,7 @@ use super::{Action, HERE, Invocation, and_opaque, write_below};
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
     // JavaScript
-    writes("tsc", Fixed("tsconfig.json")).when("--init").or_opaque().unless("-v"),
+    writes("tsc", Fixed("tsconfig.json")).when("--init").or_opaque().unless("-v").checks(),
     group("ng nest nx", &[
         writes("generate g add", Cwd).unless("-d --dry-run"),
         writes("update", CwdIfOperands),

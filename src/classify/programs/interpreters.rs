@@ -1,7 +1,7 @@
 //! Shells and interpreters: where their code comes from.
 
 use super::row::Targets::{Below, Cwd, CwdIfOperands, TreesOrCwd};
-use super::row::{Row, custom, group, writes};
+use super::row::{Row, checker, custom, group, writes};
 use super::sed::edited_in_place;
 use super::wrappers::run_words;
 use super::{
@@ -46,6 +46,7 @@ pub const ROWS: &[Row] = &[
         .in_order(),
     custom("php", php).valued("-d -c").unless("-l -v -m -i").in_order(),
     group("deno", &[
+        checker("test check"),
         custom("eval", |call| evaluate(Language::JavaScript, call.options.operand(0).map(given), &[])).flags("-p"),
         writes("fmt", TreesOrCwd).valued("--ext --line-width --indent-width").flags("--ignore").unless("--check"),
         writes("lint", TreesOrCwd).flags("--json --compact --ignore").when("--fix"),
@@ -58,7 +59,8 @@ pub const ROWS: &[Row] = &[
 
 /// Python's modules that do what the program of the same name does.
 const PROGRAM_MODULES: &str = "black isort ruff autopep8 yapf autoflake pyupgrade pip uv poetry \
-    pdm pipenv hatch pipx alembic flask cookiecutter mdformat sqlfluff docformatter";
+    pdm pipenv hatch pipx alembic flask cookiecutter mdformat sqlfluff docformatter pytest unittest \
+    nose2 mypy pylint flake8";
 
 fn names_stdin(script: &TextRef) -> bool {
     *script == "-" || *script == "/dev/stdin"
@@ -156,6 +158,7 @@ pub fn node(call: &Invocation) -> Vec<Action> {
             let file = script.basename();
             return run_words(&prepend(file.view().before_first("."), args));
         }
+        _ if options.has("--test") => return vec![Action::Opaque, Action::Check],
         _ => return vec![Action::Opaque],
     };
     // `process.argv` starts with the path of node itself.

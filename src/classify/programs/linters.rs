@@ -46,7 +46,7 @@ pub const ROWS: &[Row] = &[
         .output("--reporter-file")
         .short_help(),
     group("golangci-lint", &[
-        writes("run", TreesOrCwd).when("--fix").or_opaque(),
+        writes("run", TreesOrCwd).when("--fix").or_opaque().checks(),
         writes("fmt", TreesOrCwd).unless("-d --diff --stdin"),
         writes("migrate", Cwd),
         reads(". version help linters formatters"),
@@ -96,7 +96,7 @@ pub const ROWS: &[Row] = &[
         .valued("-d --dialect --config")
         .short_help(),
     // Its config can name a file for the report.
-    opaque("flake8").output("--output-file"),
+    opaque("flake8").output("--output-file").checks(),
     reads("shellcheck yamllint pyflakes pycodestyle govulncheck").any_option(),
     reads("hadolint actionlint staticcheck").valued("-c --config -f -format -checks").flags("-color -oneline"),
     reads("pyright").valued("-p --project --pythonversion").flags("--outputjson --warnings --verbose"),

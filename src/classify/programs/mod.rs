@@ -6,7 +6,9 @@
 mod apply;
 mod archives;
 mod awk;
+mod checkers;
 mod cmd;
+
 mod converters;
 mod downloads;
 mod files;
@@ -22,6 +24,7 @@ mod git_writes;
 mod interpreters;
 mod linters;
 mod node_packages;
+pub mod output;
 mod packages;
 mod printers;
 mod python_packages;
@@ -57,6 +60,7 @@ const FAMILIES: &[&[Row]] = &[
     packages::ROWS,
     formatters::ROWS,
     linters::ROWS,
+    checkers::ROWS,
     forges::ROWS,
     archives::ROWS,
     downloads::ROWS,
@@ -74,6 +78,7 @@ const VERSIONED: &[&[Row]] = &[
     packages::ROWS,
     formatters::ROWS,
     linters::ROWS,
+    checkers::ROWS,
     converters::ROWS,
     generators::ROWS,
     git_hooks::ROWS,

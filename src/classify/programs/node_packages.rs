@@ -2,7 +2,7 @@
 
 use super::packages::{is_project_tool, scaffold_in};
 use super::row::Targets::{Below, Cwd, TreesOrCwd};
-use super::row::{Row, custom, group, opaque, reads, writes};
+use super::row::{Row, checker, custom, group, opaque, reads, writes};
 use super::wrappers::{run_package, run_words};
 use super::{
     Action, HERE, Invocation, Options, and_opaque, interpreters, linters, owned, prepend, within,
@@ -88,6 +88,7 @@ const BUN: &[Row] = &[
     custom("link patch", change_package).when("--save --commit").or_opaque(),
     writes("fmt", TreesOrCwd).unless("--check"),
     group("pm", &[reads(". ls bin whoami view hash untrusted"), writes("trust migrate", Cwd), group("*", SHARED)]),
+    checker("test"),
     // It upgrades itself.
     opaque("upgrade"),
     custom(".", interpreters::node).flags("--eval --print").unless("-v --revision"),

@@ -3,12 +3,12 @@
 //! Changing what is declared is a write; building or installing it is not.
 
 use super::row::Targets::{Below, Cwd, CwdOrAbsolute, Fixed, Trees, TreesOrCwd};
-use super::row::{self, Row, custom, group, opaque, reads, writes};
+use super::row::{self, Row, checker, custom, group, opaque, reads, writes};
 use super::targets::cwd_or_absolute;
 use super::wrappers::{run_words, run_words_and_more};
 use super::{
-    Action, HERE, Invocation, Options, and_opaque, formatters, generators, git_hooks, linters,
-    lists, prepend, write_below, write_each,
+    Action, HERE, Invocation, Options, and_opaque, checkers, formatters, generators, git_hooks,
+    linters, lists, prepend, write_below, write_each,
 };
 use crate::classify::Kind;
 use crate::model::text::{Text, TextRef};
@@ -38,6 +38,7 @@ pub const ROWS: &[Row] = &[
     ]).flags("-q --quiet -v -V -n --no-*").folder("-d --working-dir").short_help(),
     group("dotnet", DOTNET).valued("-v --verbosity").flags("--no-restore").short_help(),
     group("mix", &[
+        checker("test compile dialyzer"),
         writes("format", TreesOrCwd).unless("--check-formatted --dry-run"),
         writes("deps.update deps.unlock", Cwd).unless("--check-unused"),
         writes("new phx.new", Below(0)).valued("--app --module --database").flags("--sup --umbrella"),
@@ -45,6 +46,7 @@ pub const ROWS: &[Row] = &[
     ]),
     group("dart flutter", DART).flags("-v --verbose --suppress-analytics").short_help(),
     group("swift", &[
+        checker("test build"),
         group("package", &[
             writes("init update add-dependency add-product add-target add-target-dependency", Cwd)
                 .valued("--name --type")
@@ -54,6 +56,7 @@ pub const ROWS: &[Row] = &[
     ]).short_help(),
     group("pod", &[writes("init update deintegrate", Cwd)]).folder("--project-directory"),
     group("zig", &[
+        checker("test"),
         writes("fmt", Trees).valued("--color --exclude").flags("--ast-check").unless("--check --stdin"),
         writes("init init-exe init-lib", Cwd),
         writes("fetch", Cwd).when("--save --save-exact").or_opaque(),
@@ -66,13 +69,14 @@ pub const ROWS: &[Row] = &[
 
 #[rustfmt::skip]
 const CARGO: &[Row] = &[
+    checker("test t nextest check c build b bench doc"),
     custom("fmt", cargo_fmt).valued("--message-format").unless("--check"),
     custom("add remove rm upgrade fix set-version", manifest_folder)
         .valued("--path --git --branch --tag --rev --rename --target")
         .flags("--dev --build --optional --no-default-features")
         .unless("--dry-run -n"),
     custom("update generate-lockfile", manifest_folder).valued("--precise").unless("--dry-run -n --locked --frozen"),
-    custom("clippy", manifest_folder).when("--fix").or_opaque(),
+    custom("clippy", manifest_folder).when("--fix").or_opaque().checks(),
     writes("new init", Below(0)).valued("--name --edition --vcs --registry").flags("--bin --lib"),
     writes("vendor", Below(0)),
     writes("generate", Cwd).folder("--destination"),
@@ -90,6 +94,7 @@ const CARGO: &[Row] = &[
 
 #[rustfmt::skip]
 const GO: &[Row] = &[
+    checker("test build"),
     writes("fmt fix", CwdOrAbsolute).unless("-n -diff"),
     writes("vet", CwdOrAbsolute).flags("-json").when("-fix --fix").unless("-diff"),
     writes("get", Fixed("go.mod")).flags("-u -t -tool").unless("-n"),
@@ -106,6 +111,7 @@ const GO: &[Row] = &[
 
 #[rustfmt::skip]
 const DOTNET: &[Row] = &[
+    checker("test build"),
     writes("add remove", CwdOrAbsolute).valued("--version"),
     group("package reference", &[writes("add remove update", Cwd).valued("--version")]),
     custom("sln solution", solution),
@@ -130,6 +136,7 @@ const DOTNET: &[Row] = &[
 
 #[rustfmt::skip]
 const DART: &[Row] = &[
+    checker("test analyze"),
     writes("format", Trees)
         .valued("-o --output -l --line-length --page-width --language-version --stdin-name")
         .flags("--set-exit-if-changed")
@@ -170,6 +177,7 @@ pub fn is_project_tool(name: TextRef) -> bool {
     let families = [
         formatters::ROWS,
         linters::ROWS,
+        checkers::ROWS,
         generators::ROWS,
         git_hooks::ROWS,
     ];

@@ -1,7 +1,7 @@
 //! Programs that only read, apart from an option that names an output.
 
 use super::files::copy_tree_into;
-use super::row::{Row, custom, group, opaque, reads};
+use super::row::{Row, checker, custom, group, opaque, reads};
 use super::{Action, Invocation};
 
 /// For programs with no option that writes a file or runs another program.
@@ -55,6 +55,7 @@ pub const ROWS: &[Row] = &[
             .valued("--format --filter --tail --since -n")
             .flags("-a --all -q --quiet -f --follow -t --no-trunc --no-stream"),
         custom("cp", container_copy).flags("-a -L -q"),
+        checker("wait build pull push"),
         opaque("save export").output("-o --output"),
     ]),
     group("kubectl", &[
@@ -62,6 +63,7 @@ pub const ROWS: &[Row] = &[
             .valued("-o --output -l --selector --tail --since --sort-by")
             .flags("-A --all-namespaces -f --follow -w -p --previous --client --show-labels"),
         custom("cp", container_copy),
+        checker("wait rollout exec port-forward"),
     ]).valued("-n --namespace -c --container --context --kubeconfig"),
     group("brew", &[
         reads("list ls info search outdated config deps .").flags("--prefix --cask --formula --json --versions"),

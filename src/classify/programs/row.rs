@@ -29,6 +29,7 @@ pub struct Row {
     pub any_option: bool,
     pub short_help: bool,
     pub or_opaque: bool,
+    pub checks: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -87,6 +88,7 @@ const fn row(names: &'static str, behaviour: Behaviour) -> Row {
         any_option: false,
         short_help: false,
         or_opaque: false,
+        checks: false,
     }
 }
 
@@ -96,6 +98,11 @@ pub const fn reads(names: &'static str) -> Row {
 
 pub const fn opaque(names: &'static str) -> Row {
     row(names, Behaviour::Opaque)
+}
+
+/// A test runner, type checker, compiler, wait or remote command, whatever its options.
+pub const fn checker(names: &'static str) -> Row {
+    opaque(names).any_option().checks()
 }
 
 pub const fn writes(names: &'static str, targets: Targets) -> Row {
@@ -168,6 +175,14 @@ impl Row {
     pub const fn or_opaque(self) -> Self {
         Self {
             or_opaque: true,
+            ..self
+        }
+    }
+
+    /// Where it is opaque and writes nothing that it names, it is a checker.
+    pub const fn checks(self) -> Self {
+        Self {
+            checks: true,
             ..self
         }
     }

@@ -84,7 +84,7 @@ pub const ROWS: &[Row] = &[
         group("flake", &[writes("update lock", Fixed("flake.lock")), writes("init", Cwd), writes("new", Below(0))]),
         writes("fmt", Cwd),
     ]),
-    opaque("source . ssh tmux"),
+    opaque("source . tmux"),
     // macOS
     runs("caffeinate", 0).valued("-t -w").flags("-d -i -m -s -u"),
     runs("arch", 0).valued("-arch -d -e").flags("-arm64 -arm64e -x86_64 -x86_64h -i386 -c -h"),

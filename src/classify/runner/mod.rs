@@ -209,6 +209,7 @@ fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text>
             let folder = shell.folder().clone();
             shell.recorder().opaque(folder);
         }
+        Action::Check => shell.recorder().note_checker(),
         Action::PastLimit(limit) => shell.recorder().exceed(limit),
         // Nothing reads the output of the outermost shell, and a heredoc can be large.
         Action::PrintInput if shell.recorder().is_outermost() => {}

@@ -153,6 +153,10 @@ impl Recorder {
         self.has_structure = true;
     }
 
+    pub(super) fn note_checker(&mut self) {
+        self.effects.checks = true;
+    }
+
     pub fn note_background(&mut self) {
         self.effects.background = true;
     }
