@@ -44,13 +44,25 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
         return Ok(receipt.message.clone());
     }
 
-    let config = config::load_strictly(&project.root)?;
+    // An agent is given this as the remedy, so it must work whatever is wrong with the config.
+    let config = match is_expected(&session) {
+        true => config::load(&project.root),
+        false => config::load_strictly(&project.root)?,
+    };
     let work_commands = WorkCommands {
         config: &config,
         project: &project,
     };
     let said = match store.lock() {
         Ok(store) => store.update(&session.id, |session| {
+            // The hook may have run ahead of this command in the meantime.
+            if let Some(receipt) = session
+                .receipts
+                .extract_if(.., |receipt| is_mine(receipt))
+                .next()
+            {
+                return Ok(Ok(receipt.message));
+            }
             work_commands.catch_up(&store, session)?;
             session
                 .receipts

@@ -8,9 +8,7 @@ use crate::model::work::WorkId;
 use crate::observe::{Found, Outcome, Report, stamps_of};
 use crate::policy::lifecycle::Works;
 use crate::policy::rule;
-use crate::store::{
-    CallKind, CallNews, CallState, Locked, Owner, PendingCall, Return, Run, Sequel, Session, age,
-};
+use crate::store::{CallKind, CallNews, CallState, Owner, PendingCall, Return, Run, Sequel, age};
 use crate::words::changes;
 use anyhow::Result;
 use jiff::Timestamp;
@@ -42,7 +40,13 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
     }
 
     let updated = gate_file::update(context, |store, session| {
-        run_leading(context, store, session)
+        // The work commands that began the line ran, even if their sandbox let them leave no word.
+        if let Some(pending) = store.pending_call(&call.key)? {
+            context
+                .work_commands()
+                .run_leading(store, session, &pending)?;
+        }
+        Ok(())
     });
     let pending = store.pending_call(&call.key)?;
     let ending = pending
@@ -147,24 +151,6 @@ pub fn tell_of(context: &Context, mut report: Report) -> Result<Reply> {
         decisions: report.decisions,
         ..Reply::default()
     })
-}
-
-/// The work commands that began the line ran, even if their sandbox let them leave no word.
-fn run_leading(context: &Context, store: &Locked, session: &mut Session) -> Result<()> {
-    let Some(pending) = store.pending_call(&context.call.key)? else {
-        return Ok(());
-    };
-    let leading = pending.yet_to_run().take_while(|(_, it)| it.is_leading);
-    for request in leading.filter_map(|(_, it)| it.request.as_ref()) {
-        if context
-            .work_commands()
-            .carry_out(store, session, request)?
-            .is_err()
-        {
-            break;
-        }
-    }
-    Ok(())
 }
 
 fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {

@@ -35,8 +35,15 @@ pub fn before_tool(context: &Context, tool: Tool) -> Reply {
         return decide_unlocked(context, &plan, Ok(()));
     }
     // If this fails, so does taking the lock, which reports it.
-    let settled = endings::settle(context).unwrap_or_default();
+    let earlier = context
+        .store
+        .calls_of(&context.call.session)
+        .unwrap_or_default();
+    let settled = endings::settle_among(context, &earlier).unwrap_or_default();
     match gate_file::update(context, |store, session| {
+        if plan.work_commands().next().is_none() {
+            run_ahead(context, &earlier, store, session)?;
+        }
         decide(context, &plan, store, session)
     }) {
         Ok((decided, news)) => {
@@ -62,6 +69,37 @@ fn before_read(context: &Context) -> Reply {
         reply.add(endings::settle(context).unwrap_or_default());
     }
     reply
+}
+
+/// Applies the agent's earlier calls of nothing but work commands that have yet to run, and that
+/// the person has not been asked about. A harness may check all the calls of a batch before it runs any.
+fn run_ahead(
+    context: &Context,
+    earlier: &[PendingCall],
+    store: &Locked,
+    session: &mut Session,
+) -> Result<()> {
+    for call in earlier
+        .iter()
+        .filter(|call| call.watches.is_empty() && call.agent == context.call.agent)
+    {
+        let Some(call) = store
+            .pending_call(&call.key)?
+            .filter(|call| matches!(call.state, CallState::Allowed | CallState::Listed))
+        else {
+            continue;
+        };
+        for (request, message) in context.work_commands().run_leading(store, session, &call)? {
+            session.receipts.push(Receipt {
+                call: call.key.clone(),
+                at: Timestamp::now(),
+                request,
+                succeeded: true,
+                message,
+            });
+        }
+    }
+    Ok(())
 }
 
 pub fn judge<'p>(context: &Context, plan: &'p Plan, session: &Session) -> Verdict<'p> {

@@ -72,6 +72,27 @@ impl WorkCommands<'_> {
         Ok(Ok(said))
     }
 
+    /// Carries out the work commands that begin a call and have yet to run, up to one that fails.
+    /// Returns what each says.
+    pub fn run_leading(
+        &self,
+        store: &Locked,
+        session: &mut Session,
+        call: &PendingCall,
+    ) -> Result<Vec<(Request, String)>> {
+        let mut done = Vec::new();
+        let leading = call
+            .yet_to_run()
+            .take_while(|(_, command)| command.is_leading);
+        for request in leading.filter_map(|(_, command)| command.request.clone()) {
+            let Ok(said) = self.carry_out(store, session, &request)? else {
+                break;
+            };
+            done.push((request, said));
+        }
+        Ok(done)
+    }
+
     /// What a request will come to once the hook has applied it, after any letters before it.
     pub fn foretell(&self, store: &Store, session: &Session, request: &Request) -> Said {
         if let Request::Move(asked) = request {

@@ -113,16 +113,16 @@ impl Plan {
 
     /// How many of the work commands the hook applies itself, before the call.
     ///
-    /// A call of nothing else is the remedy, which must always work. In a longer line they take
-    /// effect only if they run, unless the hook `will_hear` nothing more: then it applies those
-    /// that are sure to run, and those that the writes after them depend on.
+    /// They take effect only if they run, since the person may turn the call down. But if the hook
+    /// `will_hear` nothing more, it applies those that are sure to run, and those that the writes
+    /// after them depend on.
     pub fn early_commands(&self, will_hear: bool) -> usize {
         let is_command = |act: &Act| matches!(act, Act::Work(_));
-        if self.only_own_commands && self.acts.iter().all(is_command) {
-            return self.acts.len();
-        }
         if will_hear {
             return 0;
+        }
+        if self.only_own_commands && self.acts.iter().all(is_command) {
+            return self.acts.len();
         }
         let last_write = self.acts.iter().rposition(|act| !is_command(act));
         let (mut seen, mut early) = (0, 0);

@@ -279,7 +279,7 @@ fn a_scope_gains_only_new_patterns_and_those_from_the_root() {
 }
 
 #[test]
-fn the_hook_applies_a_command_early_only_as_the_remedy_or_if_it_will_hear_no_more() {
+fn the_hook_applies_a_command_early_only_if_it_will_hear_no_more() {
     let remedy = Plan {
         only_own_commands: true,
         ..plan([
@@ -287,7 +287,10 @@ fn the_hook_applies_a_command_early_only_as_the_remedy_or_if_it_will_hear_no_mor
             command(start("A"), Timing::Leading),
         ])
     };
-    assert_eq!(remedy.early_commands(true), 2);
+    assert_eq!(
+        (remedy.early_commands(true), remedy.early_commands(false)),
+        (0, 2)
+    );
 
     let following = |request| command(request, Timing::Following);
     let line = plan([

@@ -104,7 +104,7 @@ fn it_says_what_it_leaves_out() {
     let ran = stage.shell_in(None, "workgate diff 1");
     let expected = "\
 workgate: work 1 has no change to show
-workgate: left out b.txt: uncertain, as others may have made these changes (--uncertain takes them in)
+workgate: left out b.txt: uncertain, as others may have made these changes (`workgate move uncertain N` settles that, and --uncertain takes them in)
 workgate: left out .env: ignored, so no contents were kept
 workgate: left out big: over 4 MiB, so no contents were kept
 ";

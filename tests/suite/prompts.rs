@@ -111,3 +111,34 @@ fn codex_says_only_in_its_transcript_whether_esc_met_a_prompt_or_a_command() {
     stage.person("gen mine");
     stage.assert_files(json!({"w": ["b.txt"]}));
 }
+
+#[test]
+fn a_work_command_that_is_turned_down_has_no_effect() {
+    let stage = Stage::working("");
+    for line in [
+        "workgate end done",
+        "workgate start next",
+        "workgate note why",
+    ] {
+        let call = stage.begin(stage.line("A", line)).ask();
+        stage.save("A", "a.txt", line);
+        call.end_batch();
+        stage.save("A", "b.txt", line);
+    }
+    stage.assert_files(json!({"w": ["a.txt", "b.txt"]}));
+    assert_eq!(stage.each("events")["w"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_work_command_counts_for_a_write_that_is_checked_along_with_it() {
+    let stage = Stage::working("");
+    let start = stage.begin(stage.line("A", "workgate start next && workgate note why"));
+    let save = stage.begin(stage.saving("A", "a.txt", "new"));
+    assert_eq!(
+        start.run().report_with(json!({})).output,
+        "Parked work 1: w\nStarted work 2: next\nNoted on work 2: next\n"
+    );
+    save.run().finish();
+    stage.assert_files(json!({"w": [], "next": ["a.txt"]}));
+    assert_eq!(stage.each("events")["next"].as_array().unwrap().len(), 2);
+}
