@@ -253,6 +253,9 @@ fn let_through(
             }
         }
     }
+    if !call.watches.is_empty() {
+        session.writing_since.get_or_insert(call.began);
+    }
     if plan.leaves_project {
         crate::store::Store::link_project(&session.id, &context.project.checkout)?;
     }

@@ -6,7 +6,7 @@ use crate::policy::config::Config;
 use crate::policy::lifecycle::{self, Lifecycle, Mistake};
 use crate::repo::project::Project;
 use crate::review::{Journal, Moves};
-use crate::store::{CommandRun, Locked, PendingCall, Session, Store, Unfinished};
+use crate::store::{CommandRun, Foreseen, Locked, PendingCall, Session, Store, Unfinished};
 use crate::words;
 use anyhow::Result;
 
@@ -46,7 +46,10 @@ impl WorkCommands<'_> {
         session: &mut Session,
         request: &Request,
     ) -> Result<Said> {
-        let caller = caller_of(store, session, request)?;
+        // The shell may have made other words of it than the hook foresaw.
+        let of_same_verb = || find_caller(store, session, |command| command.verb == request.verb());
+        let caller = caller_of(store, session, request)?
+            .map_or_else(of_same_verb, |caller| Ok(Some(caller)))?;
         let agent = caller.as_ref().and_then(|(call, _)| call.agent.clone());
         let said = match request {
             Request::Move(asked) => match self.plan_move(store, session, asked) {
@@ -187,11 +190,19 @@ pub fn caller_of(
     session: &Session,
     request: &Request,
 ) -> Result<Option<(PendingCall, usize)>> {
+    find_caller(store, session, |command| command.may_be(request))
+}
+
+fn find_caller(
+    store: &Store,
+    session: &Session,
+    is_it: impl Fn(&Foreseen) -> bool,
+) -> Result<Option<(PendingCall, usize)>> {
     let calls = store.calls_of(&session.id)?.into_iter().rev();
     let mut callers = calls
         .filter(|call| call.state.may_be_running())
         .filter_map(|call| {
-            let (index, _) = call.yet_to_run().find(|(_, it)| it.may_be(request))?;
+            let (index, _) = call.yet_to_run().find(|(_, command)| is_it(command))?;
             Some((call, index))
         });
     Ok(callers.next())

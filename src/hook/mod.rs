@@ -76,6 +76,7 @@ impl<'a> Context<'a> {
 pub struct Reply {
     pub refusal: Option<String>,
     pub for_agent: Vec<String>,
+    pub for_person: Vec<String>,
     pub notices: Vec<Notice>,
     /// Why a tool call passes or not, for a person who runs the hook by hand.
     pub why: Option<&'static str>,
@@ -117,9 +118,10 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
         Event::SessionStart => session::start(context),
         Event::Prompt => session::prompt(context),
         Event::AfterBatch => after::after_batch(context),
-        Event::Asked | Event::Denied | Event::TurnEnd | Event::Interrupt | Event::Notification => {
+        Event::Asked | Event::Denied | Event::Interrupt | Event::Notification => {
             endings::settle(context)
         }
+        Event::TurnEnd => session::end_turn(context),
         Event::SessionEnd => session::end(context),
         Event::Other => Ok(Reply::default()),
     };

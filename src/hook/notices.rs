@@ -15,7 +15,7 @@ pub fn answer(context: &Context, reply: Reply) -> Answer {
     let mut answer = Answer {
         refusal: reply.refusal,
         for_agent: reply.for_agent,
-        for_person: Vec::new(),
+        for_person: reply.for_person,
     };
     for notice in reply.notices {
         let waits = notice.is_lasting() && !context.call.can_tell_agent();

@@ -1,10 +1,15 @@
-//! A session's start, prompts and end.
+//! A session's start and end, and those of its turns.
 
 use super::gate_file::{unless_just_said, update};
 use super::{Context, Reply, after, endings, offers, plan};
 use crate::policy::lifecycle;
-use crate::words::briefing;
+use crate::review::Journal;
+use crate::words::{briefing, turn};
 use anyhow::Result;
+use std::time::Duration;
+
+/// The person is waiting for their prompt, so a large work goes without a count of its lines.
+const TIME_FOR_SUMMARY: Duration = Duration::from_millis(500);
 
 pub fn start(context: &Context) -> Result<Reply> {
     let Context { call, config, .. } = context;
@@ -52,6 +57,29 @@ pub fn prompt(context: &Context) -> Result<Reply> {
         ..Reply::default()
     };
     reply.add(endings::settle(context)?);
+    Ok(reply)
+}
+
+pub fn end_turn(context: &Context) -> Result<Reply> {
+    let Context {
+        call,
+        store,
+        project,
+        config,
+    } = context;
+    let mut reply = endings::settle(context)?;
+    if call.agent.is_some()
+        || !config.summary
+        || store.session(&call.session)?.writing_since.is_none()
+    {
+        return Ok(reply);
+    }
+    if let (Some(since), _) = update(context, |_, session| Ok(session.writing_since.take()))? {
+        let journal = Journal::open(store, project, config).within(TIME_FOR_SUMMARY);
+        reply
+            .for_person
+            .extend(turn::summary(&journal.turn(&call.session, since)?));
+    }
     Ok(reply)
 }
 

@@ -11,6 +11,7 @@ pub mod path;
 pub mod path_rules;
 pub mod target;
 pub mod text;
+pub mod turn;
 pub mod version;
 pub mod wording;
 pub mod work;

@@ -21,6 +21,8 @@ pub struct Config {
     pub title: Option<Regex>,
     pub commands: Vec<Override>,
     pub tools: BTreeMap<String, String>,
+    /// A turn that changed files ends with a line for the person.
+    pub summary: bool,
     pub scan: bool,
     pub scan_budget: Duration,
     pub keep: Duration,
@@ -46,6 +48,7 @@ impl Default for Config {
             title: None,
             commands: Vec::new(),
             tools: BTreeMap::new(),
+            summary: true,
             scan: true,
             scan_budget: Duration::from_secs(2),
             keep: Duration::from_hours(30 * 24),

@@ -24,7 +24,8 @@ struct Changes {
 }
 
 pub struct CommitLog {
-    tips: Tips,
+    /// With none, git is not asked.
+    tips: Option<Tips>,
     since: Timestamp,
     /// The files that are likely to be asked about.
     paths: BTreeSet<ProjectPath>,
@@ -41,10 +42,18 @@ impl CommitLog {
             }
         }
         Self {
-            tips,
+            tips: Some(tips),
             since,
             paths,
             repositories: Mutex::default(),
+        }
+    }
+
+    /// Returns one that knows of no commit, for the hook, which runs no program.
+    pub fn empty() -> Self {
+        Self {
+            tips: None,
+            ..Self::new([], Tips::Head)
         }
     }
 
@@ -114,7 +123,11 @@ impl CommitLog {
             is_of_all_files,
             ..Changes::default()
         };
-        let log = git.changes_since(self.since, self.tips, &named)?;
+        let log = self
+            .tips
+            .map(|tips| git.changes_since(self.since, tips, &named))
+            .transpose()?
+            .unwrap_or_default();
         for (place, files) in log
             .chunk_by(|one, next| one.commit == next.commit)
             .enumerate()

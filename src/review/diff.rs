@@ -89,7 +89,7 @@ impl Journal<'_> {
         self.as_diff(selection.worktree, files)
     }
 
-    fn files_of_diff(
+    pub(super) fn files_of_diff(
         &self,
         selection: &mut Selection,
         log: &CommitLog,

@@ -25,6 +25,7 @@ mod restore;
 pub mod rewrite;
 mod selection;
 mod standing;
+mod turn;
 mod uncommitted;
 mod undo;
 mod unowned;

@@ -35,6 +35,8 @@ pub struct Session {
     pub checkout: Option<CheckoutId>,
     /// When the person last sent it a request.
     pub request: Option<Timestamp>,
+    /// When it began the first call that may have written since its last turn ended.
+    pub writing_since: Option<Timestamp>,
     pub transcript: Option<PathBuf>,
     pub model: Option<String>,
     pub context_window: Option<u64>,

@@ -158,6 +158,11 @@ impl Store {
         self.query(|database| database.all(sql, [], |row| Ok(row.get(0)?)))
     }
 
+    pub fn works_touched_since(&self, time: Timestamp) -> Result<Vec<WorkId>> {
+        let sql = "SELECT id FROM works WHERE touched >= ? ORDER BY id";
+        self.query(|database| database.all(sql, [Time(time)], |row| Ok(row.get(0)?)))
+    }
+
     pub fn last_work(&self) -> Result<Option<WorkId>> {
         self.query(|database| database.value("SELECT max(id) FROM works", []))
     }

@@ -8,6 +8,7 @@ pub mod notice;
 pub mod overlap;
 pub mod refusal;
 pub mod shell;
+pub mod turn;
 pub mod work;
 
 use crate::model::call::Dialect;

@@ -56,6 +56,7 @@ mod sharing;
 mod stage;
 mod status;
 mod timeline;
+mod turns;
 mod undo;
 mod undo_safety;
 mod work;

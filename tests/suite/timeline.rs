@@ -156,7 +156,7 @@ fn a_change_that_waits_for_a_call_keeps_its_number_whoever_it_turns_out_to_be() 
     let script = stage.begin(stage.line("A", "gen a.txt")).run();
     assert_eq!(history(&stage, ""), json!([["call", null, ["a.txt"]]]));
     script.finish();
-    stage.begin(stage.line("A", "check"));
+    stage.begin(stage.saving("A", "b.txt", "never")).ask();
     stage.person("gen b.txt");
     assert!(
         stage

@@ -1,0 +1,95 @@
+//! What a session has changed since a time. The hook asks this, so git is not run.
+
+use super::commit_log::CommitLog;
+use super::selection::Choice;
+use super::work::{Journal, Work};
+use crate::model::turn::{Turn, WorkSize};
+use crate::model::work::Summary;
+use crate::store::{FileId, FiledWrite};
+use anyhow::Result;
+use jiff::Timestamp;
+use std::collections::BTreeSet;
+
+/// The lines of a work with more files are not counted.
+const MOST_FILES: usize = 200;
+/// How far back a file is searched for the version that a discard returned it to.
+const LOOK_BACK: usize = 256;
+/// How many of the latest commits are asked whether they have what was taken away.
+const MOST_COMMITS: usize = 5;
+
+impl Journal<'_> {
+    pub fn turn(&self, session: &str, since: Timestamp) -> Result<Turn> {
+        let is_in_turn = |write: &FiledWrite| {
+            write.owner.author.session == session && write.at >= since && write.change.is_some()
+        };
+        let (mut turn, mut writes) = (Turn::default(), self.store.unfiled()?);
+        writes.retain(is_in_turn);
+        turn.unfiled = Vec::from_iter(BTreeSet::from_iter(
+            writes.iter().map(|write| write.path.clone()),
+        ));
+        for id in self.store.works_touched_since(since)? {
+            let work = self.work(id)?;
+            if work.writes.iter().any(is_in_turn) {
+                turn.works.push(self.size_of(&work)?);
+                writes.extend(work.writes.into_iter().filter(is_in_turn));
+            }
+        }
+
+        let mut discards = Vec::new();
+        for write in writes.iter().take_while(|_| self.has_time()) {
+            if self.is_discard(write)? {
+                discards.push(write);
+            }
+        }
+        let files = BTreeSet::from_iter(discards.iter().map(|write| write.path.clone()));
+        let first = discards.iter().filter_map(|write| write.step).min();
+        turn.discarded = first.map(|step| (Vec::from_iter(files), step.0));
+        Ok(turn)
+    }
+
+    fn size_of(&self, work: &Work) -> Result<WorkSize> {
+        let mut lines = None;
+        if !work.files.is_empty() && work.files.len() <= MOST_FILES && self.has_time() {
+            let mut selection = self.select(&[work], &Choice::default())?;
+            let files = self.files_of_diff(&mut selection, &CommitLog::empty(), false)?;
+            let counts = files.iter().filter_map(|file| file.line_counts());
+            let sum = counts.fold((0, 0), |(added, removed), counts| {
+                (added + counts.added, removed + counts.removed)
+            });
+            lines = self.has_time().then_some(sum);
+        }
+        Ok(WorkSize {
+            work: Summary {
+                id: work.life.id,
+                title: work.life.title.clone(),
+            },
+            files: work.files.len(),
+            lines,
+            uncertain: work.uncertain.iter().cloned().collect(),
+        })
+    }
+
+    /// Says whether git took a file back from a version that no commit has, and it has stayed so.
+    fn is_discard(&self, write: &FiledWrite) -> Result<bool> {
+        let Some(change) = write.change.filter(|_| write.owner.author.program == "git") else {
+            return Ok(false);
+        };
+        let file = FileId {
+            path: write.path.clone(),
+            checkout: write.location.checkout.clone(),
+        };
+        let steps = self.steps_of(&file, |steps| steps.len() >= LOOK_BACK)?;
+        let (later, earlier) =
+            steps.split_at(steps.partition_point(|step| Some(step.id) >= write.step));
+        let has_come_back = later.iter().any(|step| step.change.after == change.before);
+        let mut checkout = self
+            .contents
+            .checkout(self.contents.worktree(&file.checkout));
+        let committed = checkout.committed_earlier(&file.path, MOST_COMMITS);
+        let went_back = earlier.is_empty()
+            || earlier
+                .iter()
+                .any(|step| step.change.before == change.after);
+        Ok(went_back && !has_come_back && !committed.contains(&change.before))
+    }
+}
