@@ -21,6 +21,8 @@ export interface ToolCall {
   tool_use_id?: string;
 }
 
+export type Teller = (text: string, level: "info" | "warning") => unknown;
+
 interface Answer {
   systemMessage?: string;
   hookSpecificOutput?: { permissionDecisionReason?: string; additionalContext?: string };
@@ -36,7 +38,7 @@ export class Gate {
   constructor(
     private readonly harness: string,
     private readonly origin: () => Promise<Origin>,
-    private readonly tellPerson: (text: string) => unknown,
+    private readonly tellPerson: Teller,
   ) {}
 
   /** Returns what to tell the agent. */
@@ -54,6 +56,15 @@ export class Gate {
 
   async after(call: ToolCall): Promise<void> {
     await this.send("PostToolUse", call);
+  }
+
+  /** The person or a rule has turned the call down, so it never ran. */
+  async denied(call: ToolCall): Promise<void> {
+    await this.send("PermissionDenied", call);
+  }
+
+  async endTurn(): Promise<void> {
+    await this.send("Stop", {});
   }
 
   async end(): Promise<void> {
@@ -78,7 +89,7 @@ export class Gate {
   private async send(event: string, fields: object): Promise<string | undefined> {
     try {
       const { systemMessage, hookSpecificOutput: output } = await inTime(this.ask(event, fields));
-      if (systemMessage) this.tell(systemMessage);
+      if (systemMessage) this.tell(systemMessage, event === "Stop" ? "info" : "warning");
       if (output?.additionalContext) this.unsaid.push(output.additionalContext);
       return output?.permissionDecisionReason;
     } catch (fault) {
@@ -104,13 +115,13 @@ export class Gate {
     const remedy = "To install it, run ./install.sh in a clone of its repository. To check it, run: workgate doctor";
     const warning = `workgate did not answer, so calls pass unchecked (${fault}). ${remedy}`;
     this.unsaid.push(warning);
-    this.tell(warning);
+    this.tell(warning, "warning");
   }
 
-  private tell(text: string): void {
-    Promise.resolve(text)
-      .then(this.tellPerson)
-      .catch(() => undefined);
+    private tell(...[text, level]: Parameters<Teller>): void {
+    Promise.resolve()
+      .then(() => this.tellPerson(text, level))
+.catch(() => undefined);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import type { Plugin } from "@opencode/plugin";
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
-import { Gate, type Origin, type ToolCall } from "./gate.ts";
+import { Gate, type Origin, type Teller, type ToolCall } from "./gate.ts";
 
 /** How each version says that the person or a rule turned a call down, so that it never ran. */
 const TURNED_DOWN = /^Permission\.|^The user (rejected permission|has specified a rule)/;
@@ -11,7 +11,7 @@ const TURNED_DOWN = /^Permission\.|^The user (rejected permission|has specified 
 class Gates extends Map<string, Gate> {
   constructor(
     private readonly origin: (id: string) => Promise<Origin>,
-    private readonly tellPerson: (text: string) => unknown,
+    private readonly tellPerson: Teller,
   ) {
     super();
   }
@@ -31,10 +31,11 @@ class Gates extends Map<string, Gate> {
 async function setup(context: Plugin.Context): Promise<Plugin.Cleanup | undefined> {
   // Version 1 calls this too, with much less.
   if (!context.tool?.hook) return;
-  const gates = new Gates(async (sessionID) => {
+  const origin = async (sessionID: string): Promise<Origin> => {
     const { parentID, location, model } = await context.session.get({ sessionID });
     return { session_id: sessionID, parent_agent_id: parentID, cwd: location.directory, model: model?.id };
-  }, console.error);
+  };
+  const gates = new Gates(origin, (text) => console.error(text));
   // A script's inner calls all have the script's id, so the gate must tell them apart by their text.
   const scripts = new Set<string>();
   const callOf = ({ tool, input, id }: { tool: string; input: unknown; id: string }): ToolCall => ({
@@ -57,8 +58,8 @@ async function setup(context: Plugin.Context): Promise<Plugin.Cleanup | undefine
 
   await context.tool.hook("execute.after", async (event) => {
     if (event.tool === "execute") scripts.delete(event.id);
-    if (event.status === "error" && TURNED_DOWN.test(Object(event.error.error)._tag)) return;
     const gate = gates.of(event.sessionID);
+    if (event.status === "error" && TURNED_DOWN.test(Object(event.error.error)._tag)) return gate.denied(callOf(event));
     await gate.after(callOf(event));
     if (event.status === "error" || scripts.has(event.id) || !event.result.content) return;
     const text = gate.takeUnsaid();
@@ -77,12 +78,12 @@ async function server({ client, directory }: PluginInput): Promise<Hooks> {
     const { data } = await client.session.get({ path: { id } });
     return { session_id: id, parent_agent_id: data?.parentID, cwd: directory };
   };
-  const gates = new Gates(origin, (message) => client.tui.showToast({ body: { message, variant: "warning" } }));
+  const gates = new Gates(origin, (message, variant) => client.tui.showToast({ body: { message, variant } }));
   const running = new Map<string, ToolCall>();
-  const finish = async (session: string, id: string) => {
+  const finish = async (session: string, id: string, how: "after" | "denied" = "after") => {
     const call = running.get(id);
     running.delete(id);
-    if (call) await gates.of(session).after(call);
+    if (call) await gates.of(session)[how](call);
   };
 
   return {
@@ -108,11 +109,11 @@ async function server({ client, directory }: PluginInput): Promise<Hooks> {
     },
     event: async ({ event }) => {
       if (event.type === "session.compacted") gates.of(event.properties.sessionID).compacted();
+      if (event.type === "session.idle") await gates.of(event.properties.sessionID).endTurn();
       // A tool that fails gets no hook afterwards.
       const part = event.type === "message.part.updated" ? event.properties.part : undefined;
       if (part?.type !== "tool" || part.state.status !== "error") return;
-      if (TURNED_DOWN.test(part.state.error)) running.delete(part.callID);
-      await finish(part.sessionID, part.callID);
+      await finish(part.sessionID, part.callID, TURNED_DOWN.test(part.state.error) ? "denied" : "after");
     },
     dispose: () => gates.end(),
   };

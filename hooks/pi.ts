@@ -1,7 +1,7 @@
 // The workgate plugin. `workgate init` writes this file, and `workgate uninstall` removes it.
 
 import type { ExtensionAPI, ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
-import { Gate, type ToolCall } from "./gate.ts";
+import { Gate, type Teller, type ToolCall } from "./gate.ts";
 
 export default function (pi: ExtensionAPI): void {
   let latest: ExtensionContext;
@@ -11,7 +11,7 @@ export default function (pi: ExtensionAPI): void {
     transcript_path: latest.sessionManager.getSessionFile(),
     model: latest.model?.id,
   });
-  const tellPerson = (text: string) => (latest.hasUI ? latest.ui.notify(text, "warning") : console.error(text));
+  const tellPerson: Teller = (text, level) => (latest.hasUI ? latest.ui.notify(text, level) : console.error(text));
   // Pi loads the plugin afresh for each session.
   const gate = new Gate("pi", origin, tellPerson);
 
@@ -35,6 +35,11 @@ export default function (pi: ExtensionAPI): void {
     const text = event.parentToolCallId ? "" : gate.takeUnsaid();
     if (!text) return;
     return { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent };
+  });
+
+  pi.on("agent_end", async (_, context) => {
+    latest = context;
+    await gate.endTurn();
   });
 
   pi.on("session_compact", () => gate.compacted());

@@ -233,9 +233,28 @@ impl<'f> Checkup<'f> {
         let mut missing = self.events.clone();
         missing.retain(|event| settings::own_entries(self.files, event).is_empty());
         if !missing.is_empty() {
-            let events = missing.join(", ");
-            let message = format!("the gate works without the entries for {events}, but does less");
+            let gains = missing
+                .iter()
+                .map(|event| format!("{event} ({})", purpose_of(event)));
+            let message = format!(
+                "the gate works, but running init again would add {}",
+                Vec::from_iter(gains).join(", ")
+            );
             self.add(Finding::remark(message, self.init_command()));
         }
+    }
+}
+
+/// Returns what the entry for an event is good for.
+fn purpose_of(event: &str) -> &'static str {
+    match event {
+        "PermissionRequest" => "what you do at a prompt is yours",
+        "PostToolBatch" => "what formatter hooks do is the work's",
+        "Interrupt" => "what ran before Esc is filed",
+        "Stop" | "AfterAgent" => "a line at the end of each turn",
+        "SessionStart" => "the agent is briefed",
+        "UserPromptSubmit" | "BeforeAgent" => "the agent is reminded of its work",
+        "Notification" | "SessionEnd" => "calls in the background are closed",
+        _ => "contents are recorded",
     }
 }

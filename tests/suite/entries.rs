@@ -61,10 +61,10 @@ fn the_entries_of_the_first_release_are_still_ours() {
 }
 
 #[test]
-fn the_plugin_has_claude_codes_events_and_says_when_the_binary_is_missing() {
+fn the_plugin_has_both_harnesses_events_and_says_when_the_binary_is_missing() {
     let scratch = Scratch::new();
     let events = |name| {
-        Vec::from_iter(
+        std::collections::BTreeSet::from_iter(
             settings(&scratch, &format!("{ROOT}/hooks/{name}.json"))["hooks"]
                 .as_object()
                 .unwrap()
@@ -72,7 +72,7 @@ fn the_plugin_has_claude_codes_events_and_says_when_the_binary_is_missing() {
                 .cloned(),
         )
     };
-    assert_eq!(events("hooks"), events("claude"));
+    assert_eq!(events("hooks"), &events("claude") | &events("codex"));
     assert_eq!(
         settings(&scratch, &format!("{ROOT}/.claude-plugin/plugin.json"))["version"],
         env!("CARGO_PKG_VERSION")

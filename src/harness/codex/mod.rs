@@ -200,6 +200,9 @@ impl Harness for Codex {
             checkup.add(trust.in_plugin());
         } else {
             checkup.coverage(&[&["Bash"], &["apply_patch", "Edit", "Write"]], &['|']);
+            if let Some(finding) = trust.in_other_events(&files) {
+                checkup.add(finding);
+            }
         }
         checkup.checks
     }

@@ -2,11 +2,18 @@
 
 use super::is_config;
 use crate::harness::Finding;
-use crate::harness::settings::{Entry, File};
+use crate::harness::settings::{Entry, File, own_entries};
 use crate::platform;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::path::Path;
+
+const OTHER_EVENTS: [(&str, &str); 4] = [
+    ("PostToolUse", "post_tool_use"),
+    ("PermissionRequest", "permission_request"),
+    ("Stop", "stop"),
+    ("Interrupt", "interrupt"),
+];
 
 /// The user's own `config.toml`, where trust is kept. Granting it is the person's business.
 pub struct Trust<'f>(&'f Value);
@@ -27,11 +34,32 @@ impl<'f> Trust<'f> {
                 "start codex here, and trust the folder and the hooks",
             );
         }
+        trust_finding(self.has(entry, "pre_tool_use"))
+    }
+
+    /// Returns a remark if the gate is trusted, and an entry that `init` has added since is not.
+    pub fn in_other_events(&self, files: &[File]) -> Option<Finding> {
+        let all_are_trusted = |(event, key): &(&str, &str)| {
+            own_entries(files, event)
+                .iter()
+                .all(|entry| self.has(entry, key))
+        };
+        let untrusted = OTHER_EVENTS.iter().filter(|event| !all_are_trusted(event));
+        let untrusted = Vec::from_iter(untrusted.map(|(event, _)| *event)).join(", ");
+        (!untrusted.is_empty() && all_are_trusted(&("PreToolUse", "pre_tool_use"))).then(|| {
+            Finding::remark(
+                format!("the entries for {untrusted} are not trusted, so they are skipped"),
+                "start codex here, and trust them with /hooks",
+            )
+        })
+    }
+
+    /// `event` is as Codex spells it in its config.
+    pub fn has(&self, entry: &Entry, event: &str) -> bool {
         let (group, handler) = entry.position;
-        let path = entry.file.path.display();
-        let key = format!("{path}:pre_tool_use:{group}:{handler}");
+        let key = format!("{}:{event}:{group}:{handler}", entry.file.path.display());
         let state = at_path(&self.0["hooks"]["state"], &key);
-        trust_finding(state["trusted_hash"] == hash_of(entry) && state["enabled"] != false)
+        state["trusted_hash"] == hash_of(entry, event) && state["enabled"] != false
     }
 
     pub fn in_plugin(&self) -> Finding {
@@ -53,14 +81,14 @@ fn at_path<'t>(table: &'t Value, key: &str) -> &'t Value {
 }
 
 /// Of the entry with its defaults filled in.
-fn hash_of(entry: &Entry) -> String {
+fn hash_of(entry: &Entry, event: &str) -> String {
     let mut handler = json!({"async": false, "timeout": 600, "type": "command"});
     for key in ["async", "command", "timeout", "statusMessage"] {
         if !entry.handler[key].is_null() {
             handler[key] = entry.handler[key].clone();
         }
     }
-    let mut identity = json!({"event_name": "pre_tool_use", "hooks": [handler]});
+    let mut identity = json!({"event_name": event, "hooks": [handler]});
     if let Some(matcher) = entry.group["matcher"].as_str() {
         identity["matcher"] = json!(matcher);
     }
