@@ -190,6 +190,9 @@ pub enum Command {
         /// By default, the payload's shape tells which
         #[arg(value_parser = harness_names())]
         harness: Option<String>,
+        /// Act only in a worktree that does not load its project's own hook
+        #[arg(long, requires = "harness")]
+        stand_in: bool,
     },
     /// Print a shell's completion script
     #[command(

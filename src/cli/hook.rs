@@ -10,6 +10,7 @@ use crate::harness::{self, Harness, Received, UnsupportedHarness};
 use crate::hook::{self, Context, Reply};
 use crate::model::call::{Answer, Call};
 use crate::model::wording::printable;
+use crate::repo::project::Project;
 use crate::words::notice::Notice;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
@@ -21,7 +22,8 @@ use std::time::Instant;
 /// It passes, but not because the rule says so.
 const UNCHECKED: &str = "unchecked";
 
-pub fn run(named: Option<&'static dyn Harness>, global: &GlobalArgs) -> u8 {
+/// A stand-in acts only where its project's own hook is not loaded.
+pub fn run(named: Option<&'static dyn Harness>, is_stand_in: bool, global: &GlobalArgs) -> u8 {
     panic::set_hook(Box::new(|fault| warn(&printable(&fault.to_string()))));
     let began = Instant::now();
     let mut run = Run::default();
@@ -32,6 +34,10 @@ pub fn run(named: Option<&'static dyn Harness>, global: &GlobalArgs) -> u8 {
             tool,
         } = read_payload(named, global)?;
         run.received(&call, &tool);
+        if is_stand_in && !harness.needs_stand_in(&Project::find(&call.anchor)) {
+            (run.decision, run.why) = ("pass", "the stand-in is not needed here".into());
+            return Ok(json!({}));
+        }
         let answer = answer(&call, &mut run, |context| hook::run(context, tool));
         anyhow::Ok(harness.encode(&call, &answer))
     }));

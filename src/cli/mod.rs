@@ -40,12 +40,14 @@ const FAILURE: u8 = 1;
 pub fn main(words: &[OsString]) -> u8 {
     // What harnesses run, thousands of times a day, skips building the parser for all the rest.
     match words {
-        [_, command] if command == "hook" => return hook::run(None, &GlobalArgs::default()),
+        [_, command] if command == "hook" => return hook::run(None, false, &GlobalArgs::default()),
         // On Windows, Claude Code's entries have `args`, which Copilot CLI runs them without.
-        [_] if harness::is_run_as_hook() => return hook::run(None, &GlobalArgs::default()),
-        [_, command, name] if command == "hook" => {
+        [_] if harness::is_run_as_hook() => return hook::run(None, false, &GlobalArgs::default()),
+        [_, command, name, flags @ ..]
+            if command == "hook" && flags.iter().all(|flag| flag == harness::STAND_IN) =>
+        {
             if let Some(harness) = name.to_str().and_then(harness::named) {
-                return hook::run(Some(harness), &GlobalArgs::default());
+                return hook::run(Some(harness), !flags.is_empty(), &GlobalArgs::default());
             }
         }
         _ => {}
@@ -84,9 +86,12 @@ fn run(args: Args) -> Result<u8> {
         global.complete_session()?;
     }
     let text = match args.command {
-        Command::Hook { harness: name } => {
+        Command::Hook {
+            harness: name,
+            stand_in,
+        } => {
             let harness = name.as_deref().and_then(harness::named);
-            return Ok(hook::run(harness, &global));
+            return Ok(hook::run(harness, stand_in, &global));
         }
         Command::Doctor(format) => return setup::doctor(&global, format),
         Command::Diff(args) => return diff::diff(&global, &args).map(|()| SUCCESS),

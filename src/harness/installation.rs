@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 pub const AGAIN_FOR_WORKTREES: &str = "Run this again after you add a git worktree.";
 
+/// Marks an entry that acts only in the worktrees where its project's own hook is not loaded.
+pub const STAND_IN: &str = "--stand-in";
+
 /// Whose settings get the hook.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Level {
@@ -21,6 +24,8 @@ pub struct Installation {
     pub hook: HookFile,
     /// Files that only make their folder exist. `init` writes one where the folder is missing.
     pub placeholders: Vec<OwnFile>,
+    /// Entries in the user's settings, for the worktrees that the harness makes by itself.
+    pub stand_in: Option<Merge>,
     /// What the person still has to do.
     pub advice: Vec<&'static str>,
     /// What the person must know if taking the hook out moves other hooks up.
@@ -47,6 +52,7 @@ impl From<HookFile> for Installation {
         Self {
             hook,
             placeholders: Vec::new(),
+            stand_in: None,
             advice: Vec::new(),
             if_others_move: None,
         }

@@ -97,6 +97,10 @@ impl Launcher {
 }
 
 impl Launch {
+    pub fn is_stand_in(&self) -> bool {
+        self.words.iter().any(|word| word == super::STAND_IN)
+    }
+
     /// Reads a handler, whichever launcher it was written for.
     pub fn of(handler: &Value) -> Option<Self> {
         let command = handler["command"].as_str()?;

@@ -27,7 +27,7 @@ mod qwen;
 pub use checkup::{Check, Finding, Severity, Trial};
 pub use copilot::is_run_as_hook;
 pub use decode::{Received, decode};
-pub use installation::{AllowRules, HookFile, Installation, Level, Merge, OwnFile};
+pub use installation::{AllowRules, HookFile, Installation, Level, Merge, OwnFile, STAND_IN};
 pub use launcher::{Launch, Launcher};
 pub use syntax::Syntax;
 pub use transcript::Usage;
@@ -160,6 +160,11 @@ pub trait Harness {
     fn user_folder(&self) -> PathBuf;
 
     fn installation(&self, level: Level, project: &Project) -> Installation;
+
+    /// Whether the project has the hook, but this checkout of it does not load that.
+    fn needs_stand_in(&self, _project: &Project) -> bool {
+        false
+    }
 
     /// Doctor's checks, for when the harness is started in the folder `start`.
     fn examine(&self, project: &Project, start: &Path) -> Vec<Check>;

@@ -129,12 +129,21 @@ fn readable(files: &[File]) -> impl Iterator<Item = (&File, &Value)> {
         .filter_map(|file| Some((file, file.json.as_ref().ok()?)))
 }
 
+/// Returns workgate's entries for an event, but for the stand-ins.
 pub fn own_entries<'f>(files: &'f [File], event: &str) -> Vec<Entry<'f>> {
+    entries(files, event, |launch| !launch.is_stand_in())
+}
+
+pub fn entries<'f>(
+    files: &'f [File],
+    event: &str,
+    is_wanted: fn(&Launch) -> bool,
+) -> Vec<Entry<'f>> {
     let mut entries = Vec::new();
     for (file, json) in readable(files) {
         for (group_index, group) in items(&json["hooks"][event]).iter().enumerate() {
             for (index, handler) in items(&group["hooks"]).iter().enumerate() {
-                if own_launch(handler).is_some() {
+                if own_launch(handler).as_ref().is_some_and(is_wanted) {
                     entries.push(Entry {
                         file,
                         group,

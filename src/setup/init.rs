@@ -3,7 +3,7 @@
 use super::edit::{Edit, Settings};
 use super::git_exclude::{self, Exclude};
 use super::preexisting::Preexisting;
-use super::{Plan, merge, places};
+use super::{Plan, merge, places, stand_in};
 use crate::harness::{Harness, HookFile, Installation, Level, Merge, OwnFile, settings};
 use crate::platform;
 use crate::repo::project::Project;
@@ -31,6 +31,22 @@ pub fn init(harnesses: &[&dyn Harness], level: Level, project: &Project) -> Resu
             Err(failure) => {
                 plan.failures.push(failure);
                 continue;
+            }
+        }
+
+        if let Some(entries) = installation
+            .stand_in
+            .as_ref()
+            .filter(|_| level == Level::Personal)
+        {
+            match stand_in::add(entries, path, &program) {
+                Ok(edits) if edits.iter().all(|edit| edit.before == edit.after) => {}
+                Ok(edits) => {
+                    plan.edits.extend(edits);
+                    let path = entries.path.display();
+                    plan.advise(format!("The entries in {path} act only in new worktrees of the projects where you ran init."));
+                }
+                Err(failure) => plan.failures.push(failure),
             }
         }
 

@@ -2,7 +2,7 @@
 
 use super::preexisting::Preexisting;
 use crate::harness::settings::{self, items};
-use crate::harness::{AllowRules, Merge};
+use crate::harness::{AllowRules, Merge, STAND_IN};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
@@ -34,6 +34,13 @@ pub fn has_own_entries(settings: &Value) -> bool {
     handlers(settings).any(is_own)
 }
 
+/// Says whether it has entries of ours that are no stand-ins.
+pub fn has_hook(settings: &Value) -> bool {
+    handlers(settings)
+        .filter_map(settings::own_launch)
+        .any(|launch| !launch.is_stand_in())
+}
+
 /// Whether an entry names `program` as the first to try.
 pub fn runs(settings: &Value, program: &str) -> bool {
     let mut launches = handlers(settings).filter_map(settings::own_launch);
@@ -55,6 +62,20 @@ pub fn add(settings: &mut Value, merge: &Merge, program: &str, spellings: &[Stri
     }
     if let Some(form) = merge.allow_rules {
         add_rules(list_at(settings, form.section, form.key)?, form, spellings);
+    }
+    Ok(())
+}
+
+pub fn add_stand_ins(settings: &mut Value, merge: &Merge, program: &str) -> Result<()> {
+    for (event, mut groups) in merge.events() {
+        let handler = &mut groups[0]["hooks"][0];
+        handler["command"] = format!(
+            "{} {STAND_IN}",
+            handler["command"].as_str().unwrap_or_default()
+        )
+        .into();
+        merge.launcher.aim(handler, program);
+        place_group(list_at(settings, "hooks", &event)?, groups[0].take());
     }
     Ok(())
 }

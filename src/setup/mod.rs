@@ -12,6 +12,7 @@ mod merge;
 mod places;
 mod preexisting;
 mod splice;
+mod stand_in;
 mod trial;
 mod uninstall;
 

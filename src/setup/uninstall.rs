@@ -3,7 +3,7 @@
 use super::edit::{Edit, NO_SETTINGS, Settings};
 use super::git_exclude::{self, Exclude};
 use super::preexisting::Preexisting;
-use super::{Plan, merge, places};
+use super::{Plan, merge, places, stand_in};
 use crate::harness::{Check, Harness, HookFile, Installation, Level, Merge};
 use crate::repo::project::Project;
 use anyhow::{Error, Result};
@@ -111,7 +111,7 @@ fn is_there(hook: &HookFile) -> Result<bool> {
         HookFile::Own(file) => file.is_ours(&text),
         // A file that never mentions us need not be valid.
         HookFile::Merged(_) if !text.contains("workgate") => false,
-        HookFile::Merged(merge) => merge::has_own_entries(&Settings::read(merge)?.json),
+        HookFile::Merged(merge) => merge::has_hook(&Settings::read(merge)?.json),
     })
 }
 
@@ -125,6 +125,13 @@ fn remove(installation: &Installation, plan: &mut Plan) -> Result<()> {
     match &installation.hook {
         HookFile::Own(file) => plan.edits.push(Edit::unchanged(&file.path)?.removing()),
         HookFile::Merged(merge) => unmerge(merge, installation.if_others_move, plan)?,
+    }
+    if let Some(entries) = &installation.stand_in {
+        let (forget, are_unused) = stand_in::release(entries, installation.hook.path())?;
+        plan.edits.extend(forget);
+        if are_unused {
+            unmerge(entries, installation.if_others_move, plan)?;
+        }
     }
     Ok(())
 }

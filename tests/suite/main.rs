@@ -54,6 +54,7 @@ mod scratch;
 mod setup;
 mod sharing;
 mod stage;
+mod stand_in;
 mod status;
 mod timeline;
 mod turns;

@@ -28,7 +28,7 @@ fn init_installs_a_command_that_works_from_a_path_with_spaces() {
         "mkdir ~/\"it's here\"; cp '{WORKGATE}' ~/it*/; rm ~/bin/workgate; ~/it*/workgate init claude codex"
     ));
     assert!(
-        said.contains("trust") && !scratch.home.join(".codex").exists(),
+        said.contains("trust") && !scratch.home.join(".codex/config.toml").exists(),
         "{said}"
     );
     for path in [LOCAL, ".codex/hooks.json"] {

@@ -6,11 +6,10 @@ mod trust;
 
 use super::checkup::Checkup;
 use super::decode::key_for;
-use super::installation::AGAIN_FOR_WORKTREES;
 use super::settings::{self, File};
 use super::{
-    Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object, OwnFile,
-    Payload, Profile, Syntax, Usage, transcript,
+    Check, Finding, Harness, HookFile, Installation, Launch, Launcher, Level, Merge, Object,
+    OwnFile, Payload, Profile, Syntax, Usage, transcript,
 };
 use crate::model::call::{Abilities, Call, Dialect, Logged, Tool};
 use crate::model::digest;
@@ -144,27 +143,27 @@ impl Harness for Codex {
             path: worktree.join(".codex/.gitignore"),
             text: PLACEHOLDER.into(),
         };
-        let mut advice = vec![
+        let advice = vec![
             "Codex skips a hook that you have not trusted, without a word. Start codex here, and \
              trust the folder and the hooks when it asks (or later, with /hooks).",
         ];
-        if level == Level::Personal {
-            advice.push(AGAIN_FOR_WORKTREES);
-        }
         Installation {
-            hook: HookFile::Merged(Merge {
-                path: folder.join("hooks.json"),
-                template: TEMPLATE,
-                syntax: Syntax::Plain,
-                launcher: launcher(),
-                allow_rules: None,
-            }),
+            hook: HookFile::Merged(hooks_in(&folder)),
+            stand_in: (level != Level::User).then(|| hooks_in(&user_folder())),
             placeholders: worktrees.iter().map(placeholder).collect(),
             advice,
             if_others_move: Some(
                 "Other Codex hooks have moved up, so Codex will ask you to trust them again.",
             ),
         }
+    }
+
+    /// `codex --worktree` makes a checkout with no `.codex/`, unless that is committed.
+    fn needs_stand_in(&self, project: &Project) -> bool {
+        let hooks = || settings::read_text(&hooks_in(&hooks_root(project).join(".codex")).path);
+        project.checkout != hooks_root(project)
+            && !project.checkout.join(".codex").is_dir()
+            && hooks().is_ok_and(|text| text.contains("workgate") && text.contains(" hook codex"))
     }
 
     fn examine(&self, project: &Project, start: &Path) -> Vec<Check> {
@@ -188,10 +187,10 @@ impl Harness for Codex {
             let message = "Codex ignores a hook's `args`, so it starts workgate with none";
             checkup.add(Finding::problem(message, checkup.init_command()));
         }
-        if checkup.is_only_in_project() {
-            check_worktrees(&mut checkup, project);
-        }
         let trust = Trust::of(&files);
+        if checkup.is_only_in_project() {
+            check_worktrees(&mut checkup, project, &files, &trust);
+        }
         checkup.entries(launcher(), |entry| {
             Some(trust.in_entry(entry, hooks_root(project)))
         });
@@ -205,6 +204,16 @@ impl Harness for Codex {
             }
         }
         checkup.checks
+    }
+}
+
+fn hooks_in(folder: &Path) -> Merge {
+    Merge {
+        path: folder.join("hooks.json"),
+        template: TEMPLATE,
+        syntax: Syntax::Plain,
+        launcher: launcher(),
+        allow_rules: None,
     }
 }
 
@@ -289,7 +298,25 @@ fn allows_only_managed_hooks() -> bool {
     requirements["allow_managed_hooks_only"] == true
 }
 
-fn check_worktrees(checkup: &mut Checkup, project: &Project) {
+fn check_worktrees(checkup: &mut Checkup, project: &Project, files: &[File], trust: &Trust) {
+    let stand_ins = settings::entries(files, "PreToolUse", Launch::is_stand_in);
+    if stand_ins
+        .iter()
+        .any(|entry| trust.has(entry, "pre_tool_use"))
+    {
+        return;
+    }
+    let is_personal = !checkup.init_command().ends_with("--shared");
+    if is_personal {
+        let fix = match stand_ins.is_empty() {
+            true => checkup.init_command(),
+            false => "start codex, and trust the hooks in your own settings with /hooks".into(),
+        };
+        checkup.add(Finding::remark(
+            "the worktrees that Codex makes, as with --worktree, are not gated",
+            fix,
+        ));
+    }
     for worktree in borrowers(project) {
         if worktree.join(".codex").is_dir() {
             continue;
