@@ -10,7 +10,7 @@ use crate::model::call::{Abilities, Answer, Call, Event, Tool};
 use crate::platform;
 use crate::repo::layout::GitFolders;
 use crate::repo::project::Project;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const PROFILE: Profile = Profile {
@@ -83,8 +83,11 @@ impl Harness for CopilotCli {
         }
     }
 
-    /// Except before a tool, words for the agent go at the top.
+    /// Except before a tool, words for the agent go at the top. It shows the person only progress.
     fn encode(&self, call: &Call, answer: &Answer) -> Value {
+        if call.event == Event::TurnEnd && !answer.for_person.is_empty() {
+            return json!({"type": "progress", "message": answer.for_person.join("\n")});
+        }
         let mut json = common::encode(call, answer, common::refusal);
         if call.event != Event::BeforeTool
             && let Some(top) = json.as_object_mut()
