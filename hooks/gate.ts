@@ -63,6 +63,10 @@ export class Gate {
     await this.send("PermissionDenied", call);
   }
 
+  async interrupt(): Promise<void> {
+    await this.send("Interrupt", {});
+  }
+
   async endTurn(): Promise<void> {
     await this.send("Stop", {});
   }
@@ -118,10 +122,10 @@ export class Gate {
     this.tell(warning, "warning");
   }
 
-    private tell(...[text, level]: Parameters<Teller>): void {
+  private tell(...[text, level]: Parameters<Teller>): void {
     Promise.resolve()
       .then(() => this.tellPerson(text, level))
-.catch(() => undefined);
+      .catch(() => undefined);
   }
 }
 

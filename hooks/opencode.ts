@@ -6,6 +6,7 @@ import { Gate, type Origin, type Teller, type ToolCall } from "./gate.ts";
 
 /** How each version says that the person or a rule turned a call down, so that it never ran. */
 const TURNED_DOWN = /^Permission\.|^The user (rejected permission|has specified a rule)/;
+const LAST_REPORT_MS = 1000;
 
 /** Each subagent is a session too. */
 class Gates extends Map<string, Gate> {
@@ -69,7 +70,19 @@ async function setup(context: Plugin.Context): Promise<Plugin.Cleanup | undefine
     event.result = { ...event.result, content: [...parts, { type: "text", text }] };
   });
 
-  return () => gates.end();
+  // No hook follows a call that Esc has stopped.
+  const unsubscribe = new AbortController();
+  const follow = async () => {
+    for await (const event of context.event.subscribe({ signal: unsubscribe.signal })) {
+      if (event.type === "session.execution.interrupted") await gates.get(event.data.sessionID)?.interrupt();
+    }
+  };
+  follow().catch(() => undefined);
+
+  return () => {
+    unsubscribe.abort();
+    return gates.end();
+  };
 }
 
 /** Version 1. */
@@ -80,10 +93,21 @@ async function server({ client, directory }: PluginInput): Promise<Hooks> {
   };
   const gates = new Gates(origin, (message, variant) => client.tui.showToast({ body: { message, variant } }));
   const running = new Map<string, ToolCall>();
+  const reports = new Set<Promise<void>>();
   const finish = async (session: string, id: string, how: "after" | "denied" = "after") => {
     const call = running.get(id);
+    if (!call) return;
+    const report = gates.of(session)[how](call);
     running.delete(id);
-    if (call) await gates.of(session)[how](call);
+    reports.add(report);
+    await report;
+    reports.delete(report);
+  };
+  // After Esc, a session is idle a moment before its call is reported.
+  const endTurn = async (session: string) => {
+    if (running.size > 0) await new Promise((resolve) => setTimeout(resolve, LAST_REPORT_MS));
+    await Promise.all(reports);
+    await gates.of(session).endTurn();
   };
 
   return {
@@ -109,7 +133,7 @@ async function server({ client, directory }: PluginInput): Promise<Hooks> {
     },
     event: async ({ event }) => {
       if (event.type === "session.compacted") gates.of(event.properties.sessionID).compacted();
-      if (event.type === "session.idle") await gates.of(event.properties.sessionID).endTurn();
+      if (event.type === "session.idle") void endTurn(event.properties.sessionID);
       // A tool that fails gets no hook afterwards.
       const part = event.type === "message.part.updated" ? event.properties.part : undefined;
       if (part?.type !== "tool" || part.state.status !== "error") return;
