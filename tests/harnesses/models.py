@@ -29,14 +29,23 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.steps = steps
         self.heard = ""
+        self.turns_ended = 0
+        # With one, a request that lacks it is a side job left from an earlier turn.
+        self.prompt = ""
+        self.is_side_job = False
+        self.lock = threading.Lock()
         self.main_thread: str | None = None
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def next_step(self, child: bool) -> Step | None:
+        if self.is_side_job:
+            return None
         step = next((step for step in self.steps if not step.sent and step.child == child), None)
         if step:
             step.sent = True
+        elif not child:
+            self.turns_ended += 1
         return step
 
     def record(self, call_id: str, result: Any) -> None:
@@ -45,6 +54,18 @@ class Model(ThreadingHTTPServer):
         for step in self.steps:
             if step.id in call_id and step.result is None:
                 step.result = result
+
+    def answer(self, path: str, text: str, thread: str | None) -> list[Json]:
+        with self.lock:
+            self.heard += text
+            self.is_side_job = self.prompt not in text
+            if path.endswith("/messages"):
+                return self.anthropic(json.loads(text))
+            if path.endswith("/responses"):
+                return self.openai(json.loads(text), thread)
+            if path.endswith("/chat/completions"):
+                return self.chat(json.loads(text))
+            return self.google(json.loads(text)) if path.endswith(":streamGenerateContent") else []
 
     def anthropic(self, body: Json) -> list[Json]:
         for message in body["messages"]:
@@ -70,12 +91,14 @@ class Model(ThreadingHTTPServer):
         ]
 
     def openai(self, body: Json, thread: str | None) -> list[Json]:
-        self.main_thread = self.main_thread or thread
+        # A request for text in some format is a side job, such as making a title.
+        is_turn = not (body.get("text") or {}).get("format")
+        self.main_thread = self.main_thread or (thread if is_turn else None)
         for entry in body["input"]:
             if entry.get("type", "").endswith("_output"):
                 self.record(entry["call_id"], entry.get("output", ""))
         item: Json = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
-        if step := self.next_step(thread != self.main_thread):
+        if is_turn and (step := self.next_step(thread != self.main_thread)):
             item = {"call_id": step.id, "name": step.tool, "namespace": step.namespace}
             if isinstance(step.input, str):
                 item |= {"type": "custom_tool_call", "input": step.input}
@@ -118,7 +141,7 @@ class Model(ThreadingHTTPServer):
                 if response := part.get("functionResponse"):
                     self.record(response["id"], " ".join(map(str, response["response"].values())))
         reply: Json = {"text": "done"}
-        if step := self.next_step(False):
+        if body.get("tools") and (step := self.next_step(False)):
             reply = {"functionCall": {"id": step.id, "name": step.tool, "args": step.input}}
         return [{"candidates": [{"content": {"role": "model", "parts": [reply]}, "finishReason": "STOP"}]}]
 
@@ -131,18 +154,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         text = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        path = self.path.split("?")[0]
-        if path.endswith("/messages"):
-            events = self.server.anthropic(json.loads(text))
-        elif path.endswith("/responses"):
-            events = self.server.openai(json.loads(text), self.headers["thread-id"])
-        elif path.endswith("/chat/completions"):
-            events = self.server.chat(json.loads(text))
-        elif path.endswith(":streamGenerateContent"):
-            events = self.server.google(json.loads(text))
-        else:
+        events = self.server.answer(self.path.split("?")[0], text, self.headers["thread-id"])
+        if not events:
             return self.send_error(404)
-        self.server.heard += text
         self.send_response(200)
         if events[0].get("object") == "chat.completion":
             self.send_header("Content-Type", "application/json")
@@ -154,5 +168,5 @@ class Handler(BaseHTTPRequestHandler):
         for event in events:
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
-        if path.endswith("/chat/completions"):
+        if self.path.endswith("/chat/completions"):
             self.wfile.write(b"data: [DONE]\n\n")

@@ -6,8 +6,9 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,12 @@ OPENCODE = {
 PI = str(CLIENTS / ".bin/pi")
 NODE = os.environ["NODE"]
 PWSH = os.environ["PWSH"]
+# A process namespace ends the servers that a client leaves behind.
+CONTAINED = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child", "sh", "-c", '"$@"; exit $?', "sh"]
+
+# A harness's command and environment, and what gives those for a model's address.
+Launch = tuple[list[str], dict[str, str]]
+Client = Callable[[str], Launch]
 
 if [name for _, name in socket.if_nameindex()] != ["lo"]:
     raise SystemExit("this network namespace has more than loopback; use tests/harnesses/run")
@@ -91,72 +98,76 @@ class Rig:
             finally:
                 model.shutdown()
 
-    def claude(self, steps: list[Step], *args: str, cwd: Path | None = None) -> Model:
+    def play(self, client: Client, steps: list[Step], *args: str, cwd: Path | None) -> Model:
         with self.model(steps) as model:
-            env = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": model.url}
-            self.run(CLAUDE, "-p", "go", *args, cwd=cwd, env=env | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"})
+            argv, env = client(model.url)
+            self.run(*argv, *args, cwd=cwd, env=env)
             return model
+
+    def claude_client(self, url: str) -> Launch:
+        env = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": url}
+        return [CLAUDE], env | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+
+    def claude(self, steps: list[Step], *args: str, cwd: Path | None = None) -> Model:
+        return self.play(self.claude_client, steps, "-p", "go", *args, cwd=cwd)
+
+    def codex_client(self, url: str, name: str = "gpt-5.5") -> Launch:
+        provider = f'{{name="mock",base_url="{url}/v1",wire_api="responses",env_key="MOCK_KEY"}}'
+        settings = codex_settings([f'model="{name}"', 'model_provider="mock"', f"model_providers.mock={provider}"])
+        return [*self.codex_wrapper, CODEX, *settings], {"MOCK_KEY": "dummy"}
 
     def codex(self, steps: list[Step], *args: str, cwd: Path | None = None, name: str = "gpt-5.5") -> Model:
-        with self.model(steps) as model:
-            provider = f'{{name="mock",base_url="{model.url}/v1",wire_api="responses",env_key="MOCK_KEY"}}'
-            settings = codex_settings([f'model="{name}"', 'model_provider="mock"', f"model_providers.mock={provider}"])
-            argv = [CODEX, *settings, "exec", "--sandbox", "workspace-write", *args, "go"]
-            self.run(*self.codex_wrapper, *argv, cwd=cwd, env={"MOCK_KEY": "dummy"})
-            return model
+        client = partial(self.codex_client, name=name)
+        return self.play(client, steps, "exec", "--sandbox", "workspace-write", *args, "go", cwd=cwd)
+
+    def gemini_client(self, url: str) -> Launch:
+        user = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
+        self.write(self.home / ".gemini/settings.json", user)
+        self.write(self.home / ".gemini/trustedFolders.json", {str(self.top): "TRUST_FOLDER"})
+        return [NODE, GEMINI, "-m", "gemini-2.5-flash"], {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": url}
 
     def gemini(self, steps: list[Step], *args: str, cwd: Path | None = None) -> Model:
-        with self.model(steps) as model:
-            user = {
-                "security": {"auth": {"selectedType": "gemini-api-key"}},
-                "privacy": {"usageStatisticsEnabled": False},
-            }
-            self.write(self.home / ".gemini/settings.json", user)
-            self.write(self.home / ".gemini/trustedFolders.json", {str(self.top): "TRUST_FOLDER"})
-            env = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": model.url}
-            self.run(NODE, GEMINI, "-m", "gemini-2.5-flash", "-p", "go", *args, cwd=cwd, env=env)
-            return model
+        return self.play(self.gemini_client, steps, "-p", "go", *args, cwd=cwd)
 
-    def run_contained(self, *argv: str, cwd: Path | None, env: dict[str, str]) -> None:
-        """In a process namespace, which ends the servers that a client leaves behind."""
-        namespace = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child"]
-        self.run(*namespace, "sh", "-c", '"$@"; exit $?', "sh", *argv, cwd=cwd, env=env)
+    def copilot_client(self, url: str, name: str = "mock") -> Launch:
+        env = {"COPILOT_OFFLINE": "true", "COPILOT_MODEL": name, "XDG_CACHE_HOME": str(CLIENTS / ".cache")}
+        env |= {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_PROVIDER_API_KEY": "dummy"}
+        return [*CONTAINED, COPILOT, "--allow-all-tools"], env
 
     def copilot(self, steps: list[Step], *args: str, cwd: Path | None = None, name: str = "mock") -> Model:
-        with self.model(steps) as model:
-            env = {"COPILOT_OFFLINE": "true", "COPILOT_MODEL": name, "XDG_CACHE_HOME": str(CLIENTS / ".cache")}
-            env |= {"COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1", "COPILOT_PROVIDER_API_KEY": "dummy"}
-            self.run_contained(COPILOT, "--allow-all-tools", "-p", "go", *args, cwd=cwd, env=env)
-            return model
+        return self.play(partial(self.copilot_client, name=name), steps, "-p", "go", *args, cwd=cwd)
+
+    def qwen_client(self, url: str) -> Launch:
+        # Without the interactive shell, a busy machine loses quick commands' output.
+        user = {"privacy": {"usageStatisticsEnabled": False}, "tools": {"shell": {"enableInteractiveShell": True}}}
+        self.write(self.home / ".qwen/settings.json", user)
+        env = {"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "mock"}
+        return [*CONTAINED, NODE, QWEN, "--auth-type", "openai", "--yolo"], env
 
     def qwen(self, steps: list[Step], *args: str, cwd: Path | None = None) -> Model:
-        with self.model(steps) as model:
-            # Without the interactive shell, a busy machine loses quick commands' output.
-            user = {"privacy": {"usageStatisticsEnabled": False}, "tools": {"shell": {"enableInteractiveShell": True}}}
-            self.write(self.home / ".qwen/settings.json", user)
-            env = {"OPENAI_BASE_URL": f"{model.url}/v1", "OPENAI_API_KEY": "dummy", "OPENAI_MODEL": "mock"}
-            self.run_contained(NODE, QWEN, "--auth-type", "openai", "--yolo", "-p", "go", *args, cwd=cwd, env=env)
-            return model
+        return self.play(self.qwen_client, steps, "-p", "go", *args, cwd=cwd)
+
+    def opencode_client(self, url: str, version: int, name: str = "mock") -> Launch:
+        options = {"baseURL": f"{url}/v1", "apiKey": "dummy"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {name: {}}}
+        config = {"provider": {"mock": provider}, "enabled_providers": ["mock"], "model": f"mock/{name}"}
+        env = {f"OPENCODE_DISABLE_{part}": "1" for part in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")}
+        env |= {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_offline": "true"}
+        return [*CONTAINED, OPENCODE[version]], env
 
     def opencode(
         self, version: int, steps: list[Step], *args: str, cwd: Path | None = None, name: str = "mock"
     ) -> Model:
-        with self.model(steps) as model:
-            options = {"baseURL": f"{model.url}/v1", "apiKey": "dummy"}
-            provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {name: {}}}
-            config = {"provider": {"mock": provider}, "enabled_providers": ["mock"], "model": f"mock/{name}"}
-            env = {f"OPENCODE_DISABLE_{part}": "1" for part in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD")}
-            env |= {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_offline": "true"}
-            self.run_contained(OPENCODE[version], "run", *args, "go", cwd=cwd, env=env)
-            return model
+        return self.play(partial(self.opencode_client, version=version, name=name), steps, "run", *args, "go", cwd=cwd)
+
+    def pi_client(self, url: str) -> Launch:
+        provider = {"baseUrl": f"{url}/v1", "api": "openai-completions", "apiKey": "dummy"}
+        providers = {"mock": provider | {"models": [{"id": "mock"}]}}
+        self.write(self.home / ".pi/agent/models.json", {"providers": providers})
+        return [*CONTAINED, NODE, PI, "--offline", "--model", "mock/mock"], {}
 
     def pi(self, steps: list[Step], *args: str, cwd: Path | None = None) -> Model:
-        with self.model(steps) as model:
-            provider = {"baseUrl": f"{model.url}/v1", "api": "openai-completions", "apiKey": "dummy"}
-            providers = {"mock": provider | {"models": [{"id": "mock"}]}}
-            self.write(self.home / ".pi/agent/models.json", {"providers": providers})
-            self.run_contained(NODE, PI, "--offline", "--model", "mock/mock", *args, "-p", "go", cwd=cwd, env={})
-            return model
+        return self.play(self.pi_client, steps, *args, "-p", "go", cwd=cwd)
 
     @staticmethod
     def write(path: Path, settings: Json) -> None:

@@ -2,12 +2,14 @@
 
 import unittest
 
+from interactive import Interactive
 from models import CHILD_PROMPT, Step
 from rig import CLAUDE
 from sandboxed import Sandboxed
 
 
-class ClaudeCode(Sandboxed, unittest.TestCase):
+class ClaudeCode(Sandboxed, Interactive, unittest.TestCase):
+    ready = "❯"
     harness = "claude"
     resume = ("--continue",)
     sandbox = ("--settings", '{"sandbox": {"enabled": true, "allowUnsandboxedCommands": false}}')
@@ -16,7 +18,65 @@ class ClaudeCode(Sandboxed, unittest.TestCase):
         return Step("Bash", {"command": command}, child)
 
     def play(self, steps, *args, cwd=None):
-        return self.rig.claude(steps, *args, "--allowedTools", "Bash,Write,Agent", cwd=cwd)
+        return self.rig.claude(steps, *args, "--allowedTools", "Bash,Write,Edit,Agent", cwd=cwd)
+
+    def editing(self, name, old, new):
+        path = {"file_path": str(self.project / name)}
+        return [Step("Read", path), Step("Edit", path | {"old_string": f"{old}\n", "new_string": f"{new}\n"})]
+
+    def add_formatter(self):
+        self.add_hook(self.project / ".claude/settings.local.json", "PostToolUse", "Edit")
+
+    def open_terminal(self, allowed="Bash"):
+        known = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy"]}}
+        known["projects"] = {str(self.project): {"hasTrustDialogAccepted": True}}
+        self.rig.write(self.rig.home / ".claude.json", known)
+        return self.start(self.rig.claude_client, "--permission-mode", "default", "--allowedTools", allowed)
+
+    def test_in_a_terminal_prompts_are_the_persons_time_and_a_rewind_is_theirs(self):
+        self.prepare()
+        terminal = self.open_terminal(allowed="Read")
+        terminal.ask(self.shell("workgate start Ask"), *self.editing("a.txt", "line 2", "two"))
+        terminal.wait_for("Do you want to")
+        self.rig.run("sh", "-c", "sed -i 's/^line 25$/mine/' a.txt && echo mine > mine")
+        terminal.press("Enter")
+        terminal.wait_for('work 1 "Ask", 1 file, \\+1 -1')
+
+        terminal.ask(self.shell("python3 fix.py"))
+        terminal.wait_for("Do you want to")
+        (self.project / "approved").write_text("mine\n")
+        terminal.press("Enter")
+        terminal.wait_for('work 1 "Ask", 2 files')
+
+        for command in ("sed -i 1d a.txt", "workgate end 'one\n# two'"):
+            terminal.ask(self.shell(command))
+            terminal.wait_for("Do you want to")
+            self.rig.run("sh", "-c", "echo mine >> a.txt")
+            terminal.press("Escape")
+            terminal.wait_until(lambda: "Do you want to" not in terminal.screen(), "the prompt to go")
+        work = self.rig.workgate("show", "1")
+        self.assertEqual((work["state"], work["files"], work["uncertain"]), ("open", ["a.txt", "sub/tracked.txt"], []))
+        self.assertEqual(self.changed_lines("1")[:2], ["-line 2", "+two"])
+
+        terminal.type("/rewind")
+        terminal.wait_for("Rewind")
+        terminal.press("Up", "Up", "Up", "Up", "Enter")
+        terminal.wait_for("Restore code")
+        terminal.press("Enter")
+        terminal.wait_until(lambda: "two" not in (self.project / "a.txt").read_text(), "the rewind")
+        self.assertEqual(self.rig.workgate("history")[-1]["cause"], "person")
+        self.rig.run("workgate", "commit", "1")
+        self.assertEqual(self.rig.run("git", "show", "--name-only", "--format="), "sub/tracked.txt\n")
+
+    def test_in_a_terminal_a_message_that_is_typed_during_a_script_loses_nothing(self):
+        self.prepare()
+        self.program("late", 'touch ~/began; until [ -e ~/go ]; do sleep 0.1; done; echo late >> "$1"')
+        terminal = self.open_terminal()
+        terminal.ask(self.shell("workgate start Typed"), self.shell("late a.txt"))
+        terminal.wait_until((self.rig.home / "began").exists, "the script")
+        terminal.type("and also this")
+        self.rig.run("sh", "-c", "sleep 1; touch ~/go")
+        terminal.wait_for('work 1 "Typed", 1 file')
 
     def test_a_subagent_writes_but_cannot_end_its_parents_work(self):
         self.install()

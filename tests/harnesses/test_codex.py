@@ -1,14 +1,17 @@
 """Codex."""
 
 import unittest
+from functools import partial
 
+from interactive import Interactive
 from models import Step
 from rig import CODEX
 from sandboxed import Sandboxed
 from scenarios import REFUSED
 
 
-class Codex(Sandboxed, unittest.TestCase):
+class Codex(Sandboxed, Interactive, unittest.TestCase):
+    ready = "›"
     harness = "codex"
     resume = ("resume", "--last")
     sandbox = ()
@@ -22,6 +25,52 @@ class Codex(Sandboxed, unittest.TestCase):
 
     def play(self, steps, *args, cwd=None):
         return self.rig.codex(steps, *args, cwd=cwd)
+
+    def editing(self, name, old, new):
+        return [Step("apply_patch", f"*** Begin Patch\n*** Update File: {name}\n@@\n-{old}\n+{new}\n*** End Patch")]
+
+    def add_formatter(self):
+        self.add_hook(self.project / ".codex/hooks.json", "PostToolUse", "apply_patch")
+        self.rig.trust_in_codex()
+
+    def open_terminal(self, *args):
+        terminal = self.start(partial(self.rig.codex_client, name="mock"), *args)
+        terminal.wait_for("mock")
+        return terminal
+
+    def test_in_a_terminal_prompts_are_the_persons_time(self):
+        self.prepare()
+        terminal = self.open_terminal()
+        escalated = {"sandbox_permissions": "require_escalated", "justification": "please"}
+        terminal.ask(self.shell("workgate start Ask"), Step("exec_command", {"cmd": "python3 fix.py", **escalated}))
+        terminal.wait_for("Yes, proceed")
+        self.rig.run("sh", "-c", "echo mine > mine; sleep 6")
+        terminal.press("y")
+        terminal.wait_for('work 1 "Ask", 1 file')
+
+        for command in ("sed -i 1d a.txt", "workgate end"):
+            terminal.ask(Step("exec_command", {"cmd": command, **escalated}))
+            terminal.wait_for("Yes, proceed")
+            self.rig.run("sh", "-c", "echo mine >> a.txt")
+            terminal.press("Escape")
+            terminal.wait_until(lambda: "Yes, proceed" not in terminal.screen(), "the prompt to go")
+        terminal.ask(self.shell("touch last"))
+        terminal.wait_for('work 1 "Ask", 2 files')
+        work = self.rig.workgate("show", "1")
+        self.assertEqual((work["state"], work["files"], work["uncertain"]), ("open", ["last", "sub/tracked.txt"], []))
+
+    def test_in_a_terminal_its_own_worktree_is_gated_unless_the_project_never_ran_init(self):
+        self.prepare()
+        terminal = self.open_terminal("--worktree")
+        early = self.shell("touch early")
+        terminal.ask(early, self.shell("workgate start There"), self.shell("touch made"))
+        terminal.wait_for('work 1 "There", 1 file')
+        self.assertIn(f"{REFUSED} early", early.result)
+        self.assertIn(".codex/worktrees/", self.rig.workgate("show", "1")["changes"][0]["worktree"])
+
+        self.rig.run("git", "clone", "-q", ".", "../other")
+        self.play([self.shell("touch ungated")], cwd=self.rig.top / "other")
+        self.assertTrue((self.rig.top / "other/ungated").exists())
 
     def test_apply_patch_as_a_tool_and_in_the_shell(self):
         self.install()

@@ -2,11 +2,16 @@
 
 import unittest
 
+from interactive import Interactive
 from models import CHILD_PROMPT, Step
 from scenarios import PATCH, Scenarios
 
 
-class CopilotCli(Scenarios, unittest.TestCase):
+class CopilotCli(Scenarios, Interactive, unittest.TestCase):
+    ready = "mock"
+    stop_keys = ("Escape", "Escape")
+    # No event follows Esc, so the call is open until the next prompt.
+    after_esc = ([], ["a.txt", "mine"])
     harness = "copilot"
     resume = ("--continue",)
 
@@ -24,6 +29,15 @@ class CopilotCli(Scenarios, unittest.TestCase):
 
     def play(self, steps, *args, **options):
         return self.rig.copilot(steps, *args, **options)
+
+    def editing(self, name, old, new):
+        return [Step("edit", {"path": name, "old_str": f"{old}\n", "new_str": f"{new}\n"})]
+
+    def add_formatter(self):
+        self.add_hook(self.project / ".github/hooks/workgate.json", "PostToolUse", "Edit")
+
+    def open_terminal(self):
+        return self.start(self.rig.copilot_client)
 
     def test_each_writing_tool(self):
         self.install()

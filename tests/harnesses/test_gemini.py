@@ -2,11 +2,13 @@
 
 import unittest
 
+from interactive import Interactive
 from models import Step
 from scenarios import REFUSED, Scenarios
 
 
-class GeminiCli(Scenarios, unittest.TestCase):
+class GeminiCli(Scenarios, Interactive, unittest.TestCase):
+    ready = "Type your message"
     harness = "gemini"
     resume = ("--resume", "latest")
 
@@ -15,6 +17,16 @@ class GeminiCli(Scenarios, unittest.TestCase):
 
     def play(self, steps, *args, cwd=None):
         return self.rig.gemini(steps, "--yolo", *args, cwd=cwd)
+
+    def editing(self, name, old, new):
+        change = {"file_path": name, "old_string": f"{old}\n", "new_string": f"{new}\n", "instruction": "change"}
+        return [Step("replace", change)]
+
+    def add_formatter(self):
+        self.add_hook(self.project / ".gemini/settings.json", "AfterTool", "replace")
+
+    def open_terminal(self):
+        return self.start(self.rig.gemini_client, "--yolo")
 
     def test_in_a_worktree(self):
         self.rig.run("git", "worktree", "add", "-q", "../tree")

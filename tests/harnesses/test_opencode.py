@@ -2,12 +2,16 @@
 
 import json
 import unittest
+from functools import partial
 
+from interactive import Interactive
 from models import CHILD_PROMPT, Step
 from scenarios import PATCH, WithPlugin
 
 
-class OpenCode(WithPlugin):
+class OpenCode(WithPlugin, Interactive):
+    ready = "Ask anything"
+    stop_keys = ("Escape", "Escape")
     harness = "opencode"
     resume = ("--continue",)
 
@@ -16,6 +20,17 @@ class OpenCode(WithPlugin):
 
     def play(self, steps, *args, **options):
         return self.rig.opencode(self.version, steps, "--auto", *args, **options)
+
+    def editing(self, name, old, new):
+        change = {self.path: name, "oldString": f"{old}\n", "newString": f"{new}\n"}
+        return [Step("read", {self.path: name}), Step("edit", change)]
+
+    def add_formatter(self):
+        tidy = {"command": ["tidy"], "extensions": [".txt"]}
+        self.rig.write(self.project / "opencode.json", {"formatter": {"tidy": tidy}})
+
+    def open_terminal(self):
+        return self.start(partial(self.rig.opencode_client, version=self.version))
 
     def test_each_writing_tool(self):
         self.install()
@@ -57,6 +72,9 @@ class OpenCode1(OpenCode, unittest.TestCase):
 
 class OpenCode2(OpenCode, unittest.TestCase):
     version, shell_tool, patch_tool, path = 2, "shell", "patch", "path"
+    shows_summary = False
+    # Nothing says whether Esc met a command or its prompt.
+    after_esc = ([], ["a.txt"])
 
     def delegation(self, task):
         return Step("subagent", task | {"agent": "general"})

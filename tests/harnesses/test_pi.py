@@ -2,11 +2,13 @@
 
 import unittest
 
+from interactive import Interactive
 from models import Step
 from scenarios import REFUSED, WithPlugin
 
 
-class Pi(WithPlugin, unittest.TestCase):
+class Pi(WithPlugin, Interactive, unittest.TestCase):
+    ready = "mock"
     harness = "pi"
     resume = ("--continue",)
 
@@ -22,6 +24,17 @@ class Pi(WithPlugin, unittest.TestCase):
 
     def play(self, steps, *args, cwd=None):
         return self.rig.pi(steps, *args, cwd=cwd)
+
+    def editing(self, name, old, new):
+        return [Step("edit", {"path": name, "edits": [{"oldText": f"{old}\n", "newText": f"{new}\n"}]})]
+
+    def add_formatter(self):
+        run = 'if (event.toolName === "edit") await pi.exec("tidy", [])'
+        extension = f'export default (pi) => pi.on("tool_result", async (event) => {{ {run}; }});'
+        (self.project / ".pi/extensions/zz-after-ours.ts").write_text(extension)
+
+    def open_terminal(self):
+        return self.start(self.rig.pi_client)
 
     def test_each_writing_tool_and_form_of_path(self):
         self.install()

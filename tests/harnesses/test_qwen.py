@@ -3,11 +3,13 @@
 import json
 import unittest
 
+from interactive import Interactive
 from models import CHILD_PROMPT, Step
 from scenarios import Scenarios
 
 
-class QwenCode(Scenarios, unittest.TestCase):
+class QwenCode(Scenarios, Interactive, unittest.TestCase):
+    ready = "Type your message"
     harness = "qwen"
     resume = ("--continue",)
 
@@ -16,6 +18,16 @@ class QwenCode(Scenarios, unittest.TestCase):
 
     def play(self, steps, *args, cwd=None):
         return self.rig.qwen(steps, *args, cwd=cwd)
+
+    def editing(self, name, old, new):
+        path = {"file_path": str(self.project / name)}
+        return [Step("read_file", path), Step("edit", path | {"old_string": f"{old}\n", "new_string": f"{new}\n"})]
+
+    def add_formatter(self):
+        self.add_hook(self.project / ".qwen/settings.json", "PostToolUse", "edit")
+
+    def open_terminal(self):
+        return self.start(self.rig.qwen_client)
 
     def test_each_writing_tool(self):
         self.install()
