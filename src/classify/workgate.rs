@@ -38,11 +38,13 @@ pub struct Chosen {
     pub with_uncertain: bool,
 }
 
-const VALUED_OPTIONS: [&str; 11] = [
+const VALUED_OPTIONS: [&str; 13] = [
     "-b",
     "--branch",
     "--onto",
     "--before",
+    "--at",
+    "--title",
     "--work",
     "--project",
     "--session",

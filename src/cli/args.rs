@@ -118,8 +118,10 @@ pub enum Command {
         workgate undo 12 -- src/auth.rs:40"
     )]
     Undo(Undo),
-    /// Put files back as they were before a step of `workgate history`
-    #[command(after_help = "Example:\n  workgate restore --before 340 -- src/auth.rs")]
+    /// Put files back as they were at some time, or before a step of `workgate history`
+    #[command(
+        after_help = "Examples:\n  workgate restore --at 20m\n  workgate restore --before 340 -- src/auth.rs"
+    )]
     Restore(Restore),
     /// Commit one work and nothing else, even from a file that it shares
     #[command(

@@ -1,6 +1,9 @@
 //! The arguments of the commands that act on some works' change.
 
+use crate::model::moment;
 use crate::model::moves::Holder;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -32,6 +35,9 @@ pub struct Diff {
 pub struct Undo {
     #[command(flatten)]
     pub chosen: Chosen,
+    /// Only what the work's latest request changed
+    #[arg(long)]
+    pub last: bool,
     /// Also take out your own changes to the work's lines
     #[arg(long)]
     pub force: bool,
@@ -43,8 +49,16 @@ pub struct Undo {
 #[derive(clap::Args)]
 pub struct Restore {
     /// The first step to take back
-    #[arg(long, value_name = "STEP")]
-    pub before: u64,
+    #[arg(
+        long,
+        value_name = "STEP",
+        required_unless_present = "at",
+        conflicts_with = "at"
+    )]
+    pub before: Option<u64>,
+    /// The time to go back to, such as 20m, 14:05 or 2026-03-08
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    pub at: Option<Timestamp>,
     /// Say what would change, and change nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -89,4 +103,13 @@ pub struct Move {
     /// Only these files and folders
     #[arg(last = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+}
+
+fn time(text: &str) -> Result<Timestamp, &'static str> {
+    let now = Timestamp::now();
+    match moment::parse(text, now, &TimeZone::system()) {
+        Some(time) if time <= now => Ok(time),
+        Some(_) => Err("that is yet to come"),
+        None => Err("expected a time such as 20m, 14:05, 2026-03-08 or \"2026-03-08 14:05\""),
+    }
 }

@@ -1,7 +1,7 @@
 //! `workgate undo` and `workgate restore`.
 
 use super::global_args::GlobalArgs;
-use super::output::{self, Cell, DIM, PLAIN, table};
+use super::output::{self, Cell, DIM, PLAIN, local_time, table};
 use super::pick::{self, name_of};
 use super::refusal::{and_then, line, refusal, typed, workgate_line};
 use super::review_args::{Restore, Undo};
@@ -13,8 +13,8 @@ use crate::model::work::WorkId;
 use crate::repo::replace::Replacement;
 use crate::review::obstacle::{Obstacle, Why};
 use crate::review::rewrite::{Rewrite, WayBack};
-use crate::review::{Choice, Journal, Place, RESTORE, UNDO, Work};
-use crate::store::{PendingCall, StepId};
+use crate::review::{Choice, Journal, Place, Point, RESTORE, UNDO, Work};
+use crate::store::{PendingCall, StepFilter, StepId};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 
@@ -82,8 +82,24 @@ pub fn restore(global: &GlobalArgs, args: &Restore) -> Result<u8> {
     };
     global.reading(&project, |journal| {
         pick::catch_up(global, journal)?;
-        let step = StepId(args.before);
-        let rewrite = journal.plan_restore(step, &choice)?;
+        let (point, then) = match (args.at, StepId(args.before.unwrap_or_default())) {
+            (Some(time), _) => (Point::At(time), local_time(time)),
+            (None, step) => (Point::Before(step), format!("before step {step}")),
+        };
+        let rewrite = journal.plan_restore(point, &choice)?;
+        let first = journal.history(&StepFilter {
+            step: Some(StepId(1)),
+            ..StepFilter::default()
+        })?;
+        if let (Some(time), [(_, first)]) = (args.at, &first[..])
+            && time < first.at
+            && !rewrite.replacements.is_empty()
+        {
+            output::warn(&format!(
+                "the first step is from {}, so files go back to how they were first seen",
+                local_time(first.at)
+            ));
+        }
         pick::warn_of(&rewrite.left_out);
         if let Some(remedy) = way_to_clear(&rewrite) {
             return Err(refusal(
@@ -95,10 +111,10 @@ pub fn restore(global: &GlobalArgs, args: &Restore) -> Result<u8> {
         }
         let names = Names {
             program: RESTORE,
-            title: format!("Restore to before step {step}"),
-            done: format!("Restored to before step {step}"),
-            would: format!("Would restore to before step {step}"),
-            nothing: format!("there is nothing to restore from before step {step}"),
+            title: format!("Restore to {then}"),
+            done: format!("Restored to {then}"),
+            would: format!("Would restore to {then}"),
+            nothing: format!("there is nothing to restore from {then}"),
         };
         carry_out(global, journal, &rewrite, names, args.dry_run)
     })

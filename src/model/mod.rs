@@ -6,6 +6,7 @@ pub mod disk_form;
 pub mod effects;
 pub mod globs;
 pub mod limits;
+pub mod moment;
 pub mod moves;
 pub mod path;
 pub mod path_rules;

@@ -37,6 +37,7 @@ pub use diff::{Diff, FileDiff};
 pub use draft::{Destination, Draft};
 pub use moves::Moves;
 pub use remarks::Remarks;
+pub use restore::Point;
 pub use selection::{Choice, Place};
 pub use standing::{Assessment, Standing};
 pub use uncommitted::{Side, Touch, Touched};

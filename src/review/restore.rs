@@ -1,4 +1,4 @@
-//! Putting files back as they were before a step.
+//! Putting files back as they were at some point.
 
 use super::contents::Missing;
 use super::remarks::Remark;
@@ -8,26 +8,47 @@ use super::work::Journal;
 use crate::model::disk_form::DiskBytes;
 use crate::model::path::ProjectPath;
 use crate::model::version::WhyUnread;
-use crate::store::{Cause, FileChange, StepFilter, StepId};
+use crate::store::{Cause, FileChange, Step, StepFilter, StepId};
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
 use std::collections::BTreeMap;
+use std::path::Path;
+
+/// A point on the timeline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Point {
+    Before(StepId),
+    At(Timestamp),
+}
 
 impl Journal<'_> {
-    /// Changes nothing. It is about the checkout that the command runs in.
-    pub fn plan_restore(&self, before: StepId, choice: &Choice) -> Result<Rewrite<'_>> {
-        let mut steps = self.history(&StepFilter {
-            first: Some(before),
-            ..StepFilter::default()
+    /// Returns the steps in a checkout since a point, oldest first.
+    pub fn steps_since(&self, point: Point, worktree: &Path) -> Result<Vec<(StepId, Step)>> {
+        let mut steps = self.history(&match point {
+            Point::Before(step) => StepFilter {
+                first: Some(step),
+                ..StepFilter::default()
+            },
+            Point::At(time) => StepFilter {
+                since: Some(time),
+                ..StepFilter::default()
+            },
         })?;
-        ensure!(
-            steps.first().is_some_and(|(id, _)| *id == before),
-            "there is no step {before}; see: workgate history"
-        );
-        let (worktree, checkout) = (
-            &self.project.checkout,
-            self.project.id_of(&self.project.checkout),
-        );
+        if let Point::Before(step) = point {
+            ensure!(
+                steps.first().is_some_and(|(id, _)| *id == step),
+                "there is no step {step}; see: workgate history"
+            );
+        }
+        let checkout = self.project.id_of(worktree);
         steps.retain(|(_, step)| step.location.checkout == checkout);
+        Ok(steps)
+    }
+
+    /// Changes nothing. It is about the checkout that the command runs in.
+    pub fn plan_restore(&self, point: Point, choice: &Choice) -> Result<Rewrite<'_>> {
+        let worktree = &self.project.checkout;
+        let steps = self.steps_since(point, worktree)?;
         if let Some((id, _)) = steps.iter().find(|(_, step)| step.cause == Cause::Git) {
             ensure!(
                 !choice.places.is_empty(),

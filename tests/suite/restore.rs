@@ -1,4 +1,4 @@
-//! `workgate restore --before`.
+//! `workgate restore`.
 
 use crate::stage::{Stage, numbers};
 
@@ -44,4 +44,30 @@ fn an_agents_is_a_write() {
     stage.work("w", "gen a.txt");
     assert!(stage.is_refused(stage.line("B", "workgate restore --before 1")));
     stage.call("B", "workgate restore --before 1 --dry-run");
+}
+
+#[test]
+fn it_goes_back_to_a_time_with_no_work_ever_opened_and_outside_git() {
+    for setup in ["true", "rm -rf .git && mkdir .workgate"] {
+        let stage = Stage::new();
+        stage.person(setup);
+        stage.announce("A", "SessionStart", serde_json::json!({}));
+        stage.person("echo good > a.txt && workgate status");
+        stage.let_files_age();
+        let then = jiff::Timestamp::now();
+        stage.let_files_age();
+        stage.call("A", "opaque 'rm -r src; echo bad | tee a.txt new'");
+        let said = stage.person(&format!("workgate restore --at {then}"));
+        assert_eq!(
+            stage.person("cat a.txt; ls . src"),
+            "good\n.:\na.txt\nb.txt\nsrc\n\nsrc:\nc.txt\n"
+        );
+        stage.person(said.rsplit_once("run: ").unwrap().1);
+        let ran = stage.shell("workgate restore --at 2001-01-01 -- a.txt");
+        assert!(ran.err.contains("how they were first seen"), "{ran:?}");
+        assert_eq!(
+            [stage.read("a.txt"), stage.read("new")],
+            [numbers(&[]), "bad\n".into()]
+        );
+    }
 }
