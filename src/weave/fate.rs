@@ -34,11 +34,33 @@ impl Shares<'_> {
             self.weave.discards(pair[0].edit)
                 && self.weave.edits[pair[1].edit].role != Role::Reverts
         });
-        let last = later.last().filter(|last| last.adds != toggle.left);
+        let last = match later {
+            [.., last] if last.adds != toggle.left => Some(last),
+            // It came back, and has since gone with the work that made it.
+            [.., back, gone]
+                if self.weave.discards(back.edit) && self.unmakes(gone.edit, toggle) =>
+            {
+                Some(back)
+            }
+            _ => None,
+        };
         retyped
             .map(|pair| &pair[0])
             .or(last)
             .map(|event| event.edit)
+    }
+
+    /// For a line that a toggle removed, says whether an edit removes it by bringing back what it had replaced.
+    fn unmakes(&self, edit: EditId, toggle: &Toggle) -> bool {
+        let edits = &self.weave.edits;
+        let Some(birth) = self.weave.birth(toggle.line).filter(|_| !toggle.left) else {
+            return false;
+        };
+        let own = &edits[self.last_edit(toggle)].added;
+        edits[birth]
+            .removed
+            .first()
+            .is_some_and(|replaced| edits[edit].added.contains(replaced) && !own.contains(replaced))
     }
 
     /// Returns the discard that took a toggle back, or took what had been made of it since.

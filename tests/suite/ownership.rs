@@ -203,3 +203,16 @@ fn status_names_the_changes_that_are_no_works() {
         json!(["a.txt", "b.txt", "new"])
     );
 }
+
+#[test]
+fn a_work_stays_undone_when_the_one_that_it_built_on_is_undone_too() {
+    let stage = Stage::new();
+    stage.work("one", "sed -i s/^20$/first/ a.txt");
+    stage.work("two", "sed -i s/first/second/ a.txt");
+    stage.person("workgate undo 2 && workgate undo 1");
+    assert_refuses(&stage, "workgate undo 2", "nothing of work 2 to undo");
+    stage.person("workgate undo 4 && workgate undo 3");
+    assert_eq!(stage.read("a.txt"), numbers(&[("20", "second")]));
+    stage.person("workgate undo 2");
+    assert_eq!(stage.read("a.txt"), numbers(&[("20", "first")]));
+}
