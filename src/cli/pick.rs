@@ -33,6 +33,7 @@ pub fn works(global: &GlobalArgs, journal: &Journal, ids: &[u64]) -> Result<Vec<
 pub fn choice(chosen: &Chosen, project: &Project) -> Result<Choice> {
     Ok(Choice {
         with_uncertain: chosen.uncertain,
+        request: None,
         places: paths::places(&chosen.places, project)?,
     })
 }

@@ -15,7 +15,7 @@ use crate::review::obstacle::{Obstacle, Why};
 use crate::review::rewrite::{Rewrite, WayBack};
 use crate::review::{Choice, Journal, Place, Point, RESTORE, UNDO, Work};
 use crate::store::{PendingCall, StepFilter, StepId};
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use std::collections::BTreeSet;
 
 /// A way back for more files than this names none.
@@ -33,7 +33,11 @@ struct Names {
 
 pub fn undo(global: &GlobalArgs, args: &Undo) -> Result<u8> {
     let project = global.project_with_journal()?;
-    let choice = pick::choice(&args.chosen, &project)?;
+    let mut choice = pick::choice(&args.chosen, &project)?;
+    ensure!(
+        !args.last || args.chosen.ids.len() < 2,
+        "--last takes one work"
+    );
     global.reading(&project, |journal| {
         pick::catch_up(global, journal)?;
         let mut works = pick::works(global, journal, &args.chosen.ids)?;
@@ -43,7 +47,11 @@ pub fn undo(global: &GlobalArgs, args: &Undo) -> Result<u8> {
             works = vec![journal.last_to_undo(works[0].life.id, is_for_agent)?];
         }
         let ids: Vec<WorkId> = works.iter().map(|work| work.life.id).collect();
-        let name = name_of(ids.iter().copied());
+        let mut name = name_of(ids.iter().copied());
+        if args.last {
+            choice = journal.last_request_to_undo(&works[0], &choice)?;
+            name = format!("the last request of {name}");
+        }
         let rewrite = journal.plan_undo(&Vec::from_iter(&works), &choice, args.force)?;
         pick::warn_of(&rewrite.left_out);
         if !rewrite.obstacles.is_empty() {
@@ -217,7 +225,11 @@ fn remedy(
             .iter()
             .map(|id| journal.work(*id))
             .collect::<Result<Vec<Work>>>()?;
-        let rewrite = journal.plan_undo(&Vec::from_iter(&works), choice, is_forced)?;
+        let choice = Choice {
+            request: choice.request.filter(|_| ids.len() == 1),
+            ..choice.clone()
+        };
+        let rewrite = journal.plan_undo(&Vec::from_iter(&works), &choice, is_forced)?;
         let count = ids.len();
         ids.extend(rewrite.obstacles.iter().filter_map(Obstacle::work));
         let yields = |obstacle: &Obstacle| matches!(obstacle.why, Why::ChangedSince(_));
@@ -227,14 +239,22 @@ fn remedy(
             false => {}
         }
     };
-    let flags = Vec::from_iter(is_forced.then(|| "--force".into()));
-    let undo = workgate_line(
-        global,
-        "undo",
-        &Vec::from_iter(ids.iter().rev().copied()),
-        &flags,
-        &args.chosen,
-    );
+    let mut flags = Vec::from_iter(is_forced.then(|| "--force".into()));
+    let mut later = Vec::from_iter(ids.iter().rev().copied());
+    let undo = if args.last {
+        // `--last` takes one work, so those in the way go first.
+        later.retain(|id| !asked.contains(id));
+        let first = workgate_line(global, "undo", &later, &flags, &args.chosen);
+        flags.push("--last".into());
+        let own = workgate_line(global, "undo", asked, &flags, &args.chosen);
+        if later.is_empty() {
+            own
+        } else {
+            and_then(&first, &own)
+        }
+    } else {
+        workgate_line(global, "undo", &later, &flags, &args.chosen)
+    };
     Ok(match way_to_clear(&rewrite) {
         Some(remedy) => remedy,
         None if !rewrite.obstacles.is_empty() => format!(

@@ -64,7 +64,7 @@ fn files(context: &Context, project: &Project, chosen: &Chosen) -> Option<Vec<Pa
     }
     let choice = Choice {
         with_uncertain: chosen.with_uncertain,
-        places: Vec::new(),
+        ..Choice::default()
     };
     let selection = journal.select(&Vec::from_iter(&works), &choice).ok()?;
     let names = selection

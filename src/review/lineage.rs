@@ -54,7 +54,12 @@ pub struct Focus<'f> {
     pub works: &'f [WorkId],
     /// What may be theirs counts as theirs.
     pub with_uncertain: bool,
+    /// Only what they did under this request counts as theirs.
+    pub request: Option<Asked>,
 }
+
+/// When the person sent a request. `None` stands for all that came before the first that is known.
+pub type Asked = Option<Timestamp>;
 
 impl Focus<'_> {
     pub fn takes(&self, link: &Link) -> bool {
@@ -101,7 +106,13 @@ impl Link {
                 .works()
                 .find(|work| focus.with_uncertain && focus.works.contains(work)),
         };
-        work.map_or(Party::Unknown, Party::Work)
+        let is_asked = self
+            .step
+            .filings
+            .iter()
+            .any(|filed| focus.request.is_none_or(|request| filed.request == request));
+        work.filter(|work| is_asked || !focus.works.contains(work))
+            .map_or(Party::Unknown, Party::Work)
     }
 
     pub fn program(&self) -> &str {

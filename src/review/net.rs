@@ -75,7 +75,7 @@ impl Journal<'_> {
         };
         let focus = Focus {
             works: &[work],
-            with_uncertain: false,
+            ..Focus::default()
         };
         let first = lineage.links.iter().position(|link| focus.takes(link));
         lineage.links.drain(..first.unwrap_or(0));

@@ -1,7 +1,7 @@
 //! The files that `diff`, `undo` and `commit` take of some works, and those that they leave out.
 
 use super::contents::Missing;
-use super::lineage::{Depth, Focus, Lineage};
+use super::lineage::{Asked, Depth, Focus, Lineage};
 use super::remarks::{Remark, Remarks};
 use super::work::{Journal, Work};
 use crate::model::path::ProjectPath;
@@ -16,6 +16,8 @@ use std::path::Path;
 #[derive(Clone, Default)]
 pub struct Choice {
     pub with_uncertain: bool,
+    /// With none, what was done under any.
+    pub request: Option<Asked>,
     /// With none, everything.
     pub places: Vec<Place>,
 }
@@ -30,6 +32,11 @@ pub struct Place {
 impl Choice {
     pub fn takes(&self, path: &ProjectPath) -> bool {
         self.places.is_empty() || self.places.iter().any(|place| path.is_within(&place.path))
+    }
+
+    pub fn takes_request_of(&self, write: &FiledWrite) -> bool {
+        self.request
+            .is_none_or(|request| write.owner.author.request == request)
     }
 
     /// Returns the lines that are picked of a file: none if all of it is, and `None` if it is not.
@@ -49,6 +56,7 @@ impl Choice {
 pub struct Selection<'j> {
     pub works: Vec<WorkId>,
     with_uncertain: bool,
+    request: Option<Asked>,
     /// The current checkout if the works changed it, and else the one that they changed last.
     pub worktree: &'j Path,
     /// Each with the lines that are picked of it. Some may come to nothing.
@@ -63,6 +71,7 @@ impl Selection<'_> {
         Focus {
             works: &self.works,
             with_uncertain: self.with_uncertain,
+            request: self.request,
         }
     }
 }
@@ -72,6 +81,7 @@ impl Journal<'_> {
         let mut selection = Selection {
             works: works.iter().map(|work| work.life.id).collect(),
             with_uncertain: choice.with_uncertain,
+            request: choice.request,
             worktree: self.worktree_of(works),
             files: Vec::new(),
             unrecorded: BTreeSet::new(),
@@ -79,7 +89,11 @@ impl Journal<'_> {
         };
         let mut files = BTreeMap::new();
         for work in works {
-            for write in &work.writes {
+            for write in work
+                .writes
+                .iter()
+                .filter(|write| choice.takes_request_of(write))
+            {
                 let is_net =
                     work.files.contains(&write.path) || work.uncertain.contains(&write.path);
                 match self.why_left_out(write, choice, selection.worktree) {

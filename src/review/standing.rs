@@ -100,7 +100,7 @@ impl Journal<'_> {
             if !works.is_empty() {
                 let focus = Focus {
                     works: &works,
-                    with_uncertain: false,
+                    ..Focus::default()
                 };
                 lineage.start_at(focus, &head);
                 let mut woven = Woven::new(self, lineage, focus, Grain::AsNeeded(&[&head]));
@@ -173,7 +173,7 @@ impl Journal<'_> {
         let (head, works) = (self.in_head(&lineage)?, &subject.works);
         let focus = Focus {
             works,
-            with_uncertain: false,
+            ..Focus::default()
         };
         lineage.start_at(focus, &head);
         let mut woven = Woven::new(self, lineage, focus, Grain::Lines);

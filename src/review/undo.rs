@@ -1,7 +1,7 @@
 //! Taking some works' change out of the working tree, and keeping all that came after.
 
 use super::contents::Missing;
-use super::lineage::{Focus, Lineage, Link, Revision};
+use super::lineage::{Asked, Focus, Lineage, Link, Revision};
 use super::obstacle::{Obstacle, Why};
 use super::remarks::Remark;
 use super::rewrite::{Rewrite, Wanted};
@@ -19,7 +19,7 @@ use crate::store::StepId;
 use crate::weave::{Committed, Party, Pick, Shares};
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// The programs that can only move files.
 const MOVERS: [&str; 2] = ["mv", "Move-Item"];
@@ -27,6 +27,21 @@ const MOVERS: [&str; 2] = ["mv", "Move-Item"];
 const CLOCK_LAG: SignedDuration = SignedDuration::from_millis(20);
 
 impl Work {
+    /// Returns the requests under which it changed files, other than by undoing, the latest first.
+    pub fn requests(&self) -> Vec<Asked> {
+        let changes = self
+            .writes
+            .iter()
+            .filter(|write| write.change.is_some() && write.owner.is_certain);
+        let own = changes
+            .map(|write| &write.owner.author)
+            .filter(|author| ![UNDO, RESTORE].contains(&author.program.as_str()));
+        BTreeSet::from_iter(own.map(|author| author.request))
+            .into_iter()
+            .rev()
+            .collect()
+    }
+
     /// Says whether it has no net change, or only takes others' back.
     pub fn has_nothing_of_its_own(&self) -> bool {
         let mut programs = self
@@ -70,6 +85,27 @@ impl Journal<'_> {
             }
         }
         bail!("no work is left to undo; see: workgate log")
+    }
+
+    /// Narrows a choice to the latest request of a work's that has something left to undo.
+    pub fn last_request_to_undo(&self, work: &Work, choice: &Choice) -> Result<Choice> {
+        for request in work.requests() {
+            let choice = Choice {
+                request: Some(request),
+                ..choice.clone()
+            };
+            let rewrite = self.plan_undo(&[work], &choice, false)?;
+            if !rewrite.replacements.is_empty()
+                || !rewrite.obstacles.is_empty()
+                || !rewrite.left.is_empty()
+            {
+                return Ok(choice);
+            }
+        }
+        bail!(
+            "the working tree has nothing of work {} to undo",
+            work.life.id
+        )
     }
 
     /// Changes nothing. With `is_forced`, the person's changes that are in the way go too.

@@ -1,6 +1,6 @@
 //! Reading one file's steps back, and the files that came or went along with it.
 
-use super::sql::{Columns, Statements};
+use super::sql::{Columns, Statements, Time};
 use super::{Cause, FileId, Step, StepId, Store};
 use crate::model::disk_form::DiskForm;
 use crate::model::path::ProjectPath;
@@ -31,6 +31,7 @@ pub struct Filed {
     pub is_certain: bool,
     pub session: String,
     pub program: String,
+    pub request: Option<Timestamp>,
 }
 
 impl FileStep {
@@ -44,6 +45,7 @@ impl FileStep {
             is_certain: owner.is_certain,
             session: owner.author.session.clone(),
             program: owner.author.program.clone(),
+            request: owner.author.request,
         });
         Some(Self {
             id,
@@ -72,7 +74,7 @@ impl Store {
         file: &FileId,
         is_enough: impl Fn(&[FileStep]) -> bool,
     ) -> Result<Vec<FileStep>> {
-        let sql = "SELECT step, at, cause, branch, before, after, form_before, session, work, is_certain, program
+        let sql = "SELECT step, at, cause, branch, before, after, form_before, session, work, is_certain, program, request
                    FROM changes CROSS JOIN steps ON id = step LEFT JOIN owners USING (step, path)
                    WHERE path = ? AND changes.checkout = ? ORDER BY step DESC";
         self.query(|database| {
@@ -142,6 +144,7 @@ fn file_step(row: &Row) -> Result<FileStep> {
             is_certain,
             session,
             program,
+            request: columns.take::<Option<Time>>()?.map(|time| time.0),
         });
     }
     Ok(step)

@@ -242,6 +242,22 @@ impl Stage {
         changed.map(String::from).collect()
     }
 
+    /// Work 1 has had three requests, of which each changed `a.txt` and made a file.
+    pub fn with_three_requests() -> Self {
+        let stage = Self::working("");
+        for (old, new) in [("2", "first"), ("20", "second"), ("second", "third")] {
+            stage.announce("A", "UserPromptSubmit", json!({"prompt": new}));
+            stage.edit("A", "a.txt", old, new);
+            stage.call("A", &format!("gen {new}"));
+        }
+        stage.announce(
+            "A",
+            "UserPromptSubmit",
+            json!({"prompt": "only a question"}),
+        );
+        stage
+    }
+
     /// Writes the transcript that `in_turn` names.
     pub fn log(&self, lines: &[Value]) {
         self.write(

@@ -216,3 +216,37 @@ fn it_sees_what_its_own_line_has_just_changed() {
     assert_eq!(stage.person("git status --porcelain"), "");
     stage.assert_files(json!({"w": []}));
 }
+
+#[test]
+fn last_steps_back_one_request_at_a_time_for_the_person_or_the_agent() {
+    for is_agent in [false, true] {
+        let stage = Stage::with_three_requests();
+        for (lines, files) in [
+            (&[("2", "first"), ("20", "second")][..], "first\nsecond\n"),
+            (&[("2", "first")], "first\n"),
+            (&[], ""),
+        ] {
+            match is_agent {
+                true => stage.call("A", "workgate undo --last"),
+                false => stage.person("workgate undo --last"),
+            };
+            assert_eq!(
+                (stage.read("a.txt"), stage.person("git ls-files -o")),
+                (numbers(lines), files.into())
+            );
+        }
+        assert_eq!(stage.shell("workgate undo 1 --last").code, 1);
+    }
+}
+
+#[test]
+fn last_names_a_way_past_later_work() {
+    let stage = Stage::with_three_requests();
+    stage.work("later", "sed -i s/third/later/ a.txt");
+    let refusal = stage.shell("workgate undo 1 --last").err;
+    stage.person(refusal.rsplit_once("run: ").unwrap().1);
+    assert_eq!(
+        stage.read("a.txt"),
+        numbers(&[("2", "first"), ("20", "second")])
+    );
+}
