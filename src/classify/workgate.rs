@@ -111,6 +111,7 @@ fn verb_named(name: &str) -> Option<Verb> {
         "note" => Verb::Note,
         "park" => Verb::Park,
         "end" => Verb::End,
+        "retitle" => Verb::Retitle,
         _ => return None,
     })
 }
@@ -217,7 +218,11 @@ impl Words {
             (Verb::Resume, [number]) => Request::Resume {
                 id: WorkId(number.parse().ok()?),
             },
-            (Verb::Resume | Verb::Move, _) => return None,
+            (Verb::Retitle, [number, title @ ..]) if !title.is_empty() => Request::Retitle {
+                id: WorkId(number.parse().ok()?),
+                title: phrase(title),
+            },
+            (Verb::Resume | Verb::Retitle | Verb::Move, _) => return None,
         })
     }
 }

@@ -264,6 +264,14 @@ pub enum WorkCommand {
         #[arg(required = true, value_name = "GLOB")]
         globs: Vec<String>,
     },
+    /// Give a work another title
+    Retitle {
+        /// The work's number, from `workgate log`
+        #[arg(value_name = "N")]
+        id: u64,
+        #[arg(required = true)]
+        title: Vec<String>,
+    },
     /// Take up parked or ended work, from any session
     Resume {
         /// The work's number, from `workgate log`
@@ -293,6 +301,10 @@ impl From<WorkCommand> for Request {
             },
             WorkCommand::Scope { globs } => Self::Scope {
                 globs: unmarked(globs),
+            },
+            WorkCommand::Retitle { id, title } => Self::Retitle {
+                id: WorkId(id),
+                title: phrase(&unmarked(title)),
             },
             WorkCommand::Resume { id } => Self::Resume { id: WorkId(id) },
         }
@@ -380,7 +392,9 @@ mod tests {
 
     #[test]
     fn the_hook_reads_a_work_command_as_the_parser_does() {
-        let commands = ["start", "end", "park", "note", "scope", "resume", "log"];
+        let commands = [
+            "start", "end", "park", "note", "scope", "resume", "retitle", "log",
+        ];
         #[rustfmt::skip]
         let pieces: [&[&str]; 19] = [
             &["A"], &["7"], &[" "], &["- done"], &["-"], &["--"], &["-x"], &["-h"], &["--help"],

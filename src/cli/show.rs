@@ -119,6 +119,7 @@ fn events(life: &Life) -> Vec<Vec<Cell>> {
                 "moved",
                 Some(format!("{} from {from} to {to}", counted(files, "file"))),
             ),
+            Event::Retitled { title } => ("retitled", Some(title)),
             Event::Resumed => ("resumed", None),
             Event::Ended { outcome } => ("ended", outcome),
         };

@@ -155,8 +155,9 @@ pub fn store_transitions(
         }
     }
     let adopted = store.apply(session, transitions)?;
-    let changes_nothing =
-        |it: &Transition| it.is_aside || matches!(it.step, LifeStep::Noted { .. });
+    let changes_nothing = |it: &Transition| {
+        it.is_aside || matches!(it.step, LifeStep::Noted { .. } | LifeStep::Retitled)
+    };
     if let Some(agent) = agent.filter(|_| !transitions.iter().all(changes_nothing)) {
         session.assign(agent, session.work.clone());
     }

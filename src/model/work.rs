@@ -80,6 +80,10 @@ pub enum Request {
         outcome: Option<String>,
         work: Option<WorkId>,
     },
+    Retitle {
+        id: WorkId,
+        title: String,
+    },
     Move(Move),
 }
 
@@ -93,6 +97,7 @@ pub enum Verb {
     Note,
     Park,
     End,
+    Retitle,
     Move,
 }
 
@@ -105,6 +110,7 @@ impl Request {
             Self::Note { .. } => Verb::Note,
             Self::Park { .. } => Verb::Park,
             Self::End { .. } => Verb::End,
+            Self::Retitle { .. } => Verb::Retitle,
             Self::Move(_) => Verb::Move,
         }
     }
@@ -113,6 +119,7 @@ impl Request {
     pub fn named_work(&self) -> Option<WorkId> {
         match self {
             Self::Note { work, .. } | Self::Park { work, .. } | Self::End { work, .. } => *work,
+            Self::Retitle { id, .. } => Some(*id),
             _ => None,
         }
     }
@@ -134,7 +141,7 @@ impl Verb {
     }
 
     pub fn may_close(self) -> bool {
-        !matches!(self, Self::Note | Self::Scope | Self::Move)
+        !matches!(self, Self::Note | Self::Scope | Self::Retitle | Self::Move)
     }
 }
 
@@ -162,6 +169,7 @@ pub enum LifeStep {
     Resumed,
     /// It was asked for, and already active.
     Continued,
+    Retitled,
     Scoped {
         added: Vec<String>,
     },

@@ -82,6 +82,12 @@ impl Lifecycle<'_> {
                 let (work, added) = self.widen(active()?, &globs)?;
                 Transition::new(work, LifeStep::Scoped { added })
             }
+            Request::Retitle { id, title } => {
+                self.check_title(&title)?;
+                let mut transition = self.step_of(Some(id), LifeStep::Retitled)?;
+                transition.work.title = title;
+                transition
+            }
             Request::Note { text, .. } if text.is_empty() => return Err(Mistake::EmptyNote),
             Request::Note { text, work } => self.step_of(work, LifeStep::Noted { text })?,
             Request::Park { why, work } => {
@@ -100,7 +106,8 @@ impl Lifecycle<'_> {
     }
 
     fn is_unfinished(&self, id: WorkId) -> bool {
-        let is_note = |it: &Transition| matches!(it.step, LifeStep::Noted { .. });
+        let is_note =
+            |it: &Transition| matches!(it.step, LifeStep::Noted { .. } | LifeStep::Retitled);
         match self
             .done
             .iter()
@@ -143,15 +150,20 @@ impl Lifecycle<'_> {
         })
     }
 
-    fn new_work(&self, title: String) -> Result<ActiveWork, Mistake> {
+    fn check_title(&self, title: &str) -> Result<(), Mistake> {
         if title.is_empty() {
             return Err(Mistake::EmptyTitle);
         }
         if let Some(pattern) = &self.config.title
-            && !pattern.is_match(&title)
+            && !pattern.is_match(title)
         {
             return Err(Mistake::TitleMustMatch(pattern.as_str().into()));
         }
+        Ok(())
+    }
+
+    fn new_work(&self, title: String) -> Result<ActiveWork, Mistake> {
+        self.check_title(&title)?;
         let highest = self.done.iter().map(|it| it.work.id).max();
         Ok(ActiveWork {
             id: self.works.free_id(highest),

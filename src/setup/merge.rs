@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 /// What changes the person's files or switches the gate stays behind the harness's own prompt.
-const ALLOWED_COMMANDS: [&str; 14] = [
+const ALLOWED_COMMANDS: [&str; 15] = [
     "start", "end", "park", "note", "scope", "resume", "status", "log", "show", "explain", "diff",
-    "blame", "history", "move",
+    "blame", "history", "move", "retitle",
 ];
 
 fn is_own(handler: &Value) -> bool {

@@ -32,6 +32,10 @@ enum Stored {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         work: Option<WorkId>,
     },
+    Retitle {
+        id: WorkId,
+        title: String,
+    },
     Move(Move),
 }
 
@@ -42,6 +46,7 @@ impl From<Request> for Stored {
                 title: vec![title],
                 scope,
             },
+            Request::Retitle { id, title } => Self::Retitle { id, title },
             Request::Move(asked) => Self::Move(asked),
             Request::Resume { id } => Self::Resume { id },
             Request::Scope { globs } => Self::Scope { globs },
@@ -68,6 +73,7 @@ impl From<Stored> for Request {
                 title: phrase(&title),
                 scope,
             },
+            Stored::Retitle { id, title } => Self::Retitle { id, title },
             Stored::Move(asked) => Self::Move(asked),
             Stored::Resume { id } => Self::Resume { id },
             Stored::Scope { globs } => Self::Scope { globs },

@@ -99,6 +99,25 @@ impl Session {
         }
     }
 
+    /// Gives a work its new title wherever this names it.
+    pub(super) fn retitle(&mut self, work: &ActiveWork) {
+        let active = self
+            .work
+            .iter_mut()
+            .chain(self.subagents.iter_mut().map(|(_, work)| work));
+        let last = self
+            .last_work
+            .iter_mut()
+            .map(|last| (last.id, &mut last.title));
+        for (_, title) in active
+            .map(|active| (active.id, &mut active.title))
+            .chain(last)
+            .filter(|(id, _)| *id == work.id)
+        {
+            title.clone_from(&work.title);
+        }
+    }
+
     pub fn has_subagent(&self, agent: &str) -> bool {
         self.subagents.iter().any(|(id, _)| id == agent)
     }

@@ -56,6 +56,9 @@ pub enum Event {
     Ended {
         outcome: Option<String>,
     },
+    Retitled {
+        title: String,
+    },
     /// Changes to so many files went to it or from it.
     Moved {
         from: Holder,
@@ -112,6 +115,7 @@ impl Life {
         for LifeEvent { event, .. } in &events {
             match event.clone() {
                 Event::Started { title, scope } => (life.title, life.scope) = (title, scope),
+                Event::Retitled { title } => life.title = title,
                 Event::Resumed => (life.state, life.outcome) = (State::Parked, None),
                 Event::Ended { outcome } => (life.state, life.outcome) = (State::Ended, outcome),
                 Event::Scoped { globs } => life.scope.extend(globs),
@@ -129,8 +133,12 @@ impl Life {
     }
 
     pub fn why_parked(&self) -> Option<&str> {
-        let is_note =
-            |it: &&LifeEvent| matches!(it.event, Event::Noted { .. } | Event::Moved { .. });
+        let is_note = |it: &&LifeEvent| {
+            matches!(
+                it.event,
+                Event::Noted { .. } | Event::Retitled { .. } | Event::Moved { .. }
+            )
+        };
         match &self.events.iter().rfind(|it| !is_note(it))?.event {
             Event::Parked { why } => why.as_deref(),
             _ => None,
@@ -319,18 +327,32 @@ impl Locked<'_> {
                 session.work_touched = Some(Timestamp::now());
             }
             transition.apply_to(&mut session.work);
+            if transition.step == LifeStep::Retitled {
+                self.spread_title(&transition.work, session)?;
+            }
             if transition.closes() && !transition.is_aside {
                 session.last_work = Some(transition.work.summary());
             }
         }
-        if transitions
-            .iter()
-            .any(|transition| transition.takes_up() || transition.closes())
-        {
+        if transitions.iter().any(|transition| {
+            transition.takes_up() || transition.closes() || transition.step == LifeStep::Retitled
+        }) {
             // The work is on record, so the gate file must follow whatever becomes of this.
             self.note_unfinished().ok();
         }
         Ok(adopted)
+    }
+
+    /// Brings a work's new title to every gate file that names it. The caller saves `own`.
+    fn spread_title(&self, work: &ActiveWork, own: &mut Session) -> Result<()> {
+        own.retitle(work);
+        for other in self.sessions()?.iter().filter(|other| other.id != own.id) {
+            self.update(&other.id, |other| {
+                other.retitle(work);
+                Ok(())
+            })?;
+        }
+        Ok(())
     }
 
     /// Work is active in one session at a time.
@@ -370,6 +392,9 @@ impl Transaction<'_> {
                 "UPDATE works SET has_ended = 0, session = ?, taken_up = ? WHERE id = ?",
                 (session, Time(*at), id),
             ),
+            Event::Retitled { title } => self
+                .0
+                .run("UPDATE works SET title = ? WHERE id = ?", (title, id)),
             Event::Ended { .. } => self
                 .0
                 .run("UPDATE works SET has_ended = 1 WHERE id = ?", [id]),
@@ -427,6 +452,9 @@ fn event_for(Transition { work, step, .. }: &Transition) -> Option<Event> {
         LifeStep::Started => Event::Started {
             title: work.title.clone(),
             scope: work.scope.clone(),
+        },
+        LifeStep::Retitled => Event::Retitled {
+            title: work.title.clone(),
         },
         LifeStep::Resumed => Event::Resumed,
         LifeStep::Continued => return None,

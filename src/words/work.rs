@@ -64,6 +64,7 @@ fn transition(Transition { work, step, .. }: &Transition) -> String {
         LifeStep::Started => "Started",
         LifeStep::Resumed => "Resumed",
         LifeStep::Continued => "Continuing",
+        LifeStep::Retitled => "Retitled",
         LifeStep::Noted { .. } => "Noted on",
         LifeStep::Parked { .. } => "Parked",
         LifeStep::Ended { .. } => "Ended",

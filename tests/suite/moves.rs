@@ -54,3 +54,25 @@ fn an_agent_moves_only_what_it_is_a_candidate_for() {
         json!({"a": [], "b": ["src/three"], "c": ["src/three"]})
     );
 }
+
+#[test]
+fn a_new_title_shows_everywhere_and_changes_nothing_else() {
+    let stage = Stage::working("");
+    stage.call("A", "workgate park later && workgate start other");
+    assert_eq!(
+        stage.person("workgate retitle 2 Better one"),
+        "Retitled work 2: Better one\n"
+    );
+    stage.call("A", "workgate retitle 1 First");
+    let reminder = stage
+        .announce("A", "UserPromptSubmit", json!({"prompt": "go"}))
+        .to_string();
+    assert!(reminder.contains("Better one"), "{reminder}");
+    assert!(stage.refusal("B", "touch x").contains("work 1 \"First\""));
+    assert_eq!(
+        stage.each("state"),
+        json!({"First": "parked", "Better one": "open"})
+    );
+    assert_eq!(stage.json("status")["parked"][0]["why"], "later");
+    assert_eq!(stage.shell("workgate retitle 1 ' '").code, 1);
+}
