@@ -131,7 +131,8 @@ pub enum Command {
     Commit(Commit),
     /// Say whose some changes are; no file changes
     #[command(
-        after_help = "Examples:\n  workgate move uncertain 12\n  workgate move uncertain me -- notes.md"
+        after_help = "Examples:\n  workgate move uncertain 12\n  workgate move 12 me -- src/auth.rs:40\n  \
+        workgate move 12 new --title \"Fix the menu\" --last"
     )]
     Move(Move),
     /// Show which work wrote each line of a file, or one line and why

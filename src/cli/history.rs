@@ -43,7 +43,7 @@ impl ShownStep {
             && owners.len() == step.files.len()
             && owners
                 .iter()
-                .all(|owner| owner.is_certain && owner.work.is_some());
+                .all(|owner| owner.is_certain && owner.work.is_some() && owner.part.is_none());
         let programs =
             BTreeSet::from_iter(owners.iter().map(|owner| owner.author.program.as_str()));
         let programs = Vec::from_iter(programs).join(", ");

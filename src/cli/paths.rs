@@ -1,9 +1,8 @@
 //! Paths that a person types.
 
-use crate::model::path::ProjectPath;
+use crate::model::path::{Place, ProjectPath};
 use crate::platform;
 use crate::repo::project::{self, Project};
-use crate::review::Place;
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 

@@ -96,13 +96,30 @@ pub struct Commit {
 
 #[derive(clap::Args)]
 pub struct Move {
-    /// `uncertain`
+    /// A work's number, `me` for the person, or `uncertain`
     pub from: Holder,
-    /// A work's number, or `me` for the person
-    pub to: Holder,
-    /// Only these files and folders
-    #[arg(last = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    /// A work's number, `me`, or `new`
+    #[arg(value_parser = holder_or_new)]
+    pub to: HolderOrNew,
+    /// The new work's title
+    #[arg(long)]
+    pub title: Option<String>,
+    /// Only what the work's latest request changed
+    #[arg(long)]
+    pub last: bool,
+    /// Only these files and folders, or with PATH:LINE, the hunk at that line
+    #[arg(last = true, value_name = "PLACE")]
+    pub places: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub struct HolderOrNew(pub Option<Holder>);
+
+fn holder_or_new(word: &str) -> Result<HolderOrNew, &'static str> {
+    let holder = (word != "new").then(|| word.parse()).transpose();
+    holder
+        .map(HolderOrNew)
+        .or(Err("expected a work's number, `me` or `new`"))
 }
 
 fn time(text: &str) -> Result<Timestamp, &'static str> {

@@ -5,12 +5,12 @@ use super::output::{local_time, warn_of_damage};
 use super::{paths, pick, review_args};
 use crate::hook::commands::{self, Said, WorkCommands};
 use crate::model::call::MANUAL_SESSION;
-use crate::model::moves::Move;
+use crate::model::moves::{Holder, Move, Recipient};
 use crate::model::work::{Request, Verb};
 use crate::repo::config;
 use crate::store::{Receipt, Session, Store, age};
 use crate::words;
-use anyhow::{Context, Error, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 use std::time::Duration;
 
@@ -82,14 +82,22 @@ pub fn move_changes(global: &GlobalArgs, args: &review_args::Move) -> Result<Str
         pick::catch_up_or_warn(global, journal);
         Ok(())
     })?;
-    let paths = args
-        .paths
-        .iter()
-        .map(|path| paths::from_root(path, &project));
+    let to = match (args.to.0, &args.title) {
+        (Some(Holder::Work(id)), None) => Recipient::Work(id),
+        (Some(Holder::Person), None) => Recipient::Person,
+        (None, Some(title)) => Recipient::New {
+            title: title.trim().into(),
+        },
+        (Some(Holder::Uncertain), _) => {
+            bail!("changes can be moved to a work, to `me` or to `new`")
+        }
+        _ => bail!("`new` and --title go together"),
+    };
     let asked = Move {
         from: args.from,
-        to: args.to,
-        paths: paths.collect::<Result<_>>()?,
+        to,
+        last: args.last,
+        places: paths::places(&args.places, &project)?,
     };
     run(global, &Request::Move(asked))
 }

@@ -1,11 +1,11 @@
 //! Carrying out a work command that runs: by the command itself, or by the hook on its word.
 
-use crate::model::moves::Move;
-use crate::model::work::{LifeStep, Request, Summary, Transition};
+use crate::model::moves::{Move, Recipient};
+use crate::model::work::{LifeStep, Request, Summary, Transition, WorkId};
 use crate::policy::config::Config;
 use crate::policy::lifecycle::{self, Lifecycle, Mistake};
 use crate::repo::project::Project;
-use crate::review::{Journal, Moves};
+use crate::review::Journal;
 use crate::store::{CommandRun, Foreseen, Locked, PendingCall, Session, Store, Unfinished};
 use crate::words;
 use anyhow::Result;
@@ -52,12 +52,12 @@ impl WorkCommands<'_> {
             .map_or_else(of_same_verb, |caller| Ok(Some(caller)))?;
         let agent = caller.as_ref().and_then(|(call, _)| call.agent.clone());
         let said = match request {
-            Request::Move(asked) => match self.plan_move(store, session, asked) {
-                Ok(moves) => moves
-                    .carry_out(store, session)
-                    .map(|()| words::work::moved(asked, &moves.files()))?,
-                Err(mistake) => return Ok(Err(mistake)),
-            },
+            Request::Move(asked) => {
+                match self.move_changes(store, session, agent.as_deref(), asked)? {
+                    Ok(said) => said,
+                    mistake => return Ok(mistake),
+                }
+            }
             _ => match self
                 .lifecycle(store, session, agent.as_deref())
                 .apply(request)
@@ -98,15 +98,22 @@ impl WorkCommands<'_> {
 
     /// What a request will come to once the hook has applied it, after any letters before it.
     pub fn foretell(&self, store: &Store, session: &Session, request: &Request) -> Said {
-        if let Request::Move(asked) = request {
-            return Ok(words::work::moved(
-                asked,
-                &self.plan_move(store, session, asked)?.files(),
-            ));
-        }
         let mut lifecycle = self.lifecycle(store, session, None);
         for letter in store.letters(session) {
             lifecycle.apply(&letter.request).ok();
+        }
+        if let Request::Move(asked) = request {
+            let moves = self
+                .journal(store)
+                .plan_move(asked, session)
+                .map_err(as_mistake)?;
+            let (to, transitions) = recipient(&mut lifecycle, asked, session)?;
+            return Ok(words::work::moved(
+                asked.from,
+                to,
+                &moves.files(),
+                &transitions,
+            ));
         }
         let transitions = lifecycle.apply(request)?;
         Ok(words::work::done(
@@ -116,9 +123,41 @@ impl WorkCommands<'_> {
         ))
     }
 
-    fn plan_move(&self, store: &Store, session: &Session, asked: &Move) -> Result<Moves, Mistake> {
-        let planned = Journal::open(store, self.project, self.config).plan_move(asked, session);
-        planned.map_err(|fault| Mistake::Other(format!("{fault:#}")))
+    fn move_changes(
+        &self,
+        store: &Locked,
+        session: &mut Session,
+        agent: Option<&str>,
+        asked: &Move,
+    ) -> Result<Said> {
+        let journal = self.journal(store);
+        let planned = journal
+            .plan_move(asked, session)
+            .map_err(as_mistake)
+            .and_then(|moves| {
+                Ok((
+                    moves,
+                    recipient(&mut self.lifecycle(store, session, agent), asked, session)?,
+                ))
+            });
+        let (moves, (to, transitions)) = match planned {
+            Ok(planned) => planned,
+            Err(mistake) => return Ok(Err(mistake)),
+        };
+        if !transitions.is_empty() {
+            store_transitions(store, session, agent, &transitions)?;
+        }
+        journal.carry_out_move(store, &moves, to, &session.id)?;
+        Ok(Ok(words::work::moved(
+            asked.from,
+            to,
+            &moves.files(),
+            &transitions,
+        )))
+    }
+
+    fn journal<'s>(&'s self, store: &'s Store) -> Journal<'s> {
+        Journal::open(store, self.project, self.config)
     }
 
     fn lifecycle<'s>(
@@ -136,6 +175,31 @@ impl WorkCommands<'_> {
             done: Vec::new(),
         }
     }
+}
+
+fn as_mistake(fault: anyhow::Error) -> Mistake {
+    Mistake::Other(format!("{fault:#}"))
+}
+
+/// Returns the work that a move is to, if any, and the transitions that make it if it is new.
+///
+/// For an agent that is a late `start`. For the person, and for a subagent under its parent's work,
+/// the new work is ended at once, and whatever is open stays so.
+fn recipient(
+    lifecycle: &mut Lifecycle,
+    asked: &Move,
+    session: &Session,
+) -> Result<(Option<WorkId>, Vec<Transition>), Mistake> {
+    let title = match &asked.to {
+        Recipient::Work(id) => return Ok((Some(*id), Vec::new())),
+        Recipient::Person => return Ok((None, Vec::new())),
+        Recipient::New { title } => title.clone(),
+    };
+    let is_parents = lifecycle.active.as_ref().is_some_and(|work| {
+        lifecycle.subagent.is_some() && work.opened_by.as_deref() != lifecycle.subagent
+    });
+    let transitions = lifecycle.start_another(title, session.is_agent() && !is_parents)?;
+    Ok((transitions.last().map(|last| last.work.id), transitions))
 }
 
 /// Returns what the command says.

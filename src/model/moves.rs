@@ -1,6 +1,6 @@
 //! A move: giving changes another owner.
 
-use super::path::ProjectPath;
+use super::path::Place;
 use super::work::WorkId;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -10,9 +10,19 @@ use std::str::FromStr;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Move {
     pub from: Holder,
-    pub to: Holder,
-    /// Files and folders. With none, all.
-    pub paths: Vec<ProjectPath>,
+    pub to: Recipient,
+    /// Only what the work's latest request changed.
+    pub last: bool,
+    /// With none, everything.
+    pub places: Vec<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Recipient {
+    Work(WorkId),
+    Person,
+    New { title: String },
 }
 
 /// Whom changes are moved from or to.

@@ -12,6 +12,13 @@ use std::fmt;
 #[serde(from = "Stored", into = "Stored")]
 pub struct ProjectPath(Vec<u8>);
 
+/// A file or a folder, or the hunk at one line of a file as it is now.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Place {
+    pub path: ProjectPath,
+    pub line: Option<usize>,
+}
+
 impl ProjectPath {
     pub fn as_bytes(&self) -> &[u8] {
         &self.0

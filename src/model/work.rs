@@ -198,7 +198,7 @@ impl Transition {
     }
 
     pub fn takes_up(&self) -> bool {
-        matches!(self.step, LifeStep::Started | LifeStep::Resumed)
+        !self.is_aside && matches!(self.step, LifeStep::Started | LifeStep::Resumed)
     }
 
     /// Whether a session that holds the work elsewhere loses it.

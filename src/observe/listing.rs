@@ -38,6 +38,7 @@ pub fn listing(
             path,
             shape,
             owner: Ownership {
+                part: None,
                 work: owner.work(),
                 is_certain: true,
                 author: call.author(watch),

@@ -5,6 +5,9 @@ use crate::model::globs::Globs;
 use crate::model::work::{ActiveWork, LifeStep, Request, Transition, Verb, WorkId};
 use std::path::Path;
 
+/// Why work is parked when its session turns to another.
+const REPLACED: &str = "other work was taken up";
+
 /// What the life cycle needs to know of the journal.
 pub trait Works {
     /// The number that new work would get, if those up to `after` were taken too.
@@ -53,13 +56,41 @@ impl Lifecycle<'_> {
             .active
             .take_if(|work| work.id != last.work.id && !last.is_aside)
         {
-            let why = Some("other work was taken up".into());
+            let why = Some(REPLACED.into());
             transitions.push(Transition::new(replaced, LifeStep::Parked { why }));
         }
         last.apply_to(&mut self.active);
         transitions.push(last);
         self.done.extend(transitions.iter().cloned());
         Ok(transitions)
+    }
+
+    /// Makes a new work, even if the active one has that title. Unless it `opens`, it is ended at once.
+    pub fn start_another(
+        &mut self,
+        title: String,
+        opens: bool,
+    ) -> Result<Vec<Transition>, Mistake> {
+        let work = self.new_work(title)?;
+        if !opens {
+            let steps = [LifeStep::Started, LifeStep::Ended { outcome: None }];
+            return Ok(steps
+                .map(|step| Transition {
+                    work: work.clone(),
+                    step,
+                    is_aside: true,
+                })
+                .into());
+        }
+        let why = Some(REPLACED.into());
+        let parked = self
+            .active
+            .replace(work.clone())
+            .map(|replaced| Transition::new(replaced, LifeStep::Parked { why }));
+        Ok(parked
+            .into_iter()
+            .chain([Transition::new(work, LifeStep::Started)])
+            .collect())
     }
 
     /// Returns `None` for a request that changes no work's life.

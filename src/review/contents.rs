@@ -92,6 +92,11 @@ impl<'a> Contents<'a> {
         Ok(Version::Blob(blob.mode, id))
     }
 
+    /// Returns contents that were given to `remember`.
+    pub fn made(&self, id: ContentId) -> Option<Vec<u8>> {
+        self.made.borrow().get(&id).cloned()
+    }
+
     pub fn snapshot(&self, worktree: &Path) -> Result<Ref<'_, Snapshot>> {
         if !self.snapshots.borrow().contains_key(worktree) {
             let snapshot = self.store.snapshot(&CheckoutId::of(worktree))?;

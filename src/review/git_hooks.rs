@@ -160,6 +160,7 @@ impl Journal<'_> {
             let (store, config) = (self.store, self.config);
             Observer { store, config }.file_under(
                 Ownership {
+                    part: None,
                     work: Some(work.life.id),
                     is_certain: true,
                     author,

@@ -35,10 +35,9 @@ mod woven;
 
 pub use diff::{Diff, FileDiff};
 pub use draft::{Destination, Draft};
-pub use moves::Moves;
 pub use remarks::Remarks;
 pub use restore::Point;
-pub use selection::{Choice, Place};
+pub use selection::Choice;
 pub use standing::{Assessment, Standing};
 pub use uncommitted::{Side, Touch, Touched};
 pub use work::{Journal, ShownChange, Work};

@@ -375,6 +375,7 @@ impl Filing<'_> {
             ..Author::default()
         };
         let owner = Ownership {
+            part: None,
             work: Some(self.work),
             is_certain: true,
             author,

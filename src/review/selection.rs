@@ -4,7 +4,7 @@ use super::contents::Missing;
 use super::lineage::{Asked, Depth, Focus, Lineage};
 use super::remarks::{Remark, Remarks};
 use super::work::{Journal, Work};
-use crate::model::path::ProjectPath;
+use crate::model::path::{Place, ProjectPath};
 use crate::model::version::WhyUnread;
 use crate::model::work::WorkId;
 use crate::store::{FileId, FiledWrite, Shape};
@@ -22,13 +22,6 @@ pub struct Choice {
     pub places: Vec<Place>,
 }
 
-/// A file or a folder, or the hunk at one line of a file as it is now.
-#[derive(Clone)]
-pub struct Place {
-    pub path: ProjectPath,
-    pub line: Option<usize>,
-}
-
 impl Choice {
     pub fn takes(&self, path: &ProjectPath) -> bool {
         self.places.is_empty() || self.places.iter().any(|place| path.is_within(&place.path))
@@ -40,7 +33,7 @@ impl Choice {
     }
 
     /// Returns the lines that are picked of a file: none if all of it is, and `None` if it is not.
-    fn lines_of(&self, names: &[&ProjectPath]) -> Option<Vec<usize>> {
+    pub(super) fn lines_of(&self, names: &[&ProjectPath]) -> Option<Vec<usize>> {
         let places = self
             .places
             .iter()

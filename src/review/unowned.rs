@@ -28,7 +28,7 @@ impl Journal<'_> {
     }
 
     /// Returns the files that the snapshot has otherwise than HEAD does.
-    fn unlike_head(&self) -> Result<BTreeSet<ProjectPath>> {
+    pub(super) fn unlike_head(&self) -> Result<BTreeSet<ProjectPath>> {
         let snapshot = self.contents.snapshot(&self.project.checkout)?;
         let Some(full_scan) = &snapshot.full_scan else {
             return Ok(BTreeSet::new());

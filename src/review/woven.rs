@@ -22,6 +22,8 @@ const MOST_OF_A_RUN: usize = 32;
 #[derive(Clone, Copy)]
 pub enum Grain<'g> {
     Lines,
+    /// Also every version, however long a run of one party's edits is.
+    Steps,
     /// Lines are read only if it takes them to tell the steps apart, or to find these versions.
     AsNeeded(&'g [&'g Revision]),
 }
@@ -48,7 +50,7 @@ impl<'j> Woven<'j> {
             .map(|link| step_of(link, focus))
             .collect();
         let wanted = match grain {
-            Grain::Lines => &[],
+            Grain::Lines | Grain::Steps => &[],
             Grain::AsNeeded(wanted) => wanted,
         };
         let first = lineage.revision(0);
@@ -70,15 +72,20 @@ impl<'j> Woven<'j> {
         };
         let (file, missing) = woven.read(&first);
         (woven.weave, woven.missing) = (Weave::new(file.as_ref()), vec![missing]);
-        woven.add_steps(&steps, wanted);
+        let most_of_a_run = if matches!(grain, Grain::Steps) {
+            usize::MAX
+        } else {
+            MOST_OF_A_RUN
+        };
+        woven.add_steps(&steps, wanted, most_of_a_run);
         woven
     }
 
     /// Weaves the steps in. One whose version is passed over, or can't be read, joins the next.
-    fn add_steps(&mut self, steps: &[Step], wanted: &[&Revision]) {
+    fn add_steps(&mut self, steps: &[Step], wanted: &[&Revision], most_of_a_run: usize) {
         let (mut start, mut place, mut why_joined) = (0, 0, None);
         for run in steps.chunk_by(|one, next| one == next && one.means == Means::Editing) {
-            let stride = run.len().div_ceil(MOST_OF_A_RUN);
+            let stride = run.len().div_ceil(most_of_a_run);
             for left in (0..run.len()).rev() {
                 let revision = self.lineage.links[place].after();
                 place += 1;

@@ -32,6 +32,7 @@ pub struct Filed {
     pub session: String,
     pub program: String,
     pub request: Option<Timestamp>,
+    part: Option<Change>,
 }
 
 impl FileStep {
@@ -46,6 +47,7 @@ impl FileStep {
             session: owner.author.session.clone(),
             program: owner.author.program.clone(),
             request: owner.author.request,
+            part: owner.part,
         });
         Some(Self {
             id,
@@ -56,6 +58,23 @@ impl FileStep {
             form_before: file.form_before,
             filings: filings.collect(),
         })
+    }
+
+    fn parts(&self) -> impl DoubleEndedIterator<Item = Self> {
+        let filings = self.filings.iter().map(|filed| (filed.part, filed.clone()));
+        super::parts(self.change, filings)
+            .into_iter()
+            .map(|(change, filings)| Self {
+                change,
+                filings,
+                // A version that was put together has never lain on disk.
+                form_before: if change.before == self.change.before {
+                    self.form_before
+                } else {
+                    DiskForm::default()
+                },
+                ..self.clone()
+            })
     }
 }
 
@@ -69,14 +88,16 @@ pub enum Circle {
 
 impl Store {
     /// Returns a file's steps, newest first, until `is_enough` says so of those read so far.
+    /// A change whose hunks have different owners comes as one step for each.
     pub fn steps_of(
         &self,
         file: &FileId,
         is_enough: impl Fn(&[FileStep]) -> bool,
     ) -> Result<Vec<FileStep>> {
-        let sql = "SELECT step, at, cause, branch, before, after, form_before, session, work, is_certain, program, request
+        let sql = "SELECT step, at, cause, branch, before, after, form_before, session, work, is_certain, program, request,
+                          part_before, part_after
                    FROM changes CROSS JOIN steps ON id = step LEFT JOIN owners USING (step, path)
-                   WHERE path = ? AND changes.checkout = ? ORDER BY step DESC";
+                   WHERE path = ? AND changes.checkout = ? ORDER BY step DESC, number";
         self.query(|database| {
             let mut statement = database.prepare_cached(sql)?;
             let mut steps: Vec<FileStep> = Vec::new();
@@ -90,7 +111,13 @@ impl Store {
                     steps.push(step);
                 }
             }
-            Ok(steps)
+            if steps
+                .iter()
+                .all(|step| step.filings.iter().all(|filed| filed.part.is_none()))
+            {
+                return Ok(steps);
+            }
+            Ok(steps.iter().flat_map(|step| step.parts().rev()).collect())
         })
     }
 
@@ -145,6 +172,7 @@ fn file_step(row: &Row) -> Result<FileStep> {
             session,
             program,
             request: columns.take::<Option<Time>>()?.map(|time| time.0),
+            part: columns.part()?,
         });
     }
     Ok(step)

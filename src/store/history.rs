@@ -85,10 +85,10 @@ impl Store {
         };
         let sql = format!(
             "SELECT step, at, cause, steps.checkout, worktree, branch, path, before, after, form_before, wait,
-                    number, work, is_certain, session, harness, agent, request, call, program
+                    number, work, is_certain, session, harness, agent, request, call, program, part_before, part_after
              FROM changes CROSS JOIN steps ON id = step
                   LEFT JOIN pending USING (step, path) LEFT JOIN owners USING (step, path)
-             WHERE {test} ORDER BY {order} DESC"
+             WHERE {test} ORDER BY {order} DESC, number"
         );
         let count = filter.count.unwrap_or(usize::MAX);
         self.query(|database| {
@@ -125,7 +125,9 @@ fn step_of(row: &Row) -> Result<(StepId, Step)> {
         file.wait = Some(serde_json::from_str(&wait)?);
     }
     if columns.take::<Option<i64>>()?.is_some() {
-        file.owners.push(columns.ownership()?);
+        let mut owner = columns.ownership()?;
+        owner.part = columns.part()?;
+        file.owners.push(owner);
     }
     let step = Step {
         at,

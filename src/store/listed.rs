@@ -4,6 +4,8 @@
 
 use super::sql::{Columns, Statements, Time};
 use super::{FiledWrite, Transaction};
+use crate::model::path::ProjectPath;
+use crate::model::work::WorkId;
 use anyhow::Result;
 use rusqlite::{Connection, ToSql, params};
 use serde::{Deserialize, Serialize};
@@ -56,6 +58,20 @@ impl Transaction<'_> {
             self.touch_works([&write.owner].into_iter(), write.at)?;
         }
         Ok(())
+    }
+
+    /// Gives a work's listed writes to a path to another work, or with none, drops them.
+    pub fn move_listed(&self, path: &ProjectPath, from: WorkId, to: Option<WorkId>) -> Result<()> {
+        match to {
+            Some(to) => self.0.run(
+                "UPDATE listed SET work = ? WHERE work = ? AND path = ?",
+                (to, from, path),
+            ),
+            None => self.0.run(
+                "DELETE FROM listed WHERE work = ? AND path = ?",
+                (from, path),
+            ),
+        }
     }
 
     /// Withdraws what a call was allowed to write, now that scans say what it did.

@@ -41,7 +41,7 @@ pub use file_steps::{Circle, FileStep};
 pub use history::StepFilter;
 pub use inventory::Inventory;
 pub use listed::{Evidence, Shape};
-pub use owners::{Author, FiledWrite, Owner, Ownership};
+pub use owners::{Author, FiledWrite, Owner, Ownership, parts};
 pub use pending::{Claim, PendingChange, Strength, Wait};
 pub use session::{PERSON, Receipt, Session};
 pub use snapshot::{Entry, FullScan, Listed, Snapshot, SnapshotUpdate, Touchers};

@@ -52,6 +52,8 @@ pub struct Ownership {
     /// Otherwise it may be another work's, or the person's.
     pub is_certain: bool,
     pub author: Author,
+    /// The part of the change that it is of, if not all.
+    pub part: Option<Change>,
 }
 
 /// One write that is filed under a work or a session.
@@ -68,6 +70,41 @@ pub struct FiledWrite {
     pub form_before: DiskForm,
 }
 
+/// Splits a change into its parts, each with its owners. A part that has none is the person's.
+///
+/// The owners come in the order of their parts.
+pub fn parts<O>(
+    whole: Change,
+    owners: impl IntoIterator<Item = (Option<Change>, O)>,
+) -> Vec<(Change, Vec<O>)> {
+    let (mut parts, mut reached) = (Vec::<(Change, Vec<O>)>::new(), whole.before);
+    for (part, owner) in owners {
+        let part = part.unwrap_or(whole);
+        match parts.last_mut() {
+            Some((last, candidates)) if *last == part => candidates.push(owner),
+            _ => {
+                let gap = Change {
+                    before: reached,
+                    after: part.before,
+                };
+                parts.extend((gap.before != gap.after).then(|| (gap, Vec::new())));
+                parts.push((part, vec![owner]));
+                reached = part.after;
+            }
+        }
+    }
+    if reached != whole.after || parts.is_empty() {
+        parts.push((
+            Change {
+                before: reached,
+                ..whole
+            },
+            Vec::new(),
+        ));
+    }
+    parts
+}
+
 impl Transaction<'_> {
     pub(super) fn add_owners(
         &self,
@@ -79,8 +116,8 @@ impl Transaction<'_> {
             let author = &owner.author;
             self.0.run(
                 "INSERT INTO owners (step, path, number, checkout, work, is_certain,
-                                     session, harness, agent, request, call, program)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                     session, harness, agent, request, call, program, part_before, part_after)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 params![
                     step,
                     file.path,
@@ -94,6 +131,8 @@ impl Transaction<'_> {
                     author.request.map(Time),
                     author.call,
                     author.program,
+                    owner.part.map(|part| part.before),
+                    owner.part.map(|part| part.after),
                 ],
             )?;
         }
@@ -165,9 +204,10 @@ impl Store {
 fn writes_where(database: &Connection, test: &str, value: &dyn ToSql) -> Result<Vec<FiledWrite>> {
     let sql = format!(
         "SELECT at, steps.checkout, worktree, branch, path, work, is_certain,
-                session, harness, agent, request, call, program, step, before, after, form_before
+                session, harness, agent, request, call, program, step,
+                ifnull(part_before, before), ifnull(part_after, after), form_before
          FROM owners JOIN changes USING (path, checkout, step) JOIN steps ON id = step
-         WHERE {test} ORDER BY step, path"
+         WHERE {test} ORDER BY step, path, number"
     );
     let mut writes = database.all(&sql, [value], |row| {
         let mut columns = Columns::of(row);

@@ -39,6 +39,7 @@ pub struct Claim {
 impl Claim {
     pub fn ownership(&self, work: Option<WorkId>, is_certain: bool) -> Ownership {
         Ownership {
+            part: None,
             work,
             is_certain,
             author: self.author.clone(),

@@ -41,6 +41,7 @@ CREATE TABLE changes (
 CREATE INDEX changes_by_step ON changes (step);
 
 -- Whose each change is. An uncertain one has a row for each candidate, and an unfiled one has no work.
+-- Once a hunk has been moved, each row has the versions around its part, and any gaps are the person's.
 CREATE TABLE owners (
     step INTEGER, path BLOB, number INTEGER,
     checkout TEXT NOT NULL,
@@ -48,6 +49,7 @@ CREATE TABLE owners (
     is_certain INTEGER NOT NULL,
     is_settled INTEGER NOT NULL DEFAULT 0,
     session TEXT NOT NULL, harness TEXT, agent TEXT, request INTEGER, call TEXT NOT NULL, program TEXT NOT NULL,
+    part_before TEXT, part_after TEXT,
     PRIMARY KEY (step, path, number)
 ) WITHOUT ROWID;
 CREATE INDEX owners_by_work ON owners (work);

@@ -104,7 +104,16 @@ impl<'r> Columns<'r> {
             work,
             is_certain,
             author,
+            part: None,
         })
+    }
+
+    /// Takes `part_before, part_after`.
+    pub fn part(&mut self) -> Result<Option<Change>> {
+        let (before, after): (Option<_>, Option<_>) = (self.take()?, self.take()?);
+        Ok(before
+            .zip(after)
+            .map(|(before, after)| Change { before, after }))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::model::path::ProjectPath;
 use crate::model::version::ContentId;
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::Params;
+use rusqlite::ToSql;
 
 /// A change that needs a copy.
 pub struct Use {
@@ -24,24 +24,26 @@ impl Store {
     pub fn uses_since(&self, since: Timestamp) -> Result<Vec<Use>> {
         let test = "step IN (SELECT id FROM steps WHERE at >= ?1 AND cause != 'git'
                     UNION ALL SELECT step FROM works CROSS JOIN owners ON work = id WHERE touched >= ?1)";
-        self.uses_where(test, [Time(since)])
+        self.uses_where(test, &Time(since))
     }
 
     /// Returns every use by a file, or by those in a folder.
     pub fn uses_within(&self, path: &ProjectPath) -> Result<Vec<Use>> {
-        let mut uses = self.uses_where("substr(path, 1, length(?1)) = ?1", [path])?;
+        let mut uses = self.uses_where("substr(path, 1, length(?1)) = ?1", path)?;
         uses.retain(|used| used.file.path.is_within(path));
         Ok(uses)
     }
 
-    fn uses_where(&self, test: &str, params: impl Params + Clone) -> Result<Vec<Use>> {
+    fn uses_where(&self, test: &str, value: &dyn ToSql) -> Result<Vec<Use>> {
         let sql = format!(
             "SELECT path, steps.checkout, at, before, after, form_before
-             FROM changes CROSS JOIN steps ON id = step WHERE {test} ORDER BY step"
+             FROM (SELECT path, step, before, after, form_before FROM changes
+                   UNION ALL SELECT path, step, part_before, part_after, ?2 FROM owners WHERE part_after NOTNULL)
+             CROSS JOIN steps ON id = step WHERE {test} ORDER BY step"
         );
         self.query(|database| {
             let mut uses = Vec::new();
-            database.all(&sql, params.clone(), |row| {
+            database.all(&sql, (value, DiskForm::default()), |row| {
                 let mut columns = Columns::of(row);
                 let (path, checkout) = (columns.take()?, columns.take()?);
                 let (file, at, change) = (

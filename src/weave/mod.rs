@@ -19,6 +19,7 @@ mod holding;
 mod locate;
 mod place;
 mod share;
+mod split;
 mod take_out;
 #[cfg(test)]
 mod tests;

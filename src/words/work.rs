@@ -2,10 +2,10 @@
 
 use super::named;
 use crate::model::call::MANUAL_SESSION;
-use crate::model::moves::Move;
+use crate::model::moves::Holder;
 use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, first_few, printable, quoted, shortened};
-use crate::model::work::{LifeStep, Summary, Transition, Verb};
+use crate::model::work::{LifeStep, Summary, Transition, Verb, WorkId};
 use crate::platform::own_command;
 use crate::policy::lifecycle::Mistake;
 
@@ -27,13 +27,21 @@ pub fn done(transitions: &[Transition], neighbours: &[Summary], adopted: &[Proje
     lines.join("\n")
 }
 
-pub fn moved(asked: &Move, files: &[&ProjectPath]) -> String {
-    format!(
-        "Moved from {} to {}: {}",
-        asked.from,
-        asked.to,
-        first_few(files)
-    )
+/// `transitions` are those that made a new work for it.
+pub fn moved(
+    from: Holder,
+    to: Option<WorkId>,
+    files: &[&ProjectPath],
+    transitions: &[Transition],
+) -> String {
+    let mut lines: Vec<String> = transitions
+        .iter()
+        .filter(|done| !done.is_aside)
+        .map(transition)
+        .collect();
+    let to = to.map_or(Holder::Person, Holder::Work);
+    lines.push(format!("Moved from {from} to {to}: {}", first_few(files)));
+    lines.join("\n")
 }
 
 /// For a sandboxed command, which could only say what it expected.

@@ -1,6 +1,6 @@
 //! `workgate move`.
 
-use crate::stage::Stage;
+use crate::stage::{Stage, numbers};
 use serde_json::json;
 
 /// `one` and `two` may be work 1's or work 2's, and `src/three` work 2's or work 3's.
@@ -75,4 +75,107 @@ fn a_new_title_shows_everywhere_and_changes_nothing_else() {
     );
     assert_eq!(stage.json("status")["parked"][0]["why"], "later");
     assert_eq!(stage.shell("workgate retitle 1 ' '").code, 1);
+}
+
+#[test]
+fn a_whole_work_goes_to_another_with_its_renames_and_its_listed_writes() {
+    let stage = Stage::working("");
+    stage.call(
+        "A",
+        "git mv b.txt moved.txt && gen moved.txt a.txt && workgate end",
+    );
+    stage.work("other", "gen src/c.txt");
+    stage.person("workgate move 1 2 -- moved.txt");
+    stage.assert_files(json!({"w": ["a.txt"], "other": ["b.txt", "moved.txt", "src/c.txt"]}));
+    stage.person("workgate move 1 2");
+    assert_eq!(stage.each("changes")["w"], json!([]));
+    assert_eq!(stage.person("workgate commit 2 >&2 && git status -s"), "");
+    assert!(
+        stage
+            .person("workgate show 1")
+            .contains("from work 1 to work 2")
+    );
+}
+
+#[test]
+fn the_last_request_becomes_a_work_of_its_own() {
+    for (is_agent, states) in [
+        (false, json!({"w": "open", "new": "ended"})),
+        (true, json!({"w": "parked", "new": "open"})),
+    ] {
+        let stage = Stage::with_three_requests();
+        let line = "workgate move 1 new --title new --last";
+        if is_agent {
+            stage.call("A", line)
+        } else {
+            stage.person(line)
+        };
+        stage.assert_files(json!({"w": ["a.txt", "first", "second"], "new": ["a.txt", "third"]}));
+        assert_eq!(stage.each("state"), states);
+        assert_eq!(stage.changed_lines("2 -- a.txt"), ["-second", "+third"]);
+    }
+}
+
+#[test]
+fn one_hunk_goes_from_owner_to_owner_and_every_command_follows() {
+    let stage = Stage::new();
+    stage.work(
+        "one",
+        "sed -i 's/^2$/top/; s/^15$/middle/; s/^28$/botom/' a.txt",
+    );
+    stage.call(
+        "one",
+        "workgate resume 1 && sed -i s/botom/bottom/ a.txt && workgate end",
+    );
+    let (tree, steps) = (
+        stage.tree(),
+        stage.json("history").as_array().unwrap().len(),
+    );
+    stage.person("workgate move 1 me -- a.txt:28 && workgate move 1 new --title two -- a.txt:15 && workgate prune");
+    assert_eq!(
+        [stage.changed_lines("1"), stage.changed_lines("2")],
+        [["-2", "+top"], ["-15", "+middle"]]
+    );
+    let blame = stage.json("blame a.txt");
+    assert_eq!(
+        [1, 14, 27].map(|line| blame[line]["work"].as_u64()),
+        [Some(1), Some(2), None]
+    );
+    assert_eq!(stage.json("status")["unowned"], json!(["a.txt"]));
+
+    stage.person("workgate move me 2 -- a.txt");
+    assert_eq!(
+        (
+            stage.tree(),
+            stage.json("history").as_array().unwrap().len()
+        ),
+        (tree, steps)
+    );
+    stage.person("workgate commit 2 && workgate undo 1 && git diff --exit-code");
+    assert_eq!(
+        stage.committed("a.txt"),
+        numbers(&[("15", "middle"), ("28", "bottom")])
+    );
+}
+
+#[test]
+fn an_agent_takes_nothing_that_is_anothers_or_the_persons() {
+    let stage = Stage::new();
+    stage.work("theirs", "gen a.txt");
+    stage.start("A", "w");
+    stage.person("gen b.txt");
+    for line in [
+        "workgate move 1 2",
+        "workgate move me 2",
+        "workgate move 1 new --title mine",
+    ] {
+        assert!(
+            stage
+                .attempt("A", line)
+                .output
+                .contains("that this session made"),
+            "{line}"
+        );
+    }
+    stage.assert_files(json!({"theirs": ["a.txt"], "w": []}));
 }

@@ -124,6 +124,7 @@ fn sort_writes(
     let mut listed = Vec::new();
     for written in filing.writes {
         let owner = Ownership {
+            part: None,
             work,
             is_certain: !written.uncertain,
             author: Author {
