@@ -184,7 +184,7 @@ mod tests {
             (
                 "execute_shell_command",
                 json!({"command": "ls > a", "cwd": "b"}),
-                "File /p/b/a",
+                "Overwrite /p/b/a",
             ),
             ("execute_terminal_command", json!({"command": "ls"}), ""),
             ("delete_file", json!({"path": "a", "repo": "r"}), "opaque"),

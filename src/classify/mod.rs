@@ -27,6 +27,9 @@ use crate::model::text::{Text, TextRef};
 use crate::platform::worker::{self, Stopped};
 use std::collections::BTreeMap;
 
+/// The harnesses' tools that are given all of a file's new contents.
+const WHOLE_FILE_TOOLS: &str = "Write write write_file";
+
 /// What is known of the call's surroundings.
 #[derive(Clone, Debug, Default)]
 pub struct Context {
@@ -61,8 +64,13 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
         Tool::Opaque { name } => effects.add_opaque_tool(&name, &context),
         Tool::TooLarge => return Effects::past(Limit::PayloadSize),
         Tool::File { name, paths } => {
+            let kind = if options::lists(WHOLE_FILE_TOOLS, name.as_str()) {
+                Kind::Overwrite
+            } else {
+                Kind::File
+            };
             for path in &paths {
-                effects.add_tool_write(&name, Kind::File, context.reach(path));
+                effects.add_tool_write(&name, kind, context.reach(path));
             }
         }
         Tool::Mcp { name, input } => effects = mcp::classify(&name, &input, context),

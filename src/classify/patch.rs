@@ -26,7 +26,8 @@ pub fn targets(patch: &str) -> Vec<(Kind, &str)> {
             continue;
         };
         let kind = match header {
-            "Add File" | "Update File" | "Move to" => Kind::File,
+            "Add File" | "Move to" => Kind::Overwrite,
+            "Update File" => Kind::File,
             "Delete File" => Kind::Entry,
             _ => continue,
         };

@@ -26,7 +26,7 @@ pub enum Intent {
     Review,
     Undo(Chosen),
     /// `restore`, which may write any file.
-    Restore,
+    Restore(Restoring),
     Commit(Chosen),
 }
 
@@ -36,6 +36,18 @@ pub struct Chosen {
     /// Never empty.
     pub numbers: Vec<Number>,
     pub with_uncertain: bool,
+    pub is_forced: bool,
+    pub is_last: bool,
+    /// As they were typed.
+    pub places: Vec<String>,
+}
+
+/// What `restore` is asked for, as it was typed.
+#[derive(Debug, PartialEq)]
+pub struct Restoring {
+    pub before: Option<String>,
+    pub at: Option<String>,
+    pub paths: Vec<String>,
 }
 
 const VALUED_OPTIONS: [&str; 13] = [
@@ -69,7 +81,11 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
         "init" if !words.has("--dry-run") => Intent::SetUp,
         "diff" | "blame" | "history" => Intent::Review,
         "undo" | "restore" | "commit" if words.has("--dry-run") => Intent::Review,
-        "restore" => Intent::Restore,
+        "restore" => Intent::Restore(Restoring {
+            before: words.take_all("--before").pop(),
+            at: words.take_all("--at").pop(),
+            paths: words.operands,
+        }),
         // Where its paths lead takes the disk to say.
         "move" => Intent::Work(Verb::Move, None),
         "undo" => Intent::Undo(words.chosen()),
@@ -165,7 +181,9 @@ impl Words {
     }
 
     fn chosen(&self) -> Chosen {
-        let words = &self.operands[..self.operands.len().saturating_sub(self.after_dashes)];
+        let (words, places) = self
+            .operands
+            .split_at(self.operands.len().saturating_sub(self.after_dashes));
         let numbers = words.iter().map(|word| {
             word.parse()
                 .map_or(Number::Unknown, |id| Number::Given(WorkId(id)))
@@ -178,6 +196,9 @@ impl Words {
         Chosen {
             numbers,
             with_uncertain: self.has("--uncertain"),
+            is_forced: self.has("--force"),
+            is_last: self.has("--last"),
+            places: places.to_vec(),
         }
     }
 

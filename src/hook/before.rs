@@ -135,7 +135,11 @@ fn decide(
     session: &mut Session,
 ) -> Result<Decided> {
     let verdict = judge(context, plan, session);
-    let decision = verdict.decide(|| store.probe());
+    // A loss is refused once, so that must be noted, or the agent could never get past it.
+    let decision = verdict.decide(|| match verdict.loss() {
+        Some(loss) => store.mark_as_told(&loss.mark).map(drop),
+        None => store.probe(),
+    });
     let mut warning = None;
     if matches!(decision, Decision::Warn) {
         let text = refusal::warning(&verdict, &context.config, context.call.dialect);

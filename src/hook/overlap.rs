@@ -3,8 +3,9 @@
 //! For the usual write, the snapshot shows that nobody else has been in the file.
 
 use super::Context;
+use super::reach::Reach;
 use crate::model::digest;
-use crate::model::effects::{Fate, Kind, Take, Write};
+use crate::model::effects::{Fate, Kind, Take};
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
 use crate::model::text::{Hole, Text};
@@ -12,7 +13,6 @@ use crate::model::version::Version;
 use crate::model::work::{Summary, WorkId};
 use crate::policy::plan::{Act, Overlap, Plan};
 use crate::repo::layout::CheckoutId;
-use crate::repo::locate::{Resolved, locate};
 use crate::review::{Journal, Side, Touch};
 use crate::store::{FileId, PERSON, Snapshot, Touchers};
 use crate::words;
@@ -101,6 +101,14 @@ impl<'c> Finder<'c> {
             _ if is_vague || target.is_repository() || target.kind == Kind::Sweep => Vec::new(),
             _ => self.touched_in(&target.checkout, std::slice::from_ref(path))?,
         };
+        if target.deletes() {
+            return self.overlaps(&files, Some(Fate::Removed), |file| {
+                self.journal
+                    .touches(file, [Side::Head, Side::Disk], |touch| {
+                        self.is_others(touch)
+                    })
+            });
+        }
         self.overlaps(&files, None, |file| self.untold(file, Side::Disk))
     }
 
@@ -116,26 +124,28 @@ impl<'c> Finder<'c> {
     }
 
     fn in_take(&self, take: &Take) -> Result<Vec<Overlap>> {
-        let Some(here) = self.place(take.folder.child(&".".into())) else {
+        let Some(Reach {
+            checkout,
+            folder,
+            patterns,
+        }) = Reach::of(take, self.context)
+        else {
             return Ok(Vec::new());
         };
-        let Some(folder) = here.path.known().map(ProjectPath::from) else {
-            return Ok(Vec::new());
-        };
-        let mut patterns = Vec::from_iter(take.paths.is_empty().then(Text::default));
-        for path in &take.paths {
-            patterns.extend(self.place(path.clone()).map(|it| it.path));
-        }
-        let files = self.touched_in(&here.checkout, &patterns)?;
+        let files = self.touched_in(&checkout, &patterns)?;
         if files.is_empty() {
             return Ok(Vec::new());
         }
-        let Some(mount) = self.journal.mount_of(&here.checkout, &folder)? else {
+        let Some(mount) = self.journal.mount_of(&checkout, &folder)? else {
             return Ok(Vec::new());
         };
         self.overlaps(&files, Some(take.fate), |file| {
-            self.journal
-                .taken(file, take, &mount, |touch| self.is_others(touch))
+            match self.journal.taken(file, take, &mount)? {
+                Some(sides) => self
+                    .journal
+                    .touches(file, sides, |touch| self.is_others(touch)),
+                None => Ok(Vec::new()),
+            }
         })
     }
 
@@ -159,12 +169,6 @@ impl<'c> Finder<'c> {
 
     fn is_others(&self, touch: &Touch) -> bool {
         ![PERSON, self.session()].contains(&touch.session.as_str())
-    }
-
-    fn place(&self, path: Text) -> Option<Target> {
-        // As for a removal, a link means itself, and a folder takes in all below it.
-        let write = Write::by_tool("git", Kind::Remove, path);
-        locate(&write, &Resolved::of(&write), &self.context.project)
     }
 
     /// Returns the file, if another session has touched it.
@@ -275,7 +279,10 @@ pub fn tell<'o>(context: &Context, overlaps: impl Iterator<Item = &'o Overlap>) 
                 .unwrap_or(true)
         };
         // The change that a discard makes is found after the call, and is no news then.
-        let writes = matches!(overlap.fate, None | Some(Fate::Stashed | Fate::Discarded));
+        let writes = matches!(
+            overlap.fate,
+            None | Some(Fate::Stashed | Fate::Removed | Fate::Discarded)
+        );
         let is_first_write = writes && mark_if_new(None);
         match overlap.fate {
             Some(fate) => overlap.files.retain(|file| mark_if_new(Some((fate, file)))),

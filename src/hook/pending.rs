@@ -89,7 +89,11 @@ pub fn watch(
             WriteTarget::Anything,
             "shell",
         ),
-        Act::Work(_) | Act::Overlap(_) | Act::PersonsCommand(_) | Act::Forbidden(..) => {
+        Act::Work(_)
+        | Act::Overlap(_)
+        | Act::Loss(_)
+        | Act::PersonsCommand(_)
+        | Act::Forbidden(..) => {
             return None;
         }
     };

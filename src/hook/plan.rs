@@ -1,5 +1,6 @@
 //! From a tool call to the acts in it that concern this project and session.
 
+use super::losses::{self, Hazard};
 use super::overlap::{self, Meeting};
 use super::{Context, judge, undo};
 use crate::classify;
@@ -29,6 +30,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
         context,
         guard: Guard::new(&context.project, context.config.paths),
         meetings: Vec::new(),
+        hazards: Vec::new(),
         deadline: Instant::now() + limits::TIME / 2,
         plan: Plan {
             background: effects.background,
@@ -41,18 +43,27 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     for step in effects.steps {
         match step {
             Effect::Write(write) => planner.write(&write),
-            Effect::Take(take) => planner.may_meet(Meeting::Take(take)),
+            Effect::Take(take) => {
+                planner.hazards.push(Hazard::Take(take.clone()));
+                planner.may_meet(Meeting::Take(take));
+            }
             Effect::PastLimit(limit) => planner.plan.acts.push(Act::PastLimit(limit)),
             Effect::Opaque(opaque) => planner.plan.acts.push(Act::Opaque(opaque)),
             Effect::Workgate(command) => planner.own_command(&command),
         }
     }
     let Planner {
-        mut plan, meetings, ..
+        mut plan,
+        meetings,
+        hazards,
+        ..
     } = planner;
     plan.settle_timing();
-    if !meetings.is_empty() && !lacks_work(context, &plan) {
+    if (!meetings.is_empty() || !hazards.is_empty()) && !lacks_work(context, &plan) {
         overlap::add_to(&mut plan, meetings, context);
+        if !hazards.is_empty() && context.can_store() && !context.is_off() {
+            losses::add_to(&mut plan, hazards, context);
+        }
     }
     plan
 }
@@ -78,6 +89,7 @@ struct Planner<'c> {
     guard: Guard<'c>,
     /// Where the call may meet others' work, each with the number of acts before it.
     meetings: Vec<(usize, Meeting)>,
+    hazards: Vec<Hazard>,
     deadline: Instant,
     plan: Plan,
 }
@@ -95,6 +107,8 @@ impl Planner<'_> {
         };
         if let Some(Act::Write(target)) = &act {
             self.may_meet(Meeting::Write(target.clone()));
+            self.hazards
+                .extend(losses::may_destroy(target).then(|| Hazard::Write(target.clone())));
         }
         self.plan.acts.extend(act);
     }
@@ -159,14 +173,18 @@ impl Planner<'_> {
                     );
                 }
             }
-            Intent::Restore => {
+            Intent::Restore(asked) => {
                 self.note_review();
                 self.write(&undo::whole_checkout(context, RESTORE, &folder));
+                self.hazards.push(Hazard::Restore(asked, folder));
             }
             Intent::Undo(chosen) => {
                 self.note_review();
                 for write in undo::writes(context, &chosen, &folder) {
                     self.write(&write);
+                }
+                if chosen.is_forced {
+                    self.hazards.push(Hazard::ForcedUndo(chosen, folder));
                 }
             }
         }

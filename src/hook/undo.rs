@@ -8,7 +8,7 @@ use crate::model::text::Text;
 use crate::model::work::Number;
 use crate::platform;
 use crate::repo::project::Project;
-use crate::review::{Choice, Journal, UNDO};
+use crate::review::{Choice, Journal, UNDO, Work};
 use std::path::PathBuf;
 
 /// Where its files cannot be told, it may write any. `folder` is where it looks for the project.
@@ -39,29 +39,8 @@ fn own_project(context: &Context, folder: &Text) -> Option<Project> {
 }
 
 fn files(context: &Context, project: &Project, chosen: &Chosen) -> Option<Vec<PathBuf>> {
-    let Context {
-        call,
-        store,
-        config,
-        ..
-    } = context;
-    let journal = Journal::open(store, project, config);
-    let mut works = Vec::new();
-    for number in &chosen.numbers {
-        let id = match *number {
-            Number::Given(id) => id,
-            Number::Omitted => journal
-                .default_id(&store.session(&call.session).ok()?)
-                .ok()?,
-            Number::Unknown => return None,
-        };
-        // With no number, it steps back from such a work to one that only git's log may tell.
-        let work = journal.work(id).ok()?;
-        if *number == Number::Omitted && work.has_nothing_of_its_own() {
-            return None;
-        }
-        works.push(work);
-    }
+    let journal = Journal::open(&context.store, project, &context.config);
+    let works = works(context, &journal, chosen)?;
     let choice = Choice {
         with_uncertain: chosen.with_uncertain,
         ..Choice::default()
@@ -76,4 +55,19 @@ fn files(context: &Context, project: &Project, chosen: &Chosen) -> Option<Vec<Pa
         .collect();
     let can_be_named = files.iter().all(|file| file.to_str().is_some());
     (can_be_named && (1..limits::WRITES).contains(&files.len())).then_some(files)
+}
+
+/// Returns the works that it is about, if the call shows which.
+pub fn works(context: &Context, journal: &Journal, chosen: &Chosen) -> Option<Vec<Work>> {
+    let works = chosen.numbers.iter().map(|number| match *number {
+        Number::Given(id) => journal.work(id).ok(),
+        Number::Omitted => {
+            let session = context.store.session(&context.call.session).ok()?;
+            let work = journal.work(journal.default_id(&session).ok()?).ok()?;
+            // It steps back from such a work to one that only git's log may tell.
+            Some(work).filter(|work| !work.has_nothing_of_its_own())
+        }
+        Number::Unknown => None,
+    });
+    works.collect()
 }

@@ -55,6 +55,8 @@ impl Write {
 pub enum Kind {
     /// Creates or changes one file or folder, through any link.
     File,
+    /// The same, and keeps nothing of what the file had.
+    Overwrite,
     /// Removes or replaces one name, and not what it links to.
     Entry,
     /// Changes a file, or any of the files below a folder.
@@ -93,6 +95,9 @@ pub enum Changes {
     Untracked,
     /// The same, but for those in folders that hold no tracked file.
     UntrackedAmongTracked,
+    Ignored,
+    /// The repositories that are nested in this one, and no submodules.
+    Repositories,
 }
 
 /// The gravest comes last.
@@ -101,6 +106,8 @@ pub enum Fate {
     Staged,
     Committed,
     Stashed,
+    /// With its file, by `rm` or the like.
+    Removed,
     Discarded,
 }
 

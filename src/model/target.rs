@@ -26,6 +26,34 @@ impl Target {
         matches!(self.kind, Kind::Remove | Kind::Sweep)
     }
 
+    /// Says whether it takes files away for good, and does not move or replace them.
+    pub fn deletes(&self) -> bool {
+        const OTHERS: [&str; 9] = [
+            "mv",
+            "move",
+            "mi",
+            "Move-Item",
+            "ren",
+            "Rename-Item",
+            "ln",
+            "rename",
+            "workgate undo",
+        ];
+        (self.removes_tree() || self.kind == Kind::Entry)
+            && !OTHERS
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(&self.program))
+            && !self.by.starts_with("git mv")
+    }
+
+    /// Says whether it leaves nothing of one file's contents. `mv` takes any name for a tree.
+    pub fn overwrites(&self) -> bool {
+        self.kind == Kind::Overwrite
+            || (self.kind == Kind::Tree
+                && self.exact
+                && matches!(self.program.as_str(), "mv" | "cp" | "Move-Item"))
+    }
+
     pub fn shown_path(&self) -> String {
         if self.is_repository() {
             ".git".into()

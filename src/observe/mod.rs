@@ -66,12 +66,21 @@ impl Observer<'_> {
 
     /// At a session's start, so that its first call does not pay for reading everything.
     pub fn scan_fully(&self, checkout: &Path) -> Result<Report> {
+        self.scan_whole(checkout, Occasion::SessionStart)
+    }
+
+    /// For a call whose verdict depends on what is there now.
+    pub fn scan_for_verdict(&self, checkout: &Path) -> Result<Report> {
+        self.scan_whole(checkout, Occasion::BeforeCall)
+    }
+
+    fn scan_whole(&self, checkout: &Path, occasion: Occasion) -> Result<Report> {
         if !self.may_scan_fully(checkout) {
             return Ok(Report::default());
         }
         let extent = Extent {
             is_full: true,
-            occasion: Occasion::SessionStart,
+            occasion,
             ..Extent::default()
         };
         let (scans, troubles) = self.scan_all([(checkout, extent)].into());

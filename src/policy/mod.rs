@@ -7,6 +7,7 @@
 pub mod config;
 pub mod lifecycle;
 pub mod plan;
+pub mod precious;
 pub mod rule;
 #[cfg(test)]
 mod tests;

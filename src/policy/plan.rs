@@ -29,6 +29,7 @@ pub enum Act {
     Write(Target),
     Forbidden(Target, Guarded),
     Overlap(Overlap),
+    Loss(Loss),
     PastLimit(Limit),
     Opaque(Opaque),
     Work(WorkCommand),
@@ -45,6 +46,45 @@ pub struct Overlap {
     pub files: Vec<ProjectPath>,
     /// `None` for a write.
     pub fate: Option<Fate>,
+}
+
+/// What the call would destroy that is not its open work's.
+#[derive(Debug)]
+pub struct Loss {
+    pub files: Vec<(ProjectPath, Lost)>,
+    /// The files in which it would discard only the open work's changes, or those too.
+    pub own: Vec<ProjectPath>,
+    pub is_stash: bool,
+    /// The name under which it is noted that this call has been refused for this loss.
+    pub mark: String,
+    pub was_refused: bool,
+}
+
+/// What is lost with a file.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lost {
+    PersonsChanges,
+    ChangesOf(Summary),
+    UncertainChanges,
+    Ignored,
+    TooLarge,
+    Repository,
+}
+
+impl Loss {
+    /// Says whether it takes uncommitted changes, which the record has a copy of.
+    pub fn takes_changes(&self) -> bool {
+        self.files.iter().any(|(_, lost)| lost.is_changes())
+    }
+}
+
+impl Lost {
+    pub fn is_changes(&self) -> bool {
+        matches!(
+            self,
+            Self::PersonsChanges | Self::ChangesOf(_) | Self::UncertainChanges
+        )
+    }
 }
 
 #[derive(Debug)]
@@ -73,6 +113,10 @@ pub enum Guarded {
     Own,
     /// The same, in another project.
     OthersOwn,
+    /// It takes away the git folder, which has the record in it.
+    Record,
+    /// `git clean` would remove a protected file.
+    Protected,
     OthersProtected,
 }
 

@@ -28,6 +28,8 @@ pub enum Reason {
     OutOfScope,
     OverlapPasses,
     Overlap,
+    Loss,
+    LossPasses,
     Protected,
     OwnState,
     PersonsCommand,
@@ -36,7 +38,10 @@ pub enum Reason {
 
 impl Reason {
     pub fn refuses(self) -> bool {
-        matches!(self, Self::NoWork | Self::OutOfScope | Self::Overlap) || self.is_final()
+        matches!(
+            self,
+            Self::NoWork | Self::OutOfScope | Self::Overlap | Self::Loss
+        ) || self.is_final()
     }
 
     /// No work command lifts this refusal, so neither warn mode nor a broken journal does.
@@ -80,7 +85,15 @@ impl Gate {
             Act::Forbidden(_, Guarded::OthersOwn) => Reason::OwnState,
             Act::Forbidden(_, Guarded::OthersProtected) => Reason::Protected,
             _ if facts.is_off => Reason::GateOff,
-            Act::Forbidden(_, Guarded::Own) => Reason::OwnState,
+            Act::Forbidden(_, Guarded::Own | Guarded::Record) => Reason::OwnState,
+            Act::Forbidden(_, Guarded::Protected) => Reason::Protected,
+            Act::Loss(loss)
+                if loss.was_refused
+                    && !(loss.takes_changes() && facts.config.refuses_overlap()) =>
+            {
+                Reason::LossPasses
+            }
+            Act::Loss(_) => Reason::Loss,
             Act::PersonsCommand(_) => Reason::PersonsCommand,
             Act::Overlap(overlap) if self.holds(overlap.work.id) => Reason::WorkOpen,
             Act::Overlap(_) if facts.config.refuses_overlap() => Reason::Overlap,

@@ -1,7 +1,7 @@
 //! Putting each act of a call to the rule, with the work that would be active by then.
 
 use super::lifecycle::{Lifecycle, Mistake, Works};
-use super::plan::{Act, Overlap, Plan, Timing, WorkCommand};
+use super::plan::{Act, Loss, Overlap, Plan, Timing, WorkCommand};
 use super::rule::{Facts, Gate, Reason};
 use crate::model::target::Target;
 use crate::model::work::{ActiveWork, Transition};
@@ -116,6 +116,18 @@ impl Verdict<'_> {
         let reason = self.reason();
         let rulings = self.rulings.iter().filter(move |it| it.reason == reason);
         rulings.filter_map(|ruling| ruling.act.target())
+    }
+
+    /// Returns the loss for which the call is refused, if it is for one.
+    pub fn loss(&self) -> Option<&Loss> {
+        match self.deciding()? {
+            Ruling {
+                act: Act::Loss(loss),
+                reason: Reason::Loss,
+                ..
+            } => Some(loss),
+            _ => None,
+        }
     }
 
     /// Those that were ruled on for this reason.

@@ -58,6 +58,9 @@ impl<'p> Guard<'p> {
             by: write.by.clone(),
             program: write.program.clone(),
         };
+        if self.takes_git_folder(write, resolved) {
+            return Some((target.cloned().unwrap_or_else(in_full), Guarded::Record));
+        }
         if self
             .own_places()
             .iter()
@@ -74,6 +77,29 @@ impl<'p> Guard<'p> {
             let is_protected = config.protect.is_aimed_at(&there);
             is_protected.then(|| (in_full(), Guarded::OthersProtected))
         }
+    }
+
+    /// Says whether it removes or moves the git folder, or all that is in it. A shell's `*` passes
+    /// over names that begin with a dot.
+    fn takes_git_folder(&self, write: &Write, resolved: &Resolved) -> bool {
+        let Some(git) = self
+            .project
+            .git
+            .as_ref()
+            .filter(|_| write.kind == Kind::Remove)
+        else {
+            return false;
+        };
+        let whole = resolved.whole();
+        let is_aimed = whole.is_known()
+            || whole.basename().marked().starts_with('.')
+            || resolved.known == git.common;
+        is_aimed
+            && !whole.has_hole(Hole::Anything)
+            && !whole.has_hole(Hole::Folders)
+            && whole.relation_to(platform::path_to_text(&git.common.join("workgate")).marked())
+                == Relation::Holds
+            && resolved.known != git.common.join("workgate")
     }
 
     fn own_places(&self) -> &[PathBuf] {

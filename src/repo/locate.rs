@@ -43,7 +43,7 @@ pub fn locate(write: &Write, resolved: &Resolved, project: &Project) -> Option<T
     };
     let on_disk = path.known().map(|path| checkout.join(path));
     let exact = match write.kind {
-        Kind::File | Kind::Entry => on_disk.is_some(),
+        Kind::File | Kind::Overwrite | Kind::Entry => on_disk.is_some(),
         Kind::Tree | Kind::Remove | Kind::Sweep => on_disk.as_deref().is_some_and(Path::is_file),
         Kind::Repository | Kind::Push | Kind::Checkout => false,
     };
@@ -115,7 +115,7 @@ fn reach_from_outside<'p>(
     let takes_all_below = match kind {
         Kind::Tree | Kind::Remove | Kind::Sweep => true,
         Kind::Repository | Kind::Push | Kind::Checkout => !resolved.rest.is_empty(),
-        Kind::File | Kind::Entry => false,
+        Kind::File | Kind::Overwrite | Kind::Entry => false,
     };
     let whole = resolved.whole();
     for checkout in [&project.checkout, &project.root] {

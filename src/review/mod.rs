@@ -3,6 +3,7 @@
 //! A file's steps are gathered into a [`lineage`], and [`woven`] with their contents. Every command
 //! then asks that weave, so no two of them can disagree.
 
+mod authors;
 pub mod blame;
 pub mod commit;
 mod commit_log;

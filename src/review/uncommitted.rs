@@ -207,16 +207,11 @@ impl Journal<'_> {
         if touches.is_empty() {
             return Ok(touches);
         }
-        let [head, from, to] = [Side::Head, from, to].map(|side| match side {
-            Side::Head => self.in_head(&lineage),
-            Side::Index => self.in_index(&lineage),
-            Side::Disk => Ok(lineage.now()),
-            Side::Past(version) => Ok(Revision {
-                path: file.path.clone(),
-                version,
-            }),
-        });
-        let (head, from, to) = (head?, from?, to?);
+        let (head, from, to) = (
+            self.in_head(&lineage)?,
+            self.side(&lineage, from)?,
+            self.side(&lineage, to)?,
+        );
         let mut woven = Woven::new(
             self,
             lineage,
@@ -239,23 +234,34 @@ impl Journal<'_> {
         Ok(touches)
     }
 
-    /// Returns the works whose changes to a file a git command would take.
+    pub(super) fn side(&self, lineage: &Lineage, side: Side) -> Result<Revision> {
+        match side {
+            Side::Head => self.in_head(lineage),
+            Side::Index => self.in_index(lineage),
+            Side::Disk => Ok(lineage.now()),
+            Side::Past(version) => Ok(Revision {
+                version,
+                ..lineage.now()
+            }),
+        }
+    }
+
+    /// Returns the versions between which a git command would take a file's changes, if it would.
     pub fn taken(
         &self,
         file: &FileId,
         take: &Take,
         mount: &ProjectPath,
-        is_wanted: impl Fn(&Touch) -> bool,
-    ) -> Result<Vec<Touch>> {
+    ) -> Result<Option<[Side; 2]>> {
         let (path, worktree) = (&file.path, self.contents.worktree(&file.checkout));
         let git = self.contents.checkout(worktree).git_of(path)?;
         let Some(git) = git.filter(|git| git.mount == *mount) else {
-            return Ok(Vec::new());
+            return Ok(None);
         };
         let is_tracked = git.tracks(path)?;
         let folder = path.parent().unwrap_or_default();
         let is_taken = match take.changes {
-            Changes::Staged => return self.touches(file, [Side::Head, Side::Index], is_wanted),
+            Changes::Staged => return Ok(Some([Side::Head, Side::Index])),
             Changes::All => true,
             Changes::Tracked => {
                 is_tracked
@@ -266,23 +272,17 @@ impl Journal<'_> {
             Changes::UntrackedAmongTracked => {
                 !is_tracked && (folder == *mount || git.tracks(&folder)?)
             }
+            Changes::Ignored | Changes::Repositories => false,
         };
         let spares_staged = take.changes == Changes::Unstaged || take.fate == TakenAs::Staged;
-        match is_taken {
-            true => self.touches(
-                file,
-                [
-                    if spares_staged {
-                        Side::Index
-                    } else {
-                        Side::Head
-                    },
-                    Side::Disk,
-                ],
-                is_wanted,
-            ),
-            false => Ok(Vec::new()),
-        }
+        Ok(is_taken.then_some([
+            if spares_staged {
+                Side::Index
+            } else {
+                Side::Head
+            },
+            Side::Disk,
+        ]))
     }
 
     /// Returns the top of the repository that holds the files in `folder`.

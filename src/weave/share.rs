@@ -311,6 +311,18 @@ impl<'w> Shares<'w> {
             .collect()
     }
 
+    /// Returns who made those changes. Unlike there, an amendment is the person's.
+    pub fn authors_between(&self, before: &Presence, after: &Presence) -> BTreeSet<Party> {
+        let lines = self
+            .weave
+            .in_order()
+            .filter(|&line| before.has(line) != after.has(line));
+        let makers = lines.map(|line| self.maker(line, after.has(line)));
+        makers
+            .map(|edit| edit.map_or(Party::Person, |edit| self.weave.step_of(edit).party))
+            .collect()
+    }
+
     /// Returns the works that have edits, or amendments.
     pub fn works(&self) -> BTreeSet<WorkId> {
         self.credits

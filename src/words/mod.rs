@@ -4,6 +4,7 @@
 
 pub mod briefing;
 pub mod changes;
+mod loss;
 pub mod notice;
 pub mod overlap;
 pub mod refusal;

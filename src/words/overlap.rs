@@ -4,11 +4,8 @@ use super::named;
 use super::shell::{self, own_command};
 use crate::model::call::Dialect;
 use crate::model::effects::Fate;
-use crate::model::wording::{first_few, printable};
+use crate::model::wording::first_few;
 use crate::policy::plan::Overlap;
-
-/// A remedy for more files than this takes them all.
-const MOST_NAMED: usize = 20;
 
 pub fn warning(overlap: &Overlap, dialect: Dialect) -> String {
     let (workgate, id) = (own_command(dialect), overlap.work.id);
@@ -17,16 +14,20 @@ pub fn warning(overlap: &Overlap, dialect: Dialect) -> String {
         Some(Fate::Staged) => format!(
             "Unless that was asked for, run in the project's root: git restore --staged{}; \
              then commit only yours with: {workgate} commit",
-            only(overlap, dialect).unwrap_or(" .".into())
+            shell::only(&overlap.files, dialect).unwrap_or(" .".into())
         ),
         Some(Fate::Committed) => format!(
             "Unless that was asked for, take the commit back before any push: {}",
             shell::and_then(dialect, "git reset HEAD~", &format!("{workgate} commit"))
         ),
         Some(Fate::Stashed) => "To put them back, run: git stash pop".into(),
+        Some(Fate::Removed) => format!(
+            "Unless that was asked for, bring them back by running in the project's root: {workgate} undo{}",
+            shell::only(&overlap.files, dialect).unwrap_or_default()
+        ),
         Some(Fate::Discarded) => format!(
             "To put them back, run in the project's root: {workgate} diff {id}{} | git apply",
-            only(overlap, dialect).unwrap_or_default()
+            shell::only(&overlap.files, dialect).unwrap_or_default()
         ),
     };
     format!("workgate: this {}. {advice}", what_it_does(overlap))
@@ -36,7 +37,7 @@ pub fn refusal(overlaps: &[Overlap], dialect: Dialect) -> String {
     let workgate = own_command(dialect);
     let first = &overlaps[0];
     let remedy = match first.fate {
-        None => format!(
+        None | Some(Fate::Removed) => format!(
             "Keep to other files, or work in a worktree of your own (git worktree add), \
              or ask for that work to be committed first: {workgate} commit {}",
             first.work.id
@@ -64,19 +65,15 @@ fn what_it_does(Overlap { work, files, fate }: &Overlap) -> String {
                 "writes to {files}, where another session's work {work} has uncommitted changes"
             );
         }
+        Some(Fate::Removed) => {
+            return format!(
+                "removes {files}, where another session's work {work} has uncommitted changes"
+            );
+        }
         Some(Fate::Staged) => "stages",
         Some(Fate::Committed) => "commits",
         Some(Fate::Stashed) => "stashes",
         Some(Fate::Discarded) => "discards",
     };
     format!("{verb} the uncommitted changes of another session's work {work} in {files}")
-}
-
-/// The end of a command that keeps it to these files. `None` if they cannot all be written in it.
-fn only(Overlap { files, .. }: &Overlap, dialect: Dialect) -> Option<String> {
-    let names: Vec<String> = files.iter().map(ToString::to_string).collect();
-    let is_plain =
-        |name: &String| printable(name) == *name && !name.contains(char::REPLACEMENT_CHARACTER);
-    (names.len() <= MOST_NAMED && names.iter().all(is_plain))
-        .then(|| format!(" -- {}", shell::arguments(dialect, &names)))
 }

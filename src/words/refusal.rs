@@ -1,14 +1,14 @@
 //! Why a call passes or not. A refusal's first line names both the target and the remedy.
 
 use super::shell::own_command;
-use super::{Offers, named, overlap, scope_command, start_command, work};
+use super::{Offers, loss, named, overlap, scope_command, start_command, work};
 use crate::model::call::Dialect;
 use crate::model::effects::Kind;
 use crate::model::target::Target;
 use crate::model::wording::{brief_title, first_few, shortened};
 use crate::model::work::Summary;
 use crate::policy::config::Config;
-use crate::policy::plan::{Act, Overlap};
+use crate::policy::plan::{Act, Guarded, Overlap};
 use crate::policy::rule::Reason;
 use crate::policy::verdict::{Hint, Verdict};
 use std::collections::HashSet;
@@ -37,6 +37,8 @@ pub fn explanation(reason: Reason) -> &'static str {
             "it meets another session's uncommitted work, which the agent is told"
         }
         Reason::Overlap => "it meets another session's uncommitted work",
+        Reason::Loss => "it would destroy what is not the open work's",
+        Reason::LossPasses => "it was refused once for what it destroys, and has been sent again",
         Reason::Protected => "the config protects this path",
         Reason::OwnState => "workgate's config and state are the person's",
         Reason::PersonsCommand => {
@@ -50,6 +52,9 @@ pub fn refusal(verdict: &Verdict, offers: &Offers, config: &Config, dialect: Dia
     let reason = verdict.reason();
     if reason.is_final() {
         return final_refusal(verdict);
+    }
+    if let Some(lost) = verdict.loss() {
+        return loss::refusal(lost, config, dialect);
     }
     if reason == Reason::Overlap {
         return overlap::refusal(&Overlap::merged(verdict.overlaps(reason)), dialect);
@@ -106,6 +111,9 @@ fn continuing(Offers { last, unfinished }: &Offers, dialect: Dialect) -> String 
 
 /// What warn mode says in place of a refusal.
 pub fn warning(verdict: &Verdict, config: &Config, dialect: Dialect) -> String {
+    if let Some(lost) = verdict.loss() {
+        return loss::warning(lost);
+    }
     let (cause, what, remedy) = (
         cause(verdict),
         subject(verdict),
@@ -122,6 +130,7 @@ fn final_refusal(verdict: &Verdict) -> String {
             "The project protects this path, so {what} did not run. \
              Ask the person to make the change."
         ),
+        (_, Act::Forbidden(_, Guarded::Record), _) => "This would take away .git, with the history and workgate's record in it, so it did not run. Ask the person to do it.".into(),
         (Reason::OwnState, Act::Forbidden(target, _), _)
             if !target.shown_path().contains("workgate") =>
         {

@@ -1,6 +1,8 @@
 //! Spells commands for the agent's shell.
 
 use crate::model::call::Dialect;
+use crate::model::path::ProjectPath;
+use crate::model::wording::printable;
 use crate::platform;
 
 /// How that shell can run workgate.
@@ -49,6 +51,16 @@ fn quoted_for_powershell(word: &str) -> String {
         quoted.push(c);
     }
     quoted + "'"
+}
+
+/// Returns the end of a command that keeps it to some files. `None` if they cannot all be written in it.
+pub fn only(files: &[ProjectPath], dialect: Dialect) -> Option<String> {
+    const MOST_NAMED: usize = 20;
+    let names: Vec<String> = files.iter().map(ToString::to_string).collect();
+    let is_plain =
+        |name: &String| printable(name) == *name && !name.contains(char::REPLACEMENT_CHARACTER);
+    (names.len() <= MOST_NAMED && names.iter().all(is_plain))
+        .then(|| format!(" -- {}", arguments(dialect, &names)))
 }
 
 #[cfg(test)]

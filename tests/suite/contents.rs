@@ -67,6 +67,7 @@ fn ignored_files_are_never_copied_and_are_listed_only_where_a_call_names_them() 
         r#"echo '*.tmp' > ~/'my ignores' && git config core.excludesFile "$HOME/my ignores" \
            && printf '.env\nout/\n*.{a,b}\n' > .gitignore && echo secret > .env && gen late"#,
     );
+    assert!(stage.is_refused(stage.saving("A", ".env", "secret 2\n")));
     stage.save("A", ".env", "secret 2\n");
     stage.call("A", "opaque 'mkdir out; echo secret | tee x.tmp out/x'");
     stage.call("A", "gen x.a");

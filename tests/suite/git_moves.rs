@@ -78,7 +78,7 @@ fn rewriting_commits_takes_no_credit_for_what_they_hold() {
 #[test]
 fn a_hard_reset_files_only_the_uncommitted_changes_that_it_discards() {
     let stage = diverged("gen a.txt");
-    stage.call("A", "git reset -q --hard other");
+    stage.insist("A", "git reset -q --hard other");
     stage.assert_files(json!({"w": ["a.txt"]}));
 }
 

@@ -35,6 +35,7 @@ mod interruptions;
 mod journal;
 mod layout;
 mod limits;
+mod losses;
 mod merges;
 mod migration;
 mod moves;

@@ -30,13 +30,13 @@ fn a_work_is_told_once_of_another_by_whatever_means_it_writes() {
     );
     assert_eq!(stage.edit("B", "a.txt", "25", "docs"), "");
     assert_eq!(stage.call("B", "gen a.txt src/c.txt"), "");
-    for (title, line, file) in [
-        ("script", "gen src/c.txt", "src/c.txt"),
-        ("tidy", "rm -r new", "new/file"),
+    for (title, line, act) in [
+        ("script", "gen src/c.txt", "writes to src/c.txt"),
+        ("tidy", "rm -r new", "removes new/file"),
     ] {
         stage.call("B", &format!("workgate start {title}"));
         let told = stage.call("B", line);
-        assert!(told.contains(&format!("writes to {file}, where")), "{told}");
+        assert!(told.contains(&format!("{act}, where")), "{told}");
     }
     assert!(
         stage
@@ -131,6 +131,9 @@ fn what_an_agent_is_told_to_run_puts_the_work_back() {
         let stage = shared("warn");
         let status = || stage.person("git status --short -- a.txt src new && cat a.txt new/file");
         let before = status();
+        if line.contains("reset") || line.contains("clean") {
+            stage.refusal("B", line);
+        }
         let said = stage.call("B", line);
         assert_eq!(said.lines().count(), 1, "{line}: {said}");
         let (_, advice) = said

@@ -122,6 +122,9 @@ fn lines_that_come_back_have_their_old_owner() {
         let stage = Stage::new();
         stage.work("feature", "sed -i s/^2$/two/ a.txt");
         stage.start("B", "away");
+        if away.contains("checkout") {
+            stage.refusal("B", away);
+        }
         stage.call("B", away);
         assert_eq!(stage.each("standing")["feature"], "absent");
         assert_eq!(changed_lines(&stage, "1"), "-2 +two\n");

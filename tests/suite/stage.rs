@@ -192,6 +192,14 @@ impl Stage {
         self.begin(self.line(session, line)).run().finish()
     }
 
+    /// A whole call that is refused once for what it destroys. Returns that refusal.
+    #[track_caller]
+    pub fn insist(&self, session: &str, line: &str) -> String {
+        let refusal = self.refusal(session, line);
+        self.call(session, line);
+        refusal
+    }
+
     /// A whole call that must succeed. Returns what the hook told the agent.
     #[track_caller]
     pub fn call(&self, session: &str, line: &str) -> String {

@@ -229,6 +229,7 @@ fn an_ignored_file_is_on_it_only_where_a_call_names_it() {
     let stage = Stage::working("echo .env > .gitignore");
     stage.save("A", ".env", "one\n");
     stage.person("echo two > .env");
+    assert!(stage.is_refused(stage.saving("A", ".env", "three\n")));
     stage.save("A", ".env", "three\n");
     assert_eq!(
         history(&stage, ""),

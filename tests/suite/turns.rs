@@ -54,7 +54,7 @@ fn it_tells_of_what_is_uncertain_or_discarded_and_of_the_way_back() {
     let tests = stage.begin(stage.line("A", "pytest"));
     stage.person("gen thesis.md");
     tests.finish();
-    stage.call("A", "git checkout -q b.txt");
+    stage.insist("A", "git checkout -q b.txt");
     let line = end_turn(&stage);
     assert!(line.contains("; uncertain: thesis.md (workgate move uncertain 1, or me); stashed or discarded: b.txt ("), "{line}");
     stage.person(line.rsplit_once('(').unwrap().1.trim_end_matches(')'));

@@ -77,6 +77,8 @@ pub struct Redirect {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RedirectKind {
     Write,
+    /// `>>` or `<>`, which keep what is there.
+    Append,
     /// `>&word` joins descriptors if the word is a number, and else writes a file.
     WriteOrJoin,
     Read,

@@ -22,7 +22,7 @@ impl Walker<'_> {
                         fed = Some(input);
                     }
                 }
-                RedirectKind::Write | RedirectKind::WriteOrJoin => {
+                RedirectKind::Write | RedirectKind::Append | RedirectKind::WriteOrJoin => {
                     self.output(redirect, body);
                     output_diverted |= redirect.descriptor.unwrap_or(STDOUT) == STDOUT;
                 }
@@ -57,7 +57,12 @@ impl Walker<'_> {
             }
             self.recorder.origin.source.clone_from(&redirect.source);
             self.recorder.origin.program = program_of(body);
-            runner::write(self, Kind::File, &path, None);
+            let kind = if redirect.kind == RedirectKind::Append {
+                Kind::File
+            } else {
+                Kind::Overwrite
+            };
+            runner::write(self, kind, &path, None);
         }
     }
 }

@@ -145,6 +145,13 @@ impl<'a> Options<'a> {
         unknown.filter_map(|(_, value)| *value).all(is_setting)
     }
 
+    pub fn count(&self, names: &str) -> usize {
+        self.given
+            .iter()
+            .filter(|(name, _)| lists(names, name))
+            .count()
+    }
+
     /// `--fix=false` does not count as `--fix`.
     pub fn has(&self, names: &str) -> bool {
         let is_listed = |(name, value): &Given, listed: &str| match listed.split_once('=') {

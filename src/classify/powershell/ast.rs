@@ -138,5 +138,6 @@ pub struct Redirect {
     pub path: Node,
     /// It takes the output, and not only errors or warnings.
     pub takes_output: bool,
+    pub appends: bool,
     pub source: String,
 }

@@ -47,7 +47,14 @@ impl Walker<'_> {
             let path = self.walk(&redirect.path);
             self.recorder.origin.source.clone_from(&redirect.source);
             self.recorder.origin.program = with_slashes(name.text().view()).basename().to_string();
-            self.write_all(Kind::File, &with_wildcards(&path));
+            self.write_all(
+                if redirect.appends {
+                    Kind::File
+                } else {
+                    Kind::Overwrite
+                },
+                &with_wildcards(&path),
+            );
             is_diverted |= redirect.takes_output;
         }
         is_diverted

@@ -166,8 +166,10 @@ fn copy_one(call: &Invocation, source: TextRef, destination: TextRef) -> Action 
         Kind::Entry
     } else if recursive {
         tree_if_known(&name)
-    } else {
+    } else if options.has("-n --no-clobber -i --interactive -b --backup") {
         Kind::File
+    } else {
+        Kind::Overwrite
     };
     if onto_name {
         return Action::Write(kind, destination.into());
@@ -272,7 +274,12 @@ fn numbered(prefix: TextRef) -> Vec<Action> {
 }
 
 fn tee(call: &Invocation) -> Vec<Action> {
-    let mut actions = write_each(Kind::File, &call.options.operands);
+    let kind = if call.options.has("-a --append") {
+        Kind::File
+    } else {
+        Kind::Overwrite
+    };
+    let mut actions = write_each(kind, &call.options.operands);
     actions.push(Action::PrintInput);
     actions
 }

@@ -131,7 +131,8 @@ writes("update-ref update-index gc repack pack-refs commit-tree write-tree mktre
     ]),
     group("worktree", &[
         reads(". list").flags("--porcelain"),
-        writes("add lock move prune remove repair unlock", Repository)
+        custom("remove", |call| taking(takes::by_worktree_removal(call), changes_repository())).flags("-f --force"),
+        writes("add lock move prune repair unlock", Repository)
             .valued("-b -B --reason --expire")
             .flags("-f --force -d --detach")
             .unless("-n --dry-run"),

@@ -1,6 +1,6 @@
 //! Which uncommitted changes a git command takes along. Where its words do not show that, none.
 
-use super::{Action, HERE, Invocation};
+use super::{Action, Invocation, or_here, within};
 use crate::model::effects::{Changes, Fate};
 use crate::model::text::{Hole, Text, TextRef};
 
@@ -85,22 +85,36 @@ pub fn by_checkout(call: &Invocation) -> Option<Action> {
     }
 }
 
-pub fn by_clean(call: &Invocation) -> Option<Action> {
+pub fn by_clean(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    if options.has("-X -i -e --exclude") {
-        None
-    } else if !options.operands.is_empty() {
-        take(call, Changes::Untracked, Fate::Discarded, &options.operands)
-    } else if options.has("-d") {
-        take(call, Changes::Untracked, Fate::Discarded, &[HERE])
-    } else {
-        take(
-            call,
-            Changes::UntrackedAmongTracked,
-            Fate::Discarded,
-            &[HERE],
-        )
+    if options.has("-i -e --exclude") {
+        return Vec::new();
     }
+    let untracked = match options.has("-d") || !options.operands.is_empty() {
+        true => Changes::Untracked,
+        false => Changes::UntrackedAmongTracked,
+    };
+    let kinds = [
+        (untracked, !options.has("-X")),
+        (Changes::Ignored, options.has("-x -X")),
+        (Changes::Repositories, options.count("-f --force") > 1),
+    ];
+    let taken = kinds.into_iter().filter(|(_, is_taken)| *is_taken);
+    taken
+        .filter_map(|(changes, _)| take(call, changes, Fate::Discarded, or_here(&options.operands)))
+        .collect()
+}
+
+/// Without `--force`, git keeps a worktree that has changes.
+pub fn by_worktree_removal(call: &Invocation) -> Option<Action> {
+    let folder = call
+        .options
+        .operand(0)
+        .filter(|_| call.options.has("-f --force"))?;
+    Some(within(
+        folder,
+        vec![Action::Take(Changes::All, Fate::Discarded, Vec::new())],
+    ))
 }
 
 fn discard_all_if(call: &Invocation, options: &str) -> Option<Action> {

@@ -26,7 +26,7 @@ pub fn push(call: &Invocation) -> Vec<Action> {
     write_each(Kind::Push, [HERE])
 }
 
-pub fn taking(take: Option<Action>, writes: Vec<Action>) -> Vec<Action> {
+pub fn taking(take: impl IntoIterator<Item = Action>, writes: Vec<Action>) -> Vec<Action> {
     take.into_iter().chain(writes).collect()
 }
 

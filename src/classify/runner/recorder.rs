@@ -80,7 +80,12 @@ impl Recorder {
 
     pub(super) fn write(&mut self, kind: Kind, path: Text, name_inside: Option<Text>) {
         let write = Write {
-            kind,
+            // As in `test -e x || cp y x`, it may have looked first.
+            kind: if kind == Kind::Overwrite && self.in_branch {
+                Kind::File
+            } else {
+                kind
+            },
             path,
             name_inside,
             by: self.origin.source.clone(),

@@ -219,7 +219,8 @@ impl Lowering<'_> {
     fn redirect(&self, redirect: &shuck::Redirect, command: &Command) -> Redirect {
         use shuck::RedirectKind::*;
         let kind = match redirect.kind {
-            Output | Clobber | Append | ReadWrite | OutputBoth => RedirectKind::Write,
+            Output | Clobber | OutputBoth => RedirectKind::Write,
+            Append | ReadWrite => RedirectKind::Append,
             DupOutput => RedirectKind::WriteOrJoin,
             Input | DupInput => RedirectKind::Read,
             HereDoc | HereDocStrip | HereString => RedirectKind::Text,

@@ -11,9 +11,9 @@ use crate::model::text::{Hole, Text};
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
     // Windows PowerShell has `sc` for this, where later versions run the service controller.
-    content("Set-Content").shared_names("sc"),
-    content("Add-Content").shared_names("ac"),
-    writes("Clear-Content clc", change)
+    content("Set-Content", overwrite).shared_names("sc"),
+    content("Add-Content", change).shared_names("ac"),
+    writes("Clear-Content clc", overwrite)
         .positional("Path")
         .named("LiteralPath|PSPath|LP Filter Include Exclude Credential Stream")
         .switches("Force WhatIf|wi Confirm|cf"),
@@ -84,8 +84,8 @@ pub const ROWS: &[Row] = &[
     web("Invoke-RestMethod irm"),
 ];
 
-const fn content(names: &'static str) -> Row {
-    writes(names, change)
+const fn content(names: &'static str, effect: fn(&mut Walker, &Bound) -> Value) -> Row {
+    writes(names, effect)
         .positional("Path Value")
         .named("LiteralPath|PSPath|LP Filter Include Exclude Credential Encoding Stream")
         .switches("PassThru Force NoNewline AsByteStream WhatIf|wi Confirm|cf")
@@ -121,15 +121,28 @@ fn passed_through(bound: &Bound, output: Value) -> Value {
 }
 
 fn change(walker: &mut Walker, bound: &Bound) -> Value {
+    write_chosen(walker, bound, Kind::File)
+}
+
+fn overwrite(walker: &mut Walker, bound: &Bound) -> Value {
+    write_chosen(walker, bound, Kind::Overwrite)
+}
+
+fn write_chosen(walker: &mut Walker, bound: &Bound, kind: Kind) -> Value {
     for path in chosen(walker, bound) {
-        runner::write(walker, Kind::File, &path, None);
+        runner::write(walker, kind, &path, None);
     }
     passed_through(bound, Value::unknown())
 }
 
 /// What is piped to it is the contents, and never the path.
 fn export(walker: &mut Walker, bound: &Bound) -> Value {
-    walker.write_all(Kind::File, &bound.given_paths().unwrap_or_default());
+    let kind = if bound.may_be_on("Append") || bound.may_be_on("NoClobber") {
+        Kind::File
+    } else {
+        Kind::Overwrite
+    };
+    walker.write_all(kind, &bound.given_paths().unwrap_or_default());
     Value::default()
 }
 
@@ -195,7 +208,7 @@ fn put_in_destination(
             let kind = if is_deep && name.is_known() {
                 Kind::Tree
             } else {
-                Kind::File
+                Kind::Overwrite
             };
             runner::write(walker, kind, &destination, Some(name));
         }

@@ -64,12 +64,13 @@ impl Reader<'_> {
         if self.eat("&1") || self.eat("&2") {
             return true;
         }
-        self.eat(">");
+        let appends = self.eat(">");
         if self.is_at_command_end() {
             self.reject();
         }
         redirects.push(Redirect {
             path: self.item().value,
+            appends,
             takes_output: matches!(stream, '1' | '*'),
             source: excerpt(self.read_since(start)),
         });

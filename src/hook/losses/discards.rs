@@ -1,0 +1,218 @@
+//! The uncommitted changes that a discard would take along with the work's own.
+
+use super::{ENOUGH, Guard};
+use crate::classify::workgate::{Chosen, Restoring};
+use crate::hook::reach::{self, Reach};
+use crate::hook::undo;
+use crate::model::effects::{Changes, Fate, Kind, Take};
+use crate::model::moment;
+use crate::model::path::{Place, ProjectPath};
+use crate::model::target::Target;
+use crate::model::text::Text;
+use crate::model::work::Summary;
+use crate::platform;
+use crate::policy::plan::{Act, Guarded, Lost};
+use crate::review::obstacle::Why;
+use crate::review::{Choice, Journal, Point, Side};
+use crate::store::{FileId, StepId, Touchers};
+use crate::weave::Party;
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use std::collections::{BTreeMap, BTreeSet};
+
+impl Guard<'_> {
+    pub(super) fn take(&mut self, take: &Take) -> Result<()> {
+        let mut reach = Reach::of(take, self.context).context("it is not in the project")?;
+        // In `git checkout NAME`, that is mostly a branch.
+        let checkout = reach.checkout.clone();
+        reach.patterns.retain(|pattern| {
+            pattern
+                .known()
+                .is_none_or(|path| checkout.join(path).symlink_metadata().is_ok())
+        });
+        if reach.patterns.is_empty() {
+            return Ok(());
+        }
+        let journal = self.caught_up(&checkout)?;
+        let mount = journal
+            .mount_of(&checkout, &reach.folder)?
+            .context("it is not in git")?;
+        let mut entries = journal.uncommitted_entries(&checkout, |path| {
+            path.is_within(&mount) && reach.may_enter(path)
+        })?;
+        // The files that no work has touched are the likeliest, should time run out.
+        entries.sort_by_key(|(_, entry)| entry.touchers != Touchers::NOBODY);
+
+        if take.changes == Changes::Repositories {
+            return self.repositories_in(&reach, &mount);
+        }
+        for (path, entry) in entries.into_iter().take_while(|_| journal.has_time()) {
+            let file = FileId {
+                path,
+                checkout: self.context.project.id_of(&checkout),
+            };
+            if entry.version.is_ignored() {
+                if take.changes == Changes::Ignored && !self.is_protected(&reach, &file.path) {
+                    self.ignored(&reach, &file.path)?;
+                }
+            } else if reach.takes_in(&file.path)
+                && let Some(sides) = journal.taken(&file, take, &mount)?
+            {
+                let is_clean = take.fate == Fate::Discarded
+                    && matches!(
+                        take.changes,
+                        Changes::Untracked | Changes::UntrackedAmongTracked
+                    );
+                if !(is_clean && self.is_protected(&reach, &file.path)) && self.lost.len() < ENOUGH
+                {
+                    let authors = journal.authors(&file, sides, &self.context.call.session)?;
+                    self.lose_changes(&journal, &file.path, authors)?;
+                    self.versions.push(entry.version.to_string());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Forbids the call if `git clean` is to remove a protected file, or a folder with one in it.
+    fn is_protected(&mut self, reach: &Reach, path: &ProjectPath) -> bool {
+        let target = Target {
+            checkout: reach.checkout.clone(),
+            path: path.to_text(),
+            kind: Kind::Remove,
+            exact: !reach.checkout.join(platform::native(path)).is_dir(),
+            by: "git clean".into(),
+            program: "git".into(),
+        };
+        let is_protected = self.context.config.protect.is_aimed_at(&target);
+        if is_protected {
+            self.forbidden
+                .push(Act::Forbidden(target, Guarded::Protected));
+        }
+        is_protected
+    }
+
+    pub(super) fn restore(&mut self, asked: &Restoring, folder: &Text) -> Result<()> {
+        let before = asked
+            .before
+            .as_ref()
+            .and_then(|step| Some(Point::Before(StepId(step.parse().ok()?))));
+        let at = || {
+            moment::parse(asked.at.as_ref()?, Timestamp::now(), &TimeZone::system()).map(Point::At)
+        };
+        let point = before.or_else(at).context("the point is not known")?;
+        let checkout = reach::place(folder.child(&".".into()), self.context)
+            .context("it is not in the project")?
+            .checkout;
+        let (journal, choice) = (
+            self.caught_up(&checkout)?,
+            self.choice(&asked.paths, folder),
+        );
+
+        let mut since: BTreeMap<ProjectPath, BTreeSet<Party>> = BTreeMap::new();
+        for (_, step) in journal.steps_since(point, &checkout)? {
+            for file in step
+                .files
+                .into_iter()
+                .filter(|file| choice.takes(&file.path))
+            {
+                let parties = file.owners.iter().map(|owner| {
+                    owner
+                        .work
+                        .filter(|_| owner.is_certain)
+                        .map_or(Party::Unknown, Party::Work)
+                });
+                since
+                    .entry(file.path)
+                    .or_default()
+                    .extend(parties.chain(file.owners.is_empty().then_some(Party::Person)));
+            }
+        }
+        let dirty = journal.uncommitted_entries(&checkout, |path| since.contains_key(path))?;
+        for (path, entry) in dirty
+            .into_iter()
+            .filter(|(_, entry)| !entry.version.is_ignored())
+            .take_while(|_| journal.has_time())
+        {
+            let file = FileId {
+                path,
+                checkout: self.context.project.id_of(&checkout),
+            };
+            let authors =
+                journal.authors(&file, [Side::Head, Side::Disk], &self.context.call.session)?;
+            self.lose_changes(&journal, &file.path, &authors & &since[&file.path])?;
+            self.versions.push(entry.version.to_string());
+        }
+        Ok(())
+    }
+
+    /// What `--force` takes along is what is in the way without it.
+    pub(super) fn forced_undo(&mut self, chosen: &Chosen, folder: &Text) -> Result<()> {
+        let journal = self.caught_up(&self.context.project.checkout)?;
+        let works =
+            undo::works(self.context, &journal, chosen).context("its works are not known")?;
+        let mut choice = Choice {
+            with_uncertain: chosen.with_uncertain,
+            ..self.choice(&chosen.places, folder)
+        };
+        if chosen.is_last {
+            choice = journal.last_request_to_undo(&works[0], &choice)?;
+        }
+        for obstacle in journal
+            .plan_undo(&Vec::from_iter(&works), &choice, false)?
+            .obstacles
+        {
+            if let Why::ChangedSince(party @ (Party::Person | Party::Unknown)) = obstacle.why {
+                self.lose_changes(&journal, &obstacle.path, [party].into())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// With a place that is not known, it may be anything. A hunk stands for its file.
+    fn choice(&self, places: &[String], folder: &Text) -> Choice {
+        let places = places.iter().map(|word| {
+            let without_line = word
+                .rsplit_once(':')
+                .filter(|(_, line)| line.parse::<usize>().is_ok());
+            let path = self.context.config.paths.join(
+                folder.view(),
+                without_line.map_or(word.as_str(), |(file, _)| file),
+            );
+            Some(Place {
+                path: reach::place(path, self.context)?.path.known()?.into(),
+                line: None,
+            })
+        });
+        Choice {
+            places: places.collect::<Option<_>>().unwrap_or_default(),
+            ..Choice::default()
+        }
+    }
+
+    fn lose_changes(
+        &mut self,
+        journal: &Journal,
+        path: &ProjectPath,
+        authors: BTreeSet<Party>,
+    ) -> Result<()> {
+        for party in authors {
+            match party {
+                Party::Work(id) if self.own_works.contains(&id) => {
+                    self.own.insert(path.clone());
+                }
+                Party::Work(id) => self.lose(
+                    path,
+                    Lost::ChangesOf(Summary {
+                        id,
+                        title: journal.life(id)?.title,
+                    }),
+                ),
+                Party::Unknown => self.lose(path, Lost::UncertainChanges),
+                Party::Person | Party::Git => self.lose(path, Lost::PersonsChanges),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! Where in the project a command acts that is given a folder and some paths.
+
+use super::Context;
+use crate::model::effects::{Kind, Take, Write};
+use crate::model::path::ProjectPath;
+use crate::model::target::Target;
+use crate::model::text::{Relation, Text};
+use crate::repo::locate::{Resolved, locate};
+use std::path::PathBuf;
+
+pub struct Reach {
+    pub checkout: PathBuf,
+    pub folder: ProjectPath,
+    /// From the checkout's root.
+    pub patterns: Vec<Text>,
+}
+
+impl Reach {
+    pub fn of(take: &Take, context: &Context) -> Option<Self> {
+        let here = place(take.folder.child(&".".into()), context)?;
+        let mut patterns = Vec::from_iter(take.paths.is_empty().then(Text::default));
+        patterns.extend(
+            take.paths
+                .iter()
+                .filter_map(|path| Some(place(path.clone(), context)?.path)),
+        );
+        Some(Self {
+            folder: here.path.known()?.into(),
+            checkout: here.checkout,
+            patterns,
+        })
+    }
+
+    /// Says whether it takes in a path, or may take in something below it.
+    pub fn may_enter(&self, path: &ProjectPath) -> bool {
+        let path = path.to_str_lossy();
+        self.patterns
+            .iter()
+            .any(|pattern| pattern.relation_to(&path) != Relation::Disjoint)
+    }
+
+    pub fn takes_in(&self, path: &ProjectPath) -> bool {
+        let path = path.to_str_lossy();
+        self.patterns.iter().any(|pattern| pattern.takes_in(&path))
+    }
+}
+
+/// Returns where an absolute path lies in the project, if it does.
+pub fn place(path: Text, context: &Context) -> Option<Target> {
+    // As for a removal, a link means itself, and a folder takes in all below it.
+    let write = Write::by_tool("git", Kind::Remove, path);
+    locate(&write, &Resolved::of(&write), &context.project)
+}
