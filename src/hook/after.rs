@@ -1,6 +1,6 @@
 //! After a tool call: file what it changed, and tell the agent of what is out of bounds.
 
-use super::{Context, Reply, endings, gate_file, notices_of, overlap};
+use super::{Context, Reply, endings, gate_file, ground, notices_of, overlap};
 use crate::model::call::{Logged, Tool};
 use crate::model::digest;
 use crate::model::text::Text;
@@ -82,6 +82,7 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
         };
         reply.add(tell_of(context, observer.finish(&pending, run, found)?)?);
     }
+    reply.for_agent.extend(ground::setbacks(context)?);
     Ok(reply)
 }
 

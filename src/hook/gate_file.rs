@@ -1,6 +1,6 @@
 //! Keeping a session's gate file up to date, at every event.
 
-use super::{Context, plan};
+use super::{Context, ground, plan};
 use crate::model::call::{Call, Event};
 use crate::model::digest;
 use crate::store::{Locked, Session, age};
@@ -49,6 +49,7 @@ pub fn update<T>(
         learn_from(context.call, session);
         if context.call.agent.is_none() {
             session.checkout = Some(context.project.id_of(plan::current_checkout(context)));
+            ground::note_branch(context, session);
         }
         let changed = change(&store, session)?;
         told.extend(take_news(context.call, session));

@@ -5,6 +5,7 @@ mod before;
 pub mod commands;
 mod endings;
 mod gate_file;
+mod ground;
 mod losses;
 mod notices;
 mod offers;

@@ -1,7 +1,7 @@
 //! A session's start and end, and those of its turns.
 
 use super::gate_file::{unless_just_said, update};
-use super::{Context, Reply, after, endings, offers, plan};
+use super::{Context, Reply, after, endings, ground, offers, plan};
 use crate::policy::lifecycle;
 use crate::review::Journal;
 use crate::words::{briefing, turn};
@@ -57,6 +57,10 @@ pub fn prompt(context: &Context) -> Result<Reply> {
         ..Reply::default()
     };
     reply.add(endings::settle(context)?);
+    if is_reminded {
+        ground::scan_work(context)?;
+        reply.for_agent.extend(ground::setbacks(context)?);
+    }
     Ok(reply)
 }
 

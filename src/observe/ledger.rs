@@ -7,8 +7,9 @@ use super::listing::listing;
 use super::passing;
 use super::scan::{Scan, Trouble};
 use super::steps::{self, News};
+use crate::model::version::Version;
 use crate::store::{
-    CallNews, CallState, Evidence, FileChange, Locked, Ownership, PendingCall, Run, Shape,
+    CallNews, CallState, Cause, Evidence, FileChange, Locked, Ownership, PendingCall, Run, Shape,
     Snapshot, SnapshotUpdate, Step, Touchers, Watch, WriteTarget,
 };
 use anyhow::Result;
@@ -223,6 +224,15 @@ impl<'a> Ledger<'a> {
         {
             self.store.ask_for_pruning()?;
         }
+        let mut files = steps
+            .iter()
+            .filter(|step| step.cause != Cause::Git)
+            .flat_map(|step| &step.files);
+        if let Some(step) =
+            last_step.filter(|_| files.any(|file| may_take_work_back(file, &current)))
+        {
+            self.store.note_setback(step)?;
+        }
         self.note_touchers(scan, &current, &steps, &mut update)?;
         self.store
             .update_snapshot(&scan.id, &current, &update, last_step)
@@ -277,6 +287,20 @@ impl<'a> Ledger<'a> {
             Ok(())
         })
     }
+}
+
+/// Says whether a change is to a work's file, and is not of a kind that only adds to it.
+fn may_take_work_back(file: &FileChange, before: &Snapshot) -> bool {
+    let mut programs = file
+        .owners
+        .iter()
+        .map(|owner| owner.author.program.as_str());
+    let is_edit = !file.owners.is_empty()
+        && !programs.any(|program| program == "git" || program.starts_with("workgate "));
+    (!is_edit || file.change.after == Version::Absent)
+        && before
+            .get(&file.path)
+            .is_some_and(|entry| entry.touchers != Touchers::NOBODY)
 }
 
 /// Returns what follows from how long ago a call began.

@@ -126,6 +126,18 @@ impl Observer<'_> {
         })
     }
 
+    pub fn scan_files(&self, checkout: &Path, files: BTreeSet<ProjectPath>) -> Result<Report> {
+        let extent = Extent {
+            named: files,
+            ..Extent::default()
+        };
+        let (scans, troubles) = self.scan_all([(checkout, extent)].into());
+        if scans.iter().all(|scan| !scan.has_changes()) {
+            return Ok(Report::default());
+        }
+        self.record(&scans, troubles)
+    }
+
     /// Scans some files, and gives their changes to one owner.
     pub fn file_under(
         &self,

@@ -25,6 +25,7 @@ mod renames;
 mod restore;
 pub mod rewrite;
 mod selection;
+mod setbacks;
 mod standing;
 mod turn;
 mod uncommitted;

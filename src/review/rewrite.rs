@@ -345,12 +345,14 @@ impl Filing<'_> {
                 scope: Vec::new(),
             },
         );
-        store.transaction(|transaction| {
+        let step = store.transaction(|transaction| {
             transaction.add_event(self.work, &started)?;
             transaction.add_step(&self.step_of(changes.iter().cloned()))
         })?;
 
         let done = prepared.carry_out();
+        // The files are changed whether or not the agents can be told.
+        store.note_setback(step).ok();
         store.transaction(|transaction| {
             if done.is_err() {
                 let back = changes

@@ -1,13 +1,15 @@
-//! Small things to remember: which notices were given, and that scanning is paused.
+//! Small things to remember: which notices were given, that scanning is paused, and when work was
+//! last taken back.
 
 use super::record::line_of;
-use super::{Store, age};
+use super::{StepId, Store, age};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::time::Duration;
 
+const SETBACK: &str = "setback.json";
 const PAUSED: &str = "paused.json";
 /// After a scan has run out of time, so that not every call pays for another that does.
 pub const PAUSE: Duration = Duration::from_mins(10);
@@ -18,7 +20,23 @@ struct Pause {
     budget: Duration,
 }
 
+/// The latest step that may have taken a work's changes back.
+#[derive(Serialize, Deserialize)]
+struct Setback {
+    step: u64,
+}
+
 impl Store {
+    /// Notes such a step, so that the hook need not ask the database after every call.
+    pub fn note_setback(&self, step: StepId) -> Result<()> {
+        self.disk
+            .replace(SETBACK, &line_of(&Setback { step: step.0 })?)
+    }
+
+    pub fn last_setback(&self) -> Option<StepId> {
+        Some(StepId(self.read_json::<Setback>(SETBACK).ok()??.step))
+    }
+
     pub fn is_marked_as_told(&self, name: &str) -> bool {
         self.disk.modified(&format!("told/{name}")).is_some()
     }

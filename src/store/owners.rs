@@ -190,6 +190,21 @@ impl Store {
             .collect())
     }
 
+    /// Returns some of the files that a work has changed in a checkout.
+    pub fn files_of(
+        &self,
+        id: WorkId,
+        checkout: &CheckoutId,
+        most: usize,
+    ) -> Result<Vec<ProjectPath>> {
+        let sql = "SELECT DISTINCT path FROM owners WHERE work = ? AND checkout = ? LIMIT ?";
+        self.query(|database| {
+            database.all(sql, (id, checkout, i64::try_from(most)?), |row| {
+                Ok(row.get(0)?)
+            })
+        })
+    }
+
     /// Returns the uncertain changes, oldest first, once for each candidate.
     pub fn uncertain(&self) -> Result<Vec<FiledWrite>> {
         self.query(|database| writes_where(database, "is_certain = ?", &false))

@@ -54,6 +54,10 @@ pub struct Session {
     pub last_said: Option<(String, Timestamp)>,
     /// What its agent has yet to be told.
     pub news: Vec<String>,
+    /// The last step of which it has been told whatever concerns it.
+    pub heard_step: u64,
+    /// The branch that its checkout was last seen on. Empty for none.
+    pub branch: Option<(CheckoutId, String)>,
     /// A digest of the unfiled paths that the agent was last told of.
     pub last_unfiled: Option<String>,
 }

@@ -163,6 +163,20 @@ impl Shares<'_> {
             .collect()
     }
 
+    /// Returns the versions whose steps have taken some works' lines back, or removed their file.
+    pub fn setbacks(&self, pick: Pick) -> BTreeSet<usize> {
+        let mut toggles = self.toggles(&self.own_edits(pick.works, false), pick);
+        toggles.retain(|toggle| toggle.found != toggle.left);
+        let is_gone = self.weave.name_in(&self.weave.now).is_none();
+        let takers = toggles.iter().filter_map(|toggle| self.taker(toggle));
+        let setbacks = takers.filter(|&edit| {
+            self.weave.discards(edit) || (is_gone && self.credits[edit] != Party::Git)
+        });
+        setbacks
+            .map(|edit| self.weave.edits[edit].version)
+            .collect()
+    }
+
     /// Returns, for each work, the places among the commits of those that brought in some of it.
     pub fn holders(&self, works: &[WorkId]) -> Vec<BTreeSet<usize>> {
         let commits = self.git.commits.iter().map(|(before, after)| {

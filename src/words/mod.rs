@@ -4,6 +4,7 @@
 
 pub mod briefing;
 pub mod changes;
+pub mod ground;
 mod loss;
 pub mod notice;
 pub mod overlap;

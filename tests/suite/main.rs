@@ -28,6 +28,7 @@ mod formatters;
 mod gate;
 mod git_hooks;
 mod git_moves;
+mod ground;
 mod harnesses;
 mod histories;
 mod holders;

@@ -1,0 +1,94 @@
+//! Telling an agent when the ground has moved under it: its work taken back, or its branch switched.
+
+use super::{Context, plan};
+use crate::model::call::Event;
+use crate::review::Journal;
+use crate::store::{Session, StepId};
+use crate::words::ground;
+use anyhow::Result;
+use std::time::Duration;
+
+const TIME: Duration = Duration::from_millis(500);
+/// A prompt does not wait for more of a work's files than this to be looked at.
+const MOST_FILES: usize = 1000;
+
+/// Notes the branch, and leaves word for the agent if a call of its own has not just changed that.
+pub fn note_branch(context: &Context, session: &mut Session) {
+    let Context {
+        call,
+        project,
+        store,
+        ..
+    } = context;
+    let Some(git) = project
+        .git
+        .as_ref()
+        .filter(|_| plan::current_checkout(context) == project.checkout)
+    else {
+        return;
+    };
+    let (checkout, branch) = (
+        project.id_of(&project.checkout),
+        git.branch().unwrap_or_default(),
+    );
+    let Some((same, earlier)) = session.branch.replace((checkout.clone(), branch.clone())) else {
+        return;
+    };
+    let is_own_doing = || {
+        matches!(call.event, Event::AfterTool { .. })
+            && store
+                .pending_call(&call.key)
+                .is_ok_and(|call| call.is_some())
+    };
+    if same == checkout && earlier != branch && !is_own_doing() {
+        session.news.push(ground::switched(&earlier, &branch));
+    }
+}
+
+/// Looks at the files of the session's work, which the person may have discarded with git.
+pub fn scan_work(context: &Context) -> Result<()> {
+    let Some(id) = context
+        .store
+        .session(&context.call.session)?
+        .active_or_last()
+    else {
+        return Ok(());
+    };
+    let checkout = plan::current_checkout(context);
+    let files = context
+        .store
+        .files_of(id, &context.project.id_of(checkout), MOST_FILES)?;
+    context
+        .observer()
+        .scan_files(checkout, files.into_iter().collect())
+        .map(drop)
+}
+
+/// Returns word of what others have taken back of the session's work since it last heard.
+pub fn setbacks(context: &Context) -> Result<Option<String>> {
+    let Context {
+        call,
+        store,
+        project,
+        config,
+    } = context;
+    let Some(latest) = store.last_setback().filter(|_| call.agent.is_none()) else {
+        return Ok(None);
+    };
+    if store.session(&call.session)?.heard_step >= latest.0 {
+        return Ok(None);
+    }
+    let (id, heard) = store.lock()?.update(&call.session, |session| {
+        Ok((
+            session.active_or_last(),
+            std::mem::replace(&mut session.heard_step, latest.0),
+        ))
+    })?;
+    let Some(id) = id else {
+        return Ok(None);
+    };
+    let journal = Journal::open(store, project, config).within(TIME);
+    let work = journal.work(id)?;
+    let files = journal.setbacks(&work, &call.session, StepId(heard))?;
+    Ok((!files.is_empty()).then(|| ground::taken_back(id, &files)))
+}

@@ -1,0 +1,58 @@
+//! Where others have taken a work's changes back. The hook asks this, so git is not run.
+
+use super::lineage::{Depth, Focus};
+use super::work::{Journal, Work};
+use super::woven::{Grain, Woven};
+use crate::model::path::ProjectPath;
+use crate::store::{FileId, FileStep, StepId};
+use crate::weave::{Committed, Pick, Shares};
+use anyhow::Result;
+use std::collections::BTreeSet;
+
+impl Journal<'_> {
+    /// Returns the files in which steps after `heard`, and not of `session`, did so.
+    pub fn setbacks(&self, work: &Work, session: &str, heard: StepId) -> Result<Vec<ProjectPath>> {
+        let is_news = |step: &FileStep| {
+            step.id > heard
+                && !step
+                    .filings
+                    .iter()
+                    .any(|filed| filed.is_certain && filed.session == session)
+        };
+        let changed = work.writes.iter().filter(|write| write.step.is_some());
+        let files = BTreeSet::from_iter(changed.map(|write| FileId {
+            path: write.path.clone(),
+            checkout: write.location.checkout.clone(),
+        }));
+        let (works, mut found) = ([work.life.id], Vec::new());
+        let focus = Focus {
+            works: &works,
+            ..Focus::default()
+        };
+
+        for file in files.into_iter().take_while(|_| self.has_time()) {
+            let latest = self.store.steps_of(&file, |steps| {
+                steps.last().is_some_and(|step| step.id <= heard)
+            })?;
+            let Some(mut lineage) = latest
+                .iter()
+                .any(is_news)
+                .then(|| self.lineage(&file, Depth::All))
+                .transpose()?
+                .flatten()
+            else {
+                continue;
+            };
+            let first = lineage.links.iter().position(|link| focus.takes(link));
+            lineage.links.drain(..first.unwrap_or(0));
+            let woven = Woven::new(self, lineage, focus, Grain::Lines);
+            let versions =
+                Shares::new(&woven.weave, &Committed::default()).setbacks(Pick::of(&works));
+            let mut links = versions
+                .into_iter()
+                .flat_map(|version| &woven.lineage.links[woven.spans[version].clone()]);
+            found.extend(links.any(|link| is_news(&link.step)).then_some(file.path));
+        }
+        Ok(found)
+    }
+}
