@@ -40,6 +40,9 @@ pub fn blame(global: &GlobalArgs, target: &Path, format: Format) -> Result<()> {
         } else if !lines.is_empty() {
             pager::page(&listing(journal, lines)?, &project.checkout)?;
         }
+        if !format.json && lines.iter().any(|line| !line.maybe.is_empty()) {
+            output::print(&format!("\n{}", pick::UNCERTAIN_ADVICE))?;
+        }
         for (why, works) in &blame.unknown {
             let works = first_few(&Vec::from_iter(works));
             output::warn(&format!("the lines of work {works} cannot be told: {why}"));

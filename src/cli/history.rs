@@ -97,7 +97,13 @@ pub fn history(global: &GlobalArgs, given: &HistoryFilter, format: Format) -> Re
         } else if steps.is_empty() {
             output::print("No such step is on the timeline.")
         } else {
-            pager::page(&listing(journal, &steps)?, &project.checkout)
+            pager::page(&listing(journal, &steps)?, &project.checkout)?;
+            if steps.iter().any(|step| !step.maybe.is_empty())
+                && !journal.store.uncertain()?.is_empty()
+            {
+                output::print(&format!("\n{}", pick::UNCERTAIN_ADVICE))?;
+            }
+            Ok(())
         }
     })
 }

@@ -40,6 +40,9 @@ pub fn log(global: &GlobalArgs, filter: &LogFilter, format: Format) -> Result<St
         rows.sort_by_key(|(time, _)| Reverse(*time));
         let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
         Ok(match &filter.path {
+            _ if works.iter().any(|work| !work.uncertain.is_empty()) => {
+                format!("{}\n{}", table("", &rows), pick::UNCERTAIN_ADVICE)
+            }
             _ if !rows.is_empty() => table("", &rows),
             _ if is_narrowed => "No work matches.".into(),
             Some(path) => format!("No work changed {}.", printable(&path.to_string_lossy())),

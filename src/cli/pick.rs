@@ -12,6 +12,9 @@ use crate::store::{Session, Store};
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 
+/// What ends a listing that shows uncertain changes.
+pub const UNCERTAIN_ADVICE: &str = "To say whose an uncertain change is, run: workgate move uncertain N [-- PATH], or with `me` for N";
+
 pub fn work(global: &GlobalArgs, journal: &Journal, id: Option<u64>) -> Result<Work> {
     journal.work(match id {
         Some(id) => WorkId(id),

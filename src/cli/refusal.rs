@@ -65,7 +65,7 @@ fn reason(journal: &Journal, why: &Why) -> Result<String> {
             "it builds on a change of yours that is not committed".into()
         }
         Why::BuildsOn(Some(Party::Unknown)) => {
-            "it builds on an uncertain or unfiled change that is not committed".into()
+            "it builds on an uncertain or unfiled change that is not committed (`workgate move` gives it an owner)".into()
         }
         Why::BuildsOn(Some(Party::Git) | None) => {
             "the work found these lines otherwise than git has them".into()
@@ -76,7 +76,7 @@ fn reason(journal: &Journal, why: &Why) -> Result<String> {
             "git has changed it since, as in a pull or a switch".into()
         }
         Why::ChangedSince(Party::Unknown) => {
-            "an uncertain or unfiled change has built on it since".into()
+            "an uncertain or unfiled change has built on it since (`workgate move` gives it an owner)".into()
         }
         Why::StagedOtherwise => "a staged change conflicts with it".into(),
         Why::Missing(why) => why.to_string(),

@@ -41,6 +41,27 @@ fn uncertain_changes_go_to_a_candidate_or_to_the_person() {
 }
 
 #[test]
+fn whatever_tells_of_an_uncertain_change_names_the_move_that_settles_it() {
+    let stage = with_uncertain_changes();
+    for command in [
+        "log",
+        "show 1",
+        "history",
+        "blame one",
+        "blame one:1",
+        "diff 1",
+        "commit 1",
+        "undo 1",
+    ] {
+        let ran = stage.shell(&format!("workgate {command}"));
+        assert!(
+            (ran.out + &ran.err).contains("workgate move uncertain"),
+            "{command}"
+        );
+    }
+}
+
+#[test]
 fn an_agent_moves_only_what_it_is_a_candidate_for() {
     let stage = with_uncertain_changes();
     assert!(
