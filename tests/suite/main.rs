@@ -52,6 +52,7 @@ mod pwsh;
 mod remedies;
 mod repositories;
 mod restore;
+mod reversals;
 mod scratch;
 mod setup;
 mod sharing;
