@@ -2,7 +2,7 @@
 
 use crate::Programs;
 use crate::project::Project;
-use crate::timing::{heading, medians, ms, ms_beside, row};
+use crate::timing::{Trial, heading, medians, ms, ms_beside, row};
 use serde_json::{Value, json};
 
 const READ: &str = "git log --oneline | grep -i fix | head -5";
@@ -27,7 +27,9 @@ pub fn run(programs: &Programs) {
     pair.one_hook("read", 1000, "{}", |it| it.bash("idle", READ));
     pair.one_hook("refusal", 1000, "resume 1", |it| it.bash("idle", WRITE));
     pair.one_hook("inline Python", 500, "{}", |it| it.bash("idle", PYTHON));
+    pair.idle_hook();
     pair.edits();
+    pair.harmless_writes();
     for megabytes in [1, 10] {
         let line = "    let total = items.iter().map(\"price\").sum();\n";
         let text = line.repeat(megabytes * 20_000);
@@ -50,23 +52,78 @@ impl Pair {
         self.compare(name, rounds, &format!("{memory:.1} MB"), trial);
     }
 
+    /// The released build has no such hook, so its read stands beside it.
+    fn idle_hook(&self) {
+        let released = || {
+            self.released
+                .hook(&self.released.bash("idle", READ))
+                .saying("{}")
+        };
+        let ours = || self.ours.announce("idle", "PostToolBatch").saying("{}");
+        self.row(
+            "a hook with nothing to do, beside a read",
+            1000,
+            "",
+            &released,
+            &ours,
+        );
+    }
+
+    /// Calls that the guard must not slow, as they discard nothing.
+    fn harmless_writes(&self) {
+        self.compare(
+            "both hooks of `rm` and `>` on own files",
+            500,
+            "",
+            |project| {
+                project.write("src/old.tmp", "old");
+                project.perform(
+                    &project.bash("working", "rm src/old.tmp && date > src/out.txt"),
+                    || {
+                        std::fs::remove_file(project.root.join("src/old.tmp")).unwrap();
+                        project.write("src/out.txt", &project.serial().to_string());
+                    },
+                )
+            },
+        );
+    }
+
     fn edits(&self) {
         for project in [&self.ours, &self.released] {
             project.declare("working", "workgate start Benchmark --scope 'src/**'");
         }
         let lines = "let total = price * count;\n".repeat(380);
-        self.compare("both hooks of an edit to 10 KB", 500, "", |project| {
+        let edit = |project: &Project| {
             let text = format!("// {}\n{lines}", project.serial());
-            project.edit("working", "src/main.rs", &text)
+            project.edit_in_batch("working", "src/main.rs", &text)
+        };
+        self.compare("both hooks of an edit to 10 KB", 500, "", |project| {
+            edit(project).0
         });
+        let with_batch = || {
+            let (both, batch) = edit(&self.ours);
+            both + batch
+        };
+        self.row(
+            "the same with the batch's end, a third hook",
+            500,
+            "",
+            &|| edit(&self.released).0,
+            &with_batch,
+        );
         let shown = self.ours.workgate(&["show", "2"]);
         shown.saying("src/main.rs");
     }
 
     fn compare(&self, name: &str, rounds: usize, memory: &str, trial: impl Fn(&Project) -> f64) {
+        self.row(name, rounds, memory, &|| trial(&self.released), &|| {
+            trial(&self.ours)
+        });
+    }
+
+    fn row(&self, name: &str, rounds: usize, memory: &str, released: Trial, ours: Trial) {
         let nothing = || self.ours.run(&["/bin/true"], "").time;
-        let (released, ours) = (|| trial(&self.released), || trial(&self.ours));
-        let [nothing, released, ours] = medians(rounds, [&nothing, &released, &ours]);
+        let [nothing, released, ours] = medians(rounds, [&nothing, released, ours]);
         let ours = ms_beside(ours, released);
         row(&[name, &ms(nothing), &ms(released), &ours, memory]);
     }

@@ -5,6 +5,7 @@ mod copies;
 mod floods;
 mod journal;
 mod project;
+mod restores;
 mod scans;
 mod timing;
 
@@ -20,11 +21,12 @@ pub struct Programs {
 
 type Group = (&'static str, fn(&Programs));
 
-const GROUPS: [Group; 5] = [
+const GROUPS: [Group; 6] = [
     ("calls", calls::run),
     ("scans", scans::run),
     ("floods", floods::run),
     ("copies", copies::run),
+    ("restores", restores::run),
     ("journal", journal::run),
 ];
 

@@ -147,21 +147,35 @@ impl Project {
         self.call(session, "Bash", json!({"command": command}))
     }
 
-    /// The time of both hooks of a call that does `act`.
-    pub fn perform(&self, call: &Value, act: impl FnOnce()) -> f64 {
+    /// Returns the time of both hooks of a call that does `act`, and that of the batch's end after them.
+    pub fn perform_in_batch(&self, call: &Value, act: impl FnOnce()) -> (f64, f64) {
         let before = self.hook(call).saying("{}");
         act();
-        before + self.hook(&afterwards(call)).saying("{}")
+        let after = self.hook(&afterwards(call)).saying("{}");
+        let batch = json!({
+            "session_id": call["session_id"], "cwd": self.root, "hook_event_name": "PostToolBatch",
+            "tool_calls": [{"tool_use_id": call["tool_use_id"]}],
+        });
+        (before + after, self.hook(&batch).saying("{}"))
     }
 
-    /// The hook applies a line of work commands by itself.
+    /// Returns the time of both hooks alone.
+    pub fn perform(&self, call: &Value, act: impl FnOnce()) -> f64 {
+        self.perform_in_batch(call, act).0
+    }
+
+    /// The hook applies a line of work commands that has left no word of having run.
     pub fn declare(&self, session: &str, line: &str) -> f64 {
         self.perform(&self.bash(session, line), || ())
     }
 
-    pub fn edit(&self, session: &str, path: &str, text: &str) -> f64 {
+    pub fn edit_in_batch(&self, session: &str, path: &str, text: &str) -> (f64, f64) {
         let call = self.call(session, "Edit", json!({"file_path": self.root.join(path)}));
-        self.perform(&call, || self.write(path, text))
+        self.perform_in_batch(&call, || self.write(path, text))
+    }
+
+    pub fn edit(&self, session: &str, path: &str, text: &str) -> f64 {
+        self.edit_in_batch(session, path, text).0
     }
 
     /// Gives each call's contents a difference.
