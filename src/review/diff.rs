@@ -150,7 +150,7 @@ impl Journal<'_> {
             .iter()
             .filter(|link| focus.takes(link))
             .all(|link| link.works().any(|work| committed.contains(&work)));
-        lineage.start_at(focus, &head);
+        lineage.start_at(focus, &head, self);
         if is_committed && pick.lines.is_empty() {
             lineage.end_at(focus);
         }

@@ -258,7 +258,7 @@ impl<'d> Drafter<'d> {
             .is_on_head()
             .then(|| lineage.find(|path| self.in_index(path)))
             .transpose()?;
-        lineage.start_at(self.focus, &tip);
+        lineage.start_at(self.focus, &tip, self.journal);
         let wanted: Vec<&Revision> = staged.iter().chain([&tip]).collect();
         let grain = if lines.is_empty() {
             Grain::AsNeeded(&wanted)

@@ -102,7 +102,7 @@ impl Journal<'_> {
                     works: &works,
                     ..Focus::default()
                 };
-                lineage.start_at(focus, &head);
+                lineage.start_at(focus, &head, self);
                 let mut woven = Woven::new(self, lineage, focus, Grain::AsNeeded(&[&head]));
                 let git = woven.for_fates(&head, &works, log)?;
                 let shares = Shares::new(&woven.weave, &git);
@@ -175,7 +175,7 @@ impl Journal<'_> {
             works,
             ..Focus::default()
         };
-        lineage.start_at(focus, &head);
+        lineage.start_at(focus, &head, self);
         let mut woven = Woven::new(self, lineage, focus, Grain::Lines);
         let (logged, commits) = woven.locate_commits(log)?;
         let git = Committed {

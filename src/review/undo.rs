@@ -163,7 +163,7 @@ impl<'j> Undoer<'j, '_> {
                 .checkout(lineage.worktree)
                 .git_of(&now.path)?
                 .is_some();
-        lineage.start_at(self.focus, &head);
+        lineage.start_at(self.focus, &head, self.journal);
         let wanted = if is_staged {
             vec![&head, &staged]
         } else {

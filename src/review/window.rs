@@ -6,12 +6,14 @@
 use super::lineage::{Focus, Lineage, Link, Revision};
 use super::work::Journal;
 use super::{RESTORE, UNDO};
+use crate::model::path::ProjectPath;
 use crate::model::version::Version;
 use crate::model::work::WorkId;
 use crate::store::{Cause, FileId, FileStep};
 use anyhow::Result;
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 
 /// How many steps are searched for the discard whose lines a later step may have brought back.
 const LOOK_BACK: usize = 64;
@@ -63,15 +65,38 @@ impl Journal<'_> {
                 }
         })?;
         if let Some(count) = count_to_clean(&steps) {
-            steps.truncate(count + count_to_discards(&steps[..count], &steps[count..]));
+            steps.truncate(
+                count + count_to_discards(&steps[..count], &steps[count..], is_committed),
+            );
         }
         Ok(steps)
+    }
+
+    /// Says whether a lineage begins with a file that had uncommitted changes when it was first seen.
+    pub(super) fn starts_uncommitted(&self, lineage: &Lineage) -> bool {
+        let Revision { path, version } = lineage.revision(0);
+        let head = self.contents.checkout(lineage.worktree).committed(&path);
+        version.id().is_some()
+            && head.is_ok_and(|head| head.is_some_and(|head| head != version))
+            && !self.was_committed(lineage.worktree, &path, version)
+    }
+
+    fn was_committed(&self, worktree: &Path, path: &ProjectPath, version: Version) -> bool {
+        self.contents
+            .checkout(worktree)
+            .committed_earlier(path, MOST_COMMITS)
+            .contains(&version)
     }
 }
 
 fn may_revert(step: &FileStep) -> bool {
-    let mut programs = step.filings.iter().map(|filed| filed.program.as_str());
-    step.filings.is_empty() || programs.any(|program| ["git", UNDO, RESTORE].contains(&program))
+    step.filings.is_empty() || has_program(step, &["git", UNDO, RESTORE])
+}
+
+fn has_program(step: &FileStep, programs: &[&str]) -> bool {
+    step.filings
+        .iter()
+        .any(|filed| programs.contains(&filed.program.as_str()))
 }
 
 /// Returns how many of the `earlier` steps, newest first, it takes to know the lines that one of
@@ -79,11 +104,25 @@ fn may_revert(step: &FileStep) -> bool {
 fn count_to_discards<'s>(
     later: impl IntoIterator<Item = &'s FileStep>,
     earlier: impl IntoIterator<Item = &'s FileStep>,
+    is_committed: impl Fn(Version) -> bool,
 ) -> usize {
-    if !later.into_iter().any(may_revert) {
+    let later: Vec<&FileStep> = later.into_iter().filter(|step| may_revert(step)).collect();
+    if later.is_empty() {
         return 0;
     }
     let earlier: Vec<&FileStep> = earlier.into_iter().take(LOOK_BACK).collect();
+    // A script, too, may have wiped the file's changes, and an undo or a restore then brings them back.
+    if let [last, older @ ..] = &earlier[..]
+        && later.iter().any(|step| has_program(step, &[UNDO, RESTORE]))
+        && (older.is_empty()
+            || older
+                .iter()
+                .any(|step| step.change.before == last.change.after))
+        && last.change.before != Version::Absent
+        && !is_committed(last.change.before)
+    {
+        return earlier.len();
+    }
     let mut count = 0;
     for (place, step) in earlier
         .iter()
@@ -133,7 +172,7 @@ impl Lineage<'_> {
     }
 
     /// Drops the steps from before the works' own, but for those that are not committed.
-    pub fn start_at(&mut self, focus: Focus, head: &Revision) {
+    pub fn start_at(&mut self, focus: Focus, head: &Revision, journal: &Journal) {
         let first = self
             .links
             .iter()
@@ -154,6 +193,7 @@ impl Lineage<'_> {
         start -= count_to_discards(
             later.iter().map(|link| &link.step),
             earlier.iter().rev().map(|link| &link.step),
+            |version| journal.was_committed(self.worktree, &head.path, version),
         );
         self.links.drain(..start);
     }

@@ -72,6 +72,11 @@ impl<'j> Woven<'j> {
         };
         let (file, missing) = woven.read(&first);
         (woven.weave, woven.missing) = (Weave::new(file.as_ref()), vec![missing]);
+        if steps.iter().any(|step| step.means != Means::Editing)
+            && journal.starts_uncommitted(&woven.lineage)
+        {
+            woven.weave.begin_uncommitted();
+        }
         let most_of_a_run = if matches!(grain, Grain::Steps) {
             usize::MAX
         } else {

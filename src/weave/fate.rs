@@ -116,7 +116,7 @@ impl Shares<'_> {
     fn only_brings_back(&self, toggle: &Toggle) -> bool {
         let maker = self.maker(toggle.line, toggle.left);
         self.weave.discards(self.last_edit(toggle))
-            && maker.is_some_and(|maker| {
+            && maker.is_none_or(|maker| {
                 !self.weave.discards(maker)
                     && self.credits[maker] != self.credits[self.last_edit(toggle)]
             })

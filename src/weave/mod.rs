@@ -168,12 +168,17 @@ pub struct Weave {
     lines: Vec<Line>,
     strands: [Vec<LineId>; 3],
     edits: Vec<Edit>,
-    /// The first is the file as it was found, and its step means nothing.
+    /// The first is the file as it was found, and its step says only whether that was git's or the person's.
     versions: Vec<Version>,
     now: Presence,
 }
 
 impl Weave {
+    /// Notes that the first version is in no commit.
+    pub fn begin_uncommitted(&mut self) {
+        self.versions[0].step.party = Party::Person;
+    }
+
     /// Returns the number of the latest version, which is how many steps there are.
     pub fn last(&self) -> usize {
         self.versions.len() - 1

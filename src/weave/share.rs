@@ -156,14 +156,23 @@ impl<'w> Shares<'w> {
     }
 
     /// Returns the edit that made a line as it was before one of its events. One that only brought
-    /// that state back counts if there is no other.
+    /// that state back counts if there is no other, unless the person had left it so.
     pub(super) fn maker_before(&self, line: LineId, place: usize) -> Option<EditId> {
         let earlier = self.weave.lines[line].events[..place].iter().rev();
         let mut same_way = earlier.step_by(2).map(|event| event.edit);
         let claim = same_way
             .clone()
             .find(|&edit| self.weave.edits[edit].role != Role::Reverts);
-        claim.or(same_way.next())
+        let is_as_found = place.is_multiple_of(2);
+        claim.or(same_way
+            .next()
+            .filter(|_| !(is_as_found && self.was_found_uncommitted(line))))
+    }
+
+    /// Says whether the first version had a line, or lacked it, by a change that was never committed.
+    fn was_found_uncommitted(&self, line: LineId) -> bool {
+        let first = self.weave.lines[line].events[0];
+        self.weave.versions[0].step.party == Party::Person && !self.has_commit(line, first.adds)
     }
 
     /// Returns the edit that made a line present, or absent, when it last was.
@@ -218,6 +227,12 @@ impl<'w> Shares<'w> {
                 events.iter().position(counts),
                 events.iter().rposition(counts),
             ) {
+                // Where its last word on the line has been taken back, the one before stands again.
+                let reverts = events[last + 1..]
+                    .iter()
+                    .take_while(|event| self.weave.discards(event.edit));
+                let earlier = events[..last].iter().rposition(counts);
+                let last = earlier.filter(|_| reverts.count() % 2 == 1).unwrap_or(last);
                 let (found, left) = (!events[first].adds, events[last].adds);
                 toggles.push(Toggle {
                     line,

@@ -71,3 +71,33 @@ fn it_goes_back_to_a_time_with_no_work_ever_opened_and_outside_git() {
         );
     }
 }
+
+#[test]
+fn what_a_work_itself_had_discarded_comes_back_to_its_old_owners() {
+    for wreck in [
+        "git checkout -q . && git clean -qf",
+        "rm a.txt b.txt new mine",
+    ] {
+        let stage = Stage::working("sed -i '9s/$/ mine/;20d' b.txt; gen mine");
+        stage.call("A", "sed -i s/^2$/two/ a.txt && echo made > new");
+        stage.call("A", &format!("opaque '{wreck}' && workgate end"));
+        stage.person("workgate restore --before 2");
+        assert_eq!(
+            stage.uncommitted(),
+            serde_json::json!([[1, ["a.txt", "new"]]]),
+            "{wreck}"
+        );
+        assert_eq!(
+            stage.json("status")["unowned"],
+            serde_json::json!(["b.txt", "mine"])
+        );
+        assert_eq!(
+            stage.json("blame b.txt")[8]["work"],
+            serde_json::Value::Null
+        );
+        stage.person("workgate commit --all");
+        assert_eq!(stage.person("git status -s"), " M b.txt\n?? mine\n");
+        stage.person("workgate undo 1");
+        assert_eq!(stage.read("a.txt"), numbers(&[]));
+    }
+}

@@ -240,6 +240,13 @@ fn last_steps_back_one_request_at_a_time_for_the_person_or_the_agent() {
 }
 
 #[test]
+fn what_is_left_after_last_can_be_committed() {
+    let stage = Stage::with_three_requests();
+    stage.person("workgate undo --last && workgate commit 1");
+    assert_eq!(stage.person("git status -s"), "");
+}
+
+#[test]
 fn last_names_a_way_past_later_work() {
     let stage = Stage::with_three_requests();
     stage.work("later", "sed -i s/third/later/ a.txt");
