@@ -1,6 +1,6 @@
 //! The command line.
 
-use super::review_args::{Commit, Diff, Move, Restore, Undo};
+use super::review_args::{Comment, Commit, Diff, Move, Restore, Undo};
 use crate::classify::workgate::looks_like_text;
 use crate::harness;
 use crate::model::work::{Request, WorkId, optional_phrase, phrase};
@@ -135,6 +135,11 @@ pub enum Command {
         workgate move 12 new --title \"Fix the menu\" --last"
     )]
     Move(Move),
+    /// Leave a word for the agent that wrote a line (for people; an agent is refused)
+    #[command(
+        after_help = "Examples:\n  workgate comment src/auth.rs:40 Use a constant\n  workgate comment --work 12 . Add a test"
+    )]
+    Comment(Comment),
     /// Show which work wrote each line of a file, or one line and why
     #[command(
         after_help = "Examples:\n  workgate blame src/auth.rs\n  workgate blame src/auth.rs:40"

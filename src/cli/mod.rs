@@ -2,6 +2,7 @@
 
 mod args;
 mod blame;
+mod comment;
 mod commit;
 mod debug_log;
 mod diff;
@@ -106,6 +107,7 @@ fn run(args: Args) -> Result<u8> {
         Command::Commit(args) => return commit::commit(&global, &args).map(|()| SUCCESS),
         Command::Work(command) => work::run(&global, &command.into())?,
         Command::Move(args) => work::move_changes(&global, &args)?,
+        Command::Comment(args) => comment::comment(&global, &args)?,
         Command::Off { duration } => work::off(&global, duration)?,
         Command::Prune { paths } => prune::prune(&global, &paths)?,
         Command::On => work::on(&global)?,

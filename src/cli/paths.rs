@@ -33,14 +33,14 @@ pub fn file_and_line(target: &Path) -> (&Path, Option<usize>) {
     parsed.unwrap_or((target, None))
 }
 
+pub fn place(word: &Path, project: &Project) -> Result<Place> {
+    let (file, line) = file_and_line(word);
+    Ok(Place {
+        path: from_root(file, project)?,
+        line,
+    })
+}
+
 pub fn places(words: &[PathBuf], project: &Project) -> Result<Vec<Place>> {
-    let places = words.iter().map(|word| file_and_line(word));
-    places
-        .map(|(file, line)| {
-            Ok(Place {
-                path: from_root(file, project)?,
-                line,
-            })
-        })
-        .collect()
+    words.iter().map(|word| place(word, project)).collect()
 }

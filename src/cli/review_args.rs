@@ -112,6 +112,18 @@ pub struct Move {
     pub places: Vec<PathBuf>,
 }
 
+#[derive(clap::Args)]
+pub struct Comment {
+    /// A line, a file, or with --work, the project's root for the whole work
+    #[arg(value_name = "PATH[:LINE]")]
+    pub place: PathBuf,
+    #[arg(required = true)]
+    pub text: Vec<String>,
+    /// The work that it is for: by default the one that wrote the line
+    #[arg(long, value_name = "N")]
+    pub work: Option<u64>,
+}
+
 #[derive(Clone, Copy)]
 pub struct HolderOrNew(pub Option<Holder>);
 

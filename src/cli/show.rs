@@ -7,6 +7,7 @@ use super::markdown;
 use super::output::{self, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, local_time, paint, table};
 use super::pick;
 use super::works::{WithCommits, standing_cell, with_commits};
+use crate::model::comment::Comment;
 use crate::model::wording::counted;
 use crate::review::{Choice, Diff, Journal, ShownChange, Work};
 use crate::store::{Event, Life, Shape, State};
@@ -47,6 +48,13 @@ fn as_text(journal: &Journal, shown: &WithCommits) -> Result<String> {
     let work = shown.work;
     let mut text = story(shown, &journal.project.root);
     let diff = journal.diff(&[work], &mut journal.select(&[work], &Choice::default())?)?;
+    if !shown.comments.is_empty() {
+        text += &format!(
+            "\n{}\n{}",
+            paint(BOLD, "Your comments"),
+            table("  ", &Vec::from_iter(shown.comments.iter().map(comment)))
+        );
+    }
     let heading = paint(BOLD, &counted(work.files.len(), "file"));
     text += &format!(
         "\n{heading}\n{}",
@@ -133,6 +141,19 @@ fn events(life: &Life) -> Vec<Vec<Cell>> {
         rows.extend(lines.map(|line| ["", "", line].map(|it| (PLAIN, it.into())).to_vec()));
     }
     rows
+}
+
+fn comment(comment: &Comment) -> Vec<Cell> {
+    let state = if comment.heard {
+        (DIM, "heard".into())
+    } else {
+        (NOTABLE, "waiting".into())
+    };
+    vec![
+        (DIM, local_time(comment.at)),
+        state,
+        (PLAIN, comment.message.to_string()),
+    ]
 }
 
 type Sizes = BTreeMap<String, Vec<Cell>>;

@@ -72,7 +72,15 @@ pub fn undo(global: &GlobalArgs, args: &Undo) -> Result<u8> {
             would: format!("Would undo {name}: {}", printable(&titles)),
             nothing: format!("the working tree has nothing of {name} to undo"),
         };
-        carry_out(global, journal, &rewrite, names, args.dry_run)
+        let (status, undo) = carry_out(global, journal, &rewrite, names, args.dry_run)?;
+        if let Some(Err(fault)) =
+            undo.map(|undo| journal.note_rejection(&works, &choice, &rewrite, undo))
+        {
+            output::warn(&printable(&format!(
+                "the agent may not hear of this: {fault:#}"
+            )));
+        }
+        Ok(status)
     })
 }
 
@@ -124,7 +132,7 @@ pub fn restore(global: &GlobalArgs, args: &Restore) -> Result<u8> {
             would: format!("Would restore to {then}"),
             nothing: format!("there is nothing to restore from {then}"),
         };
-        carry_out(global, journal, &rewrite, names, args.dry_run)
+        Ok(carry_out(global, journal, &rewrite, names, args.dry_run)?.0)
     })
 }
 
@@ -143,13 +151,14 @@ fn is_in_call(global: &GlobalArgs, journal: &Journal, program: &str) -> Result<b
     journal.is_watched(program, |call| may_be_in(global, journal, call))
 }
 
+/// Returns the exit status, and the work that the rewrite is filed as, if it is the person's.
 fn carry_out(
     global: &GlobalArgs,
     journal: &Journal,
     rewrite: &Rewrite,
     names: Names,
     dry_run: bool,
-) -> Result<u8> {
+) -> Result<(u8, Option<WorkId>)> {
     for line in rewrite.left.lines() {
         output::warn(&format!("left {line}"));
     }
@@ -170,26 +179,27 @@ fn carry_out(
         FAILURE
     };
     if dry_run {
-        return output::print(&format!("{}\n{files}", names.would)).map(|()| status);
+        return output::print(&format!("{}\n{files}", names.would)).map(|()| (status, None));
     }
 
     let is_watched = is_in_call(global, journal, names.program)?;
-    let way_back = match journal.carry_out(rewrite, names.program, names.title, is_watched)? {
-        WayBack::Undo(own) => format!("workgate undo {own}"),
-        WayBack::RestoreBefore(step) => {
-            let mut words = vec!["restore".into(), "--before".into(), step.to_string()];
-            if rewrite.replacements.len() <= MOST_NAMED {
-                words.push("--".into());
-                words.extend(
-                    rewrite
-                        .replacements
-                        .iter()
-                        .map(|file| typed(rewrite.worktree, &file.path)),
-                );
+    let (way_back, own) =
+        match journal.carry_out(rewrite, names.program, names.title, is_watched)? {
+            WayBack::Undo(own) => (format!("workgate undo {own}"), Some(own)),
+            WayBack::RestoreBefore(step) => {
+                let mut words = vec!["restore".into(), "--before".into(), step.to_string()];
+                if rewrite.replacements.len() <= MOST_NAMED {
+                    words.push("--".into());
+                    words.extend(
+                        rewrite
+                            .replacements
+                            .iter()
+                            .map(|file| typed(rewrite.worktree, &file.path)),
+                    );
+                }
+                (printable(&line("workgate", &words)), None)
             }
-            printable(&line("workgate", &words))
-        }
-    };
+        };
     if let Err(fault) = journal.unstage(rewrite) {
         output::warn(&printable(&format!(
             "the index still has the change, see git status: {fault:#}"
@@ -199,7 +209,7 @@ fn carry_out(
         "{}\n{files}To put it back, run: {way_back}",
         names.done
     ))?;
-    Ok(status)
+    Ok((status, own))
 }
 
 fn row(Replacement { path, old, new, .. }: &Replacement) -> Vec<Cell> {

@@ -1,11 +1,14 @@
 //! Works with their standing and their commits, which is the shape of their JSON in `show` and `log`.
 
 use super::output::{self, CALM, Cell, DIM, NOTABLE};
+use crate::model::comment::Comment;
 use crate::model::wording::printable;
+use crate::model::work::WorkId;
 use crate::repo::head::Commit;
 use crate::review::{Assessment, Journal, Standing, Work};
 use anyhow::Result;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 #[derive(Serialize)]
 pub struct WithCommits<'w> {
@@ -14,17 +17,23 @@ pub struct WithCommits<'w> {
     /// Both are `None` if git could not say.
     pub standing: Option<Standing>,
     pub commits: Option<Vec<Commit>>,
+    pub comments: Vec<Comment>,
 }
 
 pub fn with_commits<'w>(journal: &Journal, works: &'w [Work]) -> Vec<WithCommits<'w>> {
     let all = Vec::from_iter(works);
     let commits = or_unknown(journal.holders(&all), "the commits are", works.len());
+    let mut comments: BTreeMap<WorkId, Vec<Comment>> = BTreeMap::new();
+    for comment in journal.store.all_comments().unwrap_or_default() {
+        comments.entry(comment.work).or_default().push(comment);
+    }
     let shown = works.iter().zip(standings(journal, &all)).zip(commits);
     shown
         .map(|((work, standing), commits)| WithCommits {
             work,
             standing,
             commits,
+            comments: comments.remove(&work.life.id).unwrap_or_default(),
         })
         .collect()
 }

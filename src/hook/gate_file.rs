@@ -4,6 +4,7 @@ use super::{Context, ground, plan};
 use crate::model::call::{Call, Event};
 use crate::model::digest;
 use crate::store::{Locked, Session, age};
+use crate::words::comment;
 use crate::{harness, platform};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -22,7 +23,7 @@ pub fn check_in(context: &Context) -> Result<(Session, Vec<String>)> {
     let stored = context.store.session(&context.call.session)?;
     let mut session = stored.clone();
     learn_from(context.call, &mut session);
-    let has_news = !take_news(context.call, &mut session).is_empty();
+    let has_news = can_be_told(context.call) && (session.has_comments || !session.news.is_empty());
     if has_news || session != stored || context.store.touch(&session.id).is_err() {
         return update(context, |_, session| Ok(session.clone()));
     }
@@ -51,7 +52,10 @@ pub fn update<T>(
             session.checkout = Some(context.project.id_of(plan::current_checkout(context)));
             ground::note_branch(context, session);
         }
+        deliver_comments(context.call, &store, session);
         let changed = change(&store, session)?;
+        // It may just have resumed a work.
+        deliver_comments(context.call, &store, session);
         told.extend(take_news(context.call, session));
         Ok((changed, told))
     })?;
@@ -60,9 +64,21 @@ pub fn update<T>(
     Ok(result)
 }
 
+fn can_be_told(call: &Call) -> bool {
+    call.can_tell_agent() && call.agent.is_none()
+}
+
+/// Adds the person's comments to the news. If they cannot be read, they wait, and the gate goes on.
+fn deliver_comments(call: &Call, store: &Locked, session: &mut Session) {
+    if session.has_comments && can_be_told(call) {
+        let comments = store.deliver_comments(session).unwrap_or_default();
+        session.news.extend(comments.iter().map(comment::delivery));
+    }
+}
+
 /// It waits for an event at which the agent can be told.
 fn take_news(call: &Call, session: &mut Session) -> Vec<String> {
-    if call.can_tell_agent() && call.agent.is_none() {
+    if can_be_told(call) {
         std::mem::take(&mut session.news)
     } else {
         Vec::new()

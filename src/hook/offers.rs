@@ -1,6 +1,7 @@
 //! The earlier work that an agent with none open is pointed to.
 
 use super::Context;
+use crate::model::work::Summary;
 use crate::store::{Session, Unfinished};
 use crate::words::Offers;
 
@@ -20,4 +21,16 @@ pub fn offers(context: &Context, session: &Session) -> Offers {
     let unfinished = latest.iter().filter(is_free).take(MOST_OFFERED);
     let unfinished = unfinished.map(|found| found.work.clone()).collect();
     Offers { last, unfinished }
+}
+
+/// Returns the works with comments that their own sessions are no longer there to hear.
+pub fn commented(context: &Context) -> Vec<Summary> {
+    let store = &context.store;
+    let mut works = store.commented_works().unwrap_or_default();
+    works.retain(|(_, id)| {
+        !store
+            .session(id)
+            .is_ok_and(|session| session.is_agent() && store.is_live(&session))
+    });
+    works.into_iter().map(|(work, _)| work).collect()
 }

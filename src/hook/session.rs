@@ -4,7 +4,7 @@ use super::gate_file::{unless_just_said, update};
 use super::{Context, Reply, after, endings, ground, offers, plan};
 use crate::policy::lifecycle;
 use crate::review::Journal;
-use crate::words::{briefing, turn};
+use crate::words::{briefing, comment, turn};
 use anyhow::Result;
 use std::time::Duration;
 
@@ -16,12 +16,11 @@ pub fn start(context: &Context) -> Result<Reply> {
     let is_off = context.is_off();
     let (briefing, mut for_agent) = update(context, |_, session| {
         let unfinished = offers(context, session).unfinished;
-        let text = briefing::briefing(
-            session.work.as_ref(),
-            &unfinished,
-            config,
-            context.call.dialect,
-        );
+        let mut text = briefing::briefing(session.work.as_ref(), &unfinished, config, call.dialect);
+        let commented = offers::commented(context);
+        if !commented.is_empty() {
+            text += &format!("\n{}", comment::offer(&commented, call.dialect));
+        }
         Ok(unless_just_said(call, session, text).filter(|_| !is_off))
     })?;
     for_agent.extend(briefing);

@@ -1,6 +1,7 @@
 //! Plain types that the other modules share. Nothing here does I/O, or knows clap or a harness's JSON.
 
 pub mod call;
+pub mod comment;
 mod digest;
 pub mod disk_form;
 pub mod effects;

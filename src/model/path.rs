@@ -118,3 +118,12 @@ impl From<ProjectPath> for Stored {
         String::from_utf8(path.0).map_or_else(|not| Self::Bytes(not.into_bytes()), Self::Text)
     }
 }
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}", self.path),
+            None => self.path.fmt(f),
+        }
+    }
+}

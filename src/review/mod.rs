@@ -20,6 +20,7 @@ pub mod obstacle;
 mod parallel;
 pub mod patch;
 mod prune;
+mod rejection;
 mod remarks;
 mod renames;
 mod restore;

@@ -4,21 +4,25 @@ use super::lineage::{Depth, Focus};
 use super::work::{Journal, Work};
 use super::woven::{Grain, Woven};
 use crate::model::path::ProjectPath;
-use crate::store::{FileId, FileStep, StepId};
+use crate::store::{Cause, FileId, FileStep, StepId};
 use crate::weave::{Committed, Pick, Shares};
 use anyhow::Result;
 use std::collections::BTreeSet;
 
 impl Journal<'_> {
+    /// Says whether a step is a session's own, or one that it hears of as a rejection.
+    fn is_known_to(&self, session: &str, step: &FileStep) -> bool {
+        let is_rejection = |work| {
+            step.cause == Cause::Workgate && self.store.is_rejection(work).unwrap_or_default()
+        };
+        step.filings.iter().any(|filed| {
+            (filed.is_certain && filed.session == session) || filed.work.is_some_and(is_rejection)
+        })
+    }
+
     /// Returns the files in which steps after `heard`, and not of `session`, did so.
     pub fn setbacks(&self, work: &Work, session: &str, heard: StepId) -> Result<Vec<ProjectPath>> {
-        let is_news = |step: &FileStep| {
-            step.id > heard
-                && !step
-                    .filings
-                    .iter()
-                    .any(|filed| filed.is_certain && filed.session == session)
-        };
+        let is_news = |step: &FileStep| step.id > heard && !self.is_known_to(session, step);
         let changed = work.writes.iter().filter(|write| write.step.is_some());
         let files = BTreeSet::from_iter(changed.map(|write| FileId {
             path: write.path.clone(),

@@ -5,6 +5,7 @@
 
 mod call_state;
 mod calls;
+mod comments;
 mod contents;
 mod copy;
 mod database;

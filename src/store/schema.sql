@@ -76,6 +76,16 @@ CREATE TABLE listed (
 );
 CREATE INDEX listed_by_work ON listed (work);
 
+-- What the person has to say to each work's agent. The body is JSON. A rejection names the undo that carried it out.
+CREATE TABLE comments (
+    id INTEGER PRIMARY KEY,
+    work INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    is_heard INTEGER NOT NULL,
+    undo INTEGER,
+    body TEXT NOT NULL
+);
+
 -- What the copies take on the disk, so that the hook need not count them.
 CREATE TABLE totals (bytes INTEGER NOT NULL, bytes_when_pruned INTEGER NOT NULL);
 INSERT INTO totals VALUES (0, 0);

@@ -54,6 +54,8 @@ pub struct Session {
     pub last_said: Option<(String, Timestamp)>,
     /// What its agent has yet to be told.
     pub news: Vec<String>,
+    /// The person may have left word on a work of its.
+    pub has_comments: bool,
     /// The last step of which it has been told whatever concerns it.
     pub heard_step: u64,
     /// The branch that its checkout was last seen on. Empty for none.

@@ -326,6 +326,7 @@ impl Locked<'_> {
                 session.last_unfiled = None;
                 session.work_touched = Some(Timestamp::now());
             }
+            session.has_comments |= transition.step == LifeStep::Resumed;
             transition.apply_to(&mut session.work);
             if transition.step == LifeStep::Retitled {
                 self.spread_title(&transition.work, session)?;

@@ -4,6 +4,7 @@
 
 pub mod briefing;
 pub mod changes;
+pub mod comment;
 pub mod ground;
 mod loss;
 pub mod notice;

@@ -17,7 +17,6 @@ fn after_an_edit() -> Stage {
 #[test]
 fn it_hears_once_that_its_work_was_taken_back() {
     for line in [
-        "workgate undo 1",
         "workgate restore --before 1",
         "git checkout -q .",
         "git stash -q",

@@ -9,6 +9,7 @@ mod blame;
 mod branches;
 mod cases;
 mod commands;
+mod comments;
 mod commit;
 mod commit_rules;
 mod config;
