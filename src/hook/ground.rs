@@ -72,10 +72,9 @@ pub fn setbacks(context: &Context) -> Result<Option<String>> {
         project,
         config,
     } = context;
-    let Some(latest) = store.last_setback().filter(|_| call.agent.is_none()) else {
-        return Ok(None);
-    };
-    if store.session(&call.session)?.heard_step >= latest.0 {
+    let latest = store.last_setback(&call.session);
+    if latest.0 == 0 || call.agent.is_some() || store.session(&call.session)?.heard_step >= latest.0
+    {
         return Ok(None);
     }
     let (id, heard) = store.lock()?.update(&call.session, |session| {

@@ -224,14 +224,18 @@ impl<'a> Ledger<'a> {
         {
             self.store.ask_for_pruning()?;
         }
-        let mut files = steps
+        let files = steps
             .iter()
             .filter(|step| step.cause != Cause::Git)
             .flat_map(|step| &step.files);
-        if let Some(step) =
-            last_step.filter(|_| files.any(|file| may_take_work_back(file, &current)))
-        {
-            self.store.note_setback(step)?;
+        let mut takers = BTreeSet::from_iter(
+            files
+                .filter(|file| may_take_work_back(file, &current))
+                .map(sure_session),
+        );
+        if let (Some(step), Some(taker)) = (last_step, takers.pop_first()) {
+            self.store
+                .note_setback(step, taker.filter(|_| takers.is_empty()))?;
         }
         self.note_touchers(scan, &current, &steps, &mut update)?;
         self.store
@@ -287,6 +291,18 @@ impl<'a> Ledger<'a> {
             Ok(())
         })
     }
+}
+
+/// Returns the session that certainly made a change.
+fn sure_session(file: &FileChange) -> Option<&str> {
+    Some(
+        &file
+            .owners
+            .first()
+            .filter(|owner| owner.is_certain)?
+            .author
+            .session,
+    )
 }
 
 /// Says whether a change is to a work's file, and is not of a kind that only adds to it.

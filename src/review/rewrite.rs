@@ -352,7 +352,7 @@ impl Filing<'_> {
 
         let done = prepared.carry_out();
         // The files are changed whether or not the agents can be told.
-        store.note_setback(step).ok();
+        store.note_setback(step, None).ok();
         store.transaction(|transaction| {
             if done.is_err() {
                 let back = changes

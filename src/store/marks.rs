@@ -21,20 +21,35 @@ struct Pause {
 }
 
 /// The latest step that may have taken a work's changes back.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Setback {
     step: u64,
+    /// The session that made it, and so knows of it.
+    session: Option<String>,
+    /// The latest such step that is not that session's.
+    earlier_step: u64,
 }
 
 impl Store {
     /// Notes such a step, so that the hook need not ask the database after every call.
-    pub fn note_setback(&self, step: StepId) -> Result<()> {
-        self.disk
-            .replace(SETBACK, &line_of(&Setback { step: step.0 })?)
+    pub fn note_setback(&self, step: StepId, session: Option<&str>) -> Result<()> {
+        let earlier_step = session.map_or(0, |session| self.last_setback(session).0);
+        let setback = Setback {
+            step: step.0,
+            session: session.map(String::from),
+            earlier_step,
+        };
+        self.disk.replace(SETBACK, &line_of(&setback)?)
     }
 
-    pub fn last_setback(&self) -> Option<StepId> {
-        Some(StepId(self.read_json::<Setback>(SETBACK).ok()??.step))
+    /// Returns the latest that may be news to a session, or step 0.
+    pub fn last_setback(&self, session: &str) -> StepId {
+        let last: Setback = self.read_json(SETBACK).ok().flatten().unwrap_or_default();
+        StepId(if last.session.as_deref() == Some(session) {
+            last.earlier_step
+        } else {
+            last.step
+        })
     }
 
     pub fn is_marked_as_told(&self, name: &str) -> bool {

@@ -41,6 +41,7 @@ fn in_the_middle_of_a_turn_it_hears_after_its_next_call() {
     let stage = after_an_edit();
     stage.start("B", "other");
     stage.insist("B", "git reset -q --hard");
+    stage.call("B", "gen own && workgate status && rm own");
     assert!(stage.call("A", "ls").contains("in a.txt"));
     assert_eq!(stage.call("B", "ls"), "");
 }
