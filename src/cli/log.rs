@@ -2,7 +2,7 @@
 
 use super::args::{Format, LogFilter, unmarked_word};
 use super::global_args::GlobalArgs;
-use super::output::{self, BOLD, Cell, DIM, PLAIN, local_time, table};
+use super::output::{self, BOLD, Cell, DIM, PLAIN, table};
 use super::paths::from_root;
 use super::pick;
 use super::show::state;
@@ -15,6 +15,7 @@ use crate::platform;
 use crate::repo::project::Project;
 use crate::review::{Journal, Standing, Work};
 use crate::store::{Life, Switch, age};
+use crate::words::time::local_time;
 use anyhow::Result;
 use std::cmp::Reverse;
 use std::path::Path;

@@ -5,9 +5,7 @@ use crate::store::{Store, age};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use std::io::{self, Write};
-use std::sync::LazyLock;
 use unicode_width::UnicodeWidthStr;
 
 pub const PLAIN: Style = Style::new();
@@ -120,12 +118,6 @@ pub fn table(indent: &str, rows: &[Vec<Cell>]) -> String {
         table.push('\n');
     }
     table
-}
-
-pub fn local_time(time: Timestamp) -> String {
-    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
-    let local = time.to_zoned_datetime(ZONE.clone());
-    local.strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 pub fn ago(time: Timestamp) -> String {

@@ -1,7 +1,7 @@
 //! `workgate undo` and `workgate restore`.
 
 use super::global_args::GlobalArgs;
-use super::output::{self, Cell, DIM, PLAIN, local_time, table};
+use super::output::{self, Cell, DIM, PLAIN, table};
 use super::pick::{self, name_of};
 use super::refusal::{and_then, line, refusal, typed, workgate_line};
 use super::review_args::{Restore, Undo};
@@ -15,6 +15,7 @@ use crate::review::obstacle::{Obstacle, Why};
 use crate::review::rewrite::{Rewrite, WayBack};
 use crate::review::{Choice, Journal, Point, RESTORE, UNDO, Work};
 use crate::store::{PendingCall, StepFilter, StepId};
+use crate::words::time::local_time;
 use anyhow::{Result, bail, ensure};
 use std::collections::BTreeSet;
 

@@ -1,7 +1,7 @@
 //! The commands that change the state: the work commands, `off` and `on`.
 
 use super::global_args::GlobalArgs;
-use super::output::{local_time, warn_of_damage};
+use super::output::warn_of_damage;
 use super::{paths, pick, review_args};
 use crate::hook::commands::{self, Said, WorkCommands};
 use crate::model::call::MANUAL_SESSION;
@@ -10,6 +10,7 @@ use crate::model::work::{Request, Verb};
 use crate::repo::config;
 use crate::store::{Receipt, Session, Store, age};
 use crate::words;
+use crate::words::time::local_time;
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 use std::time::Duration;

@@ -11,6 +11,7 @@ pub mod notice;
 pub mod overlap;
 pub mod refusal;
 pub mod shell;
+pub mod time;
 pub mod turn;
 pub mod work;
 

@@ -1,11 +1,10 @@
 //! `workgate status` for a person. Lists are filled to 80 columns, and no name is cut short.
 
 use super::{Hook, LiveSession, Mode, Parked, Status, Uncommitted};
-use crate::cli::output::{
-    BAD, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, ago, local_time, paint, table, width,
-};
+use crate::cli::output::{BAD, BOLD, Cell, DIM, GOOD, NOTABLE, PLAIN, ago, paint, table, width};
 use crate::cli::show::state;
 use crate::model::wording::{counted, printable};
+use crate::words::time::local_time;
 use std::collections::BTreeMap;
 
 const COLUMNS: usize = 80;
