@@ -99,8 +99,10 @@ impl WorkCommands<'_> {
     /// What a request will come to once the hook has applied it, after any letters before it.
     pub fn foretell(&self, store: &Store, session: &Session, request: &Request) -> Said {
         let mut lifecycle = self.lifecycle(store, session, None);
+        let mut has_adopted = false;
         for letter in store.letters(session) {
-            lifecycle.apply(&letter.request).ok();
+            let transitions = lifecycle.apply(&letter.request).unwrap_or_default();
+            has_adopted |= transitions.iter().any(Transition::takes_up);
         }
         if let Request::Move(asked) = request {
             let moves = self
@@ -116,10 +118,14 @@ impl WorkCommands<'_> {
             ));
         }
         let transitions = lifecycle.apply(request)?;
+        let adopted = match transitions.iter().any(Transition::takes_up) && !has_adopted {
+            true => store.unfiled_paths(&session.id).map_err(as_mistake)?,
+            false => Vec::new(),
+        };
         Ok(words::work::done(
             &transitions,
             &neighbours(store, session, &transitions),
-            &[],
+            &adopted,
         ))
     }
 

@@ -179,6 +179,16 @@ impl Store {
         self.query(|database| writes_where(database, "work = ?", &id))
     }
 
+    /// Returns the paths that a session's next work would adopt.
+    pub fn unfiled_paths(&self, session: &str) -> Result<Vec<ProjectPath>> {
+        let sql = "SELECT path FROM owners WHERE work IS NULL AND session = ?1
+            UNION SELECT path FROM listed WHERE work IS NULL AND session = ?1";
+        let mut paths: Vec<ProjectPath> =
+            self.query(|database| database.all(sql, [session], |row| Ok(row.get(0)?)))?;
+        paths.sort_unstable();
+        Ok(paths)
+    }
+
     /// Returns the works that wrote a file with no scan to say how.
     pub fn works_that_only_named(&self, path: &ProjectPath) -> Result<BTreeSet<WorkId>> {
         let listed = self.query(|database| {

@@ -81,6 +81,18 @@ fn a_command_that_cannot_write_the_state_leaves_word_for_the_next_hook() {
 }
 
 #[test]
+fn a_start_that_cannot_write_the_state_says_what_it_adopts() {
+    let mut stage = Stage::new();
+    stage.become_an_ordinary_user();
+    stage.call("A", "gen a.txt");
+    assert_eq!(
+        sandboxed(&stage, "workgate start one && workgate start two"),
+        "Started work 1: one\nIt adopts 1 unfiled change: a.txt\nParked work 1: one\nStarted work 2: two\n"
+    );
+    stage.assert_files(json!({"one": ["a.txt"], "two": []}));
+}
+
+#[test]
 fn a_move_works_where_the_state_cannot_be_written() {
     let mut stage = Stage::new();
     stage.become_an_ordinary_user();
