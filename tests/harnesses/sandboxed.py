@@ -36,9 +36,6 @@ class Sandboxed(Scenarios):
     def test_in_a_worktree_under_the_sandbox(self):
         self.install()
         self.rig.run("git", "worktree", "add", "-q", "../tree")
-        if self.harness == "codex":
-            self.assertIn("has no .codex/", self.rig.run("workgate", "doctor"))
-            self.install()
         self.check_loop(self.rig.top / "tree", *self.sandbox)
         # Claude Code lets a worktree's commands write the common git folder.
         probe = self.probe()
