@@ -6,6 +6,9 @@
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
+/// The status that Rust's own start-up gives a panic.
+const PANICKED: u8 = 101;
+
 /// Readies the process, and runs `main` on its arguments.
 ///
 /// # Safety
@@ -22,5 +25,6 @@ pub unsafe fn start(count: c_int, words: *const *const c_char, main: fn(&[OsStri
         let word = unsafe { CStr::from_ptr(*words.offset(index as isize)) };
         OsStr::from_bytes(word.to_bytes()).to_owned()
     };
-    main(&Vec::from_iter((0..count).map(copy)))
+    let words = Vec::from_iter((0..count).map(copy));
+    std::panic::catch_unwind(|| main(&words)).unwrap_or(PANICKED)
 }
