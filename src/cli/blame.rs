@@ -2,11 +2,11 @@
 
 use super::args::Format;
 use super::global_args::GlobalArgs;
-use super::output::{self, BOLD, DIM, NOTABLE, PLAIN, fitted, paint, paint_source, width};
+use super::output::{self, BOLD, DIM, NOTABLE, PLAIN, paint, paint_source, width};
 use super::paths::{file_and_line, from_root};
 use super::works::with_commits;
 use super::{pager, pick, show};
-use crate::model::wording::{counted, first_few};
+use crate::model::wording::{counted, first_few, fitted};
 use crate::review::Journal;
 use crate::review::blame::Line;
 use anyhow::{Context, Result};

@@ -2,10 +2,10 @@
 
 use super::args::{Format, HistoryFilter};
 use super::global_args::GlobalArgs;
-use super::output::{self, BOLD, CALM, DIM, NOTABLE, PLAIN, fitted, table};
+use super::output::{self, BOLD, CALM, DIM, NOTABLE, PLAIN, table};
 use super::paths::from_root;
 use super::{pager, pick};
-use crate::model::wording::first_few;
+use crate::model::wording::{first_few, fitted};
 use crate::model::work::WorkId;
 use crate::review::{Journal, ShownStep};
 use crate::store::{Cause, StepFilter};

@@ -86,17 +86,6 @@ pub fn width(text: &str) -> usize {
     printable(text).width()
 }
 
-/// Cut to that many columns.
-pub fn fitted(text: &str, columns: usize) -> String {
-    let text = printable(text);
-    if text.width() <= columns {
-        return text;
-    }
-    let ends = text.char_indices().map(|(end, _)| end);
-    let end = ends.take_while(|&end| text[..end].width() < columns).last();
-    format!("{}…", &text[..end.unwrap_or(0)])
-}
-
 /// Aligns the cells in columns. A row's last cell does not widen its column.
 pub fn table(indent: &str, rows: &[Vec<Cell>]) -> String {
     const GAP: usize = 2;

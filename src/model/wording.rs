@@ -1,6 +1,7 @@
 //! Putting users' text into a line for a terminal or an agent.
 
 use std::fmt::Display;
+use unicode_width::UnicodeWidthStr;
 
 /// Escapes what could move the cursor, recolour the screen, reorder the line or start a new one.
 pub fn printable(text: &str) -> String {
@@ -24,6 +25,17 @@ pub fn shortened(text: &str, most_chars: usize) -> String {
         Some((end, _)) => format!("{}…", printable(&text[..end])),
         None => printable(text),
     }
+}
+
+/// Returns a text that is printable, and cut to that many columns.
+pub fn fitted(text: &str, columns: usize) -> String {
+    let text = printable(text);
+    if text.width() <= columns {
+        return text;
+    }
+    let ends = text.char_indices().map(|(end, _)| end);
+    let end = ends.take_while(|&end| text[..end].width() < columns).last();
+    format!("{}…", &text[..end.unwrap_or(0)])
 }
 
 /// A stranger's text, which cannot end its own quotation.
