@@ -110,10 +110,10 @@ impl Journal<'_> {
         }
 
         if moves.files().is_empty() {
-            let whose = if picker.agent.is_some() {
-                " that this session made"
-            } else {
-                ""
+            let whose = match asked.from {
+                _ if picker.agent.is_some() => " that this session made",
+                Holder::Person => " that was made since workgate first looked",
+                _ => "",
             };
             bail!("nothing was moved, as there is no such change{whose}; see: workgate status");
         }
