@@ -331,8 +331,12 @@ impl<'d> Drafter<'d> {
         );
         let applied = shares.apply(pick, |fate| due.contains(&fate));
         let fates = shares.fates(pick);
-        if fates.contains(&Fate::Discarded) || fates.contains(&Fate::Undone) {
-            self.left_out.add(Remark::Discarded, &path);
+        match (applied.is_change(), fates.contains(&Fate::Discarded)) {
+            (true, true) => self.left_out.add(Remark::PartlyDiscarded, &path),
+            (false, is_discarded) if is_discarded || fates.contains(&Fate::Undone) => {
+                self.left_out.add(Remark::Discarded, &path)
+            }
+            _ => {}
         }
         self.cancelling.extend(Obstacle::of_conflicts(
             &path,

@@ -19,6 +19,7 @@ pub enum Remark {
     InRepository(PathBuf),
     Missing(Missing),
     Discarded,
+    PartlyDiscarded,
     IgnoredByNow,
     /// The index has it as `skip-worktree` or `assume-unchanged`.
     Flagged,
@@ -42,6 +43,7 @@ impl fmt::Display for Remark {
             }
             Self::Missing(why) => why.fmt(f),
             Self::Discarded => f.write_str("the working tree no longer has this change"),
+            Self::PartlyDiscarded => f.write_str("only the lines that the working tree no longer has"),
             Self::IgnoredByNow => f.write_str("ignored by now"),
             Self::Flagged => f.write_str(
                 "git is told to pass over its changes (skip-worktree or assume-unchanged)",

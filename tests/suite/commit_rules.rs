@@ -112,3 +112,21 @@ fn a_file_that_is_never_read_can_be_committed_by_one_work_after_another() {
         assert_eq!(stage.person("git status -s key large"), "");
     }
 }
+
+#[test]
+fn a_file_that_goes_in_without_some_lines_is_not_said_to_be_left_out() {
+    for (line, said) in [
+        ("workgate undo 1", ""),
+        (
+            "git checkout -q a.txt",
+            "workgate: left out a.txt: only the lines that the working tree no longer has\n",
+        ),
+    ] {
+        let stage = Stage::working("");
+        stage.edit("A", "a.txt", "2", "two");
+        stage.person(line);
+        stage.edit("A", "a.txt", "20", "twenty");
+        assert_eq!(stage.shell_in(None, "workgate commit 1").err, said);
+        assert_eq!(stage.committed("a.txt"), numbers(&[("20", "twenty")]));
+    }
+}
