@@ -44,23 +44,34 @@ impl Shares<'_> {
             }
             _ => None,
         };
-        retyped
-            .map(|pair| &pair[0])
-            .or(last)
-            .map(|event| event.edit)
+        let last = match last {
+            Some(last) if toggle.left && self.weave.discards(last.edit) => {
+                self.weave.lasting_events(toggle.line, toggle.last).pop()
+            }
+            _ => last.copied(),
+        };
+        retyped.map(|pair| pair[0]).or(last).map(|event| event.edit)
     }
 
-    /// For a line that a toggle removed, says whether an edit removes it by bringing back what it had replaced.
+    /// For a line that a toggle removed, says whether an edit removes it by taking back the edit that made it.
     fn unmakes(&self, edit: EditId, toggle: &Toggle) -> bool {
         let edits = &self.weave.edits;
         let Some(birth) = self.weave.birth(toggle.line).filter(|_| !toggle.left) else {
             return false;
         };
-        let own = &edits[self.last_edit(toggle)].added;
-        edits[birth]
-            .removed
-            .first()
-            .is_some_and(|replaced| edits[edit].added.contains(replaced) && !own.contains(replaced))
+        let own = &edits[self.last_edit(toggle)];
+        match edits[birth].removed.first() {
+            Some(replaced) => edits[edit].added.contains(replaced) && !own.added.contains(replaced),
+            None => {
+                self.weave.discards(edit)
+                    && edits[edit].removed == edits[birth].added
+                    && own.removed != edits[birth].added
+                    && !own
+                        .added
+                        .iter()
+                        .any(|line| edits[edit].added.contains(line))
+            }
+        }
     }
 
     /// Returns the discard that took a toggle back, or took what had been made of it since.
@@ -76,11 +87,14 @@ impl Shares<'_> {
             if self.in_now.edit(edit) || self.weave.now.has(line) {
                 return None;
             }
-            edit = self.weave.lines[line]
+            let place = self.weave.lines[line]
                 .events
-                .last()
-                .map(|event| event.edit)
-                .filter(|next| *next > edit)?;
+                .partition_point(|event| event.edit <= edit);
+            edit = self
+                .weave
+                .lasting_events(line, place.checked_sub(1)?)
+                .last()?
+                .edit;
         }
         let is_undo = self.weave.step_of(edit).means == Means::Undo;
         Some(if is_undo {

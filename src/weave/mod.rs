@@ -18,6 +18,7 @@ mod file;
 mod holding;
 mod locate;
 mod place;
+mod redo;
 mod share;
 mod split;
 mod take_out;

@@ -368,3 +368,53 @@ fn works_that_follow_one_another_are_committed_in_order_and_undone_in_reverse() 
         }
     }
 }
+
+/// What can be done with each of four works, and what has become of it.
+fn prospects(weave: &mut Weave, head: &File) -> Vec<(Outcome, Outcome, BTreeSet<Fate>)> {
+    let git = beside(weave, head);
+    let of_work = |work: u64| {
+        let fates = Shares::new(weave, &git).fates(Pick::of(&[WorkId(work)]));
+        (
+            commit(weave, head, work),
+            undo(weave, &[work], false),
+            fates,
+        )
+    };
+    (1..=4).map(of_work).collect()
+}
+
+#[test]
+fn undos_that_are_undone_leave_every_work_as_it_was() {
+    for seed in 0..1000 {
+        let (mut rng, mut unused) = (Rng::with_seed(seed), 'g'..);
+        let mut words = Vec::from_iter("abcdef".chars());
+        let head = file_of(&words);
+        let mut weave = Weave::new(Some(&head));
+        // Where one work removes just what another put in, undoing the first and redoing the second look alike.
+        let (mut insertions, mut is_ambiguous) = (Vec::new(), false);
+        for work in 1..=4 {
+            let start = rng.usize(..=words.len());
+            let end = (start + rng.usize(..3)).min(words.len());
+            let new = Vec::from_iter(unused.by_ref().take(rng.usize(..3)));
+            let old = Vec::from_iter(words.splice(start..end, new.clone()));
+            is_ambiguous |= new.is_empty() && insertions.contains(&old);
+            insertions.push(new);
+            weave.push(step(work, Means::Editing), Some(&file_of(&words)));
+        }
+
+        let mut way_back = Vec::new();
+        for party in 5..9 {
+            let now = weave.file(weave.now());
+            if let Ok(undone) = undo(&weave, &[rng.u64(1..=4)], false)
+                && !is_ambiguous
+            {
+                way_back.push((now, prospects(&mut weave, &head)));
+                weave.push(step(party, Means::Undo), Some(&undone));
+            }
+        }
+        for (party, (file, earlier)) in (9..).zip(way_back.into_iter().rev()) {
+            weave.push(step(party, Means::Undo), file.as_ref());
+            assert_eq!(prospects(&mut weave, &head), earlier, "seed {seed}");
+        }
+    }
+}

@@ -219,3 +219,15 @@ fn a_work_stays_undone_when_the_one_that_it_built_on_is_undone_too() {
     stage.person("workgate undo 2");
     assert_eq!(stage.read("a.txt"), numbers(&[("20", "first")]));
 }
+
+#[test]
+fn an_undo_that_is_undone_leaves_the_work_beneath_it_whole() {
+    let stage = Stage::new();
+    stage.work("one", "sed -i s/^5$/first/ a.txt");
+    stage.work("two", "sed -i s/first/second/ a.txt");
+    stage.person("workgate undo 2 && workgate undo 3");
+    for (work, line) in [(1, "first"), (2, "second")] {
+        stage.person(&format!("workgate commit {work}"));
+        assert_eq!(stage.committed("a.txt"), numbers(&[("5", line)]));
+    }
+}
