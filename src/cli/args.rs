@@ -32,6 +32,9 @@ pub struct Args {
     #[arg(long, global = true, value_name = "ID", help_heading = "Where")]
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub session: Option<String>,
+    /// For the review screen: act only on uncommitted changes, and only if they are as at this step
+    #[arg(long, global = true, value_name = "STEP", hide = true)]
+    pub as_shown: Option<u64>,
 }
 
 impl Args {

@@ -31,7 +31,7 @@ pub fn commit(global: &GlobalArgs, args: &Commit) -> Result<()> {
         onto: args.onto.clone(),
     });
     let destination = Destination::new(branch, project::resolve(&global.start()));
-    let choice = pick::choice(&args.chosen, &project)?;
+    let choice = pick::choice(global, &args.chosen, &project)?;
     global.reading(&project, |journal| {
         journal.store.last_work()?.context("the journal is empty")?;
         let _turn = (!args.dry_run)
@@ -64,6 +64,7 @@ impl Committing<'_> {
             true => self.finished_works()?,
             false => pick::works(self.global, self.journal, &self.args.chosen.ids)?,
         };
+        self.journal.ensure_as_shown(&works, self.choice)?;
         let mut plan =
             self.journal
                 .plan_commits(&Vec::from_iter(&works), self.choice, self.destination)?;

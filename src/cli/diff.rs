@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub fn diff(global: &GlobalArgs, args: &review_args::Diff) -> Result<()> {
     let project = global.project_with_journal()?;
-    let choice = pick::choice(&args.chosen, &project)?;
+    let choice = pick::choice(global, &args.chosen, &project)?;
     global.reading(&project, |journal| {
         pick::catch_up_or_warn(global, journal);
         let (name, diff, left_out) = match args.step.map(StepId) {

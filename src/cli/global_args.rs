@@ -8,15 +8,16 @@ use crate::platform;
 use crate::repo::config;
 use crate::repo::project::{self, Project};
 use crate::review::Journal;
-use crate::store::{Session, Store};
+use crate::store::{Session, StepId, Store};
 use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
-/// What `--project` and `--session` said.
+/// What the options said that every command takes.
 #[derive(Default)]
 pub struct GlobalArgs {
     pub project: Option<PathBuf>,
     pub session: Option<String>,
+    pub as_shown: Option<StepId>,
 }
 
 impl GlobalArgs {

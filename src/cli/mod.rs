@@ -28,6 +28,7 @@ mod works;
 
 use crate::harness;
 use crate::model::wording::printable;
+use crate::store::StepId;
 use anyhow::Result;
 use args::{Args, Command};
 use clap::CommandFactory;
@@ -82,6 +83,7 @@ fn run(args: Args) -> Result<u8> {
     let mut global = GlobalArgs {
         project: args.project,
         session: args.session,
+        as_shown: args.as_shown.map(StepId),
     };
     if args.command.only_reads() {
         global.complete_session()?;

@@ -33,9 +33,10 @@ pub fn works(global: &GlobalArgs, journal: &Journal, ids: &[u64]) -> Result<Vec<
     }
 }
 
-pub fn choice(chosen: &Chosen, project: &Project) -> Result<Choice> {
+pub fn choice(global: &GlobalArgs, chosen: &Chosen, project: &Project) -> Result<Choice> {
     Ok(Choice {
         with_uncertain: chosen.uncertain,
+        as_shown: global.as_shown,
         request: None,
         places: paths::places(&chosen.places, project)?,
     })

@@ -34,7 +34,7 @@ struct Names {
 
 pub fn undo(global: &GlobalArgs, args: &Undo) -> Result<u8> {
     let project = global.project_with_journal()?;
-    let mut choice = pick::choice(&args.chosen, &project)?;
+    let mut choice = pick::choice(global, &args.chosen, &project)?;
     ensure!(
         !args.last || args.chosen.ids.len() < 2,
         "--last takes one work"
@@ -47,6 +47,7 @@ pub fn undo(global: &GlobalArgs, args: &Undo) -> Result<u8> {
                 !global.named_sessions().is_empty() || is_in_call(global, journal, UNDO)?;
             works = vec![journal.last_to_undo(works[0].life.id, is_for_agent)?];
         }
+        journal.ensure_as_shown(&works, &choice)?;
         let ids: Vec<WorkId> = works.iter().map(|work| work.life.id).collect();
         let mut name = name_of(ids.iter().copied());
         if args.last {
@@ -95,10 +96,12 @@ pub fn restore(global: &GlobalArgs, args: &Restore) -> Result<u8> {
     });
     let choice = Choice {
         places: places.collect::<Result<_>>()?,
+        as_shown: global.as_shown,
         ..Choice::default()
     };
     global.reading(&project, |journal| {
         pick::catch_up(global, journal)?;
+        journal.ensure_as_shown(&[], &choice)?;
         let (point, then) = match (args.at, StepId(args.before.unwrap_or_default())) {
             (Some(time), _) => (Point::At(time), local_time(time)),
             (None, step) => (Point::Before(step), format!("before step {step}")),

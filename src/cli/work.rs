@@ -8,6 +8,7 @@ use crate::model::call::MANUAL_SESSION;
 use crate::model::moves::{Holder, Move, Recipient};
 use crate::model::work::{Request, Verb};
 use crate::repo::config;
+use crate::review::Choice;
 use crate::store::{Receipt, Session, Store, age};
 use crate::words;
 use crate::words::time::local_time;
@@ -79,9 +80,14 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
 
 pub fn move_changes(global: &GlobalArgs, args: &review_args::Move) -> Result<String> {
     let project = global.project_for_work()?;
+    let choice = Choice {
+        places: paths::places(&args.places, &project)?,
+        as_shown: global.as_shown,
+        ..Choice::default()
+    };
     global.reading(&project, |journal| {
         pick::catch_up_or_warn(global, journal);
-        Ok(())
+        journal.ensure_as_shown(&[], &choice)
     })?;
     let to = match (args.to.0, &args.title) {
         (Some(Holder::Work(id)), None) => Recipient::Work(id),
@@ -98,7 +104,7 @@ pub fn move_changes(global: &GlobalArgs, args: &review_args::Move) -> Result<Str
         from: args.from,
         to,
         last: args.last,
-        places: paths::places(&args.places, &project)?,
+        places: choice.places,
     };
     run(global, &Request::Move(asked))
 }

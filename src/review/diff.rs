@@ -98,9 +98,9 @@ impl Journal<'_> {
         let mut all = Vec::new();
         for (lineage, lines) in &selection.files {
             let pick = Pick {
-                works: &selection.works,
                 lines,
                 with_discarded,
+                ..Pick::of(&selection.works)
             };
             all.push(self.bases(lineage.clone(), selection.focus(), pick, log)?);
         }

@@ -7,8 +7,8 @@ use super::work::{Journal, Work};
 use crate::model::path::{Place, ProjectPath};
 use crate::model::version::WhyUnread;
 use crate::model::work::WorkId;
-use crate::store::{FileId, FiledWrite, Shape};
-use anyhow::Result;
+use crate::store::{FileId, FiledWrite, Shape, StepFilter, StepId};
+use anyhow::{Result, bail};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -16,6 +16,8 @@ use std::path::Path;
 #[derive(Clone, Default)]
 pub struct Choice {
     pub with_uncertain: bool,
+    /// The latest step when the person was shown the uncommitted changes. Only those are meant.
+    pub as_shown: Option<StepId>,
     /// With none, what was done under any.
     pub request: Option<Asked>,
     /// With none, everything.
@@ -125,6 +127,38 @@ impl Journal<'_> {
             }
         }
         Ok(selection)
+    }
+
+    /// Fails if a chosen file has changed since it was shown. With no places, those are the works'
+    /// files, or with no works, all.
+    pub fn ensure_as_shown(&self, works: &[Work], choice: &Choice) -> Result<()> {
+        let Some(shown) = choice.as_shown else {
+            return Ok(());
+        };
+        let filter = StepFilter {
+            first: Some(StepId(shown.0.saturating_add(1))),
+            ..StepFilter::default()
+        };
+        let own = BTreeSet::from_iter(
+            works
+                .iter()
+                .flat_map(|work| &work.writes)
+                .map(|write| &write.path),
+        );
+        let checkout = self.project.id_of(&self.project.checkout);
+        for (_, step) in self
+            .history(&filter)?
+            .iter()
+            .filter(|(_, step)| step.location.checkout == checkout)
+        {
+            let mut paths = step.files.iter().map(|file| &file.path);
+            if let Some(path) =
+                paths.find(|path| choice.takes(path) && (works.is_empty() || own.contains(path)))
+            {
+                bail!("{path} has just changed, so nothing was done; look again");
+            }
+        }
+        Ok(())
     }
 
     fn why_left_out(&self, write: &FiledWrite, choice: &Choice, worktree: &Path) -> Option<Remark> {

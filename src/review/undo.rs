@@ -129,6 +129,7 @@ impl Journal<'_> {
             works,
             focus: selection.focus(),
             is_forced,
+            only_uncommitted: choice.as_shown.is_some(),
             arrivals: Arrivals::of(works),
             rewrite,
         };
@@ -145,6 +146,7 @@ struct Undoer<'j, 'u> {
     works: &'u [&'u Work],
     focus: Focus<'u>,
     is_forced: bool,
+    only_uncommitted: bool,
     arrivals: Arrivals,
     rewrite: Rewrite<'j>,
 }
@@ -169,7 +171,7 @@ impl<'j> Undoer<'j, '_> {
         } else {
             Vec::new()
         };
-        let grain = if lines.is_empty() {
+        let grain = if lines.is_empty() && !self.only_uncommitted {
             Grain::AsNeeded(&wanted)
         } else {
             Grain::Lines
@@ -188,6 +190,7 @@ impl<'j> Undoer<'j, '_> {
         let taken_out = shares.take_out(
             Pick {
                 lines,
+                only_uncommitted: self.only_uncommitted,
                 ..Pick::of(self.focus.works)
             },
             self.is_forced,

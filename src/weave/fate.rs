@@ -24,6 +24,15 @@ pub enum Fate {
     Undone,
 }
 
+impl Fate {
+    pub fn is_uncommitted(self) -> bool {
+        matches!(
+            self,
+            Self::Pending | Self::Rewritten | Self::Cancelled(_) | Self::Cancels
+        )
+    }
+}
+
 impl Shares<'_> {
     /// Returns the later edit that took a toggle back. `None` if it stands.
     pub(super) fn taker(&self, toggle: &Toggle) -> Option<EditId> {
@@ -124,6 +133,30 @@ impl Shares<'_> {
             Some(_) if self.has_commit(line, left) => Fate::Committed,
             Some(taker) => discard.unwrap_or_else(|| self.fate_under(toggle, taker)),
         })
+    }
+
+    /// Leaves out the toggles that have been committed, undone or discarded. No commit shows that a
+    /// line of the person's was removed, so that goes with the rest of its edit, or of the file.
+    pub(super) fn uncommitted(&self, toggles: Vec<Toggle>) -> Vec<Toggle> {
+        let fated = toggles
+            .into_iter()
+            .filter_map(|toggle| Some((toggle, self.fate(&toggle)?)));
+        let fated = Vec::from_iter(fated);
+        let has_committed = fated.iter().any(|(_, fate)| *fate == Fate::Committed);
+        let open = fated.iter().filter(|(_, fate)| fate.is_uncommitted());
+        let open_edits = BTreeSet::from_iter(open.map(|(toggle, _)| self.last_edit(toggle)));
+        let stays = |(toggle, fate): &(Toggle, Fate)| match fate {
+            Fate::Moot if self.only_brings_back(toggle) => false,
+            Fate::Moot => {
+                toggle.left || !has_committed || open_edits.contains(&self.last_edit(toggle))
+            }
+            _ => fate.is_uncommitted(),
+        };
+        fated
+            .into_iter()
+            .filter(stays)
+            .map(|(toggle, _)| toggle)
+            .collect()
     }
 
     /// Says whether a toggle restores another's change that is still to be committed.

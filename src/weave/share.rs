@@ -26,6 +26,8 @@ pub struct Pick<'p> {
     pub lines: &'p [usize],
     /// Also what the works discarded of their own.
     pub with_discarded: bool,
+    /// Leave out what has been committed, undone or discarded.
+    pub only_uncommitted: bool,
 }
 
 impl<'p> Pick<'p> {
@@ -34,6 +36,7 @@ impl<'p> Pick<'p> {
             works,
             lines: &[],
             with_discarded: false,
+            only_uncommitted: false,
         }
     }
 }
@@ -243,6 +246,9 @@ impl<'w> Shares<'w> {
                 });
             }
         }
+        if pick.only_uncommitted {
+            toggles = self.uncommitted(toggles);
+        }
         if pick.lines.is_empty() {
             toggles
         } else {
@@ -257,10 +263,9 @@ impl<'w> Shares<'w> {
         let (header, body) = toggles
             .split_at(toggles.partition_point(|toggle| self.places[toggle.line] < first_of_body));
         let span_of = |hunk: &[Toggle]| self.span(hunk[0].line, hunk[hunk.len() - 1].line);
-        let touch = |one: &Toggle, next: &Toggle| {
-            self.span(one.line, one.line).end == self.numbers[next.line] + 1
-        };
-        let hunks: Vec<&[Toggle]> = body.chunk_by(touch).collect();
+        let hunks: Vec<&[Toggle]> = body
+            .chunk_by(|one, next| self.are_adjacent(one.line, next.line))
+            .collect();
         let mut picked = BTreeSet::new();
         for &line in lines {
             let distances = hunks
@@ -285,6 +290,11 @@ impl<'w> Shares<'w> {
             .chain(picked.into_iter().flat_map(|hunk: usize| hunks[hunk]))
             .copied()
             .collect()
+    }
+
+    /// Says whether today's file has no line between two lines.
+    pub(super) fn are_adjacent(&self, one: LineId, next: LineId) -> bool {
+        self.span(one, one).end == self.numbers[next] + 1
     }
 
     /// Returns today's numbers of the lines from one to another. It is empty if none of them is there.
