@@ -19,6 +19,7 @@ pub mod platform;
 mod policy;
 mod repo;
 mod review;
+mod screen;
 mod setup;
 mod store;
 mod weave;

@@ -76,6 +76,7 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
     }
     let intent = match words.operands.remove(0).as_str() {
         "off" => Intent::PersonsCommand("off"),
+        "review" => Intent::PersonsCommand("review"),
         "comment" => Intent::PersonsCommand("comment"),
         "prune" => Intent::PersonsCommand("prune"),
         "uninstall" if !words.has("--dry-run") => Intent::PersonsCommand("uninstall"),

@@ -15,6 +15,7 @@ Examples:
   workgate init                             set up the harnesses found on this machine
   workgate start \"Fix the login redirect\"   open work, so that writes pass
   workgate end \"Fixed, with a test\"         close it
+  workgate review                           go through the day's work, hunk by hunk
   workgate log src/auth.rs                  the work that changed a file
   workgate diff 3                           what work 3 changed, and nobody else
   workgate explain 'sed -i s/a/b/ x.py'     what the hook would decide, and why";
@@ -76,6 +77,12 @@ pub enum Command {
     Work(WorkCommand),
     /// Show whether the gate is on, the sessions, and uncommitted and parked work
     Status(Format),
+    /// Review the uncommitted works hunk by hunk, on one screen: reject, move, comment and commit
+    Review {
+        /// The work to begin with
+        #[arg(value_name = "N")]
+        id: Option<u64>,
+    },
     /// List the journal; with PATH, the work that changed that file or folder
     #[command(
         after_help = "Examples:\n  workgate log --since 1d\n  workgate log src/auth.rs --json\n  \

@@ -28,6 +28,8 @@ mod works;
 
 use crate::harness;
 use crate::model::wording::printable;
+use crate::model::work::WorkId;
+use crate::screen;
 use crate::store::StepId;
 use anyhow::Result;
 use args::{Args, Command};
@@ -103,6 +105,9 @@ fn run(args: Args) -> Result<u8> {
         }
         Command::Blame { target, format } => {
             return blame::blame(&global, &target, format).map(|()| SUCCESS);
+        }
+        Command::Review { id } => {
+            return screen::run(global.project_with_journal()?, id.map(WorkId)).map(|()| SUCCESS);
         }
         Command::Undo(args) => return undo::undo(&global, &args),
         Command::Restore(args) => return undo::restore(&global, &args),

@@ -13,7 +13,7 @@ use std::fmt;
 pub struct ProjectPath(Vec<u8>);
 
 /// A file or a folder, or the hunk at one line of a file as it is now.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Place {
     pub path: ProjectPath,
     pub line: Option<usize>,

@@ -1,7 +1,7 @@
 //! Named points at which a test can kill the process, or fill the disk. A release build has none.
 //!
 //! `WORKGATE_FAIL="NAME kill 2"` ends the process as it reaches that point for the second time.
-//! With `full`, that write and all later ones fail. Either way, stderr says that it was reached.
+//! With `full`, that write and all later ones fail, and with `panic` it panics. Each way, stderr says that it was reached.
 
 use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -21,6 +21,7 @@ pub fn failure_point(name: &str) -> io::Result<()> {
         && time.parse() == Ok(TIMES_REACHED.fetch_add(1, Ordering::Relaxed) + 1)
     {
         eprintln!("workgate: reached the failure point {name}");
+        assert!(failure != "panic", "a test asked for this");
         if failure == "kill" {
             // Nothing is dropped, rolled back or flushed.
             std::process::exit(KILLED);

@@ -307,7 +307,7 @@ impl Journal<'_> {
     }
 }
 
-fn is_pending(shares: &Shares, work: WorkId) -> bool {
+pub(super) fn is_pending(shares: &Shares, work: WorkId) -> bool {
     shares
         .fates(Pick::of(&[work]))
         .iter()

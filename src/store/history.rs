@@ -1,6 +1,6 @@
 //! Reading steps back from the timeline.
 
-use super::sql::{Columns, Time};
+use super::sql::{Columns, Statements, Time};
 use super::{Cause, FileChange, Step, StepId, Store};
 use crate::model::path::ProjectPath;
 use crate::model::work::WorkId;
@@ -74,6 +74,13 @@ impl StepFilter {
 }
 
 impl Store {
+    /// Returns some numbers that change whenever a step, an owner, a work or a comment does.
+    pub fn revision(&self) -> Result<Vec<Option<i64>>> {
+        let sql = "SELECT max(id) FROM steps UNION ALL SELECT max(touched) FROM works
+            UNION ALL SELECT count(*) FROM pending UNION ALL SELECT count(*) + sum(is_heard) FROM comments";
+        self.query(|database| database.all(sql, [], |row| Ok(row.get(0)?)))
+    }
+
     /// Returns the steps that pass a filter, oldest first.
     pub fn steps(&self, filter: &StepFilter) -> Result<Vec<(StepId, Step)>> {
         let (test, values) = filter.as_sql();

@@ -17,6 +17,7 @@ mod fate;
 mod file;
 mod holding;
 mod locate;
+mod outline;
 mod place;
 mod redo;
 mod share;
@@ -27,6 +28,7 @@ mod tests;
 
 pub use fate::Fate;
 pub use file::{Body, File};
+pub use outline::{Block, Outline};
 pub use share::{Committed, Conflict, Pick, Shares};
 
 use crate::model::work::WorkId;

@@ -41,9 +41,7 @@ pub fn explanation(reason: Reason) -> &'static str {
         Reason::LossPasses => "it was refused once for what it destroys, and has been sent again",
         Reason::Protected => "the config protects this path",
         Reason::OwnState => "workgate's config and state are the person's",
-        Reason::PersonsCommand => {
-            "only the person may switch workgate off, prune its record or uninstall it"
-        }
+        Reason::PersonsCommand => "only the person may run this workgate command",
         Reason::ParentsWork => "a subagent may not end, park or replace work that it did not open",
     }
 }

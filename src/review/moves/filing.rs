@@ -65,7 +65,7 @@ impl Journal<'_> {
         }
 
         // First, as it is safe to say of any file, and a kill may come between the two.
-        forget_touchers(store, moves)?;
+        forget_touchers(store, &moves.parts.keys().map(|(_, file)| file).collect())?;
         store.transaction(|transaction| {
             store.count_copies(transaction)?;
             for (step, file, change) in &refiled {
@@ -186,8 +186,7 @@ fn new_owners(owners: &[Ownership], from: Holder, to: Option<WorkId>) -> Vec<Own
 }
 
 /// The snapshot says who has touched each file, so that the hook need not ask the database.
-fn forget_touchers(store: &Locked, moves: &Moves) -> Result<()> {
-    let files = BTreeSet::from_iter(moves.parts.keys().map(|(_, file)| file));
+pub fn forget_touchers(store: &Locked, files: &BTreeSet<&FileId>) -> Result<()> {
     for checkout in BTreeSet::from_iter(files.iter().map(|file| &file.checkout)) {
         let (snapshot, mut update) = (store.snapshot(checkout)?, SnapshotUpdate::default());
         for file in files.iter().filter(|file| file.checkout == *checkout) {

@@ -1,6 +1,9 @@
 //! Giving changes another owner. No file is touched, and no step changes.
 
 mod filing;
+mod reversal;
+
+pub use reversal::Owners;
 
 use super::lineage::{Depth, Focus, Lineage, Link};
 use super::selection::Choice;

@@ -1,0 +1,207 @@
+//! What a key does to a hunk, a file, a work or a step, and what it asks first.
+
+use super::browser::Target;
+use super::dialog::{Dialog, Purpose};
+use super::editor;
+use super::entry::{Entry, Subject};
+use super::keys::Action;
+use super::operation::Operation;
+use super::reversal::Reversal;
+use super::source::Scan;
+use super::state::Screen;
+use super::terminal::Terminal;
+use crate::model::moves::Holder;
+use crate::model::path::Place;
+use crate::platform;
+use anyhow::{Context, Result, ensure};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// A key that comes sooner than this after its target changed was meant for what was there before.
+const TIME_TO_NOTICE: Duration = Duration::from_secs(1);
+pub const JUST_CHANGED: &str = "That has just changed, so nothing was done. Look again.";
+const MOST_UNFINISHED_OFFERED: usize = 10;
+
+impl Screen {
+    /// Does an action, or asks what it needs first.
+    pub fn act(&mut self, action: Action, terminal: &mut Terminal) -> Result<()> {
+        if let Some(why) = self.why_not(action) {
+            self.notice = why.into();
+            return Ok(());
+        }
+        let name = self.target_name();
+        self.dialog = Some(match action {
+            Action::Seen => return self.mark_seen(),
+            Action::Reject { is_forced } if self.browser().target() != Target::Entry => {
+                return self.carry_out(&Operation::Reject { is_forced }, terminal);
+            }
+            Action::Reject { is_forced } => self.confirmation(
+                format!("Reject all of {name}?"),
+                Operation::Reject { is_forced },
+            )?,
+            Action::Restore => self.confirmation("Restore?".into(), Operation::Restore)?,
+            Action::Commit => self.confirmation("Commit?".into(), Operation::Commit(None))?,
+            Action::Move => Dialog::Recipients {
+                title: format!("Move {name} to"),
+                choices: self.recipients()?,
+                chosen: 0,
+            },
+            Action::Comment => {
+                let name = self
+                    .place_to_comment()
+                    .filter(|place| !place.path.is_root())
+                    .map_or(name, |place| place.to_string());
+                Dialog::prompt(
+                    format!("Comment on {name}"),
+                    self.draft.clone(),
+                    Purpose::Comment,
+                )
+            }
+            Action::Branch => Dialog::prompt(
+                format!("Commit {} to the branch", self.entry()?.name()),
+                String::new(),
+                Purpose::Branch,
+            ),
+        });
+        Ok(())
+    }
+
+    fn why_not(&self, action: Action) -> Option<&'static str> {
+        let Some(entry) = self.browser().entry() else {
+            return Some("There is nothing here.");
+        };
+        match (action, entry.subject) {
+            (Action::Restore, Subject::Step(_)) => None,
+            (Action::Restore, _) => Some("That is for a step. Press t for the timeline."),
+            (_, Subject::Step(_)) => {
+                Some("That is for uncommitted changes. Press t to go back to them.")
+            }
+            _ if self
+                .changed_at
+                .is_some_and(|time| time.elapsed() < TIME_TO_NOTICE) =>
+            {
+                Some(JUST_CHANGED)
+            }
+            (Action::Seen | Action::Move, _) | (_, Subject::Changes(Holder::Work(_))) => None,
+            _ => Some("That is for a work's changes. Press m to move these to one."),
+        }
+    }
+
+    pub fn entry(&self) -> Result<&Entry> {
+        self.browser().entry().context("there is nothing here")
+    }
+
+    pub fn target_name(&self) -> String {
+        match (self.browser().target(), self.places().first()) {
+            (Target::File(_) | Target::Hunk(..), Some(place)) => place.to_string(),
+            _ => self.browser().entry().map(Entry::name).unwrap_or_default(),
+        }
+    }
+
+    fn recipients(&self) -> Result<Vec<(Option<Holder>, String)>> {
+        let listed = self
+            .works
+            .entries
+            .iter()
+            .filter_map(|entry| Some((entry.holder()?.work()?, entry.title.clone())));
+        let unfinished = self
+            .source
+            .with_journal(|journal| journal.store.unfinished(MOST_UNFINISHED_OFFERED, |_| true))?;
+        let works = BTreeMap::from_iter(
+            listed.chain(
+                unfinished
+                    .into_iter()
+                    .map(|found| (found.work.id, found.work.title)),
+            ),
+        );
+        let mut choices = Vec::from_iter(
+            works
+                .into_iter()
+                .map(|(id, title)| (Some(Holder::Work(id)), format!("{id} {title}"))),
+        );
+        choices.extend([
+            (None, "A new work".into()),
+            (Some(Holder::Person), "Yourself".into()),
+        ]);
+        let own = self.entry()?.holder();
+        choices.retain(|(holder, _)| *holder != own);
+        Ok(choices)
+    }
+
+    /// Shows what an operation's command says that it would do.
+    fn confirmation(&mut self, title: String, operation: Operation) -> Result<Dialog> {
+        if !self.reload_and_compare(Scan::First)? {
+            return Ok(Dialog::message("Not now", JUST_CHANGED));
+        }
+        let mut words = self.command(&operation)?;
+        words.insert(1, "--dry-run".into());
+        let ran = self.source.run(&words)?;
+        Ok(match ran.out.is_empty() {
+            true => Dialog::refusal(&ran),
+            false => Dialog::Message {
+                title,
+                text: ran.text(),
+                scroll: 0,
+                operation: Some(operation),
+            },
+        })
+    }
+
+    fn mark_seen(&mut self) -> Result<()> {
+        let browser = &mut self.works;
+        let was_seen =
+            browser
+                .targeted()
+                .iter()
+                .all(|(file, hunks)| match hunks.len() == file.hunks.len() {
+                    true => file.own_hunks().all(|(_, hunk)| hunk.is_seen()),
+                    false => hunks[0].is_seen(),
+                });
+        let hunks = browser.mark_seen(!was_seen);
+        self.reversals.push(Reversal::Seen { hunks, was_seen });
+        self.source.save_seen(&browser.entries)?;
+        if !was_seen && browser.is_in_page {
+            self.go_to_next_unseen()?;
+        }
+        Ok(())
+    }
+
+    fn go_to_next_unseen(&mut self) -> Result<()> {
+        let browser = &mut self.works;
+        let unseen = Vec::from_iter(
+            browser
+                .hunk_starts()
+                .into_iter()
+                .filter(|(_, is_seen)| !is_seen)
+                .map(|(row, _)| row),
+        );
+        match unseen
+            .iter()
+            .find(|row| **row > browser.cursor)
+            .or(unseen.first())
+        {
+            Some(row) => browser.jump_to(*row),
+            None => self.notice = format!("You have seen all of {}.", self.entry()?.name()),
+        }
+        Ok(())
+    }
+
+    pub fn edit(&mut self, terminal: &mut Terminal) -> Result<()> {
+        let browser = self.browser();
+        let first = browser
+            .under_cursor()
+            .0
+            .or(browser.entry().and_then(|entry| entry.files().first()));
+        let place = self.place_to_comment().or(first.map(|file| Place {
+            path: file.path.clone(),
+            line: browser.under_cursor().1.and_then(|hunk| hunk.line),
+        }));
+        let Some(Place { path, line }) = place else {
+            return Ok(());
+        };
+        let file = self.source.project.checkout.join(platform::native(&path));
+        ensure!(file.exists(), "{path} is not there");
+        let edited = terminal.lend(|| editor::open(&file, line.unwrap_or(1)))?;
+        self.reload(Scan::First).and(edited)
+    }
+}

@@ -1,0 +1,324 @@
+//! A list of entries, the rows of the chosen one, and the person's place among those.
+
+use super::entry::{Entry, Subject};
+use crate::model::path::ProjectPath;
+use crate::review::hunks::{FileHunks, Hunk, Line, Sign};
+use ratatui::widgets::ListState;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// One row of an entry's page, by its places among the entry's files, hunks and lines.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Row {
+    Heading(usize),
+    InFile(usize, Part),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Name,
+    /// With no line, it is the hunk's header.
+    InHunk(usize, Option<usize>),
+}
+
+/// What a key acts on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Entry,
+    File(usize),
+    Hunk(usize, usize),
+}
+
+/// A place in a page, told so that it can be found again when the page has changed.
+struct Bookmark {
+    /// With none, it is in the heading.
+    path: Option<ProjectPath>,
+    /// The id and line of a hunk.
+    hunk: Option<(u64, Option<usize>)>,
+    /// How many rows it is below the start of that.
+    offset: usize,
+    below_top: usize,
+}
+
+#[derive(Default)]
+pub struct Browser {
+    pub entries: Vec<Entry>,
+    pub chosen: usize,
+    pub list: ListState,
+    /// The keys go to the page, and not the list.
+    pub is_in_page: bool,
+    pub rows: Vec<Row>,
+    pub cursor: usize,
+    /// The first row in view.
+    pub top: usize,
+    /// The next frame should show the rows down to this one too.
+    pub wanted_in_view: usize,
+    bookmarks: BTreeMap<Subject, Bookmark>,
+}
+
+impl Target {
+    pub fn has(self, row: Row) -> bool {
+        match (self, row) {
+            (Self::Entry, _) => true,
+            (Self::File(file), Row::InFile(other, _)) => file == other,
+            (Self::Hunk(file, hunk), Row::InFile(other, Part::InHunk(in_it, _))) => {
+                (file, hunk) == (other, in_it)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Returns the rows of an entry's page. They are in order, so one can be found by bisection.
+pub fn rows_of(entry: &Entry) -> Vec<Row> {
+    let mut rows = Vec::from_iter((0..entry.heading.len()).map(Row::Heading));
+    for (file, FileHunks { hunks, .. }) in entry.files().iter().enumerate() {
+        rows.push(Row::InFile(file, Part::Name));
+        for (hunk, Hunk { line, lines, .. }) in hunks.iter().enumerate() {
+            let header = line.map(|_| None);
+            rows.extend(
+                header
+                    .into_iter()
+                    .chain((0..lines.len()).map(Some))
+                    .map(|line| Row::InFile(file, Part::InHunk(hunk, line))),
+            );
+        }
+    }
+    rows
+}
+
+impl Browser {
+    pub fn entry(&self) -> Option<&Entry> {
+        self.entries.get(self.chosen)
+    }
+
+    /// Returns the file, hunk and line that the cursor is in, as far as it is in any.
+    pub fn under_cursor(&self) -> (Option<&FileHunks>, Option<&Hunk>, Option<&Line>) {
+        let (Some(entry), Some(&Row::InFile(file, part))) =
+            (self.entry(), self.rows.get(self.cursor))
+        else {
+            return (None, None, None);
+        };
+        let file = &entry.files()[file];
+        match part {
+            Part::Name => (Some(file), None, None),
+            Part::InHunk(hunk, line) => (
+                Some(file),
+                Some(&file.hunks[hunk]),
+                line.map(|line| &file.hunks[hunk].lines[line]),
+            ),
+        }
+    }
+
+    pub fn target(&self) -> Target {
+        match self.rows.get(self.cursor).filter(|_| self.is_in_page) {
+            Some(&Row::InFile(file, Part::InHunk(hunk, _)))
+                if self
+                    .under_cursor()
+                    .1
+                    .is_some_and(|hunk| hunk.line.is_some()) =>
+            {
+                Target::Hunk(file, hunk)
+            }
+            Some(&Row::InFile(file, _)) => Target::File(file),
+            _ => Target::Entry,
+        }
+    }
+
+    /// Returns the target's files, each with the target's hunks in it.
+    pub fn targeted(&self) -> Vec<(&FileHunks, &[Hunk])> {
+        let files = self.entry().map(Entry::files).unwrap_or_default();
+        match self.target() {
+            Target::Entry => files.iter().map(|file| (file, &file.hunks[..])).collect(),
+            Target::File(file) => vec![(&files[file], &files[file].hunks)],
+            Target::Hunk(file, hunk) => vec![(&files[file], &files[file].hunks[hunk..=hunk])],
+        }
+    }
+
+    /// Returns a number that changes whenever the target does, but not when it only shifts.
+    pub fn target_digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.entry().map(|entry| entry.subject).hash(&mut hasher);
+        for (file, hunks) in self.targeted() {
+            file.path.hash(&mut hasher);
+            hunks.iter().for_each(|hunk| hunk.id.hash(&mut hasher));
+        }
+        hasher.finish()
+    }
+
+    /// Takes entries that were read afresh. `open` must follow.
+    pub fn replace(&mut self, entries: Vec<Entry>) {
+        self.leave();
+        let subject = self.entry().map(|entry| entry.subject);
+        let same = entries
+            .iter()
+            .position(|entry| Some(entry.subject) == subject);
+        self.chosen = same
+            .unwrap_or(self.chosen)
+            .min(entries.len().saturating_sub(1));
+        self.is_in_page &= same.is_some();
+        self.entries = entries;
+    }
+
+    /// Notes the place in the chosen entry, before another is chosen.
+    pub fn leave(&mut self) {
+        let (Some(subject), Some(&row)) = (
+            self.entry().map(|entry| entry.subject),
+            self.rows.get(self.cursor),
+        ) else {
+            return;
+        };
+        let start = match row {
+            Row::Heading(_) => 0,
+            Row::InFile(file, Part::InHunk(hunk, _)) => self.start_of(file, hunk),
+            Row::InFile(..) => self.cursor,
+        };
+        let (file, hunk, _) = self.under_cursor();
+        let bookmark = Bookmark {
+            path: file.map(|file| file.path.clone()),
+            hunk: hunk.map(|hunk| (hunk.id, hunk.line)),
+            offset: self.cursor - start,
+            below_top: self.cursor.saturating_sub(self.top),
+        };
+        self.bookmarks.insert(subject, bookmark);
+        self.rows.clear();
+    }
+
+    /// Lays out the chosen entry, and goes to where the person left it, or else to its first unseen hunk.
+    pub fn open(&mut self) {
+        self.rows = self.entry().map(rows_of).unwrap_or_default();
+        (self.cursor, self.top) = (0, 0);
+        if let Some(bookmark) = self
+            .entry()
+            .and_then(|entry| self.bookmarks.get(&entry.subject))
+        {
+            self.cursor = self.find(bookmark).min(self.rows.len().saturating_sub(1));
+            self.top = self.cursor.saturating_sub(bookmark.below_top);
+        } else if let Some(&(row, _)) = self
+            .hunk_starts()
+            .iter()
+            .find(|(_, is_seen)| !is_seen)
+            .or(self.hunk_starts().first())
+        {
+            self.cursor = row;
+        }
+        self.wanted_in_view = self.cursor;
+    }
+
+    fn find(&self, bookmark: &Bookmark) -> usize {
+        let (files, Some(path)) = (self.entries[self.chosen].files(), &bookmark.path) else {
+            return bookmark
+                .offset
+                .min(self.entries[self.chosen].heading.len() - 1);
+        };
+        let file = match files.binary_search_by(|file| file.path.cmp(path)) {
+            Ok(file) => file,
+            Err(next) => {
+                let file = next.min(files.len().saturating_sub(1));
+                return self.start_of(
+                    file,
+                    files
+                        .get(file)
+                        .and_then(|file| file.own_hunks().next())
+                        .map_or(0, |(hunk, _)| hunk),
+                );
+            }
+        };
+        let (hunks, Some((id, line))) = (&files[file].hunks, bookmark.hunk) else {
+            return self
+                .rows
+                .partition_point(|row| *row < Row::InFile(file, Part::Name));
+        };
+        // One that has changed is about where it was. After one that has gone, the next is.
+        let same = hunks
+            .iter()
+            .position(|hunk| hunk.id == id)
+            .or_else(|| hunks.iter().position(|hunk| hunk.line == line));
+        let hunk = same
+            .or_else(|| hunks.iter().position(|hunk| hunk.line > line))
+            .unwrap_or(hunks.len() - 1);
+        self.start_of(file, hunk)
+            + same.map_or(0, |_| {
+                bookmark
+                    .offset
+                    .min(hunks[hunk].lines.len() - usize::from(line.is_none()))
+            })
+    }
+
+    fn start_of(&self, file: usize, hunk: usize) -> usize {
+        self.rows
+            .partition_point(|row| *row < Row::InFile(file, Part::InHunk(hunk, None)))
+    }
+
+    /// Returns the first row of each hunk, and whether the hunk has been seen.
+    pub fn hunk_starts(&self) -> Vec<(usize, bool)> {
+        let files = self
+            .entry()
+            .map(Entry::files)
+            .unwrap_or_default()
+            .iter()
+            .enumerate();
+        files
+            .flat_map(|(place, file)| {
+                file.own_hunks()
+                    .map(move |(hunk, lines)| (self.start_of(place, hunk), lines.is_seen()))
+            })
+            .collect()
+    }
+
+    pub fn go_to(&mut self, row: usize) {
+        const MARGIN: usize = 2;
+        self.cursor = row.min(self.rows.len().saturating_sub(1));
+        self.top = self.top.min(self.cursor.saturating_sub(MARGIN));
+        self.wanted_in_view = self.cursor + MARGIN;
+    }
+
+    /// Goes to a row in the page, and brings all of its hunk into view if that fits.
+    pub fn jump_to(&mut self, row: usize) {
+        self.is_in_page = true;
+        self.go_to(row);
+        let target = self.target();
+        self.wanted_in_view =
+            self.cursor + self.rows[self.cursor..].partition_point(|row| target.has(*row));
+    }
+
+    /// Moves the view and the cursor together.
+    pub fn scroll(&mut self, rows: isize) {
+        let last = self.rows.len().saturating_sub(1);
+        self.top = self.top.saturating_add_signed(rows).min(last);
+        self.cursor = self.cursor.saturating_add_signed(rows).min(last);
+        self.wanted_in_view = self.cursor;
+    }
+
+    /// Marks the target as seen or not. Returns the ids of the hunks that this changed, by their files.
+    pub fn mark_seen(&mut self, is_seen: bool) -> Vec<(ProjectPath, u64)> {
+        let mut changed = Vec::new();
+        for (file, hunks) in self.targeted() {
+            changed.extend(
+                hunks
+                    .iter()
+                    .filter(|hunk| hunk.is_seen() != is_seen)
+                    .map(|hunk| (file.path.clone(), hunk.id)),
+            );
+        }
+        self.set_seen(&changed, is_seen);
+        changed
+    }
+
+    pub fn set_seen(&mut self, hunks: &[(ProjectPath, u64)], is_seen: bool) {
+        let hunks = BTreeSet::from_iter(hunks.iter().map(|(path, id)| (path, *id)));
+        for file in self
+            .entries
+            .iter_mut()
+            .flat_map(|entry| entry.files.iter_mut().flatten())
+        {
+            let meant = file
+                .hunks
+                .iter_mut()
+                .filter(|hunk| hunks.contains(&(&file.path, hunk.id)));
+            for line in meant.flat_map(|hunk| &mut hunk.lines) {
+                line.is_seen = is_seen && line.sign != Sign::Context;
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The list of works, or of steps.
+
+use super::text::spread;
+use super::{pane, size, tabs};
+use crate::review::hunks::Sign;
+use crate::screen::entry::Entry;
+use crate::screen::state::Screen;
+use crate::screen::theme::{ACCENT, ADDED, BOLD, CHOSEN, DIM, PLAIN};
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::List;
+
+pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
+    let block = pane(!screen.browser().is_in_page).title(tabs(screen.view));
+    let inner = block.inner(area);
+    let browser = screen.browser_mut();
+    let mut items = Vec::new();
+    for (place, entry) in browser.entries.iter().enumerate() {
+        let is_chosen = place == browser.chosen;
+        let mut lines = lines_of(entry, usize::from(inner.width).saturating_sub(3));
+        for (number, line) in lines.iter_mut().enumerate() {
+            if is_chosen && number == 0 && !browser.is_in_page {
+                line.spans
+                    .iter_mut()
+                    .for_each(|span| span.style = BOLD.patch(CHOSEN));
+            }
+            line.spans
+                .insert(0, Span::styled(if is_chosen { "┃ " } else { "  " }, ACCENT));
+        }
+        lines.push(Line::default());
+        items.push(lines);
+    }
+
+    let heights = Vec::from_iter(items.iter().map(Vec::len));
+    browser.list.select(Some(browser.chosen));
+    frame.render_stateful_widget(List::new(items).block(block), area, &mut browser.list);
+    let in_view = heights.into_iter().enumerate().skip(browser.list.offset());
+    screen.drawn.entries = in_view
+        .flat_map(|(place, height)| vec![place; height])
+        .take(inner.height.into())
+        .collect();
+    screen.drawn.list = inner;
+}
+
+fn lines_of(entry: &Entry, width: usize) -> Vec<Line<'static>> {
+    let (gap, number) = (
+        Span::raw(" "),
+        Span::styled(format!("{} ", entry.number), BOLD),
+    );
+    let title = [
+        number,
+        Span::styled(
+            entry.title.clone(),
+            if entry.number.is_empty() { BOLD } else { PLAIN },
+        ),
+    ];
+    let mut lines = vec![spread(
+        title[usize::from(entry.number.is_empty())..].to_vec(),
+        Vec::new(),
+        width,
+        gap.clone(),
+    )];
+
+    let origin = Span::styled(format!("{} ", entry.origin), DIM);
+    let (mut facts, mut progress) = (
+        Vec::from_iter((!entry.origin.is_empty()).then_some(origin)),
+        Vec::new(),
+    );
+    if entry.holder().is_some() {
+        facts.extend(size(entry.count(Sign::Added), entry.count(Sign::Removed)));
+        progress.push(match entry.unseen() {
+            0 => Span::styled("✓ seen", ADDED),
+            hunks => Span::styled(format!("{hunks} unseen"), ACCENT),
+        });
+    }
+    lines.push(spread(facts, progress, width, gap.clone()));
+
+    if !entry.states.is_empty() {
+        let states = entry.states.iter().flat_map(|(style, text)| {
+            [Span::styled(" · ", DIM), Span::styled(text.clone(), *style)]
+        });
+        lines.push(spread(states.skip(1).collect(), Vec::new(), width, gap));
+    }
+    lines
+}

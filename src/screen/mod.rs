@@ -1,0 +1,59 @@
+//! `workgate review`: the uncommitted works and the timeline, on one screen.
+//!
+//! It has no logic of its own. It draws what `review/` reads, and it changes files by running the
+//! very commands that a person would type. Between keys it has nothing open, so it holds no lock.
+
+mod actions;
+mod browser;
+mod dialog;
+mod draw;
+mod editor;
+mod entry;
+mod keys;
+mod operation;
+mod reversal;
+mod search;
+mod source;
+mod state;
+mod terminal;
+mod theme;
+mod watch;
+
+use crate::model::work::WorkId;
+use crate::platform::failure_point;
+use crate::repo::project::Project;
+use anyhow::{Result, ensure};
+use ratatui::crossterm::event;
+use source::Source;
+use state::Screen;
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+use terminal::Terminal;
+
+/// Returns when the person leaves. `first` is the work to begin with.
+pub fn run(project: Project, first: Option<WorkId>) -> Result<()> {
+    ensure!(
+        io::stdin().is_terminal() && io::stdout().is_terminal(),
+        "review needs a terminal; to print a work's change, run: workgate diff N"
+    );
+    let mut screen = Screen::open(Source::new(project)?, first)?;
+    let mut terminal = Terminal::enter()?;
+    let mut is_stale = true;
+    while !screen.is_done {
+        // Keys that come faster than frames are all handled first.
+        if is_stale && !event::poll(Duration::ZERO)? {
+            failure_point("frame")?;
+            terminal.draw(|frame| draw::screen(frame, &mut screen))?;
+            is_stale = false;
+        }
+        let has_changed = match event::poll(screen.patience)? {
+            true => screen.handle(&event::read()?, &mut terminal).map(|()| true),
+            false => screen.follow(),
+        };
+        is_stale |= has_changed.unwrap_or_else(|fault| {
+            screen.report(&fault);
+            true
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,187 @@
+//! The screen's way to the record: reading it afresh, and running commands on it.
+
+use super::entry::{Entry, Subject};
+use super::theme::NOTABLE;
+use super::watch::Watch;
+use crate::hook;
+use crate::model::call::MANUAL_SESSION;
+use crate::observe::Observer;
+use crate::platform;
+use crate::policy::config::Config;
+use crate::repo::config;
+use crate::repo::project::{self, Project};
+use crate::review::{Journal, ShownStep, seen};
+use crate::store::{StepFilter, StepId, Store};
+use anyhow::{Context, Result};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+pub struct Source {
+    pub project: Project,
+    config: Config,
+    /// The checkout, as the person would type it. A refusal repeats it in its remedy.
+    pub folder: PathBuf,
+}
+
+/// Whether to scan the whole checkout first. Agents' changes are on record without that, and a scan
+/// that came unasked, in the middle of a pull, could misfile it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scan {
+    First,
+    Not,
+}
+
+/// The record as it was read at one time.
+pub struct Reading {
+    pub entries: Vec<Entry>,
+    /// The latest step that it can have had.
+    pub step: StepId,
+    pub warnings: Vec<String>,
+    pub watch: Watch,
+}
+
+/// What a command printed.
+pub struct Ran {
+    pub succeeded: bool,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    /// Returns all that it printed.
+    pub fn text(&self) -> String {
+        let warnings = self
+            .err
+            .lines()
+            .map(|line| line.strip_prefix("workgate: ").unwrap_or(line));
+        Vec::from_iter(self.out.lines().chain(warnings)).join("\n")
+    }
+}
+
+impl Source {
+    pub fn new(project: Project) -> Result<Self> {
+        Store::of(&project).move_in()?;
+        let is_here = project::resolve(&platform::working_folder()) == project.checkout;
+        Ok(Self {
+            folder: if is_here {
+                ".".into()
+            } else {
+                project.checkout.clone()
+            },
+            config: config::load_strictly(&project.root)?,
+            project,
+        })
+    }
+
+    pub fn with_journal<T>(&self, job: impl FnOnce(&Journal) -> Result<T>) -> Result<T> {
+        job(&Journal::open(
+            &Store::of(&self.project),
+            &self.project,
+            &self.config,
+        ))
+    }
+
+    /// Reads the uncommitted changes, or with a count, that many of the latest steps.
+    pub fn read(&self, steps: Option<usize>, scan: Scan) -> Result<Reading> {
+        self.with_journal(|journal| {
+            let (store, config) = (journal.store, journal.config);
+            let mut warnings = Vec::new();
+            if scan == Scan::First {
+                hook::settle_by_transcripts(&Observer { store, config }).ok();
+                warnings.extend(
+                    hook::notices_of(journal.catch_up()?, store, config)
+                        .iter()
+                        .map(|notice| notice.text()),
+                );
+            }
+            // These come first, so that what changes during the reading is not missed.
+            let (step, mut watch) = (store.last_step()?, Watch::of(&self.project)?);
+            let entries = match steps {
+                Some(count) => timeline(journal, count)?,
+                None => changes(journal)?,
+            };
+            watch.add_files(entries.iter().flat_map(Entry::files).map(|file| &file.path));
+            warnings.extend(store.take_damage());
+            Ok(Reading {
+                entries,
+                step,
+                warnings,
+                watch,
+            })
+        })
+    }
+
+    /// Reads a step's files, unless that has been done.
+    pub fn fill(&self, entry: &mut Entry) -> Result<()> {
+        if let (Subject::Step(step), None) = (entry.subject, &entry.files) {
+            let (files, left_out) = self.with_journal(|journal| journal.hunks_of_step(step))?;
+            entry
+                .heading
+                .extend(left_out.into_iter().map(|line| (NOTABLE, line)));
+            entry.files = Some(files);
+        }
+        Ok(())
+    }
+
+    pub fn save_seen(&self, entries: &[Entry]) -> Result<()> {
+        let seen = seen::remember(entries.iter().flat_map(Entry::files));
+        Store::of(&self.project)
+            .lock()?
+            .save_seen(&self.project.id_of(&self.project.checkout), &seen)
+    }
+
+    /// Runs a workgate command as the person, in the checkout's root.
+    pub fn run(&self, words: &[OsString]) -> Result<Ran> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command
+            .args(["--session", MANUAL_SESSION, "--project"])
+            .arg(&self.folder)
+            .args(words);
+        let output = command
+            .current_dir(&self.project.checkout)
+            .stdin(Stdio::null())
+            .output()
+            .context("cannot run workgate")?;
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned());
+        Ok(Ran {
+            succeeded: output.status.success(),
+            out,
+            err,
+        })
+    }
+}
+
+fn changes(journal: &Journal) -> Result<Vec<Entry>> {
+    let (mut changesets, comments) = (journal.changesets()?, journal.store.all_comments()?);
+    let seen = journal
+        .store
+        .seen(&journal.project.id_of(&journal.project.checkout))?;
+    seen::recall(
+        &seen,
+        changesets
+            .iter_mut()
+            .flat_map(|changeset| &mut changeset.files),
+    );
+    changesets
+        .into_iter()
+        .map(|changeset| Entry::of_changes(journal, changeset, &comments))
+        .collect()
+}
+
+fn timeline(journal: &Journal, count: usize) -> Result<Vec<Entry>> {
+    let steps = journal.history(&StepFilter {
+        count: Some(count),
+        ..StepFilter::default()
+    })?;
+    let mut entries = Vec::new();
+    for step in steps.into_iter().rev().map(ShownStep::new) {
+        let life = step.work.map(|id| journal.life(id)).transpose()?;
+        entries.push(Entry::of_step(
+            &step,
+            &life.map(|life| life.title).unwrap_or_default(),
+        ));
+    }
+    Ok(entries)
+}

@@ -1,0 +1,343 @@
+//! All that the screen holds, and how events move the person about in it.
+
+use super::browser::{Browser, Part, Row};
+use super::dialog::{Answer, Dialog, Purpose};
+use super::entry::Subject;
+use super::keys::{self, Key};
+use super::reversal::Reversal;
+use super::search;
+use super::source::{Scan, Source};
+use super::terminal::Terminal;
+use super::watch::Watch;
+use crate::model::moves::Holder;
+use crate::model::work::WorkId;
+use crate::setup;
+use crate::store::StepId;
+use anyhow::{Error, Result};
+use ratatui::crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::{Position, Rect};
+use std::time::{Duration, Instant};
+
+/// How often the record is asked for news, at most.
+const LEAST_PATIENCE: Duration = Duration::from_millis(300);
+/// A fault that lasts must leave the person time to quit.
+const PATIENCE_AFTER_A_FAULT: Duration = Duration::from_secs(5);
+/// The timeline is read this many steps at a time.
+const STEPS_AT_ONCE: usize = 300;
+const ROWS_OF_A_NOTCH: isize = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Works,
+    Timeline,
+}
+
+pub struct Screen {
+    pub source: Source,
+    pub view: View,
+    pub works: Browser,
+    pub timeline: Browser,
+    pub dialog: Option<Dialog>,
+    /// The line that says what was last done.
+    pub notice: String,
+    pub query: String,
+    /// A comment that could not be sent.
+    pub draft: String,
+    /// How to take back each action, the latest last.
+    pub reversals: Vec<Reversal>,
+    /// The latest step of what is shown.
+    pub step: StepId,
+    /// When the target last changed by itself.
+    pub changed_at: Option<Instant>,
+    pub drawn: Drawn,
+    pub is_set_up: bool,
+    pub is_done: bool,
+    /// How long to wait for a key before asking for news.
+    pub patience: Duration,
+    watch: Watch,
+    steps_wanted: usize,
+}
+
+/// Where the last frame put things, for the mouse.
+#[derive(Default)]
+pub struct Drawn {
+    pub list: Rect,
+    pub page: Rect,
+    /// For each line of the list, its entry.
+    pub entries: Vec<usize>,
+    /// For each line of the page, its row.
+    pub rows: Vec<usize>,
+}
+
+impl Screen {
+    pub fn open(source: Source, first: Option<WorkId>) -> Result<Self> {
+        let mut screen = Self {
+            is_set_up: true,
+            source,
+            view: View::Works,
+            works: Browser::default(),
+            timeline: Browser::default(),
+            dialog: None,
+            notice: String::new(),
+            query: String::new(),
+            draft: String::new(),
+            reversals: Vec::new(),
+            step: StepId(0),
+            changed_at: None,
+            drawn: Drawn::default(),
+            is_done: false,
+            patience: LEAST_PATIENCE,
+            watch: Watch::default(),
+            steps_wanted: STEPS_AT_ONCE,
+        };
+        screen.reload(Scan::First)?;
+        if let Some(id) = first {
+            screen.source.with_journal(|journal| journal.life(id))?;
+            match screen
+                .works
+                .entries
+                .iter()
+                .position(|entry| entry.subject == Subject::Changes(Holder::Work(id)))
+            {
+                Some(place) => screen.choose(place)?,
+                None => {
+                    screen.notice =
+                        format!("Work {id} has nothing uncommitted here. See: workgate diff {id}")
+                }
+            }
+        }
+        Ok(screen)
+    }
+
+    pub fn browser(&self) -> &Browser {
+        match self.view {
+            View::Works => &self.works,
+            View::Timeline => &self.timeline,
+        }
+    }
+
+    pub fn browser_mut(&mut self) -> &mut Browser {
+        match self.view {
+            View::Works => &mut self.works,
+            View::Timeline => &mut self.timeline,
+        }
+    }
+
+    pub fn report(&mut self, fault: &Error) {
+        self.patience = PATIENCE_AFTER_A_FAULT;
+        self.dialog = Some(Dialog::message("That did not work", &format!("{fault:#}")));
+    }
+
+    /// Reads the view afresh, and keeps the person's place in it.
+    pub fn reload(&mut self, scan: Scan) -> Result<()> {
+        let began = Instant::now();
+
+        let reading = self.source.read(
+            (self.view == View::Timeline).then_some(self.steps_wanted),
+            scan,
+        )?;
+        (self.step, self.watch) = (reading.step, reading.watch);
+        self.is_set_up = !reading.entries.is_empty() || setup::is_set_up(&self.source.project);
+        self.browser_mut().replace(reading.entries);
+        self.patience = LEAST_PATIENCE.max(began.elapsed() * 5);
+        if !reading.warnings.is_empty() {
+            self.dialog = Some(Dialog::message("Warning", &reading.warnings.join("\n")));
+        }
+        self.choose(self.browser().chosen)
+    }
+
+    /// Reloads, and says whether the target is still as it was drawn.
+    pub fn reload_and_compare(&mut self, scan: Scan) -> Result<bool> {
+        let drawn = self.browser().target_digest();
+        self.reload(scan)?;
+        let is_same = drawn == self.browser().target_digest();
+        if !is_same {
+            self.changed_at = Some(Instant::now());
+        }
+        Ok(is_same)
+    }
+
+    /// Keeps up with the agents, and says whether there was news. What a dialog is about stays as it was drawn.
+    pub fn follow(&mut self) -> Result<bool> {
+        let has_news = self.dialog.is_none() && self.watch.has_news(&self.source.project)?;
+        if has_news {
+            self.reload_and_compare(Scan::Not)?;
+        }
+        Ok(has_news)
+    }
+
+    pub fn choose(&mut self, place: usize) -> Result<()> {
+        let browser = match self.view {
+            View::Works => &mut self.works,
+            View::Timeline => &mut self.timeline,
+        };
+        browser.leave();
+        browser.chosen = place.min(browser.entries.len().saturating_sub(1));
+        let filled = browser
+            .entries
+            .get_mut(browser.chosen)
+            .map_or(Ok(()), |entry| self.source.fill(entry));
+        browser.open();
+        if self.view == View::Timeline && self.timeline.chosen + 1 == self.steps_wanted {
+            self.steps_wanted += STEPS_AT_ONCE;
+            self.reload(Scan::Not)?;
+        }
+        filled
+    }
+
+    pub fn handle(&mut self, event: &Event, terminal: &mut Terminal) -> Result<()> {
+        if let Some(dialog) = &mut self.dialog {
+            let answer = dialog.handle(event);
+            return self.take_answer(answer, terminal);
+        }
+        match event {
+            Event::Key(key) if key.is_press() => {
+                self.notice.clear();
+                keys::meaning(key).map_or(Ok(()), |key| self.press(key, terminal))
+            }
+            Event::Mouse(mouse) => self.point(mouse),
+            // The person may have been at their editor, or at git.
+            Event::FocusGained => self.reload_and_compare(Scan::First).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    fn take_answer(&mut self, answer: Answer, terminal: &mut Terminal) -> Result<()> {
+        if !matches!(answer, Answer::NotYet) {
+            self.dialog = None;
+        }
+        match answer {
+            Answer::NotYet | Answer::Dismissed => {}
+            Answer::Search(query) => {
+                self.query = query;
+                self.find(true)?;
+            }
+            Answer::NewWork => {
+                self.dialog = Some(Dialog::prompt(
+                    "The new work's title".into(),
+                    String::new(),
+                    Purpose::Title,
+                ))
+            }
+            Answer::Do(operation) => self.carry_out(&operation, terminal)?,
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, key: Key, terminal: &mut Terminal) -> Result<()> {
+        let half_page = isize::try_from(self.drawn.page.height / 2)?;
+        let browser = self.browser_mut();
+        let (cursor, chosen) = (browser.cursor, browser.chosen);
+        match key {
+            Key::Step(rows) if browser.is_in_page => {
+                browser.go_to(cursor.saturating_add_signed(rows))
+            }
+            Key::Step(rows) => self.choose(chosen.saturating_add_signed(rows))?,
+            Key::Leap(halves) => browser.scroll(halves * half_page),
+            Key::First if browser.is_in_page => browser.go_to(0),
+            Key::Last if browser.is_in_page => browser.go_to(usize::MAX),
+            Key::First => self.choose(0)?,
+            Key::Last => self.choose(usize::MAX)?,
+            Key::NextHunk | Key::PreviousHunk => {
+                let starts = Vec::from_iter(browser.hunk_starts().into_iter().map(|(row, _)| row));
+                jump_among(browser, &starts, key == Key::NextHunk);
+            }
+            Key::NextFile | Key::PreviousFile => {
+                let starts = Vec::from_iter(
+                    (0..browser.rows.len())
+                        .filter(|&row| matches!(browser.rows[row], Row::InFile(_, Part::Name))),
+                );
+                jump_among(browser, &starts, key == Key::NextFile);
+            }
+            Key::ToList => browser.is_in_page = false,
+            Key::OtherPane if browser.is_in_page => browser.is_in_page = false,
+            Key::ToPage | Key::OtherPane if browser.rows.is_empty() => {}
+            Key::ToPage | Key::OtherPane => browser.jump_to(cursor),
+            Key::OtherView => {
+                self.view = if self.view == View::Works {
+                    View::Timeline
+                } else {
+                    View::Works
+                };
+                self.reload(Scan::First)?;
+            }
+            Key::Search => {
+                self.dialog = Some(Dialog::prompt(
+                    "Search".into(),
+                    String::new(),
+                    Purpose::Search,
+                ))
+            }
+            Key::NextMatch | Key::PreviousMatch => self.find(key == Key::NextMatch)?,
+            Key::Refresh => self.reload(Scan::First)?,
+            Key::Help => self.dialog = Some(Dialog::Help),
+            Key::Quit => self.is_done = true,
+            Key::Act(action) => self.act(action, terminal)?,
+            Key::Edit => self.edit(terminal)?,
+            Key::TakeBack => self.take_back()?,
+        }
+        Ok(())
+    }
+
+    fn point(&mut self, mouse: &MouseEvent) -> Result<()> {
+        let is_on_list = self
+            .drawn
+            .list
+            .contains(Position::new(mouse.column, mouse.row));
+        let (area, items) = if is_on_list {
+            (self.drawn.list, &self.drawn.entries)
+        } else {
+            (self.drawn.page, &self.drawn.rows)
+        };
+        let item = mouse
+            .row
+            .checked_sub(area.y)
+            .and_then(|line| items.get(usize::from(line)))
+            .copied();
+        let notches = match (mouse.kind, item) {
+            (MouseEventKind::ScrollDown, _) => 1,
+            (MouseEventKind::ScrollUp, _) => -1,
+            (MouseEventKind::Down(MouseButton::Left), Some(item)) => {
+                self.browser_mut().is_in_page = !is_on_list && !self.browser().rows.is_empty();
+                if is_on_list {
+                    return self.choose(item);
+                }
+                self.browser_mut().go_to(item);
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        if is_on_list {
+            return self.choose(self.browser().chosen.saturating_add_signed(notches));
+        }
+        self.browser_mut().scroll(notches * ROWS_OF_A_NOTCH);
+        Ok(())
+    }
+
+    fn find(&mut self, is_forwards: bool) -> Result<()> {
+        match search::next(self.browser(), &self.query, is_forwards) {
+            Some((entry, row)) => {
+                self.choose(entry)?;
+                self.browser_mut().is_in_page = true;
+                self.browser_mut().go_to(row);
+            }
+            None if self.query.is_empty() => self.notice = "Press / to search.".into(),
+            None => self.notice = format!("Not found: {}", self.query),
+        }
+        Ok(())
+    }
+}
+
+/// Jumps to the next or the previous of some rows.
+fn jump_among(browser: &mut Browser, rows: &[usize], is_forwards: bool) {
+    let cursor = browser.cursor;
+    let row = match is_forwards {
+        true => rows
+            .iter()
+            .find(|row| **row > cursor || (**row == cursor && !browser.is_in_page)),
+        false => rows.iter().rfind(|row| **row < cursor),
+    };
+    if let Some(row) = row {
+        browser.jump_to(*row);
+    }
+}
