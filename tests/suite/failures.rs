@@ -4,6 +4,7 @@ use crate::copies::noise;
 use crate::layout::sources;
 use crate::migration::{assert_has_moved, assert_opens_as, with_format_1, with_format_2};
 use crate::scratch::{Ran, refusal};
+use crate::screen::assert_gives_terminal_back;
 use crate::stage::Stage;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -14,6 +15,7 @@ const AFTER_A_CALL: [&str; 4] = ["copy", "transaction", "snapshot", "remove-call
 const A_WORK_COMMAND: [&str; 2] = ["transaction", "replace-file"];
 const AN_UNDO: [&str; 3] = ["transaction", "swap-file", "snapshot"];
 const A_PRUNING: [&str; 3] = ["copy", "drop-copy", "transaction"];
+const A_FRAME: &str = "frame";
 const A_MIGRATION: [&str; 5] = [
     "build-database",
     "replace-file",
@@ -206,6 +208,12 @@ fn in_the_move_into_git() {
 }
 
 #[test]
+fn an_error_or_a_panic_in_the_review_screen_gives_the_terminal_back() {
+    assert_gives_terminal_back(&format!("{A_FRAME} full 2"), "j", "status 1");
+    assert_gives_terminal_back(&format!("{A_FRAME} panic 2"), "j", "a test asked for this");
+}
+
+#[test]
 fn every_point_in_the_source_is_tried() {
     let mut named = BTreeSet::new();
     for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
@@ -220,6 +228,7 @@ fn every_point_in_the_source_is_tried() {
         &AN_UNDO,
         &A_PRUNING,
         &A_MIGRATION,
+        &[A_FRAME],
     ];
     assert_eq!(
         named,

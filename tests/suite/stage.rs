@@ -28,6 +28,8 @@ pub struct Stage {
     scratch: Scratch,
     /// Who runs the hooks and commands, if not the user who runs the tests.
     pub user: Option<u32>,
+    /// Whose hook the calls go to.
+    pub harness: &'static str,
 }
 
 impl Deref for Stage {
@@ -43,6 +45,7 @@ impl Stage {
         let stage = Self {
             scratch: Scratch::new(),
             user: None,
+            harness: "claude",
         };
         stage.write("../.gitconfig", stage.read("../.gitconfig") + GIT_CONFIG);
         stage.program("gen", r#"for file; do echo "made by $$" >> "$file"; done"#);
@@ -131,7 +134,7 @@ impl Stage {
 
     pub fn hook_command(&self) -> Command {
         let mut hook = self.as_user("workgate");
-        hook.args(["hook", "claude"]);
+        hook.args(["hook", self.harness]);
         hook.env("CLAUDE_PROJECT_DIR", &self.project);
         hook
     }
