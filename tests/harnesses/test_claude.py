@@ -1,5 +1,7 @@
 """Claude Code."""
 
+import re
+import time
 import unittest
 
 from interactive import Interactive
@@ -77,6 +79,43 @@ class ClaudeCode(Sandboxed, Interactive, unittest.TestCase):
         terminal.type("and also this")
         self.rig.run("sh", "-c", "sleep 1; touch ~/go")
         terminal.wait_for('work 1 "Typed", 1 file')
+
+    def test_in_a_terminal_the_review_screen_rejects_moves_comments_and_commits(self):
+        self.prepare()
+        terminal = self.open_terminal()
+        edit = "sed -i 's/^line 2$/two/; s/^line 12$/twelve/; s/^line 22$/twenty-two/' a.txt"
+        terminal.ask(self.shell("workgate start Words"), self.shell(edit))
+        terminal.wait_for('work 1 "Words", 1 file')
+
+        terminal.tmux("new-window", "workgate review")
+        terminal.wait_for("3 hunks unseen")
+        terminal.press("Enter", "x")
+        terminal.wait_for("Rejected a.txt:2")
+        terminal.press("m", "Enter", "Twelve", "Enter")
+        terminal.wait_for("Moved from work 1 to work 3")
+        terminal.press("c", "Spell it without a hyphen", "Enter")
+        terminal.wait_for("not yet heard.*\n.*Spell it without a hyphen \\(not yet heard")
+
+        terminal.tmux("last-window")
+        terminal.ask(self.shell("sed -i 's/twenty-two/twenty two/' a.txt && workgate end"))
+        terminal.wait_for_reply()
+        self.assertRegex(terminal.model.heard, "comments on work 1, at a.txt:22 .*: Spell it without a hyphen")
+        self.assertIn("has rejected changes of work 1", terminal.model.heard)
+
+        terminal.tmux("last-window")
+        terminal.wait_for("twenty two")
+        for work in (1, 3):
+            time.sleep(1)
+            terminal.press("C")
+            terminal.wait_for(f"Would commit work {work}")
+            terminal.press("y")
+            terminal.wait_for(f"Committed work {work}")
+        log = self.rig.run("git", "log", "-2", "--format=%s", "--unified=0", "a.txt").splitlines()
+        self.assertEqual(
+            [line for line in log if re.fullmatch(r"[A-Z]\w+|[-+]\w.*", line)],
+            ["Twelve", "-line 12", "+twelve", "Words", "-line 22", "+twenty two"],
+        )
+        self.assertEqual(self.rig.run("git", "diff", "HEAD"), "")
 
     def test_a_subagent_writes_but_cannot_end_its_parents_work(self):
         self.install()
