@@ -2,6 +2,7 @@
 
 use crate::Programs;
 use crate::project::{Project, file_name};
+use crate::screen::Screen;
 use crate::timing::{heading, medians, ms, ms_beside, row};
 
 const FILES: usize = 1000;
@@ -56,6 +57,15 @@ pub fn run(programs: &Programs) {
     let history = |project: &Project| project.workgate(&["history", &file]).saying("Change 2");
     let [of_short, of_long] = medians(10, [&|| history(&short), &|| history(&long)]);
     row(&["`history PATH`", &ms(of_short), &ms(of_long), ""]);
+
+    let review = |project: &Project| Screen::open(project, "unseen").first_frame;
+    let [of_short, of_long] = medians(10, [&|| review(&short), &|| review(&long)]);
+    row(&[
+        "`review`, to its first frame",
+        &ms(of_short),
+        &ms(of_long),
+        "",
+    ]);
 
     for project in [&short, &long, &released] {
         project.declare("later", "workgate start Later");

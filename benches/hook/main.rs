@@ -7,6 +7,7 @@ mod journal;
 mod project;
 mod restores;
 mod scans;
+mod screen;
 mod timing;
 
 use std::path::PathBuf;
@@ -21,12 +22,13 @@ pub struct Programs {
 
 type Group = (&'static str, fn(&Programs));
 
-const GROUPS: [Group; 6] = [
+const GROUPS: [Group; 7] = [
     ("calls", calls::run),
     ("scans", scans::run),
     ("floods", floods::run),
     ("copies", copies::run),
     ("restores", restores::run),
+    ("screen", screen::run),
     ("journal", journal::run),
 ];
 

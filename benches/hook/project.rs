@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 const GIT_CONFIG: &str = "[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n";
 
 pub struct Project {
-    home: tempfile::TempDir,
+    pub home: tempfile::TempDir,
     pub root: PathBuf,
-    workgate: PathBuf,
+    pub workgate: PathBuf,
     calls: Cell<u64>,
 }
 
