@@ -76,7 +76,11 @@ impl Pair {
             500,
             "",
             |project| {
-                project.write("src/old.tmp", "old");
+                project.edit(
+                    "working",
+                    "src/old.tmp",
+                    &format!("old {}", project.serial()),
+                );
                 project.perform(
                     &project.bash("working", "rm src/old.tmp && date > src/out.txt"),
                     || {
