@@ -1,5 +1,6 @@
 //! One call's claims on a change: whether it was running then, and how clearly it points at the file.
 
+use super::respelling;
 use crate::classify::programs::output;
 use crate::model::path::ProjectPath;
 use crate::model::text::Text;
@@ -37,7 +38,10 @@ enum Timing {
 }
 
 impl Claimant {
-    pub fn new(call: PendingCall) -> Self {
+    pub fn new(mut call: PendingCall) -> Self {
+        call.watches.extend(Vec::from_iter(
+            call.watches.iter().filter_map(respelling::follow),
+        ));
         let (mut by_path, mut others) = (HashMap::<_, Vec<_>>::new(), Vec::new());
         for (index, watch) in call.watches.iter().enumerate() {
             match &watch.target {

@@ -16,6 +16,7 @@ mod litter;
 mod moves;
 mod passing;
 mod reader;
+mod respelling;
 mod scan;
 mod steps;
 mod walk;
@@ -197,7 +198,12 @@ impl Observer<'_> {
             let extent = extents.entry(&watch.checkout).or_default();
             extent.folders.insert(watch.folder.clone());
             match &watch.target {
-                WriteTarget::File(path) => extent.named.extend([path.clone()]),
+                WriteTarget::File(path) => {
+                    extent.named.insert(path.clone());
+                    extent
+                        .named
+                        .extend(platform::respelled(&watch.checkout, path));
+                }
                 _ if extent.is_full
                     || !may_be_full
                     || !call.may_write_anywhere_in(&watch.checkout) => {}

@@ -33,7 +33,7 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     pub fn read_named(&mut self, path: &ProjectPath) -> Result<Option<ScanResult>> {
         let earlier = self.snapshot.get(path);
-        let now = match Stat::at(&self.checkout.file(path)) {
+        let now = match Stat::of(&self.checkout.root, path) {
             Ok(Some(stat))
                 if earlier.is_some_and(|it| it.vouches_for(&stat) && !it.version.awaits_id()) =>
             {

@@ -115,7 +115,7 @@ fn still_news(
             result.with_gits_changes()
         });
     }
-    let on_disk = Stat::at(&scan.checkout.join(platform::native(path))).ok()?;
+    let on_disk = Stat::of(&scan.checkout, path).ok()?;
     let stamp = on_disk.map(|stat| stat.stamp).unwrap_or_default();
     let is_only_read_late =
         before.is_unread() && latest.is_some_and(|latest| latest.stamp == stamp);

@@ -2,7 +2,9 @@
 
 use super::system::PATHS;
 use super::system::files::path_from_bytes;
+use super::system::names::as_listed;
 use crate::model::path::ProjectPath;
+use crate::model::path_rules::PathRules;
 use crate::model::text::Text;
 use std::borrow::Cow;
 use std::io;
@@ -46,4 +48,25 @@ pub fn canonical(path: &Path) -> io::Result<PathBuf> {
         return Ok(path);
     }
     Ok(path_from_text(path_to_text(&path).marked()))
+}
+
+/// Returns how a file is listed, if it answers to `path` only because its volume ignores case.
+pub fn respelled(root: &Path, path: &ProjectPath) -> Option<ProjectPath> {
+    let listed = project_path(
+        as_listed(&root.join(native(path)))
+            .strip_prefix(root)
+            .ok()?,
+    );
+    if listed == *path {
+        return None;
+    }
+    let are_same = |ignores_case| {
+        let rules = PathRules {
+            ignores_case,
+            ignores_form: true,
+            ..PATHS
+        };
+        rules.fold(&listed.to_str_lossy()) == rules.fold(&path.to_str_lossy())
+    };
+    (are_same(true) && !are_same(false)).then_some(listed)
 }

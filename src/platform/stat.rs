@@ -1,6 +1,7 @@
 //! What can be known of a file without reading it.
 
-use super::system;
+use super::{native, respelled, system};
+use crate::model::path::ProjectPath;
 use crate::model::version::{Mode, Stamp};
 use jiff::Timestamp;
 use std::io::{self, ErrorKind};
@@ -41,6 +42,12 @@ impl Stat {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// The same for a project's file, which is there only under the name that its folder lists. So a
+    /// change of case is a rename on every volume.
+    pub fn of(root: &Path, path: &ProjectPath) -> io::Result<Option<Self>> {
+        Ok(Self::at(&root.join(native(path)))?.filter(|_| respelled(root, path).is_none()))
     }
 
     pub fn changed_at(&self) -> Option<Timestamp> {

@@ -268,7 +268,7 @@ impl Checkout {
 
     /// The file as it is now. One that cannot be read is what git has staged, if it looks the same.
     pub fn read_now(&mut self, path: &ProjectPath) -> Result<Reading> {
-        let stat = Stat::at(&self.file(path))?;
+        let stat = Stat::of(&self.root, path)?;
         let Some(stat) = stat.filter(|stat| stat.kind != FileKind::Folder) else {
             return Ok(Reading::unread(Version::Absent));
         };

@@ -63,6 +63,14 @@ impl Git {
         self.shared.objects.object_hash()
     }
 
+    /// Says whether git composes the accents in a new file's name, as it does on a Mac.
+    pub fn precomposes(&self) -> bool {
+        self.repository()
+            .config_snapshot()
+            .boolean("core.precomposeUnicode")
+            == Some(true)
+    }
+
     /// A path of the checkout, as the repository names it.
     pub fn own_path(&self, path: &ProjectPath) -> ProjectPath {
         self.prefix

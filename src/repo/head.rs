@@ -2,6 +2,7 @@
 
 use super::git::Git;
 use crate::model::path::ProjectPath;
+use crate::model::path_rules::PathRules;
 use crate::model::version::{ContentId, Mode, Version};
 use crate::platform::{self, Stat};
 use anyhow::Result;
@@ -259,6 +260,32 @@ impl Trees {
             folder = as_tree(found);
         }
         Ok(found)
+    }
+
+    /// For a volume that takes several spellings of a name, returns the first folder or file on a
+    /// path that a commit spells otherwise, and the whole path as the commit would have it.
+    pub fn other_spelling(
+        &mut self,
+        commit: Option<Commit>,
+        path: &ProjectPath,
+        rules: PathRules,
+    ) -> Result<Option<[ProjectPath; 2]>> {
+        let fold = |name: &[u8]| rules.fold(&String::from_utf8_lossy(name));
+        let (mut folder, mut spelled, mut first) =
+            (self.root(commit)?, ProjectPath::default(), None);
+        for name in self.git.own_path(path).names() {
+            let (tree, folded) = (self.tree(folder)?, fold(name));
+            let entry = tree
+                .get_key_value(name)
+                .or_else(|| tree.iter().find(|(other, _)| fold(other) == folded));
+            spelled = spelled.join(entry.map_or(name, |(other, _)| other));
+            if entry.is_some_and(|(other, _)| other != name) {
+                first.get_or_insert(spelled.clone());
+            }
+            folder = as_tree(entry.map(|(_, entry)| *entry));
+        }
+        let first = first.and_then(|first| self.git.project_path(&first));
+        Ok(first.zip(self.git.project_path(&spelled)).map(Into::into))
     }
 
     /// The project's files that differ between two commits.

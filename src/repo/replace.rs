@@ -9,7 +9,7 @@ use crate::model::version::Mode;
 use crate::platform::{self, FileKind, Stat};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, Metadata};
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
@@ -47,13 +47,16 @@ pub fn read(root: &Path, path: &ProjectPath) -> Result<Option<OnDisk>> {
         return Ok(None);
     }
     let file = root.join(platform::native(path));
-    match Stat::at(&file)?.map(|stat| stat.kind) {
+    match Stat::of(root, path)?.map(|stat| stat.kind) {
         None | Some(FileKind::Folder) => Ok(None),
         Some(FileKind::Special) => bail!("{path} is not a regular file"),
-        Some(FileKind::File(mode)) => {
-            let bytes = read_raw(&file, mode).with_context(|| format!("cannot read {path}"))?;
-            Ok(Some(OnDisk { mode, bytes }))
-        }
+        Some(FileKind::File(mode)) => match read_raw(&file, mode) {
+            Err(fault) if fault.kind() == ErrorKind::NotFound => Ok(None),
+            read => Ok(Some(OnDisk {
+                mode,
+                bytes: read.with_context(|| format!("cannot read {path}"))?,
+            })),
+        },
     }
 }
 
@@ -145,7 +148,8 @@ impl<'r> Prepared<'r> {
         expected: &Option<OnDisk>,
         copy: Option<PathBuf>,
     ) -> Result<()> {
-        let is_as_expected = read(self.root, path)? == *expected;
+        let is_as_expected =
+            read(self.root, path)? == *expected && platform::respelled(self.root, path).is_none();
         ensure!(
             is_as_expected && blocker_of(self.root, path)?.is_none(),
             "{path} has just changed"

@@ -104,6 +104,7 @@ impl Journal<'_> {
         }
         joined.push(end);
         Ok(Some(Lineage {
+            name_in_git: None,
             worktree: &self.project.checkout,
             links: joined,
             alias: None,

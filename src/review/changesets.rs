@@ -175,13 +175,12 @@ impl Journal<'_> {
     }
 
     /// Returns the changes of a file that has had no step.
-    fn older_than_record(&self, FileId { path, checkout }: &FileId) -> Result<Option<FileHunks>> {
+    fn older_than_record(
+        &self,
+        file @ FileId { path, checkout }: &FileId,
+    ) -> Result<Option<FileHunks>> {
         let worktree = self.contents.worktree(checkout);
-        let head = self
-            .contents
-            .checkout(worktree)
-            .committed(path)?
-            .unwrap_or(Version::Absent);
+        let head = self.committed(file)?.unwrap_or(Version::Absent);
         let now = self.contents.version_now(worktree, path)?;
         let [before, after] = [head, now].map(|version| Revision {
             path: path.clone(),

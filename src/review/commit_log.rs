@@ -63,7 +63,12 @@ impl CommitLog {
         journal: &Journal,
         lineage: &Lineage,
     ) -> Result<Vec<(Logged, Revision, Revision)>> {
-        let names = lineage.names();
+        let names = Vec::from_iter(
+            lineage
+                .names()
+                .into_iter()
+                .map(|name| lineage.spelled_for_git(name)),
+        );
         let Some(git) = journal
             .contents
             .checkout(lineage.worktree)

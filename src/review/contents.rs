@@ -117,7 +117,7 @@ impl<'a> Contents<'a> {
                 .filter(|entry| entry.version == version)
                 .map(|entry| entry.stamp),
         };
-        let stat = Stat::at(&self.checkout(worktree).file(path))?;
+        let stat = Stat::of(worktree, path)?;
         Ok(stat.is_some_and(|stat| Some(stat.stamp) == stamp))
     }
 
@@ -153,8 +153,7 @@ impl<'a> Contents<'a> {
     /// Returns what a working file is now. It is read only if it has changed since the last scan.
     pub fn version_now(&self, worktree: &Path, path: &ProjectPath) -> Result<Version> {
         let mut checkout = self.checkout(worktree);
-        let Some(stat) =
-            Stat::at(&checkout.file(path))?.filter(|stat| stat.kind != FileKind::Folder)
+        let Some(stat) = Stat::of(worktree, path)?.filter(|stat| stat.kind != FileKind::Folder)
         else {
             return Ok(Version::Absent);
         };
@@ -206,7 +205,7 @@ impl<'a> Contents<'a> {
         let git = checkout.git_of(path).ok().flatten();
         let in_git = git.and_then(|git| git.blob(id));
         let bytes = in_git.or_else(|| {
-            let stat = Stat::at(&checkout.file(path)).ok()??;
+            let stat = Stat::of(worktree, path).ok()??;
             let reading = checkout.read(path, &stat).ok()?;
             reading.bytes.filter(|_| reading.version.id() == Some(id))
         });

@@ -384,7 +384,7 @@ impl<'d> Drafter<'d> {
                     .map(|revision| revision.under(name));
             if was != committed || was_staged != staged {
                 self.draft.updates.push(Update {
-                    path: name.clone(),
+                    path: woven.lineage.spelled_for_git(name).clone(),
                     committed,
                     staged,
                 });

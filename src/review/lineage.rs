@@ -149,6 +149,8 @@ pub struct Lineage<'j> {
     pub alias: Option<Version>,
     /// Git has come to ignore it, so what it is now is not known.
     pub is_ignored: bool,
+    /// One of its names, and the way that git spells that.
+    pub name_in_git: Option<(ProjectPath, ProjectPath)>,
 }
 
 impl Lineage<'_> {
@@ -184,13 +186,20 @@ impl Lineage<'_> {
         names
     }
 
+    pub fn spelled_for_git<'n>(&'n self, name: &'n ProjectPath) -> &'n ProjectPath {
+        match &self.name_in_git {
+            Some((own, gits)) if own == name => gits,
+            _ => name,
+        }
+    }
+
     /// Finds the file in a commit or the index, which `version_of` looks names up in.
     pub fn find(
         &self,
         mut version_of: impl FnMut(&ProjectPath) -> Result<Version>,
     ) -> Result<Revision> {
         for path in self.names() {
-            let version = version_of(path)?;
+            let version = version_of(self.spelled_for_git(path))?;
             if version != Version::Absent {
                 return Ok(Revision {
                     path: path.clone(),
@@ -231,7 +240,12 @@ impl<'a> Journal<'a> {
             links = steps.map(|step| Link::of(step, &file.path)).collect();
         }
         let worktree = self.contents.worktree(&file.checkout);
+        let first = FileId {
+            path: links[0].from.clone(),
+            checkout: file.checkout.clone(),
+        };
         let mut lineage = Lineage {
+            name_in_git: self.name_in_git(&first)?.map(|name| (first.path, name)),
             worktree,
             links,
             alias: None,

@@ -32,6 +32,7 @@ pub mod seen;
 mod selection;
 mod setbacks;
 mod shown_step;
+mod spelling;
 mod standing;
 mod turn;
 mod uncommitted;

@@ -131,7 +131,12 @@ impl<'j> Rewrite<'j> {
         for Replacement { path, .. } in written {
             let in_the_way = match replace::blocker_of(self.worktree, path)? {
                 Some(blocker) => vec![blocker],
-                None => all_below(self.worktree, path)?,
+                None => match platform::respelled(self.worktree, path) {
+                    Some(other) if !self.worktree.join(platform::native(&other)).is_dir() => {
+                        vec![other]
+                    }
+                    other => all_below(self.worktree, other.as_ref().unwrap_or(path))?,
+                },
             };
             if let Some(other) = in_the_way
                 .into_iter()

@@ -77,12 +77,12 @@ impl Journal<'_> {
     }
 
     pub(super) fn is_dirty(&self, file: &FileId) -> Result<bool> {
-        self.differs_from_head(file, Side::Disk)
+        Ok(self.differs_from_head(file, Side::Disk)? && !self.is_name_of_another(file)?)
     }
 
     fn differs_from_head(&self, file: &FileId, side: Side) -> Result<bool> {
         let worktree = self.contents.worktree(&file.checkout);
-        let Some(head) = self.contents.checkout(worktree).committed(&file.path)? else {
+        let Some(head) = self.committed(file)? else {
             return Ok(false);
         };
         let version = match side {

@@ -260,9 +260,12 @@ impl<'j> Undoer<'j, '_> {
                 .names()
                 .into_iter()
                 .filter(|name| unstaged.under(name) != staged.under(name));
-            self.rewrite
-                .unstaged
-                .extend(names.map(|name| (name.clone(), unstaged.under(name))));
+            self.rewrite.unstaged.extend(names.map(|name| {
+                (
+                    woven.lineage.spelled_for_git(name).clone(),
+                    unstaged.under(name),
+                )
+            }));
         }
         Ok(())
     }

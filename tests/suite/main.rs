@@ -7,6 +7,7 @@ mod afterwards;
 mod attribution;
 mod blame;
 mod branches;
+mod case;
 mod cases;
 mod commands;
 mod comments;

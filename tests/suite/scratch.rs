@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
+use tempfile::TempDir;
 
 pub const WORKGATE: &str = env!("CARGO_BIN_EXE_workgate");
 
@@ -14,6 +15,11 @@ pub const USER_CONFIG: &str = match cfg!(target_os = "macos") {
     true => "Library/Application Support/workgate/config.toml",
     false => ".config/workgate/config.toml",
 };
+
+/// Where `.ci/exfat` has mounted a volume that ignores case, and has no links. Scratch homes then go there.
+pub fn volume() -> Option<PathBuf> {
+    std::env::var_os("SCRATCH_VOLUME").map(PathBuf::from)
+}
 
 pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -74,7 +80,7 @@ pub fn finish(mut command: Command, stdin: &[u8]) -> Ran {
 }
 
 pub struct Scratch {
-    _folder: tempfile::TempDir,
+    _folders: (TempDir, Option<TempDir>),
     pub home: PathBuf,
     pub project: PathBuf,
     pub temp: PathBuf,
@@ -85,12 +91,14 @@ impl Scratch {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().canonicalize().unwrap();
-        let (home, temp) = (top.join("home"), top.join("temp"));
+        let on_volume = volume().map(|volume| tempfile::tempdir_in(volume).unwrap());
+        let home = on_volume.as_ref().map_or(&*top, TempDir::path).join("home");
+        let temp = top.join("temp");
         let scratch = Self {
             project: home.join("project"),
             home,
             temp,
-            _folder: folder,
+            _folders: (folder, on_volume),
             calls: AtomicU32::new(0),
         };
         for folder in [
@@ -100,7 +108,15 @@ impl Scratch {
         ] {
             fs::create_dir_all(folder).unwrap();
         }
-        std::os::unix::fs::symlink(WORKGATE, scratch.home.join("bin/workgate")).unwrap();
+        match volume() {
+            Some(_) => scratch.write(
+                "../bin/workgate",
+                format!("#!/bin/sh\nexec '{WORKGATE}' \"$@\"\n"),
+            ),
+            None => {
+                std::os::unix::fs::symlink(WORKGATE, scratch.home.join("bin/workgate")).unwrap()
+            }
+        }
         scratch.write(
             "../.gitconfig",
             "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",

@@ -19,9 +19,9 @@ pub fn path_rules(root: &Path) -> PathRules {
     }
 }
 
-/// A path that exists and has no links in it, with each name as its folder lists it.
+/// A path that exists and leads through no link, with each name as its folder lists it.
 pub fn as_listed(path: &Path) -> PathBuf {
-    if IS_MAC {
+    if IS_MAC && !path.is_symlink() {
         return path.canonicalize().unwrap_or_else(|_| path.into());
     }
     // Linux's `realpath` leaves each name as it was given.
