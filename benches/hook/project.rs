@@ -94,6 +94,7 @@ impl Project {
             .env("HOME", self.home.path())
             .env("CLAUDE_PROJECT_DIR", &self.root)
             .env("PATH", path)
+            .env("SHELL", "/bin/bash")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
         let began = Instant::now();

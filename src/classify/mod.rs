@@ -86,8 +86,8 @@ pub fn classify(tool: Tool, context: Context) -> Effects {
         } => {
             effects = match dialect {
                 _ if script.len() > limits::COMMAND_BYTES => Effects::past(Limit::CommandSize),
-                Dialect::Bash => bash::classify(Text::from(script), context),
                 Dialect::PowerShell => powershell::classify(Text::from(script), context),
+                _ => bash::classify(Text::from(script), dialect, context),
             };
             effects.background |= background;
         }

@@ -3,6 +3,7 @@
 use super::args::Format;
 use super::global_args::GlobalArgs;
 use super::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, table};
+use crate::harness;
 use crate::hook::{self, Context};
 use crate::model::call::{Call, Dialect, Event, MANUAL_SESSION, Tool};
 use crate::model::target::Target;
@@ -53,7 +54,7 @@ pub fn explain(
     let dialect = if is_powershell {
         Dialect::PowerShell
     } else {
-        Dialect::Bash
+        harness::persons_dialect(&["SHELL"])
     };
     let (call, tool) = match command {
         Some(script) => {

@@ -108,3 +108,22 @@ pub fn sample_payload(event: &str, tool: &str, command: &str, folder: &Path) -> 
         "tool_input": {"command": command},
     })
 }
+
+/// Returns the dialect of the person's own shell, which the first of these variables names.
+pub fn persons_dialect(variables: &[&str]) -> Dialect {
+    let shell = variables
+        .iter()
+        .find_map(|name| platform::path_variable(name));
+    match platform::PATHS.is_windows {
+        true => Dialect::Bash,
+        false => Dialect::of_unix_shell(&shell.unwrap_or_default().to_string_lossy()),
+    }
+}
+
+/// The same for a harness that runs `$SHELL`, but on Windows, PowerShell.
+pub fn usual_dialect_of_person() -> Dialect {
+    match USUAL_DIALECT {
+        Dialect::PowerShell => Dialect::PowerShell,
+        _ => persons_dialect(&["SHELL"]),
+    }
+}

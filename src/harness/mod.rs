@@ -25,6 +25,7 @@ mod pi;
 mod qwen;
 
 pub use checkup::{Check, Finding, Severity, Trial};
+pub use common::persons_dialect;
 pub use copilot::is_run_as_hook;
 pub use decode::{Received, decode};
 pub use installation::{AllowRules, HookFile, Installation, Level, Merge, OwnFile, STAND_IN};

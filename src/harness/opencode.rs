@@ -2,7 +2,7 @@
 
 use super::plugin::Plugin;
 use super::{Check, Harness, Installation, Level, Object, Payload, Profile, common};
-use crate::model::call::{Abilities, Call, Event, Tool};
+use crate::model::call::{Abilities, Call, Dialect, Event, Tool};
 use crate::platform;
 use crate::repo::layout::GitFolders;
 use crate::repo::project::Project;
@@ -36,6 +36,10 @@ impl Harness for OpenCode {
     }
 
     /// Version 1 has `bash`, `filePath` and `apply_patch`. Only version 2 expands `~`.
+    fn dialect(&self, _payload: &Payload) -> Dialect {
+        common::usual_dialect_of_person()
+    }
+
     fn tool(&self, name: &str, input: &Object, call: &Call) -> Option<Tool> {
         match name {
             "write" | "edit" if input.has("filePath") => input.file_tool(name, "filePath"),

@@ -200,13 +200,26 @@ impl Tool {
 /// The language of a shell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Dialect {
-    /// Also stands for sh and zsh.
+    /// Also stands for sh.
     #[default]
     Bash,
+    Zsh,
+    /// It is not known which.
+    BashOrZsh,
     PowerShell,
 }
 
 impl Dialect {
+    /// `shell` is a name or a path. A harness passes over one such as fish, and picks another.
+    pub fn of_unix_shell(shell: &str) -> Self {
+        match shell.rsplit('/').next().unwrap_or_default() {
+            "sh" | "dash" => Self::Bash,
+            name if name.starts_with("bash") => Self::Bash,
+            name if name.starts_with("zsh") => Self::Zsh,
+            _ => Self::BashOrZsh,
+        }
+    }
+
     /// What runs a command on that system, unless something says otherwise.
     pub const fn usual(system: PathRules) -> Self {
         if system.is_windows {

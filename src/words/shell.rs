@@ -8,7 +8,7 @@ use crate::platform;
 /// How that shell can run workgate.
 pub fn own_command(dialect: Dialect) -> String {
     let for_bash = platform::own_command();
-    if dialect == Dialect::Bash {
+    if dialect != Dialect::PowerShell {
         return for_bash;
     }
     let program = shell_words::split(&for_bash).unwrap_or_default().concat();
@@ -21,7 +21,7 @@ pub fn own_command(dialect: Dialect) -> String {
 
 pub fn arguments(dialect: Dialect, words: &[String]) -> String {
     match dialect {
-        Dialect::Bash => shell_words::join(words),
+        Dialect::Bash | Dialect::Zsh | Dialect::BashOrZsh => shell_words::join(words),
         Dialect::PowerShell => {
             let quoted: Vec<String> = words.iter().map(|it| quoted_for_powershell(it)).collect();
             quoted.join(" ")
@@ -32,7 +32,7 @@ pub fn arguments(dialect: Dialect, words: &[String]) -> String {
 /// Runs `second` if `first` succeeds. Windows PowerShell has no `&&`.
 pub fn and_then(dialect: Dialect, first: &str, second: &str) -> String {
     match dialect {
-        Dialect::Bash => format!("{first} && {second}"),
+        Dialect::Bash | Dialect::Zsh | Dialect::BashOrZsh => format!("{first} && {second}"),
         Dialect::PowerShell => format!("{first}; if ($?) {{ {second} }}"),
     }
 }

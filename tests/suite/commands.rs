@@ -1,4 +1,4 @@
-//! The shell cases under `fixtures/commands`, against the gate and against real bash and pwsh.
+//! The shell cases under `fixtures/commands`, against the gate and against real bash, zsh and pwsh.
 
 use crate::cases::{Case, cases};
 use crate::pwsh::Pwsh;
@@ -33,10 +33,19 @@ pub fn judged(scratch: &Scratch, command: &str) -> Vec<String> {
 
 fn judged_in(dialect: Dialect, scratch: &Scratch, command: &str) -> Vec<String> {
     let payload = match dialect {
-        Dialect::Bash => scratch.bash(command),
         Dialect::PowerShell => scratch.powershell(command),
+        _ => scratch.bash(command),
     };
-    let ran = scratch.run(&["explain", "--json"], payload.to_string().as_bytes());
+    let mut explain = scratch.command("workgate");
+    explain.args(["explain", "--json"]).env(
+        "SHELL",
+        match dialect {
+            Dialect::Zsh => "/bin/zsh",
+            Dialect::BashOrZsh => "/usr/bin/fish",
+            _ => "/bin/bash",
+        },
+    );
+    let ran = finish(explain, payload.to_string().as_bytes());
     let explained: Value =
         serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{command}: {ran:?}"));
     let mut paths: Vec<String> = explained["writes"]
@@ -61,21 +70,26 @@ fn contained(scratch: &Scratch, command: &str) -> String {
 
 #[test]
 fn each_case_has_the_targets_that_it_states() {
-    check_targets(Dialect::Bash, ["run", "judge-only"]);
+    check_targets(Dialect::Bash, &["run", "judge-only"]);
+}
+
+#[test]
+fn each_zsh_case_has_the_targets_that_it_states() {
+    check_targets(Dialect::Zsh, &["zsh"]);
 }
 
 #[test]
 fn each_powershell_case_has_the_targets_that_it_states() {
     check_targets(
         Dialect::PowerShell,
-        ["powershell/run", "powershell/judge-only"],
+        &["powershell/run", "powershell/judge-only"],
     );
 }
 
-fn check_targets(dialect: Dialect, folders: [&str; 2]) {
+fn check_targets(dialect: Dialect, folders: &[&str]) {
     let scratch = project();
     let mut wrong = Vec::new();
-    for Case { expected, command } in folders.into_iter().flat_map(cases) {
+    for Case { expected, command } in folders.iter().flat_map(|folder| cases(folder)) {
         let found = judged_in(dialect, &scratch, &contained(&scratch, &command));
         if found != shell_words::split(&expected).unwrap() {
             wrong.push(format!(
@@ -177,9 +191,9 @@ fn is_on_path_of(target: &str, changed: &str) -> bool {
     at_or_above.any(|path| glob.is_match(path)) || Path::new(target).starts_with(changed)
 }
 
-fn run_in_bash(scratch: &Scratch, command: &str) {
+fn run_in(shell: &str, scratch: &Scratch, command: &str) {
     let mut bash = scratch.command("timeout");
-    bash.args(["20", "bash", "-c", command]);
+    bash.args(["20", shell, "-c", command]);
     bash.env("PATH", std::env::var_os("PATH").unwrap());
     bash.env("GIT_EDITOR", "true");
     finish(bash, b"");
@@ -211,30 +225,86 @@ fn a_predicted_repository_covers_working_files_only_for_a_checkout() {
 #[cfg_attr(not(target_os = "linux"), ignore = "the cases run GNU's programs")]
 fn real_bash_changes_no_file_that_was_not_predicted() {
     let scratch = project();
-    check_predictions(Dialect::Bash, &scratch, "run", |command| {
-        run_in_bash(&scratch, command)
+    check_predictions(Dialect::Bash, &scratch, cases("run"), |command| {
+        run_in("bash", &scratch, command)
     });
+}
+
+/// The cases that are about the shell itself, and not about a program.
+fn shell_cases() -> Vec<Case> {
+    let mut all = cases("zsh");
+    all.extend(
+        cases("run")
+            .into_iter()
+            .filter(|case| case.command.contains(['$', '>', '('])),
+    );
+    all
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "the cases run GNU's programs")]
+fn real_zsh_changes_no_file_that_was_not_predicted() {
+    let scratch = project();
+    check_predictions(Dialect::Zsh, &scratch, shell_cases(), |command| {
+        run_in("zsh", &scratch, command)
+    });
+}
+
+#[test]
+fn where_the_shell_is_unknown_it_covers_both_and_names_only_what_zsh_writes() {
+    let scratch = project();
+    for Case { command, .. } in shell_cases() {
+        let command = contained(&scratch, &command);
+        let [bash, zsh, unknown] = [Dialect::Bash, Dialect::Zsh, Dialect::BashOrZsh]
+            .map(|dialect| judged_in(dialect, &scratch, &command));
+        let is_covered = |target: &String| match target.as_str() {
+            "read" => true,
+            "opaque" => unknown != ["read"],
+            _ => unknown
+                .iter()
+                .any(|own| own == target || is_on_path_of(own, target)),
+        };
+        assert!(
+            bash.iter().chain(&zsh).all(is_covered),
+            "{command}: {bash:?} {zsh:?} {unknown:?}"
+        );
+        let is_name = |target: &&String| !target.contains('*') && *target != "opaque";
+        assert!(
+            unknown
+                .iter()
+                .filter(is_name)
+                .all(|name| zsh.contains(name)),
+            "{command}: {unknown:?}"
+        );
+    }
 }
 
 #[test]
 fn real_pwsh_changes_no_file_that_was_not_predicted() {
     let scratch = project();
     if let Some(mut pwsh) = Pwsh::start(&scratch) {
-        check_predictions(Dialect::PowerShell, &scratch, "powershell/run", |command| {
-            pwsh.run(command);
-        });
+        check_predictions(
+            Dialect::PowerShell,
+            &scratch,
+            cases("powershell/run"),
+            |command| {
+                pwsh.run(command);
+            },
+        );
     }
 }
 
-fn check_predictions(dialect: Dialect, scratch: &Scratch, folder: &str, mut run: impl FnMut(&str)) {
+fn check_predictions(
+    dialect: Dialect,
+    scratch: &Scratch,
+    cases: Vec<Case>,
+    mut run: impl FnMut(&str),
+) {
     let pristine = snapshot(scratch);
     scratch.sh("cp -a ~ ../../pristine");
     let mut unpredicted = Vec::new();
     let mut wrote = 0;
-    for case in cases(folder)
-        .iter()
-        .filter(|case| case.expected != "opaque")
-    {
+    for case in cases.iter().filter(|case| case.expected != "opaque") {
         let command = contained(scratch, &case.command);
         let prediction = Prediction::of(dialect, scratch, &command);
         run(&command);
@@ -253,7 +323,7 @@ fn check_predictions(dialect: Dialect, scratch: &Scratch, folder: &str, mut run:
     }
     assert!(unpredicted.is_empty(), "{}", unpredicted.join("\n"));
     assert!(
-        wrote > 150,
+        wrote > cases.len() / 3,
         "only {wrote} cases changed a file, so the oracle is not running them"
     );
 }

@@ -195,6 +195,7 @@ impl Scratch {
             .current_dir(&self.project)
             .env("HOME", &self.home)
             .env("TMPDIR", &self.temp)
+            .env("SHELL", "/bin/bash")
             .env("TZ", "UTC");
         command.env("PATH", format!("{}/bin:/usr/bin:/bin", self.home.display()));
         command

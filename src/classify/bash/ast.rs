@@ -43,7 +43,8 @@ pub enum Node {
     /// Words that matter only for the commands inside them, as in `[[ … ]]`.
     Words(Vec<Word>),
     Exit,
-    SyntaxError,
+    /// Code that cannot be read, and what to call it.
+    Unreadable(&'static str),
     PastLimit(Limit),
 }
 
@@ -64,6 +65,8 @@ pub struct Assignment {
 pub enum Value {
     Scalar(Word),
     Array(Vec<Word>),
+    /// `name[index]=word`.
+    Element(Word),
 }
 
 #[derive(Debug)]
@@ -104,6 +107,8 @@ pub enum Part {
     Process(Node),
     /// An expansion whose value is not worked out, with the expansions inside it.
     Unknown(Word),
+    /// What zsh makes of text that bash reads otherwise.
+    Zsh(Word),
 }
 
 #[derive(Debug)]
@@ -124,4 +129,6 @@ pub enum Operation {
     Basename,
     /// `${name/old/new}`, which is taken to stay in its folder.
     Edited,
+    /// zsh's `:h`, `:t`, `:r` and `:e`, by their letters.
+    Modified(String),
 }

@@ -18,6 +18,7 @@ impl Walker<'_> {
             "read" => self.read(args, stdin),
             "mapfile" | "readarray" => self.mapfile(args, stdin),
             "trap" => self.trap(args),
+            "setopt" => self.setopt(args),
             "printf" => match args {
                 [flag, variable, rest @ ..] if *flag == "-v" => self.print_into(*variable, rest),
                 _ => return None,
@@ -32,6 +33,11 @@ impl Walker<'_> {
 
     fn cd(&mut self, args: &[TextRef]) {
         let folder = match operands(args).first() {
+            // It replaces the first word in the working folder by the second.
+            Some(_) if self.state.is_zsh && operands(args).len() == 2 => {
+                self.differs_from_bash = true;
+                Text::unknown()
+            }
             None => self.state.get_or_unknown("HOME"),
             Some(&folder) if folder == "-" => self.state.get_or_unknown("OLDPWD"),
             Some(folder) => folder.into(),
@@ -80,9 +86,10 @@ impl Walker<'_> {
     }
 
     fn read(&mut self, args: &[TextRef], stdin: Stdin) {
-        let names = Options::scan_in_order(args, &["-d -n -N -p -t -u -i"]).operands;
+        let options = Options::scan_in_order(args, &["-d -n -N -p -t -u -i"]);
+        let (is_array, names) = (options.has("-a -A"), options.operands);
         let value = match names[..] {
-            [_] => Text::any_of(lines(stdin)),
+            [_] if !is_array => Text::any_of(lines(stdin)),
             _ => Text::unknown(),
         };
         self.set_each(&names, value);

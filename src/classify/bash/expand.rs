@@ -3,6 +3,7 @@
 use super::ast::{Operation, Part, Word};
 use super::fields::{self, BREAK, EMPTY};
 use super::walk::Walker;
+use super::zsh;
 use crate::classify::action::{SCRATCH_VARIABLES, scratch_folder};
 use crate::classify::options::lists;
 use crate::classify::runner::BYTES_PER_ITEM;
@@ -62,17 +63,28 @@ impl Walker<'_> {
             Part::DoubleQuoted(inner) if quoting == Quoting::Whole => self.expand(inner, quoting),
             Part::DoubleQuoted(inner) => self.double_quoted(inner),
             Part::Variable { name, operation } => {
-                let values = self.parameter(name, operation);
-                let separator = if quoting == Quoting::Whole {
-                    " "
-                } else {
+                let (values, are_fields) =
+                    self.parameter(name, operation, quoting == Quoting::None);
+                let separator = if are_fields && quoting != Quoting::Whole {
                     BREAK
+                } else {
+                    " "
                 };
-                substituted(Text::joined(&values, separator), quoting)
+                let value = Text::joined(&values, separator);
+                if quoting == Quoting::None && !self.state.splits_words {
+                    self.differs_from_bash |= substituted(value.clone(), quoting) != value;
+                    return value;
+                }
+                substituted(value, quoting)
             }
             Part::Output(body) => {
                 let printed = self.substitution(body);
                 substituted(printed.view().trim_end(|c| c == '\n').into(), quoting)
+            }
+            Part::Zsh(inner) => {
+                self.differs_from_bash = true;
+                let pieces = Vec::from_iter(inner.iter().map(|part| self.part(part, quoting)));
+                Text::joined(&pieces, "")
             }
             Part::Process(body) => {
                 self.substitution(body);
@@ -126,31 +138,52 @@ impl Walker<'_> {
         }
     }
 
-    fn parameter(&mut self, name: &str, operation: &Operation) -> Vec<Text> {
-        let first = || self.state.get(name).unwrap_or_else(|| self.presumed(name));
-        let value = match operation {
-            Operation::First => first(),
-            Operation::All => match self.state.list(name) {
-                Some(all) => return all.to_vec(),
-                None => Text::unknown(),
-            },
-            Operation::Index(index) => {
-                let all = self.state.list(name).unwrap_or_default();
-                all.get(*index).cloned().unwrap_or_else(Text::unknown)
-            }
+    /// Also says whether the values stay fields of their own.
+    fn parameter(
+        &mut self,
+        name: &str,
+        operation: &Operation,
+        is_unquoted: bool,
+    ) -> (Vec<Text>, bool) {
+        let all = self.state.list(name);
+        // Where bash takes an array's first element, zsh takes them all.
+        let whole_array = all.clone().filter(|all| self.state.is_zsh && all.len() > 1);
+        self.differs_from_bash |= whole_array.is_some() && !matches!(operation, Operation::All);
+        let subjects = match whole_array {
+            Some(all) if is_unquoted => all.to_vec(),
+            Some(all) => vec![Text::joined(&all, " ")],
+            None => vec![self.state.get(name).unwrap_or_else(|| self.presumed(name))],
+        };
+        let values = match operation {
+            Operation::First => subjects,
+            Operation::All => return (all.map_or(vec![Text::unknown()], |all| all.to_vec()), true),
+            Operation::Index(index) => vec![self.element(&all.unwrap_or_default(), *index)],
+            Operation::Default { .. } if subjects.len() > 1 => subjects,
             Operation::Default { word, assign } => {
                 let value = self.or_default(name, word);
                 if *assign {
                     self.state.set(name, value.clone());
                 }
-                value
+                vec![value]
             }
-            Operation::Edited => first().sibling(Hole::Anything),
-            Operation::Basename => first().basename(),
-            Operation::WithoutSuffix(pattern) => without_suffix(first().view(), pattern.view()),
-            Operation::WithoutPrefix(pattern) => without_prefix(first().view(), pattern.view()),
+            _ => subjects
+                .iter()
+                .map(|subject| edited(subject, operation))
+                .collect(),
         };
-        vec![value]
+        (values, is_unquoted)
+    }
+
+    /// zsh counts from 1, and takes a character of a variable that is no array.
+    fn element(&mut self, all: &[Text], index: usize) -> Text {
+        self.differs_from_bash |= self.state.is_zsh;
+        let index = match self.state.is_zsh {
+            true => index.checked_sub(1).filter(|_| all.len() > 1),
+            false => Some(index),
+        };
+        index
+            .and_then(|index| all.get(index).cloned())
+            .unwrap_or_else(Text::unknown)
     }
 
     /// The value of a variable that the call does not set.
@@ -170,6 +203,16 @@ impl Walker<'_> {
             Some(value) if !value.is_empty() => value,
             _ => default,
         }
+    }
+}
+
+fn edited(value: &Text, operation: &Operation) -> Text {
+    match operation {
+        Operation::Basename => value.basename(),
+        Operation::WithoutSuffix(pattern) => without_suffix(value.view(), pattern.view()),
+        Operation::WithoutPrefix(pattern) => without_prefix(value.view(), pattern.view()),
+        Operation::Modified(letters) => letters.chars().fold(value.clone(), zsh::modified),
+        _ => value.sibling(Hole::Anything),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Shell scripts: parse, then walk the tree with the shell's state, expanding words on the way.
+//! Bash and zsh: parse, then walk the tree with the shell's state, expanding words on the way.
 
 mod ast;
 mod builtins;
@@ -9,23 +9,41 @@ mod redirects;
 mod run;
 mod state;
 mod walk;
+mod zsh;
 
 use super::runner::Shell;
-use super::{Context, Effects};
-use crate::model::text::Text;
+use super::{Context, Effect, Effects};
+use crate::model::call::Dialect;
+use crate::model::text::{Text, TextRef};
+use walk::{Budget, Walker};
 
-pub fn classify(script: Text, context: Context) -> Effects {
+pub fn classify(script: Text, dialect: Dialect, context: Context) -> Effects {
     // A thread adds a fifth to the hook's time. Most commands are short and flat, and are done
     // within a small budget.
-    if let Some(effects) = walk::effects_if_small(script.view(), &context) {
-        return effects;
+    let small = effects_of(script.view(), dialect, &context, Budget::Small);
+    if !small
+        .steps
+        .iter()
+        .any(|step| matches!(step, Effect::PastLimit(_)))
+    {
+        return small;
     }
     // The parser's own limits have holes: some input takes it minutes, and
     // `time time time …` or `f() f() f() …` makes it recurse without end.
-    super::guarded(move || walk::effects_of(script.view(), &context))
+    super::guarded(move || effects_of(script.view(), dialect, &context, Budget::Full))
+}
+
+fn effects_of(script: TextRef, dialect: Dialect, context: &Context, budget: Budget) -> Effects {
+    let mut walker = Walker::new(context, dialect, budget);
+    walker.walk_text(script, None);
+    let (effects, differs) = (walker.recorder.finish(), walker.differs_from_bash);
+    if differs && dialect == Dialect::BashOrZsh {
+        return zsh::or_bash(effects, effects_of(script, Dialect::Bash, context, budget));
+    }
+    effects
 }
 
 /// For another shell to start.
-pub fn shell(context: &Context) -> impl Shell {
-    walk::Walker::new(context, 0)
+pub fn shell(context: &Context, dialect: Dialect) -> impl Shell {
+    Walker::new(context, dialect, Budget::Full)
 }

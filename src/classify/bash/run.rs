@@ -104,7 +104,11 @@ impl Shell for Walker<'_> {
         stdin: Stdin,
     ) -> Text {
         match dialect {
-            Dialect::Bash => self.run_script(script, args, stdin),
+            Dialect::Bash | Dialect::Zsh | Dialect::BashOrZsh => {
+                self.state.is_zsh = dialect != Dialect::Bash;
+                self.state.splits_words = !self.state.is_zsh;
+                self.run_script(script, args, stdin)
+            }
             // Its parser has no quick test of what is tame.
             Dialect::PowerShell if self.only_tame => {
                 self.recorder.exceed(Limit::Time);

@@ -21,10 +21,13 @@ pub struct State {
     pub functions: Rc<BTreeMap<String, Rc<Node>>>,
     /// This path ended in `exit`, `return`, `break` or `continue`.
     pub exited: bool,
+    pub is_zsh: bool,
+    /// An unquoted variable is split at blanks. In zsh, that takes an option.
+    pub splits_words: bool,
 }
 
 impl State {
-    pub fn new(context: &Context) -> Self {
+    pub fn new(context: &Context, is_zsh: bool) -> Self {
         let mut state = Self {
             folder: context.folder.as_str().into(),
             folder_stack: Vec::new(),
@@ -32,6 +35,8 @@ impl State {
             variables: Rc::default(),
             functions: Rc::default(),
             exited: false,
+            is_zsh,
+            splits_words: !is_zsh,
         };
         state.set("HOME", context.home.as_str().into());
         state.set("TMPDIR", context.temp.as_str().into());
@@ -101,6 +106,11 @@ impl State {
             folder: folder.clone(),
             ..self.clone()
         }
+    }
+
+    pub fn has_same_folder_and_variables(&self, other: &Self) -> bool {
+        self.folder == other.folder
+            && (Rc::ptr_eq(&self.variables, &other.variables) || self.variables == other.variables)
     }
 
     /// Keeps what is true whether this path or the other was taken.

@@ -8,7 +8,8 @@ use super::ast::{Assignment, Link, Node, Value, Word};
 use super::parse::{is_tame, parse};
 use super::state::State;
 use crate::classify::runner::{BYTES_PER_ITEM, Recorder, Shell, Stdin};
-use crate::classify::{Context, Effects, Limit};
+use crate::classify::{Context, Limit};
+use crate::model::call::Dialect;
 use crate::model::limits;
 use crate::model::text::{Text, TextRef};
 use std::mem;
@@ -17,6 +18,12 @@ use std::rc::Rc;
 /// Spent within a moment, and on little stack.
 const SMALL_BUDGET: usize = 16 << 10;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Budget {
+    Small,
+    Full,
+}
+
 pub struct Walker<'a> {
     pub context: &'a Context,
     pub state: State,
@@ -24,33 +31,22 @@ pub struct Walker<'a> {
     pub functions_running: Vec<Rc<Node>>,
     /// Gives up before parsing anything that could be slow or deep.
     pub only_tame: bool,
-}
-
-pub fn effects_of(script: TextRef, context: &Context) -> Effects {
-    let mut walker = Walker::new(context, limits::EXPANDED_BYTES);
-    walker.walk_text(script, None);
-    walker.recorder.finish()
-}
-
-/// `None` if the script needs more than a moment and a little stack.
-pub fn effects_if_small(script: TextRef, context: &Context) -> Option<Effects> {
-    let mut walker = Walker::new(context, SMALL_BUDGET);
-    walker.only_tame = true;
-    walker.walk_text(script, None);
-    if walker.recorder.is_past_limit() {
-        return None;
-    }
-    Some(walker.recorder.finish())
+    /// It has followed a rule of zsh's where bash has another.
+    pub differs_from_bash: bool,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(context: &'a Context, budget: usize) -> Self {
+    pub fn new(context: &'a Context, dialect: Dialect, budget: Budget) -> Self {
         Self {
             context,
-            state: State::new(context),
-            recorder: Recorder::with_budget(budget),
+            state: State::new(context, dialect != Dialect::Bash),
+            recorder: Recorder::with_budget(match budget {
+                Budget::Small => SMALL_BUDGET,
+                Budget::Full => limits::EXPANDED_BYTES,
+            }),
             functions_running: Vec::new(),
-            only_tame: false,
+            only_tame: budget == Budget::Small,
+            differs_from_bash: false,
         }
     }
 
@@ -59,7 +55,12 @@ impl<'a> Walker<'a> {
             self.recorder.exceed(Limit::Time);
             return Text::default();
         }
-        self.walk(&parse(script), stdin)
+        if self.state.is_zsh && script.contains(">!") {
+            // To zsh it is `>|`, whatever follows.
+            self.differs_from_bash = true;
+            return self.walk(&parse(script.replace(">!", "> ").view(), true), stdin);
+        }
+        self.walk(&parse(script, self.state.is_zsh), stdin)
     }
 
     /// Returns what the node prints.
@@ -122,9 +123,7 @@ impl<'a> Walker<'a> {
                 }
             }
             Node::Exit => self.state.exited = true,
-            Node::SyntaxError => self
-                .recorder
-                .opaque_shell_code("a syntax error", &self.state.folder),
+            Node::Unreadable(what) => self.recorder.opaque_shell_code(what, &self.state.folder),
             Node::PastLimit(limit) => self.recorder.exceed(*limit),
             _ => {}
         }
@@ -177,6 +176,12 @@ impl<'a> Walker<'a> {
                     self.state
                         .set_list(name, earlier.iter().cloned().chain(added));
                 }
+                // Which one it replaces is not followed, so each may be any.
+                Value::Element(word) => {
+                    let value = self.value(word);
+                    let any = Text::any_of(earlier.iter().chain([&value]));
+                    self.state.set(name, any);
+                }
             }
         }
     }
@@ -212,9 +217,12 @@ impl<'a> Walker<'a> {
 
     fn pipeline(&mut self, stages: &[Node], stdin: Stdin) -> Text {
         let mut piped: Option<Text> = None;
-        for stage in stages {
+        for (place, stage) in (1..).zip(stages) {
             let input = piped.as_ref().map(Text::view).or(stdin);
-            piped = Some(self.subshell(stage, input));
+            piped = Some(match self.state.is_zsh && place == stages.len() {
+                true => self.last_stage_in_zsh(stage, input),
+                false => self.subshell(stage, input),
+            });
         }
         piped.unwrap_or_default()
     }

@@ -289,7 +289,9 @@ impl Shell for Walker<'_> {
     ) -> Text {
         let context = self.context;
         match dialect {
-            Dialect::Bash => runner::run_in_child(self, bash::shell(context), script, args, stdin),
+            Dialect::Bash | Dialect::Zsh | Dialect::BashOrZsh => {
+                runner::run_in_child(self, bash::shell(context, dialect), script, args, stdin)
+            }
             Dialect::PowerShell => {
                 runner::run_in_child(self, super::shell(context), script, args, stdin)
             }

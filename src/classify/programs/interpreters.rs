@@ -77,7 +77,11 @@ fn shell(call: &Invocation) -> Vec<Action> {
         _ => return vec![Action::Opaque],
     };
     vec![Action::Script {
-        dialect: Dialect::Bash,
+        dialect: if call.name == "zsh" {
+            Dialect::Zsh
+        } else {
+            Dialect::Bash
+        },
         text: text.into(),
         args: owned(&args),
     }]

@@ -200,10 +200,6 @@ impl Recorder {
             self.effects.steps.push(Effect::PastLimit(limit));
         }
     }
-
-    pub fn is_past_limit(&self) -> bool {
-        self.past_limit
-    }
 }
 
 #[cfg(test)]

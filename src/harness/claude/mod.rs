@@ -46,17 +46,17 @@ impl Harness for ClaudeCode {
     fn dialect(&self, payload: &Payload) -> Dialect {
         match payload.text("tool_name").as_deref() {
             Some("PowerShell") => Dialect::PowerShell,
-            _ => Dialect::Bash,
+            _ => common::persons_dialect(&["CLAUDE_CODE_SHELL", "SHELL"]),
         }
     }
 
-    fn tool(&self, name: &str, input: &Object, _call: &Call) -> Option<Tool> {
+    fn tool(&self, name: &str, input: &Object, call: &Call) -> Option<Tool> {
         let background = input.is_true("run_in_background");
         match name {
             "Write" | "Edit" | "MultiEdit" => input.file_tool(name, "file_path"),
             "NotebookEdit" => input.file_tool(name, "notebook_path"),
-            "Bash" => input.shell_tool("command", Dialect::Bash, background),
-            "Monitor" => input.shell_tool("command", Dialect::Bash, true),
+            "Bash" => input.shell_tool("command", call.dialect, background),
+            "Monitor" => input.shell_tool("command", call.dialect, true),
             "PowerShell" => input.shell_tool("command", Dialect::PowerShell, background),
             _ => None,
         }

@@ -17,15 +17,16 @@ pub fn dialect(payload: &Payload) -> Dialect {
         let transcript = Path::new(&path);
         shell_of_call(transcript, payload).or_else(|| shell_of_session(transcript))
     });
-    shell.map_or(common::USUAL_DIALECT, |shell| dialect_of(&shell))
+    shell.map_or_else(common::usual_dialect_of_person, |shell| dialect_of(&shell))
 }
 
 /// `shell` is a name or a path. cmd has no dialect of its own, and PowerShell is the nearest.
 fn dialect_of(shell: &str) -> Dialect {
     let name = shell.rsplit(['/', '\\']).next().unwrap_or_default();
-    match name.to_lowercase().trim_end_matches(".exe") {
+    let name = name.to_lowercase();
+    match name.trim_end_matches(".exe") {
         "powershell" | "pwsh" | "cmd" => Dialect::PowerShell,
-        _ => Dialect::Bash,
+        name => Dialect::of_unix_shell(name),
     }
 }
 

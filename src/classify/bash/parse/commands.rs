@@ -2,7 +2,9 @@
 
 use super::Lowering;
 use super::parameters::variable;
-use crate::classify::bash::ast::{Assignment, Link, Node, Redirect, RedirectKind, Value, Word};
+use crate::classify::bash::ast::{
+    Assignment, Link, Node, Part, Redirect, RedirectKind, Value, Word,
+};
 use shuck_ast::{
     self as shuck, BinaryOp, BuiltinCommand, Command, CompoundCommand, ConditionalExpr, Stmt,
     StmtSeq,
@@ -22,7 +24,7 @@ impl Lowering<'_> {
     pub(super) fn statement(&self, statement: &Stmt) -> Node {
         let mut node = self.command(&statement.command);
         if !statement.redirects.is_empty() {
-            let lower = |redirect| self.redirect(redirect, &statement.command);
+            let lower = |redirect| self.redirect(redirect);
             node = Node::Redirected {
                 body: Box::new(node),
                 redirects: statement.redirects.iter().map(lower).collect(),
@@ -166,6 +168,10 @@ impl Lowering<'_> {
     fn for_loop(&self, command: &shuck::ForCommand) -> Node {
         let name = command.targets.first().map(|target| self.text(target.span));
         let words = match &command.words {
+            // zsh deals the words out among several names.
+            Some(words) if command.targets.len() > 1 => vec![vec![Part::Unknown(
+                self.words(words).into_iter().flatten().collect(),
+            )]],
             Some(words) => self.words(words),
             None => vec![vec![variable("@")]],
         };
@@ -201,9 +207,7 @@ impl Lowering<'_> {
     fn assignment(&self, assignment: &shuck::Assignment) -> Assignment {
         let one_element = assignment.target.subscript.is_some();
         let value = match &assignment.value {
-            shuck::AssignmentValue::Scalar(word) if one_element => {
-                Value::Array(vec![self.word(word)])
-            }
+            shuck::AssignmentValue::Scalar(word) if one_element => Value::Element(self.word(word)),
             shuck::AssignmentValue::Scalar(word) => Value::Scalar(self.word(word)),
             shuck::AssignmentValue::Compound(array) => {
                 Value::Array(self.words(array.elements.iter().map(|element| &element.value().word)))
@@ -216,7 +220,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn redirect(&self, redirect: &shuck::Redirect, command: &Command) -> Redirect {
+    fn redirect(&self, redirect: &shuck::Redirect) -> Redirect {
         use shuck::RedirectKind::*;
         let kind = match redirect.kind {
             Output | Clobber | OutputBoth => RedirectKind::Write,
@@ -227,9 +231,7 @@ impl Lowering<'_> {
         };
         let word = match &redirect.target {
             shuck::RedirectTarget::Heredoc(heredoc) => self.heredoc(heredoc),
-            shuck::RedirectTarget::Word(word) => {
-                self.word(self.after_bang(word, command).unwrap_or(word))
-            }
+            shuck::RedirectTarget::Word(word) => self.word(word),
         };
         Redirect {
             kind,
@@ -237,24 +239,5 @@ impl Lowering<'_> {
             word,
             source: self.excerpt(redirect.span),
         }
-    }
-
-    /// zsh's `>! file` is parsed as a redirect to `!` and one more argument, which this returns.
-    fn after_bang<'c>(
-        &self,
-        target: &shuck::Word,
-        command: &'c Command,
-    ) -> Option<&'c shuck::Word> {
-        let Command::Simple(simple) = command else {
-            return None;
-        };
-        if self.text(target.span) != "!" {
-            return None;
-        }
-        let bang_end = target.span.end.offset();
-        simple
-            .args
-            .iter()
-            .find(|arg| arg.span.start.offset() > bang_end)
     }
 }

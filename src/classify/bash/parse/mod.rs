@@ -4,6 +4,7 @@ mod commands;
 mod parameters;
 mod respell;
 mod words;
+mod zsh;
 
 use super::ast::Node;
 use crate::classify::{Limit, runner};
@@ -23,8 +24,15 @@ const TAME_OPENERS: usize = 12;
 /// How many ends of commands before a syntax error are tried as the end of the script.
 const MOST_RETRIES: usize = 16;
 
-pub fn parse(source: TextRef) -> Node {
-    parse_nested(source.marked(), 0)
+#[derive(Clone, Copy)]
+struct Setting {
+    /// How many substitutions the text is in that had to be parsed again.
+    depth: usize,
+    is_zsh: bool,
+}
+
+pub fn parse(source: TextRef, is_zsh: bool) -> Node {
+    parse_nested(source.marked(), Setting { depth: 0, is_zsh })
 }
 
 /// Too short and flat to reach the holes in the parser's own limits.
@@ -36,24 +44,24 @@ pub fn is_tame(source: TextRef) -> bool {
     counts.iter().sum::<usize>() <= TAME_OPENERS
 }
 
-fn parse_nested(source: &str, depth: usize) -> Node {
-    if depth > limits::DEPTH {
+fn parse_nested(source: &str, setting: Setting) -> Node {
+    if setting.depth > limits::DEPTH {
         return Node::PastLimit(Limit::Depth);
     }
     // These go first, as the parser misreads them without reporting an error.
     if let Some(respelled) = respell::brace_substitutions(source)
-        && let Some(node) = try_parse(&respelled, ShellDialect::Bash, depth)
+        && let Some(node) = try_parse(&respelled, ShellDialect::Bash, setting)
     {
         return node;
     }
     if let Some(balanced) = respell::case_patterns(source)
         && let respelled = respell::rejected_forms(&balanced)
-        && let Some(node) = try_parse(&respelled, ShellDialect::Bash, depth)
+        && let Some(node) = try_parse(&respelled, ShellDialect::Bash, setting)
     {
         return node;
     }
     let parsed = parse_as(source, ShellDialect::Bash);
-    let lowering = Lowering { source, depth };
+    let lowering = Lowering { source, setting };
     if parsed.is_ok() {
         return lowering.sequence(&parsed.file.body);
     }
@@ -61,27 +69,30 @@ fn parse_nested(source: &str, depth: usize) -> Node {
         let so_far = lowering.sequence(&parsed.file.body);
         return Node::Sequence(vec![so_far, Node::PastLimit(Limit::Parser)]);
     }
-    if let Some(node) = parse_respelled(source, depth) {
+    if let Some(node) = parse_respelled(source, setting) {
         return node;
     }
-    Node::Sequence(vec![around_error(&lowering, &parsed), Node::SyntaxError])
+    Node::Sequence(vec![
+        around_error(&lowering, &parsed),
+        Node::Unreadable("a syntax error"),
+    ])
 }
 
-fn try_parse(source: &str, dialect: ShellDialect, depth: usize) -> Option<Node> {
+fn try_parse(source: &str, dialect: ShellDialect, setting: Setting) -> Option<Node> {
     let parsed = parse_as(source, dialect);
-    let lowering = Lowering { source, depth };
+    let lowering = Lowering { source, setting };
     parsed.is_ok().then(|| lowering.sequence(&parsed.file.body))
 }
 
-fn parse_respelled(source: &str, depth: usize) -> Option<Node> {
+fn parse_respelled(source: &str, setting: Setting) -> Option<Node> {
     let respelled = respell::rejected_forms(source);
     for dialect in [ShellDialect::Bash, ShellDialect::Zsh] {
-        if let Some(node) = try_parse(&respelled, dialect, depth) {
+        if let Some(node) = try_parse(&respelled, dialect, setting) {
             return Some(node);
         }
     }
     let without_processes = respell::process_substitutions(&respelled);
-    try_parse(&without_processes, ShellDialect::Bash, depth)
+    try_parse(&without_processes, ShellDialect::Bash, setting)
 }
 
 /// The parser drops the whole line that holds an error. This saves the commands before it too.
@@ -133,7 +144,7 @@ fn hit_own_limit(parsed: &ParseResult) -> bool {
 /// is unreliable.
 struct Lowering<'a> {
     source: &'a str,
-    depth: usize,
+    setting: Setting,
 }
 
 impl Lowering<'_> {

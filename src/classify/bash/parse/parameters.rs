@@ -1,7 +1,7 @@
 //! Lowers `${…}`: the few forms whose value is worked out, and the commands inside the rest.
 
-use super::Lowering;
 use super::words::between;
+use super::{Lowering, zsh};
 use crate::classify::bash::ast::{Operation, Part};
 use crate::model::text::TextRef;
 use shuck_ast as shuck;
@@ -22,7 +22,18 @@ impl Lowering<'_> {
         if name.is_empty() {
             return None;
         }
-        let rest = rest.strip_prefix(':').unwrap_or(rest);
+        if self.setting.is_zsh
+            && let Some((operation, "")) = zsh::modifiers(rest)
+        {
+            return Some(Part::Zsh(vec![Part::Variable {
+                name: name.into(),
+                operation,
+            }]));
+        }
+        let rest = rest
+            .strip_prefix(':')
+            .filter(|after| after.starts_with(['-', '=', '?']))
+            .unwrap_or(rest);
         let operation = match rest.split_at_checked(1) {
             None => return Some(variable(name)),
             Some(("?", message)) if !message.contains(['(', '`']) => return Some(variable(name)),

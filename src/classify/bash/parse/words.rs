@@ -1,7 +1,7 @@
 //! Lowers words into typed parts, removing their quotes.
 
 use super::parameters::{operand, variable};
-use super::{Lowering, parse_nested};
+use super::{Lowering, Setting, parse_nested};
 use crate::classify::bash::ast::{Node, Part, Word};
 use crate::model::text::TextRef;
 use shuck_ast::{self as shuck, HeredocBodyPart, Span, StmtSeq, WordPart};
@@ -20,10 +20,17 @@ impl Lowering<'_> {
         if !raw.contains(['$', '`', '"', '\'', '(']) {
             return bare(raw);
         }
-        word.parts
-            .iter()
-            .flat_map(|part| self.part(part, false))
-            .collect()
+        self.parts(&word.parts, false)
+    }
+
+    fn parts(&self, parts: &[shuck::WordPartNode], quoted: bool) -> Word {
+        match self.setting.is_zsh {
+            true => self.parts_in_zsh(parts, quoted),
+            false => parts
+                .iter()
+                .flat_map(|part| self.part(part, quoted))
+                .collect(),
+        }
     }
 
     pub(super) fn pattern(&self, pattern: &shuck::Pattern) -> Word {
@@ -34,21 +41,15 @@ impl Lowering<'_> {
         words.flatten().collect()
     }
 
-    fn part(&self, part: &shuck::WordPartNode, quoted: bool) -> Word {
+    pub(super) fn part(&self, part: &shuck::WordPartNode, quoted: bool) -> Word {
         let raw = self.text(part.span);
         let lowered = match &part.kind {
-            WordPart::Literal(_) if quoted => Part::Literal(unquote(raw, IN_DOUBLE_QUOTES).into()),
-            WordPart::Literal(_) | WordPart::ZshQualifiedGlob(_) => {
-                return bare(&without_groups(raw));
-            }
+            WordPart::Literal(_) | WordPart::ZshQualifiedGlob(_) => return literal(raw, quoted),
             WordPart::SingleQuoted { dollar: true, .. } => {
                 Part::Literal(TextRef::from(between(raw, "$'", "'")).unescaped())
             }
             WordPart::SingleQuoted { .. } => Part::Literal(between(raw, "'", "'").into()),
-            WordPart::DoubleQuoted { parts, .. } => {
-                let inside = parts.iter().flat_map(|part| self.part(part, true));
-                Part::DoubleQuoted(inside.collect())
-            }
+            WordPart::DoubleQuoted { parts, .. } => Part::DoubleQuoted(self.parts(parts, true)),
             WordPart::Variable(name) => variable(name),
             WordPart::CommandSubstitution { body, .. } => {
                 Part::Output(self.substitution(body, part.span))
@@ -80,7 +81,14 @@ impl Lowering<'_> {
     }
 
     fn reparse(&self, source: &str) -> Node {
-        parse_nested(source, self.depth + 1)
+        let depth = self.setting.depth + 1;
+        parse_nested(
+            source,
+            Setting {
+                depth,
+                ..self.setting
+            },
+        )
     }
 
     /// The commands inside arithmetic or a rare expansion. Reading the text as a heredoc finds them
@@ -89,7 +97,7 @@ impl Lowering<'_> {
         if !text.contains("$(") && !text.contains('`') {
             return Word::new();
         }
-        let end = format!("END_OF_EXPANSION_{}", self.depth);
+        let end = format!("END_OF_EXPANSION_{}", self.setting.depth);
         let commands = self.reparse(&format!(": <<{end}\n{text}\n{end}\n"));
         vec![Part::Output(Node::Subshell(Box::new(commands)))]
     }
@@ -129,6 +137,14 @@ impl Lowering<'_> {
         let end = &heredoc.delimiter.cooked;
         let printer = self.reparse(&format!("cat <<{end}\n{body}{end}\n"));
         vec![Part::DoubleQuoted(vec![Part::Output(printer)])]
+    }
+}
+
+/// Text with no expansion in it, outside quotes or within double ones.
+pub fn literal(raw: &str, quoted: bool) -> Word {
+    match quoted {
+        true => vec![Part::Literal(unquote(raw, IN_DOUBLE_QUOTES).into())],
+        false => bare(&without_groups(raw)),
     }
 }
 

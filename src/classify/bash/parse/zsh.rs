@@ -1,0 +1,137 @@
+//! The parts of a word that only zsh has. They are found in text that bash takes for plain.
+
+use super::Lowering;
+use super::words::literal;
+use crate::classify::bash::ast::{Node, Operation, Part, Word};
+use shuck_ast::{WordPart, WordPartNode};
+
+/// The modifiers whose result is worked out, and the others.
+const PATH_MODIFIERS: [char; 4] = ['h', 't', 'r', 'e'];
+const OTHER_MODIFIERS: [char; 10] = ['a', 'A', 'c', 'l', 'P', 'q', 'Q', 's', 'u', '&'];
+/// These may stand before a modifier, to repeat it.
+const REPEATERS: [char; 4] = ['g', 'f', 'F', 'w'];
+
+impl Lowering<'_> {
+    /// From a form that is not worked out, the rest of the word is unknown.
+    pub(super) fn parts_in_zsh(&self, parts: &[WordPartNode], quoted: bool) -> Word {
+        let (mut word, mut rest) = (Word::new(), parts);
+        while let [part, after @ ..] = rest {
+            let next = after
+                .first()
+                .and_then(|next| self.plain_text(next))
+                .unwrap_or_default();
+            let unknown = |code: Option<Node>| {
+                let inside = after.iter().flat_map(|part| self.part(part, quoted));
+                Part::Zsh(vec![Part::Unknown(
+                    inside.chain(code.map(Part::Output)).collect(),
+                )])
+            };
+            rest = after;
+            match (&part.kind, self.plain_text(part)) {
+                (WordPart::Variable(name), _) if has_suffix(name, next) => {
+                    let known = subscript(next).or_else(|| modifiers(next));
+                    let Some((operation, tail)) = known.filter(|(_, tail)| !has_suffix("", tail))
+                    else {
+                        word.push(unknown(None));
+                        break;
+                    };
+                    let name = name.to_string();
+                    word.push(Part::Zsh(vec![Part::Variable { name, operation }]));
+                    word.extend(literal(tail, quoted));
+                    rest = &after[1..];
+                }
+                (_, Some(text)) if let Some(start) = flagged_variable(text) => {
+                    word.extend(literal(&text[..start], quoted));
+                    word.push(unknown(None));
+                    break;
+                }
+                (_, Some(text))
+                    if !quoted && let Some(qualifiers) = self.qualifiers(text, after) =>
+                {
+                    let code =
+                        runs_code(&qualifiers).then_some(Node::Unreadable("a glob qualifier"));
+                    if code.is_some() || qualifiers.contains(':') {
+                        return vec![unknown(code)];
+                    }
+                    word.extend(self.part(part, quoted));
+                }
+                _ => word.extend(self.part(part, quoted)),
+            }
+        }
+        word
+    }
+
+    fn plain_text(&self, part: &WordPartNode) -> Option<&str> {
+        matches!(
+            part.kind,
+            WordPart::Literal(_) | WordPart::ZshQualifiedGlob(_)
+        )
+        .then(|| self.text(part.span))
+    }
+
+    /// Returns what is in the brackets that open in some text and end its word, as in `*.rs(N)`.
+    fn qualifiers(&self, text: &str, after: &[WordPartNode]) -> Option<String> {
+        let (_, start) = text
+            .split_once('(')
+            .filter(|(head, _)| !head.ends_with('\\'))?;
+        let all = String::from_iter(
+            [start]
+                .into_iter()
+                .chain(after.iter().map(|part| self.text(part.span))),
+        );
+        all.strip_suffix(')').map(String::from)
+    }
+}
+
+/// Says whether the text after `$name` is part of the expansion. `$#name` is a length.
+fn has_suffix(name: &str, text: &str) -> bool {
+    let letter = text
+        .strip_prefix(':')
+        .and_then(|rest| rest.trim_start_matches(REPEATERS).chars().next());
+    text.starts_with('[')
+        || letter.is_some_and(|letter| {
+            PATH_MODIFIERS.contains(&letter) || OTHER_MODIFIERS.contains(&letter)
+        })
+        || (name == "#" && text.starts_with(char::is_alphabetic))
+}
+
+/// Splits `[2]` or `[@]` off the start of a text.
+fn subscript(text: &str) -> Option<(Operation, &str)> {
+    let (index, tail) = text.strip_prefix('[')?.split_once(']')?;
+    match index {
+        "@" | "*" => Some((Operation::All, tail)),
+        _ => Some((Operation::Index(index.parse().ok()?), tail)),
+    }
+}
+
+/// Splits modifiers such as `:t:r` off the start of a text.
+pub fn modifiers(mut text: &str) -> Option<(Operation, &str)> {
+    let mut letters = String::new();
+    while let Some(rest) = text
+        .strip_prefix(':')
+        .filter(|rest| rest.starts_with(PATH_MODIFIERS))
+    {
+        letters += &rest[..1];
+        text = &rest[1..];
+    }
+    (!letters.is_empty()).then_some((Operation::Modified(letters), text))
+}
+
+/// Returns where a text has `$=name`, `$~name`, `$^name` or `$+name`.
+fn flagged_variable(text: &str) -> Option<usize> {
+    let mut starts = text.match_indices('$').map(|(start, _)| start);
+    starts.find(|&start| {
+        let name = text[start + 1..].strip_prefix(['=', '~', '^', '+']);
+        !text[..start].ends_with('\\')
+            && name.is_some_and(|name| name.starts_with(char::is_alphabetic))
+    })
+}
+
+/// `e:code:` and `+function` do. In a group of patterns, such as `(one|two)`, those are only letters.
+fn runs_code(qualifiers: &str) -> bool {
+    qualifiers.as_bytes().windows(2).any(|pair| match pair {
+        [b'e', next] => next.is_ascii_punctuation() && !b"|.*_-".contains(next),
+        [b'+', next] => next.is_ascii_alphabetic(),
+        _ => false,
+    })
+}

@@ -1,0 +1,96 @@
+//! Where zsh runs a script otherwise than bash, and what to make of one that either may run.
+
+use super::ast::Node;
+use super::walk::Walker;
+use crate::classify::runner::{self, Stdin};
+use crate::classify::{Effect, Effects, Write};
+use crate::model::text::{Hole, Text, TextRef};
+use std::collections::HashSet;
+
+impl Walker<'_> {
+    /// zsh runs it in the shell itself, so what it sets is kept.
+    pub fn last_stage_in_zsh(&mut self, stage: &Node, stdin: Stdin) -> Text {
+        let before = self.state.clone();
+        let printed = runner::nested(self, |walker| walker.walk(stage, stdin));
+        self.differs_from_bash |= !self.state.has_same_folder_and_variables(&before);
+        printed
+    }
+
+    /// Case and underscores count for nothing in an option's name.
+    pub fn setopt(&mut self, options: &[TextRef]) {
+        let mut names = options
+            .iter()
+            .map(|name| name.marked().replace('_', "").to_lowercase());
+        self.state.splits_words |= names.any(|name| name == "shwordsplit");
+    }
+}
+
+/// Applies one of the modifiers `:h`, `:t`, `:r` and `:e`.
+pub fn modified(path: Text, letter: char) -> Text {
+    let extension = path
+        .view()
+        .rsplit_once(".")
+        .filter(|(_, extension)| extension.is_known() && !extension.has_separator());
+    match (letter, extension) {
+        ('h', _) => path.dirname(),
+        ('t', _) => path.basename(),
+        ('r', Some((stem, _))) => stem.into(),
+        ('e', Some((_, extension))) => extension.into(),
+        ('r', None) if path.is_known() => path,
+        ('r', None) => path.sibling(Hole::InName),
+        _ => Hole::InName.into(),
+    }
+}
+
+/// Returns zsh's effects, and what bash would do besides. Of a write that only bash would make,
+/// the folder is kept, and not the name.
+pub fn or_bash(zsh: Effects, bash: Effects) -> Effects {
+    let mut bashs = between_own_commands(bash.steps).into_iter();
+    let mut steps = Vec::new();
+    for (mut own, command) in between_own_commands(zsh.steps) {
+        // If they differ in their work commands too, the rest comes at the end.
+        let others = bashs
+            .by_ref()
+            .take(if command.is_some() { 1 } else { usize::MAX });
+        let written: HashSet<&Text> = own.iter().filter_map(path_written).collect();
+        let more = others
+            .flat_map(|(steps, _)| steps)
+            .filter_map(|step| match step {
+                Effect::Write(write) if written.contains(&write.path) => None,
+                Effect::Write(write) if write.path.is_known() => Some(Effect::Write(Write {
+                    path: write.path.sibling(Hole::InName),
+                    ..write
+                })),
+                step => (!own.contains(&step)).then_some(step),
+            });
+        let more = Vec::from_iter(more);
+        own.extend(more.into_iter().chain(command));
+        steps.append(&mut own);
+    }
+    Effects {
+        steps,
+        background: zsh.background || bash.background,
+        checks: zsh.checks || bash.checks,
+        only_own_commands: zsh.only_own_commands && bash.only_own_commands,
+    }
+}
+
+fn path_written(step: &Effect) -> Option<&Text> {
+    match step {
+        Effect::Write(write) => Some(&write.path),
+        _ => None,
+    }
+}
+
+/// Returns each run of steps, with the workgate command after it. The last has none.
+fn between_own_commands(steps: Vec<Effect>) -> Vec<(Vec<Effect>, Option<Effect>)> {
+    let (mut runs, mut run) = (Vec::new(), Vec::new());
+    for step in steps {
+        match step {
+            Effect::Workgate(_) => runs.push((std::mem::take(&mut run), Some(step))),
+            _ => run.push(step),
+        }
+    }
+    runs.push((run, None));
+    runs
+}
