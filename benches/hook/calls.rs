@@ -39,6 +39,8 @@ pub fn run(programs: &Programs) {
         let heredoc = |it: &Project| it.bash("idle", &format!("cat > big <<'EOF'\n{text}EOF"));
         pair.one_hook(&format!("{megabytes} MB heredoc"), 40, "to big", heredoc);
     }
+    println!();
+    loops(&pair.ours);
     if !programs.peers.is_empty() {
         println!();
         peers(&pair.ours, &programs.peers);
@@ -130,6 +132,34 @@ impl Pair {
         let [nothing, released, ours] = medians(rounds, [&nothing, released, ours]);
         let ours = ms_beside(ours, released);
         row(&[name, &ms(nothing), &ms(released), &ours, memory]);
+    }
+}
+
+/// The time should grow as the items do.
+fn loops(project: &Project) {
+    const COUNTS: [usize; 3] = [250, 1000, 4000];
+    heading(&["A loop with a branch, over", "250 items", "1000", "4000"]);
+    let names = |count, between| {
+        Vec::from_iter((0..count).map(|number| format!("'n{number}'"))).join(between)
+    };
+    let in_bash = COUNTS.map(|count| {
+        format!(
+            "for n in {}; do b+=($n); if [ -e $n ]; then a+=($n); fi; done",
+            names(count, " ")
+        )
+    });
+    let in_powershell = COUNTS.map(|count| {
+        let body = "if (Test-Path $n) { $t[$n] = 1; $a += $n }";
+        format!(
+            "$t = @{{}}; $a = @(); foreach ($n in {}) {{ {body} }}",
+            names(count, ",")
+        )
+    });
+    for (tool, lines) in [("Bash", in_bash), ("PowerShell", in_powershell)] {
+        let calls = lines.map(|line| project.call("idle", tool, json!({"command": line})));
+        let time = |place: usize| project.hook(&calls[place]).saying("{}");
+        let [few, more, many] = medians(20, [&|| time(0), &|| time(1), &|| time(2)]).map(ms);
+        row(&[tool, &few, &more, &many]);
     }
 }
 

@@ -12,6 +12,9 @@ pub const CODE_DEPTH: usize = 1024;
 pub const CODE_STEPS_PER_BYTE: usize = 50;
 pub const TIME: Duration = Duration::from_secs(1);
 pub const EXPANDED_BYTES: usize = 128 << 20;
+/// A list or a table that a script builds up past this is known only in outline, so that each turn
+/// of a loop costs the same. This one does not make the call a write.
+pub const KNOWN_ITEMS: usize = 64;
 pub const BRACE_WORDS: usize = 4096;
 pub const WRITES: usize = 10_000;
 pub const OWN_COMMANDS: usize = 100;

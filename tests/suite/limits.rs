@@ -205,3 +205,40 @@ fn an_oversized_payload_is_refused_until_work_is_open() {
     scratch.sh("workgate start A");
     assert_eq!(capped(&scratch, &payload), None);
 }
+
+#[test]
+fn a_long_loop_with_a_branch_is_still_a_read_and_its_writes_are_still_seen() {
+    let scratch = Scratch::new();
+    let names = Vec::from_iter((0..150).map(|number| format!("'n{number}'")));
+    let in_powershell = |body: &str, end: &str| {
+        let items = names.join(",");
+        scratch.powershell(&format!("$t = @{{}}; $a = @(); $s = ''; foreach ($n in {items}) {{ if (Test-Path $n) {{ {body} }} }}; {end}"))
+    };
+    let in_bash = |body: &str, end: &str| {
+        scratch.bash(&format!(
+            "for n in {}; do if [ -e $n ]; then {body}; fi; done; {end}",
+            names.join(" ")
+        ))
+    };
+    // A busy machine may run out of time, but only now and then.
+    let passes = |payload: Value| (0..ATTEMPTS).any(|_| refusal(&scratch.hook(&payload)).is_none());
+    for (body, variable) in [
+        ("$t[$n] = 1", "$t.Keys"),
+        ("$a += $n", "$a"),
+        ("$s += $n", "$s"),
+    ] {
+        assert!(passes(in_powershell(body, variable)), "{body}");
+        assert!(
+            !passes(in_powershell(body, &format!("Remove-Item {variable}"))),
+            "{body}"
+        );
+    }
+    for (body, variable) in [
+        ("a+=($n)", "${a[@]}"),
+        ("s=\"$s $n\"", "$s"),
+        ("t[$n]=1", "${!t[@]}"),
+    ] {
+        assert!(passes(in_bash(body, &format!("echo {variable}"))), "{body}");
+        assert!(!passes(in_bash(body, &format!("rm {variable}"))), "{body}");
+    }
+}

@@ -162,6 +162,9 @@ impl<'a> Walker<'a> {
         for assignment in assignments {
             let name = &assignment.name;
             let earlier = match self.state.list(name) {
+                Some(earlier) if assignment.append && earlier.len() > limits::KNOWN_ITEMS => {
+                    [Text::any_of(earlier.iter())].into()
+                }
                 Some(earlier) if assignment.append => earlier,
                 _ => Rc::default(),
             };

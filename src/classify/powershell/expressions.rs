@@ -6,6 +6,7 @@ use super::value::{Item, Table, Value};
 use super::walk::Walker;
 use crate::classify::options::lists;
 use crate::classify::{Kind, runner};
+use crate::model::limits;
 use crate::model::text::{Hole, Text, TextRef};
 use std::rc::Rc;
 
@@ -106,7 +107,7 @@ impl Walker<'_> {
         let value = self.walk(value);
         let value = match operator {
             "=" => value,
-            "+=" => sum(&self.walk(target), &value),
+            "+=" => sum(&self.walk(target), &value).bounded(),
             "??=" => self.walk(target).or(&value),
             _ => Value::some_name(),
         };
@@ -142,7 +143,10 @@ impl Walker<'_> {
             return self.assign(object, changed.or(&value));
         }
         for item in &mut changed.items {
-            match (item, &name) {
+            match (&mut *item, &name) {
+                (Item::Table(table), Some(_)) if table.len() >= limits::KNOWN_ITEMS => {
+                    *item = Item::Text(Text::unknown());
+                }
                 (Item::Table(table), Some(name)) => {
                     Rc::make_mut(table).insert(name.clone(), value.clone());
                 }

@@ -2,6 +2,7 @@
 
 use super::ast::Block;
 use crate::classify::runner::BYTES_PER_ITEM;
+use crate::model::limits;
 use crate::model::text::{Hole, Text};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -115,12 +116,34 @@ impl Value {
 
     /// What is known of a value that is this or the other.
     pub fn or(mut self, other: &Self) -> Self {
-        for item in &other.items {
-            if !self.items.contains(item) {
-                self.items.push(item.clone());
+        if self == *other {
+            return self;
+        }
+        let mut others = other.clone().bounded().items;
+        self = self.bounded();
+        others.retain(|item| !self.items.contains(item));
+        self.items.append(&mut others);
+        self.is_array |= other.is_array;
+        self.bounded()
+    }
+
+    /// Of too many items, it keeps what the texts and the files each have in common.
+    pub fn bounded(mut self) -> Self {
+        if self.items.len() <= limits::KNOWN_ITEMS {
+            return self;
+        }
+        let (mut texts, mut files, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+        for item in self.items {
+            match item {
+                Item::File(path) => files.push(path),
+                Item::Text(_) | Item::Table(_) => texts.push(item.text()),
+                Item::Block(_) | Item::Object if kept.contains(&item) => {}
+                Item::Block(_) | Item::Object => kept.push(item),
             }
         }
-        self.is_array |= other.is_array;
+        kept.extend((!texts.is_empty()).then(|| Item::Text(Text::any_of(&texts))));
+        kept.extend((!files.is_empty()).then(|| Item::File(Text::any_of(&files))));
+        self.items = kept;
         self
     }
 }
