@@ -1,10 +1,10 @@
 //! Converters of media, documents and keys.
 
 use super::row::Targets::{Fixed, Operands, Trees};
-use super::row::{Row, custom, reads, writes};
+use super::row::{Row, custom, group, reads, writes};
 use super::{Action, HERE, Invocation, lists, owned, write_below, write_each};
 use crate::classify::Kind;
-use crate::model::text::{Hole, TextRef};
+use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -33,6 +33,24 @@ pub const ROWS: &[Row] = &[
         .output("-o --output")
         .short_help(),
     reads("pandoc").valued("-f -t -V -M --from --to --wrap").flags("-s --standalone --toc").output("-o --output"),
+    custom("pdftoppm pdfimages", |call| numbered(call.options.operand(1)))
+        .valued(PDF_SETTINGS)
+        .flags("-png -jpeg -tiff -gray -mono -singlefile -cropbox -j -all -p -q")
+        .unless("-list -v -h -help"),
+    custom("pdftocairo", |call| numbered(call.options.operand(1).or(call.options.operand(0).map(stem))))
+        .valued(PDF_SETTINGS)
+        .flags("-png -jpeg -tiff -svg -pdf -ps -eps -gray -mono -transp -singlefile -cropbox -q")
+        .unless("-v -h -help"),
+    custom("pdftotext", pdf_to_text)
+        .valued(PDF_SETTINGS)
+        .flags("-layout -raw -nopgbrk -bbox -bbox-layout -tsv -htmlmeta -cropbox -q")
+        .unless("-listenc -v -h -help"),
+    group("mutool", &[
+        reads("info pages").valued("-p"),
+        custom("draw convert merge", |call| write_each(Kind::File, call.options.value("-o").map(with_page_numbers)))
+            .valued("-o -p -F -r -w -h -R -c -O")
+            .flags("-q -i"),
+    ]),
     custom("dot neato", beside_each).valued("-T -K -G -N -E").flags("-V").when("-O").output("-o"),
     writes("msgfmt", Fixed("messages.mo"))
         .flags("-c --check -v --statistics")
@@ -73,6 +91,39 @@ pub const ROWS: &[Row] = &[
 ];
 
 const IMAGE_SETTINGS: &str = "-resize -format -quality -crop -density -size -rotate -background";
+
+const PDF_SETTINGS: &str =
+    "-f -l -r -rx -ry -x -y -W -H -scale-to -scale-to-x -scale-to-y -jpegopt -enc -eol -opw -upw";
+
+/// The files' names begin with `root`. With none, or `-`, the result is printed.
+fn numbered(root: Option<TextRef>) -> Vec<Action> {
+    write_each(
+        Kind::File,
+        root.filter(|root| *root != "-")
+            .map(|root| root + Hole::InName),
+    )
+}
+
+fn stem(file: TextRef<'_>) -> TextRef<'_> {
+    file.after_last("/")
+        .strip_suffix(".pdf")
+        .unwrap_or(file.after_last("/"))
+}
+
+/// With no second operand, the text lies beside the document.
+fn pdf_to_text(call: &Invocation) -> Vec<Action> {
+    match call.options.operands[..] {
+        [document] => numbered(Some(document.strip_suffix(".pdf").unwrap_or(document))),
+        [_, text] => write_each(Kind::File, [text]),
+        _ => Vec::new(),
+    }
+}
+
+/// As in `page%d.png`.
+fn with_page_numbers(name: TextRef) -> Text {
+    name.split_once("%")
+        .map_or(name.into(), |(start, _)| start + Hole::InName)
+}
 
 /// The result has the input's name and one more extension.
 fn beside_each(call: &Invocation) -> Vec<Action> {

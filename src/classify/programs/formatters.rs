@@ -62,6 +62,8 @@ pub const ROWS: &[Row] = &[
     writes("sort-package-json", TreesOrCwd).unless("-c --check --stdin"),
     // Go
     writes("gofmt gofumpt goimports golines", Trees).valued("-r -local -m").flags("-l -d -s -e -extra").when("-w"),
+    // R. Go has a live reloader of this name.
+    group("air", &[writes("format", Trees).valued("--stdin-file-path --log-level").unless("--check")]),
     // Ruby and PHP
     writes("rufo", Trees).unless("-c --check"),
     group("php-cs-fixer", &[

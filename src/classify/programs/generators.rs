@@ -23,6 +23,10 @@ pub const ROWS: &[Row] = &[
     ]),
     group("changeset", &[writes(". add init version pre", Cwd)]),
     writes("degit", Below(1)),
+    group("convex", &[
+        writes("codegen", Cwd).valued("--typecheck --component-dir").flags("--init").opaque_when("--dry-run").unless("--dry-run"),
+    ]).short_help(),
+    TAURI,
     // Python
     group("django-admin manage.py", &[
         custom("startproject startapp", django_scaffold).valued("--template -e -n"),
@@ -41,6 +45,7 @@ pub const ROWS: &[Row] = &[
         writes("generate g destroy d", CwdIfOperands)
             .opaque_when("-p --pretend")
             .unless("-p --pretend"),
+        writes("db:schema:dump db:schema:cache:dump credentials:edit encrypted:edit app:update", Cwd).valued("-e --environment"),
         writes("new", Below(0)).valued("-d --database -m -c -j").flags("--api --skip-*").unless("-p --pretend"),
     ]).short_help(),
     custom("artisan", by_task_name).short_help(),
@@ -86,6 +91,13 @@ pub const ROWS: &[Row] = &[
 
 /// The project's own config may turn fixing on.
 const LINT: Row = writes("lint", Cwd).when("--fix").or_opaque();
+
+#[rustfmt::skip]
+pub const TAURI: Row = group("tauri", &[
+    writes("icon", Cwd).valued("-p --png --ios-color").folder("-o --output"),
+    writes("init add remove migrate", Cwd),
+    group("android ios plugin", &[writes("init new", Cwd)]),
+]).short_help();
 
 #[rustfmt::skip]
 pub const SQLX: Row = group("sqlx", &[

@@ -6,7 +6,7 @@ use super::{Action, HERE, and_opaque, lists, write_below, write_each};
 use crate::classify::Kind;
 use crate::model::text::TextRef;
 
-const FIXING: &str = "--fix --write --in-place --inplace";
+const FIXING: &str = "--fix -fix --write --in-place --inplace";
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[

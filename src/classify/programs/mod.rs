@@ -130,15 +130,24 @@ pub fn actions(path: TextRef, args: &[TextRef], around: Surroundings) -> Vec<Act
     let Some(local_folder) = folder.filter(|folder| folder.is_known() && is_local(folder)) else {
         return row.apply(name, args, around);
     };
+    if is_virtual_environment(local_folder) {
+        return row.apply(name, args, around);
+    }
     // `node_modules/.bin/prettier` and `./gradlew` are those programs; `scripts/install` is not.
-    let is_virtual_environment = local_folder
-        .marked()
-        .to_lowercase()
-        .ends_with("env/scripts");
-    if local_folder.ends_with("bin") || is_virtual_environment || lists(PROJECT_SCRIPTS, name) {
+    if local_folder.ends_with("bin") || lists(PROJECT_SCRIPTS, name) {
         return and_opaque(row.apply(name, args, around));
     }
     linters::unknown_program(args)
+}
+
+/// As in `.venv/bin`, `venv311/bin` or `env\Scripts`.
+fn is_virtual_environment(folder: TextRef) -> bool {
+    let folder = folder.marked().to_lowercase();
+    let mut names = folder.rsplit('/');
+    matches!(names.next(), Some("bin" | "scripts"))
+        && names
+            .next()
+            .is_some_and(|name| name.contains("venv") || name.ends_with("env"))
 }
 
 /// Also finds `prettier@3`, `python3.12`, `clang-format-18` and `gsed`.

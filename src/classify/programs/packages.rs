@@ -84,6 +84,7 @@ const CARGO: &[Row] = &[
     writes("machete", Cwd).when("--fix"),
     group("insta", &[writes("accept review reject", Cwd), writes("test", Cwd).when("--accept").or_opaque()]),
     Row { names: "sqlx", ..generators::SQLX },
+    generators::TAURI,
     // They bring the lock file up to date first.
     opaque("tree metadata")
         .valued("-e --edges -i --invert --depth --format-version")

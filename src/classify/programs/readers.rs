@@ -57,7 +57,9 @@ pub const ROWS: &[Row] = &[
         custom("cp", container_copy).flags("-a -L -q"),
         checker("wait build pull push"),
         opaque("save export").output("-o --output"),
+        group("compose", COMPOSE).valued(COMPOSE_OPTIONS),
     ]),
+    group("docker-compose podman-compose", COMPOSE).valued(COMPOSE_OPTIONS),
     group("kubectl", &[
         reads("get describe logs version explain top")
             .valued("-o --output -l --selector --tail --since --sort-by")
@@ -68,6 +70,15 @@ pub const ROWS: &[Row] = &[
     group("brew", &[
         reads("list ls info search outdated config deps .").flags("--prefix --cask --formula --json --versions"),
     ]),
+];
+
+const COMPOSE_OPTIONS: &str =
+    "-f --file -p --project-name --profile --env-file --project-directory";
+#[rustfmt::skip]
+const COMPOSE: &[Row] = &[
+    reads("ps ls logs images top port version")
+        .valued("--format --filter --status --tail --since --until -n")
+        .flags("-a --all -q --quiet -f --follow -t --timestamps --no-color --no-log-prefix --no-trunc --services"),
 ];
 
 fn container_copy(call: &Invocation) -> Vec<Action> {
