@@ -17,7 +17,8 @@ export default function (pi: ExtensionAPI): void {
 
   pi.on("before_agent_start", async (event, context) => {
     latest = context;
-    if (event.messageType !== "user") return;
+    // Before 1.2 there is no such field, and every run begins with a prompt.
+    if (event.messageType === "custom") return;
     const content = await gate.prompt(event.prompt);
     return content ? { message: { customType: "workgate", content, display: false } } : undefined;
   });
