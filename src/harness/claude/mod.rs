@@ -85,14 +85,15 @@ impl Harness for ClaudeCode {
         }
     }
 
-    /// It passes over `CLAUDE_CODE_TMPDIR` if that is too long to hold a socket.
+    /// It passes over `CLAUDE_CODE_TMPDIR` if that is too long to hold a socket, and on a Mac, over `TMPDIR`.
     fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
         let own = match platform::user_number() {
             Some(user) => format!("claude-{user}"),
             None => "claude".into(),
         };
         let chosen = platform::path_variable("CLAUDE_CODE_TMPDIR");
-        let bases = chosen.into_iter().chain([platform::temp()]);
+        let on_mac = cfg!(target_os = "macos").then(|| "/tmp".into());
+        let bases = chosen.into_iter().chain([platform::temp()]).chain(on_mac);
         bases.map(|base| base.join(&own)).collect()
     }
 
