@@ -224,9 +224,11 @@ impl Scratch {
             true => format!("script -qec {line} /dev/null"),
             false => format!("script -q /dev/null sh -c {line}"),
         };
-        self.sh(&format!(
+        let shown = self.sh(&format!(
             "unset CLAUDE_CODE_SESSION_ID; TERM=xterm {script}"
-        ))
+        ));
+        // BSD's `script` echoes the end of its input.
+        shown.replace("^D\x08\x08", "")
     }
 
     #[track_caller]
