@@ -1,6 +1,7 @@
 //! One open repository: its index and its objects.
 
 use super::head::LocalBranch;
+use super::installation;
 use super::layout::GitFolders;
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Mode, Version};
@@ -37,7 +38,14 @@ impl Git {
         permissions.config.git_binary = false;
         permissions.attributes.git_binary = false;
         permissions.env.git_prefix = gix::sec::Permission::Deny;
-        let options = gix::open::Options::default()
+        let mut options = gix::open::Options::default();
+        if platform::PATHS.is_windows {
+            let installed = || installation::system_config(&platform::on_path("git")?);
+            let config = platform::path_variable("GIT_CONFIG_SYSTEM").or_else(installed);
+            (permissions.config.system, permissions.attributes.system) = (config.is_some(), false);
+            options = options.system_config_path(config.unwrap_or_default());
+        }
+        let options = options
             .permissions(permissions)
             .with_trust(gix::sec::Trust::Full)
             .lossy_config(true);

@@ -10,6 +10,7 @@ pub mod guard;
 pub mod head;
 pub mod history;
 pub mod index;
+mod installation;
 pub mod layout;
 pub mod locate;
 pub mod program;
