@@ -2,6 +2,7 @@
 
 use crate::model::version::{Mode, Stamp};
 use crate::platform::stat::{FileKind, SECOND, Stat};
+use jiff::Timestamp;
 use std::ffi::OsString;
 use std::fs::File;
 use std::hash::Hasher;
@@ -24,6 +25,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 const TICKS_BEFORE_1970: i64 = 11_644_473_600 * (SECOND / 100);
 /// In the tag of a link or a junction, and not in that of a file which a cloud drive keeps.
 const NAMES_ANOTHER: u32 = 0x2000_0000;
+const MAY_BE_OPEN_SECONDS: i64 = 3600;
 const LISTING_BYTES: usize = 64 << 10;
 
 /// What both ways of asking give.
@@ -74,9 +76,10 @@ impl FolderEntry {
     }
 }
 
-/// The listing itself has all that is needed. Opening each file would wake the virus scanner.
-pub fn list(folder: &Path) -> io::Result<Vec<FolderEntry>> {
-    let folder = open(folder, FILE_LIST_DIRECTORY, 0)?;
+/// Opening each file would wake the virus scanner. But NTFS leaves the listing stale while a file is
+/// open for writing, so those that changed lately are asked themselves.
+pub fn list(path: &Path) -> io::Result<Vec<FolderEntry>> {
+    let folder = open(path, FILE_LIST_DIRECTORY, 0)?;
     let mut buffer = vec![0_u64; LISTING_BYTES / 8];
     let mut entries = Vec::new();
     loop {
@@ -89,6 +92,13 @@ pub fn list(folder: &Path) -> io::Result<Vec<FolderEntry>> {
         unsafe { read_records(buffer.as_ptr().cast(), &mut entries) };
     }
     entries.retain(|entry| entry.name != "." && entry.name != "..");
+    let lately = (Timestamp::now().as_second() - MAY_BE_OPEN_SECONDS) * SECOND;
+    for entry in entries
+        .iter_mut()
+        .filter(|entry| !entry.is_folder() && entry.stat.changed > lately)
+    {
+        entry.stat = of(&path.join(&entry.name)).unwrap_or(entry.stat);
+    }
     Ok(entries)
 }
 
