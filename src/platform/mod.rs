@@ -24,7 +24,7 @@ pub use system::access::*;
 pub use system::files::*;
 pub use system::folders::{scratch_environment, temp};
 pub use system::names::{as_listed, path_rules};
-pub use system::shell::shell_command;
+pub use system::shell::{is_accounts_shell_powershell, shell_command};
 pub use system::start::start;
 pub use system::stat::{FolderEntry, list};
 pub use user::*;

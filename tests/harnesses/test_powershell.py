@@ -1,5 +1,6 @@
 """Claude Code and Codex with PowerShell for their shell."""
 
+import json
 import unittest
 
 from models import Step
@@ -48,13 +49,24 @@ class CodexInPowerShell(InPowerShell, unittest.TestCase):
     resume = ("resume", "--last")
 
     def install(self):
-        # Codex runs the hook in pwsh too, where a path in quotes is only a string.
-        plain_folder = self.rig.top / "bin"
-        (self.rig.home / "my bin").rename(plain_folder)
-        self.rig.env["PATH"] = f"{plain_folder}:/usr/bin:/bin"
+        self.rig.make_pwsh_the_accounts_shell()
+        self.rig.run(*self.rig.codex_wrapper, "workgate", "init", "codex")
+        self.rig.trust_in_codex()
+
+    def doctor(self):
+        return json.loads(self.rig.run(*self.rig.codex_wrapper, "workgate", "doctor", "--json", check=False))
+
+    def check_healthy(self):
+        report = self.doctor()
+        self.assertTrue(report["ok"], report)
+
+    def test_doctor_sees_that_an_entry_for_sh_does_not_run(self):
         super().install()
         self.rig.trust_in_codex()
         self.rig.make_pwsh_the_accounts_shell()
+        self.play([self.shell("New-Item ungated")])
+        self.assertTrue((self.project / "ungated").exists())
+        self.assertIn("takes a quoted path for text", str(self.doctor()))
 
     def shell(self, command):
         return Step("exec_command", {"cmd": command})

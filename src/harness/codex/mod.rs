@@ -217,8 +217,12 @@ fn hooks_in(folder: &Path) -> Merge {
     }
 }
 
+/// It runs hooks in the account's shell.
 fn launcher() -> Launcher {
-    Launcher::on_windows(Launcher::PowerShell)
+    match platform::is_accounts_shell_powershell() {
+        true => Launcher::PowerShell,
+        false => Launcher::Sh,
+    }
 }
 
 fn user_folder() -> PathBuf {

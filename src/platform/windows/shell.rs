@@ -11,3 +11,8 @@ pub fn shell_command(line: &str) -> Command {
         .raw_arg(format!("\"{line}\""));
     shell
 }
+
+/// Windows has no such setting, and programs take it for PowerShell.
+pub fn is_accounts_shell_powershell() -> bool {
+    true
+}
