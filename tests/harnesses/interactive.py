@@ -70,6 +70,14 @@ class Interactive:
         self.rig.run("workgate", "undo", "1")
         self.assertEqual((self.project / "a.txt").read_text(), LINES.replace("line 25", "mine"))
 
+    def test_with_zsh_as_the_persons_shell_the_record_has_what_was_written(self):
+        self.install()
+        self.rig.env["SHELL"] = "/usr/bin/zsh"
+        line = "all=(new-1 new-2); both='new-3 new-4'; touch $all $both"
+        self.play([self.shell("workgate start Words"), self.shell(line)])
+        written = sorted(path.name for path in self.project.glob("new-*"))
+        self.assertEqual((len(written), self.rig.workgate("show", "1")["files"]), (3, written))
+
     def add_hook(self, path, event, matcher):
         """Puts `tidy` beside the hooks that a settings file has for an event."""
         hooks = json.loads(path.read_text())["hooks"]
