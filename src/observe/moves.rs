@@ -2,7 +2,9 @@
 
 use super::scan::{Scan, ScanResult};
 use crate::model::path::ProjectPath;
+use crate::model::path_rules::PathRules;
 use crate::model::version::{Change, Version};
+use crate::platform;
 use crate::repo::checkout::Checkout;
 use crate::repo::git::Git;
 use crate::repo::head::{Commit, Move, MoveKind, Position, Trees};
@@ -126,9 +128,18 @@ fn follow(
     head: &mut HeadHistory,
     scan: &mut Scan,
 ) -> Result<()> {
+    // On a volume that ignores case, git may have a name for a file that the disk has never had.
+    let rules = platform::path_rules(&checkout.root);
+    let is_known = |path: &ProjectPath, scan: &Scan| {
+        snapshot.get(path).is_some() || scan.results.contains_key(path)
+    };
     let mut paths = BTreeSet::new();
     if head.is_watched {
-        paths = head.committed_paths();
+        for path in head.committed_paths() {
+            let on_disk =
+                platform::respelled(&checkout.root, &path).filter(|_| !is_known(&path, scan));
+            paths.insert(on_disk.unwrap_or(path));
+        }
     }
     for (path, result) in &scan.results {
         if !result.changes.is_empty() && is_in(checkout, head.git, path)? {
@@ -136,6 +147,10 @@ fn follow(
         }
     }
     for path in paths {
+        let other = head
+            .other_spelling(&path, rules)
+            .filter(|other| !is_known(other, scan));
+        let name = other.unwrap_or(path.clone());
         let unchanged = || ScanResult::unchanged(snapshot.get(&path));
         let result = scan.results.entry(path.clone()).or_insert_with(unchanged);
         let after = result.entry.version;
@@ -145,12 +160,12 @@ fn follow(
             continue;
         }
         if matches!(before, Version::Unread(..)) {
-            if head.brings(&path, after).unwrap_or(false) {
+            if head.brings(&name, after).unwrap_or(false) {
                 result.changes.clear();
             }
             continue;
         }
-        match head.changes_of(&path, Change { before, after }) {
+        match head.changes_of(&name, Change { before, after }) {
             Ok(changes) if head.is_watched || is_direct(&changes, after) => {
                 result.changes = changes
             }
@@ -158,7 +173,7 @@ fn follow(
             // The commit that it came from has been pruned, and it is as HEAD has it.
             Err(_)
                 if !head.is_watched
-                    && head.trees.version(head.to.head, &path).ok() == Some(after) =>
+                    && head.trees.version(head.to.head, &name).ok() == Some(after) =>
             {
                 result.changes.clear()
             }
@@ -211,6 +226,15 @@ impl HeadHistory<'_> {
             }
         }
         Ok(false)
+    }
+
+    fn other_spelling(&mut self, path: &ProjectPath, rules: PathRules) -> Option<ProjectPath> {
+        let commits = [self.to.head, self.from.head]
+            .into_iter()
+            .filter(|_| rules.ignores_case || rules.ignores_form);
+        let mut found =
+            commits.filter_map(|commit| self.trees.other_spelling(commit, path, rules).ok()?);
+        found.next().map(|[_, whole]| whole)
     }
 
     /// Whether git alone would have changed the file to this. If so it was clean, read or not.

@@ -100,3 +100,24 @@ fn git_keeps_its_own_spelling_of_a_file_or_a_folder() {
         ("A.txt SRC/c.txt b.txt\n", numbers(&[]))
     );
 }
+
+#[test]
+#[ignore = "needs a volume that ignores case"]
+fn what_git_does_to_a_file_that_it_spells_otherwise_is_gits() {
+    let stage = Stage::working(
+        "git switch -qc other && gen src/c.txt && git commit -qam other && git switch -q main && mv src t && mv t SRC",
+    );
+    for line in [
+        "git switch -q other && sleep 1.1",
+        "git switch -q main && sleep 1.1",
+    ] {
+        let_fuse_forget();
+        stage.call("A", line);
+    }
+    stage.assert_files(json!({"w": []}));
+    stage.edit("A", "SRC/c.txt", "2", "two");
+    let_fuse_forget();
+    stage.call("A", "git commit -qam two");
+    stage.assert_files(json!({"w": ["SRC/c.txt"]}));
+    assert_eq!(stage.changed_lines("1"), ["-2", "+two"]);
+}
