@@ -36,7 +36,7 @@ fn a_commit_is_sent_to_all_that_it_builds_on() {
             "a.txt:2: it builds on work 3 \"second\"",
         );
         assert_eq!(
-            stage.person("git log --all --format=%s HEAD"),
+            stage.person("git log --all --topo-order --format=%s HEAD"),
             "third\nsecond\nfirst\nfirst\n"
         );
     }
