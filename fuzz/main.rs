@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 use workgate::classify::action::Surroundings;
 use workgate::classify::options::Options;
-use workgate::classify::{Context, classify, patch, programs};
+use workgate::classify::{Environment, classify, patch, programs};
 use workgate::model::call::{Dialect, Tool};
 use workgate::model::effects::Effect;
 use workgate::model::path_rules::PathRules;
@@ -28,12 +28,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 /// Parsing, expansion and the walk. Whatever the script, each target is an absolute path.
 fn words(script: &str, dialect: Dialect) {
     let [folder, checkout, home, temp] = ["/h/p", "/h/p", "/h", "/tmp"].map(String::from);
-    let context = Context {
+    let context = Environment {
         folder,
         checkout,
         home,
         temp,
-        ..Context::default()
+        ..Environment::default()
     };
     let tool = Tool::Shell {
         dialect,

@@ -6,7 +6,7 @@
 use super::options::lists;
 use super::{Kind, Limit};
 use crate::model::call::Dialect;
-use crate::model::effects::{Changes, Fate};
+use crate::model::effects::{Changes, Disposal};
 use crate::model::path_rules::PathRules;
 use crate::model::text::{Hole, Text, TextRef};
 
@@ -27,7 +27,7 @@ pub enum Action {
         name: Text,
     },
     /// Acts on the uncommitted changes in these paths, or with none, in the whole repository.
-    Take(Changes, Fate, Vec<Text>),
+    Take(Changes, Disposal, Vec<Text>),
     /// Runs code that the call does not show.
     Opaque,
     /// That code is a checker: a test, a type check, a compiler, a wait or a remote command.

@@ -1,7 +1,7 @@
 //! What MCP tools do, by their names and path arguments.
 
 use super::Kind::{self, Checkout, Entry, File, Remove, Repository};
-use super::{Context, Effects};
+use super::{Effects, Environment};
 use crate::model::call::{Dialect, Tool};
 use crate::model::text::{Text, TextRef};
 use serde_json::Value;
@@ -48,7 +48,7 @@ const TOOLS: &[(&str, Does)] = &[
 const PATH_ARGUMENTS: &str =
     "path file_path filePath relative_path pathInProject source destination repo_path";
 
-pub fn classify(name: &str, input: &Value, context: Context) -> Effects {
+pub fn classify(name: &str, input: &Value, context: Environment) -> Effects {
     let mut effects = Effects::default();
     let (does, arguments) = match context.tools.get(name) {
         Some(argument) => (Some(Does::Writes(File)), argument.as_str()),
@@ -87,12 +87,12 @@ fn known(name: &str, input: &Value) -> Option<Does> {
 }
 
 /// An IDE may have several projects open, and is then told which.
-fn root(input: &Value, context: &Context) -> Text {
+fn root(input: &Value, context: &Environment) -> Text {
     let named = input["projectPath"].as_str().unwrap_or(".");
     reach(&context.checkout.as_str().into(), named, context).folded()
 }
 
-fn reach(folder: &Text, path: &str, context: &Context) -> Text {
+fn reach(folder: &Text, path: &str, context: &Environment) -> Text {
     let path = context.paths.separated(path);
     let path = match path.view().split_first_name() {
         Some((first, rest)) if first == "~" => TextRef::from(&context.home).join(rest),
@@ -102,7 +102,7 @@ fn reach(folder: &Text, path: &str, context: &Context) -> Text {
 }
 
 /// The server runs it with the system's usual shell, and outside the agent's working folder.
-fn command(input: &Value, mut context: Context) -> Effects {
+fn command(input: &Value, mut context: Environment) -> Effects {
     let cwd = input["cwd"].as_str().unwrap_or(".");
     let folder = reach(&root(input, &context), cwd, &context).folded();
     context.folder = folder.marked().into();
@@ -146,10 +146,10 @@ mod tests {
 
     /// From a subfolder of the project.
     fn steps(tool: &str, input: Value) -> String {
-        let context = Context {
+        let context = Environment {
             folder: "/p/sub".into(),
             checkout: "/p".into(),
-            ..Context::default()
+            ..Environment::default()
         };
         let shown = |step| match step {
             Effect::Write(write) => format!("{:?} {}", write.kind, write.path),

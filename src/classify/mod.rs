@@ -32,7 +32,7 @@ const WHOLE_FILE_TOOLS: &str = "Write write write_file";
 
 /// What is known of the call's surroundings.
 #[derive(Clone, Debug, Default)]
-pub struct Context {
+pub struct Environment {
     pub folder: String,
     pub checkout: String,
     pub home: String,
@@ -44,7 +44,7 @@ pub struct Context {
     pub tools: BTreeMap<String, String>,
 }
 
-impl Context {
+impl Environment {
     /// Where a tool's path leads from the call's folder.
     fn reach<'a>(&self, path: impl Into<TextRef<'a>>) -> Text {
         self.paths.join(TextRef::from(&self.folder), path)
@@ -57,7 +57,7 @@ pub struct Override {
     pub writes: bool,
 }
 
-pub fn classify(tool: Tool, context: Context) -> Effects {
+pub fn classify(tool: Tool, context: Environment) -> Effects {
     let mut effects = Effects::default();
     match tool {
         Tool::Harmless => {}

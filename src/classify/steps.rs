@@ -1,6 +1,6 @@
 //! Adding steps to a call's effects, and bounding them.
 
-use super::{Context, Effect, Effects, Kind, Limit, Opaque, Write};
+use super::{Effect, Effects, Environment, Kind, Limit, Opaque, Write};
 use crate::model::limits;
 use crate::model::text::Text;
 
@@ -17,7 +17,7 @@ impl Effects {
             .push(Effect::Write(Write::by_tool(tool, kind, path)));
     }
 
-    pub(super) fn add_opaque_tool(&mut self, tool: &str, context: &Context) {
+    pub(super) fn add_opaque_tool(&mut self, tool: &str, context: &Environment) {
         self.steps.push(Effect::Opaque(Opaque {
             by: tool.into(),
             program: tool.into(),

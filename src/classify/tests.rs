@@ -1,17 +1,17 @@
 //! What the effects say besides their writes, which the cases in `fixtures/commands` cover.
 
-use super::{Context, Effect, Effects, classify};
+use super::{Effect, Effects, Environment, classify};
 use crate::model::call::{Dialect, Tool};
 use crate::model::limits;
 use crate::model::path_rules::PathRules;
 
-fn context() -> Context {
-    Context {
+fn context() -> Environment {
+    Environment {
         folder: "/h/p".into(),
         checkout: "/h/p".into(),
         home: "/h".into(),
         temp: "/tmp".into(),
-        ..Context::default()
+        ..Environment::default()
     }
 }
 
@@ -162,13 +162,13 @@ fn a_workgate_command_follows_nothing_if_only_its_own_kind_comes_before() {
 
 /// Each write's path, and `workgate` for each of our own commands.
 fn on_windows(dialect: Dialect, script: &str) -> String {
-    let context = Context {
+    let context = Environment {
         folder: "/C:/p".into(),
         checkout: "/C:/p".into(),
         home: "/C:/h".into(),
         temp: "/C:/t".into(),
         paths: PathRules::WINDOWS,
-        ..Context::default()
+        ..Environment::default()
     };
     let shown = |step| match step {
         Effect::Write(write) => {

@@ -12,8 +12,8 @@ use crate::model::work::WorkId;
 use crate::repo::checkout::Checkout;
 use crate::repo::commit::Branch;
 use crate::repo::project;
-use crate::review::commit::Plan;
-use crate::review::git_hooks::Request;
+use crate::review::commit::CommitPlan;
+use crate::review::git_hooks::CommitRequest;
 use crate::review::message::default_message;
 use crate::review::obstacle::{Obstacle, Why};
 use crate::review::{Choice, Destination, Draft, Journal, Work};
@@ -175,7 +175,7 @@ impl Committing<'_> {
             [] => default_message(&Vec::from_iter(works.iter().map(|work| &work.life))),
             paragraphs => unmarked(paragraphs.to_vec()).join("\n\n"),
         };
-        let request = Request {
+        let request = CommitRequest {
             works,
             choice: self.choice,
             destination: self.destination,
@@ -264,7 +264,7 @@ impl Committing<'_> {
         }
     }
 
-    fn refuse(&self, works: &[Work], plan: &Plan, consequence: &str) -> Result<Error> {
+    fn refuse(&self, works: &[Work], plan: &CommitPlan, consequence: &str) -> Result<Error> {
         let blocked: Vec<WorkId> = plan
             .blocked
             .iter()
@@ -340,7 +340,7 @@ impl Committing<'_> {
         &self,
         asked: &[WorkId],
         destination: &Destination,
-    ) -> Result<(Vec<WorkId>, Plan)> {
+    ) -> Result<(Vec<WorkId>, CommitPlan)> {
         let mut ids = BTreeSet::from_iter(asked.iter().copied());
         loop {
             let works = ids

@@ -4,7 +4,7 @@
 
 use super::output::warn;
 use crate::model::call::{Call, Tool};
-use crate::observe::Decision;
+use crate::observe::Explanation;
 use crate::platform::{self, Links};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -26,7 +26,7 @@ pub struct Run {
     pub decision: &'static str,
     pub why: String,
     pub notices: Vec<String>,
-    pub filings: Vec<Decision>,
+    pub filings: Vec<Explanation>,
 }
 
 #[derive(Serialize)]

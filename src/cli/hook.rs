@@ -99,7 +99,7 @@ fn answer(call: &Call, run: &mut Run, stages: impl FnOnce(&Context) -> Reply) ->
     });
     run.why = reply.why.unwrap_or("this event is never refused").into();
     run.notices = reply.notices.iter().map(Notice::text).collect();
-    run.filings = std::mem::take(&mut reply.decisions);
+    run.filings = std::mem::take(&mut reply.explanations);
     if io::stderr().is_terminal() {
         let Run { decision, why, .. } = run;
         let project = context.project.root.display();

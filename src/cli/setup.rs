@@ -7,7 +7,7 @@ use super::{FAILURE, SUCCESS};
 use crate::harness::{self, Harness, Level, Severity};
 use crate::model::wording::printable;
 use crate::platform;
-use crate::setup::{self, Edit, Plan, Section};
+use crate::setup::{self, FileUpdate, Section, SetupPlan};
 use crate::weave;
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
@@ -62,7 +62,7 @@ pub fn uninstall(global: &GlobalArgs, options: &Setup) -> Result<u8> {
     carry_out(plan, options.dry_run, if_none)
 }
 
-fn carry_out(mut plan: Plan, dry_run: bool, if_none: &str) -> Result<u8> {
+fn carry_out(mut plan: SetupPlan, dry_run: bool, if_none: &str) -> Result<u8> {
     let mut lines = Vec::new();
     for edit in plan.edits.iter().filter(|edit| edit.before != edit.after) {
         let (done, to_do) = match (&edit.before, &edit.after) {
@@ -100,7 +100,7 @@ fn carry_out(mut plan: Plan, dry_run: bool, if_none: &str) -> Result<u8> {
     })
 }
 
-fn changed_lines(edit: &Edit) -> Vec<String> {
+fn changed_lines(edit: &FileUpdate) -> Vec<String> {
     let before = edit.before.as_deref().unwrap_or_default();
     let after = edit.after.as_deref().unwrap_or_default();
     let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());

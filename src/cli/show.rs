@@ -10,7 +10,7 @@ use super::works::{WithCommits, standing_cell, with_commits};
 use crate::model::comment::Comment;
 use crate::model::wording::counted;
 use crate::review::{Choice, Diff, Journal, ShownChange, Work};
-use crate::store::{Event, Life, Shape, State};
+use crate::store::{EventKind, Life, Shape, State};
 use crate::words::time::local_time;
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
@@ -120,17 +120,17 @@ fn events(life: &Life) -> Vec<Vec<Cell>> {
     let mut rows = Vec::new();
     for entry in &life.events {
         let (verb, detail) = match entry.event.clone() {
-            Event::Started { .. } => ("started", None),
-            Event::Noted { text } => ("note", Some(text)),
-            Event::Scoped { globs } => ("scope", Some(format!("+ {}", globs.join(" ")))),
-            Event::Parked { why } => ("parked", why),
-            Event::Moved { from, to, files } => (
+            EventKind::Started { .. } => ("started", None),
+            EventKind::Noted { text } => ("note", Some(text)),
+            EventKind::Scoped { globs } => ("scope", Some(format!("+ {}", globs.join(" ")))),
+            EventKind::Parked { why } => ("parked", why),
+            EventKind::Moved { from, to, files } => (
                 "moved",
                 Some(format!("{} from {from} to {to}", counted(files, "file"))),
             ),
-            Event::Retitled { title } => ("retitled", Some(title)),
-            Event::Resumed => ("resumed", None),
-            Event::Ended { outcome } => ("ended", outcome),
+            EventKind::Retitled { title } => ("retitled", Some(title)),
+            EventKind::Resumed => ("resumed", None),
+            EventKind::Ended { outcome } => ("ended", outcome),
         };
         let mut lines = detail.as_deref().unwrap_or_default().lines();
         let first = (PLAIN, lines.next().unwrap_or_default().into());

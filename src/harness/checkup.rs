@@ -1,6 +1,6 @@
 //! Doctor's findings, and the checks that harnesses with settings files have in common.
 
-use super::settings::{self, Entry, File};
+use super::settings::{self, File, HookEntry};
 use super::{Launch, Launcher, Profile, installation};
 use crate::platform;
 use serde::Serialize;
@@ -99,7 +99,7 @@ pub struct Checkup<'f> {
     files: &'f [File],
     events: Vec<String>,
     /// Our entries for the event that gates.
-    pub gates: Vec<Entry<'f>>,
+    pub gates: Vec<HookEntry<'f>>,
     pub has_plugin: bool,
     pub checks: Vec<Check>,
 }
@@ -175,7 +175,7 @@ impl<'f> Checkup<'f> {
     }
 
     /// Each entry is tried, and `also` may have more to say of it.
-    pub fn entries(&mut self, launcher: Launcher, also: impl Fn(&Entry) -> Option<Finding>) {
+    pub fn entries(&mut self, launcher: Launcher, also: impl Fn(&HookEntry) -> Option<Finding>) {
         for entry in &self.gates {
             let launch = settings::own_launch(entry.handler).unwrap_or_default();
             let objection = launcher.objection(entry.handler);

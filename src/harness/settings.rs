@@ -21,7 +21,7 @@ pub struct File {
 }
 
 /// One of workgate's own handlers.
-pub struct Entry<'f> {
+pub struct HookEntry<'f> {
     pub file: &'f File,
     pub group: &'f Value,
     pub handler: &'f Value,
@@ -29,7 +29,7 @@ pub struct Entry<'f> {
     pub position: (usize, usize),
 }
 
-impl Entry<'_> {
+impl HookEntry<'_> {
     /// Whether it is in a position to refuse a tool that goes by any of these names.
     ///
     /// A matcher of plain names and `separators` is a list, and any other is a regular expression.
@@ -130,7 +130,7 @@ fn readable(files: &[File]) -> impl Iterator<Item = (&File, &Value)> {
 }
 
 /// Returns workgate's entries for an event, but for the stand-ins.
-pub fn own_entries<'f>(files: &'f [File], event: &str) -> Vec<Entry<'f>> {
+pub fn own_entries<'f>(files: &'f [File], event: &str) -> Vec<HookEntry<'f>> {
     entries(files, event, |launch| !launch.is_stand_in())
 }
 
@@ -138,13 +138,13 @@ pub fn entries<'f>(
     files: &'f [File],
     event: &str,
     is_wanted: fn(&Launch) -> bool,
-) -> Vec<Entry<'f>> {
+) -> Vec<HookEntry<'f>> {
     let mut entries = Vec::new();
     for (file, json) in readable(files) {
         for (group_index, group) in items(&json["hooks"][event]).iter().enumerate() {
             for (index, handler) in items(&group["hooks"]).iter().enumerate() {
                 if own_launch(handler).as_ref().is_some_and(is_wanted) {
-                    entries.push(Entry {
+                    entries.push(HookEntry {
                         file,
                         group,
                         handler,

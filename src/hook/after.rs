@@ -149,7 +149,7 @@ pub fn tell_of(context: &Context, mut report: Report) -> Result<Reply> {
     Ok(Reply {
         for_agent,
         notices: notices_of(report.troubles, store, config),
-        decisions: report.decisions,
+        explanations: report.explanations,
         ..Reply::default()
     })
 }

@@ -24,7 +24,7 @@ pub use offers::offers;
 pub use plan::plan;
 
 use crate::model::call::{Call, Event, Tool};
-use crate::observe::{Decision, Observer};
+use crate::observe::{Explanation, Observer};
 use crate::policy::config::Config;
 use crate::repo::config;
 use crate::repo::project::Project;
@@ -84,7 +84,7 @@ pub struct Reply {
     /// Why a tool call passes or not, for a person who runs the hook by hand.
     pub why: Option<&'static str>,
     /// How each change was filed, for the debug log.
-    pub decisions: Vec<Decision>,
+    pub explanations: Vec<Explanation>,
 }
 
 impl Reply {
@@ -92,7 +92,7 @@ impl Reply {
     fn add(&mut self, other: Self) {
         self.for_agent.extend(other.for_agent);
         self.notices.extend(other.notices);
-        self.decisions.extend(other.decisions);
+        self.explanations.extend(other.explanations);
     }
 }
 

@@ -3,9 +3,9 @@
 //! For the usual write, the snapshot shows that nobody else has been in the file.
 
 use super::Context;
-use super::reach::Reach;
+use super::reach::TakeScope;
 use crate::model::digest;
-use crate::model::effects::{Fate, Kind, Take};
+use crate::model::effects::{Disposal, Kind, Take};
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
 use crate::model::text::{Hole, Text};
@@ -44,7 +44,7 @@ pub fn add_to(plan: &mut Plan, meetings: Vec<(usize, Meeting)>, context: &Contex
             Meeting::Write(target) => finder.in_write(target),
             Meeting::Commit(id, checkout) => finder.in_commit(*id, checkout),
             Meeting::Take(take) => {
-                if take.fate == Fate::Committed && take.paths.is_empty() {
+                if take.fate == Disposal::Committed && take.paths.is_empty() {
                     commit_what_is_staged(&mut plan.acts);
                 }
                 finder.in_take(take)
@@ -61,11 +61,11 @@ pub fn add_to(plan: &mut Plan, meetings: Vec<(usize, Meeting)>, context: &Contex
 fn commit_what_is_staged(acts: &mut [Act]) {
     for act in acts {
         if let Act::Overlap(Overlap {
-            fate: Some(fate @ Fate::Staged),
+            fate: Some(fate @ Disposal::Staged),
             ..
         }) = act
         {
-            *fate = Fate::Committed;
+            *fate = Disposal::Committed;
         }
     }
 }
@@ -102,7 +102,7 @@ impl<'c> Finder<'c> {
             _ => self.touched_in(&target.checkout, std::slice::from_ref(path))?,
         };
         if target.deletes() {
-            return self.overlaps(&files, Some(Fate::Removed), |file| {
+            return self.overlaps(&files, Some(Disposal::Removed), |file| {
                 self.journal
                     .touches(file, [Side::Head, Side::Disk], |touch| {
                         self.is_others(touch)
@@ -124,11 +124,11 @@ impl<'c> Finder<'c> {
     }
 
     fn in_take(&self, take: &Take) -> Result<Vec<Overlap>> {
-        let Some(Reach {
+        let Some(TakeScope {
             checkout,
             folder,
             patterns,
-        }) = Reach::of(take, self.context)
+        }) = TakeScope::of(take, self.context)
         else {
             return Ok(Vec::new());
         };
@@ -155,7 +155,7 @@ impl<'c> Finder<'c> {
             return Ok(Vec::new());
         }
         let files = self.touched_in(checkout, &[Text::default()])?;
-        self.overlaps(&files, Some(Fate::Committed), |file| {
+        self.overlaps(&files, Some(Disposal::Committed), |file| {
             self.journal
                 .touches(file, [Side::Head, Side::Disk], |touch| {
                     touch.work == id && self.is_others(touch)
@@ -224,7 +224,7 @@ impl<'c> Finder<'c> {
     fn overlaps(
         &self,
         files: &[FileId],
-        fate: Option<Fate>,
+        fate: Option<Disposal>,
         find: impl Fn(&FileId) -> Result<Vec<Touch>>,
     ) -> Result<Vec<Overlap>> {
         let mut found = Found::new();
@@ -255,7 +255,7 @@ impl<'c> Finder<'c> {
 }
 
 /// Returns the name under which it is noted that this session's work has been told of another.
-fn mark(context: &Context, other: WorkId, taken: Option<(Fate, &ProjectPath)>) -> String {
+fn mark(context: &Context, other: WorkId, taken: Option<(Disposal, &ProjectPath)>) -> String {
     let session = context
         .store
         .session(&context.call.session)
@@ -272,7 +272,7 @@ pub fn tell<'o>(context: &Context, overlaps: impl Iterator<Item = &'o Overlap>) 
     let mut said = Vec::new();
     for mut overlap in Overlap::merged(overlaps) {
         let work = overlap.work.id;
-        let mark_if_new = |taken: Option<(Fate, &ProjectPath)>| {
+        let mark_if_new = |taken: Option<(Disposal, &ProjectPath)>| {
             context
                 .store
                 .mark_as_told(&mark(context, work, taken))
@@ -281,7 +281,7 @@ pub fn tell<'o>(context: &Context, overlaps: impl Iterator<Item = &'o Overlap>) 
         // The change that a discard makes is found after the call, and is no news then.
         let writes = matches!(
             overlap.fate,
-            None | Some(Fate::Stashed | Fate::Removed | Fate::Discarded)
+            None | Some(Disposal::Stashed | Disposal::Removed | Disposal::Discarded)
         );
         let is_first_write = writes && mark_if_new(None);
         match overlap.fate {

@@ -13,7 +13,7 @@ use crate::model::work::{Number, Verb};
 use crate::platform;
 use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::policy::rule::Reason;
-use crate::repo::guard::Guard;
+use crate::repo::guard::Protections;
 use crate::repo::locate::{Resolved, locate};
 use crate::repo::project::{self, Project};
 use crate::review::RESTORE;
@@ -28,7 +28,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     let effects = classify::classify(tool, surroundings(context));
     let mut planner = Planner {
         context,
-        guard: Guard::new(&context.project, context.config.paths),
+        guard: Protections::new(&context.project, context.config.paths),
         meetings: Vec::new(),
         hazards: Vec::new(),
         deadline: Instant::now() + limits::TIME / 2,
@@ -86,7 +86,7 @@ fn lacks_work(context: &Context, plan: &Plan) -> bool {
 
 struct Planner<'c> {
     context: &'c Context<'c>,
-    guard: Guard<'c>,
+    guard: Protections<'c>,
     /// Where the call may meet others' work, each with the number of acts before it.
     meetings: Vec<(usize, Meeting)>,
     hazards: Vec<Hazard>,
@@ -206,9 +206,9 @@ pub fn current_checkout<'c>(context: &'c Context) -> &'c Path {
     holding.unwrap_or(&project.checkout)
 }
 
-fn surroundings(context: &Context) -> classify::Context {
+fn surroundings(context: &Context) -> classify::Environment {
     let text = |path: &Path| platform::path_to_text(path).marked().to_owned();
-    classify::Context {
+    classify::Environment {
         folder: text(&context.call.folder),
         checkout: text(current_checkout(context)),
         home: text(platform::home()),

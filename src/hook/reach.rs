@@ -8,14 +8,14 @@ use crate::model::text::{Relation, Text};
 use crate::repo::locate::{Resolved, locate};
 use std::path::PathBuf;
 
-pub struct Reach {
+pub struct TakeScope {
     pub checkout: PathBuf,
     pub folder: ProjectPath,
     /// From the checkout's root.
     pub patterns: Vec<Text>,
 }
 
-impl Reach {
+impl TakeScope {
     pub fn of(take: &Take, context: &Context) -> Option<Self> {
         let here = place(take.folder.child(&".".into()), context)?;
         let mut patterns = Vec::from_iter(take.paths.is_empty().then(Text::default));

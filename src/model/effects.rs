@@ -77,7 +77,7 @@ pub enum Kind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Take {
     pub changes: Changes,
-    pub fate: Fate,
+    pub fate: Disposal,
     /// Where it runs. Absolute, and perhaps with holes.
     pub folder: Text,
     /// Absolute too. With none, it takes from the whole repository.
@@ -102,7 +102,7 @@ pub enum Changes {
 
 /// The gravest comes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+pub enum Disposal {
     Staged,
     Committed,
     Stashed,

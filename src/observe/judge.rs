@@ -22,7 +22,7 @@ pub struct Outcome {
 
 /// How one change was filed, and why.
 #[derive(Serialize)]
-pub struct Decision {
+pub struct Explanation {
     path: String,
     works: Vec<WorkId>,
     certain: bool,
@@ -30,13 +30,13 @@ pub struct Decision {
 }
 
 /// No more are kept, as a flood may have tens of thousands.
-const MOST_DECISIONS: usize = 100;
+const MOST_EXPLANATIONS: usize = 100;
 
 pub struct Judge<'a> {
     store: &'a Store,
     pub claimants: Vec<Claimant>,
     pub outcomes: Vec<Outcome>,
-    pub decisions: Vec<Decision>,
+    pub explanations: Vec<Explanation>,
     /// With one, a change is that owner's unless another call is writing that very file.
     pub sole_owner: Option<Ownership>,
     /// The open work of each session that has been asked about.
@@ -49,7 +49,7 @@ impl<'a> Judge<'a> {
             store,
             claimants: calls.into_iter().map(Claimant::new).collect(),
             outcomes: Vec::new(),
-            decisions: Vec::new(),
+            explanations: Vec::new(),
             sole_owner: None,
             open_work: HashMap::new(),
         }
@@ -126,8 +126,8 @@ impl<'a> Judge<'a> {
                 });
             }
         }
-        if self.decisions.len() < MOST_DECISIONS {
-            self.decisions.push(Decision {
+        if self.explanations.len() < MOST_EXPLANATIONS {
+            self.explanations.push(Explanation {
                 path: file.path.to_string(),
                 works: file.owners.iter().filter_map(|owner| owner.work).collect(),
                 certain: is_certain,

@@ -60,7 +60,7 @@ impl<'a> Ledger<'a> {
         }
         Ok(Report {
             outcomes: self.judge.outcomes,
-            decisions: self.judge.decisions,
+            explanations: self.judge.explanations,
             troubles,
         })
     }

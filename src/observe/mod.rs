@@ -24,7 +24,7 @@ mod walk;
 pub use calls::stamps_of;
 pub use claimant::STALE;
 pub use found::Found;
-pub use judge::{Decision, Outcome};
+pub use judge::{Explanation, Outcome};
 pub use scan::Trouble;
 
 use crate::model::path::ProjectPath;
@@ -48,7 +48,7 @@ pub struct Observer<'a> {
 pub struct Report {
     /// The changes that the calls which have just ended have a claim on.
     pub outcomes: Vec<Outcome>,
-    pub decisions: Vec<Decision>,
+    pub explanations: Vec<Explanation>,
     pub troubles: Vec<Trouble>,
 }
 

@@ -7,7 +7,7 @@ use crate::model::version::{Change, Version};
 use crate::platform;
 use crate::repo::checkout::Checkout;
 use crate::repo::git::Git;
-use crate::repo::head::{Commit, Move, MoveKind, Position, Trees};
+use crate::repo::head::{Commit, HeadMove, MoveKind, Position, Trees};
 use crate::store::{FullScan, Snapshot};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -200,7 +200,7 @@ struct HeadHistory<'g> {
     git: &'g Git,
     from: Position,
     to: Position,
-    moves: Vec<Move>,
+    moves: Vec<HeadMove>,
     /// A call was under way.
     is_watched: bool,
     trees: Trees,

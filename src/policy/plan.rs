@@ -1,6 +1,6 @@
 //! What a call does that the gate has a view on, in the order of its line.
 
-use crate::model::effects::{Fate, Opaque};
+use crate::model::effects::{Disposal, Opaque};
 use crate::model::limits::Limit;
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
@@ -45,7 +45,7 @@ pub struct Overlap {
     pub work: Summary,
     pub files: Vec<ProjectPath>,
     /// `None` for a write.
-    pub fate: Option<Fate>,
+    pub fate: Option<Disposal>,
 }
 
 /// What the call would destroy that is not its open work's.

@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 const CONFIG: &str = ".workgate/config.toml";
 
-pub struct Guard<'p> {
+pub struct Protections<'p> {
     project: &'p Project,
     rules: PathRules,
     /// The state and the user's config, which may lie outside every checkout.
@@ -27,7 +27,7 @@ pub struct Guard<'p> {
     others: HashMap<PathBuf, Option<Rc<(Project, Config)>>>,
 }
 
-impl<'p> Guard<'p> {
+impl<'p> Protections<'p> {
     pub fn new(project: &'p Project, rules: PathRules) -> Self {
         Self {
             project,

@@ -74,7 +74,7 @@ pub struct LocalBranch {
 }
 
 /// HEAD went from one commit to another.
-pub struct Move {
+pub struct HeadMove {
     pub from: Option<Commit>,
     pub to: Option<Commit>,
     pub kind: MoveKind,
@@ -143,7 +143,7 @@ impl Git {
     }
 
     /// Where the reflog does not tell, one commit that is no older than `since` counts as made.
-    pub fn moves(&self, from: &Position, to: &Position, since: Timestamp) -> Vec<Move> {
+    pub fn moves(&self, from: &Position, to: &Position, since: Timestamp) -> Vec<HeadMove> {
         let logged = self
             .logged_moves(from.reflog_bytes, since)
             .unwrap_or_default();
@@ -158,7 +158,7 @@ impl Git {
             let is_new = to
                 .head
                 .is_some_and(|it| self.is_new_child(it, reached, since));
-            moves.push(Move {
+            moves.push(HeadMove {
                 from: reached,
                 to: to.head,
                 kind: if is_new {
@@ -171,7 +171,7 @@ impl Git {
         moves
     }
 
-    fn logged_moves(&self, from_byte: u64, since: Timestamp) -> Result<Vec<Move>> {
+    fn logged_moves(&self, from_byte: u64, since: Timestamp) -> Result<Vec<HeadMove>> {
         let mut reflog = platform::open_to_read(&self.folders.own.join("logs/HEAD"))?;
         reflog.seek(SeekFrom::Start(from_byte))?;
         let mut lines = Vec::new();
@@ -185,7 +185,7 @@ impl Git {
                 continue;
             }
             let commit = |id: ObjectId| (!id.is_null()).then_some(Commit(id));
-            moves.push(Move {
+            moves.push(HeadMove {
                 from: commit(line.previous_oid()),
                 to: commit(line.new_oid()),
                 kind: kind_of(line.message),

@@ -61,8 +61,8 @@ impl Journal<'_> {
             };
             return Ok(BTreeSet::from_iter((!is_same).then_some(Party::Person)));
         };
-        let filings = lineage.links.iter().flat_map(|link| &link.step.filings);
-        let mut loose = filings
+        let owners = lineage.links.iter().flat_map(|link| &link.step.owners);
+        let mut loose = owners
             .filter(|filed| !filed.is_certain || filed.work.is_none())
             .peekable();
         let are_loose_own = loose.peek().is_some()

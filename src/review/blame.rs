@@ -172,7 +172,7 @@ fn move_by_git(last: &Link, to: &ProjectPath, after: Version) -> Link {
             after,
         },
         form_before: Default::default(),
-        filings: Vec::new(),
+        owners: Vec::new(),
         ..last.step.clone()
     };
     Link {

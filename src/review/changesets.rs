@@ -52,7 +52,7 @@ impl Changeset {
 
     /// Notes who made a file's steps, of those that are this changeset's.
     fn note_authors(&mut self, lineage: &Lineage) {
-        for filed in lineage.links.iter().flat_map(|link| &link.step.filings) {
+        for filed in lineage.links.iter().flat_map(|link| &link.step.owners) {
             match (self.holder, filed.work) {
                 (Holder::Work(own), Some(work)) if own == work => {
                     self.sessions.extend([filed.session.clone()])
@@ -211,6 +211,6 @@ fn is_uncertain(woven: &Woven, version: usize) -> bool {
     let links = &woven.lineage.links[woven.spans[version].clone()];
     links
         .iter()
-        .flat_map(|link| &link.step.filings)
+        .flat_map(|link| &link.step.owners)
         .any(|filed| !filed.is_certain)
 }

@@ -18,14 +18,14 @@ use std::path::Path;
 
 /// The commits that some works come to.
 #[derive(Default)]
-pub struct Plan {
+pub struct CommitPlan {
     /// In order. One has several works only if each builds on the other.
     pub drafts: Vec<Draft>,
     /// The works that cannot be committed, with what is in their way.
     pub blocked: Vec<Draft>,
 }
 
-impl Plan {
+impl CommitPlan {
     pub fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
         self.blocked.iter().flat_map(|draft| &draft.obstacles)
     }
@@ -38,10 +38,10 @@ impl Journal<'_> {
         works: &[&Work],
         choice: &Choice,
         destination: &Destination,
-    ) -> Result<Plan> {
+    ) -> Result<CommitPlan> {
         let (mut destination, mut rest) = (destination.clone(), works.to_vec());
         rest.sort_by_key(|work| work.life.id);
-        let mut plan = Plan::default();
+        let mut plan = CommitPlan::default();
         while let Some(draft) = self.next_draft(&rest, choice, &destination, &mut plan.blocked)? {
             rest.retain(|work| !draft.works.contains(&work.life.id));
             if !rest.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::lineage::{Lineage, Revision};
 use super::work::{Journal, Work};
-use super::woven::Logged;
+use super::woven::LoggedCommit;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::repo::git::Git;
@@ -19,7 +19,7 @@ const MOST_NAMED: usize = 100;
 /// One repository's changes to each file, oldest first.
 #[derive(Default)]
 struct Changes {
-    by_path: HashMap<ProjectPath, Vec<(Logged, Change)>>,
+    by_path: HashMap<ProjectPath, Vec<(LoggedCommit, Change)>>,
     is_of_all_files: bool,
 }
 
@@ -62,7 +62,7 @@ impl CommitLog {
         &self,
         journal: &Journal,
         lineage: &Lineage,
-    ) -> Result<Vec<(Logged, Revision, Revision)>> {
+    ) -> Result<Vec<(LoggedCommit, Revision, Revision)>> {
         let names = Vec::from_iter(
             lineage
                 .names()
@@ -86,7 +86,7 @@ impl CommitLog {
             repositories.insert(git.top.clone(), self.read(&git, !are_foreseen)?);
         }
 
-        let mut by_commit: BTreeMap<usize, (Logged, BTreeMap<&ProjectPath, Change>)> =
+        let mut by_commit: BTreeMap<usize, (LoggedCommit, BTreeMap<&ProjectPath, Change>)> =
             BTreeMap::new();
         for &name in &names {
             for (logged, change) in repositories[&git.top]

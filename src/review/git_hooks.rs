@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// One commit that is to be made.
-pub struct Request<'r> {
+pub struct CommitRequest<'r> {
     pub works: &'r [&'r Work],
     pub choice: &'r Choice,
     pub destination: &'r Destination,
@@ -28,7 +28,7 @@ pub struct Request<'r> {
     pub flags: &'r [&'static str],
 }
 
-pub struct Outcome {
+pub struct CommitOutcome {
     pub commit: Commit,
     /// The files that a hook changed in the commit.
     pub fixed: Vec<ProjectPath>,
@@ -38,7 +38,12 @@ pub struct Outcome {
 
 impl Journal<'_> {
     /// A hook that fixes files and then fails gets a second try, of which `on_retry` is told.
-    pub fn commit(&self, draft: &Draft, request: &Request, on_retry: impl Fn()) -> Result<Outcome> {
+    pub fn commit(
+        &self,
+        draft: &Draft,
+        request: &CommitRequest,
+        on_retry: impl Fn(),
+    ) -> Result<CommitOutcome> {
         let fault = match self.attempt(draft, request) {
             Ok(outcome) => return Ok(outcome),
             Err(fault) => fault,
@@ -56,7 +61,7 @@ impl Journal<'_> {
         }
     }
 
-    fn attempt(&self, draft: &Draft, request: &Request) -> Result<Outcome> {
+    fn attempt(&self, draft: &Draft, request: &CommitRequest) -> Result<CommitOutcome> {
         let (worktree, committer) = draft
             .repository
             .as_ref()
@@ -82,7 +87,7 @@ impl Journal<'_> {
         let files = updates.iter().map(|update| &update.path).chain(&altered);
         self.file_fixes(request.works[0], worktree, files)?;
         let mut made = made?;
-        let mut outcome = Outcome {
+        let mut outcome = CommitOutcome {
             commit: made.commit,
             fixed: Vec::new(),
             strays: Vec::new(),
@@ -174,7 +179,12 @@ impl Journal<'_> {
     }
 
     /// Takes others' changes out of a commit that a hook has altered, and has the index follow it.
-    fn sort_out(&self, made: &mut Made, hooked: &Hooked, request: &Request) -> Result<Outcome> {
+    fn sort_out(
+        &self,
+        made: &mut Made,
+        hooked: &Hooked,
+        request: &CommitRequest,
+    ) -> Result<CommitOutcome> {
         let Hooked {
             worktree,
             committer,
@@ -231,7 +241,7 @@ impl Journal<'_> {
         if committer.is_on_head() {
             index::stage(git, staged)?;
         }
-        Ok(Outcome {
+        Ok(CommitOutcome {
             commit: made.commit,
             fixed,
             strays,
@@ -239,7 +249,7 @@ impl Journal<'_> {
     }
 
     /// Returns the updates that the commit would have had, had the hooks' fixes come before it.
-    fn redraft(&self, hooked: &Hooked, request: &Request) -> Result<Vec<Update>> {
+    fn redraft(&self, hooked: &Hooked, request: &CommitRequest) -> Result<Vec<Update>> {
         let mut destination = request.destination.clone();
         destination.rewound = Some(hooked.committer.clone());
         let works = request

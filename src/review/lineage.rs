@@ -94,11 +94,11 @@ impl Link {
 
     /// Returns the works that it is, or may be, filed under.
     pub fn works(&self) -> impl Iterator<Item = WorkId> {
-        self.step.filings.iter().filter_map(|filed| filed.work)
+        self.step.owners.iter().filter_map(|filed| filed.work)
     }
 
     pub fn party(&self, focus: Focus) -> Party {
-        let work = match &self.step.filings[..] {
+        let work = match &self.step.owners[..] {
             [] if self.step.cause == Cause::Git => return Party::Git,
             [] => return Party::Person,
             [only] if only.is_certain => only.work,
@@ -108,7 +108,7 @@ impl Link {
         };
         let is_asked = self
             .step
-            .filings
+            .owners
             .iter()
             .any(|filed| focus.request.is_none_or(|request| filed.request == request));
         work.filter(|work| is_asked || !focus.works.contains(work))
@@ -116,7 +116,7 @@ impl Link {
     }
 
     pub fn program(&self) -> &str {
-        self.step.filings.first().map_or("", |filed| &filed.program)
+        self.step.owners.first().map_or("", |filed| &filed.program)
     }
 
     pub fn means(&self) -> Means {
@@ -280,7 +280,7 @@ impl<'a> Journal<'a> {
             branch: last.branch.clone(),
             change: Change { before, after },
             form_before: Default::default(),
-            filings: Vec::new(),
+            owners: Vec::new(),
         };
         lineage.links.push(Link::of(step, &path));
         Ok(())

@@ -1,6 +1,6 @@
 //! A commit's default message, which is how a work's reasons reach teammates.
 
-use crate::store::{Event, Life};
+use crate::store::{EventKind, Life};
 use textwrap::{Options, WordSplitter};
 
 const COLUMNS: usize = 72;
@@ -26,7 +26,7 @@ fn last_outcome(life: &Life) -> Option<&str> {
         .iter()
         .rev()
         .find_map(|entry| match &entry.event {
-            Event::Ended { outcome } => outcome.as_deref(),
+            EventKind::Ended { outcome } => outcome.as_deref(),
             _ => None,
         })
 }

@@ -32,7 +32,7 @@ impl Journal<'_> {
         path: &ProjectPath,
         step: &FileStep,
     ) -> Result<Option<Half>> {
-        let circle = match step.filings.first().and_then(|filed| filed.work) {
+        let circle = match step.owners.first().and_then(|filed| filed.work) {
             Some(work) => Circle::Work(work),
             None if step.cause == Cause::Git => Circle::Steps(step.id, step.id),
             None => Circle::Steps(

@@ -15,8 +15,8 @@ use crate::repo::checkout::Checkout;
 use crate::repo::index;
 use crate::repo::replace::{self, OnDisk, Prepared, Replacement};
 use crate::store::{
-    Author, Cause, Event, FileChange, LifeEvent, Location, Locked, Ownership, PERSON, PendingCall,
-    Step, StepId, Store,
+    Author, Cause, EventKind, FileChange, LifeEvent, Location, Locked, Ownership, PERSON,
+    PendingCall, Step, StepId, Store,
 };
 use anyhow::{Result, ensure};
 use gix::bstr::ByteSlice;
@@ -198,13 +198,13 @@ impl Journal<'_> {
         let (store, config) = (self.store, self.config);
         let files = changes.iter().map(|file| file.path.clone()).collect();
         Observer { store, config }.unobserved(rewrite.worktree, files, |store| {
-            let filing = Filing {
+            let own_work = OwnWork {
                 work: store.free_id(None),
                 program,
                 worktree: rewrite.worktree,
             };
-            filing.file_and_carry_out(store, title, &changes, prepared)?;
-            Ok(WayBack::Undo(filing.work))
+            own_work.file_and_carry_out(store, title, &changes, prepared)?;
+            Ok(WayBack::Undo(own_work.work))
         })
     }
 
@@ -328,13 +328,13 @@ fn as_on_disk(
 }
 
 /// The work of its own that the person's rewrite is filed as.
-struct Filing<'f> {
+struct OwnWork<'f> {
     work: WorkId,
     program: &'f str,
     worktree: &'f Path,
 }
 
-impl Filing<'_> {
+impl OwnWork<'_> {
     /// It is recorded first. So a kill leaves parked work, and undoing that puts back what was done.
     fn file_and_carry_out(
         &self,
@@ -345,7 +345,7 @@ impl Filing<'_> {
     ) -> Result<()> {
         let started = LifeEvent::now(
             PERSON,
-            Event::Started {
+            EventKind::Started {
                 title,
                 scope: Vec::new(),
             },
@@ -369,7 +369,10 @@ impl Filing<'_> {
                 .as_ref()
                 .err()
                 .map(|fault| format!("Failed: {fault:#}"));
-            transaction.add_event(self.work, &LifeEvent::now(PERSON, Event::Ended { outcome }))
+            transaction.add_event(
+                self.work,
+                &LifeEvent::now(PERSON, EventKind::Ended { outcome }),
+            )
         })?;
         done
     }

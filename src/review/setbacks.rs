@@ -15,7 +15,7 @@ impl Journal<'_> {
         let is_rejection = |work| {
             step.cause == Cause::Workgate && self.store.is_rejection(work).unwrap_or_default()
         };
-        step.filings.iter().any(|filed| {
+        step.owners.iter().any(|filed| {
             (filed.is_certain && filed.session == session) || filed.work.is_some_and(is_rejection)
         })
     }

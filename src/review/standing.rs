@@ -5,7 +5,7 @@
 use super::commit_log::CommitLog;
 use super::lineage::{Depth, Focus, Lineage};
 use super::work::{Journal, Work};
-use super::woven::{Grain, Logged, Woven};
+use super::woven::{Grain, LoggedCommit, Woven};
 use crate::model::version::Version;
 use crate::model::work::WorkId;
 use crate::repo::head::Commit;
@@ -162,7 +162,11 @@ impl Journal<'_> {
         Ok(holders.collect())
     }
 
-    fn holders_in(&self, subject: &Subject, log: &CommitLog) -> Result<Vec<(WorkId, Logged)>> {
+    fn holders_in(
+        &self,
+        subject: &Subject,
+        log: &CommitLog,
+    ) -> Result<Vec<(WorkId, LoggedCommit)>> {
         let Some(mut lineage) = self.lineage(&subject.file, Depth::All)? else {
             return Ok(Vec::new());
         };
@@ -200,7 +204,7 @@ impl Journal<'_> {
         &self,
         lineage: &Lineage,
         log: &CommitLog,
-    ) -> Result<Option<Vec<(WorkId, Logged)>>> {
+    ) -> Result<Option<Vec<(WorkId, LoggedCommit)>>> {
         let commits = log.changes_to(self, lineage)?;
         if !commits.is_empty() && lineage.has_discards() {
             return Ok(None);

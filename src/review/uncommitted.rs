@@ -3,7 +3,7 @@
 use super::lineage::{Depth, Focus, Lineage, Revision};
 use super::work::Journal;
 use super::woven::{Grain, Woven};
-use crate::model::effects::{Changes, Fate as TakenAs, Take};
+use crate::model::effects::{Changes, Disposal, Take};
 use crate::model::path::ProjectPath;
 use crate::model::version::Version;
 use crate::model::work::WorkId;
@@ -197,7 +197,7 @@ impl Journal<'_> {
             return Ok(Vec::new());
         };
         let mut sessions = BTreeMap::new();
-        for filed in lineage.links.iter().flat_map(|link| &link.step.filings) {
+        for filed in lineage.links.iter().flat_map(|link| &link.step.owners) {
             sessions.extend(filed.work.map(|work| (work, filed.session.clone())));
         }
         let touches = sessions
@@ -274,7 +274,7 @@ impl Journal<'_> {
             }
             Changes::Ignored | Changes::Repositories => false,
         };
-        let spares_staged = take.changes == Changes::Unstaged || take.fate == TakenAs::Staged;
+        let spares_staged = take.changes == Changes::Unstaged || take.fate == Disposal::Staged;
         Ok(is_taken.then_some([
             if spares_staged {
                 Side::Index

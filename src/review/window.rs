@@ -90,11 +90,11 @@ impl Journal<'_> {
 }
 
 fn may_revert(step: &FileStep) -> bool {
-    step.filings.is_empty() || has_program(step, &["git", UNDO, RESTORE])
+    step.owners.is_empty() || has_program(step, &["git", UNDO, RESTORE])
 }
 
 fn has_program(step: &FileStep, programs: &[&str]) -> bool {
-    step.filings
+    step.owners
         .iter()
         .any(|filed| programs.contains(&filed.program.as_str()))
 }
@@ -134,7 +134,7 @@ fn count_to_discards<'s>(
             .position(|older| older.change.before == step.change.after);
         match back {
             Some(back) => count = count.max(place + back + 1),
-            None if !step.filings.is_empty() => return earlier.len(),
+            None if !step.owners.is_empty() => return earlier.len(),
             None => {}
         }
     }
@@ -167,7 +167,7 @@ impl Lineage<'_> {
         self.links.iter().any(|link| {
             seen.insert(link.step.change.before);
             may_revert(&link.step)
-                && (!link.step.filings.is_empty() || seen.contains(&link.step.change.after))
+                && (!link.step.owners.is_empty() || seen.contains(&link.step.change.after))
         })
     }
 

@@ -9,7 +9,7 @@ use crate::model::work::WorkId;
 use crate::platform::Stat;
 use crate::repo::head::Commit;
 use crate::weave::{
-    Body, Committed, Fate, File, Means, Party, Pick, Presence, Shares, Step, Weave,
+    Body, Committed, Fate, File, Means, Party, Pick, Presence, Provenance, Shares, Weave,
 };
 use anyhow::Result;
 use std::collections::BTreeMap;
@@ -44,7 +44,7 @@ pub struct Woven<'j> {
 
 impl<'j> Woven<'j> {
     pub fn new(journal: &'j Journal, lineage: Lineage<'j>, focus: Focus, grain: Grain) -> Self {
-        let steps: Vec<Step> = lineage
+        let steps: Vec<Provenance> = lineage
             .links
             .iter()
             .map(|link| step_of(link, focus))
@@ -87,7 +87,7 @@ impl<'j> Woven<'j> {
     }
 
     /// Weaves the steps in. One whose version is passed over, or can't be read, joins the next.
-    fn add_steps(&mut self, steps: &[Step], wanted: &[&Revision], most_of_a_run: usize) {
+    fn add_steps(&mut self, steps: &[Provenance], wanted: &[&Revision], most_of_a_run: usize) {
         let (mut start, mut place, mut why_joined) = (0, 0, None);
         for run in steps.chunk_by(|one, next| one == next && one.means == Means::Editing) {
             let stride = run.len().div_ceil(most_of_a_run);
@@ -193,7 +193,7 @@ impl<'j> Woven<'j> {
             .lineage
             .links
             .iter()
-            .skip_while(|link| link.step.filings.is_empty());
+            .skip_while(|link| link.step.owners.is_empty());
         if after_a_work.any(|link| link.party(Focus::default()) == Party::Person) {
             git.commits = self.locate_commits(log)?.1;
         }
@@ -216,7 +216,7 @@ impl<'j> Woven<'j> {
     }
 
     /// Returns the commits that changed the file, and its lines before and after each.
-    pub fn locate_commits(&mut self, log: &CommitLog) -> Result<(Vec<Logged>, Vec<Sides>)> {
+    pub fn locate_commits(&mut self, log: &CommitLog) -> Result<(Vec<LoggedCommit>, Vec<Sides>)> {
         let (mut commits, mut versions) = (Vec::new(), Vec::new());
         let (mut changes, first) = (
             log.changes_to(self.journal, &self.lineage)?,
@@ -267,10 +267,10 @@ impl<'j> Woven<'j> {
 type Sides = (Presence, Presence);
 
 /// A commit, after its place in the log.
-pub type Logged = (usize, Commit);
+pub type LoggedCommit = (usize, Commit);
 
-fn step_of(link: &Link, focus: Focus) -> Step {
-    Step {
+fn step_of(link: &Link, focus: Focus) -> Provenance {
+    Provenance {
         party: link.party(focus),
         means: link.means(),
         branch: link.step.branch.clone(),

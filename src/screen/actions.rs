@@ -3,7 +3,7 @@
 use super::browser::Target;
 use super::dialog::{Dialog, Purpose};
 use super::editor;
-use super::entry::{Entry, Subject};
+use super::item::{Item, Subject};
 use super::keys::Action;
 use super::operation::Operation;
 use super::reversal::Reversal;
@@ -32,7 +32,7 @@ impl Screen {
         let name = self.target_name();
         self.dialog = Some(match action {
             Action::Seen => return self.mark_seen(),
-            Action::Reject { is_forced } if self.browser().target() != Target::Entry => {
+            Action::Reject { is_forced } if self.browser().target() != Target::Item => {
                 return self.carry_out(&Operation::Reject { is_forced }, terminal);
             }
             Action::Reject { is_forced } => self.confirmation(
@@ -58,7 +58,7 @@ impl Screen {
                 )
             }
             Action::Branch => Dialog::prompt(
-                format!("Commit {} to the branch", self.entry()?.name()),
+                format!("Commit {} to the branch", self.item()?.name()),
                 String::new(),
                 Purpose::Branch,
             ),
@@ -67,10 +67,10 @@ impl Screen {
     }
 
     fn why_not(&self, action: Action) -> Option<&'static str> {
-        let Some(entry) = self.browser().entry() else {
+        let Some(item) = self.browser().item() else {
             return Some("There is nothing here.");
         };
-        match (action, entry.subject) {
+        match (action, item.subject) {
             (Action::Restore, Subject::Step(_)) => None,
             (Action::Restore, _) => Some("That is for a step. Press t for the timeline."),
             (_, Subject::Step(_)) => {
@@ -87,23 +87,23 @@ impl Screen {
         }
     }
 
-    pub fn entry(&self) -> Result<&Entry> {
-        self.browser().entry().context("there is nothing here")
+    pub fn item(&self) -> Result<&Item> {
+        self.browser().item().context("there is nothing here")
     }
 
     pub fn target_name(&self) -> String {
         match (self.browser().target(), self.places().first()) {
             (Target::File(_) | Target::Hunk(..), Some(place)) => place.to_string(),
-            _ => self.browser().entry().map(Entry::name).unwrap_or_default(),
+            _ => self.browser().item().map(Item::name).unwrap_or_default(),
         }
     }
 
     fn recipients(&self) -> Result<Vec<(Option<Holder>, String)>> {
         let listed = self
             .works
-            .entries
+            .items
             .iter()
-            .filter_map(|entry| Some((entry.holder()?.work()?, entry.title.clone())));
+            .filter_map(|item| Some((item.holder()?.work()?, item.title.clone())));
         let unfinished = self
             .source
             .with_journal(|journal| journal.store.unfinished(MOST_UNFINISHED_OFFERED, |_| true))?;
@@ -123,7 +123,7 @@ impl Screen {
             (None, "A new work".into()),
             (Some(Holder::Person), "Yourself".into()),
         ]);
-        let own = self.entry()?.holder();
+        let own = self.item()?.holder();
         choices.retain(|(holder, _)| *holder != own);
         Ok(choices)
     }
@@ -159,7 +159,7 @@ impl Screen {
                 });
         let hunks = browser.mark_seen(!was_seen);
         self.reversals.push(Reversal::Seen { hunks, was_seen });
-        self.source.save_seen(&browser.entries)?;
+        self.source.save_seen(&browser.items)?;
         if !was_seen && browser.is_in_page {
             self.go_to_next_unseen()?;
         }
@@ -181,7 +181,7 @@ impl Screen {
             .or(unseen.first())
         {
             Some(row) => browser.jump_to(*row),
-            None => self.notice = format!("You have seen all of {}.", self.entry()?.name()),
+            None => self.notice = format!("You have seen all of {}.", self.item()?.name()),
         }
         Ok(())
     }
@@ -191,7 +191,7 @@ impl Screen {
         let first = browser
             .under_cursor()
             .0
-            .or(browser.entry().and_then(|entry| entry.files().first()));
+            .or(browser.item().and_then(|item| item.files().first()));
         let place = self.place_to_comment().or(first.map(|file| Place {
             path: file.path.clone(),
             line: browser.under_cursor().1.and_then(|hunk| hunk.line),

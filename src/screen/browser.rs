@@ -1,13 +1,13 @@
-//! A list of entries, the rows of the chosen one, and the person's place among those.
+//! A list of items, the rows of the chosen one, and the person's place among those.
 
-use super::entry::{Entry, Subject};
+use super::item::{Item, Subject};
 use crate::model::path::ProjectPath;
 use crate::review::hunks::{FileHunks, Hunk, Line, Sign};
 use ratatui::widgets::ListState;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// One row of an entry's page, by its places among the entry's files, hunks and lines.
+/// One row of an item's page, by its places among the item's files, hunks and lines.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Row {
     Heading(usize),
@@ -24,7 +24,7 @@ pub enum Part {
 /// What a key acts on.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
-    Entry,
+    Item,
     File(usize),
     Hunk(usize, usize),
 }
@@ -42,7 +42,7 @@ struct Bookmark {
 
 #[derive(Default)]
 pub struct Browser {
-    pub entries: Vec<Entry>,
+    pub items: Vec<Item>,
     pub chosen: usize,
     pub list: ListState,
     /// The keys go to the page, and not the list.
@@ -59,7 +59,7 @@ pub struct Browser {
 impl Target {
     pub fn has(self, row: Row) -> bool {
         match (self, row) {
-            (Self::Entry, _) => true,
+            (Self::Item, _) => true,
             (Self::File(file), Row::InFile(other, _)) => file == other,
             (Self::Hunk(file, hunk), Row::InFile(other, Part::InHunk(in_it, _))) => {
                 (file, hunk) == (other, in_it)
@@ -69,10 +69,10 @@ impl Target {
     }
 }
 
-/// Returns the rows of an entry's page. They are in order, so one can be found by bisection.
-pub fn rows_of(entry: &Entry) -> Vec<Row> {
-    let mut rows = Vec::from_iter((0..entry.heading.len()).map(Row::Heading));
-    for (file, FileHunks { hunks, .. }) in entry.files().iter().enumerate() {
+/// Returns the rows of an item's page. They are in order, so one can be found by bisection.
+pub fn rows_of(item: &Item) -> Vec<Row> {
+    let mut rows = Vec::from_iter((0..item.heading.len()).map(Row::Heading));
+    for (file, FileHunks { hunks, .. }) in item.files().iter().enumerate() {
         rows.push(Row::InFile(file, Part::Name));
         for (hunk, Hunk { line, lines, .. }) in hunks.iter().enumerate() {
             let header = line.map(|_| None);
@@ -88,18 +88,18 @@ pub fn rows_of(entry: &Entry) -> Vec<Row> {
 }
 
 impl Browser {
-    pub fn entry(&self) -> Option<&Entry> {
-        self.entries.get(self.chosen)
+    pub fn item(&self) -> Option<&Item> {
+        self.items.get(self.chosen)
     }
 
     /// Returns the file, hunk and line that the cursor is in, as far as it is in any.
     pub fn under_cursor(&self) -> (Option<&FileHunks>, Option<&Hunk>, Option<&Line>) {
-        let (Some(entry), Some(&Row::InFile(file, part))) =
-            (self.entry(), self.rows.get(self.cursor))
+        let (Some(item), Some(&Row::InFile(file, part))) =
+            (self.item(), self.rows.get(self.cursor))
         else {
             return (None, None, None);
         };
-        let file = &entry.files()[file];
+        let file = &item.files()[file];
         match part {
             Part::Name => (Some(file), None, None),
             Part::InHunk(hunk, line) => (
@@ -121,15 +121,15 @@ impl Browser {
                 Target::Hunk(file, hunk)
             }
             Some(&Row::InFile(file, _)) => Target::File(file),
-            _ => Target::Entry,
+            _ => Target::Item,
         }
     }
 
     /// Returns the target's files, each with the target's hunks in it.
     pub fn targeted(&self) -> Vec<(&FileHunks, &[Hunk])> {
-        let files = self.entry().map(Entry::files).unwrap_or_default();
+        let files = self.item().map(Item::files).unwrap_or_default();
         match self.target() {
-            Target::Entry => files.iter().map(|file| (file, &file.hunks[..])).collect(),
+            Target::Item => files.iter().map(|file| (file, &file.hunks[..])).collect(),
             Target::File(file) => vec![(&files[file], &files[file].hunks)],
             Target::Hunk(file, hunk) => vec![(&files[file], &files[file].hunks[hunk..=hunk])],
         }
@@ -138,7 +138,7 @@ impl Browser {
     /// Returns a number that changes whenever the target does, but not when it only shifts.
     pub fn target_digest(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.entry().map(|entry| entry.subject).hash(&mut hasher);
+        self.item().map(|item| item.subject).hash(&mut hasher);
         for (file, hunks) in self.targeted() {
             file.path.hash(&mut hasher);
             hunks.iter().for_each(|hunk| hunk.id.hash(&mut hasher));
@@ -146,24 +146,22 @@ impl Browser {
         hasher.finish()
     }
 
-    /// Takes entries that were read afresh. `open` must follow.
-    pub fn replace(&mut self, entries: Vec<Entry>) {
+    /// Takes items that were read afresh. `open` must follow.
+    pub fn replace(&mut self, items: Vec<Item>) {
         self.leave();
-        let subject = self.entry().map(|entry| entry.subject);
-        let same = entries
-            .iter()
-            .position(|entry| Some(entry.subject) == subject);
+        let subject = self.item().map(|item| item.subject);
+        let same = items.iter().position(|item| Some(item.subject) == subject);
         self.chosen = same
             .unwrap_or(self.chosen)
-            .min(entries.len().saturating_sub(1));
+            .min(items.len().saturating_sub(1));
         self.is_in_page &= same.is_some();
-        self.entries = entries;
+        self.items = items;
     }
 
-    /// Notes the place in the chosen entry, before another is chosen.
+    /// Notes the place in the chosen item, before another is chosen.
     pub fn leave(&mut self) {
         let (Some(subject), Some(&row)) = (
-            self.entry().map(|entry| entry.subject),
+            self.item().map(|item| item.subject),
             self.rows.get(self.cursor),
         ) else {
             return;
@@ -184,13 +182,13 @@ impl Browser {
         self.rows.clear();
     }
 
-    /// Lays out the chosen entry, and goes to where the person left it, or else to its first unseen hunk.
+    /// Lays out the chosen item, and goes to where the person left it, or else to its first unseen hunk.
     pub fn open(&mut self) {
-        self.rows = self.entry().map(rows_of).unwrap_or_default();
+        self.rows = self.item().map(rows_of).unwrap_or_default();
         (self.cursor, self.top) = (0, 0);
         if let Some(bookmark) = self
-            .entry()
-            .and_then(|entry| self.bookmarks.get(&entry.subject))
+            .item()
+            .and_then(|item| self.bookmarks.get(&item.subject))
         {
             self.cursor = self.find(bookmark).min(self.rows.len().saturating_sub(1));
             self.top = self.cursor.saturating_sub(bookmark.below_top);
@@ -206,10 +204,10 @@ impl Browser {
     }
 
     fn find(&self, bookmark: &Bookmark) -> usize {
-        let (files, Some(path)) = (self.entries[self.chosen].files(), &bookmark.path) else {
+        let (files, Some(path)) = (self.items[self.chosen].files(), &bookmark.path) else {
             return bookmark
                 .offset
-                .min(self.entries[self.chosen].heading.len() - 1);
+                .min(self.items[self.chosen].heading.len() - 1);
         };
         let file = match files.binary_search_by(|file| file.path.cmp(path)) {
             Ok(file) => file,
@@ -253,8 +251,8 @@ impl Browser {
     /// Returns the first row of each hunk, and whether the hunk has been seen.
     pub fn hunk_starts(&self) -> Vec<(usize, bool)> {
         let files = self
-            .entry()
-            .map(Entry::files)
+            .item()
+            .map(Item::files)
             .unwrap_or_default()
             .iter()
             .enumerate();
@@ -308,9 +306,9 @@ impl Browser {
     pub fn set_seen(&mut self, hunks: &[(ProjectPath, u64)], is_seen: bool) {
         let hunks = BTreeSet::from_iter(hunks.iter().map(|(path, id)| (path, *id)));
         for file in self
-            .entries
+            .items
             .iter_mut()
-            .flat_map(|entry| entry.files.iter_mut().flatten())
+            .flat_map(|item| item.files.iter_mut().flatten())
         {
             let meant = file
                 .hunks

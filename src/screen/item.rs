@@ -19,7 +19,7 @@ pub enum Subject {
     Step(StepId),
 }
 
-pub struct Entry {
+pub struct Item {
     pub subject: Subject,
     /// Its number, if it has one.
     pub number: String,
@@ -34,7 +34,7 @@ pub struct Entry {
     pub files: Option<Vec<FileHunks>>,
 }
 
-impl Entry {
+impl Item {
     pub fn of_changes(journal: &Journal, changes: Changeset, comments: &[Comment]) -> Result<Self> {
         let (title, about) = match changes.holder {
             Holder::Work(id) => return Self::of_work(journal, id, changes, comments),

@@ -8,7 +8,7 @@ mod browser;
 mod dialog;
 mod draw;
 mod editor;
-mod entry;
+mod item;
 mod keys;
 mod operation;
 mod reversal;

@@ -29,9 +29,9 @@ pub enum Operation {
 impl Screen {
     /// Returns the words of the command that does an operation to the target.
     pub fn command(&self, operation: &Operation) -> Result<Vec<OsString>> {
-        let entry = self.entry()?;
-        let own = entry.holder().map_or(entry.number.clone(), word_for);
-        let is_whole = self.browser().target() == Target::Entry;
+        let item = self.item()?;
+        let own = item.holder().map_or(item.number.clone(), word_for);
+        let is_whole = self.browser().target() == Target::Item;
         let (mut words, mut places) = (
             Vec::<String>::new(),
             if is_whole { Vec::new() } else { self.places() },

@@ -88,7 +88,7 @@ impl Screen {
     ) -> Result<(Ran, Option<Reversal>)> {
         let (places, from) = (
             self.places(),
-            self.entry()?.holder().context("a step cannot be moved")?,
+            self.item()?.holder().context("a step cannot be moved")?,
         );
         let read = |journal: &Journal| {
             Ok((
@@ -137,7 +137,7 @@ impl Screen {
         terminal: &mut Terminal,
     ) -> Result<(Ran, Option<Reversal>)> {
         let tip = || self.source.with_journal(|journal| Ok(journal.tip(branch)));
-        let (before, name) = (tip()?, self.entry()?.name());
+        let (before, name) = (tip()?, self.item()?.name());
         let ran = terminal.lend(|| {
             println!("Committing {name}…");
             self.source.run(words)
@@ -157,7 +157,7 @@ impl Screen {
         let what = match reversal {
             Reversal::Seen { hunks, was_seen } => {
                 self.works.set_seen(&hunks, was_seen);
-                self.source.save_seen(&self.works.entries)?;
+                self.source.save_seen(&self.works.items)?;
                 "the mark"
             }
             Reversal::Undo(work) => {

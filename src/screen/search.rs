@@ -1,7 +1,7 @@
-//! Finding text in the entries. A query with no capital letter matches either case.
+//! Finding text in the items. A query with no capital letter matches either case.
 
 use super::browser::{Browser, Part, Row, rows_of};
-use super::entry::Entry;
+use super::item::Item;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -21,9 +21,9 @@ pub fn matches(text: &str, query: &str) -> Vec<Range<usize>> {
         .collect()
 }
 
-/// Returns the next entry and row with a match, going round past the last entry or the first.
+/// Returns the next item and row with a match, going round past the last item or the first.
 pub fn next(browser: &Browser, query: &str, is_forwards: bool) -> Option<(usize, usize)> {
-    let count = browser.entries.len();
+    let count = browser.items.len();
     for distance in (0..=count).filter(|_| count > 0) {
         let place = (browser.chosen
             + if is_forwards {
@@ -32,13 +32,13 @@ pub fn next(browser: &Browser, query: &str, is_forwards: bool) -> Option<(usize,
                 count - distance
             })
             % count;
-        let (entry, rows) = (&browser.entries[place], rows_of(&browser.entries[place]));
+        let (item, rows) = (&browser.items[place], rows_of(&browser.items[place]));
         let range = match distance {
             0 if is_forwards && browser.is_in_page => browser.cursor + 1..rows.len(),
             0 if !is_forwards => 0..browser.cursor,
             _ => 0..rows.len(),
         };
-        let mut found = range.filter(|&row| has_match(entry, rows[row], query));
+        let mut found = range.filter(|&row| has_match(item, rows[row], query));
         if let Some(row) = if is_forwards {
             found.next()
         } else {
@@ -50,19 +50,19 @@ pub fn next(browser: &Browser, query: &str, is_forwards: bool) -> Option<(usize,
     None
 }
 
-/// What the list says of an entry counts as part of its first row.
-fn has_match(entry: &Entry, row: Row, query: &str) -> bool {
+/// What the list says of an item counts as part of its first row.
+fn has_match(item: &Item, row: Row, query: &str) -> bool {
     let has = |text: &str| !matches(text, query).is_empty();
     match row {
         Row::Heading(0) => {
-            has(&entry.title)
-                || has(&entry.heading[0].1)
-                || entry.states.iter().any(|(_, text)| has(text))
+            has(&item.title)
+                || has(&item.heading[0].1)
+                || item.states.iter().any(|(_, text)| has(text))
         }
-        Row::Heading(line) => has(&entry.heading[line].1),
-        Row::InFile(file, Part::Name) => has(&entry.files()[file].path.to_str_lossy()),
+        Row::Heading(line) => has(&item.heading[line].1),
+        Row::InFile(file, Part::Name) => has(&item.files()[file].path.to_str_lossy()),
         Row::InFile(file, Part::InHunk(hunk, Some(line))) => {
-            has(&entry.files()[file].hunks[hunk].lines[line].text)
+            has(&item.files()[file].hunks[hunk].lines[line].text)
         }
         Row::InFile(..) => false,
     }

@@ -1,6 +1,6 @@
 //! The screen's way to the record: reading it afresh, and running commands on it.
 
-use super::entry::{Entry, Subject};
+use super::item::{Item, Subject};
 use super::theme::NOTABLE;
 use super::watch::Watch;
 use crate::hook;
@@ -34,7 +34,7 @@ pub enum Scan {
 
 /// The record as it was read at one time.
 pub struct Reading {
-    pub entries: Vec<Entry>,
+    pub items: Vec<Item>,
     /// The latest step that it can have had.
     pub step: StepId,
     pub warnings: Vec<String>,
@@ -97,14 +97,14 @@ impl Source {
             }
             // These come first, so that what changes during the reading is not missed.
             let (step, mut watch) = (store.last_step()?, Watch::of(&self.project)?);
-            let entries = match steps {
+            let items = match steps {
                 Some(count) => timeline(journal, count)?,
                 None => changes(journal)?,
             };
-            watch.add_files(entries.iter().flat_map(Entry::files).map(|file| &file.path));
+            watch.add_files(items.iter().flat_map(Item::files).map(|file| &file.path));
             warnings.extend(store.take_damage());
             Ok(Reading {
-                entries,
+                items,
                 step,
                 warnings,
                 watch,
@@ -113,19 +113,18 @@ impl Source {
     }
 
     /// Reads a step's files, unless that has been done.
-    pub fn fill(&self, entry: &mut Entry) -> Result<()> {
-        if let (Subject::Step(step), None) = (entry.subject, &entry.files) {
+    pub fn fill(&self, item: &mut Item) -> Result<()> {
+        if let (Subject::Step(step), None) = (item.subject, &item.files) {
             let (files, left_out) = self.with_journal(|journal| journal.hunks_of_step(step))?;
-            entry
-                .heading
+            item.heading
                 .extend(left_out.into_iter().map(|line| (NOTABLE, line)));
-            entry.files = Some(files);
+            item.files = Some(files);
         }
         Ok(())
     }
 
-    pub fn save_seen(&self, entries: &[Entry]) -> Result<()> {
-        let seen = seen::remember(entries.iter().flat_map(Entry::files));
+    pub fn save_seen(&self, items: &[Item]) -> Result<()> {
+        let seen = seen::remember(items.iter().flat_map(Item::files));
         Store::of(&self.project)
             .lock()?
             .save_seen(&self.project.id_of(&self.project.checkout), &seen)
@@ -153,7 +152,7 @@ impl Source {
     }
 }
 
-fn changes(journal: &Journal) -> Result<Vec<Entry>> {
+fn changes(journal: &Journal) -> Result<Vec<Item>> {
     let (mut changesets, comments) = (journal.changesets()?, journal.store.all_comments()?);
     let seen = journal
         .store
@@ -166,22 +165,22 @@ fn changes(journal: &Journal) -> Result<Vec<Entry>> {
     );
     changesets
         .into_iter()
-        .map(|changeset| Entry::of_changes(journal, changeset, &comments))
+        .map(|changeset| Item::of_changes(journal, changeset, &comments))
         .collect()
 }
 
-fn timeline(journal: &Journal, count: usize) -> Result<Vec<Entry>> {
+fn timeline(journal: &Journal, count: usize) -> Result<Vec<Item>> {
     let steps = journal.history(&StepFilter {
         count: Some(count),
         ..StepFilter::default()
     })?;
-    let mut entries = Vec::new();
+    let mut items = Vec::new();
     for step in steps.into_iter().rev().map(ShownStep::new) {
         let life = step.work.map(|id| journal.life(id)).transpose()?;
-        entries.push(Entry::of_step(
+        items.push(Item::of_step(
             &step,
             &life.map(|life| life.title).unwrap_or_default(),
         ));
     }
-    Ok(entries)
+    Ok(items)
 }

@@ -2,7 +2,7 @@
 
 use super::browser::{Browser, Part, Row};
 use super::dialog::{Answer, Dialog, Purpose};
-use super::entry::Subject;
+use super::item::Subject;
 use super::keys::{self, Key};
 use super::reversal::Reversal;
 use super::search;
@@ -63,8 +63,8 @@ pub struct Screen {
 pub struct Drawn {
     pub list: Rect,
     pub page: Rect,
-    /// For each line of the list, its entry.
-    pub entries: Vec<usize>,
+    /// For each line of the list, its item.
+    pub items: Vec<usize>,
     /// For each line of the page, its row.
     pub rows: Vec<usize>,
 }
@@ -95,9 +95,9 @@ impl Screen {
             screen.source.with_journal(|journal| journal.life(id))?;
             match screen
                 .works
-                .entries
+                .items
                 .iter()
-                .position(|entry| entry.subject == Subject::Changes(Holder::Work(id)))
+                .position(|item| item.subject == Subject::Changes(Holder::Work(id)))
             {
                 Some(place) => screen.choose(place)?,
                 None => {
@@ -137,8 +137,8 @@ impl Screen {
             scan,
         )?;
         (self.step, self.watch) = (reading.step, reading.watch);
-        self.is_set_up = !reading.entries.is_empty() || setup::is_set_up(&self.source.project);
-        self.browser_mut().replace(reading.entries);
+        self.is_set_up = !reading.items.is_empty() || setup::is_set_up(&self.source.project);
+        self.browser_mut().replace(reading.items);
         self.patience = LEAST_PATIENCE.max(began.elapsed() * 5);
         if !reading.warnings.is_empty() {
             self.dialog = Some(Dialog::message("Warning", &reading.warnings.join("\n")));
@@ -172,11 +172,11 @@ impl Screen {
             View::Timeline => &mut self.timeline,
         };
         browser.leave();
-        browser.chosen = place.min(browser.entries.len().saturating_sub(1));
+        browser.chosen = place.min(browser.items.len().saturating_sub(1));
         let filled = browser
-            .entries
+            .items
             .get_mut(browser.chosen)
-            .map_or(Ok(()), |entry| self.source.fill(entry));
+            .map_or(Ok(()), |item| self.source.fill(item));
         browser.open();
         if self.view == View::Timeline && self.timeline.chosen + 1 == self.steps_wanted {
             self.steps_wanted += STEPS_AT_ONCE;
@@ -285,7 +285,7 @@ impl Screen {
             .list
             .contains(Position::new(mouse.column, mouse.row));
         let (area, items) = if is_on_list {
-            (self.drawn.list, &self.drawn.entries)
+            (self.drawn.list, &self.drawn.items)
         } else {
             (self.drawn.page, &self.drawn.rows)
         };
@@ -316,8 +316,8 @@ impl Screen {
 
     fn find(&mut self, is_forwards: bool) -> Result<()> {
         match search::next(self.browser(), &self.query, is_forwards) {
-            Some((entry, row)) => {
-                self.choose(entry)?;
+            Some((item, row)) => {
+                self.choose(item)?;
                 self.browser_mut().is_in_page = true;
                 self.browser_mut().go_to(row);
             }

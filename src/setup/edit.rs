@@ -15,14 +15,14 @@ use std::path::{Path, PathBuf};
 pub const NO_SETTINGS: &str = "{}\n";
 
 /// `None` stands for no file.
-pub struct Edit {
+pub struct FileUpdate {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
     pub(super) encoding: Encoding,
 }
 
-impl Edit {
+impl FileUpdate {
     pub fn unchanged(path: &Path) -> Result<Self> {
         let before =
             platform::read_text(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -84,7 +84,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(merge: &Merge) -> Result<Self> {
-        let text = Edit::unchanged(&merge.path)?.before;
+        let text = FileUpdate::unchanged(&merge.path)?.before;
         let left = || format!("{} was left as it is", merge.path.display());
         let json = merge.syntax.parse(text.as_deref().unwrap_or_default());
         let json = json.with_context(left)?;
@@ -103,7 +103,7 @@ impl Settings {
     }
 
     /// Changes no more of the text than the JSON's changes need.
-    pub fn into_edit(self) -> Result<Edit> {
+    pub fn into_edit(self) -> Result<FileUpdate> {
         let old = match &self.text {
             None => NO_SETTINGS.into(),
             Some(blank) if self.is_blank() => format!("{NO_SETTINGS}{blank}"),
@@ -111,7 +111,7 @@ impl Settings {
         };
         let after = splice::rewrite(&old, &self.json)
             .with_context(|| format!("{} was left as it is", self.path.display()))?;
-        Ok(Edit {
+        Ok(FileUpdate {
             path: self.path,
             before: self.text,
             after: Some(after),

@@ -1,6 +1,6 @@
 //! Keeping personal settings out of git, through `.git/info/exclude`.
 
-use super::edit::Edit;
+use super::edit::FileUpdate;
 use crate::platform;
 use crate::repo::layout::GitFolders;
 use anyhow::Result;
@@ -12,7 +12,7 @@ const MARK: &str = "# added by workgate init";
 
 pub struct Exclude {
     top: PathBuf,
-    edit: Edit,
+    edit: FileUpdate,
 }
 
 impl Exclude {
@@ -23,7 +23,7 @@ impl Exclude {
         };
         Ok(Some(Self {
             top: top.into(),
-            edit: Edit::unchanged(&git.common.join("info/exclude"))?,
+            edit: FileUpdate::unchanged(&git.common.join("info/exclude"))?,
         }))
     }
 
@@ -70,7 +70,7 @@ impl Exclude {
         };
     }
 
-    pub fn into_edit(self) -> Edit {
+    pub fn into_edit(self) -> FileUpdate {
         self.edit
     }
 }

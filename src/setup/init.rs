@@ -1,20 +1,20 @@
 //! `workgate init`.
 
-use super::edit::{Edit, Settings};
+use super::edit::{FileUpdate, Settings};
 use super::git_exclude::{self, Exclude};
 use super::preexisting::Preexisting;
-use super::{Plan, merge, places, stand_in};
+use super::{SetupPlan, merge, places, stand_in};
 use crate::harness::{Harness, HookFile, Installation, Level, Merge, OwnFile, settings};
 use crate::platform;
 use crate::repo::project::Project;
 use anyhow::{Context, Result, ensure};
 
-pub fn init(harnesses: &[&dyn Harness], level: Level, project: &Project) -> Result<Plan> {
+pub fn init(harnesses: &[&dyn Harness], level: Level, project: &Project) -> Result<SetupPlan> {
     let program = match level {
         Level::Shared => "workgate".into(),
         Level::Personal | Level::User => own_path()?,
     };
-    let mut plan = Plan::default();
+    let mut plan = SetupPlan::default();
     let mut exclude = Exclude::of(&project.root)?;
     let installations = |harness: &&dyn Harness| places::installations(*harness, level, project);
     for installation in harnesses.iter().flat_map(installations) {
@@ -97,7 +97,7 @@ fn own_path() -> Result<String> {
     text.context("workgate's path is not UTF-8, so JSON cannot hold it")
 }
 
-fn edits(installation: &Installation, program: &str, level: Level) -> Result<Vec<Edit>> {
+fn edits(installation: &Installation, program: &str, level: Level) -> Result<Vec<FileUpdate>> {
     let mut edits = match &installation.hook {
         HookFile::Merged(merge) => merged(merge, program, level)?,
         HookFile::Own(file) => vec![own_file(file, program)?],
@@ -110,7 +110,7 @@ fn edits(installation: &Installation, program: &str, level: Level) -> Result<Vec
     Ok(edits)
 }
 
-fn merged(merge: &Merge, program: &str, level: Level) -> Result<Vec<Edit>> {
+fn merged(merge: &Merge, program: &str, level: Level) -> Result<Vec<FileUpdate>> {
     let mut edits = Vec::new();
     let mut settings = Settings::read(merge)?;
     if !merge::has_own_entries(&settings.json) {
@@ -127,8 +127,8 @@ fn merged(merge: &Merge, program: &str, level: Level) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-fn own_file(file: &OwnFile, program: &str) -> Result<Edit> {
-    let mut edit = Edit::unchanged(&file.path)?;
+fn own_file(file: &OwnFile, program: &str) -> Result<FileUpdate> {
+    let mut edit = FileUpdate::unchanged(&file.path)?;
     ensure!(
         edit.before.as_ref().is_none_or(|text| file.is_ours(text)),
         "{} is not workgate's, and was left as it is",

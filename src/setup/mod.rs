@@ -17,7 +17,7 @@ mod trial;
 mod uninstall;
 
 pub use doctor::{Section, doctor};
-pub use edit::Edit;
+pub use edit::FileUpdate;
 pub use init::init;
 pub use places::{is_found, is_set_up};
 pub use uninstall::uninstall;
@@ -25,8 +25,8 @@ pub use uninstall::uninstall;
 use std::path::PathBuf;
 
 #[derive(Default)]
-pub struct Plan {
-    pub edits: Vec<Edit>,
+pub struct SetupPlan {
+    pub edits: Vec<FileUpdate>,
     /// What the person still has to do, or should know.
     pub advice: Vec<String>,
     /// Of files that are left as they are. One of them is no reason to leave the others.
@@ -34,7 +34,7 @@ pub struct Plan {
     to_commit: Vec<PathBuf>,
 }
 
-impl Plan {
+impl SetupPlan {
     /// Git can only be asked once the edits are made, as they may change what it ignores.
     pub fn warnings_afterwards(&self) -> Vec<String> {
         let ignored = self

@@ -2,7 +2,7 @@
 //!
 //! There is seldom any. If there is, it is noted in the user's state folder.
 
-use super::edit::{Edit, NO_SETTINGS, Settings};
+use super::edit::{FileUpdate, NO_SETTINGS, Settings};
 use super::encoding::Encoding;
 use super::merge;
 use crate::harness::Merge;
@@ -65,7 +65,7 @@ impl Preexisting {
     }
 
     /// Makes the edit that takes our entries out leave the file as it was.
-    pub fn restore(&self, edit: &mut Edit) {
+    pub fn restore(&self, edit: &mut FileUpdate) {
         edit.encoding = self.encoding;
         let text = edit.after.as_deref().filter(|_| self.blank_file);
         if let Some(blank) = text.and_then(|it| it.strip_prefix(NO_SETTINGS)) {
@@ -74,19 +74,19 @@ impl Preexisting {
     }
 
     /// The edit that notes it.
-    pub fn note(&self, settings: &Path) -> Result<Option<Edit>> {
+    pub fn note(&self, settings: &Path) -> Result<Option<FileUpdate>> {
         let Some(state) = platform::user_state() else {
             return Ok(None);
         };
         let name = digest(&[&settings.to_string_lossy()]);
-        let mut edit = Edit::unchanged(&state.join(format!("setup/{name}.json")))?;
+        let mut edit = FileUpdate::unchanged(&state.join(format!("setup/{name}.json")))?;
         let stored = json!({"version": 1, "kept": self});
         edit.after = (*self != Self::default()).then(|| format!("{stored:#}\n"));
         Ok(Some(edit))
     }
 
     /// With the edit that forgets it.
-    pub fn recall(settings: &Path) -> Result<(Self, Option<Edit>)> {
+    pub fn recall(settings: &Path) -> Result<(Self, Option<FileUpdate>)> {
         let forget = Self::default().note(settings)?;
         let text = forget.as_ref().and_then(|edit| edit.before.as_deref());
         let stored: Value = serde_json::from_str(text.unwrap_or_default()).unwrap_or_default();

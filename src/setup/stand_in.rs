@@ -3,7 +3,7 @@
 //! They do nothing in a project that has no hook of its own. All projects share them, so a note in
 //! the user's state lists those, and the last to be uninstalled takes them out.
 
-use super::edit::{Edit, Settings};
+use super::edit::{FileUpdate, Settings};
 use super::merge;
 use super::preexisting::Preexisting;
 use crate::harness::{Merge, settings};
@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Returns the edits that add them for the project's `hook`. A user-wide hook leaves no need.
-pub fn add(stand_in: &Merge, hook: &Path, program: &str) -> Result<Vec<Edit>> {
+pub fn add(stand_in: &Merge, hook: &Path, program: &str) -> Result<Vec<FileUpdate>> {
     let mut settings = Settings::read(stand_in)?;
     if merge::has_hook(&settings.json) {
         return Ok(Vec::new());
@@ -34,7 +34,7 @@ pub fn add(stand_in: &Merge, hook: &Path, program: &str) -> Result<Vec<Edit>> {
 }
 
 /// Returns the edit that forgets a project's `hook`, and says whether the stand-ins can then go.
-pub fn release(stand_in: &Merge, hook: &Path) -> Result<(Option<Edit>, bool)> {
+pub fn release(stand_in: &Merge, hook: &Path) -> Result<(Option<FileUpdate>, bool)> {
     let Some((mut hooks, note)) = noted_hooks(stand_in)? else {
         return Ok((None, false));
     };
@@ -46,17 +46,17 @@ pub fn release(stand_in: &Merge, hook: &Path) -> Result<(Option<Edit>, bool)> {
     Ok((Some(noting(note, &hooks)?), hooks.is_empty() && are_there))
 }
 
-fn noted_hooks(stand_in: &Merge) -> Result<Option<(BTreeSet<PathBuf>, Edit)>> {
+fn noted_hooks(stand_in: &Merge) -> Result<Option<(BTreeSet<PathBuf>, FileUpdate)>> {
     let Some(state) = platform::user_state() else {
         return Ok(None);
     };
     let name = digest(&[&stand_in.path.to_string_lossy()]);
-    let note = Edit::unchanged(&state.join(format!("setup/stand-in-{name}.json")))?;
+    let note = FileUpdate::unchanged(&state.join(format!("setup/stand-in-{name}.json")))?;
     let hooks = serde_json::from_str(note.before.as_deref().unwrap_or_default());
     Ok(Some((hooks.unwrap_or_default(), note)))
 }
 
-fn noting(mut note: Edit, hooks: &BTreeSet<PathBuf>) -> Result<Edit> {
+fn noting(mut note: FileUpdate, hooks: &BTreeSet<PathBuf>) -> Result<FileUpdate> {
     note.after = (!hooks.is_empty()).then_some(serde_json::to_string_pretty(hooks)? + "\n");
     Ok(note)
 }

@@ -1,9 +1,9 @@
 //! `workgate uninstall`.
 
-use super::edit::{Edit, NO_SETTINGS, Settings};
+use super::edit::{FileUpdate, NO_SETTINGS, Settings};
 use super::git_exclude::{self, Exclude};
 use super::preexisting::Preexisting;
-use super::{Plan, merge, places, stand_in};
+use super::{SetupPlan, merge, places, stand_in};
 use crate::harness::{Check, Harness, HookFile, Installation, Level, Merge};
 use crate::repo::project::Project;
 use anyhow::{Error, Result};
@@ -19,8 +19,8 @@ pub fn uninstall(
     harnesses: &[&dyn Harness],
     level: Option<Level>,
     project: &Project,
-) -> Result<Plan> {
-    let mut plan = Plan::default();
+) -> Result<SetupPlan> {
+    let mut plan = SetupPlan::default();
     let levels = level.map_or(vec![Level::Personal, Level::Shared], |level| vec![level]);
     let mut chosen = installed(harnesses, &levels, project, &mut plan.failures);
     if level.is_none() && chosen.is_empty() && plan.failures.is_empty() {
@@ -88,7 +88,7 @@ fn installed(
 }
 
 /// Those that `init` never writes: a plugin's, or one in a file of another kind.
-fn mention_hooks_elsewhere(harness: &dyn Harness, project: &Project, plan: &mut Plan) {
+fn mention_hooks_elsewhere(harness: &dyn Harness, project: &Project, plan: &mut SetupPlan) {
     let levels = [Level::Personal, Level::Shared, Level::User];
     let ours = levels.map(|level| harness.installation(level, project));
     for check in harness.examine(project, &project.checkout) {
@@ -106,7 +106,9 @@ fn mention_hooks_elsewhere(harness: &dyn Harness, project: &Project, plan: &mut 
 }
 
 fn is_there(hook: &HookFile) -> Result<bool> {
-    let text = Edit::unchanged(hook.path())?.before.unwrap_or_default();
+    let text = FileUpdate::unchanged(hook.path())?
+        .before
+        .unwrap_or_default();
     Ok(match hook {
         HookFile::Own(file) => file.is_ours(&text),
         // A file that never mentions us need not be valid.
@@ -115,15 +117,17 @@ fn is_there(hook: &HookFile) -> Result<bool> {
     })
 }
 
-fn remove(installation: &Installation, plan: &mut Plan) -> Result<()> {
+fn remove(installation: &Installation, plan: &mut SetupPlan) -> Result<()> {
     for placeholder in &installation.placeholders {
-        let edit = Edit::unchanged(&placeholder.path)?;
+        let edit = FileUpdate::unchanged(&placeholder.path)?;
         if edit.before.as_ref() == Some(&placeholder.text) {
             plan.edits.push(edit.removing());
         }
     }
     match &installation.hook {
-        HookFile::Own(file) => plan.edits.push(Edit::unchanged(&file.path)?.removing()),
+        HookFile::Own(file) => plan
+            .edits
+            .push(FileUpdate::unchanged(&file.path)?.removing()),
         HookFile::Merged(merge) => unmerge(merge, installation.if_others_move, plan)?,
     }
     if let Some(entries) = &installation.stand_in {
@@ -136,7 +140,7 @@ fn remove(installation: &Installation, plan: &mut Plan) -> Result<()> {
     Ok(())
 }
 
-fn unmerge(merge: &Merge, if_others_move: Option<&str>, plan: &mut Plan) -> Result<()> {
+fn unmerge(merge: &Merge, if_others_move: Option<&str>, plan: &mut SetupPlan) -> Result<()> {
     let mut settings = Settings::read(merge)?;
     let (before, forget) = Preexisting::recall(&merge.path)?;
     let others_moved = merge::remove(&mut settings.json, merge, &before);

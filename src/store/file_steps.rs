@@ -21,12 +21,12 @@ pub struct FileStep {
     pub change: Change,
     pub form_before: DiskForm,
     /// Empty if it is the person's or git's.
-    pub filings: Vec<Filed>,
+    pub owners: Vec<StepOwner>,
 }
 
 /// An owner of a change, with no more of its call than review needs.
 #[derive(Clone, Debug)]
-pub struct Filed {
+pub struct StepOwner {
     pub work: Option<WorkId>,
     pub is_certain: bool,
     pub session: String,
@@ -41,7 +41,7 @@ impl FileStep {
             .files
             .binary_search_by(|file| file.path.cmp(path))
             .ok()?];
-        let filings = file.owners.iter().map(|owner| Filed {
+        let owners = file.owners.iter().map(|owner| StepOwner {
             work: owner.work,
             is_certain: owner.is_certain,
             session: owner.author.session.clone(),
@@ -56,17 +56,17 @@ impl FileStep {
             branch: step.location.branch.clone(),
             change: file.change,
             form_before: file.form_before,
-            filings: filings.collect(),
+            owners: owners.collect(),
         })
     }
 
     fn parts(&self) -> impl DoubleEndedIterator<Item = Self> {
-        let filings = self.filings.iter().map(|filed| (filed.part, filed.clone()));
-        super::parts(self.change, filings)
+        let owners = self.owners.iter().map(|filed| (filed.part, filed.clone()));
+        super::parts(self.change, owners)
             .into_iter()
-            .map(|(change, filings)| Self {
+            .map(|(change, owners)| Self {
                 change,
-                filings,
+                owners,
                 // A version that was put together has never lain on disk.
                 form_before: if change.before == self.change.before {
                     self.form_before
@@ -104,7 +104,7 @@ impl Store {
             for step in statement.query_and_then((&file.path, &file.checkout), file_step)? {
                 let step = step?;
                 if let Some(same) = steps.last_mut().filter(|last| last.id == step.id) {
-                    same.filings.extend(step.filings);
+                    same.owners.extend(step.owners);
                 } else if is_enough(&steps) {
                     break;
                 } else {
@@ -113,7 +113,7 @@ impl Store {
             }
             if steps
                 .iter()
-                .all(|step| step.filings.iter().all(|filed| filed.part.is_none()))
+                .all(|step| step.owners.iter().all(|filed| filed.part.is_none()))
             {
                 return Ok(steps);
             }
@@ -162,11 +162,11 @@ fn file_step(row: &Row) -> Result<FileStep> {
         branch: columns.take()?,
         change: columns.change()?,
         form_before: columns.take()?,
-        filings: Vec::new(),
+        owners: Vec::new(),
     };
     if let Some(session) = columns.take()? {
         let (work, is_certain, program) = (columns.take()?, columns.take()?, columns.take()?);
-        step.filings.push(Filed {
+        step.owners.push(StepOwner {
             work,
             is_certain,
             session,

@@ -53,7 +53,7 @@ pub use switch::Switch;
 pub use touches::FileId;
 pub use upkeep::StoreSize;
 pub use uses::Use;
-pub use work::{Event, Life, LifeEvent, State, Unfinished};
+pub use work::{EventKind, Life, LifeEvent, State, Unfinished};
 
 use crate::repo::project::Project;
 use anyhow::Result;

@@ -23,11 +23,11 @@ pub struct LifeEvent {
     pub at: Timestamp,
     pub session: String,
     #[serde(flatten)]
-    pub event: Event,
+    pub event: EventKind,
 }
 
 impl LifeEvent {
-    pub fn now(session: &str, event: Event) -> Self {
+    pub fn now(session: &str, event: EventKind) -> Self {
         Self {
             at: Timestamp::now(),
             session: session.into(),
@@ -38,7 +38,7 @@ impl LifeEvent {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub enum Event {
+pub enum EventKind {
     Started {
         title: String,
         scope: Vec<String>,
@@ -67,7 +67,7 @@ pub enum Event {
     },
 }
 
-impl Event {
+impl EventKind {
     /// What was said with it: a note, a reason or an outcome.
     pub fn text(&self) -> Option<&str> {
         match self {
@@ -114,12 +114,14 @@ impl Life {
         };
         for LifeEvent { event, .. } in &events {
             match event.clone() {
-                Event::Started { title, scope } => (life.title, life.scope) = (title, scope),
-                Event::Retitled { title } => life.title = title,
-                Event::Resumed => (life.state, life.outcome) = (State::Parked, None),
-                Event::Ended { outcome } => (life.state, life.outcome) = (State::Ended, outcome),
-                Event::Scoped { globs } => life.scope.extend(globs),
-                Event::Noted { .. } | Event::Parked { .. } | Event::Moved { .. } => {}
+                EventKind::Started { title, scope } => (life.title, life.scope) = (title, scope),
+                EventKind::Retitled { title } => life.title = title,
+                EventKind::Resumed => (life.state, life.outcome) = (State::Parked, None),
+                EventKind::Ended { outcome } => {
+                    (life.state, life.outcome) = (State::Ended, outcome)
+                }
+                EventKind::Scoped { globs } => life.scope.extend(globs),
+                EventKind::Noted { .. } | EventKind::Parked { .. } | EventKind::Moved { .. } => {}
             }
         }
         Self { events, ..life }
@@ -127,7 +129,7 @@ impl Life {
 
     pub fn notes(&self) -> impl Iterator<Item = &str> {
         self.events.iter().filter_map(|entry| match &entry.event {
-            Event::Noted { text } => Some(text.as_str()),
+            EventKind::Noted { text } => Some(text.as_str()),
             _ => None,
         })
     }
@@ -136,18 +138,19 @@ impl Life {
         let is_note = |it: &&LifeEvent| {
             matches!(
                 it.event,
-                Event::Noted { .. } | Event::Retitled { .. } | Event::Moved { .. }
+                EventKind::Noted { .. } | EventKind::Retitled { .. } | EventKind::Moved { .. }
             )
         };
         match &self.events.iter().rfind(|it| !is_note(it))?.event {
-            Event::Parked { why } => why.as_deref(),
+            EventKind::Parked { why } => why.as_deref(),
             _ => None,
         }
     }
 
     /// The session that last started or resumed it.
     pub fn last_session(&self) -> Option<&str> {
-        let takes_up = |it: &&LifeEvent| matches!(it.event, Event::Started { .. } | Event::Resumed);
+        let takes_up =
+            |it: &&LifeEvent| matches!(it.event, EventKind::Started { .. } | EventKind::Resumed);
         Some(&self.events.iter().rfind(takes_up)?.session)
     }
 }
@@ -380,7 +383,7 @@ impl Transaction<'_> {
             (id, Time(*at), session, serde_json::to_string(event)?),
         )?;
         let title = match event {
-            Event::Started { title, .. } => title,
+            EventKind::Started { title, .. } => title,
             _ => NO_TITLE,
         };
         self.0.run(
@@ -389,14 +392,14 @@ impl Transaction<'_> {
             (id, title, session, Time(*at)),
         )?;
         match event {
-            Event::Resumed => self.0.run(
+            EventKind::Resumed => self.0.run(
                 "UPDATE works SET has_ended = 0, session = ?, taken_up = ? WHERE id = ?",
                 (session, Time(*at), id),
             ),
-            Event::Retitled { title } => self
+            EventKind::Retitled { title } => self
                 .0
                 .run("UPDATE works SET title = ? WHERE id = ?", (title, id)),
-            Event::Ended { .. } => self
+            EventKind::Ended { .. } => self
                 .0
                 .run("UPDATE works SET has_ended = 1 WHERE id = ?", [id]),
             _ => Ok(()),
@@ -441,28 +444,28 @@ impl Transaction<'_> {
             }
             self.add_event(
                 id,
-                &LifeEvent::now(&session.id, Event::Started { title, scope }),
+                &LifeEvent::now(&session.id, EventKind::Started { title, scope }),
             )?;
         }
         Ok(())
     }
 }
 
-fn event_for(Transition { work, step, .. }: &Transition) -> Option<Event> {
+fn event_for(Transition { work, step, .. }: &Transition) -> Option<EventKind> {
     Some(match step.clone() {
-        LifeStep::Started => Event::Started {
+        LifeStep::Started => EventKind::Started {
             title: work.title.clone(),
             scope: work.scope.clone(),
         },
-        LifeStep::Retitled => Event::Retitled {
+        LifeStep::Retitled => EventKind::Retitled {
             title: work.title.clone(),
         },
-        LifeStep::Resumed => Event::Resumed,
+        LifeStep::Resumed => EventKind::Resumed,
         LifeStep::Continued => return None,
         LifeStep::Scoped { added } if added.is_empty() => return None,
-        LifeStep::Scoped { added } => Event::Scoped { globs: added },
-        LifeStep::Noted { text } => Event::Noted { text },
-        LifeStep::Parked { why } => Event::Parked { why },
-        LifeStep::Ended { outcome } => Event::Ended { outcome },
+        LifeStep::Scoped { added } => EventKind::Scoped { globs: added },
+        LifeStep::Noted { text } => EventKind::Noted { text },
+        LifeStep::Parked { why } => EventKind::Parked { why },
+        LifeStep::Ended { outcome } => EventKind::Ended { outcome },
     })
 }

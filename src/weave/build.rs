@@ -4,8 +4,8 @@ use super::diff::{Hunk, indentation};
 use super::file::Tokens;
 use super::place::{Placer, Revival};
 use super::{
-    Edit, EditId, Event, File, Line, LineId, Means, Origin, Party, Presence, Role, Step, Version,
-    Weave,
+    Edit, EditId, Event, File, Line, LineId, Means, Origin, Party, Presence, Provenance, Role,
+    Version, Weave,
 };
 use imara_diff::Token;
 use std::collections::BTreeSet;
@@ -26,7 +26,7 @@ impl Piece {
     }
 }
 
-impl Step {
+impl Provenance {
     /// Says whether lines that it brings back keep their old owners.
     fn may_revert(&self) -> bool {
         matches!(self.means, Means::GitCommand | Means::Undo)
@@ -52,7 +52,7 @@ impl Weave {
                 weave.now.set(line, true);
             }
         }
-        let step = Step {
+        let step = Provenance {
             party: Party::Git,
             means: Means::Editing,
             branch: None,
@@ -77,7 +77,7 @@ impl Weave {
     }
 
     /// Adds a step that leaves the file as `after`.
-    pub fn push(&mut self, step: Step, after: Option<&File>) {
+    pub fn push(&mut self, step: Provenance, after: Option<&File>) {
         let tokens = self.tokens.of_file(after);
         let earlier = self
             .version_with(&tokens, Some(&step.branch))
@@ -160,7 +160,7 @@ impl Weave {
     }
 
     /// Finds what turns a strand into `tokens`, and puts the new lines in their places.
-    fn pieces_to(&mut self, strand: usize, tokens: &[Token], step: &Step) -> Vec<Piece> {
+    fn pieces_to(&mut self, strand: usize, tokens: &[Token], step: &Provenance) -> Vec<Piece> {
         let revival = if step.may_revert() {
             Revival::Any
         } else {
@@ -236,7 +236,7 @@ impl Weave {
     }
 
     /// Says whether a piece only takes back, or brings back, what earlier edits did.
-    fn reverts(&self, piece: &Piece, step: &Step, discarded: &BTreeSet<Party>) -> bool {
+    fn reverts(&self, piece: &Piece, step: &Provenance, discarded: &BTreeSet<Party>) -> bool {
         let mut lines = piece.lines();
         if step.party != Party::Person {
             return step.may_revert() && lines.all(|line| !self.lines[line].events.is_empty());

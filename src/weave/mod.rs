@@ -67,7 +67,7 @@ pub enum Means {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step {
+pub struct Provenance {
     pub party: Party,
     pub means: Means,
     pub branch: Option<String>,
@@ -157,7 +157,7 @@ enum Role {
 
 /// A step, and the version that it led to.
 struct Version {
-    step: Step,
+    step: Provenance,
     /// The lines in which it differs from the one before.
     flipped: Vec<LineId>,
     /// A hash of its contents.
@@ -204,7 +204,7 @@ impl Weave {
         self.versions[version].step.party
     }
 
-    fn step_of(&self, edit: EditId) -> &Step {
+    fn step_of(&self, edit: EditId) -> &Provenance {
         &self.versions[self.edits[edit].version].step
     }
 

@@ -25,13 +25,13 @@ fn text_file(text: &str) -> File {
     }
 }
 
-fn step(party: u64, means: Means) -> Step {
+fn step(party: u64, means: Means) -> Provenance {
     let party = if party == PERSON {
         Party::Person
     } else {
         Party::Work(WorkId(party))
     };
-    Step {
+    Provenance {
         party,
         means,
         branch: None,

@@ -3,7 +3,7 @@
 use super::named;
 use super::shell::{self, own_command};
 use crate::model::call::Dialect;
-use crate::model::effects::Fate;
+use crate::model::effects::Disposal;
 use crate::model::wording::first_few;
 use crate::policy::plan::Overlap;
 
@@ -11,21 +11,21 @@ pub fn warning(overlap: &Overlap, dialect: Dialect) -> String {
     let (workgate, id) = (own_command(dialect), overlap.work.id);
     let advice = match overlap.fate {
         None => format!("Keep those changes, and to commit only yours, run: {workgate} commit"),
-        Some(Fate::Staged) => format!(
+        Some(Disposal::Staged) => format!(
             "Unless that was asked for, run in the project's root: git restore --staged{}; \
              then commit only yours with: {workgate} commit",
             shell::only(&overlap.files, dialect).unwrap_or(" .".into())
         ),
-        Some(Fate::Committed) => format!(
+        Some(Disposal::Committed) => format!(
             "Unless that was asked for, take the commit back before any push: {}",
             shell::and_then(dialect, "git reset HEAD~", &format!("{workgate} commit"))
         ),
-        Some(Fate::Stashed) => "To put them back, run: git stash pop".into(),
-        Some(Fate::Removed) => format!(
+        Some(Disposal::Stashed) => "To put them back, run: git stash pop".into(),
+        Some(Disposal::Removed) => format!(
             "Unless that was asked for, bring them back by running in the project's root: {workgate} undo{}",
             shell::only(&overlap.files, dialect).unwrap_or_default()
         ),
-        Some(Fate::Discarded) => format!(
+        Some(Disposal::Discarded) => format!(
             "To put them back, run in the project's root: {workgate} diff {id}{} | git apply",
             shell::only(&overlap.files, dialect).unwrap_or_default()
         ),
@@ -37,15 +37,15 @@ pub fn refusal(overlaps: &[Overlap], dialect: Dialect) -> String {
     let workgate = own_command(dialect);
     let first = &overlaps[0];
     let remedy = match first.fate {
-        None | Some(Fate::Removed) => format!(
+        None | Some(Disposal::Removed) => format!(
             "Keep to other files, or work in a worktree of your own (git worktree add), \
              or ask for that work to be committed first: {workgate} commit {}",
             first.work.id
         ),
-        Some(Fate::Staged | Fate::Committed) => {
+        Some(Disposal::Staged | Disposal::Committed) => {
             format!("To commit only yours, run: {workgate} commit, or name only your own paths.")
         }
-        Some(Fate::Stashed | Fate::Discarded) => format!(
+        Some(Disposal::Stashed | Disposal::Discarded) => format!(
             "Name only your own paths, or take yours out with: {workgate} undo, \
              or work in a worktree of your own (git worktree add)."
         ),
@@ -65,15 +65,15 @@ fn what_it_does(Overlap { work, files, fate }: &Overlap) -> String {
                 "writes to {files}, where another session's work {work} has uncommitted changes"
             );
         }
-        Some(Fate::Removed) => {
+        Some(Disposal::Removed) => {
             return format!(
                 "removes {files}, where another session's work {work} has uncommitted changes"
             );
         }
-        Some(Fate::Staged) => "stages",
-        Some(Fate::Committed) => "commits",
-        Some(Fate::Stashed) => "stashes",
-        Some(Fate::Discarded) => "discards",
+        Some(Disposal::Staged) => "stages",
+        Some(Disposal::Committed) => "commits",
+        Some(Disposal::Stashed) => "stashes",
+        Some(Disposal::Discarded) => "discards",
     };
     format!("{verb} the uncommitted changes of another session's work {work} in {files}")
 }

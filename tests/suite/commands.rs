@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use workgate::classify::{Context, classify};
+use workgate::classify::{Environment, classify};
 use workgate::model::call::{Dialect, Tool};
 use workgate::model::effects::{Effect, Kind};
 
@@ -165,12 +165,12 @@ impl Prediction {
 /// `explain` shows `.git` for both kinds of git write, so this asks the classifier.
 fn changes_checkout(dialect: Dialect, scratch: &Scratch, command: &str) -> bool {
     let project = scratch.project.display().to_string();
-    let context = Context {
+    let context = Environment {
         folder: project.clone(),
         checkout: project.clone(),
         home: scratch.home.display().to_string(),
         temp: scratch.temp.display().to_string(),
-        ..Context::default()
+        ..Environment::default()
     };
     let tool = Tool::Shell {
         dialect,

@@ -4,7 +4,7 @@ use crate::cases::cases;
 use crate::pwsh::Pwsh;
 use crate::scratch::*;
 use serde_json::{Value, json};
-use workgate::classify::{Context, classify};
+use workgate::classify::{Environment, classify};
 use workgate::model::call::{Dialect, Tool};
 use workgate::model::effects::Effect;
 use workgate::model::limits::Limit;
@@ -191,7 +191,7 @@ fn a_damaged_line_neither_crashes_nor_loops() {
                 dialect: Dialect::PowerShell,
                 background: false,
             };
-            let steps = classify(tool, Context::default()).steps;
+            let steps = classify(tool, Environment::default()).steps;
             assert!(!steps.contains(&Effect::PastLimit(Limit::Time)), "{script}");
         }
     }

@@ -12,12 +12,12 @@ mod walk;
 mod zsh;
 
 use super::runner::Shell;
-use super::{Context, Effect, Effects};
+use super::{Effect, Effects, Environment};
 use crate::model::call::Dialect;
 use crate::model::text::{Text, TextRef};
 use walk::{Budget, Walker};
 
-pub fn classify(script: Text, dialect: Dialect, context: Context) -> Effects {
+pub fn classify(script: Text, dialect: Dialect, context: Environment) -> Effects {
     // A thread adds a fifth to the hook's time. Most commands are short and flat, and are done
     // within a small budget.
     let small = effects_of(script.view(), dialect, &context, Budget::Small);
@@ -33,7 +33,7 @@ pub fn classify(script: Text, dialect: Dialect, context: Context) -> Effects {
     super::guarded(move || effects_of(script.view(), dialect, &context, Budget::Full))
 }
 
-fn effects_of(script: TextRef, dialect: Dialect, context: &Context, budget: Budget) -> Effects {
+fn effects_of(script: TextRef, dialect: Dialect, context: &Environment, budget: Budget) -> Effects {
     let mut walker = Walker::new(context, dialect, budget);
     walker.walk_text(script, None);
     let (effects, differs) = (walker.recorder.finish(), walker.differs_from_bash);
@@ -44,6 +44,6 @@ fn effects_of(script: TextRef, dialect: Dialect, context: &Context, budget: Budg
 }
 
 /// For another shell to start.
-pub fn shell(context: &Context, dialect: Dialect) -> impl Shell {
+pub fn shell(context: &Environment, dialect: Dialect) -> impl Shell {
     Walker::new(context, dialect, Budget::Full)
 }

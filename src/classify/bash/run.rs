@@ -3,7 +3,7 @@
 use super::ast::Node;
 use super::walk::Walker;
 use crate::classify::runner::{self, Recorder, Shell, Stdin};
-use crate::classify::{Context, Limit, powershell};
+use crate::classify::{Environment, Limit, powershell};
 use crate::model::call::Dialect;
 use crate::model::text::{Hole, Text, TextRef};
 use std::rc::Rc;
@@ -46,7 +46,7 @@ impl Walker<'_> {
 }
 
 impl Shell for Walker<'_> {
-    fn context(&self) -> &Context {
+    fn context(&self) -> &Environment {
         self.context
     }
 
@@ -60,7 +60,7 @@ impl Shell for Walker<'_> {
 
     /// Git Bash shows the user's temporary folder as `/tmp`.
     fn reach(&self, path: TextRef) -> Text {
-        let Context { paths, temp, .. } = self.context();
+        let Environment { paths, temp, .. } = self.context();
         match path.strip_prefix("/tmp") {
             Some(rest) if paths.is_windows && path.is_within("/tmp") => {
                 paths.text((Text::from(temp.as_str()) + rest).marked())

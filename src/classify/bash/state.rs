@@ -1,7 +1,7 @@
 //! What a shell remembers from one command to the next.
 
 use super::ast::Node;
-use crate::classify::{Context, runner};
+use crate::classify::{Environment, runner};
 use crate::model::text::Text;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -27,7 +27,7 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(context: &Context, is_zsh: bool) -> Self {
+    pub fn new(context: &Environment, is_zsh: bool) -> Self {
         let mut state = Self {
             folder: context.folder.as_str().into(),
             folder_stack: Vec::new(),

@@ -8,7 +8,7 @@ use super::ast::{Assignment, Link, Node, Value, Word};
 use super::parse::{is_tame, parse};
 use super::state::State;
 use crate::classify::runner::{BYTES_PER_ITEM, Recorder, Shell, Stdin};
-use crate::classify::{Context, Limit};
+use crate::classify::{Environment, Limit};
 use crate::model::call::Dialect;
 use crate::model::limits;
 use crate::model::text::{Text, TextRef};
@@ -25,7 +25,7 @@ pub enum Budget {
 }
 
 pub struct Walker<'a> {
-    pub context: &'a Context,
+    pub context: &'a Environment,
     pub state: State,
     pub recorder: Recorder,
     pub functions_running: Vec<Rc<Node>>,
@@ -36,7 +36,7 @@ pub struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(context: &'a Context, dialect: Dialect, budget: Budget) -> Self {
+    pub fn new(context: &'a Environment, dialect: Dialect, budget: Budget) -> Self {
         Self {
             context,
             state: State::new(context, dialect != Dialect::Bash),

@@ -7,7 +7,7 @@ use crate::classify::action::{Action, HERE, script, within, write_below};
 use crate::classify::options::lists;
 use crate::model::text::{Hole, Text};
 
-pub struct Dialect {
+pub struct Language {
     pub grammar: fn() -> tree_sitter::Language,
     /// Modules that write only through the calls listed here.
     pub inert_modules: &'static str,
@@ -68,7 +68,7 @@ pub fn temporary_name() -> Text {
     Text::from("tmp") + Hole::Anything
 }
 
-impl Dialect {
+impl Language {
     fn meaning_of(&self, name: &str) -> Option<Meaning> {
         let (_, meaning) = self.calls.iter().find(|(names, _)| lists(names, name))?;
         Some(*meaning)

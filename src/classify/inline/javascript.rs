@@ -1,11 +1,11 @@
 //! The calls of Node, Bun and Deno. `fs/promises` and `fs-extra` go by the name `fs`.
 
-use super::calls::{Dialect, Meaning::*};
+use super::calls::{Language, Meaning::*};
 use crate::classify::Kind::{Entry, File, Remove, Tree};
 use crate::model::text::{Text, TextRef};
 
 #[rustfmt::skip]
-pub const JAVASCRIPT: Dialect = Dialect {
+pub const JAVASCRIPT: Language = Language {
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     inert_modules: "fs path os util url crypto readline assert child_process zlib buffer querystring process",
     calls: &[

@@ -15,12 +15,12 @@ mod value;
 mod walk;
 
 use super::runner::{Recorder, Shell};
-use super::{Context, Effects};
+use super::{Effects, Environment};
 use crate::model::limits;
 use crate::model::text::Text;
 use walk::Walker;
 
-pub fn classify(script: Text, context: Context) -> Effects {
+pub fn classify(script: Text, context: Environment) -> Effects {
     super::guarded(move || {
         let recorder = Recorder::with_budget(limits::EXPANDED_BYTES);
         let mut walker = Walker::new(&context, recorder);
@@ -30,6 +30,6 @@ pub fn classify(script: Text, context: Context) -> Effects {
 }
 
 /// For another shell to start.
-pub fn shell(context: &Context) -> impl Shell {
+pub fn shell(context: &Environment) -> impl Shell {
     Walker::new(context, Recorder::default())
 }

@@ -9,7 +9,7 @@ use super::state::State;
 use super::value::{FALSE, Item, Value};
 use super::walk::Walker;
 use crate::classify::runner::{self, Recorder, Shell, Stdin};
-use crate::classify::{Context, Kind, bash};
+use crate::classify::{Environment, Kind, bash};
 use crate::model::call::Dialect;
 use crate::model::text::{Hole, Text, TextRef};
 use std::rc::Rc;
@@ -238,7 +238,7 @@ impl Walker<'_> {
 }
 
 impl Shell for Walker<'_> {
-    fn context(&self) -> &Context {
+    fn context(&self) -> &Environment {
         self.context
     }
 

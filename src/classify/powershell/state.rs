@@ -3,7 +3,7 @@
 use super::ast::Block;
 use super::value::{FALSE, Item, TRUE, Value};
 use crate::classify::action::{SCRATCH_VARIABLES, scratch_folder};
-use crate::classify::{Context, runner};
+use crate::classify::{Environment, runner};
 use crate::model::text::{Hole, Text};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -45,7 +45,7 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(context: &Context) -> Self {
+    pub fn new(context: &Environment) -> Self {
         let mut state = Self {
             folder: context.folder.as_str().into(),
             is_off_disk: false,

@@ -6,21 +6,21 @@
 use super::ast::{Block, Node};
 use super::state::{State, unscoped};
 use super::value::{Item, Value};
-use crate::classify::Context;
+use crate::classify::Environment;
 use crate::classify::runner::{BYTES_PER_ITEM, Recorder, Shell};
 use crate::model::text::Text;
 use std::mem;
 use std::rc::Rc;
 
 pub struct Walker<'a> {
-    pub context: &'a Context,
+    pub context: &'a Environment,
     pub state: State,
     pub recorder: Recorder,
     pub blocks_running: Vec<Rc<Block>>,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(context: &'a Context, recorder: Recorder) -> Self {
+    pub fn new(context: &'a Environment, recorder: Recorder) -> Self {
         Self {
             context,
             state: State::new(context),

@@ -1,7 +1,7 @@
 //! Which uncommitted changes a git command takes along. Where its words do not show that, none.
 
 use super::{Action, Invocation, or_here, within};
-use crate::model::effects::{Changes, Fate};
+use crate::model::effects::{Changes, Disposal};
 use crate::model::text::{Hole, Text, TextRef};
 
 /// With these, the person or a file says what is taken.
@@ -20,17 +20,22 @@ pub fn by_add(call: &Invocation) -> Option<Action> {
     } else {
         Changes::All
     };
-    take(call, changes, Fate::Staged, &options.operands)
+    take(call, changes, Disposal::Staged, &options.operands)
 }
 
 pub fn by_commit(call: &Invocation) -> Option<Action> {
     let options = &call.options;
     if options.has("-a --all") || !options.operands.is_empty() {
-        take(call, Changes::Tracked, Fate::Committed, &options.operands)
+        take(
+            call,
+            Changes::Tracked,
+            Disposal::Committed,
+            &options.operands,
+        )
     } else if options.has("-o --only") {
         None
     } else {
-        take(call, Changes::Staged, Fate::Committed, &[])
+        take(call, Changes::Staged, Disposal::Committed, &[])
     }
 }
 
@@ -51,7 +56,7 @@ pub fn by_stash(call: &Invocation) -> Option<Action> {
     } else {
         Changes::Tracked
     };
-    take(call, changes, Fate::Stashed, paths)
+    take(call, changes, Disposal::Stashed, paths)
 }
 
 pub fn by_reset(call: &Invocation) -> Option<Action> {
@@ -101,7 +106,14 @@ pub fn by_clean(call: &Invocation) -> Vec<Action> {
     ];
     let taken = kinds.into_iter().filter(|(_, is_taken)| *is_taken);
     taken
-        .filter_map(|(changes, _)| take(call, changes, Fate::Discarded, or_here(&options.operands)))
+        .filter_map(|(changes, _)| {
+            take(
+                call,
+                changes,
+                Disposal::Discarded,
+                or_here(&options.operands),
+            )
+        })
         .collect()
 }
 
@@ -113,12 +125,12 @@ pub fn by_worktree_removal(call: &Invocation) -> Option<Action> {
         .filter(|_| call.options.has("-f --force"))?;
     Some(within(
         folder,
-        vec![Action::Take(Changes::All, Fate::Discarded, Vec::new())],
+        vec![Action::Take(Changes::All, Disposal::Discarded, Vec::new())],
     ))
 }
 
 fn discard_all_if(call: &Invocation, options: &str) -> Option<Action> {
-    take(call, Changes::Tracked, Fate::Discarded, &[]).filter(|_| call.options.has(options))
+    take(call, Changes::Tracked, Disposal::Discarded, &[]).filter(|_| call.options.has(options))
 }
 
 /// Files that are restored from the index keep what is staged.
@@ -128,10 +140,15 @@ fn discard(call: &Invocation, is_from_commit: bool, paths: &[TextRef]) -> Option
     } else {
         Changes::Unstaged
     };
-    take(call, changes, Fate::Discarded, paths).filter(|_| !paths.is_empty())
+    take(call, changes, Disposal::Discarded, paths).filter(|_| !paths.is_empty())
 }
 
-fn take(call: &Invocation, changes: Changes, fate: Fate, pathspecs: &[TextRef]) -> Option<Action> {
+fn take(
+    call: &Invocation,
+    changes: Changes,
+    fate: Disposal,
+    pathspecs: &[TextRef],
+) -> Option<Action> {
     if call.options.has(PICKED_ELSEWHERE) {
         return None;
     }

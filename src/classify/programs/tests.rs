@@ -5,7 +5,7 @@ mod cases;
 
 use super::row::{Behaviour, NO_SUBCOMMAND, OTHER_SUBCOMMANDS, Row};
 use super::{FAMILIES, git, lookup, printers};
-use crate::classify::{Context, Effect, Override, classify};
+use crate::classify::{Effect, Environment, Override, classify};
 use crate::model::call::{Dialect, Tool};
 use cases::{Case, cases};
 use std::collections::HashSet;
@@ -134,13 +134,13 @@ fn an_unknown_subcommand_is_no_read() {
 
 /// The steps of a command, if the config says this of one of its programs.
 fn steps_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
-    let context = Context {
+    let context = Environment {
         folder: "/home/project".into(),
         checkout: "/home/project".into(),
         home: "/home".into(),
         temp: "/tmp".into(),
         overrides: Vec::from_iter(declared),
-        ..Context::default()
+        ..Environment::default()
     };
     let tool = Tool::Shell {
         dialect: Dialect::Bash,

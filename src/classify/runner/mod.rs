@@ -7,7 +7,7 @@
 mod recorder;
 
 use super::action::{Action, Code, HERE, Language, Surroundings};
-use super::{Context, Kind, Override, inline, programs};
+use super::{Environment, Kind, Override, inline, programs};
 use crate::model::call::Dialect;
 use crate::model::effects::Take;
 use crate::model::path_rules::PathRules;
@@ -20,7 +20,7 @@ pub type Stdin<'a> = Option<TextRef<'a>>;
 
 /// The state that programs run in. Whatever runs returns what it prints.
 pub trait Shell: Sized {
-    fn context(&self) -> &Context;
+    fn context(&self) -> &Environment;
     fn recorder(&mut self) -> &mut Recorder;
 
     /// The absolute working folder.
@@ -142,7 +142,7 @@ pub fn merge_folder(folder: &mut Text, other: Text, checkout: &str) {
 
 /// The config's `[commands]`: the longest match decides.
 fn override_for<'c>(
-    context: &'c Context,
+    context: &'c Environment,
     program: &Text,
     args: &[TextRef],
 ) -> Option<&'c Override> {

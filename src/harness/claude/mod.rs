@@ -3,7 +3,7 @@
 mod calls;
 
 use super::checkup::Checkup;
-use super::settings::{self, Entry, File};
+use super::settings::{self, File, HookEntry};
 use super::{
     AllowRules, Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object,
     Payload, Profile, Syntax, Usage, common,
@@ -196,7 +196,7 @@ fn ended_tasks(prompt: &str) -> String {
 }
 
 /// Copilot CLI runs these entries too, and takes a missing program for a refusal.
-fn locks_teammates_out(entry: &Entry) -> Option<Finding> {
+fn locks_teammates_out(entry: &HookEntry) -> Option<Finding> {
     let is_bare = entry.handler["command"] == "workgate hook claude";
     (is_bare && entry.file.path.ends_with(SHARED_SETTINGS) && !entry.file.is_users).then(|| {
         Finding::remark(

@@ -2,7 +2,7 @@
 
 use super::is_config;
 use crate::harness::Finding;
-use crate::harness::settings::{Entry, File, own_entries};
+use crate::harness::settings::{File, HookEntry, own_entries};
 use crate::platform;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -26,7 +26,7 @@ impl<'f> Trust<'f> {
         Self(json.unwrap_or(&Value::Null))
     }
 
-    pub fn in_entry(&self, entry: &Entry, root: &Path) -> Finding {
+    pub fn in_entry(&self, entry: &HookEntry, root: &Path) -> Finding {
         let folder = at_path(&self.0["projects"], &root.to_string_lossy());
         if !entry.file.is_users && folder["trust_level"] != "trusted" {
             return Finding::problem(
@@ -55,7 +55,7 @@ impl<'f> Trust<'f> {
     }
 
     /// `event` is as Codex spells it in its config.
-    pub fn has(&self, entry: &Entry, event: &str) -> bool {
+    pub fn has(&self, entry: &HookEntry, event: &str) -> bool {
         let (group, handler) = entry.position;
         let key = format!("{}:{event}:{group}:{handler}", entry.file.path.display());
         let state = at_path(&self.0["hooks"]["state"], &key);
@@ -81,7 +81,7 @@ fn at_path<'t>(table: &'t Value, key: &str) -> &'t Value {
 }
 
 /// Of the entry with its defaults filled in.
-fn hash_of(entry: &Entry, event: &str) -> String {
+fn hash_of(entry: &HookEntry, event: &str) -> String {
     let mut handler = json!({"async": false, "timeout": 600, "type": "command"});
     for key in ["async", "command", "timeout", "statusMessage"] {
         if !entry.handler[key].is_null() {

@@ -3,7 +3,7 @@
 mod paths;
 
 use super::checkup::Checkup;
-use super::settings::{self, Entry, File};
+use super::settings::{self, File, HookEntry};
 use super::{
     Check, Finding, Harness, HookFile, Installation, Launcher, Level, Merge, Object, Payload,
     Profile, Syntax, common, trust,
@@ -173,9 +173,9 @@ fn trusts(files: &[File], start: &Path) -> Option<bool> {
     trust::by_trusted_folders(&file, start)
 }
 
-fn disabled(files: &[File], gates: &[Entry]) -> Option<Finding> {
+fn disabled(files: &[File], gates: &[HookEntry]) -> Option<Finding> {
     let (list, path) = settings::setting(files, "/hooksConfig/disabled")?;
-    let is_listed = |entry: &Entry| {
+    let is_listed = |entry: &HookEntry| {
         let name = entry
             .handler
             .get("name")

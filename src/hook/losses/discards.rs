@@ -2,9 +2,9 @@
 
 use super::{ENOUGH, Guard};
 use crate::classify::workgate::{Chosen, Restoring};
-use crate::hook::reach::{self, Reach};
+use crate::hook::reach::{self, TakeScope};
 use crate::hook::undo;
-use crate::model::effects::{Changes, Fate, Kind, Take};
+use crate::model::effects::{Changes, Disposal, Kind, Take};
 use crate::model::moment;
 use crate::model::path::{Place, ProjectPath};
 use crate::model::target::Target;
@@ -23,7 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 impl Guard<'_> {
     pub(super) fn take(&mut self, take: &Take) -> Result<()> {
-        let mut reach = Reach::of(take, self.context).context("it is not in the project")?;
+        let mut reach = TakeScope::of(take, self.context).context("it is not in the project")?;
         // In `git checkout NAME`, that is mostly a branch.
         let checkout = reach.checkout.clone();
         reach.patterns.retain(|pattern| {
@@ -59,7 +59,7 @@ impl Guard<'_> {
             } else if reach.takes_in(&file.path)
                 && let Some(sides) = journal.taken(&file, take, &mount)?
             {
-                let is_clean = take.fate == Fate::Discarded
+                let is_clean = take.fate == Disposal::Discarded
                     && matches!(
                         take.changes,
                         Changes::Untracked | Changes::UntrackedAmongTracked
@@ -76,7 +76,7 @@ impl Guard<'_> {
     }
 
     /// Forbids the call if `git clean` is to remove a protected file, or a folder with one in it.
-    fn is_protected(&mut self, reach: &Reach, path: &ProjectPath) -> bool {
+    fn is_protected(&mut self, reach: &TakeScope, path: &ProjectPath) -> bool {
         let target = Target {
             checkout: reach.checkout.clone(),
             path: path.to_text(),

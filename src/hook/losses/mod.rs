@@ -11,7 +11,7 @@ pub use no_copy::may_destroy;
 use super::Context;
 use crate::classify::workgate::{Chosen, Restoring};
 use crate::model::digest;
-use crate::model::effects::{Changes, Fate, Take};
+use crate::model::effects::{Changes, Disposal, Take};
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
 use crate::model::text::Text;
@@ -79,12 +79,12 @@ pub fn add_to(plan: &mut Plan, hazards: Vec<Hazard>, context: &Context) {
     for hazard in &hazards {
         // A fault in the record is no reason to stand in the call's way.
         let _: Result<()> = match hazard {
-            Hazard::Take(take) if take.fate == Fate::Discarded && !saved.covers(take) => {
+            Hazard::Take(take) if take.fate == Disposal::Discarded && !saved.covers(take) => {
                 guard.take(take)
             }
             Hazard::Take(take) => {
                 saved.note(take);
-                let is_refused = take.fate == Fate::Stashed && config.refuses_overlap();
+                let is_refused = take.fate == Disposal::Stashed && config.refuses_overlap();
                 is_stash |= is_refused;
                 if is_refused { guard.take(take) } else { Ok(()) }
             }
@@ -127,9 +127,9 @@ impl Saved {
             .all(|path| path.folded() == take.folder.folded());
         match (take.fate, take.changes) {
             _ if !is_whole => {}
-            (Fate::Staged, changes) => self.is_all_staged |= changes == Changes::All,
+            (Disposal::Staged, changes) => self.is_all_staged |= changes == Changes::All,
             (_, Changes::Staged) if !self.is_all_staged => {}
-            (Fate::Stashed | Fate::Committed, changes) => {
+            (Disposal::Stashed | Disposal::Committed, changes) => {
                 self.tracked = true;
                 self.untracked |= self.is_all_staged || changes == Changes::All;
             }

@@ -1,7 +1,7 @@
 //! What a removal or an overwrite would destroy that the record has no copy of.
 
 use super::Guard;
-use crate::hook::reach::Reach;
+use crate::hook::reach::TakeScope;
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
 use crate::model::text::Hole;
@@ -40,7 +40,7 @@ fn on_disk(checkout: &Path, path: &ProjectPath) -> PathBuf {
 impl Guard<'_> {
     pub(super) fn write(&mut self, target: &Target) -> Result<()> {
         let (root, mut checkout) = (&target.checkout, Checkout::new(&target.checkout));
-        let reach = Reach {
+        let reach = TakeScope {
             checkout: root.clone(),
             folder: ProjectPath::default(),
             patterns: vec![target.path.clone()],
@@ -106,7 +106,7 @@ impl Guard<'_> {
     fn removed_ignored(
         &mut self,
         checkout: &mut Checkout,
-        reach: &Reach,
+        reach: &TakeScope,
         path: &ProjectPath,
     ) -> Result<()> {
         for folder in path.folders().filter(precious::is_output) {
@@ -124,7 +124,7 @@ impl Guard<'_> {
     }
 
     /// Looks for precious files in an ignored file or folder.
-    pub(super) fn ignored(&mut self, reach: &Reach, top: &ProjectPath) -> Result<()> {
+    pub(super) fn ignored(&mut self, reach: &TakeScope, top: &ProjectPath) -> Result<()> {
         let root = &reach.checkout;
         let mut paths = vec![top.clone()];
         for place in 0..MOST_LISTED {
@@ -170,7 +170,7 @@ impl Guard<'_> {
     }
 
     /// Looks at the repositories that the last scan found inside the one at `mount`.
-    pub(super) fn repositories_in(&mut self, reach: &Reach, mount: &ProjectPath) -> Result<()> {
+    pub(super) fn repositories_in(&mut self, reach: &TakeScope, mount: &ProjectPath) -> Result<()> {
         let snapshot = self
             .context
             .store
@@ -223,7 +223,7 @@ impl Guard<'_> {
                 .is_some_and(|step| !step.change.before.is_unread())
         })? {
             let is_own = step
-                .filings
+                .owners
                 .iter()
                 .any(|filed| filed.session == self.context.call.session);
             match (step.change.before, step.change.after) {

@@ -7,8 +7,8 @@ use crate::model::version::Change;
 use crate::model::work::WorkId;
 use crate::review::Journal;
 use crate::store::{
-    self, Author, Event, FileChange, FileId, LifeEvent, Locked, Ownership, PERSON, SnapshotUpdate,
-    StepFilter, Touchers,
+    self, Author, EventKind, FileChange, FileId, LifeEvent, Locked, Ownership, PERSON,
+    SnapshotUpdate, StepFilter, Touchers,
 };
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
@@ -78,7 +78,7 @@ impl Journal<'_> {
                     .try_for_each(|path| transaction.move_listed(path, from, to))?;
             }
             for (work, files) in &works {
-                let event = Event::Moved {
+                let event = EventKind::Moved {
                     from: moves.from,
                     to: to.map_or(Holder::Person, Holder::Work),
                     files: files.len(),

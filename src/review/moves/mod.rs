@@ -48,18 +48,18 @@ struct Picker<'p> {
 
 impl Picker<'_> {
     fn takes(&self, step: &FileStep) -> bool {
-        let mut filings = step.filings.iter();
+        let mut owners = step.owners.iter();
         let is_sources = match self.asked.from {
-            Holder::Work(id) => filings.any(|filed| {
+            Holder::Work(id) => owners.any(|filed| {
                 filed.work == Some(id)
                     && self
                         .choice
                         .request
                         .is_none_or(|request| filed.request == request)
             }),
-            Holder::Person => step.cause != Cause::Git && filings.all(|filed| filed.work.is_none()),
+            Holder::Person => step.cause != Cause::Git && owners.all(|filed| filed.work.is_none()),
             // With no place named, a work gets only what it is a candidate for.
-            Holder::Uncertain => filings.any(|filed| match self.asked.to {
+            Holder::Uncertain => owners.any(|filed| match self.asked.to {
                 Recipient::Work(id) if self.asked.places.is_empty() => {
                     !filed.is_certain && filed.work == Some(id)
                 }
@@ -69,7 +69,7 @@ impl Picker<'_> {
         is_sources
             && self
                 .agent
-                .is_none_or(|agent| step.filings.iter().any(|filed| filed.session == agent))
+                .is_none_or(|agent| step.owners.iter().any(|filed| filed.session == agent))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::model::moves::Holder;
 use crate::model::path::ProjectPath;
 use crate::review::Journal;
 use crate::review::lineage::Depth;
-use crate::store::{Event, FileChange, FileId, LifeEvent, PERSON, StepFilter, StepId};
+use crate::store::{EventKind, FileChange, FileId, LifeEvent, PERSON, StepFilter, StepId};
 use anyhow::{Result, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -81,7 +81,7 @@ impl Journal<'_> {
         forget_touchers(&store, &files)?;
         let event = LifeEvent::now(
             PERSON,
-            Event::Moved {
+            EventKind::Moved {
                 from: to,
                 to: from,
                 files: files.len(),

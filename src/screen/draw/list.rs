@@ -3,7 +3,7 @@
 use super::text::spread;
 use super::{pane, size, tabs};
 use crate::review::hunks::Sign;
-use crate::screen::entry::Entry;
+use crate::screen::item::Item;
 use crate::screen::state::Screen;
 use crate::screen::theme::{ACCENT, ADDED, BOLD, CHOSEN, DIM, PLAIN};
 use ratatui::Frame;
@@ -16,9 +16,9 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
     let inner = block.inner(area);
     let browser = screen.browser_mut();
     let mut items = Vec::new();
-    for (place, entry) in browser.entries.iter().enumerate() {
+    for (place, item) in browser.items.iter().enumerate() {
         let is_chosen = place == browser.chosen;
-        let mut lines = lines_of(entry, usize::from(inner.width).saturating_sub(3));
+        let mut lines = lines_of(item, usize::from(inner.width).saturating_sub(3));
         for (number, line) in lines.iter_mut().enumerate() {
             if is_chosen && number == 0 && !browser.is_in_page {
                 line.spans
@@ -36,48 +36,48 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
     browser.list.select(Some(browser.chosen));
     frame.render_stateful_widget(List::new(items).block(block), area, &mut browser.list);
     let in_view = heights.into_iter().enumerate().skip(browser.list.offset());
-    screen.drawn.entries = in_view
+    screen.drawn.items = in_view
         .flat_map(|(place, height)| vec![place; height])
         .take(inner.height.into())
         .collect();
     screen.drawn.list = inner;
 }
 
-fn lines_of(entry: &Entry, width: usize) -> Vec<Line<'static>> {
+fn lines_of(item: &Item, width: usize) -> Vec<Line<'static>> {
     let (gap, number) = (
         Span::raw(" "),
-        Span::styled(format!("{} ", entry.number), BOLD),
+        Span::styled(format!("{} ", item.number), BOLD),
     );
     let title = [
         number,
         Span::styled(
-            entry.title.clone(),
-            if entry.number.is_empty() { BOLD } else { PLAIN },
+            item.title.clone(),
+            if item.number.is_empty() { BOLD } else { PLAIN },
         ),
     ];
     let mut lines = vec![spread(
-        title[usize::from(entry.number.is_empty())..].to_vec(),
+        title[usize::from(item.number.is_empty())..].to_vec(),
         Vec::new(),
         width,
         gap.clone(),
     )];
 
-    let origin = Span::styled(format!("{} ", entry.origin), DIM);
+    let origin = Span::styled(format!("{} ", item.origin), DIM);
     let (mut facts, mut progress) = (
-        Vec::from_iter((!entry.origin.is_empty()).then_some(origin)),
+        Vec::from_iter((!item.origin.is_empty()).then_some(origin)),
         Vec::new(),
     );
-    if entry.holder().is_some() {
-        facts.extend(size(entry.count(Sign::Added), entry.count(Sign::Removed)));
-        progress.push(match entry.unseen() {
+    if item.holder().is_some() {
+        facts.extend(size(item.count(Sign::Added), item.count(Sign::Removed)));
+        progress.push(match item.unseen() {
             0 => Span::styled("✓ seen", ADDED),
             hunks => Span::styled(format!("{hunks} unseen"), ACCENT),
         });
     }
     lines.push(spread(facts, progress, width, gap.clone()));
 
-    if !entry.states.is_empty() {
-        let states = entry.states.iter().flat_map(|(style, text)| {
+    if !item.states.is_empty() {
+        let states = item.states.iter().flat_map(|(style, text)| {
             [Span::styled(" · ", DIM), Span::styled(text.clone(), *style)]
         });
         lines.push(spread(states.skip(1).collect(), Vec::new(), width, gap));

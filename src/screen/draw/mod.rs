@@ -6,7 +6,7 @@ mod page;
 mod text;
 mod words;
 
-use super::entry::Entry;
+use super::item::Item;
 use super::keys::{self, Legend};
 use super::state::{Screen, View};
 use super::theme::{ACCENT, ADDED, BOLD, DIM, PLAIN, REMOVED};
@@ -24,7 +24,7 @@ pub fn screen(frame: &mut Frame, screen: &mut Screen) {
     let [body, notice, legend] =
         Layout::vertical([Fill(1), Length(1), Length(1)]).areas(frame.area());
     screen.drawn = Default::default();
-    if screen.browser().entries.is_empty() {
+    if screen.browser().items.is_empty() {
         empty(frame, screen, body);
     } else {
         let is_list_hidden = screen.browser().is_in_page && body.width < COLUMNS_FOR_BOTH;
@@ -116,8 +116,8 @@ fn notice_line(screen: &Screen, width: usize) -> Line<'static> {
     if !screen.notice.is_empty() {
         return Line::styled(fitted(&format!(" {}", screen.notice), width), BOLD);
     }
-    let summary = match screen.works.entries.iter().map(Entry::unseen).sum() {
-        _ if screen.view == View::Timeline || screen.works.entries.is_empty() => String::new(),
+    let summary = match screen.works.items.iter().map(Item::unseen).sum() {
+        _ if screen.view == View::Timeline || screen.works.items.is_empty() => String::new(),
         0 => " All seen".into(),
         hunks => format!(" {} unseen", counted(hunks, "hunk")),
     };
@@ -126,7 +126,7 @@ fn notice_line(screen: &Screen, width: usize) -> Line<'static> {
 
 fn legend_of(screen: &Screen) -> Legend {
     match screen.view {
-        _ if screen.browser().entries.is_empty() => keys::IN_EMPTY,
+        _ if screen.browser().items.is_empty() => keys::IN_EMPTY,
         View::Timeline => keys::IN_TIMELINE,
         View::Works if screen.works.is_in_page => keys::IN_PAGE,
         View::Works => keys::IN_LIST,

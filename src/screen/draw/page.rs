@@ -1,4 +1,4 @@
-//! The chosen entry's notes, files and hunks. Only the rows in view are laid out, so a frame costs
+//! The chosen item's notes, files and hunks. Only the rows in view are laid out, so a frame costs
 //! the same in a diff of any length.
 
 use super::text::{prose, spread, wrapped};
@@ -6,7 +6,7 @@ use super::{pane, size, words};
 use crate::model::wording::fitted;
 use crate::review::hunks::{FileHunks, Hunk, Sign};
 use crate::screen::browser::{Browser, Part, Row, Target};
-use crate::screen::entry::Entry;
+use crate::screen::item::Item;
 use crate::screen::search;
 use crate::screen::state::Screen;
 use crate::screen::theme::{
@@ -19,7 +19,7 @@ use ratatui::widgets::{Paragraph, Scrollbar, ScrollbarOrientation, ScrollbarStat
 
 struct Page<'p> {
     browser: &'p Browser,
-    entry: &'p Entry,
+    item: &'p Item,
     query: &'p str,
     /// Beside the gutter.
     width: usize,
@@ -28,12 +28,12 @@ struct Page<'p> {
 
 pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
     let browser = screen.browser();
-    let Some(entry) = browser.entry() else { return };
-    let block = pane(browser.is_in_page).title(title(browser, entry, area.width.into()));
+    let Some(item) = browser.item() else { return };
+    let block = pane(browser.is_in_page).title(title(browser, item, area.width.into()));
     let inner = block.inner(area);
     let page = Page {
         browser,
-        entry,
+        item,
         query: &screen.query,
         width: usize::from(inner.width).saturating_sub(2),
         height: inner.height.into(),
@@ -62,9 +62,9 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
     (screen.drawn.page, screen.drawn.rows) = (inner, rows);
 }
 
-/// Names the entry, and the file that the cursor is in, whose own row may be out of view.
-fn title(browser: &Browser, entry: &Entry, width: usize) -> Line<'static> {
-    let mut name = entry.name();
+/// Names the item, and the file that the cursor is in, whose own row may be out of view.
+fn title(browser: &Browser, item: &Item, width: usize) -> Line<'static> {
+    let mut name = item.name();
     name[..1].make_ascii_uppercase();
     let file = browser
         .under_cursor()
@@ -110,7 +110,7 @@ impl Page<'_> {
 
     fn with_gutter(&self, place: usize) -> Vec<Line<'static>> {
         let (browser, row) = (self.browser, self.browser.rows[place]);
-        let is_targeted = browser.target() != Target::Entry && browser.target().has(row);
+        let is_targeted = browser.target() != Target::Item && browser.target().has(row);
         // A file's row begins with an empty line.
         let first = usize::from(matches!(row, Row::InFile(_, Part::Name)));
         let mut lines = self.lines_of(row);
@@ -128,11 +128,11 @@ impl Page<'_> {
     fn lines_of(&self, row: Row) -> Vec<Line<'static>> {
         match row {
             Row::Heading(line) => {
-                let (style, text) = &self.entry.heading[line];
+                let (style, text) = &self.item.heading[line];
                 prose(text, *style, self.width, self.query)
             }
             Row::InFile(file, part) => {
-                let file = &self.entry.files()[file];
+                let file = &self.item.files()[file];
                 match part {
                     Part::Name => self.name(file),
                     Part::InHunk(hunk, None) => vec![self.header(&file.hunks[hunk])],
@@ -165,7 +165,7 @@ impl Page<'_> {
             facts.push(Span::styled(format!("· {gone} changed since "), NOTABLE));
         }
         let state = match hunk.is_seen() {
-            _ if self.entry.holder().is_none() => None,
+            _ if self.item.holder().is_none() => None,
             true => Some(Span::styled(" ✓ seen", ADDED)),
             false if hunk.changes().any(|line| line.is_seen) => {
                 Some(Span::styled(" partly seen", ACCENT))

@@ -24,7 +24,7 @@ const LIFE_EVENTS: [&str; 6] = ["started", "noted", "scoped", "parked", "resumed
 pub struct OldJournal {
     pub events: Vec<(WorkId, LifeEvent)>,
     /// Each with its work, unless it is unfiled.
-    pub filings: Vec<(Option<WorkId>, Filing)>,
+    pub steps: Vec<(Option<WorkId>, OldStep)>,
     pub held: Vec<Held>,
     /// When each log was last written, by which its work became idle.
     pub touched: Vec<(WorkId, Timestamp)>,
@@ -33,21 +33,21 @@ pub struct OldJournal {
 
 /// What one call wrote in one checkout, as one scan saw it.
 #[derive(Deserialize)]
-pub struct Filing {
+pub struct OldStep {
     pub at: Timestamp,
     pub session: String,
-    pub event: FilingKind,
+    pub event: OldStepKind,
     pub call: String,
     pub harness: Option<String>,
     pub agent: Option<String>,
     pub worktree: String,
     pub branch: Option<String>,
-    pub writes: Vec<Written>,
+    pub writes: Vec<OldChange>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum FilingKind {
+pub enum OldStepKind {
     Changed,
     Allowed,
     /// What the call was allowed no longer counts.
@@ -55,7 +55,7 @@ pub enum FilingKind {
 }
 
 #[derive(Deserialize)]
-pub struct Written {
+pub struct OldChange {
     pub path: ProjectPath,
     pub shape: Shape,
     pub program: String,
@@ -79,7 +79,7 @@ pub struct Held {
 
 enum Record {
     Life(LifeEvent),
-    Filing(Filing),
+    OldStep(OldStep),
     Held(Held),
     /// An event that no release wrote, and every release passed over.
     Unknown,
@@ -95,7 +95,7 @@ fn decode(line: &[u8]) -> serde_json::Result<Record> {
         match serde_json::from_slice::<Heading>(line)?.event.as_deref() {
             None => Record::Held(serde_json::from_slice(line)?),
             Some("changed" | "allowed" | "checked") => {
-                Record::Filing(serde_json::from_slice(line)?)
+                Record::OldStep(serde_json::from_slice(line)?)
             }
             Some(event) if LIFE_EVENTS.contains(&event) => {
                 Record::Life(serde_json::from_slice(line)?)
@@ -128,22 +128,22 @@ pub fn read(source: &Source) -> Result<OldJournal> {
         let work = work_of(name);
         journal.touched.extend(work.zip(source.disk.modified(name)));
         let bytes = source.disk.read(name)?.unwrap_or_default();
-        let mut filings = Vec::new();
+        let mut steps = Vec::new();
         for record in lines(&bytes).flat_map(decode) {
             match record {
                 Record::Life(event) => journal.events.extend(work.map(|work| (work, event))),
-                Record::Filing(filing) => filings.push(filing),
+                Record::OldStep(step) => steps.push(step),
                 Record::Held(held) => journal.held.push(held),
                 Record::Unknown => {}
             }
         }
         if source.kind == Kind::Format1 {
-            drop_unconfirmed(&mut filings, &source.disk);
+            drop_unconfirmed(&mut steps, &source.disk);
         }
-        drop_checked(&mut filings);
+        drop_checked(&mut steps);
         journal
-            .filings
-            .extend(filings.into_iter().map(|filing| (work, filing)));
+            .steps
+            .extend(steps.into_iter().map(|step| (work, step)));
     }
     Ok(journal)
 }
@@ -156,28 +156,26 @@ fn work_of(name: &str) -> Option<WorkId> {
 
 /// Format 1 logged every write as it was let through. Of a session that confirms its calls, only
 /// those that were seen afterwards count.
-fn drop_unconfirmed(filings: &mut Vec<Filing>, disk: &Disk) {
+fn drop_unconfirmed(steps: &mut Vec<OldStep>, disk: &Disk) {
     let mut confirming = HashSet::new();
     let mut asked = HashSet::new();
-    for Filing { session, event, .. } in filings.iter() {
-        if *event == FilingKind::Changed
+    for OldStep { session, event, .. } in steps.iter() {
+        if *event == OldStepKind::Changed
             || (asked.insert(session)
                 && session_in(disk, &gate_file(session)).is_some_and(|session| session.confirms))
         {
             confirming.insert(session.clone());
         }
     }
-    filings.retain(|filing| {
-        filing.event != FilingKind::Allowed || !confirming.contains(&filing.session)
-    });
+    steps.retain(|step| step.event != OldStepKind::Allowed || !confirming.contains(&step.session));
 }
 
 fn session_in(disk: &Disk, name: &str) -> Option<Session> {
     serde_json::from_slice(&disk.read(name).ok()??).ok()
 }
 
-fn drop_checked(filings: &mut Vec<Filing>) {
-    let checked = filings.extract_if(.., |filing| filing.event == FilingKind::Checked);
-    let calls: HashSet<String> = checked.map(|filing| filing.call).collect();
-    filings.retain(|filing| filing.event != FilingKind::Allowed || !calls.contains(&filing.call));
+fn drop_checked(steps: &mut Vec<OldStep>) {
+    let checked = steps.extract_if(.., |step| step.event == OldStepKind::Checked);
+    let calls: HashSet<String> = checked.map(|step| step.call).collect();
+    steps.retain(|step| step.event != OldStepKind::Allowed || !calls.contains(&step.call));
 }

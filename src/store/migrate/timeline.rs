@@ -3,7 +3,7 @@
 //! Those have only the works' own changes. What happened to a file in between becomes the person's
 //! step, dated like the next change, and so does what the last scan had seen since.
 
-use super::logs::{Filing, FilingKind, Held, OldJournal};
+use super::logs::{Held, OldJournal, OldStep, OldStepKind};
 use super::source::{self, Source};
 use crate::model::path::ProjectPath;
 use crate::model::work::WorkId;
@@ -11,8 +11,8 @@ use crate::repo::checkout::Checkout;
 use crate::repo::config;
 use crate::repo::layout::CheckoutId;
 use crate::store::{
-    Author, Cause, Event, Evidence, FileChange, FiledWrite, LifeEvent, Location, Ownership, PERSON,
-    Snapshot, SnapshotUpdate, StepSorter, Store, Transaction, age,
+    Author, Cause, EventKind, Evidence, FileChange, FiledWrite, LifeEvent, Location, Ownership,
+    PERSON, Snapshot, SnapshotUpdate, StepSorter, Store, Transaction, age,
 };
 use anyhow::Result;
 use jiff::Timestamp;
@@ -43,14 +43,14 @@ pub fn fill(
 
     let checkouts = store.project.checkouts();
     let mut scans = OldScans::new();
-    journal.filings.sort_by_key(|(_, filing)| filing.at);
-    for (work, filing) in journal.filings {
-        let location = location(&checkouts, &filing.worktree, filing.branch.clone());
-        let evidence = match filing.event {
-            FilingKind::Allowed => Evidence::Allowed,
+    journal.steps.sort_by_key(|(_, old)| old.at);
+    for (work, old) in journal.steps {
+        let location = location(&checkouts, &old.worktree, old.branch.clone());
+        let evidence = match old.event {
+            OldStepKind::Allowed => Evidence::Allowed,
             _ => Evidence::Ran,
         };
-        transaction.list(&sort_writes(work, filing, &location, &mut scans), evidence)?;
+        transaction.list(&sort_writes(work, old, &location, &mut scans), evidence)?;
     }
     for held in journal.held {
         add_held(held, &mut scans);
@@ -82,12 +82,12 @@ fn add_works(transaction: &Transaction, journal: &OldJournal) -> Result<()> {
         transaction.add_event(*work, event)?;
         known.insert(*work);
     }
-    for (work, filing) in &journal.filings {
+    for (work, old) in &journal.steps {
         if let Some(work) = work.filter(|work| known.insert(*work)) {
             let event = LifeEvent {
-                at: filing.at,
-                session: filing.session.clone(),
-                event: Event::Resumed,
+                at: old.at,
+                session: old.session.clone(),
+                event: EventKind::Resumed,
             };
             transaction.add_event(work, &event)?;
         }
@@ -114,31 +114,31 @@ fn location(
     }
 }
 
-/// Adds a filing's changes to their scan, and returns its writes that have no versions.
+/// Adds an old step's changes to their scan, and returns its writes that have no versions.
 fn sort_writes(
     work: Option<WorkId>,
-    filing: Filing,
+    old: OldStep,
     location: &Location,
     scans: &mut OldScans,
 ) -> Vec<FiledWrite> {
     let mut listed = Vec::new();
-    for written in filing.writes {
+    for written in old.writes {
         let owner = Ownership {
             part: None,
             work,
             is_certain: !written.uncertain,
             author: Author {
-                session: filing.session.clone(),
-                harness: filing.harness.clone(),
-                agent: filing.agent.clone(),
+                session: old.session.clone(),
+                harness: old.harness.clone(),
+                agent: old.agent.clone(),
                 request: None,
-                call: filing.call.clone(),
+                call: old.call.clone(),
                 program: written.program,
             },
         };
         let Some(change) = written.change else {
             listed.push(FiledWrite {
-                at: filing.at,
+                at: old.at,
                 location: location.clone(),
                 path: written.path,
                 shape: written.shape,
@@ -149,10 +149,8 @@ fn sort_writes(
             });
             continue;
         };
-        let scan = scans
-            .entry((filing.at, filing.worktree.clone()))
-            .or_default();
-        scan.branch.clone_from(&filing.branch);
+        let scan = scans.entry((old.at, old.worktree.clone())).or_default();
+        scan.branch.clone_from(&old.branch);
         let changes = scan.files.entry(written.path.clone()).or_default();
         // An uncertain change is in the log of each work that may have made it.
         let is_same = |file: &&mut FileChange| {

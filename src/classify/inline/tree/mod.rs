@@ -7,7 +7,7 @@ mod expressions;
 mod functions;
 mod names;
 
-use super::calls::Dialect;
+use super::calls::Language;
 use super::value::Value;
 use crate::classify::Limit;
 use crate::classify::action::{Action, HERE, Surroundings};
@@ -18,7 +18,7 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::{Node, Parser};
 
 pub struct Evaluator<'a> {
-    pub dialect: &'a Dialect,
+    pub dialect: &'a Language,
     pub around: Surroundings<'a>,
     pub actions: Vec<Action>,
     /// Where the code has moved to, relative to where it started.
@@ -36,7 +36,7 @@ pub struct Evaluator<'a> {
 }
 
 pub fn actions(
-    dialect: &Dialect,
+    dialect: &Language,
     source: TextRef,
     argv: &[Text],
     around: Surroundings,
