@@ -59,6 +59,7 @@ fn options(line: &str) {
         stdin: Some(line.into()),
         folder: "/h/p".into(),
         variable: &|_| None,
+        scratch_variables: &[],
         checkout: "/h/p",
         paths: PathRules::default(),
     };

@@ -3,7 +3,6 @@
 //! The tables and the evaluators only describe. A wrapper returns "run this" and an interpreter
 //! "evaluate this", so that they call neither each other nor a shell.
 
-use super::options::lists;
 use super::{Kind, Limit};
 use crate::model::call::Dialect;
 use crate::model::effects::{Changes, Disposal};
@@ -12,9 +11,6 @@ use crate::model::text::{Hole, Text, TextRef};
 
 /// The working folder, as a program would be given it.
 pub const HERE: TextRef = TextRef::literal(".");
-
-/// A harness may set these to a folder outside the project, for the agent's own files.
-pub const SCRATCH_VARIABLES: &str = "CLAUDE_JOB_DIR CLAUDE_CODE_TMPDIR";
 
 /// Paths are as the program was given them, relative to its working folder.
 #[derive(Debug, PartialEq)]
@@ -82,6 +78,7 @@ pub struct Surroundings<'a> {
     pub folder: TextRef<'a>,
     /// `None` for a variable that the call does not set.
     pub variable: &'a dyn Fn(&str) -> Option<Text>,
+    pub scratch_variables: &'a [&'static str],
     pub checkout: &'a str,
     pub paths: PathRules,
 }
@@ -90,7 +87,7 @@ impl Surroundings<'_> {
     pub fn variable_or_unknown(&self, name: &str) -> Text {
         match (self.variable)(name) {
             Some(value) => value,
-            None if lists(SCRATCH_VARIABLES, name) => {
+            None if self.scratch_variables.contains(&name) => {
                 scratch_folder(self.variable_or_unknown("TMPDIR").view())
             }
             None => Text::unknown(),
@@ -98,7 +95,7 @@ impl Surroundings<'_> {
     }
 }
 
-/// What stands for the folder in one of the `SCRATCH_VARIABLES`.
+/// Returns what stands for the folder in one of a harness's scratch variables.
 pub fn scratch_folder(temp: TextRef) -> Text {
     temp.nest(Hole::Anything)
 }

@@ -37,6 +37,8 @@ pub struct Environment {
     pub checkout: String,
     pub home: String,
     pub temp: String,
+    /// The variables that a harness may set to a folder outside the project, for the agent's own files.
+    pub scratch_variables: Vec<&'static str>,
     pub paths: PathRules,
     /// Leading words that the config declares a write or a read.
     pub overrides: Vec<Override>,

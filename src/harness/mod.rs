@@ -123,6 +123,11 @@ pub trait Harness {
     /// Adds what only this harness's payloads say, of background tasks and subagents.
     fn complete(&self, _payload: &Payload, _call: &mut Call) {}
 
+    /// Returns the variables that it may set to a folder outside the project, for the agent's own files.
+    fn scratch_variables(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The temporary folders that its sandbox gives a command, if not the hook's own.
     fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
         Vec::new()
@@ -192,6 +197,14 @@ pub fn subagent(call: &Call) -> Option<String> {
 pub fn sandbox_temp_folders(call: &Call) -> Vec<PathBuf> {
     let harness = call.harness.and_then(named);
     harness.map_or(Vec::new(), Harness::sandbox_temp_folders)
+}
+
+/// Returns every harness's scratch variables, as an agent inherits those of one that started it.
+pub fn scratch_variables() -> Vec<&'static str> {
+    ALL.iter()
+        .flat_map(|harness| harness.scratch_variables())
+        .copied()
+        .collect()
 }
 
 /// One harness's plans are no project work for another either.

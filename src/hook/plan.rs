@@ -5,6 +5,7 @@ use super::overlap::{self, Meeting};
 use super::{Context, judge, undo};
 use crate::classify;
 use crate::classify::workgate::{self, Intent, Invocation};
+use crate::harness;
 use crate::model::call::Tool;
 use crate::model::effects::{Effect, Kind, Opaque, OwnCommand, Write};
 use crate::model::limits::{self, Limit};
@@ -25,7 +26,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
         return Plan::default();
     }
     let is_edit = matches!(tool, Tool::File { .. } | Tool::Patch(_));
-    let effects = classify::classify(tool, surroundings(context));
+    let effects = classify::classify(tool, environment(context));
     let mut planner = Planner {
         context,
         guard: Protections::new(&context.project, context.config.paths),
@@ -206,13 +207,14 @@ pub fn current_checkout<'c>(context: &'c Context) -> &'c Path {
     holding.unwrap_or(&project.checkout)
 }
 
-fn surroundings(context: &Context) -> classify::Environment {
+fn environment(context: &Context) -> classify::Environment {
     let text = |path: &Path| platform::path_to_text(path).marked().to_owned();
     classify::Environment {
         folder: text(&context.call.folder),
         checkout: text(current_checkout(context)),
         home: text(platform::home()),
         temp: text(&platform::temp()),
+        scratch_variables: harness::scratch_variables(),
         paths: context.config.paths,
         overrides: context.config.commands.clone(),
         tools: context.config.tools.clone(),

@@ -4,8 +4,7 @@ use super::ast::{Operation, Part, Word};
 use super::fields::{self, BREAK, EMPTY};
 use super::walk::Walker;
 use super::zsh;
-use crate::classify::action::{SCRATCH_VARIABLES, scratch_folder};
-use crate::classify::options::lists;
+use crate::classify::action::scratch_folder;
 use crate::classify::runner::BYTES_PER_ITEM;
 use crate::model::text::{Hole, Text, TextRef};
 
@@ -191,7 +190,9 @@ impl Walker<'_> {
         match name {
             // PowerShell's `2>$null` is an error to bash, and makes no file.
             _ if name.eq_ignore_ascii_case("null") => Text::default(),
-            _ if lists(SCRATCH_VARIABLES, name) => scratch_folder((&self.context.temp).into()),
+            _ if self.context.scratch_variables.contains(&name) => {
+                scratch_folder((&self.context.temp).into())
+            }
             _ => Text::unknown(),
         }
     }

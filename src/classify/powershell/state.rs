@@ -2,7 +2,7 @@
 
 use super::ast::Block;
 use super::value::{FALSE, Item, TRUE, Value};
-use crate::classify::action::{SCRATCH_VARIABLES, scratch_folder};
+use crate::classify::action::scratch_folder;
 use crate::classify::{Environment, runner};
 use crate::model::text::{Hole, Text};
 use std::collections::{BTreeMap, BTreeSet};
@@ -64,7 +64,7 @@ impl State {
         for name in ["env:temp", "env:tmp", "env:tmpdir"] {
             state.set(name, context.temp.as_str().into());
         }
-        for name in SCRATCH_VARIABLES.split(' ') {
+        for name in &context.scratch_variables {
             let folder = scratch_folder((&context.temp).into());
             state.set(&format!("env:{}", name.to_lowercase()), folder.into());
         }

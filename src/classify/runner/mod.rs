@@ -172,6 +172,7 @@ fn with_surroundings(
         stdin,
         folder: shell.folder().view(),
         variable: &|name| shell.variable(name),
+        scratch_variables: &shell.context().scratch_variables,
         checkout: &shell.context().checkout,
         paths: shell.context().paths,
     })

@@ -85,6 +85,10 @@ impl Harness for ClaudeCode {
         }
     }
 
+    fn scratch_variables(&self) -> &'static [&'static str] {
+        &["CLAUDE_JOB_DIR", "CLAUDE_CODE_TMPDIR"]
+    }
+
     /// It passes over `CLAUDE_CODE_TMPDIR` if that is too long to hold a socket, and on a Mac, over `TMPDIR`.
     fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
         let own = match platform::user_number() {
