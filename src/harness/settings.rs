@@ -75,15 +75,10 @@ pub fn read_json(path: &Path, syntax: Syntax) -> Result<Value> {
     Ok(json)
 }
 
-/// The one that the file's byte-order mark names, if it has one.
-pub fn marked_encoding(path: &Path) -> Option<&'static encoding_rs::Encoding> {
-    let (encoding, _) = encoding_rs::Encoding::for_bom(&std::fs::read(path).ok()?)?;
-    Some(encoding)
-}
-
 pub fn check_no_byte_order_mark(path: &Path) -> Result<()> {
+    let bytes = std::fs::read(path).unwrap_or_default();
     ensure!(
-        marked_encoding(path).is_none(),
+        encoding_rs::Encoding::for_bom(&bytes).is_none(),
         "it starts with a byte-order mark; save it as plain UTF-8"
     );
     Ok(())

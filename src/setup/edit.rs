@@ -1,6 +1,5 @@
 //! Changing a file that belongs to someone else.
 
-use super::encoding::Encoding;
 use super::splice;
 use crate::harness::{Merge, Syntax};
 use crate::platform;
@@ -19,7 +18,6 @@ pub struct FileUpdate {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
-    pub(super) encoding: Encoding,
 }
 
 impl FileUpdate {
@@ -30,7 +28,6 @@ impl FileUpdate {
             path: path.into(),
             after: before.clone(),
             before,
-            encoding: Encoding::Utf8,
         })
     }
 
@@ -56,7 +53,7 @@ impl FileUpdate {
             if let Ok(existing) = fs::metadata(&path) {
                 file.as_file().set_permissions(existing.permissions())?;
             }
-            file.write_all(&self.encoding.encode(text))?;
+            file.write_all(text.as_bytes())?;
             file.as_file().sync_all()?;
             platform::put_in_place(file, &path)
         };
@@ -115,7 +112,6 @@ impl Settings {
             path: self.path,
             before: self.text,
             after: Some(after),
-            encoding: Encoding::Utf8,
         })
     }
 }

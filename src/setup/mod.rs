@@ -5,7 +5,6 @@
 
 mod doctor;
 mod edit;
-mod encoding;
 mod git_exclude;
 mod init;
 mod merge;

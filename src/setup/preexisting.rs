@@ -3,7 +3,6 @@
 //! There is seldom any. If there is, it is noted in the user's state folder.
 
 use super::edit::{FileUpdate, NO_SETTINGS, Settings};
-use super::encoding::Encoding;
 use super::merge;
 use crate::harness::Merge;
 use crate::harness::settings::items;
@@ -22,9 +21,6 @@ pub struct Preexisting {
     /// It had not even braces.
     #[serde(default)]
     blank_file: bool,
-    /// `init` saves plain UTF-8, as most harnesses would ignore anything else.
-    #[serde(default)]
-    encoding: Encoding,
     /// Empty sections and lists, such as `hooks` or `hooks.SessionEnd`.
     empty: Vec<String>,
     /// The person's own rules that allow workgate.
@@ -37,7 +33,6 @@ impl Preexisting {
         let mut found = Self {
             empty_file: settings.text.is_some() && *json == json!({}),
             blank_file: settings.is_blank(),
-            encoding: Encoding::of(&settings.path),
             ..Self::default()
         };
         found.note_empty(json, "hooks");
@@ -66,7 +61,6 @@ impl Preexisting {
 
     /// Makes the edit that takes our entries out leave the file as it was.
     pub fn restore(&self, edit: &mut FileUpdate) {
-        edit.encoding = self.encoding;
         let text = edit.after.as_deref().filter(|_| self.blank_file);
         if let Some(blank) = text.and_then(|it| it.strip_prefix(NO_SETTINGS)) {
             edit.after = Some(blank.into());

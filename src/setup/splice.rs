@@ -3,6 +3,9 @@
 //! An item is added by inserting text and nothing else, and is removed by deleting just what
 //! adding it would have inserted. So comments and layout stay, and taking out what was added gives
 //! back every byte.
+//!
+//! jsonc-parser's own editing (0.34) fails the round-trip test below. It reflows a line that it
+//! adds to, and removing an item can take a neighbour's comment along.
 
 use crate::harness::Syntax;
 use anyhow::{Context, Result, bail};

@@ -58,7 +58,7 @@ fn init_is_idempotent_and_uninstall_restores_every_byte() {
         None,
         Some("{}\n".into()),
         Some(" \n".into()),
-        Some(format!("\u{FEFF}{theirs}")),
+        Some(theirs.to_string()),
         Some(r#"{ "permissions": {"deny": ["Read(.env)"]}, "n": 1e3, "s": "\u00e9" }"#.into()),
         Some(format!("{theirs:#}\n")),
         Some(
@@ -105,10 +105,14 @@ fn init_is_idempotent_and_uninstall_restores_every_byte() {
 }
 
 #[test]
-fn settings_in_utf16_are_utf8_while_the_hook_is_in_them() {
-    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-        let text = "\u{FEFF}{\"model\": \"é🙂\"}\r\n";
-        let original: Vec<u8> = text.encode_utf16().flat_map(to_bytes).collect();
+fn settings_with_a_byte_order_mark_are_saved_as_plain_utf8() {
+    let text = "{\"model\": \"é🙂\"}\r\n";
+    let marked = format!("\u{FEFF}{text}");
+    for original in [
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.clone().into_bytes(),
+    ] {
         let scratch = Scratch::new();
         scratch.write(LOCAL, &original);
 
@@ -116,8 +120,7 @@ fn settings_in_utf16_are_utf8_while_the_hook_is_in_them() {
         assert_eq!(settings(&scratch, LOCAL)["model"], "é🙂");
 
         scratch.sh("workgate uninstall");
-        let restored = std::fs::read(scratch.project.join(LOCAL)).unwrap();
-        assert_eq!(restored, original);
+        assert_eq!(scratch.read(LOCAL), text);
     }
 }
 
