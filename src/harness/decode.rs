@@ -1,6 +1,5 @@
 //! From the bytes on stdin to a call.
 
-use super::buffer::Buffer;
 use super::claude::ClaudeCode;
 use super::codex::Codex;
 use super::gemini::GeminiCli;
@@ -14,6 +13,9 @@ use serde_json::Value;
 use std::io::Read;
 use std::path::PathBuf;
 
+/// Room for most payloads, so that one system call reads them.
+const USUAL_PAYLOAD_BYTES: usize = 16 << 10;
+
 pub struct Received {
     pub harness: &'static dyn Harness,
     pub call: Call,
@@ -22,9 +24,13 @@ pub struct Received {
 
 /// Reads one payload. With no harness named, its shape tells which sent it.
 pub fn decode(source: impl Read, named: Option<&'static dyn Harness>) -> Result<Received> {
-    let buffer = Buffer::read(source, PAYLOAD_BYTES + 1).context("cannot read the payload")?;
-    let (text, ..) = encoding_rs::UTF_8.decode(buffer.bytes());
-    let is_whole = buffer.bytes().len() <= PAYLOAD_BYTES;
+    let mut bytes = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
+    source
+        .take(PAYLOAD_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .context("cannot read the payload")?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let is_whole = bytes.len() <= PAYLOAD_BYTES;
     let head;
     let payload = if is_whole {
         Payload::parse(&text)?

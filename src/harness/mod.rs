@@ -2,7 +2,6 @@
 //!
 //! Code outside this module asks what a harness can do, and never which one it is.
 
-mod buffer;
 mod checkup;
 mod common;
 mod decode;

@@ -80,10 +80,3 @@ pub fn map(file: &File) -> io::Result<MappedFile> {
 pub fn path_from_bytes(bytes: &[u8]) -> Cow<'_, Path> {
     Path::new(OsStr::from_bytes(bytes)).into()
 }
-
-/// Taking a large buffer's pages one fault at a time would cost more than parsing it.
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-pub fn prefer_huge_pages(pages: &memmap2::MmapMut) {
-    #[cfg(target_os = "linux")]
-    pages.advise(memmap2::Advice::HugePage).ok();
-}

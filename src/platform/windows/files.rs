@@ -98,6 +98,3 @@ pub fn map(mut file: &File) -> io::Result<MappedFile> {
 pub fn path_from_bytes(bytes: &[u8]) -> Cow<'_, Path> {
     PathBuf::from(String::from_utf8_lossy(bytes).into_owned()).into()
 }
-
-/// Large pages take a privilege here.
-pub fn prefer_huge_pages(_pages: &memmap2::MmapMut) {}
