@@ -1,7 +1,7 @@
 //! A piece of work, and what can be asked of it.
 
 use super::moves::Move;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -56,9 +56,11 @@ pub struct Summary {
 }
 
 /// What a work command asks for. With no `work`, it means the active one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "lowercase")]
 pub enum Request {
     Start {
+        #[serde(deserialize_with = "stored_text")]
         title: String,
         scope: Vec<String>,
     },
@@ -69,14 +71,17 @@ pub enum Request {
         globs: Vec<String>,
     },
     Note {
+        #[serde(deserialize_with = "stored_text")]
         text: String,
         work: Option<WorkId>,
     },
     Park {
+        #[serde(deserialize_with = "optional_stored_text")]
         why: Option<String>,
         work: Option<WorkId>,
     },
     End {
+        #[serde(deserialize_with = "optional_stored_text")]
         outcome: Option<String>,
         work: Option<WorkId>,
     },
@@ -85,6 +90,25 @@ pub enum Request {
         title: String,
     },
     Move(Move),
+}
+
+/// A request's text in a gate file. Format 2 has it as a list of words.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum StoredText {
+    Whole(Option<String>),
+    Words(Vec<String>),
+}
+
+fn optional_stored_text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    Ok(match StoredText::deserialize(from)? {
+        StoredText::Whole(text) => text,
+        StoredText::Words(words) => optional_phrase(&words),
+    })
+}
+
+fn stored_text<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    optional_stored_text(from).map(Option::unwrap_or_default)
 }
 
 /// What is known of a request when its arguments are not.
@@ -210,6 +234,34 @@ impl Transition {
     pub fn apply_to(&self, active: &mut Option<ActiveWork>) {
         if !self.is_aside {
             *active = (!self.closes()).then(|| self.work.clone());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_is_read_as_it_is_stored_now_and_as_it_was() {
+        let start = Request::Start {
+            title: "Fix it".into(),
+            scope: Vec::new(),
+        };
+        let end = Request::End {
+            outcome: None,
+            work: None,
+        };
+        for (request, old) in [
+            (
+                start,
+                r#"{"command": "start", "title": ["Fix", "it"], "scope": []}"#,
+            ),
+            (end, r#"{"command": "end", "outcome": []}"#),
+        ] {
+            for stored in [old, &serde_json::to_string(&request).unwrap()] {
+                assert_eq!(serde_json::from_str::<Request>(stored).unwrap(), request);
+            }
         }
     }
 }

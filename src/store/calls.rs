@@ -92,7 +92,6 @@ pub enum WriteTarget {
 pub struct Foreseen {
     pub verb: Verb,
     /// `None` if some of its words are not known.
-    #[serde(with = "super::request::optional")]
     pub request: Option<Request>,
     /// Nothing but work commands comes before it, so it runs if the call does.
     pub is_leading: bool,

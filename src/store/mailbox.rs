@@ -17,7 +17,6 @@ use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Letter {
-    #[serde(with = "super::request")]
     pub request: Request,
     /// What the command told the agent that it did.
     pub said: String,

@@ -22,7 +22,6 @@ mod offers;
 mod owners;
 mod pending;
 mod record;
-mod request;
 mod seen;
 mod session;
 mod snapshot;

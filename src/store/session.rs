@@ -69,7 +69,6 @@ pub struct Session {
 pub struct Receipt {
     pub call: String,
     pub at: Timestamp,
-    #[serde(with = "super::request")]
     pub request: Request,
     pub succeeded: bool,
     pub message: String,
