@@ -2,6 +2,7 @@
 
 use super::Payload;
 use crate::model::call::{Answer, Call, Dialect, Event};
+use crate::model::digest;
 use crate::platform;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -41,6 +42,11 @@ pub fn event(name: &str, payload: &Payload) -> Option<Event> {
         _ if OTHER_EVENTS.contains(&name) => Event::Other,
         _ => return None,
     })
+}
+
+/// Returns the key of a call that has an id, which is the same in each of its events.
+pub fn call_key(session: &str, call_id: &str) -> String {
+    digest(&[session, call_id])
 }
 
 pub fn encode(call: &Call, answer: &Answer, refusal: fn(&str) -> Value) -> Value {

@@ -1,8 +1,6 @@
 //! From the bytes on stdin to a call.
 
-use super::claude::ClaudeCode;
-use super::codex::Codex;
-use super::gemini::GeminiCli;
+use super::common::call_key;
 use super::{ALL, Harness, Payload, UnsupportedHarness};
 use crate::model::call::{Call, Event, MANUAL_SESSION, Tool};
 use crate::model::digest;
@@ -86,12 +84,12 @@ fn before_tool_input(text: &str) -> String {
     format!("{head}\"tool_input\":null}}")
 }
 
-/// These harnesses' events and tools are understood from any of them, as in a payload typed by
-/// hand. The others' names clash: `task` and `exec` are harmless in some and not all.
+/// Returns the harnesses whose names for events and tools are understood from this one, its own first.
 fn own_first(harness: &'static dyn Harness) -> impl Iterator<Item = &'static dyn Harness> {
-    let mixable: &[&dyn Harness] = &[&ClaudeCode, &Codex, &GeminiCli];
-    let is_mixable = mixable.iter().any(|it| is_same(*it, harness));
-    let others = mixable.iter().copied().filter(move |_| is_mixable);
+    let others = ALL
+        .iter()
+        .copied()
+        .filter(move |other| harness.shares_names() && other.shares_names());
     [harness].into_iter().chain(others)
 }
 
@@ -139,19 +137,15 @@ fn read_call(harness: &'static dyn Harness, payload: &Payload) -> Result<Call> {
     })
 }
 
-pub fn key_for(session: &str, call_id: &str) -> String {
-    digest(&[session, call_id])
-}
-
 fn keys_of_batch(session: &str, payload: &Payload) -> Vec<String> {
     let calls = payload.objects("tool_calls");
     let ids = calls.iter().filter_map(|call| call.text("tool_use_id"));
-    ids.map(|id| key_for(session, &id)).collect()
+    ids.map(|id| call_key(session, &id)).collect()
 }
 
 fn key(session: &str, payload: &Payload) -> String {
     if let Some(id) = payload.text("tool_use_id") {
-        return key_for(session, &id);
+        return call_key(session, &id);
     }
     // With no id, only what it says tells an event from the session's others.
     let telling = ["tool_name", "source", "prompt_id", "turn_id", "prompt"];

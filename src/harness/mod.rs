@@ -93,6 +93,12 @@ pub trait Harness {
         false
     }
 
+    /// Says whether its names for events and tools can be mixed with those of others that say so,
+    /// as in a payload typed by hand. The rest clash: `task` and `exec` are harmless in only some.
+    fn shares_names(&self) -> bool {
+        false
+    }
+
     fn event(&self, name: &str, payload: &Payload) -> Option<Event> {
         common::event(name, payload)
     }

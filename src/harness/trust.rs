@@ -1,7 +1,7 @@
 //! Whether a harness trusts a folder enough to run its hooks. To grant that is the person's business.
 
 use super::{Finding, Syntax, settings};
-use crate::repo::project;
+use crate::repo::resolve::resolve;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ pub fn decisions_in(file: &Path) -> Value {
 
 /// Of the decisions about folders that hold `start`, the nearest.
 pub fn nearest(decisions: impl Iterator<Item = (PathBuf, bool)>, start: &Path) -> Option<bool> {
-    let resolved = decisions.map(|(folder, trusts)| (project::resolve(&folder), trusts));
+    let resolved = decisions.map(|(folder, trusts)| (resolve(&folder), trusts));
     let above = resolved.filter(|(folder, _)| start.starts_with(folder));
     let nearest = above.max_by_key(|(folder, trusts)| (folder.components().count(), !trusts));
     nearest.map(|(_, trusts)| trusts)

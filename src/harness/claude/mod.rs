@@ -42,6 +42,10 @@ impl Harness for ClaudeCode {
         &PROFILE
     }
 
+    fn shares_names(&self) -> bool {
+        true
+    }
+
     /// It has a tool for each.
     fn dialect(&self, payload: &Payload) -> Dialect {
         match payload.text("tool_name").as_deref() {

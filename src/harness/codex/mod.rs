@@ -5,7 +5,7 @@ mod shell;
 mod trust;
 
 use super::checkup::Checkup;
-use super::decode::key_for;
+use super::common::call_key;
 use super::settings::{self, File};
 use super::{
     Check, Finding, Harness, HookFile, Installation, Launch, Launcher, Level, Merge, Object,
@@ -15,7 +15,8 @@ use crate::model::call::{Abilities, Call, Dialect, Logged, Tool};
 use crate::model::digest;
 use crate::platform;
 use crate::repo::layout::GitFolders;
-use crate::repo::project::{self, Project};
+use crate::repo::project::Project;
+use crate::repo::resolve::resolve;
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -54,6 +55,10 @@ impl Harness for Codex {
         &PROFILE
     }
 
+    fn shares_names(&self) -> bool {
+        true
+    }
+
     fn recognises(&self, payload: &Payload) -> bool {
         let tool = payload.text("tool_name").unwrap_or_default();
         payload.has("turn_id")
@@ -88,7 +93,7 @@ impl Harness for Codex {
     fn complete(&self, payload: &Payload, call: &mut Call) {
         // A patch in a shell heredoc comes again as a call of its own, which alone is reported.
         let outer = payload.text("parent_tool_use_id");
-        call.part_of = outer.map(|id| key_for(&call.session, &id));
+        call.part_of = outer.map(|id| call_key(&call.session, &id));
         let tool = payload.text("tool_name").unwrap_or_default();
         // The newer `followup_task` has a task's name for its target, which no call of the child has.
         if tool.ends_with("send_input") {
@@ -228,7 +233,7 @@ fn launcher() -> Launcher {
 fn user_folder() -> PathBuf {
     match platform::path_variable("CODEX_HOME") {
         // Trust is kept under the path that a link leads to.
-        Some(named) => project::resolve(&named),
+        Some(named) => resolve(&named),
         None => platform::home().join(".codex"),
     }
 }

@@ -39,6 +39,10 @@ impl Harness for GeminiCli {
         &PROFILE
     }
 
+    fn shares_names(&self) -> bool {
+        true
+    }
+
     fn recognises(&self, payload: &Payload) -> bool {
         let event = payload.text("hook_event_name").unwrap_or_default();
         own_event(&event).is_some() || payload.raw("transcript_path").contains("/.gemini/")

@@ -3,7 +3,7 @@
 use crate::harness::Object;
 use crate::model::call::Tool;
 use crate::platform;
-use crate::repo::project;
+use crate::repo::resolve::resolve;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
@@ -68,7 +68,7 @@ fn files_ending_in(suffix: &str, top: &Path) -> Vec<String> {
 }
 
 pub fn plans_folder() -> Option<PathBuf> {
-    platform::path_variable("GEMINI_PLANS_DIR").map(|it| project::resolve(&it))
+    platform::path_variable("GEMINI_PLANS_DIR").map(|it| resolve(&it))
 }
 
 /// In plan mode such a name goes to the plans folder. No payload says that the mode is on, but the
