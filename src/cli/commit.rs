@@ -11,7 +11,7 @@ use crate::model::wording::{counted, first_few, printable};
 use crate::model::work::WorkId;
 use crate::repo::checkout::Checkout;
 use crate::repo::commit::Branch;
-use crate::repo::project;
+use crate::repo::resolve::resolve;
 use crate::review::commit::CommitPlan;
 use crate::review::git_hooks::CommitRequest;
 use crate::review::message::default_message;
@@ -30,7 +30,7 @@ pub fn commit(global: &GlobalArgs, args: &Commit) -> Result<()> {
         name,
         onto: args.onto.clone(),
     });
-    let destination = Destination::new(branch, project::resolve(&global.start()));
+    let destination = Destination::new(branch, resolve(&global.start()));
     let choice = pick::choice(global, &args.chosen, &project)?;
     global.reading(&project, |journal| {
         journal.store.last_work()?.context("the journal is empty")?;

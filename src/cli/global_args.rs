@@ -6,7 +6,8 @@ use crate::model::call::MANUAL_SESSION;
 use crate::model::wording::{brief_title, printable};
 use crate::platform;
 use crate::repo::config;
-use crate::repo::project::{self, Project};
+use crate::repo::project::Project;
+use crate::repo::resolve::resolve;
 use crate::review::Journal;
 use crate::store::{Session, StepId, Store};
 use anyhow::{Result, bail, ensure};
@@ -115,7 +116,7 @@ impl GlobalArgs {
         if self.project.is_some() {
             return Vec::new();
         }
-        let here = project::resolve(&platform::working_folder());
+        let here = resolve(&platform::working_folder());
         Project::known_above(&here).collect()
     }
 

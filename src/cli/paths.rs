@@ -2,7 +2,8 @@
 
 use crate::model::path::{Place, ProjectPath};
 use crate::platform;
-use crate::repo::project::{self, Project};
+use crate::repo::project::Project;
+use crate::repo::resolve::resolve_entry;
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 
@@ -15,7 +16,7 @@ pub fn from_root(path: &Path, project: &Project) -> Result<ProjectPath> {
 
 /// If it is a link, the link is meant.
 fn inside(path: &Path, project: &Project) -> Option<ProjectPath> {
-    let resolved = project::resolve_entry(path);
+    let resolved = resolve_entry(path);
     let checkout = project.checkout_of(&resolved)?;
     Some(platform::project_path(
         resolved.strip_prefix(checkout).ok()?,

@@ -7,7 +7,7 @@ use crate::model::path::ProjectPath;
 use crate::model::wording::{brief_title, printable};
 use crate::model::work::WorkId;
 use crate::platform;
-use crate::repo::project;
+use crate::repo::resolve::resolve;
 use crate::review::Journal;
 use crate::review::obstacle::{Obstacle, Why};
 use crate::weave::Party;
@@ -126,7 +126,7 @@ pub fn git_line(
     worktree: &Path,
     files: &BTreeSet<&ProjectPath>,
 ) -> String {
-    let is_elsewhere = project::resolve(&platform::working_folder()) != top;
+    let is_elsewhere = resolve(&platform::working_folder()) != top;
     let folder = is_elsewhere.then(|| ["-C".into(), top.to_string_lossy().into_owned()]);
     let paths = files.iter().map(|path| typed_in(top, worktree, path));
     let words = words.iter().chain(&["--"]).map(ToString::to_string);
@@ -157,11 +157,7 @@ pub fn and_then(first: &str, second: &str) -> String {
 
 /// Returns a file's path as it can be typed in the working folder.
 pub fn typed(worktree: &Path, path: &ProjectPath) -> String {
-    typed_in(
-        &project::resolve(&platform::working_folder()),
-        worktree,
-        path,
-    )
+    typed_in(&resolve(&platform::working_folder()), worktree, path)
 }
 
 fn typed_in(folder: &Path, worktree: &Path, path: &ProjectPath) -> String {

@@ -10,7 +10,7 @@ use crate::platform;
 use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::policy::rule::{self, Reason};
 use crate::policy::verdict::Ruling;
-use crate::repo::project;
+use crate::repo::resolve::resolve;
 use crate::store::{CallKind, CallState, Foreseen, PendingCall, Session, Watch, WriteTarget};
 use jiff::Timestamp;
 use std::path::PathBuf;
@@ -142,7 +142,7 @@ fn place_of(context: &Context, opaque: &Opaque) -> (PathBuf, ProjectPath) {
         Some((known, _)) => known,
         None => opaque.folder.marked(),
     };
-    let folder = project::resolve(&platform::path_from_text(known));
+    let folder = resolve(&platform::path_from_text(known));
     let checkout = context
         .project
         .checkout_of(&folder)

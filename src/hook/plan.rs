@@ -16,7 +16,8 @@ use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::policy::rule::Reason;
 use crate::repo::guard::Protections;
 use crate::repo::locate::{Resolved, locate};
-use crate::repo::project::{self, Project};
+use crate::repo::project::Project;
+use crate::repo::resolve::resolve;
 use crate::review::RESTORE;
 use std::path::Path;
 use std::time::Instant;
@@ -241,6 +242,6 @@ fn is_for_others(context: &Context, invocation: &Invocation, folder: &Text) -> b
 }
 
 fn finds_project(context: &Context, command: &OwnCommand) -> bool {
-    let folder = project::resolve(&platform::path_from_text(command.folder.marked()));
+    let folder = resolve(&platform::path_from_text(command.folder.marked()));
     Project::known_above(&folder).any(|found| found.is_same(&context.project))
 }

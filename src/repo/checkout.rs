@@ -3,9 +3,10 @@
 //! That is the checkout's own, a submodule or a nested repository. Each is opened when needed.
 
 use super::git::Git;
-use super::head::{Position, Trees};
+use super::head::Position;
 use super::layout::GitFolders;
 use super::rules::{self, Conversion, Ignores};
+use super::trees::Trees;
 use crate::model::disk_form::{DiskBytes, DiskForm, with_crlf};
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Mode, Version, WhyUnread};

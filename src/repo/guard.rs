@@ -4,6 +4,7 @@
 use super::config;
 use super::locate::{self, Resolved};
 use super::project::{self, Project};
+use super::resolve::resolve;
 use crate::model::effects::{Kind, Write};
 use crate::model::path_rules::PathRules;
 use crate::model::target::Target;
@@ -107,7 +108,7 @@ impl<'p> Protections<'p> {
             let git = self.project.git.iter();
             let in_git = git.map(|git| git.common.join("workgate"));
             let users = [platform::user_config(), platform::user_state()];
-            let users = users.into_iter().flatten().map(|it| project::resolve(&it));
+            let users = users.into_iter().flatten().map(|it| resolve(&it));
             in_git.chain(users).collect()
         })
     }

@@ -1,6 +1,6 @@
 //! Where a checkout's git folders are. Every call needs this, so it opens no repository.
 
-use super::project::resolve;
+use super::resolve::resolve;
 use crate::platform::Stat;
 use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
 use serde::{Deserialize, Serialize};

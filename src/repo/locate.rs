@@ -1,6 +1,7 @@
 //! Places a write in the project: in which checkout, if any, and on what.
 
-use super::project::{self, Project};
+use super::project::Project;
+use super::resolve::{resolve, resolve_entry};
 use crate::model::effects::{Kind, Write};
 use crate::model::target::Target;
 use crate::model::text::{Hole, Relation, Text};
@@ -16,7 +17,7 @@ pub struct Resolved {
 
 impl Resolved {
     pub fn of(write: &Write) -> Self {
-        resolve(&destination(write), write.kind)
+        resolve_target(&destination(write), write.kind)
     }
 
     pub fn whole(&self) -> Text {
@@ -76,7 +77,7 @@ fn destination(write: &Write) -> Text {
     }
 }
 
-fn resolve(path: &Text, kind: Kind) -> Resolved {
+fn resolve_target(path: &Text, kind: Kind) -> Resolved {
     let Some((folder, rest)) = path.split_at_first_hole() else {
         return Resolved {
             known: resolve_known(path.marked(), kind),
@@ -85,9 +86,9 @@ fn resolve(path: &Text, kind: Kind) -> Resolved {
     };
     // A folder with a hole in its name cannot be looked up, so `a/*/../b` is folded as text.
     if rest.names().any(|name| name.known() == Some("..")) {
-        return resolve(&path.folded(), kind);
+        return resolve_target(&path.folded(), kind);
     }
-    let known = project::resolve(&platform::path_from_text(folder));
+    let known = resolve(&platform::path_from_text(folder));
     Resolved { known, rest }
 }
 
@@ -95,9 +96,9 @@ fn resolve_known(path: &str, kind: Kind) -> PathBuf {
     let means_the_link = matches!(kind, Kind::Entry | Kind::Remove) && !path.ends_with(['/', '.']);
     let path = platform::path_from_text(path);
     if means_the_link {
-        project::resolve_entry(&path)
+        resolve_entry(&path)
     } else {
-        project::resolve(&path)
+        resolve(&path)
     }
 }
 
@@ -129,5 +130,5 @@ fn reach_from_outside<'p>(
 }
 
 fn is_temporary(folder: &Path) -> bool {
-    platform::temp_folders().any(|temp| folder == project::resolve(&temp))
+    platform::temp_folders().any(|temp| folder == resolve(&temp))
 }

@@ -16,4 +16,7 @@ pub mod locate;
 pub mod program;
 pub mod project;
 pub mod replace;
+pub mod resolve;
 pub mod rules;
+mod state_folder;
+pub mod trees;

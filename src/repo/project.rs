@@ -1,13 +1,11 @@
-//! Finding the project, its checkouts, and the place of its state.
+//! Finding the project and its checkouts.
 
 use super::layout::{CheckoutId, GitFolders};
-use crate::model::digest;
+use super::resolve::resolve;
+use super::state_folder::users_state_for;
 use crate::platform;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
-
-/// As many as the kernel follows.
-const MOST_LINKS: u8 = 40;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -17,7 +15,7 @@ pub struct Project {
     pub checkout: PathBuf,
     pub git: Option<GitFolders>,
     /// From the repository's top to the project. Empty unless the project is a subfolder.
-    prefix: PathBuf,
+    pub(super) prefix: PathBuf,
 }
 
 impl Project {
@@ -133,36 +131,6 @@ impl Project {
         checkouts.retain(|checkout| *checkout != self.checkout);
         checkouts.iter().map(|it| Self::at(it)).collect()
     }
-
-    /// Where the state belongs. docs/journal.md says why.
-    pub fn state_folder(&self) -> PathBuf {
-        match &self.git {
-            Some(git) if self.prefix.as_os_str().is_empty() => git.common.join("workgate"),
-            Some(git) => git
-                .common
-                .join("workgate/projects")
-                .join(name_for(&self.prefix)),
-            None if self.root.join(".workgate").exists() => state_in_tree(&self.root),
-            None => users_state_for(&self.root).unwrap_or_else(|| state_in_tree(&self.root)),
-        }
-    }
-
-    /// Where the state was before the project had a `.git` or a `.workgate`.
-    pub fn former_state_folders(&self) -> Vec<PathBuf> {
-        let mut folders = vec![state_in_tree(&self.root)];
-        folders.extend(users_state_for(&self.root));
-        let current = self.state_folder();
-        folders.retain(|folder| *folder != current);
-        folders
-    }
-
-    /// Format 1 was in the root, but in some layouts each worktree counted as a root.
-    pub fn format_1_folders(&self) -> Vec<PathBuf> {
-        let checkouts = [&self.root, &self.checkout];
-        let mut folders = checkouts.map(|it| it.join(".workgate/state")).to_vec();
-        folders.dedup();
-        folders
-    }
 }
 
 pub fn is_marked(folder: &Path, start: &Path) -> bool {
@@ -173,76 +141,4 @@ pub fn is_marked(folder: &Path, start: &Path) -> bool {
 /// The home folder captures nothing below it.
 fn is_home_above(folder: &Path, start: &Path) -> bool {
     folder != start && platform::is_home(folder)
-}
-
-/// It has a folder of its own, as format 1 was in the one above it.
-fn state_in_tree(root: &Path) -> PathBuf {
-    root.join(".workgate/state/2")
-}
-
-fn users_state_for(root: &Path) -> Option<PathBuf> {
-    Some(
-        platform::user_state()?
-            .join("projects")
-            .join(name_for(root)),
-    )
-}
-
-fn name_for(path: &Path) -> String {
-    digest(&[&path.to_string_lossy()])
-}
-
-/// Follows links as the kernel would, but also for a path that does not exist yet, and through a
-/// dangling link. What does exist comes out spelled as it is stored.
-pub fn resolve(path: &Path) -> PathBuf {
-    let start = if path.is_absolute() {
-        PathBuf::new()
-    } else {
-        platform::working_folder()
-    };
-    let mut links_left = MOST_LINKS;
-    as_stored(&follow(start, path, &mut links_left))
-}
-
-/// The same, but if the last name is a link, it is the link that is meant.
-pub fn resolve_entry(path: &Path) -> PathBuf {
-    let Some(name) = path.file_name() else {
-        return resolve(path);
-    };
-    let entry = resolve(&path.with_file_name("")).join(name);
-    if entry.is_symlink() {
-        entry
-    } else {
-        as_stored(&entry)
-    }
-}
-
-fn as_stored(path: &Path) -> PathBuf {
-    let mut folders = path.ancestors().filter(|_| !platform::is_device(path));
-    let Some(existing) = folders.find(|it| it.exists()) else {
-        return path.into();
-    };
-    let mut stored = platform::as_listed(existing);
-    stored.extend(path.components().skip(existing.components().count()));
-    stored
-}
-
-fn follow(mut resolved: PathBuf, path: &Path, links_left: &mut u8) -> PathBuf {
-    for component in path.components() {
-        if component == Component::ParentDir {
-            resolved.pop();
-        } else if component != Component::CurDir {
-            resolved.push(component);
-        }
-        if matches!(component, Component::Normal(_))
-            && *links_left > 0
-            && !platform::is_device(&resolved)
-            && let Ok(destination) = fs::read_link(&resolved)
-        {
-            *links_left -= 1;
-            resolved.pop();
-            resolved = follow(resolved, &destination, links_left);
-        }
-    }
-    resolved
 }

@@ -7,7 +7,7 @@ use super::woven::{Grain, Woven};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::model::work::WorkId;
-use crate::repo::head::Trees;
+use crate::repo::trees::Trees;
 use crate::store::{Cause, FileId, FileStep};
 use crate::weave::Party;
 use crate::weave::diff::lines;

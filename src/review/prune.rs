@@ -8,7 +8,7 @@ use super::uncommitted::Touched;
 use super::work::Journal;
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Stamp, Version, WhyUnread};
-use crate::repo::head::Trees;
+use crate::repo::trees::Trees;
 use crate::store::{Entry, FileId, Inventory, SnapshotUpdate, Use, age};
 use anyhow::Result;
 use jiff::Timestamp;

@@ -9,7 +9,8 @@ use crate::observe::Observer;
 use crate::platform;
 use crate::policy::config::Config;
 use crate::repo::config;
-use crate::repo::project::{self, Project};
+use crate::repo::project::Project;
+use crate::repo::resolve::resolve;
 use crate::review::{Journal, ShownStep, seen};
 use crate::store::{StepFilter, StepId, Store};
 use anyhow::{Context, Result};
@@ -62,7 +63,7 @@ impl Ran {
 impl Source {
     pub fn new(project: Project) -> Result<Self> {
         Store::of(&project).move_in()?;
-        let is_here = project::resolve(&platform::working_folder()) == project.checkout;
+        let is_here = resolve(&platform::working_folder()) == project.checkout;
         Ok(Self {
             folder: if is_here {
                 ".".into()

@@ -6,7 +6,8 @@ use crate::model::wording::mebibytes;
 use crate::platform;
 use crate::policy::config::Config;
 use crate::repo::config;
-use crate::repo::project::{self, Project};
+use crate::repo::project::Project;
+use crate::repo::resolve::resolve;
 use crate::store::{Store, StoreSize, age};
 use std::path::Path;
 use std::time::Duration;
@@ -19,7 +20,7 @@ pub struct Section {
 /// `start` is the folder in which a harness would be started.
 pub fn doctor(project: &Project, start: &Path) -> Vec<Section> {
     let store = Store::of(project);
-    let start = project::resolve(start);
+    let start = resolve(start);
     let mut sections = Vec::new();
     let mut any_is_set_up = false;
     for &harness in harness::ALL {

@@ -3,7 +3,7 @@
 use super::splice;
 use crate::harness::{Merge, Syntax};
 use crate::platform;
-use crate::repo::project;
+use crate::repo::resolve::resolve;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use std::fs;
@@ -40,7 +40,7 @@ impl FileUpdate {
 
     /// Atomic. A link stays a link, and the file keeps its permissions.
     pub fn apply(&self) -> Result<()> {
-        let path = project::resolve(&self.path);
+        let path = resolve(&self.path);
         let folder = path.with_file_name("");
         let Some(text) = &self.after else {
             fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
