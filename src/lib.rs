@@ -8,9 +8,11 @@
 
 pub mod classify;
 pub mod cli;
+mod commit;
 #[cfg(feature = "fuzz")]
 #[path = "../fuzz/store.rs"]
 pub mod fuzz_store;
+mod git_process;
 mod harness;
 mod hook;
 pub mod model;

@@ -6,17 +6,15 @@ use super::output::{self, DIM, PLAIN, table};
 use super::pick::{self, name_of};
 use super::refusal::{and_then, git_line, refusal, workgate_line};
 use super::review_args::Commit;
+use crate::commit::{self, CommitPlan, CommitRequest, Destination, Draft, default_message};
+use crate::git_process::committer::Branch;
 use crate::model::version::Version;
 use crate::model::wording::{counted, first_few, printable};
 use crate::model::work::WorkId;
 use crate::repo::checkout::Checkout;
-use crate::repo::commit::Branch;
 use crate::repo::resolve::resolve;
-use crate::review::commit::CommitPlan;
-use crate::review::git_hooks::CommitRequest;
-use crate::review::message::default_message;
 use crate::review::obstacle::{Obstacle, Why};
-use crate::review::{Choice, Destination, Draft, Journal, Work};
+use crate::review::{Choice, Journal, Work};
 use crate::store::State;
 use anyhow::{Context, Error, Result, bail, ensure};
 use std::collections::BTreeSet;
@@ -65,9 +63,12 @@ impl Committing<'_> {
             false => pick::works(self.global, self.journal, &self.args.chosen.ids)?,
         };
         self.journal.ensure_as_shown(&works, self.choice)?;
-        let mut plan =
-            self.journal
-                .plan_commits(&Vec::from_iter(&works), self.choice, self.destination)?;
+        let mut plan = commit::plan_commits(
+            self.journal,
+            &Vec::from_iter(&works),
+            self.choice,
+            self.destination,
+        )?;
         if !plan.blocked.is_empty() && !self.args.all {
             plan.blocked
                 .iter()
@@ -92,7 +93,7 @@ impl Committing<'_> {
                 .collect();
             if !is_first && !self.args.dry_run {
                 // A git hook may have changed what the plan was made from.
-                draft = self.journal.draft(&own, self.choice, self.destination)?;
+                draft = commit::draft_commit(self.journal, &own, self.choice, self.destination)?;
                 if !draft.obstacles.is_empty() {
                     plan.blocked.push(draft);
                     continue;
@@ -182,7 +183,7 @@ impl Committing<'_> {
             message: &message,
             flags: &self.git_flags(),
         };
-        let outcome = self.journal.commit(draft, &request, || {
+        let outcome = commit::commit(self.journal, draft, &request, || {
             output::warn("a git hook changed the work and failed, so it is tried once more")
         })?;
         if !outcome.fixed.is_empty() {
@@ -347,9 +348,12 @@ impl Committing<'_> {
                 .iter()
                 .map(|id| self.journal.work(*id))
                 .collect::<Result<Vec<Work>>>()?;
-            let plan =
-                self.journal
-                    .plan_commits(&Vec::from_iter(&works), self.choice, destination)?;
+            let plan = commit::plan_commits(
+                self.journal,
+                &Vec::from_iter(&works),
+                self.choice,
+                destination,
+            )?;
             ids.extend(plan.obstacles().filter_map(Obstacle::work));
             if ids.len() == works.len() {
                 return Ok((Vec::from_iter(ids), plan));

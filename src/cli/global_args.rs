@@ -1,6 +1,7 @@
 //! Which project and session a command means.
 
 use super::output::{warn, warn_of_damage};
+use crate::git_process::log::ProcessLog;
 use crate::harness;
 use crate::model::call::MANUAL_SESSION;
 use crate::model::wording::{brief_title, printable};
@@ -106,7 +107,7 @@ impl GlobalArgs {
     ) -> Result<T> {
         let (config, store) = (config::load_strictly(&project.root)?, Store::of(project));
         store.move_in()?;
-        let result = read(&Journal::open(&store, project, &config));
+        let result = read(&Journal::open(&store, project, &config).with_log(&ProcessLog));
         warn_of_damage(&store);
         result
     }

@@ -1,8 +1,8 @@
 //! Long output goes through the pager that git would use.
 
 use super::output;
+use crate::git_process::program::git;
 use crate::platform;
-use crate::repo::program::git;
 use anyhow::{Context, Result};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;

@@ -6,6 +6,7 @@ use super::pick::{self, name_of};
 use super::refusal::{and_then, line, refusal, typed, workgate_line};
 use super::review_args::{Restore, Undo};
 use super::{FAILURE, SUCCESS, paths};
+use crate::commit;
 use crate::harness;
 use crate::model::path::{Place, ProjectPath};
 use crate::model::wording::printable;
@@ -204,7 +205,7 @@ fn carry_out(
                 (printable(&line("workgate", &words)), None)
             }
         };
-    if let Err(fault) = journal.unstage(rewrite) {
+    if let Err(fault) = commit::unstage(journal, rewrite) {
         output::warn(&printable(&format!(
             "the index still has the change, see git status: {fault:#}"
         )));

@@ -3,17 +3,13 @@
 //! Nothing here starts a process, or runs anything that a repository configures.
 
 pub mod checkout;
-pub mod commit;
 pub mod config;
 pub mod git;
 pub mod guard;
 pub mod head;
-pub mod history;
-pub mod index;
 mod installation;
 pub mod layout;
 pub mod locate;
-pub mod program;
 pub mod project;
 pub mod replace;
 pub mod resolve;

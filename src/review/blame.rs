@@ -147,17 +147,17 @@ impl Journal<'_> {
             .checkout(&self.project.checkout)
             .git_of(path)?;
         let first = self.store.work_ids()?.first().map(|id| self.life(*id));
-        let (Some(git), Some(since)) = (git, first.transpose()?.and_then(|life| life.started))
-        else {
+        let since = first.transpose()?.and_then(|life| life.started);
+        let (Some(git), Some(log), Some(since)) = (git, self.git_log, since) else {
             return Ok(Vec::new());
         };
         // Following a file takes git far longer than seeing that it already had this name.
-        let start = git.start_of_history(since)?;
+        let start = log.start_of_history(&git, since)?;
         if start.is_none() || Trees::new(git.clone()).version(start, path)? != Version::Absent {
             return Ok(Vec::new());
         }
-        Ok(git
-            .moves_since(since, path)?
+        Ok(log
+            .moves_since(&git, since, path)?
             .into_iter()
             .filter_map(|moved| moved.moved_from)
             .collect())

@@ -1,12 +1,12 @@
 //! What the commits since some work began have done to its files. Git runs once for each repository.
 
+use super::git_log::Tips;
 use super::lineage::{Lineage, Revision};
 use super::work::{Journal, Work};
 use super::woven::LoggedCommit;
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::repo::git::Git;
-use crate::repo::history::Tips;
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -24,8 +24,7 @@ struct Changes {
 }
 
 pub struct CommitLog {
-    /// With none, git is not asked.
-    tips: Option<Tips>,
+    tips: Tips,
     since: Timestamp,
     /// The files that are likely to be asked about.
     paths: BTreeSet<ProjectPath>,
@@ -42,18 +41,10 @@ impl CommitLog {
             }
         }
         Self {
-            tips: Some(tips),
+            tips,
             since,
             paths,
             repositories: Mutex::default(),
-        }
-    }
-
-    /// Returns one that knows of no commit, for the hook, which runs no program.
-    pub fn empty() -> Self {
-        Self {
-            tips: None,
-            ..Self::new([], Tips::Head)
         }
     }
 
@@ -83,7 +74,7 @@ impl CommitLog {
             .get(&git.top)
             .is_none_or(|known| !known.is_of_all_files && !are_foreseen)
         {
-            repositories.insert(git.top.clone(), self.read(&git, !are_foreseen)?);
+            repositories.insert(git.top.clone(), self.read(journal, &git, !are_foreseen)?);
         }
 
         let mut by_commit: BTreeMap<usize, (LoggedCommit, BTreeMap<&ProjectPath, Change>)> =
@@ -118,7 +109,7 @@ impl CommitLog {
         Ok(found)
     }
 
-    fn read(&self, git: &Git, is_of_all_files: bool) -> Result<Changes> {
+    fn read(&self, journal: &Journal, git: &Git, is_of_all_files: bool) -> Result<Changes> {
         let inside = self
             .paths
             .iter()
@@ -128,9 +119,9 @@ impl CommitLog {
             is_of_all_files,
             ..Changes::default()
         };
-        let log = self
-            .tips
-            .map(|tips| git.changes_since(self.since, tips, &named))
+        let log = journal
+            .git_log
+            .map(|log| log.changes_since(git, self.since, self.tips, &named))
             .transpose()?
             .unwrap_or_default();
         for (place, files) in log

@@ -4,13 +4,13 @@
 
 use super::commit_log::CommitLog;
 use super::contents::{Blob, Missing};
+use super::git_log::Tips;
 use super::lineage::{Focus, Lineage, Revision};
 use super::remarks::Remark;
 use super::selection::Selection;
 use super::work::{Journal, Work};
 use super::woven::{Grain, Woven};
 use crate::model::path::ProjectPath;
-use crate::repo::history::Tips;
 use crate::weave::diff::{Hunk, hunks};
 use crate::weave::{Committed, Fate, Pick, Shares};
 use anyhow::Result;

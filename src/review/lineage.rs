@@ -305,11 +305,7 @@ impl<'a> Journal<'a> {
     }
 
     /// Returns the contents of one of a lineage's versions. `None` if the file is not there.
-    pub(super) fn read(
-        &self,
-        lineage: &Lineage,
-        revision: &Revision,
-    ) -> Result<Option<Blob>, Missing> {
+    pub fn read(&self, lineage: &Lineage, revision: &Revision) -> Result<Option<Blob>, Missing> {
         // The rule that had it filtered may have gone since, and git has only a pointer.
         let mut filtered = lineage
             .links

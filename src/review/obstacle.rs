@@ -42,7 +42,7 @@ impl Obstacle {
     }
 
     /// Returns one for each conflict, but only one for those that follow each other with one reason.
-    pub(super) fn of_conflicts(
+    pub fn of_conflicts(
         path: &ProjectPath,
         conflicts: &[Conflict],
         why: fn(Option<Party>) -> Why,

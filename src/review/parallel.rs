@@ -25,10 +25,12 @@ impl Journal<'_> {
         let own_share = shares.next().unwrap_or_default();
 
         let (project, config, deadline) = (self.project, self.config, self.deadline);
+        let git_log = self.git_log;
         let unrecorded = &self.unrecorded.borrow().clone();
         let help = |items| {
             let store = Store::of(project);
             let journal = Journal {
+                git_log,
                 deadline,
                 ..Journal::open(&store, project, config)
             };

@@ -12,7 +12,6 @@ use crate::observe::Observer;
 use crate::platform::{self, Stat};
 use crate::policy::lifecycle::Works;
 use crate::repo::checkout::Checkout;
-use crate::repo::index;
 use crate::repo::replace::{self, OnDisk, Prepared, Replacement};
 use crate::store::{
     Author, Cause, EventKind, FileChange, LifeEvent, Location, Locked, Ownership, PERSON,
@@ -31,7 +30,7 @@ pub struct Rewrite<'j> {
     /// The same, in the same order, as git would store them.
     blobs: Vec<[Option<Blob>; 2]>,
     /// What the index is to have, where that changes.
-    pub(super) unstaged: Vec<(ProjectPath, Version)>,
+    pub unstaged: Vec<(ProjectPath, Version)>,
     /// If there are any, it must not be carried out.
     pub obstacles: Vec<Obstacle>,
     /// The files that it should change and cannot, which block nothing else.
@@ -206,29 +205,6 @@ impl Journal<'_> {
             own_work.file_and_carry_out(store, title, &changes, prepared)?;
             Ok(WayBack::Undo(own_work.work))
         })
-    }
-
-    /// Takes out of the index what a rewrite took out of the working tree.
-    pub fn unstage(&self, rewrite: &Rewrite) -> Result<()> {
-        let mut by_repository = Vec::new();
-        for (path, version) in &rewrite.unstaged {
-            if let Some(git) = self.contents.checkout(rewrite.worktree).git_of(path)? {
-                by_repository.push((git, path, *version));
-            }
-        }
-        by_repository.sort_by(|one, other| one.0.top.cmp(&other.0.top));
-        for files in by_repository.chunk_by(|one, next| one.0.top == next.0.top) {
-            let git = &files[0].0;
-            let stored = files.iter().map(|(_, path, version)| {
-                Ok((
-                    *path,
-                    self.store_version(rewrite.worktree, git, path, *version)?,
-                ))
-            });
-            index::stage(git, stored.collect::<Result<Vec<_>>>()?)?;
-            index::refresh(git)?;
-        }
-        Ok(())
     }
 
     fn keep_both_sides(&self, rewrite: &Rewrite) -> Result<Vec<FileChange>> {

@@ -3,13 +3,13 @@
 //! Both are found by content, so it does not matter who has committed, rebased or squashed it.
 
 use super::commit_log::CommitLog;
+use super::git_log::Tips;
 use super::lineage::{Depth, Focus, Lineage};
 use super::work::{Journal, Work};
 use super::woven::{Grain, LoggedCommit, Woven};
 use crate::model::version::Version;
 use crate::model::work::WorkId;
 use crate::repo::head::Commit;
-use crate::repo::history::Tips;
 use crate::store::{FileId, Shape};
 use crate::weave::{Committed, Fate, Pick, Shares};
 use anyhow::Result;

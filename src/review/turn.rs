@@ -1,6 +1,7 @@
 //! What a session has changed since a time. The hook asks this, so git is not run.
 
 use super::commit_log::CommitLog;
+use super::git_log::Tips;
 use super::selection::Choice;
 use super::work::{Journal, Work};
 use crate::model::turn::{Turn, WorkSize};
@@ -51,7 +52,8 @@ impl Journal<'_> {
         let mut lines = None;
         if !work.files.is_empty() && work.files.len() <= MOST_FILES && self.has_time() {
             let mut selection = self.select(&[work], &Choice::default())?;
-            let files = self.files_of_diff(&mut selection, &CommitLog::empty(), false)?;
+            let files =
+                self.files_of_diff(&mut selection, &CommitLog::new([], Tips::Head), false)?;
             let counts = files.iter().filter_map(|file| file.line_counts());
             let sum = counts.fold((0, 0), |(added, removed), counts| {
                 (added + counts.added, removed + counts.removed)

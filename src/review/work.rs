@@ -1,6 +1,7 @@
 //! The journal, and a piece of work as it is shown.
 
 use super::contents::Contents;
+use super::git_log::GitLog;
 use super::renames::Renames;
 use crate::model::path::ProjectPath;
 use crate::model::work::WorkId;
@@ -21,7 +22,9 @@ pub struct Journal<'a> {
     pub store: &'a Store,
     pub project: &'a Project,
     pub config: &'a Config,
-    pub(super) contents: Contents<'a>,
+    /// Without one, as in the hook, it knows of no commit but HEAD.
+    pub(super) git_log: Option<&'a dyn GitLog>,
+    pub contents: Contents<'a>,
     /// The latest steps, where they could not be written.
     pub(super) unrecorded: RefCell<Vec<(StepId, Step)>>,
     pub(super) renames: RefCell<HashMap<(CheckoutId, Circle), Renames>>,
@@ -121,10 +124,19 @@ impl<'a> Journal<'a> {
             store,
             project,
             config,
+            git_log: None,
             contents: Contents::new(store, project),
             unrecorded: RefCell::default(),
             renames: RefCell::default(),
             deadline: None,
+        }
+    }
+
+    /// Lets it read git's history.
+    pub fn with_log(self, git_log: &'a dyn GitLog) -> Self {
+        Self {
+            git_log: Some(git_log),
+            ..self
         }
     }
 
@@ -142,7 +154,7 @@ impl<'a> Journal<'a> {
     }
 
     /// For when the timeline, the working tree or git has changed.
-    pub(super) fn forget_what_was_read(&self) {
+    pub fn forget_what_was_read(&self) {
         self.contents.refresh();
         self.renames.take();
     }

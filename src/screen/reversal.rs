@@ -6,11 +6,12 @@ use super::operation::Operation;
 use super::source::{Ran, Scan};
 use super::state::Screen;
 use super::terminal::Terminal;
+use crate::commit::{self, Tip};
 use crate::model::call::MANUAL_SESSION;
 use crate::model::moves::Holder;
 use crate::model::path::ProjectPath;
 use crate::model::work::WorkId;
-use crate::review::{Journal, Owners, Tip};
+use crate::review::{Journal, Owners};
 use crate::store::PERSON;
 use anyhow::{Context, Result, bail};
 use std::ffi::OsString;
@@ -136,7 +137,10 @@ impl Screen {
         branch: Option<&str>,
         terminal: &mut Terminal,
     ) -> Result<(Ran, Option<Reversal>)> {
-        let tip = || self.source.with_journal(|journal| Ok(journal.tip(branch)));
+        let tip = || {
+            self.source
+                .with_journal(|journal| Ok(commit::tip(journal, branch)))
+        };
         let (before, name) = (tip()?, self.item()?.name());
         let ran = terminal.lend(|| {
             println!("Committing {name}…");
@@ -188,7 +192,7 @@ impl Screen {
             }
             Reversal::Commit { before, after } => {
                 self.source
-                    .with_journal(|journal| journal.retract(&before, &after))?;
+                    .with_journal(|journal| commit::retract(journal, &before, &after))?;
                 "the commit"
             }
         };

@@ -3,6 +3,7 @@
 use super::item::{Item, Subject};
 use super::theme::NOTABLE;
 use super::watch::Watch;
+use crate::git_process::log::ProcessLog;
 use crate::hook;
 use crate::model::call::MANUAL_SESSION;
 use crate::observe::Observer;
@@ -76,11 +77,10 @@ impl Source {
     }
 
     pub fn with_journal<T>(&self, job: impl FnOnce(&Journal) -> Result<T>) -> Result<T> {
-        job(&Journal::open(
-            &Store::of(&self.project),
-            &self.project,
-            &self.config,
-        ))
+        job(
+            &Journal::open(&Store::of(&self.project), &self.project, &self.config)
+                .with_log(&ProcessLog),
+        )
     }
 
     /// Reads the uncommitted changes, or with a count, that many of the latest steps.

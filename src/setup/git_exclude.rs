@@ -1,11 +1,11 @@
 //! Keeping personal settings out of git, through `.git/info/exclude`.
 
 use super::edit::FileUpdate;
+use crate::git_process::program::git_with;
 use crate::platform;
 use crate::repo::layout::GitFolders;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 /// Goes above each line that `init` adds, so that `uninstall` takes no other.
 const MARK: &str = "# added by workgate init";
@@ -76,19 +76,24 @@ impl Exclude {
 }
 
 pub fn is_tracked(file: &Path) -> bool {
-    git_affirms(&["ls-files", "--error-unmatch"], file)
+    git_affirms("ls-files", &["--error-unmatch"], file)
 }
 
 pub fn is_ignored(file: &Path) -> bool {
-    git_affirms(&["check-ignore"], file)
+    git_affirms("check-ignore", &[], file)
 }
 
-fn git_affirms(question: &[&str], file: &Path) -> bool {
-    let mut git = Command::new("git");
+/// Says whether a git command succeeds on a file.
+fn git_affirms(subcommand: &'static str, options: &[&str], file: &Path) -> bool {
     // The file system monitor is a program that the repository's config may name.
-    git.args(["-c", "core.fsmonitor=false"]).args(question);
-    git.arg("--").arg(file.file_name().unwrap_or_default());
-    git.current_dir(file.with_file_name(""));
-    git.stdout(Stdio::null()).stderr(Stdio::null());
-    git.status().is_ok_and(|status| status.success())
+    git_with(
+        &file.with_file_name(""),
+        &["core.fsmonitor=false"],
+        subcommand,
+    )
+    .args(options)
+    .args(["--"])
+    .args(file.file_name())
+    .output()
+    .is_ok()
 }

@@ -1,10 +1,10 @@
 //! Writing to git's objects and its index, by running git.
 
-use super::git::Git;
 use super::program::{GitProgram, git};
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Version};
 use crate::platform;
+use crate::repo::git::Git;
 use anyhow::{Context, Result};
 use gix::bstr::ByteSlice;
 use std::collections::BTreeSet;

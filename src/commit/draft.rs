@@ -1,19 +1,16 @@
 //! What one commit of some works would hold, and what stands in its way. Nothing is changed here.
 
-use super::commit_log::CommitLog;
-use super::contents::Missing;
-use super::lineage::{Focus, Lineage, Revision};
-use super::obstacle::{Obstacle, Why};
-use super::remarks::{Remark, Remarks};
-use super::selection::Choice;
-use super::standing::{Assessment, Standing};
-use super::work::{Journal, Work};
-use super::woven::{Grain, Woven};
+use crate::git_process::committer::{Branch, Committer, Update};
 use crate::model::path::ProjectPath;
 use crate::model::version::Version;
 use crate::model::work::WorkId;
-use crate::repo::commit::{Branch, Committer, Update};
-use crate::repo::history::Tips;
+use crate::review::commit_log::CommitLog;
+use crate::review::contents::Missing;
+use crate::review::git_log::Tips;
+use crate::review::lineage::{Focus, Lineage, Revision};
+use crate::review::obstacle::{Obstacle, Why};
+use crate::review::woven::{Grain, Woven};
+use crate::review::{Assessment, Choice, Journal, Remark, Remarks, Standing, Work};
 use crate::weave::{Committed, Fate, Pick, Shares};
 use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, BTreeSet};
@@ -75,91 +72,89 @@ struct Group<'j> {
     unrecorded: Vec<ProjectPath>,
 }
 
-impl Journal<'_> {
-    pub fn draft(
-        &self,
-        works: &[&Work],
-        choice: &Choice,
-        destination: &Destination,
-    ) -> Result<Draft> {
-        let mut selection = self.select(works, choice)?;
-        let worktree = selection.worktree;
-        let repository_of = |path: &ProjectPath| {
-            let git = self.contents.checkout(worktree).git_of(path)?;
-            git.with_context(|| format!("{} is not in a git repository", worktree.display()))
-        };
-        let mut groups = BTreeMap::new();
-        for file in std::mem::take(&mut selection.files) {
-            let git = repository_of(&file.0.now().path)?;
-            groups
-                .entry(git.top.clone())
-                .or_insert((git, Group::default()))
-                .1
-                .files
-                .push(file);
-        }
-        for path in std::mem::take(&mut selection.unrecorded) {
-            let git = repository_of(&path)?;
-            groups
-                .entry(git.top.clone())
-                .or_insert((git, Group::default()))
-                .1
-                .unrecorded
-                .push(path);
-        }
-
-        let mut left_out = std::mem::take(&mut selection.left_out);
-        let mut drafts = Vec::new();
-        for (top, (git, group)) in groups {
-            let committer = match &destination.rewound {
-                Some(rewound) if rewound.git.top == top => rewound.clone(),
-                Some(_) => continue,
-                None => Committer::new(git, destination.branch.clone())?,
-            };
-            let mut drafter = Drafter {
-                journal: self,
-                worktree,
-                focus: selection.focus(),
-                committer: &committer,
-                planned: &destination.planned,
-                left_out: &mut left_out,
-                draft: Draft::default(),
-                cancelling: Vec::new(),
-            };
-            drafter.add_all(works, group)?;
-            let mut draft = drafter.draft;
-            if !draft.updates.is_empty() || !draft.obstacles.is_empty() {
-                draft.repository = Some((worktree.into(), committer));
-                drafts.push((top, draft));
-            }
-        }
-        let nearest = drafts
-            .iter()
-            .rposition(|(top, _)| destination.here.starts_with(top));
-        let draft = match drafts.is_empty() {
-            true => Draft::default(),
-            false => drafts.remove(nearest.unwrap_or(0)).1,
-        };
-        for (top, other) in drafts {
-            let paths = other.updates.iter().map(|update| &update.path);
-            for path in paths.chain(other.obstacles.iter().map(|obstacle| &obstacle.path)) {
-                left_out.add(Remark::InRepository(top.clone()), path);
-            }
-        }
-        if let Some((_, committer)) = &draft.repository
-            && let Some(what) = committer.what_is_under_way()?
-        {
-            ensure!(
-                destination.branch.is_some(),
-                "git is in the middle of {what}, so nothing was committed; finish that first, or see: git status"
-            );
-        }
-        Ok(Draft {
-            works: selection.works,
-            left_out,
-            ..draft
-        })
+pub fn draft_commit(
+    journal: &Journal,
+    works: &[&Work],
+    choice: &Choice,
+    destination: &Destination,
+) -> Result<Draft> {
+    let mut selection = journal.select(works, choice)?;
+    let worktree = selection.worktree;
+    let repository_of = |path: &ProjectPath| {
+        let git = journal.contents.checkout(worktree).git_of(path)?;
+        git.with_context(|| format!("{} is not in a git repository", worktree.display()))
+    };
+    let mut groups = BTreeMap::new();
+    for file in std::mem::take(&mut selection.files) {
+        let git = repository_of(&file.0.now().path)?;
+        groups
+            .entry(git.top.clone())
+            .or_insert((git, Group::default()))
+            .1
+            .files
+            .push(file);
     }
+    for path in std::mem::take(&mut selection.unrecorded) {
+        let git = repository_of(&path)?;
+        groups
+            .entry(git.top.clone())
+            .or_insert((git, Group::default()))
+            .1
+            .unrecorded
+            .push(path);
+    }
+
+    let mut left_out = std::mem::take(&mut selection.left_out);
+    let mut drafts = Vec::new();
+    for (top, (git, group)) in groups {
+        let committer = match &destination.rewound {
+            Some(rewound) if rewound.git.top == top => rewound.clone(),
+            Some(_) => continue,
+            None => Committer::new(git, destination.branch.clone())?,
+        };
+        let mut drafter = Drafter {
+            journal,
+            worktree,
+            focus: selection.focus(),
+            committer: &committer,
+            planned: &destination.planned,
+            left_out: &mut left_out,
+            draft: Draft::default(),
+            cancelling: Vec::new(),
+        };
+        drafter.add_all(works, group)?;
+        let mut draft = drafter.draft;
+        if !draft.updates.is_empty() || !draft.obstacles.is_empty() {
+            draft.repository = Some((worktree.into(), committer));
+            drafts.push((top, draft));
+        }
+    }
+    let nearest = drafts
+        .iter()
+        .rposition(|(top, _)| destination.here.starts_with(top));
+    let draft = match drafts.is_empty() {
+        true => Draft::default(),
+        false => drafts.remove(nearest.unwrap_or(0)).1,
+    };
+    for (top, other) in drafts {
+        let paths = other.updates.iter().map(|update| &update.path);
+        for path in paths.chain(other.obstacles.iter().map(|obstacle| &obstacle.path)) {
+            left_out.add(Remark::InRepository(top.clone()), path);
+        }
+    }
+    if let Some((_, committer)) = &draft.repository
+        && let Some(what) = committer.what_is_under_way()?
+    {
+        ensure!(
+            destination.branch.is_some(),
+            "git is in the middle of {what}, so nothing was committed; finish that first, or see: git status"
+        );
+    }
+    Ok(Draft {
+        works: selection.works,
+        left_out,
+        ..draft
+    })
 }
 
 /// Fills in the draft for one repository.

@@ -1,4 +1,4 @@
-//! Running git itself. That is for the review commands: the hook starts no process.
+//! Building and running one git command.
 
 use crate::model::path::ProjectPath;
 use crate::platform;

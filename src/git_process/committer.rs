@@ -6,13 +6,13 @@
 //!
 //! For another branch, git is also given a HEAD of its own, as a linked worktree has.
 
-use super::git::Git;
-use super::head::Commit;
 use super::index::{self, Entries};
 use super::program::{GitProgram, git, git_with};
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Version};
 use crate::platform;
+use crate::repo::git::Git;
+use crate::repo::head::Commit;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs;
 use std::path::PathBuf;
