@@ -280,18 +280,18 @@ fn where_the_shell_is_unknown_it_covers_both_and_names_only_what_zsh_writes() {
 }
 
 #[test]
-fn real_pwsh_changes_no_file_that_was_not_predicted() {
+#[ignore = "needs pwsh on PATH"]
+fn with_pwsh_no_file_changes_that_was_not_predicted() {
     let scratch = project();
-    if let Some(mut pwsh) = Pwsh::start(&scratch) {
-        check_predictions(
-            Dialect::PowerShell,
-            &scratch,
-            cases("powershell/run"),
-            |command| {
-                pwsh.run(command);
-            },
-        );
-    }
+    let mut pwsh = Pwsh::start(&scratch);
+    check_predictions(
+        Dialect::PowerShell,
+        &scratch,
+        cases("powershell/run"),
+        |command| {
+            pwsh.run(command);
+        },
+    );
 }
 
 fn check_predictions(

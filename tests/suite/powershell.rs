@@ -92,11 +92,10 @@ fn remedy_in(answer: &Value) -> String {
 }
 
 #[test]
-fn the_remedies_run_in_pwsh_as_they_are_printed() {
+#[ignore = "needs pwsh on PATH"]
+fn with_pwsh_the_remedies_run_as_they_are_printed() {
     let scratch = Scratch::new();
-    let Some(mut pwsh) = Pwsh::start(&scratch) else {
-        return;
-    };
+    let mut pwsh = Pwsh::start(&scratch);
     // Off the PATH, and in a folder that needs quotes.
     let program = scratch.home.join("my 'tools'/workgate");
     std::fs::create_dir(program.parent().unwrap()).unwrap();
@@ -150,11 +149,10 @@ fn a_work_command_counts_for_its_line_only_if_it_is_sure_to_run() {
 }
 
 #[test]
-fn work_commands_take_effect_once_and_only_if_pwsh_runs_them() {
+#[ignore = "needs pwsh on PATH"]
+fn with_pwsh_work_commands_take_effect_once_and_only_if_they_run() {
     let scratch = Scratch::new();
-    let Some(mut pwsh) = Pwsh::start(&scratch) else {
-        return;
-    };
+    let mut pwsh = Pwsh::start(&scratch);
     for line in [
         "workgate start Fix a, b and c,d",
         "workgate note \"it's `\"why`\"\"; Set-Content made x",

@@ -23,12 +23,9 @@ pub struct Pwsh {
 }
 
 impl Pwsh {
-    /// As the shell of session `s1`. `None`, with a message, where there is no pwsh.
-    pub fn start(scratch: &Scratch) -> Option<Self> {
-        let Some(program) = workgate::platform::on_path("pwsh") else {
-            eprintln!("skipped: pwsh is not on PATH");
-            return None;
-        };
+    /// Starts it as the shell of session `s1`.
+    pub fn start(scratch: &Scratch) -> Self {
+        let program = workgate::platform::on_path("pwsh").expect("pwsh is on PATH");
         let mut pwsh = scratch.command(program.to_str().unwrap());
         pwsh.args(["-NoProfile", "-NonInteractive", "-Command", SERVER]);
         pwsh.envs(["TEMP", "TMP"].map(|name| (name, &scratch.temp)));
@@ -44,7 +41,7 @@ impl Pwsh {
         let answers = BufReader::new(process.stdout.take().unwrap());
         let mut started = Self { process, answers };
         assert_eq!(started.run("'ready'"), "ready");
-        Some(started)
+        started
     }
 
     pub fn run(&mut self, script: &str) -> String {

@@ -48,16 +48,15 @@ fn a_repository_may_use_sha_256() {
 }
 
 #[test]
-fn with_a_reftable_there_is_no_branch_and_a_pull_is_never_certainly_the_works() {
+#[ignore = "needs git 2.45 or later on PATH"]
+fn with_reftable_there_is_no_branch_and_a_pull_is_never_certainly_the_works() {
     let mut stage = Stage::new();
     let path = std::env::var_os("PATH").unwrap_or_default();
     let mut gits = std::env::split_paths(&path).map(|folder| folder.join("git"));
     let git = gits.find(|git| git.is_file()).unwrap();
     std::os::unix::fs::symlink(git, stage.home.join("bin/git")).unwrap();
     stage.enter("../table");
-    if stage.shell("git init -q --ref-format=reftable").code != 0 {
-        return eprintln!("skipped: the git on PATH has no reftable");
-    }
+    stage.person("git init -q --ref-format=reftable");
     stage.repository(".", "");
     stage.person("git switch -qc other && gen b.txt && git commit -qam other && git switch -q -");
     stage.start("A", "w");

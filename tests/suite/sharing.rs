@@ -5,23 +5,18 @@ use fs2::FileExt;
 use serde_json::json;
 use std::fs::File;
 
-/// `None` unless the tests can become other users.
-fn shared(setup: &str) -> Option<Stage> {
+/// Returns a project that other users can enter, after running `setup` in it.
+fn shared(setup: &str) -> Stage {
     let stage = Stage::new();
-    if stage.person("id -u") != "0\n" {
-        eprintln!("skipped: only root can act as other users");
-        return None;
-    }
     stage.open_to_others();
     stage.person(setup);
-    Some(stage)
+    stage
 }
 
 #[test]
-fn a_session_as_root_locks_no_user_out() {
-    let Some(mut stage) = shared(&format!("chown -R 1234:{TEAM} ~")) else {
-        return;
-    };
+#[ignore = "needs root, to act as other users"]
+fn as_root_a_session_locks_no_user_out() {
+    let mut stage = shared(&format!("chown -R 1234:{TEAM} ~"));
     stage.start("R", "root");
     stage.call("R", "gen b.txt");
     stage.user = Some(1234);
@@ -33,10 +28,9 @@ fn a_session_as_root_locks_no_user_out() {
 }
 
 #[test]
-fn teammates_who_share_a_checkout_share_its_journal() {
-    let Some(mut stage) = shared(&format!("chown -R 1234:{TEAM} ~ && chmod -R g+w .")) else {
-        return;
-    };
+#[ignore = "needs root, to act as other users"]
+fn as_root_teammates_who_share_a_checkout_share_its_journal() {
+    let mut stage = shared(&format!("chown -R 1234:{TEAM} ~ && chmod -R g+w ."));
     for (user, session) in [(1235, "one"), (1236, "two"), (1234, "owner")] {
         stage.user = Some(user);
         stage.start(session, session);

@@ -46,7 +46,7 @@ fn binds_parameters(row: &Row) -> bool {
     !row.signature.positional.is_empty()
 }
 
-fn ask_pwsh(rows: &[Row]) -> Option<BTreeMap<String, Facts>> {
+fn ask_pwsh(rows: &[Row]) -> BTreeMap<String, Facts> {
     let all: Vec<&str> = rows.iter().flat_map(names).collect();
     let bound = rows.iter().filter(|row| binds_parameters(row));
     let bound: Vec<&str> = bound
@@ -56,12 +56,12 @@ fn ask_pwsh(rows: &[Row]) -> Option<BTreeMap<String, Facts>> {
     let home = tempfile::tempdir().unwrap();
     let mut pwsh = Command::new("pwsh");
     pwsh.args(["-NoProfile", "-Command", QUERY]).env_clear();
-    pwsh.env("PATH", env::var_os("PATH")?)
+    pwsh.env("PATH", env::var_os("PATH").unwrap())
         .env("HOME", home.path());
     pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1");
     pwsh.env("NAMES", all.join(" "))
         .env("BOUND", bound.join(" "));
-    Some(serde_json::from_slice(&pwsh.output().ok()?.stdout).unwrap())
+    serde_json::from_slice(&pwsh.output().expect("pwsh is on PATH").stdout).unwrap()
 }
 
 /// A row may list more than pwsh does, since some parameters exist only on Windows.
@@ -97,11 +97,10 @@ fn no_name_is_in_the_tables_twice() {
 }
 
 #[test]
-fn aliases_and_parameters_are_as_pwsh_says() {
+#[ignore = "needs pwsh on PATH"]
+fn with_pwsh_aliases_and_parameters_are_as_it_says() {
     let rows = FAMILIES.concat();
-    let Some(facts) = ask_pwsh(&rows) else {
-        return eprintln!("skipped: pwsh is not on PATH");
-    };
+    let facts = ask_pwsh(&rows);
     let mut faults = Vec::new();
     for row in &rows {
         for name in names(row) {
