@@ -5,20 +5,31 @@ use crate::classify::workgate::looks_like_text;
 use crate::harness;
 use crate::model::work::{Request, WorkId, optional_phrase, phrase};
 use clap::builder::PossibleValuesParser;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
-  workgate init                             set up the harnesses found on this machine
+  workgate init                             set up the harnesses on this machine
   workgate start \"Fix the login redirect\"   open work, so that writes pass
   workgate end \"Fixed, with a test\"         close it
   workgate review                           go through the day's work, hunk by hunk
   workgate log src/auth.rs                  the work that changed a file
   workgate diff 3                           what work 3 changed, and nobody else
   workgate explain 'sed -i s/a/b/ x.py'     what the hook would decide, and why";
+
+/// The commands as `--help` lists them, under their headings.
+#[rustfmt::skip]
+const GROUPS: [(&str, &[&str]); 3] = [
+    ("For you", &[
+        "review", "status", "log", "show", "diff", "blame", "history", "commit", "undo", "restore", "move",
+        "retitle", "comment", "explain", "off", "on", "prune",
+    ]),
+    ("For an agent", &["start", "end", "note", "park", "resume", "scope"]),
+    ("Set-up", &["init", "doctor", "uninstall", "completions", "hook"]),
+];
 
 /// A gate for coding agents: reading is free; a write needs declared work, and is filed under it.
 #[derive(Parser)]
@@ -29,7 +40,7 @@ pub struct Args {
     /// The project, if not the one around the working folder
     #[arg(long, global = true, value_name = "DIR", help_heading = "Where")]
     pub project: Option<PathBuf>,
-    /// The session, if not the agent's own or the only active one; to read, its start will do
+    /// The session, if not the agent's own or the only active one
     #[arg(long, global = true, value_name = "ID", help_heading = "Where")]
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub session: Option<String>,
@@ -42,21 +53,48 @@ impl Args {
     pub fn from_words(
         words: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> Result<Self, clap::Error> {
-        // A leading space keeps text from being taken for an option.
-        let mark_text = |word: OsString| match word.to_str() {
-            Some(text) if text.starts_with('-') && looks_like_text(text) => {
-                format!(" {text}").into()
-            }
-            _ => word,
-        };
-        Self::try_parse_from(words.into_iter().map(Into::into).map(mark_text))
+        let command = Self::command();
+        let template = help_template(&command);
+        let words = words.into_iter().map(Into::into).map(marked_word);
+        let matches = command
+            .help_template(template)
+            .try_get_matches_from(words)?;
+        Self::from_arg_matches(&matches)
     }
 }
 
-/// Takes off the space that `Args::from_words` put before text.
+/// Returns the layout of `workgate --help`. It lists the commands itself, as clap can't group them.
+fn help_template(command: &clap::Command) -> String {
+    let (heading, literal) = (
+        command.get_styles().get_header(),
+        command.get_styles().get_literal(),
+    );
+    let mut template = String::from("{about-with-newline}\n{usage-heading} {usage}\n");
+    for (title, names) in GROUPS {
+        template += &format!("\n{heading}{title}:{heading:#}\n");
+        for name in names {
+            let about = command
+                .find_subcommand(name)
+                .and_then(clap::Command::get_about);
+            let about = about.expect("each name is a command's");
+            template += &format!("  {literal}{name:13}{literal:#}{about}\n");
+        }
+    }
+    template + &format!("\n{heading}Options:{heading:#}\n{{options}}{{after-help}}")
+}
+
+/// Puts a space before text that starts with a dash, so that it is not taken for an option.
+fn marked_word(word: OsString) -> OsString {
+    match word.to_str() {
+        Some(text) if text.starts_with('-') && looks_like_text(text) => format!(" {text}").into(),
+        _ => word,
+    }
+}
+
+/// Takes off the space that `marked_word` put before text.
 pub fn unmarked_word(word: &str) -> &str {
     word.strip_prefix(' ')
-        .filter(|it| it.starts_with('-'))
+        .filter(|text| text.starts_with('-'))
         .unwrap_or(word)
 }
 
@@ -75,15 +113,15 @@ fn harness_names() -> PossibleValuesParser {
 pub enum Command {
     #[command(flatten)]
     Work(WorkCommand),
-    /// Show whether the gate is on, the sessions, and uncommitted and parked work
+    /// Show the gate, the uncommitted and parked work, and the sessions
     Status(Format),
-    /// Review the uncommitted works hunk by hunk, on one screen: reject, move, comment and commit
+    /// Go through the uncommitted works hunk by hunk, on one screen
     Review {
         /// The work to begin with
         #[arg(value_name = "N")]
         id: Option<u64>,
     },
-    /// List the journal; with PATH, the work that changed that file or folder
+    /// List the works, or those that changed a file
     #[command(
         after_help = "Examples:\n  workgate log --since 1d\n  workgate log src/auth.rs --json\n  \
         workgate log '*.css' --grep menu -n 5"
@@ -94,7 +132,7 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// List every change that was seen, whoever made it; with PATH, those to that file or folder
+    /// List every change to the files, whoever made it
     #[command(
         after_help = "Examples:\n  workgate history src/auth.rs\n  workgate history --work 12\n  \
         workgate history --since 1h --json"
@@ -105,9 +143,10 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Show one piece of work: by default the active one, or else the latest
+    /// Show one work, with its notes and files
     #[command(after_help = "Example:\n  workgate show 12 --markdown | gh pr create --body-file -")]
     Show {
+        /// The work's number: by default the active one, or else the latest
         #[arg(value_name = "N")]
         id: Option<u64>,
         /// Print Markdown, for a pull request
@@ -116,19 +155,19 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Print one work's change and nobody else's, as a patch that `git apply` takes
+    /// Print one work's change and nobody else's, as a patch
     #[command(
         after_help = "Examples:\n  workgate diff 12 --stat\n  workgate diff 12 14 -- src/auth.rs\n  \
         workgate diff --step 340"
     )]
     Diff(Diff),
-    /// Take one work's change out of the working tree, keeping what others did since
+    /// Take one work's change back, keeping what others did since
     #[command(
         after_help = "Examples:\n  workgate undo 12 --dry-run\n  workgate undo 12 14\n  \
         workgate undo 12 -- src/auth.rs:40"
     )]
     Undo(Undo),
-    /// Put files back as they were at some time, or before a step of `workgate history`
+    /// Put files back as they were at a time, or before a step
     #[command(
         after_help = "Examples:\n  workgate restore --at 20m\n  workgate restore --before 340 -- src/auth.rs"
     )]
@@ -139,28 +178,29 @@ pub enum Command {
         workgate commit 12 -b fix-login --onto origin/main"
     )]
     Commit(Commit),
-    /// Say whose some changes are; no file changes
+    /// File some changes under another work, and touch no file
     #[command(
         after_help = "Examples:\n  workgate move uncertain 12\n  workgate move 12 me -- src/auth.rs:40\n  \
         workgate move 12 new --title \"Fix the menu\" --last"
     )]
     Move(Move),
-    /// Leave a word for the agent that wrote a line (for people; an agent is refused)
+    /// Leave a comment for the agent that wrote a line (refused to agents)
     #[command(
         after_help = "Examples:\n  workgate comment src/auth.rs:40 Use a constant\n  workgate comment --work 12 . Add a test"
     )]
     Comment(Comment),
-    /// Show which work wrote each line of a file, or one line and why
+    /// Show which work wrote each line of a file, and why
     #[command(
         after_help = "Examples:\n  workgate blame src/auth.rs\n  workgate blame src/auth.rs:40"
     )]
     Blame {
+        /// A file, or one line of it with its work's notes
         #[arg(value_name = "FILE[:LINE]")]
         target: PathBuf,
         #[command(flatten)]
         format: Format,
     },
-    /// Say what the hook would decide, and why; changes nothing
+    /// Say what the hook would decide about a command, and why
     #[command(
         after_help = "Examples:\n  workgate explain 'cd web && npx prettier --write .'\n  \
             workgate explain --powershell 'Remove-Item src/*.bak'\n  \
@@ -175,16 +215,16 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Switch the gate off for this project (for people; an agent is refused)
+    /// Switch the gate off for this project (refused to agents)
     #[command(after_help = "Example:\n  workgate off --for 30m")]
     Off {
         /// Switch it on again after this long
         #[arg(long = "for", value_name = "TIME", value_parser = crate::repo::config::duration)]
         duration: Option<Duration>,
     },
-    /// Switch the gate on, and end a pause in scanning for changed files
+    /// Switch the gate on, and end a pause in scanning
     On,
-    /// Drop the stored contents that nothing needs any more (for people; an agent is refused)
+    /// Drop stored copies of files (refused to agents)
     #[command(after_help = "Examples:\n  workgate prune\n  workgate prune secrets/key.pem")]
     Prune {
         /// Also drop every stored version of these files and folders. That cannot be undone
@@ -198,7 +238,7 @@ pub enum Command {
     Init(Setup),
     /// Take out what `init` added; the journal stays
     Uninstall(Setup),
-    /// Check that the gate is really there, and say how to mend it
+    /// Check that the gate works, and say how to fix it
     Doctor(Format),
     /// Answer one payload from stdin; this is what a harness runs
     #[command(
@@ -216,7 +256,10 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  workgate completions bash > ~/.local/share/bash-completion/completions/workgate"
     )]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to print it for
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
@@ -268,7 +311,7 @@ pub enum WorkCommand {
     },
     /// Add a note to the active work
     Note {
-        /// A decision or a finding that is worth keeping
+        /// A decision or a reason that is worth keeping
         #[arg(required = true)]
         text: Vec<String>,
         #[command(flatten)]
@@ -285,6 +328,7 @@ pub enum WorkCommand {
         /// The work's number, from `workgate log`
         #[arg(value_name = "N")]
         id: u64,
+        /// The new title
         #[arg(required = true)]
         title: Vec<String>,
     },
@@ -404,6 +448,16 @@ mod tests {
             project: args.project.map(|path| path.display().to_string()),
             session: args.session,
         })
+    }
+
+    #[test]
+    fn the_help_lists_every_command_once() {
+        let command = Args::command();
+        let mut all = Vec::from_iter(command.get_subcommands().map(clap::Command::get_name));
+        let mut listed = GROUPS.map(|(_, names)| names).concat();
+        all.sort();
+        listed.sort();
+        assert_eq!(listed, all);
     }
 
     #[test]

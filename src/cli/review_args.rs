@@ -117,6 +117,7 @@ pub struct Comment {
     /// A line, a file, or with --work, the project's root for the whole work
     #[arg(value_name = "PATH[:LINE]")]
     pub place: PathBuf,
+    /// What the agent is to hear
     #[arg(required = true)]
     pub text: Vec<String>,
     /// The work that it is for: by default the one that wrote the line
