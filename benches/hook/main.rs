@@ -8,6 +8,7 @@ mod project;
 mod restores;
 mod scans;
 mod screen;
+mod shadow;
 mod timing;
 
 use std::path::PathBuf;
@@ -22,9 +23,10 @@ pub struct Programs {
 
 type Group = (&'static str, fn(&Programs));
 
-const GROUPS: [Group; 7] = [
+const GROUPS: [Group; 8] = [
     ("calls", calls::run),
     ("scans", scans::run),
+    ("shadow", shadow::run),
     ("floods", floods::run),
     ("copies", copies::run),
     ("restores", restores::run),
@@ -37,13 +39,16 @@ fn main() {
     let [_, workgate, released, rest @ ..] = &args[..] else {
         return println!("use benches/run");
     };
-    let is_group = |arg: &&String| GROUPS.iter().any(|(name, _)| name == arg);
-    let (groups, peers): (Vec<_>, Vec<_>) = rest.iter().partition(is_group);
-    let split = |peer: &String| shell_words::split(peer).unwrap();
+    let (groups, peers): (Vec<_>, Vec<_>) = rest
+        .iter()
+        .partition(|arg| GROUPS.iter().any(|(name, _)| name == arg));
     let programs = Programs {
         workgate: workgate.into(),
         released: released.into(),
-        peers: peers.into_iter().map(split).collect(),
+        peers: peers
+            .into_iter()
+            .map(|peer| shell_words::split(peer).unwrap())
+            .collect(),
     };
     for (name, run) in GROUPS {
         if groups.is_empty() || groups.iter().any(|wanted| *wanted == name) {
