@@ -28,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 /// Parsing, expansion and the walk. Whatever the script, each target is an absolute path.
 fn words(script: &str, dialect: Dialect) {
     let [folder, checkout, home, temp] = ["/h/p", "/h/p", "/h", "/tmp"].map(String::from);
-    let context = Environment {
+    let environment = Environment {
         folder,
         checkout,
         home,
@@ -40,7 +40,7 @@ fn words(script: &str, dialect: Dialect) {
         script: script.into(),
         background: false,
     };
-    for step in classify(tool, context).steps {
+    for step in classify(tool, environment).steps {
         assert!(
             !matches!(&step, Effect::Write(write) if !write.path.is_absolute()),
             "{step:?}"

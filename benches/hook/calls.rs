@@ -24,9 +24,13 @@ pub fn run(programs: &Programs) {
     for project in [&pair.ours, &pair.released] {
         project.declare("earlier", "workgate start Earlier && workgate park");
     }
-    pair.one_hook("read", 1000, "{}", |it| it.bash("idle", READ));
-    pair.one_hook("refusal", 1000, "resume 1", |it| it.bash("idle", WRITE));
-    pair.one_hook("inline Python", 500, "{}", |it| it.bash("idle", PYTHON));
+    pair.one_hook("read", 1000, "{}", |project| project.bash("idle", READ));
+    pair.one_hook("refusal", 1000, "resume 1", |project| {
+        project.bash("idle", WRITE)
+    });
+    pair.one_hook("inline Python", 500, "{}", |project| {
+        project.bash("idle", PYTHON)
+    });
     pair.idle_hook();
     pair.edits();
     pair.harmless_writes();
@@ -34,9 +38,10 @@ pub fn run(programs: &Programs) {
         let line = "    let total = items.iter().map(\"price\").sum();\n";
         let text = line.repeat(megabytes * 20_000);
         let input = json!({"file_path": "big", "content": text});
-        let write = |it: &Project| it.call("idle", "Write", input.clone());
+        let write = |project: &Project| project.call("idle", "Write", input.clone());
         pair.one_hook(&format!("{megabytes} MB Write"), 40, "to big", write);
-        let heredoc = |it: &Project| it.bash("idle", &format!("cat > big <<'EOF'\n{text}EOF"));
+        let heredoc =
+            |project: &Project| project.bash("idle", &format!("cat > big <<'EOF'\n{text}EOF"));
         pair.one_hook(&format!("{megabytes} MB heredoc"), 40, "to big", heredoc);
     }
     println!();
@@ -54,7 +59,7 @@ impl Pair {
         self.compare(name, rounds, &format!("{memory:.1} MB"), trial);
     }
 
-    /// The released build has no such hook, so its read stands beside it.
+    /// The released build has no such hook, so its read stands beside project.
     fn idle_hook(&self) {
         let released = || {
             self.released

@@ -20,8 +20,9 @@ pub fn sources(folder: &Path) -> Vec<PathBuf> {
 
 fn documented_order() -> Vec<String> {
     let page = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
-    let name = |line: &str| Some(line.strip_prefix("| `")?.split_once("/` |")?.0.to_owned());
-    page.lines().filter_map(name).collect()
+    page.lines()
+        .filter_map(|line| Some(line.strip_prefix("| `")?.split_once("/` |")?.0.to_owned()))
+        .collect()
 }
 
 /// Returns the top-level modules that some code names. It lies `depth` modules below the crate's root.
