@@ -3,7 +3,8 @@
 use crate::scratch::Scratch;
 use serde_json::json;
 
-/// Set `TMPDIR` to a volume that ignores case to see the other side of these on Linux.
+/// Says whether the project's volume ignores case. Set `TMPDIR` to such a volume to see that side
+/// of these tests on Linux.
 fn ignores_case(scratch: &Scratch) -> bool {
     scratch.project.join(".GIT").exists()
 }
@@ -49,6 +50,15 @@ fn a_program_is_known_with_the_ending_that_windows_gives_it() {
     );
 }
 
+/// Returns the payloads of two calls that write to a path: one by a file tool, and one by bash.
+#[cfg(windows)]
+fn writes_to(scratch: &Scratch, path: &str) -> [serde_json::Value; 2] {
+    [
+        scratch.saving("A", path),
+        scratch.bash("A", &format!("touch '{path}'")),
+    ]
+}
+
 #[cfg(windows)]
 #[test]
 fn every_spelling_of_a_windows_path_is_refused_and_filed_as_one_file() {
@@ -64,13 +74,7 @@ fn every_spelling_of_a_windows_path_is_refused_and_filed_as_one_file() {
         path[2..].into(),
         r"src\a.txt".into(),
     ];
-    let calls = |path| {
-        [
-            scratch.saving("A", path),
-            scratch.bash("A", &format!("touch '{path}'")),
-        ]
-    };
-    for call in spellings.iter().flat_map(calls) {
+    for call in spellings.iter().flat_map(|path| writes_to(&scratch, path)) {
         let refusal = scratch.refusal(&call);
         assert!(
             refusal.contains("write to src/a.txt did"),
@@ -79,7 +83,7 @@ fn every_spelling_of_a_windows_path_is_refused_and_filed_as_one_file() {
     }
 
     scratch.start("A", r"w --scope 'src\**'");
-    for call in spellings.iter().flat_map(calls) {
+    for call in spellings.iter().flat_map(|path| writes_to(&scratch, path)) {
         let text = call.to_string();
         scratch.perform(call, || scratch.write("src/a.txt", &text));
     }

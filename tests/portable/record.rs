@@ -13,7 +13,10 @@ fn a_scripts_changes_are_filed_even_if_it_sets_the_time_back() {
         scratch.write(path, "old\n");
     }
     // More than one batch of a folder's listing.
-    (0..700).for_each(|number| scratch.write(&format!("many/{number:0>40}"), ""));
+    for number in 0..700 {
+        scratch.write(&format!("many/{number:0>40}"), "");
+    }
+
     scratch.start("A", "w");
     scratch.perform(scratch.bash("A", "generate"), || {
         let file = scratch.project.join("deep/er/é.txt");

@@ -7,11 +7,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
+/// A temporary home folder with a project in it, removed on drop. Its methods take paths relative
+/// to the project.
 pub struct Scratch {
     _folder: tempfile::TempDir,
     pub home: PathBuf,
     pub project: PathBuf,
+    /// The workgate binary that is run.
     pub program: PathBuf,
+    /// The number of tool payloads made so far, which gives each its own id.
     calls: AtomicU32,
 }
 
@@ -36,6 +40,7 @@ impl Scratch {
         Self { program, ..scratch }
     }
 
+    /// Writes a file, and makes the folders that it needs.
     pub fn write(&self, path: &str, text: &str) {
         let path = self.project.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -46,6 +51,7 @@ impl Scratch {
         fs::read_to_string(self.project.join(path)).unwrap()
     }
 
+    /// Runs workgate in the project with this input, and only the scratch home's environment.
     pub fn run(&self, args: &[&str], stdin: &str) -> Output {
         let mut command = Command::new(&self.program);
         command.args(args).current_dir(&self.project).env_clear();
@@ -57,13 +63,14 @@ impl Scratch {
         }
         command.env("PATH", self.program.parent().unwrap());
         command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = piped.stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(stdin.as_bytes()).ok();
         child.wait_with_output().unwrap()
     }
 
-    /// What a command prints. It must succeed.
+    /// Runs a workgate command, asserts that it succeeds, and returns what it prints.
     #[track_caller]
     pub fn workgate(&self, args: &[&str]) -> String {
         let output = self.run(args, "");
@@ -71,11 +78,13 @@ impl Scratch {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// Runs a workgate command with `--json`, and returns the parsed output.
     #[track_caller]
     pub fn json(&self, args: &[&str]) -> Value {
         serde_json::from_str(&self.workgate(&[args, &["--json"]].concat())).unwrap()
     }
 
+    /// Sends a payload to the hook, and returns its answer. The hook must exit 0, with no error.
     #[track_caller]
     pub fn hook(&self, payload: &Value) -> Value {
         let output = self.run(&["hook", "claude"], &payload.to_string());
@@ -86,31 +95,32 @@ impl Scratch {
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
+    /// Returns the payload of a session's hook event.
     pub fn event(&self, session: &str, name: &str) -> Value {
         json!({"session_id": session, "cwd": self.project, "hook_event_name": name})
     }
 
+    /// Returns the `PreToolUse` payload of a new call to a tool.
     pub fn call(&self, session: &str, tool: &str, input: Value) -> Value {
         let mut payload = self.event(session, "PreToolUse");
-        payload["tool_use_id"] = self
-            .calls
-            .fetch_add(1, Ordering::Relaxed)
-            .to_string()
-            .into();
+        let id = self.calls.fetch_add(1, Ordering::Relaxed);
+        payload["tool_use_id"] = id.to_string().into();
         payload["tool_name"] = tool.into();
         payload["tool_input"] = input;
         payload
     }
 
+    /// Returns the `PreToolUse` payload of a new call to the Bash tool.
     pub fn bash(&self, session: &str, command: &str) -> Value {
         self.call(session, "Bash", json!({"command": command}))
     }
 
+    /// Returns the `PreToolUse` payload of a new call to the Write tool.
     pub fn saving(&self, session: &str, path: impl AsRef<Path>) -> Value {
         self.call(session, "Write", json!({"file_path": path.as_ref()}))
     }
 
-    /// Empty if the call passes.
+    /// Returns the hook's refusal of a call, or an empty string if the call passes.
     #[track_caller]
     pub fn refusal(&self, call: &Value) -> String {
         let answer = self.hook(call);
@@ -118,7 +128,8 @@ impl Scratch {
         reason.unwrap_or_default().into()
     }
 
-    /// Both hooks of a call that does `act`. They must have nothing to say.
+    /// Runs the hook before and after a call that does `act`, and asserts that it has nothing to
+    /// say.
     #[track_caller]
     pub fn perform(&self, mut call: Value, act: impl FnOnce()) {
         assert_eq!(self.hook(&call), json!({}));
@@ -127,6 +138,7 @@ impl Scratch {
         assert_eq!(self.hook(&call), json!({}));
     }
 
+    /// Starts a session, and has the hook apply `workgate start ARGUMENTS` in it.
     #[track_caller]
     pub fn start(&self, session: &str, arguments: &str) {
         self.hook(&self.event(session, "SessionStart"));
@@ -136,6 +148,7 @@ impl Scratch {
         );
     }
 
+    /// Writes a file with a whole call to the Write tool.
     #[track_caller]
     pub fn save(&self, session: &str, path: &str, text: &str) {
         let call = self.saving(session, self.project.join(path));

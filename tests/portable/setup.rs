@@ -4,6 +4,7 @@ use crate::scratch::Scratch;
 use serde_json::Value;
 use std::fs;
 
+/// Returns a scratch project whose workgate binary is in a folder with a space and a quote.
 fn installed() -> Scratch {
     let mut scratch = Scratch::new();
     let folder = scratch.home.join("Jo's tools");
@@ -18,21 +19,23 @@ fn installed() -> Scratch {
     scratch
 }
 
-/// What doctor says of each hook that it tries.
+/// Returns what `doctor` says of each hook that it tries, without the name of its file.
 fn trials(scratch: &Scratch) -> Vec<String> {
     let report = scratch.run(&["doctor", "--json"], "").stdout;
     let report: Value = serde_json::from_slice(&report).unwrap();
-    let findings = report["findings"].as_array().unwrap().iter();
-    let messages = findings.filter_map(|it| it["message"].as_str()?.strip_prefix("the hook in "));
-    messages
-        .map(|it| {
-            it.split_once(".json ")
-                .or(it.split_once(".ts "))
-                .unwrap()
-                .1
-                .into()
-        })
-        .collect()
+
+    let mut results = Vec::new();
+    for finding in report["findings"].as_array().unwrap() {
+        let message = finding["message"].as_str().unwrap_or_default();
+        if let Some(rest) = message.strip_prefix("the hook in ") {
+            let (_, result) = rest
+                .split_once(".json ")
+                .or(rest.split_once(".ts "))
+                .unwrap();
+            results.push(result.into());
+        }
+    }
+    results
 }
 
 #[test]
@@ -63,15 +66,16 @@ fn personal_settings_are_kept_out_of_git() {
 #[test]
 fn doctor_knows_an_entry_that_was_written_for_another_system() {
     let scratch = Scratch::new();
-    let (command, why) = match cfg!(windows) {
-        true => (
+    let (command, why) = if cfg!(windows) {
+        (
             "'C:/a b/workgate' hook codex",
             "PowerShell takes a quoted path",
-        ),
-        false => (
+        )
+    } else {
+        (
             "& 'C:/a b/workgate.exe' hook codex",
             "it is written for Windows",
-        ),
+        )
     };
     let handler = serde_json::json!({"type": "command", "command": command});
     let hooks = serde_json::json!({"hooks": {"PreToolUse": [{"hooks": [handler]}]}});
