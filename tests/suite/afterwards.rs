@@ -1,8 +1,9 @@
-//! The check after a call.
+//! The scan after a call, which finds the changes that its command line did not show.
 
 use crate::scratch::*;
 use serde_json::{Value, json};
 
+/// Returns a project with this config and a few files, in which a session has started.
 fn started(config: &str) -> Scratch {
     let scratch = Scratch::with_config(config);
     scratch.sh("mkdir docs old; touch src/a src/b docs/c old/d; echo 'target/' > .gitignore");
@@ -11,7 +12,8 @@ fn started(config: &str) -> Scratch {
     scratch
 }
 
-/// A call that runs `code` from a file outside the project, so that the command line shows nothing.
+/// Returns the payload of a call that runs `code` from a file outside the project, so that the
+/// command line shows nothing.
 fn script(scratch: &Scratch, code: &str) -> Value {
     scratch.write("../script.sh", code);
     scratch.bash("sh ../script.sh")
@@ -112,22 +114,24 @@ fn the_baseline_follows_writes_that_needed_no_scan() {
     assert_eq!(scratch.json("status")["unfiled"], json!(["src/new"]));
 }
 
+/// Asserts that the hook does not notice files that change during a call.
+fn assert_no_scan_after(scratch: &Scratch, call: Value) {
+    scratch.hook(&call);
+    scratch.tick();
+    scratch.sh("date | tee src/a ~/x");
+    assert_eq!(scratch.after(&call), json!({}));
+}
+
 #[test]
 fn a_read_the_home_folder_and_a_config_key_each_mean_no_scan() {
-    let unnoticed = |scratch: &Scratch, call: Value| {
-        scratch.hook(&call);
-        scratch.tick();
-        scratch.sh("date | tee src/a ~/x");
-        assert_eq!(scratch.after(&call), json!({}));
-    };
     let scratch = started("");
-    unnoticed(&scratch, scratch.bash("cat src/a"));
-    unnoticed(
+    assert_no_scan_after(&scratch, scratch.bash("cat src/a"));
+    assert_no_scan_after(
         &scratch,
         with(scratch.bash("make"), json!({"cwd": scratch.home})),
     );
     let scratch = started("scan = false");
-    unnoticed(&scratch, scratch.bash("make"));
+    assert_no_scan_after(&scratch, scratch.bash("make"));
 }
 
 #[test]

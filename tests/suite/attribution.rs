@@ -4,6 +4,7 @@ use crate::scratch::with;
 use crate::stage::Stage;
 use serde_json::json;
 
+/// Returns a stage with work `a` open in session `A`, and work `b` in session `B`.
 fn two_sessions() -> Stage {
     let stage = Stage::new();
     stage.start("A", "a");
@@ -92,23 +93,25 @@ fn a_command_in_the_background_claims_only_what_it_names() {
     stage.assert_files(json!({"w": ["report"]}));
 }
 
+/// Writes a file as the subagent `a1` of session `A`.
+fn save_as_subagent(stage: &Stage, path: &str) {
+    let payload = with(stage.saving("A", path, "x"), json!({"agent_id": "a1"}));
+    stage.begin(payload).run().finish();
+}
+
 #[test]
 fn a_subagent_keeps_its_work_until_it_is_given_a_new_task() {
     let stage = Stage::working("");
-    let parents = |name, input| with(stage.tool(name, input), json!({"session_id": "A"}));
-    let child_saves = |path| {
-        let payload = with(stage.saving("A", path, "x"), json!({"agent_id": "a1"}));
-        stage.begin(payload).run().finish();
-    };
-    let launch = stage.begin(parents("Agent", json!({"prompt": "write"})));
+    let parent_call = |name, input| with(stage.tool(name, input), json!({"session_id": "A"}));
+    let launch = stage.begin(parent_call("Agent", json!({"prompt": "write"})));
     launch.finish_with(json!({"status": "async_launched", "agentId": "a1"}));
     stage.call("A", "workgate start next");
-    child_saves("first");
-    let message = parents("SendMessage", json!({"to": "its name", "message": "more"}));
+    save_as_subagent(&stage, "first");
+    let message = parent_call("SendMessage", json!({"to": "its name", "message": "more"}));
     stage
         .begin(message)
         .finish_with(json!({"pin": {"id": "a1"}}));
-    child_saves("second");
+    save_as_subagent(&stage, "second");
     stage.assert_files(json!({"w": ["first"], "next": ["second"]}));
 }
 
@@ -173,23 +176,26 @@ fn a_scan_that_ran_out_of_time_is_tried_again() {
     assert_eq!(stage.each("files")["later"], json!(["b.txt"]));
 }
 
+/// Sends session `A` a notification about the background task `id`.
+fn notify(stage: &Stage, id: &str, rest: &str) {
+    let prompt = format!("<task-notification>\n<task-id>{id}</task-id>\n{rest}");
+    stage.announce("A", "UserPromptSubmit", json!({"prompt": prompt}));
+}
+
 #[test]
 fn a_monitor_is_watched_until_the_notice_of_its_own_end() {
     let stage = Stage::working("");
-    let notify = |id: &str, rest: &str| {
-        let prompt = format!("<task-notification>\n<task-id>{id}</task-id>\n{rest}");
-        stage.announce("A", "UserPromptSubmit", json!({"prompt": prompt}));
-    };
     let monitor = stage.tool("Monitor", json!({"command": "check; gen > a.txt 2> b.txt"}));
     let monitor = stage.begin(with(monitor, json!({"session_id": "A"})));
     monitor.finish_with(json!({"taskId": "m1"}));
-    notify("m1", "<event>one</event>");
+    notify(&stage, "m1", "<event>one</event>");
     notify(
+        &stage,
         "a1",
         "<status>completed</status><result>m1 goes on</result>",
     );
     stage.write("a.txt", "by the monitor\n");
-    notify("m1", "<status>completed</status><event>two</event>");
+    notify(&stage, "m1", "<status>completed</status><event>two</event>");
     stage.write("b.txt", "by the person\n");
     stage.call("A", "check");
     stage.assert_files(json!({"w": ["a.txt"]}));

@@ -3,13 +3,13 @@
 use crate::stage::Stage;
 use serde_json::{Map, Value, json};
 
-/// The lines that are some work's, by their numbers.
+/// Returns an object that maps the number of each line that a work wrote to that work's number.
 #[track_caller]
 fn blamed(stage: &Stage, file: &str) -> Value {
     let said = stage.person(&format!("workgate blame {file} --json"));
     let lines: Vec<Value> = serde_json::from_str(&said).unwrap();
-    let known = lines.iter().filter(|it| !it["work"].is_null());
-    Map::from_iter(known.map(|it| (it["line"].to_string(), it["work"].clone()))).into()
+    let known = lines.iter().filter(|line| !line["work"].is_null());
+    Map::from_iter(known.map(|line| (line["line"].to_string(), line["work"].clone()))).into()
 }
 
 #[test]

@@ -4,17 +4,20 @@ use crate::commit::assert_refuses;
 use crate::stage::{Stage, numbers};
 use serde_json::json;
 
+/// Returns a text that changes with HEAD, its reflog, the index, a working file or a name in
+/// `.git`.
+fn repository_state(stage: &Stage) -> String {
+    stage.person("git status --porcelain=v2 --branch && git reflog && ls .git") + &stage.tree()
+}
+
 #[test]
 fn the_work_goes_to_the_branch_and_nothing_else_moves() {
     let stage = Stage::sharing_a_file();
     stage.call("B", "workgate end");
     stage.git_hook("commit-msg", "git branch --show-current >> \"$1\"");
-    let state = || {
-        stage.person("git status --porcelain=v2 --branch && git reflog && ls .git") + &stage.tree()
-    };
-    let before = state();
+    let before = repository_state(&stage);
     stage.person("workgate commit 2 -b fix/bottom");
-    assert_eq!(state(), before);
+    assert_eq!(repository_state(&stage), before);
     assert_eq!(
         stage.person("git show fix/bottom:a.txt"),
         numbers(&[("7", "seven")])

@@ -5,10 +5,13 @@ use crate::scratch::volume;
 use crate::stage::{Stage, numbers};
 use serde_json::json;
 
+/// A line that lists the files in HEAD.
 const COMMITTED: &str = "git ls-tree -r --name-only HEAD | xargs";
+/// A line that lists the working files, as the disk spells them.
 const ON_DISK: &str = "find * -type f | LC_ALL=C sort | xargs";
 
-/// FUSE remembers each spelling of a name for a second, whatever has become of the file.
+/// Waits out the cache of a FUSE volume, which remembers each spelling of a name for a second,
+/// whatever has become of the file.
 fn let_fuse_forget() {
     if volume().is_some() {
         std::thread::sleep(std::time::Duration::from_millis(1100));

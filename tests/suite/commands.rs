@@ -13,6 +13,7 @@ use workgate::classify::{Environment, classify};
 use workgate::model::call::{Dialect, Tool};
 use workgate::model::effects::{Effect, Kind};
 
+/// A script that makes the files, archives and branches that the cases use.
 const PROJECT: &str = r#"
     printf 'a\nb\n' > a.txt; printf 'b\na\n' > b.txt; echo 'fn main( ){}' > src/main.rs; echo 'x=( 1 )' > src/app.py
     echo packed > packed; tar cf pack.tar packed; zip -q pack.zip packed; mv packed c.txt; gzip c.txt
@@ -26,34 +27,33 @@ fn project() -> Scratch {
     scratch
 }
 
-/// The effect, or for a write, its targets.
+/// Returns the write targets that `workgate explain` finds in a bash command, or else its effect.
 pub fn judged(scratch: &Scratch, command: &str) -> Vec<String> {
     judged_in(Dialect::Bash, scratch, command)
 }
 
+/// Returns the write targets that `workgate explain` finds in any shell's command, or else its
+/// effect.
 fn judged_in(dialect: Dialect, scratch: &Scratch, command: &str) -> Vec<String> {
     let payload = match dialect {
         Dialect::PowerShell => scratch.powershell(command),
         _ => scratch.bash(command),
     };
+    let shell = match dialect {
+        Dialect::Zsh => "/bin/zsh",
+        Dialect::BashOrZsh => "/usr/bin/fish",
+        _ => "/bin/bash",
+    };
     let mut explain = scratch.command("workgate");
-    explain.args(["explain", "--json"]).env(
-        "SHELL",
-        match dialect {
-            Dialect::Zsh => "/bin/zsh",
-            Dialect::BashOrZsh => "/usr/bin/fish",
-            _ => "/bin/bash",
-        },
-    );
+    explain.args(["explain", "--json"]).env("SHELL", shell);
     let ran = finish(explain, payload.to_string().as_bytes());
     let explained: Value =
         serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{command}: {ran:?}"));
-    let mut paths: Vec<String> = explained["writes"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| it["path"].as_str().unwrap().into())
-        .collect();
+
+    let mut paths: Vec<String> = Vec::new();
+    for write in explained["writes"].as_array().unwrap() {
+        paths.push(write["path"].as_str().unwrap().into());
+    }
     paths.dedup();
     if paths.is_empty() {
         vec![explained["effect"].as_str().unwrap().into()]
@@ -62,9 +62,9 @@ fn judged_in(dialect: Dialect, scratch: &Scratch, command: &str) -> Vec<String> 
     }
 }
 
-/// The scratch project itself lies in the system's temporary folder, which the cases mean to be
-/// elsewhere.
-fn contained(scratch: &Scratch, command: &str) -> String {
+/// Returns the command with `/tmp/` replaced by the scratch temporary folder. The scratch project
+/// itself lies in the system's temporary folder, which the cases mean to be elsewhere.
+fn with_scratch_temp(scratch: &Scratch, command: &str) -> String {
     command.replace("/tmp/", &format!("{}/", scratch.temp.display()))
 }
 
@@ -86,11 +86,12 @@ fn each_powershell_case_has_the_targets_that_it_states() {
     );
 }
 
+/// Asserts that each case in these folders is classified as it states.
 fn check_targets(dialect: Dialect, folders: &[&str]) {
     let scratch = project();
     let mut wrong = Vec::new();
     for Case { expected, command } in folders.iter().flat_map(|folder| cases(folder)) {
-        let found = judged_in(dialect, &scratch, &contained(&scratch, &command));
+        let found = judged_in(dialect, &scratch, &with_scratch_temp(&scratch, &command));
         if found != shell_words::split(&expected).unwrap() {
             wrong.push(format!(
                 "{command:?}: expected {expected}, found {}",
@@ -106,7 +107,8 @@ type Snapshot = BTreeMap<String, (u32, Vec<u8>)>;
 
 const REPOSITORY: &str = ".git";
 
-/// Of the repository, only what the gate counts: refs, HEAD, config and the index.
+/// Reads the project's files. Of the repository it takes only what the gate counts: refs, HEAD,
+/// config and the index.
 fn snapshot(scratch: &Scratch) -> Snapshot {
     let mut files = Snapshot::new();
     if !scratch.project.exists() {
@@ -138,9 +140,11 @@ fn add_folder(folder: &Path, root: &Path, files: &mut Snapshot) {
     }
 }
 
+/// What workgate expects a command to write.
 struct Prediction {
     targets: Vec<String>,
-    /// The command is classified as changing working files through git, as `git switch` does.
+    /// Whether the command is classified as changing working files through git, as `git switch`
+    /// does.
     changes_checkout: bool,
 }
 
@@ -152,6 +156,7 @@ impl Prediction {
         }
     }
 
+    /// Says whether a change to this path was predicted.
     fn covers(&self, changed: &str) -> bool {
         self.targets.iter().any(|target| match target.as_str() {
             "." => true,
@@ -162,7 +167,8 @@ impl Prediction {
     }
 }
 
-/// `explain` shows `.git` for both kinds of git write, so this asks the classifier.
+/// Says whether a command changes working files through git. `explain` shows `.git` for both kinds
+/// of git write, so this asks the classifier.
 fn changes_checkout(dialect: Dialect, scratch: &Scratch, command: &str) -> bool {
     let project = scratch.project.display().to_string();
     let context = Environment {
@@ -183,7 +189,7 @@ fn changes_checkout(dialect: Dialect, scratch: &Scratch, command: &str) -> bool 
     })
 }
 
-/// Whether `changed` is the target, something below it, or a folder made on the way to it.
+/// Says whether `changed` is the target, something below it, or a folder made on the way to it.
 fn is_on_path_of(target: &str, changed: &str) -> bool {
     let without_braces = target.replace('{', "[{]").replace('}', "[}]");
     let glob = Glob::new(&without_braces).unwrap().compile_matcher();
@@ -191,6 +197,7 @@ fn is_on_path_of(target: &str, changed: &str) -> bool {
     at_or_above.any(|path| glob.is_match(path)) || Path::new(target).starts_with(changed)
 }
 
+/// Really runs a command in a shell, for at most 20 seconds.
 fn run_in(shell: &str, scratch: &Scratch, command: &str) {
     let mut bash = scratch.command("timeout");
     bash.args(["20", shell, "-c", command]);
@@ -199,6 +206,7 @@ fn run_in(shell: &str, scratch: &Scratch, command: &str) {
     finish(bash, b"");
 }
 
+/// Resets the scratch home from its pristine copy, and empties the temporary folder.
 fn restore(scratch: &Scratch) {
     let mut shell = scratch.command("sh");
     shell.current_dir(scratch.home.parent().unwrap());
@@ -209,16 +217,18 @@ fn restore(scratch: &Scratch) {
     assert_eq!(finish(shell, b"").code, 0);
 }
 
+/// Says whether a command is predicted to change the repository, and whether `a.txt`.
+fn covered(scratch: &Scratch, command: &str) -> [bool; 2] {
+    let prediction = Prediction::of(Dialect::Bash, scratch, command);
+    [REPOSITORY, "a.txt"].map(|changed| prediction.covers(changed))
+}
+
 #[test]
 fn a_predicted_repository_covers_working_files_only_for_a_checkout() {
     let scratch = project();
-    let covered = |command| {
-        let prediction = Prediction::of(Dialect::Bash, &scratch, command);
-        [REPOSITORY, "a.txt"].map(|changed| prediction.covers(changed))
-    };
-    assert_eq!(covered("git add a.txt"), [true, false]);
-    assert_eq!(covered("git switch other"), [true, true]);
-    assert_eq!(covered("rm -r *"), [false, true]);
+    assert_eq!(covered(&scratch, "git add a.txt"), [true, false]);
+    assert_eq!(covered(&scratch, "git switch other"), [true, true]);
+    assert_eq!(covered(&scratch, "rm -r *"), [false, true]);
 }
 
 #[test]
@@ -230,7 +240,7 @@ fn real_bash_changes_no_file_that_was_not_predicted() {
     });
 }
 
-/// The cases that are about the shell itself, and not about a program.
+/// Returns the cases that are about the shell itself, and not about a program.
 fn shell_cases() -> Vec<Case> {
     let mut all = cases("zsh");
     all.extend(
@@ -250,29 +260,39 @@ fn real_zsh_changes_no_file_that_was_not_predicted() {
     });
 }
 
+/// Says whether a judgement is at least as wide as one target or effect of another.
+fn is_covered_by(judgement: &[String], target: &str) -> bool {
+    match target {
+        "read" => true,
+        "opaque" => judgement != ["read"],
+        _ => judgement
+            .iter()
+            .any(|own| own == target || is_on_path_of(own, target)),
+    }
+}
+
+/// Says whether a target is neither a pattern nor `opaque`.
+fn is_name(target: &str) -> bool {
+    !target.contains('*') && target != "opaque"
+}
+
 #[test]
 fn where_the_shell_is_unknown_it_covers_both_and_names_only_what_zsh_writes() {
     let scratch = project();
     for Case { command, .. } in shell_cases() {
-        let command = contained(&scratch, &command);
+        let command = with_scratch_temp(&scratch, &command);
         let [bash, zsh, unknown] = [Dialect::Bash, Dialect::Zsh, Dialect::BashOrZsh]
             .map(|dialect| judged_in(dialect, &scratch, &command));
-        let is_covered = |target: &String| match target.as_str() {
-            "read" => true,
-            "opaque" => unknown != ["read"],
-            _ => unknown
-                .iter()
-                .any(|own| own == target || is_on_path_of(own, target)),
-        };
         assert!(
-            bash.iter().chain(&zsh).all(is_covered),
+            bash.iter()
+                .chain(&zsh)
+                .all(|target| is_covered_by(&unknown, target)),
             "{command}: {bash:?} {zsh:?} {unknown:?}"
         );
-        let is_name = |target: &&String| !target.contains('*') && *target != "opaque";
         assert!(
             unknown
                 .iter()
-                .filter(is_name)
+                .filter(|target| is_name(target))
                 .all(|name| zsh.contains(name)),
             "{command}: {unknown:?}"
         );
@@ -294,6 +314,8 @@ fn with_pwsh_no_file_changes_that_was_not_predicted() {
     );
 }
 
+/// Runs each case that is not opaque with `run`, and asserts that it changes only what was
+/// predicted.
 fn check_predictions(
     dialect: Dialect,
     scratch: &Scratch,
@@ -302,10 +324,11 @@ fn check_predictions(
 ) {
     let pristine = snapshot(scratch);
     scratch.sh("cp -a ~ ../../pristine");
+
     let mut unpredicted = Vec::new();
     let mut wrote = 0;
     for case in cases.iter().filter(|case| case.expected != "opaque") {
-        let command = contained(scratch, &case.command);
+        let command = with_scratch_temp(scratch, &case.command);
         let prediction = Prediction::of(dialect, scratch, &command);
         run(&command);
 
@@ -321,6 +344,7 @@ fn check_predictions(
         }
         restore(scratch);
     }
+
     assert!(unpredicted.is_empty(), "{}", unpredicted.join("\n"));
     assert!(
         wrote > cases.len() / 3,

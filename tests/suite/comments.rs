@@ -4,6 +4,7 @@ use crate::scratch::{told, with};
 use crate::stage::{Stage, cut_like};
 use serde_json::json;
 
+/// Sends a session a new request, and returns the `workgate:` lines that the agent is told.
 fn prompt(stage: &Stage, session: &str) -> String {
     let answer = stage.announce(session, "UserPromptSubmit", json!({"prompt": "go on"}));
     String::from_iter(

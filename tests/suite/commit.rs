@@ -3,14 +3,14 @@
 use crate::stage::{Stage, numbers};
 use serde_json::json;
 
-/// It fails, says this, and leaves HEAD, the index and the files as they were.
+/// Asserts that a line fails with `said` in its error, and leaves HEAD, the index and the files as
+/// they were.
 #[track_caller]
 pub fn assert_refuses(stage: &Stage, line: &str, said: &str) {
-    let state = || stage.person("git status --porcelain=v2 --branch") + &stage.tree();
-    let before = state();
+    let before = stage.checkout_state();
     let ran = stage.shell_in(None, line);
     assert!(ran.code == 1 && ran.err.contains(said), "{ran:?}");
-    assert_eq!(state(), before);
+    assert_eq!(stage.checkout_state(), before);
 }
 
 #[test]

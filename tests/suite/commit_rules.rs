@@ -3,6 +3,7 @@
 use crate::commit::assert_refuses;
 use crate::stage::{Stage, numbers};
 
+/// Returns the names of the files that the last commit changed, one to a line.
 fn last_commit(stage: &Stage) -> String {
     stage.person("git show --format= --name-only")
 }

@@ -71,22 +71,31 @@ fn a_session_that_loses_its_work_is_told_once_who_took_it() {
     );
 }
 
+/// Starts a session, and returns what its agent is told.
 fn briefing(stage: &Stage, session: &str) -> String {
     told(&stage.announce(session, "SessionStart", json!({"source": "startup"}))).into()
+}
+
+/// Returns the two texts that may offer work: a new session's briefing, and a refusal.
+fn offers(stage: &Stage) -> [String; 2] {
+    [
+        briefing(stage, &fastrand::u64(..).to_string()),
+        stage.refusal("B", "touch x"),
+    ]
 }
 
 #[test]
 fn work_is_offered_only_once_no_live_session_holds_it() {
     let stage = Stage::working("");
-    let offered = || {
-        [
-            briefing(&stage, &fastrand::u64(..).to_string()),
-            stage.refusal("B", "touch x"),
-        ]
-    };
-    assert_eq!(offered().map(|it| it.contains("resume")), [false; 2]);
+    assert_eq!(
+        offers(&stage).map(|text| text.contains("resume")),
+        [false; 2]
+    );
     stage.announce("A", "SessionEnd", json!({}));
-    assert_eq!(offered().map(|it| it.contains("1 \"w\"")), [true; 2]);
+    assert_eq!(
+        offers(&stage).map(|text| text.contains("1 \"w\"")),
+        [true; 2]
+    );
     stage.call("B", "workgate resume 1");
     assert!(!stage.refusal("A", "touch x").contains("resume"));
 }

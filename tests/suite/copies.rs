@@ -2,7 +2,7 @@
 
 use crate::stage::{Stage, numbers};
 
-/// Lines that do not compress.
+/// Returns seeded random lines, which compress poorly.
 pub fn noise(lines: usize, seed: u64) -> Vec<String> {
     let mut random = fastrand::Rng::with_seed(seed);
     (0..lines)
@@ -10,6 +10,7 @@ pub fn noise(lines: usize, seed: u64) -> Vec<String> {
         .collect()
 }
 
+/// A line that makes git drop every object that no ref or index entry reaches.
 const FORGET_ALL: &str = "git reflog expire --expire=now --all && git gc -q --prune=now";
 
 #[test]
@@ -103,9 +104,9 @@ fn undo_gives_back_the_bytes_and_permissions_that_were_on_disk() {
     ];
     let stage = Stage::new();
     stage.person("echo '* text=auto' > .gitattributes");
-    files
-        .iter()
-        .for_each(|(name, text)| stage.write(name, text));
+    for (name, text) in files {
+        stage.write(name, text);
+    }
     stage.person("chmod 600 key");
     stage.start("A", "w");
     stage.call(

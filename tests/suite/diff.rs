@@ -2,19 +2,11 @@
 
 use crate::stage::{Stage, numbers};
 
-/// The added and removed lines.
-fn changed(stage: &Stage, args: &str) -> Vec<String> {
-    let patch = stage.person(&format!("workgate diff {args}"));
-    let lines = patch.lines().filter(|line| line.starts_with(['+', '-']));
-    let lines = lines.filter(|line| !line.starts_with("+++") && !line.starts_with("---"));
-    lines.map(String::from).collect()
-}
-
 #[test]
 fn it_holds_only_its_own_work_and_applies_without_the_others() {
     let stage = Stage::sharing_a_file();
-    assert_eq!(changed(&stage, "1"), ["-2", "+two", "-4", "+four"]);
-    assert_eq!(changed(&stage, "2"), ["-7", "+seven"]);
+    assert_eq!(stage.changed_lines("1"), ["-2", "+two", "-4", "+four"]);
+    assert_eq!(stage.changed_lines("2"), ["-7", "+seven"]);
     stage.person("git reset -q --hard && workgate diff 2 | git apply");
     assert_eq!(stage.read("a.txt"), numbers(&[("7", "seven")]));
 }
@@ -29,7 +21,7 @@ fn it_leaves_out_what_the_person_and_upstream_did_in_between() {
     stage.call("A", "git commit -qam mine && git rebase -q upstream");
     stage.person("sed -i s/^20$/person/ a.txt");
     stage.call("A", "opaque 'sed -i s/^29$/last/ a.txt'");
-    assert_eq!(changed(&stage, "1"), ["-2", "+two", "-29", "+last"]);
+    assert_eq!(stage.changed_lines("1"), ["-2", "+two", "-29", "+last"]);
 }
 
 #[test]
@@ -37,7 +29,10 @@ fn where_others_changed_the_same_line_in_between_it_comes_in_pieces() {
     let stage = Stage::sharing_a_file();
     stage.edit("A", "a.txt", "seven", "SEVEN");
     stage.edit("B", "a.txt", "SEVEN", "Seven");
-    assert_eq!(changed(&stage, "2"), ["-7", "+seven", "-SEVEN", "+Seven"]);
+    assert_eq!(
+        stage.changed_lines("2"),
+        ["-7", "+seven", "-SEVEN", "+Seven"]
+    );
     let warning = stage.shell_in(None, "workgate diff 2").err;
     assert!(
         warning.contains("a.txt: shown in several pieces"),
@@ -48,7 +43,8 @@ fn where_others_changed_the_same_line_in_between_it_comes_in_pieces() {
 #[test]
 fn git_applies_every_kind_of_change_both_ways() {
     let stage = Stage::with_every_kind_of_change();
-    let (before, after) = (stage.person("git rev-parse HEAD^{tree}"), stage.tree());
+    let before = stage.person("git rev-parse HEAD^{tree}");
+    let after = stage.tree();
     stage.person("workgate diff 1 > ../patch && git reset -q --hard && git clean -qfd");
     stage.person("git apply --cached ../patch");
     assert_eq!(stage.person("git write-tree"), after);
@@ -87,7 +83,7 @@ src/c.txt  +0      -2
 ";
     let stat = stage.person("workgate diff --stat");
     assert_eq!(stat, expected);
-    assert_eq!(changed(&stage, "-- src"), ["-1", "-2"]);
+    assert_eq!(stage.changed_lines("-- src"), ["-1", "-2"]);
     let from_inside = stage.person("cd src && workgate diff 1 --stat -- c.txt");
     assert_eq!(from_inside, "src/c.txt  +0  -2\n1 file, +0 -2\n");
 }
@@ -109,7 +105,7 @@ workgate: left out .env: ignored, so no contents were kept
 workgate: left out big: over 4 MiB, so no contents were kept
 ";
     assert_eq!((ran.code, &*ran.out, &*ran.err), (0, "", expected));
-    assert_eq!(changed(&stage, "1 --uncertain"), ["+31"]);
+    assert_eq!(stage.changed_lines("1 --uncertain"), ["+31"]);
 }
 
 #[test]
@@ -140,8 +136,8 @@ fn a_work_in_two_worktrees_is_taken_one_at_a_time() {
     let stage = Stage::working("git worktree add -q ../side");
     stage.edit("A", "a.txt", "2", "here");
     stage.edit("A", "../side/a.txt", "9", "there");
-    assert_eq!(changed(&stage, "1"), ["-2", "+here"]);
-    assert_eq!(changed(&stage, "1 --project ../side"), ["-9", "+there"]);
+    assert_eq!(stage.changed_lines("1"), ["-2", "+here"]);
+    assert_eq!(stage.changed_lines("1 --project ../side"), ["-9", "+there"]);
     let warning = stage.shell_in(None, "workgate diff 1").err;
     assert!(
         warning.contains("left out a.txt: in the worktree"),

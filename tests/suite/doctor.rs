@@ -4,25 +4,30 @@ use crate::scratch::*;
 use crate::setup::LOCAL;
 use serde_json::{Value, json};
 
+/// Returns the message of each problem that `doctor` finds. Asserts that each has a fix, and that
+/// the exit status says whether there are any.
 fn problems(scratch: &Scratch) -> Vec<String> {
     let ran = scratch.run(&["doctor", "--json"], b"");
     let report: Value = serde_json::from_str(&ran.out).unwrap();
-    let found = report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|finding| finding["level"] == "problem");
-    let found: Vec<String> = found
-        .inspect(|it| assert!(it["fix"].is_string()))
-        .map(|it| it["message"].as_str().unwrap().into())
-        .collect();
+
+    let mut found: Vec<String> = Vec::new();
+    for finding in report["findings"].as_array().unwrap() {
+        if finding["level"] == "problem" {
+            assert!(finding["fix"].is_string());
+            found.push(finding["message"].as_str().unwrap().into());
+        }
+    }
     assert_eq!(ran.code, i32::from(!found.is_empty()));
     found
 }
 
+/// Returns a line that applies a `sed` script to Claude Code's local settings.
+fn edit(change: &str) -> String {
+    format!("sed '{change}' {LOCAL} > ~/edited && mv ~/edited {LOCAL}")
+}
+
 #[test]
 fn doctor_finds_each_way_in_which_the_gate_is_dead() {
-    let edit = |change: &str| format!("sed '{change}' {LOCAL} > ~/edited && mv ~/edited {LOCAL}");
     for (damage, problem) in [
         ("workgate uninstall".into(), "no harness runs the hook here"),
         (edit("1s|$| // comment|"), "not valid JSON"),
@@ -52,14 +57,13 @@ fn doctor_finds_each_way_in_which_the_gate_is_dead() {
 #[test]
 fn doctor_runs_no_hook_but_its_own_and_says_when_that_last_fired() {
     let scratch = Scratch::new();
-    let group = |command| json!({"hooks": [{"type": "command", "command": command}]});
     let others = [
         "touch ~/ran",
         "touch ~/ran; workgate hook",
         "workgate hook; touch ~/ran",
         "workgate hook $(touch ~/ran)",
     ]
-    .map(group);
+    .map(|command| json!({"hooks": [{"type": "command", "command": command}]}));
     scratch.write(LOCAL, json!({"hooks": {"PreToolUse": others}}).to_string());
     assert!(
         scratch
@@ -77,7 +81,8 @@ fn doctor_runs_no_hook_but_its_own_and_says_when_that_last_fired() {
 
 #[test]
 fn doctor_reads_a_matcher_as_each_harness_does() {
-    let (codex, gemini) = (".codex/hooks.json", ".gemini/settings.json");
+    let codex = ".codex/hooks.json";
+    let gemini = ".gemini/settings.json";
     for (harness, file, matcher, gates) in [
         ("claude", LOCAL, "Bash, Write, Edit", true),
         ("claude", LOCAL, "Bas|Write|Edit", false),
@@ -103,9 +108,13 @@ fn doctor_reads_a_matcher_as_each_harness_does() {
     }
 }
 
+/// Returns the `hooks` of a settings file that has one handler for one event.
+fn hooks(event: &str, handler: Value) -> Value {
+    json!({event: [{"hooks": [handler]}]})
+}
+
 #[test]
 fn doctor_knows_how_codex_and_gemini_switch_a_hook_off() {
-    let hooks = |event: &str, handler| json!({event: [{"hooks": [handler]}]});
     let with_args = json!({"type": "command", "command": "workgate", "args": ["hook", "codex"]});
     let named = json!({"type": "command", "command": "workgate hook gemini", "name": "gate"});
     let codex = json!({"hooks": hooks("PreToolUse", with_args)});
@@ -141,7 +150,8 @@ fn doctor_goes_by_the_nearest_decision_to_trust_a_folder() {
     let scratch = Scratch::new();
     scratch.sh("workgate init gemini");
     assert!(scratch.sh("workgate doctor").contains("until you trust"));
-    let (home, project) = (scratch.home.display(), scratch.project.display());
+    let home = scratch.home.display();
+    let project = scratch.project.display();
     for (decisions, is_trusted) in [
         (json!({home.to_string(): "TRUST_FOLDER"}), true),
         (json!({format!("{project}/src"): "TRUST_PARENT"}), true),

@@ -3,8 +3,9 @@
 use crate::scratch::*;
 use crate::setup::{LOCAL, ROOT, gate_command, settings};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
-/// The answer of an entry's command to a write, which must exit 0.
+/// Returns the answer of an entry's command to a write. The command must exit 0.
 fn answer_of(scratch: &Scratch, command: &str) -> Value {
     let mut hook = scratch.command("sh");
     hook.args(["-c", command]);
@@ -60,39 +61,36 @@ fn the_entries_of_the_first_release_are_still_ours() {
     assert_eq!(scratch.sh("workgate uninstall >&2; ls -A"), ".git\nsrc\n");
 }
 
+/// Returns the events for which `hooks/NAME.json` has entries.
+fn events(scratch: &Scratch, name: &str) -> BTreeSet<String> {
+    let file = settings(scratch, &format!("{ROOT}/hooks/{name}.json"));
+    file["hooks"].as_object().unwrap().keys().cloned().collect()
+}
+
+/// Returns the answer of the plugin's entry to a write.
+fn plugin_answer(scratch: &Scratch) -> Value {
+    let command = gate_command(scratch, &format!("{ROOT}/hooks/hooks.json"));
+    let mut hook = scratch.command("sh");
+    hook.args(["-c", &command]).env("CLAUDE_PLUGIN_ROOT", ROOT);
+    let ran = finish(hook, scratch.bash("touch x").to_string().as_bytes());
+    serde_json::from_str(&ran.out).unwrap()
+}
+
 #[test]
 fn the_plugin_has_both_harnesses_events_and_says_when_the_binary_is_missing() {
     let scratch = Scratch::new();
-    let events = |name| {
-        std::collections::BTreeSet::from_iter(
-            settings(&scratch, &format!("{ROOT}/hooks/{name}.json"))["hooks"]
-                .as_object()
-                .unwrap()
-                .keys()
-                .cloned(),
-        )
-    };
-    assert_eq!(events("hooks"), &events("claude") | &events("codex"));
+    assert_eq!(
+        events(&scratch, "hooks"),
+        &events(&scratch, "claude") | &events(&scratch, "codex")
+    );
     assert_eq!(
         settings(&scratch, &format!("{ROOT}/.claude-plugin/plugin.json"))["version"],
         env!("CARGO_PKG_VERSION")
     );
-    let plugin = || {
-        let mut hook = scratch.command("sh");
-        hook.args([
-            "-c",
-            &gate_command(&scratch, &format!("{ROOT}/hooks/hooks.json")),
-        ])
-        .env("CLAUDE_PLUGIN_ROOT", ROOT);
-        serde_json::from_str::<Value>(
-            &finish(hook, scratch.bash("touch x").to_string().as_bytes()).out,
-        )
-        .unwrap()
-    };
-    assert_eq!(refusal(&plugin()), no_work("x"));
+    assert_eq!(refusal(&plugin_answer(&scratch)), no_work("x"));
     scratch.sh("rm ~/bin/workgate");
     assert!(
-        plugin()["systemMessage"]
+        plugin_answer(&scratch)["systemMessage"]
             .as_str()
             .unwrap()
             .contains("cannot find the workgate binary")

@@ -1,9 +1,11 @@
-//! The person may save while a call runs, so a change is certain only if the call can be expected to make it.
+//! The person may save while a call runs, so a change is certain only if the call can be expected
+//! to make it.
 
 use crate::stage::Stage;
 use serde_json::{Value, json};
 
-/// Returns the certain and the uncertain files, if `change` is made while a line runs for so long.
+/// Returns a work's certain and uncertain files, if the person runs `change` while the agent's
+/// `line` runs for `seconds`.
 fn filed(line: &str, seconds: u64, change: &str) -> [Value; 2] {
     let stage = Stage::working(
         "gen lib.rs main.py src/old.py && git add -A && git commit -qm more && gen b.txt",
@@ -89,18 +91,17 @@ fn a_slow_call_is_certain_of_the_kinds_of_file_that_it_makes() {
     }
 }
 
+/// Makes a call that changes `my file` and reports a minute's run. Returns what the agent is told.
+fn slow_call(stage: &Stage) -> String {
+    let call = stage.begin(stage.line("A", "gen 'my file'")).run();
+    call.report_with(json!({"duration_ms": 60_000})).told
+}
+
 #[test]
 fn the_agent_is_told_once_how_to_claim_an_uncertain_change() {
     let stage = Stage::working("");
-    let slow = || {
-        stage
-            .begin(stage.line("A", "gen 'my file'"))
-            .run()
-            .report_with(json!({"duration_ms": 60_000}))
-            .told
-    };
-    let told = slow();
-    assert_eq!(slow(), "");
+    let told = slow_call(&stage);
+    assert_eq!(slow_call(&stage), "");
     stage.call("A", told.rsplit_once(": ").unwrap().1);
     stage.assert_files(json!({"w": ["my file"]}));
 }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::path::Path;
 
+// The failure points that each kind of operation reaches.
 const BEFORE_A_CALL: [&str; 4] = ["copy", "transaction", "snapshot", "replace-file"];
 const AFTER_A_CALL: [&str; 4] = ["copy", "transaction", "snapshot", "remove-call"];
 const A_WORK_COMMAND: [&str; 2] = ["transaction", "replace-file"];
@@ -39,10 +40,8 @@ fn fail_at_each(stage: &Stage, points: &[&str], line: &str, check: impl Fn(&Ran)
             stage.person("find . -mindepth 1 -delete && cp -a ../original/. .");
             let plan = format!("{point} {failure} {time}");
             let ran = stage.shell_in(None, &format!("WORKGATE_FAIL='{plan}' {line}"));
-            if !ran
-                .err
-                .contains(&format!("reached the failure point {point}"))
-            {
+            let reached = format!("reached the failure point {point}");
+            if !ran.err.contains(&reached) {
                 assert!(time > 1, "{point} was never reached: {ran:?}");
                 break;
             }
@@ -53,12 +52,14 @@ fn fail_at_each(stage: &Stage, points: &[&str], line: &str, check: impl Fn(&Ran)
     }
 }
 
+/// Saves a payload, and returns a line that runs the hook on it.
 fn hook_line(stage: &Stage, payload: &Value) -> String {
     stage.write("../payload", payload.to_string());
     "workgate hook claude < ../payload".into()
 }
 
-/// Work 1 is open, and has made three versions of a file that are compressed against each other.
+/// Returns a stage and the patches of its three steps. Work 1 is open, and has made three versions
+/// of a file, which are compressed against each other.
 fn with_a_record() -> (Stage, String) {
     let stage = Stage::working("");
     let mut lines = noise(500, 1);
@@ -70,6 +71,7 @@ fn with_a_record() -> (Stage, String) {
     (stage, record)
 }
 
+/// Returns the patches of steps 1 to 3, and asserts that the record reads with no warning.
 #[track_caller]
 fn first_steps(stage: &Stage) -> String {
     let ran = stage.shell_in(
@@ -80,7 +82,8 @@ fn first_steps(stage: &Stage) -> String {
     ran.out
 }
 
-/// The record is whole, has `changes` more, and goes on.
+/// Asserts that the first steps still match `record`, that `changes` more file changes follow them,
+/// and that new work is still recorded.
 #[track_caller]
 fn assert_goes_on(stage: &Stage, record: &str, changes: i64) {
     assert!(first_steps(stage) == record);

@@ -7,26 +7,29 @@ use std::collections::BTreeSet;
 const DATABASE: &str = ".git/workgate/timeline.db";
 const SESSION: &str = ".git/workgate/sessions/s1.json";
 
+/// Returns the hook's answer to a command when it can write nothing.
+fn on_full_disk(scratch: &Scratch, command: &str) -> Value {
+    // A limit on file size fails writes as a full disk does, and binds root too.
+    let mut hook = scratch.command("sh");
+    hook.args(["-c", "ulimit -f 0; exec workgate hook"]);
+    let ran = finish(hook, scratch.bash(command).to_string().as_bytes());
+    serde_json::from_str(&ran.out).unwrap()
+}
+
 #[test]
 fn when_nothing_can_be_written_a_write_passes_with_one_warning() {
     let scratch = Scratch::new();
     scratch.sh("workgate start A; workgate end");
-    // A limit on file size fails writes as a full disk does, and binds root too.
-    let on_full_disk = |command: &str| {
-        let mut hook = scratch.command("sh");
-        hook.args(["-c", "ulimit -f 0; exec workgate hook"]);
-        serde_json::from_str::<Value>(
-            &finish(hook, scratch.bash(command).to_string().as_bytes()).out,
-        )
-        .unwrap()
-    };
-    let answer = on_full_disk("touch x");
+    let answer = on_full_disk(&scratch, "touch x");
     assert!(
         refusal(&answer).is_none() && told(&answer).contains("writes pass with no work open"),
         "{answer}"
     );
-    assert_eq!(on_full_disk("workgate start B && touch x"), json!({}));
-    assert!(refusal(&on_full_disk("workgate off")).is_some());
+    assert_eq!(
+        on_full_disk(&scratch, "workgate start B && touch x"),
+        json!({})
+    );
+    assert!(refusal(&on_full_disk(&scratch, "workgate off")).is_some());
     assert_eq!(scratch.json("log")[0]["state"], "ended");
     assert_eq!(scratch.json("log").as_array().unwrap().len(), 1);
 }
@@ -95,12 +98,11 @@ fn nothing_is_written_through_a_link() {
         scratch.sh(&format!(
             "mkdir ~/outside; mv .git/workgate{name} ~/outside/it; ln -s ~/outside/it .git/workgate{name}"
         ));
-        let outside =
-            || scratch.sh("cd ~/outside; find . | sort; find . -type f | sort | xargs cksum");
-        let before = outside();
+        let listing = "cd ~/outside; find . | sort; find . -type f | sort | xargs cksum";
+        let before = scratch.sh(listing);
         scratch.perform(&scratch.bash("workgate start B && touch y && sh -c ./none"));
         scratch.shell("workgate note N; workgate off");
-        assert_eq!(outside(), before, "{name}");
+        assert_eq!(scratch.sh(listing), before, "{name}");
     }
 }
 
@@ -191,26 +193,31 @@ fn state_from_a_newer_version_is_left_alone() {
     );
 }
 
+/// Asserts that the hook has nothing to say to a command in the session with this number.
+#[track_caller]
+fn assert_passes_in(scratch: &Scratch, session: u32, command: &str) {
+    let fields = json!({"session_id": format!("s{session}")});
+    assert_eq!(
+        scratch.hook(&with(scratch.bash(command), fields)),
+        json!({})
+    );
+}
+
 #[test]
 fn thirty_two_sessions_at_once_share_no_number_and_lose_no_write() {
     let scratch = Scratch::new();
     std::thread::scope(|threads| {
         for session in 0..32 {
             let scratch = &scratch;
-            let call = move |command: String| {
-                scratch.hook(&with(
-                    scratch.bash(&command),
-                    json!({"session_id": format!("s{session}")}),
-                ))
-            };
             threads.spawn(move || {
-                assert_eq!(call(format!("workgate start T{session}")), json!({}));
-                (0..4).for_each(|file| {
-                    assert_eq!(call(format!("touch T{session}-{file}")), json!({}))
-                });
+                assert_passes_in(scratch, session, &format!("workgate start T{session}"));
+                for file in 0..4 {
+                    assert_passes_in(scratch, session, &format!("touch T{session}-{file}"));
+                }
             });
         }
     });
+
     let works = scratch.json("log");
     assert_eq!(
         works
@@ -243,9 +250,7 @@ fn any_text_is_a_session_id_of_its_own() {
         &"x".repeat(5000),
     ];
     for id in ids {
-        let call = |command| {
-            refusal(&scratch.hook(&with(scratch.bash(command), json!({"session_id": id}))))
-        };
+        let call = |command| scratch.ask_with(command, json!({"session_id": id}));
         assert_eq!(
             (call("touch x"), call("workgate start A"), call("touch x")),
             (no_work("x"), None, None),

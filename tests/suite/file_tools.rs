@@ -3,16 +3,19 @@
 use crate::scratch::*;
 use serde_json::{Value, json};
 
-/// What `explain` says that the call writes.
+/// Returns the paths that `explain` says a call writes, sorted and joined by spaces.
 fn writes(scratch: &Scratch, payload: &Value) -> String {
     let ran = scratch.run(&["explain", "--json"], payload.to_string().as_bytes());
     let verdict: Value = serde_json::from_str(&ran.out).unwrap();
     let writes = verdict["writes"].as_array().unwrap().iter();
-    let mut paths: Vec<&str> = writes.map(|it| it["path"].as_str().unwrap()).collect();
+    let mut paths: Vec<&str> = writes
+        .map(|write| write["path"].as_str().unwrap())
+        .collect();
     paths.sort_unstable();
     paths.join(" ")
 }
 
+/// Returns the payload of a tool call as Gemini CLI sends it.
 fn in_gemini(scratch: &Scratch, tool: &str, input: Value) -> Value {
     let event = json!({"hook_event_name": "BeforeTool"});
     with(scratch.tool(tool, input), event)
@@ -54,26 +57,40 @@ fn gemini_finds_a_file_to_change_by_the_end_of_its_path() {
     }
 }
 
+const PLANS: &str = "docs/plans";
+
+/// Returns the refusal, if any, of Gemini CLI's write to `path` while its plans go in [`PLANS`].
+fn plan_refusal(scratch: &Scratch, path: &str) -> Option<String> {
+    let mut hook = scratch.command(WORKGATE);
+    hook.args(["hook", "gemini"])
+        .env("GEMINI_PLANS_DIR", scratch.project.join(PLANS));
+    let payload = in_gemini(scratch, "write_file", json!({"file_path": path}));
+    let answer = finish(hook, payload.to_string().as_bytes()).out;
+    let answer: Value = serde_json::from_str(&answer).unwrap();
+    answer["reason"].as_str().map(String::from)
+}
+
 #[test]
 fn gemini_can_always_write_its_plan() {
     let scratch = Scratch::new();
-    let plans = scratch.project.join("docs/plans");
-    let reason = |path: &str| {
-        let mut hook = scratch.command(WORKGATE);
-        hook.args(["hook", "gemini"])
-            .env("GEMINI_PLANS_DIR", &plans);
-        let payload = in_gemini(&scratch, "write_file", json!({"file_path": path}));
-        let answer = finish(hook, payload.to_string().as_bytes()).out;
-        let answer: Value = serde_json::from_str(&answer).unwrap();
-        answer["reason"].as_str().map(String::from)
-    };
-    assert_eq!(reason("docs/plans/a.md"), None);
-    assert_eq!(reason("docs/plans/a.py"), no_work("docs/plans/a.py"));
-    assert!(reason("a.md").unwrap().ends_with(plans.to_str().unwrap()));
+    let plans = scratch.project.join(PLANS);
+    assert_eq!(plan_refusal(&scratch, "docs/plans/a.md"), None);
+    assert_eq!(
+        plan_refusal(&scratch, "docs/plans/a.py"),
+        no_work("docs/plans/a.py")
+    );
+    assert!(
+        plan_refusal(&scratch, "a.md")
+            .unwrap()
+            .ends_with(plans.to_str().unwrap())
+    );
 
     scratch.sh("mkdir -p docs/plans; touch README.md");
-    assert_eq!(reason("a.md"), None);
-    assert!(reason("README.md").is_some() && reason("src/a.md").is_some());
+    assert_eq!(plan_refusal(&scratch, "a.md"), None);
+    assert!(
+        plan_refusal(&scratch, "README.md").is_some()
+            && plan_refusal(&scratch, "src/a.md").is_some()
+    );
 }
 
 #[test]

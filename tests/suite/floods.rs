@@ -4,10 +4,11 @@ use crate::scratch::told;
 use crate::stage::Stage;
 use serde_json::json;
 
-/// Makes 1,200 files and a link in `web/node_modules`.
+/// A script that makes 1,200 files and a link in `web/node_modules`.
 const UNPACK: &str = "for p in 1 2 3 4; do mkdir -p web/node_modules/$p; for f in $(seq 300); do \
     echo package-$p-$f > web/node_modules/$p/$f; done; done; ln -s 1/1 web/node_modules/bin";
 
+/// Returns a stage with work open, `keep_size` set to `size`, and the program `unpack`.
 fn with_room(size: &str) -> Stage {
     let stage = Stage::working(&format!(
         "mkdir .workgate && echo 'keep_size = \"{size}\"' > .workgate/config.toml && git add -A && git commit -qm config"

@@ -5,6 +5,8 @@ use serde_json::json;
 
 const FORMAT: &str = "sed -i 's/^two$/two;/; s/^30$/30;/' a.txt";
 
+/// Edits `a.txt`, reports the call, and formats the file. Returns the call, whose batch is still
+/// open.
 fn edit_and_format(stage: &Stage) -> Call<'_> {
     let call = stage.begin(stage.saving("A", "a.txt", &numbers(&[("2", "two")])));
     let call = call.run().report_with(json!({}));

@@ -1,7 +1,7 @@
 //! The rule, and which project it applies to.
 
 use crate::scratch::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 #[test]
 fn with_no_work_open_writes_are_refused_and_the_rest_passes() {
@@ -58,7 +58,7 @@ fn what_is_the_persons_is_refused_even_with_work_open_and_to_subagents() {
         "workgate off --for \"$(date +%d)m\"",
         "rm *.lock",
     ] {
-        let said = refusal(&scratch.hook(&with(scratch.bash(command), json!({"agent_id": "a1"}))));
+        let said = scratch.ask_with(command, json!({"agent_id": "a1"}));
         assert!(
             said.is_some_and(|said| said.to_lowercase().contains("ask the person")),
             "{command}"
@@ -97,25 +97,25 @@ fn links_are_followed_for_contents_and_not_for_names() {
     assert_eq!(scratch.ask("touch way-out/x; rm ../way-in"), None);
 }
 
+/// Returns the payload of a command that runs in the worktree `~/tree`.
+fn in_tree(scratch: &Scratch, command: &str) -> Value {
+    let fields = json!({"cwd": scratch.home.join("tree")});
+    with(scratch.bash(command), fields)
+}
+
 #[test]
 fn worktrees_share_the_journal_and_are_gated_from_either_side() {
     let scratch = Scratch::new();
     scratch.sh("git commit -q --allow-empty -m one; git worktree add -qb topic ../tree; git worktree add -q .claude/worktrees/w");
-    let in_tree = |command| {
-        with(
-            scratch.bash(command),
-            json!({"cwd": scratch.home.join("tree")}),
-        )
-    };
     assert_eq!(scratch.ask("touch ../tree/x"), no_work("x"));
     assert_eq!(scratch.ask("touch .claude/worktrees/w/y"), no_work("y"));
     assert_eq!(
-        refusal(&scratch.hook(&in_tree("touch ../project/x"))),
+        refusal(&scratch.hook(&in_tree(&scratch, "touch ../project/x"))),
         no_work("x")
     );
 
     scratch.sh("cd ../tree && workgate start Work");
-    assert_eq!(scratch.hook(&in_tree("touch src/x")), json!({}));
+    assert_eq!(scratch.hook(&in_tree(&scratch, "touch src/x")), json!({}));
     let change = &scratch.json("show")["changes"][0];
     assert_eq!(
         (&change["path"], &change["branch"], &change["worktree"]),
@@ -155,7 +155,7 @@ fn state_in_the_home_folder_captures_nothing_below_it() {
     let scratch = Scratch::new();
     let project = scratch.sh("mkdir ~/.workgate ~/plain; cd ~/plain; workgate explain --json ls");
     assert_eq!(
-        serde_json::from_str::<serde_json::Value>(&project).unwrap()["project"],
+        serde_json::from_str::<Value>(&project).unwrap()["project"],
         json!(scratch.home.join("plain"))
     );
 }
@@ -164,8 +164,7 @@ fn state_in_the_home_folder_captures_nothing_below_it() {
 fn a_project_that_does_not_exist_is_judged_and_never_made() {
     let scratch = Scratch::new();
     let missing = scratch.temp.join("missing");
-    let ask =
-        |command| refusal(&scratch.hook(&with(scratch.bash(command), json!({"cwd": missing}))));
+    let ask = |command| scratch.ask_with(command, json!({"cwd": missing}));
     assert_eq!(
         (ask("workgate start x"), ask("touch x")),
         (None, no_work("x"))
@@ -173,19 +172,21 @@ fn a_project_that_does_not_exist_is_judged_and_never_made() {
     assert_eq!(scratch.sh("ls -A \"$TMPDIR\""), "");
 }
 
+fn write_in_plan_mode(scratch: &Scratch, path: &str) -> Value {
+    let payload = scratch.tool("Write", json!({"file_path": path}));
+    with(payload, json!({"permission_mode": "plan"}))
+}
+
 #[test]
 fn plans_in_the_project_are_the_harnesss_own() {
     let scratch = Scratch::new();
     scratch.write(".claude/settings.json", r#"{"plansDirectory": "./notes"}"#);
-    let plan = |path| {
-        with(
-            scratch.tool("Write", json!({"file_path": path})),
-            json!({"permission_mode": "plan"}),
-        )
-    };
-    assert_eq!(scratch.hook(&plan("notes/idea.md")), json!({}));
     assert_eq!(
-        refusal(&scratch.hook(&plan("README.md"))),
+        scratch.hook(&write_in_plan_mode(&scratch, "notes/idea.md")),
+        json!({})
+    );
+    assert_eq!(
+        refusal(&scratch.hook(&write_in_plan_mode(&scratch, "README.md"))),
         no_work("README.md")
     );
 }
@@ -244,11 +245,8 @@ fn claude_codes_memory_in_the_project_is_not_project_work() {
 fn only_an_rsync_that_deletes_takes_the_config_with_it() {
     let scratch = Scratch::with_config("scan = true");
     scratch.sh("workgate start A --session s1");
-    let refused = |option| {
-        scratch
-            .ask(&format!("rsync -a {option} /tmp/x/ ./"))
-            .is_some()
-    };
     let options = ["--del", "--delete-after", "--delay-updates"];
-    assert_eq!(options.map(refused), [true, true, false]);
+    let commands = options.map(|option| format!("rsync -a {option} /tmp/x/ ./"));
+    let refused = commands.map(|command| scratch.ask(&command).is_some());
+    assert_eq!(refused, [true, true, false]);
 }

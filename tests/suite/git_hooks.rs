@@ -6,7 +6,8 @@ use serde_json::json;
 
 const TRIM: &str = "sed -i 's/ *$//' a.txt";
 
-/// Works 1 and 2 and the person each have a line in `a.txt` that ends in spaces.
+/// Returns a stage on which works 1 and 2 and the person each have a line in `a.txt` that ends in
+/// spaces.
 fn untidy() -> Stage {
     let stage = Stage::new();
     stage.work("own", "sed -i 's/^2$/own  /' a.txt");

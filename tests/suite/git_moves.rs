@@ -3,14 +3,17 @@
 use crate::stage::Stage;
 use serde_json::json;
 
-/// The branch `other` changes `b.txt` and adds `theirs`. Main goes on to change `src/c.txt`.
+/// A script after which the branch `other` has changed `b.txt` and added `theirs`, and main has
+/// changed `src/c.txt`.
 const DIVERGED: &str = "git switch -qc other && sed -i 1s/.*/theirs/ b.txt && gen theirs \
     && git add -A && git commit -qm other && git switch -q main \
     && gen src/c.txt && git commit -qam main && git remote add origin .";
-/// Both sides go on to change `b.txt` so that it conflicts, and `a.txt` so that git can merge it.
+/// A script in which both branches go on to change `b.txt` so that it conflicts, and `a.txt` so
+/// that git can merge it.
 const CONFLICTING: &str = "git switch -q other && gen a.txt && git commit -qam more \
     && git switch -q main && sed -i 1s/.*/ours/ a.txt b.txt && git commit -qam ours";
 
+/// Returns a stage with work open, after the person has run [`DIVERGED`] and `then`.
 fn diverged(then: &str) -> Stage {
     Stage::working(&format!("{DIVERGED} && {then}"))
 }

@@ -1,13 +1,15 @@
-//! An agent hears, once, when the ground has moved under it.
+//! An agent is told, once, when someone else takes back its changes or switches its branch.
 
 use crate::scratch::told;
 use crate::stage::Stage;
 use serde_json::json;
 
+/// Sends session `A` a new request, and returns what its agent is told.
 fn prompt(stage: &Stage) -> String {
     told(&stage.announce("A", "UserPromptSubmit", json!({"prompt": "go on"}))).into()
 }
 
+/// Returns a stage on which the open work has changed one line of `a.txt`.
 fn after_an_edit() -> Stage {
     let stage = Stage::working("");
     stage.edit("A", "a.txt", "2", "two");

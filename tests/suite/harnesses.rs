@@ -2,7 +2,7 @@
 
 use crate::payloads::{captured, denial};
 use crate::scratch::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 #[test]
 fn gemini_gets_its_own_shape_of_refusal() {
@@ -26,16 +26,21 @@ fn gemini_gets_its_own_shape_of_refusal() {
     }
 }
 
+/// Returns the payload fields of a Codex call whose transcript is that of a sample thread.
+fn codex_thread(thread: &str) -> Value {
+    let transcript = fixture(&format!("transcripts/codex-{thread}.jsonl"));
+    json!({"turn_id": "t", "transcript_path": transcript})
+}
+
 #[test]
 fn a_codex_child_without_an_agent_id_is_known_by_its_transcript() {
     let scratch = Scratch::new();
-    let from = |thread: &str| json!({"turn_id": "t", "transcript_path": fixture(&format!("transcripts/codex-{thread}.jsonl"))});
     assert_eq!(
-        scratch.hook(&with(scratch.bash("touch x"), from("child"))),
+        scratch.hook(&with(scratch.bash("touch x"), codex_thread("child"))),
         json!({})
     );
     assert_eq!(
-        scratch.hook(&with(scratch.bash("touch x"), from("main"))),
+        scratch.hook(&with(scratch.bash("touch x"), codex_thread("main"))),
         denial("x")
     );
 }
@@ -66,22 +71,38 @@ fn qwens_prompt_after_each_tool_is_no_new_request() {
     assert!(told(&scratch.hook(&prompt)).starts_with("Work 1 \"One\" is open."));
 }
 
+/// Returns the refusal, if any, of a command from a Copilot CLI session, which may have a parent.
+fn ask_copilot(
+    scratch: &Scratch,
+    session: &str,
+    parent: Option<&str>,
+    command: &str,
+) -> Option<String> {
+    let ids = json!({"session_id": session, "parent_agent_id": parent});
+    let payload = with(scratch.bash(command), ids).to_string();
+    let answer = scratch.run(&["hook", "copilot"], payload.as_bytes()).out;
+    refusal(&serde_json::from_str(&answer).unwrap())
+}
+
 #[test]
 fn a_subagent_with_a_session_of_its_own_works_under_the_first_ones_at_any_depth() {
     let scratch = Scratch::new();
-    let from = |session: &str, parent: Option<&str>, command: &str| {
-        let ids = json!({"session_id": session, "parent_agent_id": parent});
-        let payload = with(scratch.bash(command), ids).to_string();
-        let answer = scratch.run(&["hook", "copilot"], payload.as_bytes()).out;
-        refusal(&serde_json::from_str(&answer).unwrap())
-    };
-    assert_eq!(from("top", None, "workgate start Top"), None);
-    assert_eq!(from("other", None, "workgate start Other"), None);
-    assert_eq!(from("child", Some("top"), "ls"), None);
-    let said = from("grandchild", Some("child"), "workgate end").unwrap();
+    assert_eq!(
+        ask_copilot(&scratch, "top", None, "workgate start Top"),
+        None
+    );
+    assert_eq!(
+        ask_copilot(&scratch, "other", None, "workgate start Other"),
+        None
+    );
+    assert_eq!(ask_copilot(&scratch, "child", Some("top"), "ls"), None);
+    let said = ask_copilot(&scratch, "grandchild", Some("child"), "workgate end").unwrap();
     assert!(said.contains("Work 1 is your parent's"), "{said}");
 
-    assert_eq!(from("grandchild", Some("child"), "workgate note Why"), None);
+    assert_eq!(
+        ask_copilot(&scratch, "grandchild", Some("child"), "workgate note Why"),
+        None
+    );
     scratch.sh("CLAUDE_CODE_SESSION_ID=used-nowhere-else workgate note Why");
     let shown = scratch.sh("CLAUDE_CODE_SESSION_ID=grandchild workgate show");
     assert_eq!(

@@ -15,54 +15,71 @@ const PULL: &str = "git add -A; git commit -qm c; git pull -q --no-rebase --no-e
 
 /// A work's title and a path.
 type Pair = (String, String);
+/// A file's bytes, or `None` if it does not exist.
 type Contents = Option<Vec<u8>>;
 
+/// A simulated agent.
 struct Session<'s> {
     name: &'static str,
+    /// The title of its active work.
     work: String,
+    /// The folders in which its active work changes files.
     folders: [&'static str; 2],
+    /// The number of calls until it starts another work.
     calls_left: u32,
     next: Next<'s>,
-    /// When that is due, in seconds.
+    /// The virtual time at which `next` is due, in seconds.
     due: f64,
     is_in_script: bool,
+    /// Whether a hook of its latest call was killed.
     has_lost_hook: bool,
-    /// What its latest call changed, under its own work and each that had a call running then.
+    /// The files that its latest call changed, paired with its own work and with each work that had
+    /// a call running then.
     at_stake: Vec<Pair>,
 }
 
+/// What a session does next.
 enum Next<'s> {
     Begin,
-    /// With how long the call goes on after its write.
+    /// Running a call, which then goes on for this many seconds after its write.
     Run(Call<'s>, f64),
     Finish(Call<'s>),
-    /// The person has turned the call down, which ends the turn.
+    /// A new request, after the person has turned a call down and so ended the turn.
     Prompt,
 }
 
+/// The simulation, with its own record of what really happened.
 struct History<'s> {
     stage: &'s Stage,
     random: Rng,
     serial: u32,
-    /// Apart from `random`, so that kills do not alter the story.
+    /// The source of randomness for killing hooks, if any are to be killed. It is apart from
+    /// `random`, so that kills do not alter the story.
     killer: Option<Rng>,
+    /// How long the last hook that was not killed took.
     hook_time: Duration,
     /// What each work first found in a file, and last left there.
     truth: BTreeMap<Pair, (Contents, Contents)>,
-    /// The person saved it while the work's script ran, which no hook can tell from the script.
+    /// The files that the person saved while a work's script ran, which no hook can tell from the
+    /// script's changes.
     undecidable: BTreeSet<Pair>,
-    /// Where the journal can only guess: a call whose hook died leaves no more trace than the
-    /// person does, and a formatter takes all that changes in the folder that it names.
+    /// The files at which the journal can only guess: a call whose hook died leaves no more trace
+    /// than the person does, and a formatter takes all that changes in the folder that it names.
     guessed: BTreeSet<Pair>,
     /// The input of each work's running call.
     running: BTreeMap<String, Value>,
 }
 
+/// How the journal compares with what really happened.
 #[derive(Debug)]
 struct Score {
+    /// The number of pairs of a work and a file that it really left changed.
     changed: usize,
+    /// The real changes that the journal does not list.
     missing: Vec<Pair>,
+    /// The changes that the journal lists and that did not happen.
     wrong: Vec<Pair>,
+    /// The real changes that the journal lists only as uncertain.
     uncertain: Vec<Pair>,
 }
 
@@ -77,7 +94,7 @@ impl<'s> History<'s> {
         stage.program("prune", r#"rm -f "$@""#);
         stage.program("black", r##"set -- "$1"/*.py; echo "# $$" >> "$1""##);
         stage.person("git add -A && git commit -qm files && git clone -q . ../up");
-        let seed = std::env::var("HISTORY_SEED").map_or(1, |it| it.parse().unwrap());
+        let seed = std::env::var("HISTORY_SEED").map_or(1, |seed| seed.parse().unwrap());
         Self {
             stage,
             random: Rng::with_seed(seed),
@@ -91,10 +108,12 @@ impl<'s> History<'s> {
         }
     }
 
+    /// Returns a random number in a range.
     fn between(&mut self, least: f64, most: f64) -> f64 {
         least + self.random.f64() * (most - least)
     }
 
+    /// Reads every file that the sessions may change.
     fn contents(&self) -> BTreeMap<String, Vec<u8>> {
         let mut contents = BTreeMap::new();
         for folder in FOLDERS {
@@ -107,15 +126,17 @@ impl<'s> History<'s> {
         contents
     }
 
+    /// Returns the path of a random file in a folder.
     fn file_in(&mut self, folder: &str) -> String {
         let mut names: Vec<_> = self.contents().into_keys().collect();
         names.retain(|name| name.starts_with(folder));
         self.random.choice(names).unwrap()
     }
 
-    /// A harness goes on with a call whose hook has died.
+    /// Sends a payload to the hook, and with a `killer`, sometimes kills the hook. The call goes on
+    /// either way, as it does in a harness.
     fn send(&mut self, session: &mut Session, payload: &Value) {
-        let share = self.killer.as_mut().map(|it| it.f64() * 6.0);
+        let share = self.killer.as_mut().map(|killer| killer.f64() * 6.0);
         if let Some(share) = share.filter(|share| *share < 1.0) {
             session.has_lost_hook = true;
             return kill_hook(self.stage, payload, self.hook_time.mul_f64(share * 1.5));
@@ -141,16 +162,20 @@ impl<'s> History<'s> {
             .announce(session.name, "UserPromptSubmit", prompt);
     }
 
-    /// Returns what comes next, and in how long.
+    /// Begins a random call. Returns what the session does next, and in how many seconds.
     fn begin(&mut self, session: &mut Session) -> (Next<'s>, f64) {
         if session.calls_left == 0 {
             self.next_work(session);
         }
         session.calls_left -= 1;
         self.serial += 1;
-        let (stage, serial, name) = (self.stage, self.serial, session.name);
+
+        let stage = self.stage;
+        let serial = self.serial;
+        let name = session.name;
         let folder = self.random.choice(session.folders).unwrap();
-        let (old, new) = (self.file_in(folder), format!("{folder}/n{serial}.py"));
+        let old = self.file_in(folder);
+        let new = format!("{folder}/n{serial}.py");
         let save = |path| stage.saving(name, path, &format!("{serial}\n"));
         let line = |line: &str| stage.line(name, line);
         let (payload, took, is_script) = match self.random.u32(0..90) {
@@ -179,6 +204,7 @@ impl<'s> History<'s> {
                 return (Next::Prompt, 5.0);
             }
         };
+
         session.has_lost_hook = false;
         self.send(session, &payload);
         self.running
@@ -188,6 +214,7 @@ impl<'s> History<'s> {
         (Next::Run(Call::of(stage, payload), took - moment), moment)
     }
 
+    /// Runs a call, and notes what it really changed.
     fn run(&mut self, session: &mut Session, call: Call<'s>) -> Call<'s> {
         let before = self.contents();
         eprintln!("{} runs {}", session.work, call.input());
@@ -204,17 +231,19 @@ impl<'s> History<'s> {
         call
     }
 
+    /// Notes the works whose running calls could be taken for the cause of a change to `name`.
     fn note_rivals(&mut self, session: &mut Session, name: &str) {
         let (folder, _) = name.split_once('/').unwrap();
         for (work, input) in &self.running {
             session.at_stake.push((work.clone(), name.into()));
             if *work != session.work && input["command"] == format!("black {folder}") {
-                let both = [work, &session.work].map(|it| (it.clone(), name.into()));
+                let both = [work, &session.work].map(|title| (title.clone(), name.into()));
                 self.guessed.extend(both);
             }
         }
     }
 
+    /// Does what a session has to do next, and schedules what follows.
     fn step(&mut self, session: &mut Session<'s>) {
         let (next, wait) = match std::mem::replace(&mut session.next, Next::Begin) {
             Next::Begin => self.begin(session),
@@ -238,16 +267,18 @@ impl<'s> History<'s> {
         session.due += wait;
     }
 
+    /// Overwrites a random file as the person.
     fn person_saves(&mut self, sessions: &[Session], now: f64) {
         let folder = self.random.choice(FOLDERS).unwrap();
         let name = self.file_in(folder);
         self.stage.write(&name, format!("saved at {now}\n"));
-        for session in sessions.iter().filter(|it| it.is_in_script) {
+        for session in sessions.iter().filter(|session| session.is_in_script) {
             self.undecidable
                 .insert((session.work.clone(), name.clone()));
         }
     }
 
+    /// Plays the named sessions until about `calls` calls are made, and scores the journal.
     fn play(mut self, names: &[&'static str], has_person: bool, calls: u32) -> Score {
         let mut sessions = Vec::new();
         for name in names {
@@ -264,10 +295,13 @@ impl<'s> History<'s> {
                 at_stake: Vec::new(),
             });
         }
+
         let mut next_save = if has_person { 30.0 } else { f64::INFINITY };
         loop {
-            let is_due = |it: &&mut Session| self.serial < calls || !matches!(it.next, Next::Begin);
-            let due = sessions.iter_mut().filter(is_due);
+            // Past the last call, a session only finishes what it has begun.
+            let due = sessions
+                .iter_mut()
+                .filter(|session| self.serial < calls || !matches!(session.next, Next::Begin));
             let Some(session) = due.min_by(|a, b| a.due.total_cmp(&b.due)) else {
                 break;
             };
@@ -278,6 +312,7 @@ impl<'s> History<'s> {
                 next_save += self.between(0.0, 180.0);
             }
         }
+
         for name in names {
             self.stage.announce(name, "SessionEnd", json!({}));
         }
@@ -285,6 +320,7 @@ impl<'s> History<'s> {
         self.score()
     }
 
+    /// Returns each pair of a work and a path that the journal lists in one field.
     fn listed(&self, field: &str) -> BTreeSet<Pair> {
         let lists: BTreeMap<String, Vec<String>> =
             serde_json::from_value(self.stage.each(field)).unwrap();
@@ -296,18 +332,21 @@ impl<'s> History<'s> {
     }
 
     fn score(&self) -> Score {
-        let (files, uncertain) = (self.listed("files"), self.listed("uncertain"));
+        let files = self.listed("files");
+        let uncertain = self.listed("uncertain");
         let files = &files - &self.guessed;
         let net = self.truth.iter().filter(|(_, (first, last))| first != last);
         let changed: BTreeSet<Pair> = net.map(|(pair, _)| pair.clone()).collect();
         let changed = &changed - &self.guessed;
         let unlisted = changed.difference(&files).cloned();
         let (uncertain, missing) = unlisted.partition(|pair| uncertain.contains(pair));
-        let is_wrong = |it: &Pair| !self.truth.contains_key(it) && !self.undecidable.contains(it);
+
+        let mut wrong = Vec::from_iter(files);
+        wrong.retain(|pair| !self.truth.contains_key(pair) && !self.undecidable.contains(pair));
         Score {
             changed: changed.len(),
             missing,
-            wrong: files.into_iter().filter(is_wrong).collect(),
+            wrong,
             uncertain,
         }
     }

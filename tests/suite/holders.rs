@@ -3,6 +3,7 @@
 use crate::stage::Stage;
 use serde_json::{Value, json};
 
+/// Returns the commit hashes of some revisions, as a JSON list.
 fn hashes(stage: &Stage, revisions: &str) -> Value {
     json!(Vec::from_iter(
         stage.person(&format!("git rev-parse {revisions}")).lines()
@@ -17,7 +18,8 @@ fn each_work_has_the_commits_that_bring_its_lines() {
     stage.edit("A", "a.txt", "four", "vier");
     stage.person("sed -i s/^20$/mine/ a.txt && git commit -qam all");
     stage.person("sed -i s/vier/later/ a.txt && git commit -qam later");
-    let (top, bottom) = (hashes(&stage, "HEAD~2 HEAD~"), hashes(&stage, "HEAD~"));
+    let top = hashes(&stage, "HEAD~2 HEAD~");
+    let bottom = hashes(&stage, "HEAD~");
     assert_eq!(stage.each("commits"), json!({"top": top, "bottom": bottom}));
 }
 
@@ -52,7 +54,8 @@ fn a_merge_holds_the_work_that_resolved_it_and_no_other() {
     stage.start("A", "resolve");
     stage.call("A", "seq 30 | sed s/^2$/both/ > a.txt");
     stage.person("git commit -qam merged");
-    let (w, resolve) = (hashes(&stage, "side"), hashes(&stage, "HEAD"));
+    let w = hashes(&stage, "side");
+    let resolve = hashes(&stage, "HEAD");
     assert_eq!(stage.each("commits"), json!({"w": w, "resolve": resolve}));
 }
 

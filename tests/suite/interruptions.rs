@@ -6,10 +6,12 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use std::time::Duration;
 
+/// Returns the transcript line which says that a call has just started.
 pub fn started(call: &Call) -> Value {
     json!({"type": "call-started", "toolUseId": call.id(), "timestamp": Timestamp::now()})
 }
 
+/// Returns the transcript line which says that a call has just failed, with extra `fields`.
 pub fn failed(call: &Call, fields: Value) -> Value {
     let result = json!({"type": "tool_result", "is_error": true, "tool_use_id": call.id()});
     with(
@@ -18,6 +20,7 @@ pub fn failed(call: &Call, fields: Value) -> Value {
     )
 }
 
+/// Runs a call that the person stops with Esc. No report comes, and only the transcript says so.
 fn run_until_esc(stage: &Stage, line: &str) {
     let call = stage.begin(stage.in_turn(line));
     let start = started(&call);
@@ -28,6 +31,7 @@ fn run_until_esc(stage: &Stage, line: &str) {
     ]);
 }
 
+/// Sends session `A` a message from the person, with the id of its turn if there is one.
 fn prompt(stage: &Stage, turn: Option<&str>) {
     stage.announce(
         "A",

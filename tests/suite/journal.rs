@@ -2,9 +2,9 @@
 
 use crate::scratch::*;
 use crate::stage::cut_like;
-use serde_json::json;
+use serde_json::{Value, json};
 
-/// A project whose state is the sample that every later version must open.
+/// Returns a project whose state is the format 1 sample, which every later version must open.
 fn stored_sample() -> Scratch {
     let scratch = Scratch::new();
     scratch.sh(&format!(
@@ -17,7 +17,7 @@ fn stored_sample() -> Scratch {
 #[test]
 fn the_stored_format_1_opens_whole() {
     let scratch = stored_sample();
-    let mut expected: serde_json::Value =
+    let mut expected: Value =
         serde_json::from_str(&std::fs::read_to_string(fixture("state-v1.log.json")).unwrap())
             .unwrap();
     for work in expected.as_array_mut().unwrap() {
@@ -77,6 +77,20 @@ fn a_terminal_gets_colour_unless_it_is_unwanted_and_a_closed_pipe_is_no_error() 
     );
 }
 
+/// Returns a write of session `s1` as `show --json` lists it, but with no time.
+fn listed_write(
+    scratch: &Scratch,
+    path: &str,
+    shape: &str,
+    program: &str,
+    agent: Option<&str>,
+) -> Value {
+    json!({
+        "path": path, "shape": shape, "program": program, "at": null, "session": "s1",
+        "harness": "claude", "agent": agent, "worktree": scratch.project, "branch": "main",
+    })
+}
+
 #[test]
 fn a_write_is_filed_with_its_program_and_without_its_text() {
     let scratch = Scratch::new();
@@ -87,19 +101,13 @@ fn a_write_is_filed_with_its_program_and_without_its_text() {
         json!({"agent_id": "a1"}),
     ));
     let mut changes = scratch.json("show")["changes"].take();
-    changes
-        .as_array_mut()
-        .unwrap()
-        .iter_mut()
-        .for_each(|change| assert!(change["at"].take().is_string()));
-    let change = |path, shape, program, agent: Option<&str>| {
-        json!({"path": path, "shape": shape, "program": program, "at": null, "session": "s1", "harness": "claude",
-            "agent": agent, "worktree": scratch.project, "branch": "main"})
-    };
+    for change in changes.as_array_mut().unwrap() {
+        assert!(change["at"].take().is_string());
+    }
     let expected = [
-        change("src/data", "path", "curl", None),
-        change(".git", "repository", "git", None),
-        change("b", "path", "Write", Some("a1")),
+        listed_write(&scratch, "src/data", "path", "curl", None),
+        listed_write(&scratch, ".git", "repository", "git", None),
+        listed_write(&scratch, "b", "path", "Write", Some("a1")),
     ];
     assert_eq!(changes, json!(expected));
     assert_eq!(scratch.shell("grep -r hunter2 .git/workgate").code, 1);

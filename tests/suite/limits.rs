@@ -7,6 +7,7 @@ use workgate::model::limits::{EXPANDED_BYTES, Limit, WRITES};
 /// How often a case is tried before the time limit is blamed on it and not on a busy machine.
 const ATTEMPTS: usize = 10;
 
+/// Runs the hook with its memory capped at about 2 GB, and returns its refusal, if any.
 fn capped(scratch: &Scratch, payload: &str) -> Option<String> {
     let mut hook = scratch.command("sh");
     // macOS has no such limit.
@@ -16,11 +17,20 @@ fn capped(scratch: &Scratch, payload: &str) -> Option<String> {
     refusal(&serde_json::from_str::<Value>(&ran.out).unwrap())
 }
 
+/// Asserts that each Bash command is refused for being past `limit`.
 #[track_caller]
 fn assert_refused_past(limit: Limit, commands: &[String]) {
     assert_tool_refused_past("Bash", limit, commands);
 }
 
+/// Asserts that each PowerShell command is refused for being past `limit`.
+#[track_caller]
+fn assert_powershell_refused_past(limit: Limit, commands: &[String]) {
+    assert_tool_refused_past("PowerShell", limit, commands);
+}
+
+/// Asserts that each command of a shell tool is refused for being past `limit`.
+///
 /// Any command can run out of time on a busy machine. That earns another try, and never a pass.
 #[track_caller]
 fn assert_tool_refused_past(tool: &str, limit: Limit, commands: &[String]) {
@@ -39,6 +49,7 @@ fn assert_tool_refused_past(tool: &str, limit: Limit, commands: &[String]) {
     }
 }
 
+/// Returns `x` inside `depth` pairs of `open` and `close`.
 fn nested(open: &str, close: &str, depth: usize) -> String {
     format!("{}x{}", open.repeat(depth), close.repeat(depth))
 }
@@ -93,8 +104,10 @@ fn doubling_is_past_the_expansion_limit() {
     let copies = EXPANDED_BYTES / (block.len() + 64) - 4;
     let head_start = format!("big={block}; {}", "copy=$big; ".repeat(copies));
 
-    let calls_next_twice = |n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1);
-    let functions: String = (0..40).map(calls_next_twice).collect();
+    // Each function calls the next one twice.
+    let functions: String = (0..40)
+        .map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1))
+        .collect();
     let array = "x=(\"${x[@]}\" \"${x[@]}\"); ".repeat(60);
     let commands = [
         format!("x=xx; {}", "x=$x$x; ".repeat(60)),
@@ -112,8 +125,10 @@ fn inline_code_has_limits_of_its_own() {
     ];
     assert_refused_past(Limit::CodeDepth, &deep);
 
-    let calls_next_twice = |n| format!("def f{n}(): f{0}(); f{0}()\n", n + 1);
-    let functions: String = (0..16).map(calls_next_twice).collect();
+    // Each function calls the next one twice.
+    let functions: String = (0..16)
+        .map(|n| format!("def f{n}(): f{0}(); f{0}()\n", n + 1))
+        .collect();
     assert_refused_past(Limit::CodeSteps, &[format!("python3 -c '{functions}f0()'")]);
 }
 
@@ -131,7 +146,6 @@ fn too_much_of_one_thing_is_past_the_limit_on_it() {
 
 #[test]
 fn powershell_is_held_to_the_same_limits() {
-    let past = |limit, commands: &[String]| assert_tool_refused_past("PowerShell", limit, commands);
     let deep = [
         nested("(", ")", 100_000),
         nested("& {", "}", 100),
@@ -140,19 +154,19 @@ fn powershell_is_held_to_the_same_limits() {
         "pwsh -c ".repeat(100) + "ls",
         "cmd /c ".repeat(100) + "dir",
     ];
-    past(Limit::Depth, &deep);
-    past(
+    assert_powershell_refused_past(Limit::Depth, &deep);
+    assert_powershell_refused_past(
         Limit::CodeDepth,
         &["1 + ".repeat(5000) + "1", "!".repeat(5000) + "1"],
     );
     let doubling = ["$x = \"$x$x\"; ", "$x = $x, $x; "];
     let start = format!("$x = '{}'; ", "x".repeat(64 << 10));
-    past(
+    assert_powershell_refused_past(
         Limit::Expansion,
         &doubling.map(|step| start.clone() + &step.repeat(60)),
     );
-    past(Limit::Time, &["$a;".repeat(5 << 20)]);
-    past(Limit::CommandSize, &["x".repeat(17 << 20)]);
+    assert_powershell_refused_past(Limit::Time, &["$a;".repeat(5 << 20)]);
+    assert_powershell_refused_past(Limit::CommandSize, &["x".repeat(17 << 20)]);
 }
 
 #[test]
@@ -206,30 +220,48 @@ fn an_oversized_payload_is_refused_until_work_is_open() {
     assert_eq!(capped(&scratch, &payload), None);
 }
 
+/// Returns the 150 quoted names that a long loop goes through, joined by `separator`.
+fn loop_items(separator: &str) -> String {
+    Vec::from_iter((0..150).map(|number| format!("'n{number}'"))).join(separator)
+}
+
+/// Returns the payload of a long PowerShell loop that runs `body` in a branch, followed by `end`.
+fn powershell_loop(scratch: &Scratch, body: &str, end: &str) -> Value {
+    let items = loop_items(",");
+    scratch.powershell(&format!("$t = @{{}}; $a = @(); $s = ''; foreach ($n in {items}) {{ if (Test-Path $n) {{ {body} }} }}; {end}"))
+}
+
+/// Returns the payload of a long bash loop that runs `body` in a branch, followed by `end`.
+fn bash_loop(scratch: &Scratch, body: &str, end: &str) -> Value {
+    let items = loop_items(" ");
+    scratch.bash(&format!(
+        "for n in {items}; do if [ -e $n ]; then {body}; fi; done; {end}"
+    ))
+}
+
+/// Says whether a call passes in any of several tries. A busy machine may run out of time, but
+/// only now and then.
+fn passes(scratch: &Scratch, payload: Value) -> bool {
+    (0..ATTEMPTS).any(|_| refusal(&scratch.hook(&payload)).is_none())
+}
+
 #[test]
 fn a_long_loop_with_a_branch_is_still_a_read_and_its_writes_are_still_seen() {
     let scratch = Scratch::new();
-    let names = Vec::from_iter((0..150).map(|number| format!("'n{number}'")));
-    let in_powershell = |body: &str, end: &str| {
-        let items = names.join(",");
-        scratch.powershell(&format!("$t = @{{}}; $a = @(); $s = ''; foreach ($n in {items}) {{ if (Test-Path $n) {{ {body} }} }}; {end}"))
-    };
-    let in_bash = |body: &str, end: &str| {
-        scratch.bash(&format!(
-            "for n in {}; do if [ -e $n ]; then {body}; fi; done; {end}",
-            names.join(" ")
-        ))
-    };
-    // A busy machine may run out of time, but only now and then.
-    let passes = |payload: Value| (0..ATTEMPTS).any(|_| refusal(&scratch.hook(&payload)).is_none());
     for (body, variable) in [
         ("$t[$n] = 1", "$t.Keys"),
         ("$a += $n", "$a"),
         ("$s += $n", "$s"),
     ] {
-        assert!(passes(in_powershell(body, variable)), "{body}");
         assert!(
-            !passes(in_powershell(body, &format!("Remove-Item {variable}"))),
+            passes(&scratch, powershell_loop(&scratch, body, variable)),
+            "{body}"
+        );
+        assert!(
+            !passes(
+                &scratch,
+                powershell_loop(&scratch, body, &format!("Remove-Item {variable}"))
+            ),
             "{body}"
         );
     }
@@ -238,7 +270,19 @@ fn a_long_loop_with_a_branch_is_still_a_read_and_its_writes_are_still_seen() {
         ("s=\"$s $n\"", "$s"),
         ("t[$n]=1", "${!t[@]}"),
     ] {
-        assert!(passes(in_bash(body, &format!("echo {variable}"))), "{body}");
-        assert!(!passes(in_bash(body, &format!("rm {variable}"))), "{body}");
+        assert!(
+            passes(
+                &scratch,
+                bash_loop(&scratch, body, &format!("echo {variable}"))
+            ),
+            "{body}"
+        );
+        assert!(
+            !passes(
+                &scratch,
+                bash_loop(&scratch, body, &format!("rm {variable}"))
+            ),
+            "{body}"
+        );
     }
 }

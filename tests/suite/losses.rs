@@ -4,9 +4,11 @@ use crate::scratch::{refusal, with};
 use crate::stage::{Stage, numbers};
 use serde_json::json;
 
+/// A script that commits ignore rules, and makes some files that they match.
 const IGNORED: &str = "printf '%s\\n' .env build data '*.log' '*.db' > .gitignore && git add -A && git commit -qm rules \
     && mkdir build data && gen .env build/out.o build/test.db run.log data/app.db";
 
+/// Asserts that the hook lets a line of session `A` through. The line is not run.
 #[track_caller]
 fn assert_passes(stage: &Stage, line: &str) {
     assert_eq!(refusal(&stage.send(&stage.line("A", line))), None, "{line}");

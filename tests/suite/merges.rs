@@ -5,18 +5,22 @@ use fastrand::Rng;
 
 const SESSIONS: [&str; 3] = ["A", "B", "C"];
 
-/// Three works and the person have taken turns on `a.txt`.
-struct History {
+/// A stage on which three works and the person have taken random turns on `a.txt`.
+struct SharedFile {
     stage: Stage,
     /// Each work's steps, from one text to the next.
     steps: [Vec<(String, String)>; 3],
 }
 
-impl History {
+impl SharedFile {
     fn new(seed: u64) -> Self {
-        let (stage, mut rng) = (Stage::new(), Rng::with_seed(seed));
+        let stage = Stage::new();
+        let mut rng = Rng::with_seed(seed);
         let mut steps = [const { Vec::new() }; 3];
-        SESSIONS.iter().for_each(|it| stage.start(it, it));
+        for session in SESSIONS {
+            stage.start(session, session);
+        }
+
         for turn in 0..rng.usize(3..9) {
             let before = stage.read("a.txt");
             let after = changed(&before, turn, &mut rng);
@@ -24,12 +28,7 @@ impl History {
             let who = if turn < 3 { turn } else { rng.usize(..4) };
             let Some(session) = SESSIONS.get(who) else {
                 // A change to a work's own lines would amend it, of which git knows nothing.
-                let is_theirs = |line: &&str| line.starts_with("turn");
-                let lines = Vec::from_iter(before.lines());
-                let mut theirs = lines
-                    .chunk_by(|one, next| is_theirs(one) && is_theirs(next))
-                    .filter(|lines| is_theirs(&lines[0]));
-                if theirs.all(|lines| after.contains(&lines.join("\n"))) {
+                if keeps_written_lines(&before, &after) {
                     stage.write("a.txt", after);
                 }
                 continue;
@@ -45,7 +44,8 @@ impl History {
         Self { stage, steps }
     }
 
-    /// `text` with these changes, one after another. `None` on a conflict.
+    /// Returns `text` after git has merged each `[from, to]` change into it, or `None` on a
+    /// conflict.
     fn merged_by_git<'s>(
         &self,
         text: String,
@@ -55,12 +55,10 @@ impl History {
         for [from, to] in changes {
             self.stage.write("../from", from);
             self.stage.write("../to", to);
-            if self
+            let merge = self
                 .stage
-                .shell_in(None, "cd .. && git merge-file text from to")
-                .code
-                != 0
-            {
+                .shell_in(None, "cd .. && git merge-file text from to");
+            if merge.code != 0 {
                 return None;
             }
         }
@@ -68,7 +66,20 @@ impl History {
     }
 }
 
-/// Some lines are replaced, added or removed. No two lines are alike, so each says whose it is.
+/// Says whether each run of lines that an earlier turn wrote in `before` is still whole in `after`.
+fn keeps_written_lines(before: &str, after: &str) -> bool {
+    let lines = Vec::from_iter(before.lines());
+    lines
+        .split(|line| !line.starts_with("turn"))
+        .all(|run| after.contains(&run.join("\n")))
+}
+
+fn has_line(text: &str, wanted: &str) -> bool {
+    text.lines().any(|line| line == wanted)
+}
+
+/// Returns `text` with some lines replaced, added or removed. No two lines are alike, so each says
+/// whose it is.
 fn changed(text: &str, turn: usize, rng: &mut Rng) -> String {
     let mut lines: Vec<String> = text.lines().map(String::from).collect();
     let at = rng.usize(..lines.len());
@@ -80,13 +91,13 @@ fn changed(text: &str, turn: usize, rng: &mut Rng) -> String {
     lines.join("\n") + "\n"
 }
 
-/// What must hold even where git sees a conflict and workgate does not: it is the same lines.
+/// Asserts that `text` has just the lines of `start` after these changes, in any order. That must
+/// hold even where git sees a conflict and workgate does not.
 fn assert_has_just(text: &str, start: &str, changes: &[[&String; 2]], context: &str) {
     let mut expected: Vec<&str> = start.lines().collect();
     for [from, to] in changes {
-        let has = |text: &str, line: &str| text.lines().any(|it| it == line);
-        expected.retain(|line| !has(from, line) || has(to, line));
-        expected.extend(to.lines().filter(|line| !has(from, line)));
+        expected.retain(|line| !has_line(from, line) || has_line(to, line));
+        expected.extend(to.lines().filter(|line| !has_line(from, line)));
     }
     let mut lines: Vec<&str> = text.lines().collect();
     lines.sort_unstable();
@@ -94,16 +105,18 @@ fn assert_has_just(text: &str, start: &str, changes: &[[&String; 2]], context: &
     assert_eq!(lines, expected, "{context}");
 }
 
+/// Returns the seeds to play: 25, or as many as `MERGE_SEEDS` says.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("MERGE_SEEDS").map_or(25, |it| it.parse().unwrap())
+    0..std::env::var("MERGE_SEEDS").map_or(25, |count| count.parse().unwrap())
 }
 
 #[test]
 fn undo_agrees_with_git() {
     let (mut done, mut refused) = (0, 0);
     for seed in seeds() {
-        let history = History::new(seed);
-        let (stage, all) = (&history.stage, history.stage.read("a.txt"));
+        let history = SharedFile::new(seed);
+        let stage = &history.stage;
+        let all = stage.read("a.txt");
         for (index, steps) in history.steps.iter().enumerate() {
             let context = format!("seed {seed}, work {}", index + 1);
             let back: Vec<_> = steps
@@ -117,6 +130,7 @@ fn undo_agrees_with_git() {
             if let Some(by_git) = by_git {
                 assert_eq!(text, by_git, "{context}: {ran:?}");
             }
+
             if ran.code == 0 {
                 assert_has_just(&text, &all, &back, &context);
                 done += 1;
@@ -138,8 +152,9 @@ fn undo_agrees_with_git() {
 fn commit_agrees_with_git() {
     let (mut done, mut refused) = (0, 0);
     for seed in seeds() {
-        let history = History::new(seed);
-        let (stage, all) = (&history.stage, history.stage.read("a.txt"));
+        let history = SharedFile::new(seed);
+        let stage = &history.stage;
+        let all = stage.read("a.txt");
         let mut order = [0, 1, 2];
         Rng::with_seed(seed).shuffle(&mut order);
         let mut head = numbers(&[]);
@@ -156,6 +171,7 @@ fn commit_agrees_with_git() {
             if let Some(by_git) = by_git.filter(|_| !ran.err.contains("no longer has")) {
                 assert_eq!(text, by_git, "{context}: {ran:?}");
             }
+
             if ran.code == 0 {
                 assert_has_just(&text, &head, &steps, &context);
                 done += 1;

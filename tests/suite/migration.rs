@@ -4,10 +4,12 @@ use crate::scratch::fixture;
 use crate::stage::{Stage, cut_like};
 use serde_json::{Value, json};
 
+/// Reads a JSON fixture.
 fn expected(name: &str) -> Value {
     serde_json::from_slice(&std::fs::read(fixture(name)).unwrap()).unwrap()
 }
 
+/// Copies the sample state of format 1 into `.workgate/state`.
 fn put_format_1(stage: &Stage) {
     let sample = fixture("state-v1");
     stage.person(&format!(
@@ -17,12 +19,15 @@ fn put_format_1(stage: &Stage) {
     ));
 }
 
+/// Returns a stage with the sample state of format 1, not yet migrated.
 pub fn with_format_1() -> Stage {
     let stage = Stage::new();
     put_format_1(&stage);
     stage
 }
 
+/// Asserts that the works match the fixture `log`, and that `status` has the sample's unfiled
+/// change and no warning.
 #[track_caller]
 pub fn assert_opens_as(stage: &Stage, log: &str) {
     let expected = expected(log);
@@ -33,6 +38,7 @@ pub fn assert_opens_as(stage: &Stage, log: &str) {
     assert_eq!(status["unfiled"], json!(["notes.txt"]));
 }
 
+/// Asserts that the sample of format 1 opens whole, and has left nothing in the working tree.
 #[track_caller]
 pub fn assert_has_moved(stage: &Stage) {
     assert_opens_as(stage, "state-v1.log.json");
@@ -152,22 +158,30 @@ fn pruning_compresses_the_copies_of_format_2() {
     assert_eq!(stage.person("workgate diff 1 && workgate diff 3"), before);
 }
 
+/// Returns the number of file changes that meet an SQL condition on them and their steps.
+fn count_changes(stage: &Stage, condition: &str) -> i64 {
+    stage.count(&format!(
+        "SELECT count(*) FROM changes JOIN steps ON id = step WHERE {condition}"
+    ))
+}
+
 #[test]
 fn the_gaps_of_format_2_become_the_persons_steps_and_an_uncertain_change_is_one() {
     let stage = with_format_2();
     stage.works();
     stage.assert_no_gaps();
-    let changes = |test: &str| {
-        stage.count(&format!(
-            "SELECT count(*) FROM changes JOIN steps ON id = step WHERE {test}"
-        ))
-    };
-    assert_eq!(changes("cause = 'person'"), 1);
+    assert_eq!(count_changes(&stage, "cause = 'person'"), 1);
     assert_eq!(
-        changes("cause = 'person' AND CAST(path AS TEXT) = 'list.txt'"),
+        count_changes(
+            &stage,
+            "cause = 'person' AND CAST(path AS TEXT) = 'list.txt'"
+        ),
         1
     );
-    assert_eq!(changes("CAST(path AS TEXT) = 'parser.out'"), 1);
+    assert_eq!(
+        count_changes(&stage, "CAST(path AS TEXT) = 'parser.out'"),
+        1
+    );
 }
 
 #[test]
@@ -184,6 +198,7 @@ fn where_nothing_can_be_written_a_command_asks_to_be_run_once_with_leave_to_writ
     assert_opens_as(&stage, "state-v2.log.json");
 }
 
+/// Returns a stage with the sample state of format 2, not yet migrated.
 pub fn with_format_2() -> Stage {
     let stage = Stage::new();
     let sample = fixture("state-v2");

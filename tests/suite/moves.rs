@@ -3,7 +3,8 @@
 use crate::stage::{Stage, numbers};
 use serde_json::json;
 
-/// `one` and `two` may be work 1's or work 2's, and `src/three` work 2's or work 3's.
+/// Returns a stage on which `one` and `two` may be work 1's or work 2's, and `src/three` work 2's
+/// or work 3's.
 fn with_uncertain_changes() -> Stage {
     let stage = Stage::new();
     for session in ["A", "B", "C"] {
@@ -148,10 +149,8 @@ fn one_hunk_goes_from_owner_to_owner_and_every_command_follows() {
         "one",
         "workgate resume 1 && sed -i s/botom/bottom/ a.txt && workgate end",
     );
-    let (tree, steps) = (
-        stage.tree(),
-        stage.json("history").as_array().unwrap().len(),
-    );
+    let tree = stage.tree();
+    let steps = stage.json("history").as_array().unwrap().len();
     stage.person("workgate move 1 me -- a.txt:28 && workgate move 1 new --title two -- a.txt:15 && workgate prune");
     assert_eq!(
         [stage.changed_lines("1"), stage.changed_lines("2")],

@@ -34,7 +34,10 @@ fn log_takes_a_pattern_a_time_some_text_and_a_count() {
     ] {
         let works: Vec<Value> =
             serde_json::from_str(&stage.person(&format!("{line} --json"))).unwrap();
-        let titles: Vec<_> = works.iter().flat_map(|it| it["title"].as_str()).collect();
+        let titles: Vec<_> = works
+            .iter()
+            .flat_map(|work| work["title"].as_str())
+            .collect();
         assert_eq!(titles.join(" "), expected, "{line}");
     }
     assert_eq!(

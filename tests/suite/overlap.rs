@@ -4,8 +4,8 @@ use crate::scratch::{refusal, told, with};
 use crate::stage::Stage;
 use serde_json::json;
 
-/// `parser`, in session `A`, has changed `a.txt` and `src/c.txt`, and made `new/file`.
-/// `docs`, in `B`, has changed `b.txt`.
+/// Returns a stage with this `overlap` setting and two open works. `parser`, in session `A`, has
+/// changed `a.txt` and `src/c.txt`, and made `new/file`. `docs`, in `B`, has changed `b.txt`.
 fn shared(overlap: &str) -> Stage {
     let stage = Stage::new();
     stage.write(".workgate/config.toml", format!("overlap = '{overlap}'"));
@@ -95,7 +95,7 @@ fn just_the_git_commands_that_would_take_the_work_along_are_refused() {
             let takes = stage.shell_in(None, &copy).out != before;
             let answer = refusal(&stage.send(&stage.line("B", line)));
             assert_eq!(answer.is_some(), takes, "{staged}: {line}: {answer:?}");
-            assert!(answer.is_none_or(|it| it.contains("work 1 \"parser\"")));
+            assert!(answer.is_none_or(|said| said.contains("work 1 \"parser\"")));
         }
     }
 }
@@ -145,19 +145,21 @@ fn what_an_agent_is_told_to_run_puts_the_work_back() {
     }
 }
 
+/// Sends an event of a Gemini CLI shell call in session `G`, and returns what the agent is told.
+fn send_as_gemini(stage: &Stage, event: &str, command: &str) -> String {
+    let fields =
+        json!({"hook_event_name": event, "session_id": "G", "tool_name": "run_shell_command"});
+    let payload = with(stage.bash(command), fields).to_string();
+    let answer = stage.run(&["hook", "gemini"], payload.as_bytes()).out;
+    told(&serde_json::from_str(&answer).unwrap()).to_owned()
+}
+
 #[test]
 fn where_the_agent_cannot_be_told_beforehand_it_is_told_afterwards() {
     let stage = shared("warn");
-    let send = |event, command| {
-        let fields =
-            json!({"hook_event_name": event, "session_id": "G", "tool_name": "run_shell_command"});
-        let payload = with(stage.bash(command), fields).to_string();
-        let answer = stage.run(&["hook", "gemini"], payload.as_bytes()).out;
-        told(&serde_json::from_str(&answer).unwrap()).to_owned()
-    };
-    send("BeforeTool", "workgate start gemini");
-    assert_eq!(send("BeforeTool", "git add a.txt"), "");
-    assert!(send("AfterTool", "git add a.txt").contains("work 1 \"parser\""));
+    send_as_gemini(&stage, "BeforeTool", "workgate start gemini");
+    assert_eq!(send_as_gemini(&stage, "BeforeTool", "git add a.txt"), "");
+    assert!(send_as_gemini(&stage, "AfterTool", "git add a.txt").contains("work 1 \"parser\""));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use crate::commit::assert_refuses;
 use crate::stage::{Stage, numbers};
 use serde_json::json;
 
+/// Returns the added and removed lines of `workgate diff WORKS`, joined on one line.
 fn changed_lines(stage: &Stage, works: &str) -> String {
     stage.person(&format!(
         "workgate diff {works} | grep '^[-+][^-+]' | xargs echo"
@@ -84,7 +85,9 @@ fn a_rename_is_followed_whoever_makes_it_and_in_however_many_calls() {
         stage.work("edit", "sed -i s/^2$/two/ a.txt");
         stage.work("more", "sed -i s/^9$/nine/ a.txt");
         stage.start("R", "rename");
-        calls.iter().for_each(|call| drop(stage.call("R", call)));
+        for call in calls {
+            stage.call("R", call);
+        }
         stage.person("[ -e z.txt ] || mv a.txt z.txt");
         assert_eq!(stage.json("blame z.txt")[1]["work"], 1, "{calls:?}");
         stage.person("workgate undo 1 && workgate commit 2");

@@ -4,11 +4,14 @@ use crate::scratch::*;
 use serde_json::{Value, json};
 use std::fs;
 
+/// Returns a payload from `fixtures/payloads`, with its paths moved to the scratch home.
 pub fn captured(scratch: &Scratch, name: &str) -> Value {
     let text = fs::read_to_string(fixture(&format!("payloads/{name}.json"))).unwrap();
     serde_json::from_str(&text.replace("/home/dev", scratch.home.to_str().unwrap())).unwrap()
 }
 
+/// Returns the hook's whole answer to a write to `target` with no work open, in Claude Code's
+/// shape.
 pub fn denial(target: &str) -> Value {
     json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": no_work(target)}})
 }
@@ -222,12 +225,10 @@ fn bad_input_passes_with_one_line_that_names_the_cause() {
 fn a_payload_that_was_saved_again_gives_the_same_answer() {
     let scratch = Scratch::new();
     let pretty = format!("\u{FEFF}{:#}\n", scratch.bash("touch é")).replace('\n', "\r\n");
-    let utf16 =
-        |bytes: fn(u16) -> [u8; 2]| pretty.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
     for saved in [
         pretty.clone().into_bytes(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
+        pretty.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        pretty.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ] {
         assert_eq!(
             scratch.run(&["hook"], &saved).out,
@@ -311,10 +312,14 @@ fn the_debug_log_has_each_calls_decision_and_time_but_not_its_command() {
     assert!(!text.contains("secret"), "{text}");
     let lines = text
         .lines()
-        .map(|it| serde_json::from_str::<Value>(it).unwrap());
-    let lines = lines.inspect(|it| assert!(it["ms"].is_number() && it["at"].is_string()));
+        .map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let lines = lines.inspect(|entry| assert!(entry["ms"].is_number() && entry["at"].is_string()));
     assert_eq!(
-        Value::from_iter(lines.map(|it| json!([it["session"], it["decision"], it["why"]]))),
+        Value::from_iter(lines.map(|entry| json!([
+            entry["session"],
+            entry["decision"],
+            entry["why"]
+        ]))),
         json!([
             ["s1", "pass", "it changes nothing in the project"],
             ["s1", "refuse", "no work is open"],

@@ -17,7 +17,7 @@ const MARGIN: u16 = 12;
 struct Palette {
     text: &'static str,
     background: &'static str,
-    /// From black to white, in the usual order.
+    /// The eight ANSI colours, from black to white in the usual order.
     colours: [&'static str; 8],
 }
 
@@ -45,11 +45,10 @@ fn the_pictures_are_of_the_real_screen() {
     expect_file!["../../docs/review-light.svg"].assert_eq(&svg(&pty, &LIGHT));
 }
 
+/// Draws the terminal's screen as an SVG image.
 fn svg(pty: &Pty, palette: &Palette) -> String {
-    let (width, height) = (
-        COLUMNS * CELL_WIDTH + 2 * MARGIN,
-        ROWS * CELL_HEIGHT + 2 * MARGIN,
-    );
+    let width = COLUMNS * CELL_WIDTH + 2 * MARGIN;
+    let height = ROWS * CELL_HEIGHT + 2 * MARGIN;
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' font-size='15' \
          font-family='DejaVu Sans Mono, Menlo, Consolas, monospace' xml:space='preserve'>\n\
@@ -57,8 +56,9 @@ fn svg(pty: &Pty, palette: &Palette) -> String {
         palette.background
     );
     for (row, cells) in (0..ROWS).zip(pty.cells()) {
-        let (mut x, y) = (MARGIN, MARGIN + row * CELL_HEIGHT);
-        for run in cells.chunk_by(|one, next| looks(one) == looks(next)) {
+        let mut x = MARGIN;
+        let y = MARGIN + row * CELL_HEIGHT;
+        for run in cells.chunk_by(|one, next| style(one) == style(next)) {
             let width = u16::try_from(run.len()).unwrap() * CELL_WIDTH;
             svg += &shapes(run, palette, [x, y, width]);
             x += width;
@@ -67,7 +67,9 @@ fn svg(pty: &Pty, palette: &Palette) -> String {
     svg + "</svg>\n"
 }
 
-fn looks(cell: &Cell) -> (Color, [bool; 3], Option<&'static str>) {
+/// Returns what decides how a cell is drawn: its colour, whether it is bold, dim and inverse, and
+/// its stroke if it is part of a box.
+fn style(cell: &Cell) -> (Color, [bool; 3], Option<&'static str>) {
     (
         cell.fgcolor(),
         [cell.bold(), cell.dim(), cell.inverse()],
@@ -75,7 +77,8 @@ fn looks(cell: &Cell) -> (Color, [bool; 3], Option<&'static str>) {
     )
 }
 
-/// Returns a path within a cell for a character that draws boxes. Fonts leave gaps between those.
+/// Returns an SVG path within a cell for a character that draws boxes, as fonts leave gaps between
+/// those.
 fn stroke(character: &str) -> Option<&'static str> {
     Some(match character {
         "─" => "m0 9.5h9",
@@ -89,9 +92,9 @@ fn stroke(character: &str) -> Option<&'static str> {
     })
 }
 
-/// Draws some cells that look alike.
+/// Returns the SVG elements for a run of cells that have one style.
 fn shapes(run: &[&Cell], palette: &Palette, [x, y, width]: [u16; 3]) -> String {
-    let (colour, [is_bold, is_dim, is_inverse], stroke) = looks(run[0]);
+    let (colour, [is_bold, is_dim, is_inverse], stroke) = style(run[0]);
     let mut colour = match colour {
         Color::Idx(number) => palette.colours[usize::from(number)],
         _ => palette.text,
@@ -117,6 +120,7 @@ fn shapes(run: &[&Cell], palette: &Palette, [x, y, width]: [u16; 3]) -> String {
         .unwrap();
         colour = palette.background;
     }
+
     let text = String::from_iter(run.iter().map(|cell| {
         if cell.has_contents() {
             cell.contents()
@@ -124,7 +128,8 @@ fn shapes(run: &[&Cell], palette: &Palette, [x, y, width]: [u16; 3]) -> String {
             " "
         }
     }));
-    let (indent, text) = (text.len() - text.trim_start().len(), text.trim());
+    let indent = text.len() - text.trim_start().len();
+    let text = text.trim();
     if !text.is_empty() {
         let [indent, length] =
             [indent, text.chars().count()].map(|cells| u16::try_from(cells).unwrap() * CELL_WIDTH);

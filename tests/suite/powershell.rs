@@ -17,21 +17,25 @@ fn explain_takes_a_line_for_powershell_when_told_so() {
     assert_eq!([effect("--powershell"), effect("")], ["write", "opaque"]);
 }
 
-/// To bash it is an unknown program, which passes.
+/// A write in PowerShell. To bash it is an unknown program, which passes.
 const WRITE: &str = "Set-Content a.txt x";
 
+/// Returns one line of a Codex transcript.
 fn codex_line(kind: &str, payload: Value) -> String {
     format!("{}\n", json!({"type": kind, "payload": payload}))
 }
 
-/// How the hook takes a call that Codex has logged like this, with a long session between.
+/// Returns the transcript line of a Codex call that runs [`WRITE`], and may name its shell.
+fn codex_call(id: &str, shell: Option<&str>) -> String {
+    let arguments = json!({"cmd": WRITE, "shell": shell}).to_string();
+    let call = json!({"type": "function_call", "arguments": arguments, "call_id": id});
+    codex_line("response_item", call)
+}
+
+/// Says whether the hook reads a call as PowerShell, if Codex's transcript names these shells for
+/// the session and for the call. A long session lies between the two.
 fn is_powershell_in_codex(session_shell: Option<&str>, call_shell: Option<&str>) -> bool {
     let scratch = Scratch::new();
-    let call = |id, shell| {
-        let arguments = json!({"cmd": WRITE, "shell": shell}).to_string();
-        let call = json!({"type": "function_call", "arguments": arguments, "call_id": id});
-        codex_line("response_item", call)
-    };
     let mut transcript = codex_line("session_meta", json!({}));
     if let Some(shell) = session_shell {
         let environments = json!({"environments": {"local": {"shell": shell}}});
@@ -42,8 +46,8 @@ fn is_powershell_in_codex(session_shell: Option<&str>, call_shell: Option<&str>)
     }
     transcript += &codex_line("turn_context", json!({}));
     transcript += &codex_line("response_item", json!({"output": "x".repeat(5 << 20)}));
-    transcript += &call("earlier", Some("pwsh"));
-    transcript += &call("this", call_shell);
+    transcript += &codex_call("earlier", Some("pwsh"));
+    transcript += &codex_call("this", call_shell);
     scratch.write("../rollout-1.jsonl", transcript);
 
     let path = scratch.home.join("rollout-1.jsonl");
@@ -69,11 +73,12 @@ fn codex_runs_the_shell_that_the_call_names_or_else_the_sessions() {
     }
 }
 
+/// Returns the hook's refusal of a PowerShell command, if any. The command is not run.
 fn ask(scratch: &Scratch, command: &str) -> Option<String> {
     refusal(&scratch.hook(&scratch.powershell(command)))
 }
 
-/// A whole call, as a harness makes it. Returns what it outputs.
+/// Makes a whole PowerShell call as a harness does, and returns its output.
 #[track_caller]
 fn perform(scratch: &Scratch, pwsh: &mut Pwsh, command: &str) -> String {
     let payload = scratch.powershell(command);
@@ -84,7 +89,7 @@ fn perform(scratch: &Scratch, pwsh: &mut Pwsh, command: &str) -> String {
     output
 }
 
-/// The command that a refusal says to run.
+/// Returns the command that a refusal says to run.
 fn remedy_in(answer: &Value) -> String {
     let refusal = refusal(answer).unwrap();
     let (_, remedy) = refusal.split_once("Run: ").unwrap();
@@ -162,11 +167,16 @@ fn with_pwsh_work_commands_take_effect_once_and_only_if_they_run() {
         perform(&scratch, &mut pwsh, line);
     }
     let works = scratch.json("log");
-    let summary = |work: &Value| {
+    let mut summaries = Vec::new();
+    for work in works.as_array().unwrap() {
         let events = work["events"].as_array().unwrap().len();
-        json!([work["title"], work["outcome"], work["files"], events])
-    };
-    let summaries: Vec<Value> = works.as_array().unwrap().iter().map(summary).collect();
+        summaries.push(json!([
+            work["title"],
+            work["outcome"],
+            work["files"],
+            events
+        ]));
+    }
     assert_eq!(
         summaries,
         [json!(["Fix a, b and c,d", "Done", ["made"], 3])]

@@ -6,12 +6,14 @@ use crate::stage::{Stage, numbers};
 use serde_json::{Value, json};
 use std::time::Duration;
 
+/// Sends a call's payload to Codex's hook as this event.
 fn codex(stage: &Stage, payload: &Value, event: &str) {
     let fields = json!({"hook_event_name": event, "turn_id": "t", "prompt_id": null});
     let payload = with(payload.clone(), fields).to_string();
     assert_eq!(stage.run(&["hook", "codex"], payload.as_bytes()).err, "");
 }
 
+/// Returns the line of a Codex transcript which says that a call has ended with `status`.
 fn completed(call: &Value, status: &str) -> Value {
     let item =
         json!({"id": call["tool_use_id"], "status": status, "duration": {"secs": 0, "nanos": 1}});

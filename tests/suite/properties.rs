@@ -11,17 +11,22 @@ fn pick<'a, T>(rng: &mut Rng, items: &'a [T]) -> &'a T {
     &items[rng.usize(..items.len())]
 }
 
+/// Returns the commands of the shell cases that write and are valid bash.
 fn writes() -> Vec<String> {
-    let is_valid = |command: &String| !command.contains("if then") && !command.contains("unclosed");
-    let all = cases("run").into_iter().chain(cases("judge-only"));
-    all.filter(|case| !["read", "opaque"].contains(&case.expected.as_str()))
-        .map(|case| case.command)
-        .filter(is_valid)
-        .collect()
+    let mut writes = Vec::new();
+    for case in cases("run").into_iter().chain(cases("judge-only")) {
+        let is_write = !["read", "opaque"].contains(&case.expected.as_str());
+        let is_valid = !case.command.contains("if then") && !case.command.contains("unclosed");
+        if is_write && is_valid {
+            writes.push(case.command);
+        }
+    }
+    writes
 }
 
 #[test]
 fn a_write_stays_a_write_inside_any_wrapper_or_compound() {
+    // `@` stands for the inner command as it is, and `#` for the inner command in quotes.
     let around = [
         "( @\n)",
         "{ @\n}",
@@ -45,22 +50,29 @@ fn a_write_stays_a_write_inside_any_wrapper_or_compound() {
         "bash <<< #",
         "nohup zsh -lc #",
     ];
-    let (scratch, writes, rng) = (Scratch::new(), writes(), &mut Rng::with_seed(1));
+    let scratch = Scratch::new();
+    let writes = writes();
+    let rng = &mut Rng::with_seed(1);
     for _ in 0..600 {
-        let wrapped =
-            (0..rng.usize(1..4)).fold(pick(rng, &writes).clone(), |inner, _| {
-                match *pick(rng, &around) {
-                    compound if compound.contains('@') => compound.replace('@', &inner),
-                    wrapper => wrapper.replace('#', &quote(&inner)),
-                }
-            });
+        let depth = rng.usize(1..4);
+        let mut wrapped = pick(rng, &writes).clone();
+        for _ in 0..depth {
+            let outer = *pick(rng, &around);
+            wrapped = if outer.contains('@') {
+                outer.replace('@', &wrapped)
+            } else {
+                outer.replace('#', &quote(&wrapped))
+            };
+        }
         assert!(scratch.ask(&wrapped).is_some(), "{wrapped}");
     }
 }
 
 #[test]
 fn quoting_a_command_into_echo_makes_it_a_read() {
-    let (scratch, writes, rng) = (Scratch::new(), writes(), &mut Rng::with_seed(2));
+    let scratch = Scratch::new();
+    let writes = writes();
+    let rng = &mut Rng::with_seed(2);
     for _ in 0..300 {
         let command = pick(rng, &writes);
         let in_double_quotes: String = command
@@ -75,7 +87,9 @@ fn quoting_a_command_into_echo_makes_it_a_read() {
 
 #[test]
 fn the_hook_always_exits_0_with_one_object_in_the_schema() {
-    let (scratch, writes, rng) = (Scratch::new(), writes(), &mut Rng::with_seed(3));
+    let scratch = Scratch::new();
+    let writes = writes();
+    let rng = &mut Rng::with_seed(3);
     let junk = [
         json!(null),
         json!(7),
@@ -86,37 +100,32 @@ fn the_hook_always_exits_0_with_one_object_in_the_schema() {
         json!("SessionStart"),
         json!("PostToolUse"),
     ];
+    let signs = [
+        '\'', '"', '`', '$', '(', ')', '{', '\\', '<', '\n', 'é', '\0',
+    ];
+    let fields = [
+        "session_id",
+        "hook_event_name",
+        "tool_name",
+        "tool_input",
+        "agent_id",
+        "transcript_path",
+    ];
+
     for _ in 0..600 {
         let mut command: Vec<char> = pick(rng, &writes).chars().collect();
         for _ in 0..rng.usize(..4) {
-            command.insert(
-                rng.usize(..=command.len()),
-                *pick(
-                    rng,
-                    &[
-                        '\'', '"', '`', '$', '(', ')', '{', '\\', '<', '\n', 'é', '\0',
-                    ],
-                ),
-            );
+            command.insert(rng.usize(..=command.len()), *pick(rng, &signs));
         }
         let mut payload = scratch.bash(&String::from_iter(command));
         if rng.bool() {
-            payload[*pick(
-                rng,
-                &[
-                    "session_id",
-                    "hook_event_name",
-                    "tool_name",
-                    "tool_input",
-                    "agent_id",
-                    "transcript_path",
-                ],
-            )] = pick(rng, &junk).clone();
+            payload[*pick(rng, &fields)] = pick(rng, &junk).clone();
         }
         let mut bytes = payload.to_string().into_bytes();
         if rng.u8(..8) == 0 {
             bytes.truncate(rng.usize(..bytes.len()));
         }
+
         let ran = scratch.run(&["hook", "codex"], &bytes);
         let answer: Value = serde_json::from_str(&ran.out).unwrap();
         let denial = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": refusal(&answer)});
@@ -133,11 +142,13 @@ fn the_hook_always_exits_0_with_one_object_in_the_schema() {
     }
 }
 
+/// A simple model of the work life cycle, with two sessions.
 #[derive(Default)]
 struct Model {
     /// Each work's title, and whether it ended.
     works: Vec<(String, bool)>,
-    hands: [Option<usize>; 2],
+    /// The index of each session's active work.
+    active: [Option<usize>; 2],
 }
 
 impl Model {
@@ -145,29 +156,36 @@ impl Model {
         self.works.get(index).is_some_and(|(_, ended)| !ended)
     }
 
-    /// Says whether the command succeeds.
+    /// Takes a work from whichever session has it active.
+    fn deactivate(&mut self, index: usize) {
+        self.active = self.active.map(|work| work.filter(|work| *work != index));
+    }
+
+    /// Applies a work command to the model, and says whether it succeeds.
     fn apply(&mut self, session: usize, verb: &str, word: &str) -> bool {
-        let hand = self.hands[session];
+        let current = self.active[session];
         let wanted = word.parse::<usize>().unwrap() - 1;
-        match (verb, hand) {
-            ("start", Some(held)) if self.works[held].0 == word => {}
+        match (verb, current) {
+            ("start", Some(index)) if self.works[index].0 == word => {}
             ("start", _) => {
-                self.hands[session] = Some(self.works.len());
+                self.active[session] = Some(self.works.len());
                 self.works.push((word.into(), false));
             }
             ("end --work" | "park --work", _) if self.is_unfinished(wanted) => {
-                self.hands = self.hands.map(|hand| hand.filter(|held| *held != wanted));
+                self.deactivate(wanted);
                 self.works[wanted].1 = verb == "end --work";
             }
-            ("end" | "park", _) if self.is_unfinished(wanted) && hand != Some(wanted) => {
+            ("end" | "park", _) if self.is_unfinished(wanted) && current != Some(wanted) => {
                 return false;
             }
             ("resume", _) if wanted < self.works.len() => {
-                self.hands = self.hands.map(|hand| hand.filter(|held| *held != wanted));
-                (self.hands[session], self.works[wanted].1) = (Some(wanted), false);
+                self.deactivate(wanted);
+                self.active[session] = Some(wanted);
+                self.works[wanted].1 = false;
             }
-            ("end" | "park", Some(held)) => {
-                (self.hands[session], self.works[held].1) = (None, verb == "end")
+            ("end" | "park", Some(index)) => {
+                self.active[session] = None;
+                self.works[index].1 = verb == "end";
             }
             ("note", Some(_)) => {}
             _ => return false,
@@ -175,76 +193,65 @@ impl Model {
         true
     }
 
+    /// Returns `[title, state]` for each work.
     fn log(&self) -> Vec<Value> {
-        let state = |index, ended| {
-            if self.hands.contains(&Some(index)) {
+        let mut log = Vec::new();
+        for (index, (title, ended)) in self.works.iter().enumerate() {
+            let state = if self.active.contains(&Some(index)) {
                 "open"
+            } else if *ended {
+                "ended"
             } else {
-                ["parked", "ended"][usize::from(ended)]
-            }
-        };
-        self.works
-            .iter()
-            .enumerate()
-            .map(|(index, (title, ended))| json!([title, state(index, *ended)]))
-            .collect()
+                "parked"
+            };
+            log.push(json!([title, state]));
+        }
+        log
     }
 }
 
 #[test]
 fn any_order_of_work_commands_matches_a_simple_model() {
+    let verbs = [
+        "start",
+        "end",
+        "park",
+        "note",
+        "resume",
+        "end --work",
+        "park --work",
+    ];
     for seed in 0..4 {
-        let (scratch, mut model, rng) =
-            (Scratch::new(), Model::default(), &mut Rng::with_seed(seed));
+        let scratch = Scratch::new();
+        let mut model = Model::default();
+        let rng = &mut Rng::with_seed(seed);
         for _ in 0..50 {
-            let (session, verb, word) = (
-                rng.usize(..2),
-                *pick(
-                    rng,
-                    &[
-                        "start",
-                        "end",
-                        "park",
-                        "note",
-                        "resume",
-                        "end --work",
-                        "park --work",
-                    ],
-                ),
-                rng.usize(1..5).to_string(),
-            );
+            let session = rng.usize(..2);
+            let verb = *pick(rng, &verbs);
+            let word = rng.usize(1..5).to_string();
             let id = format!("s{session}");
-            let ask = |command: &str| {
-                refusal(&scratch.hook(&with(scratch.bash(command), json!({"session_id": id}))))
-            };
+            let ask = |command: &str| scratch.ask_with(command, json!({"session_id": id}));
+
             if rng.bool() {
                 assert_eq!(ask(&format!("workgate {verb} {word}")), None);
             }
+            let args = Vec::from_iter(verb.split(' ').chain([&*word, "--session", &id]));
             assert_eq!(
-                scratch
-                    .run(
-                        &Vec::from_iter(verb.split(' ').chain([&*word, "--session", &id])),
-                        b""
-                    )
-                    .code
-                    == 0,
+                scratch.run(&args, b"").code == 0,
                 model.apply(session, verb, &word),
                 "seed {seed}"
             );
             assert_eq!(
                 ask("touch x").is_none(),
-                model.hands[session].is_some(),
+                model.active[session].is_some(),
                 "seed {seed}"
             );
+
             let log: Value =
                 serde_json::from_str(&scratch.run(&["log", "--json"], b"").out).unwrap();
+            let works = log.as_array().unwrap().iter();
             assert_eq!(
-                Vec::from_iter(
-                    log.as_array()
-                        .unwrap()
-                        .iter()
-                        .map(|work| json!([work["title"], work["state"]]))
-                ),
+                Vec::from_iter(works.map(|work| json!([work["title"], work["state"]]))),
                 model.log(),
                 "seed {seed}"
             );

@@ -6,6 +6,7 @@ use serde_json::json;
 
 const NONE: [&str; 0] = [];
 
+/// Returns a stage with this config committed, and work `w` open in session `A`.
 fn with_config(config: &str) -> Stage {
     let stage = Stage::new();
     stage.write(".workgate/config.toml", config);
@@ -14,11 +15,12 @@ fn with_config(config: &str) -> Stage {
     stage
 }
 
-/// About 100 KiB once it is compressed.
+/// Returns seeded random text that takes about 100 KiB once it is compressed.
 fn data(seed: u64) -> String {
     noise(6000, seed).concat()
 }
 
+/// Says whether the contents that a work's diff needs can still be read.
 fn has_contents(stage: &Stage, work: u64) -> bool {
     let ran = stage.shell_in(None, &format!("workgate diff {work} --stat"));
     assert_eq!(ran.code, 0, "{ran:?}");
@@ -28,10 +30,8 @@ fn has_contents(stage: &Stage, work: u64) -> bool {
 #[test]
 fn contents_go_long_after_their_last_use_unless_they_are_uncommitted() {
     let stage = with_config("idle = '60d'");
-    let kept = || {
-        ["ended", "parked", "recent", "dirty", "mine"]
-            .map(|text| stage.copies_of(&format!("text-{text}")).len())
-    };
+    let texts = ["ended", "parked", "recent", "dirty", "mine"];
+    let kept = || texts.map(|text| stage.copies_of(&format!("text-{text}")).len());
     stage.call("A", "echo text-ended > a.txt && workgate end");
     stage.call("A", "workgate start parked && echo text-parked > b.txt");
     stage.call("A", "workgate start recent && echo text-recent > new");
@@ -55,31 +55,32 @@ fn contents_go_long_after_their_last_use_unless_they_are_uncommitted() {
     assert_eq!(stage.read("src/c.txt"), numbers(&[])[2..]);
 }
 
+/// Starts a work that saves `data(number)` in a new file and runs `then`, with `#` as the file.
+fn save_data(stage: &Stage, number: u64, then: &str) {
+    let file = format!("f{number}");
+    stage.call("A", &format!("workgate start w{number}"));
+    stage.save("A", &file, &data(number));
+    stage.call("A", &then.replace('#', &file));
+}
+
 #[test]
 fn past_its_size_what_is_committed_goes_first_then_the_oldest_and_never_the_uncommitted() {
     let stage = Stage::new();
     stage.write(".workgate/config.toml", "keep_size = '750KiB'");
-    let mut works = 1..;
-    let mut work = |then: &str| {
-        let number = works.next().unwrap();
-        stage.call("A", &format!("workgate start w{number}"));
-        stage.save("A", &format!("f{number}"), &data(number));
-        stage.call("A", &then.replace('#', &format!("f{number}")));
-    };
-    work("check");
-    work("rm #");
-    for _ in 3..=7 {
-        work("git add # && git commit -qm data");
+    save_data(&stage, 1, "check");
+    save_data(&stage, 2, "rm #");
+    for number in 3..=7 {
+        save_data(&stage, number, "git add # && git commit -qm data");
     }
-    work("rm #");
+    save_data(&stage, 8, "rm #");
     assert!(stage.stored_kilobytes() < 800);
     // Without git's own copies, only ours are left to read.
     assert_eq!(stage.copies_of(&data(2)[..32]).len(), 1);
     assert_eq!(stage.copies_of(&data(3)[..32]), NONE);
     assert!(has_contents(&stage, 3));
 
-    for _ in 9..=16 {
-        work("rm #");
+    for number in 9..=16 {
+        save_data(&stage, number, "rm #");
         assert!(
             stage.stored_kilobytes() < 900,
             "{}",

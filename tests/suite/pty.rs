@@ -12,10 +12,12 @@ pub const RIGHT: &str = "\x1b[C";
 pub const LEFT: &str = "\x1b[D";
 pub const ESC: &str = "\x1b";
 
-/// How a synchronized update ends.
+/// The code that ends a synchronized update, and so a frame.
 const FRAME_END: &str = "\x1b[?2026l";
+/// How long to wait for more output before a test fails.
 const PATIENCE: Duration = Duration::from_mins(1);
 
+/// A line of shell that runs in a pseudo-terminal, with the screen that it has drawn.
 pub struct Pty {
     master: Box<dyn MasterPty + Send>,
     keyboard: Box<dyn Write + Send>,
@@ -27,17 +29,19 @@ pub struct Pty {
 }
 
 impl Pty {
-    /// The review screen, once it is drawn, in 80 columns and 24 rows.
+    /// Opens the review screen in 80 columns and 24 rows, and waits until it is drawn.
     pub fn review(stage: &Stage) -> Self {
         Self::drawn(stage, "workgate review", (80, 24))
     }
 
+    /// Starts a line in a terminal of `(columns, rows)`, and waits for its first frame.
     pub fn drawn(stage: &Stage, line: &str, size: (u16, u16)) -> Self {
         let mut pty = Self::run(stage, line, size);
         pty.wait_for_frame();
         pty
     }
 
+    /// Starts a line in a terminal of this size, without waiting for it.
     pub fn run(stage: &Stage, line: &str, (columns, rows): (u16, u16)) -> Self {
         let pair = native_pty_system().openpty(size(columns, rows)).unwrap();
         let mut shell = CommandBuilder::new("bash");
@@ -50,7 +54,8 @@ impl Pty {
         }
         let child = pair.slave.spawn_command(shell).unwrap();
 
-        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), channel());
+        let mut reader = pair.master.try_clone_reader().unwrap();
+        let (sender, output) = channel();
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];
             while let Ok(count @ 1..) = reader.read(&mut buffer) {
@@ -71,6 +76,7 @@ impl Pty {
         self.parser.screen()
     }
 
+    /// Returns the text on the screen, with no spaces at the ends of rows.
     pub fn text(&self) -> String {
         let rows = self.screen().rows(0, u16::MAX);
         rows.map(|row| row.trim_end().to_owned() + "\n").collect()
@@ -78,12 +84,12 @@ impl Pty {
 
     /// Returns the cells of each row.
     pub fn cells(&self) -> Vec<Vec<&vt100::Cell>> {
-        let cells_of = |row| {
-            (0..u16::MAX)
-                .map_while(|column| self.screen().cell(row, column))
-                .collect()
-        };
-        (0..self.screen().size().0.get()).map(cells_of).collect()
+        let mut rows = Vec::new();
+        for row in 0..self.screen().size().0.get() {
+            let cells = (0..u16::MAX).map_while(|column| self.screen().cell(row, column));
+            rows.push(cells.collect());
+        }
+        rows
     }
 
     /// Returns the runs of text in the cells that pass a test.
@@ -114,6 +120,7 @@ impl Pty {
         self.wait_for_frame()
     }
 
+    /// Types some bytes, without waiting for a frame.
     pub fn write(&mut self, bytes: &str) -> &mut Self {
         while let Ok(bytes) = self.output.try_recv() {
             self.show(&bytes);
@@ -122,6 +129,7 @@ impl Pty {
         self
     }
 
+    /// Resizes the terminal, and waits for the frame after that.
     #[track_caller]
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
         self.parser
@@ -139,6 +147,7 @@ impl Pty {
         })
     }
 
+    /// Asserts that a text is on the screen.
     #[track_caller]
     pub fn shows(&mut self, text: &str) -> &mut Self {
         assert!(
@@ -149,6 +158,7 @@ impl Pty {
         self
     }
 
+    /// Asserts that a text is not on the screen.
     #[track_caller]
     pub fn lacks(&mut self, text: &str) -> &mut Self {
         assert!(
@@ -159,6 +169,7 @@ impl Pty {
         self
     }
 
+    /// Says whether the alternate screen shows a whole frame.
     fn is_drawn(&self) -> bool {
         self.screen().alternate_screen()
             && self.bytes.ends_with(FRAME_END.as_bytes())
@@ -182,6 +193,7 @@ impl Pty {
         self
     }
 
+    /// Feeds the program's output to the emulated terminal.
     fn show(&mut self, bytes: &[u8]) {
         self.parser.process(bytes);
         self.bytes.extend(bytes);

@@ -4,7 +4,8 @@ use crate::scratch::Scratch;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
-/// Runs each script in a runspace of its own, and answers with a line of what it output.
+/// A PowerShell loop that runs each script in a runspace of its own, and answers with its output as
+/// one line of JSON.
 const SERVER: &str = r"
     $project = $PWD.Path
     while ($line = [Console]::In.ReadLine()) {
@@ -17,13 +18,14 @@ const SERVER: &str = r"
     }
 ";
 
+/// A running PowerShell process, which takes one script at a time.
 pub struct Pwsh {
     process: Child,
     answers: BufReader<ChildStdout>,
 }
 
 impl Pwsh {
-    /// Starts it as the shell of session `s1`.
+    /// Starts PowerShell as the shell of session `s1`.
     pub fn start(scratch: &Scratch) -> Self {
         let program = workgate::platform::on_path("pwsh").expect("pwsh is on PATH");
         let mut pwsh = scratch.command(program.to_str().unwrap());
@@ -32,10 +34,13 @@ impl Pwsh {
         pwsh.env("USERPROFILE", &scratch.home);
         pwsh.env("CLAUDE_CODE_SESSION_ID", "s1");
         pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1");
-        // It writes its caches at times of its own, so they stay out of what a test copies and wipes.
+
+        // PowerShell writes its caches at times of its own, so they stay out of what a test copies
+        // and wipes.
         let own_folder = scratch.home.with_file_name("pwsh");
         let folders = ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
         pwsh.envs(folders.map(|name| (name, &own_folder)));
+
         pwsh.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = pwsh.spawn().unwrap();
         let answers = BufReader::new(process.stdout.take().unwrap());
@@ -44,6 +49,7 @@ impl Pwsh {
         started
     }
 
+    /// Runs a script in the project, and returns its output.
     pub fn run(&mut self, script: &str) -> String {
         let scripts = self.process.stdin.as_mut().unwrap();
         writeln!(scripts, "{}", serde_json::json!(script)).unwrap();

@@ -2,21 +2,22 @@
 
 use crate::stage::{Stage, numbers};
 
-/// Has a line refused in these words, and then runs the command that the refusal ends with.
+/// Asserts that a line is refused with `said` and changes nothing, and then runs the command that
+/// the refusal ends with.
 #[track_caller]
 fn follow(stage: &Stage, line: &str, said: &str) {
-    let before = stage.person("git status --porcelain=v2 --branch") + &stage.tree();
+    let before = stage.checkout_state();
     let ran = stage.shell_in(None, line);
     assert!(ran.code == 1 && ran.err.contains(said), "{ran:?}");
-    assert_eq!(
-        stage.person("git status --porcelain=v2 --branch") + &stage.tree(),
-        before
-    );
+    assert_eq!(stage.checkout_state(), before);
+
     let (_, remedy) = ran.err.rsplit_once("run: ").unwrap();
     let folder = line.split_once("workgate").unwrap().0;
     stage.person(&format!("{folder}{remedy}"));
 }
 
+/// Returns a stage on which works 1, 3 and 4 each rewrite one line in turn, and work 2 stands
+/// apart.
 fn three_deep() -> Stage {
     let stage = Stage::new();
     stage.work("first", "sed -i s/^2$/v1/ a.txt");

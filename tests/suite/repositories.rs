@@ -3,7 +3,8 @@
 use crate::stage::Stage;
 use serde_json::json;
 
-/// Work with an edit, a script, a commit and a pull, whose state must end up in `state`.
+/// Does a work with an edit, a script, a commit and a pull. Asserts that it is recorded, and that
+/// the record is in the folder `state`.
 #[track_caller]
 fn check_record(stage: &Stage, state: &str) {
     stage.person("git switch -qc other && gen b.txt && git commit -qam other && git switch -q -");

@@ -17,9 +17,9 @@ fn seeds() -> impl Iterator<Item = Rng> {
 
 fn with_two_sessions() -> Stage {
     let stage = Stage::new();
-    SESSIONS
-        .iter()
-        .for_each(|session| stage.start(session, session));
+    for session in SESSIONS {
+        stage.start(session, session);
+    }
     stage
 }
 
@@ -33,6 +33,7 @@ fn everything(stage: &Stage) -> String {
     )
 }
 
+/// Returns a random line that changes files, or moves them through git.
 fn random_line(random: &mut Rng, serial: usize) -> String {
     let names = ["a.txt", "b.txt", "src/c.txt", "new", "deep/er/new"];
     let [file, other] = [(); 2].map(|()| random.choice(names).unwrap());
@@ -60,10 +61,13 @@ fn random_line(random: &mut Rng, serial: usize) -> String {
 fn restore_gives_exactly_what_was_there_before_any_step() {
     for mut random in seeds() {
         let stage = with_two_sessions();
-        let (mut found_by, mut steps) = (Vec::new(), 0);
+        let mut trees_before = Vec::new();
+        let mut steps = 0;
         for serial in 1..=30 {
-            let (found, line) = (everything(&stage), random_line(&mut random, serial));
-            let (session, who) = (random.choice(SESSIONS).unwrap(), random.u32(0..4));
+            let found = everything(&stage);
+            let line = random_line(&mut random, serial);
+            let session = random.choice(SESSIONS).unwrap();
+            let who = random.u32(0..4);
             eprintln!("{who} {session}: {line}");
             if who == 0 {
                 stage.shell_in(None, &line);
@@ -78,18 +82,19 @@ fn restore_gives_exactly_what_was_there_before_any_step() {
                     &format!("{start}opaque {}", shell_words::quote(&line)),
                 );
             }
+
             let now = stage.json("history").as_array().unwrap().len();
             assert!(
                 now > steps || everything(&stage) == found,
                 "no step for: {line}"
             );
-            found_by.extend((now > steps).then_some((steps + 1, found)));
+            trees_before.extend((now > steps).then_some((steps + 1, found)));
             steps = now;
         }
 
-        assert!(found_by.len() >= 8, "{found_by:?}");
-        random.shuffle(&mut found_by);
-        for (step, found) in found_by {
+        assert!(trees_before.len() >= 8, "{trees_before:?}");
+        random.shuffle(&mut trees_before);
+        for (step, found) in trees_before {
             let ran = stage.shell_in(None, &format!("workgate restore --before {step} -- ."));
             assert_eq!(everything(&stage), found, "step {step}: {ran:?}");
         }
@@ -101,12 +106,10 @@ fn blamed(stage: &Stage) -> BTreeMap<String, (&'static str, usize, Option<u64>)>
     let mut owners = BTreeMap::new();
     for file in FILES {
         let blame = stage.json(&format!("blame {file}"));
-        for (place, text) in stage
-            .read(file)
-            .lines()
-            .enumerate()
-            .filter(|(_, text)| text.starts_with("new"))
-        {
+        for (place, text) in stage.read(file).lines().enumerate() {
+            if !text.starts_with("new") {
+                continue;
+            }
             assert_eq!(blame[place]["maybe"], Value::Null);
             owners.insert(
                 text.into(),
@@ -117,50 +120,52 @@ fn blamed(stage: &Stage) -> BTreeMap<String, (&'static str, usize, Option<u64>)>
     owners
 }
 
+/// Has the two sessions and the person replace 24 random lines, no two of them neighbours.
+fn edit_random_lines(stage: &Stage, random: &mut Rng) {
+    let mut places = Vec::from_iter(
+        FILES
+            .into_iter()
+            .flat_map(|file| (1..=30).step_by(2).map(move |line| (file, line))),
+    );
+    random.shuffle(&mut places);
+
+    for (serial, hunks) in places.chunks(3).take(8).enumerate() {
+        let edits = hunks.iter().map(|(file, line)| {
+            format!(
+                "sed -i 's/^{line}$/new {serial} {line} {}/' {file}",
+                file.replace('/', "-")
+            )
+        });
+        let line = Vec::from_iter(edits).join(" && ");
+        let author = random.choice([Some("A"), Some("B"), Some("B"), None]);
+        match author.unwrap() {
+            Some(session) => stage.call(session, &line),
+            None => stage.person(&line),
+        };
+    }
+}
+
 #[test]
 fn any_moves_leave_the_files_alone_and_every_line_with_one_owner() {
     for mut random in seeds() {
         let stage = with_two_sessions();
-        let mut places = Vec::from_iter(
-            FILES
-                .into_iter()
-                .flat_map(|file| (1..=30).step_by(2).map(move |line| (file, line))),
-        );
-        random.shuffle(&mut places);
-        for (serial, hunks) in places.chunks(3).take(8).enumerate() {
-            let edits = hunks.iter().map(|(file, line)| {
-                format!(
-                    "sed -i 's/^{line}$/new {serial} {line} {}/' {file}",
-                    file.replace('/', "-")
-                )
-            });
-            let line = Vec::from_iter(edits).join(" && ");
-            match random
-                .choice([Some("A"), Some("B"), Some("B"), None])
-                .unwrap()
-            {
-                Some(session) => stage.call(session, &line),
-                None => stage.person(&line),
-            };
-        }
-        let (files, mut works, mut owners) = (everything(&stage), 2, blamed(&stage));
+        edit_random_lines(&stage, &mut random);
+        let files = everything(&stage);
+        let mut works = 2;
+        let mut owners = blamed(&stage);
 
         for _ in 0..8 {
             let (text, (file, line, from)) = random.choice(owners.clone()).unwrap();
-            let to = random
-                .choice(
-                    (1..=works + 1)
-                        .map(Some)
-                        .chain([None])
-                        .filter(|to| *to != from)
-                        .collect::<Vec<_>>(),
-                )
-                .unwrap();
+            let mut others = Vec::from_iter((1..=works + 1).map(Some).chain([None]));
+            others.retain(|owner| *owner != from);
+            let to = random.choice(others).unwrap();
             let [source, mut recipient] =
                 [from, to].map(|owner| owner.map_or("me".into(), |id| id.to_string()));
             if to > Some(works) {
-                (recipient, works) = ("new --title split".into(), works + 1);
+                recipient = "new --title split".into();
+                works += 1;
             }
+
             let reach = random.u32(0..5);
             let place = match reach {
                 0 => String::new(),
@@ -180,6 +185,7 @@ fn any_moves_leave_the_files_alone_and_every_line_with_one_owner() {
             assert_eq!(blamed(&stage), owners);
             assert_eq!(everything(&stage), files);
         }
+
         for id in 1..=works {
             let mut added = stage.changed_lines(&id.to_string());
             added.retain(|line| line.starts_with('+'));

@@ -8,25 +8,31 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 use tempfile::TempDir;
 
+/// The path of the binary under test.
 pub const WORKGATE: &str = env!("CARGO_BIN_EXE_workgate");
 
-/// From the home folder.
-pub const USER_CONFIG: &str = match cfg!(target_os = "macos") {
-    true => "Library/Application Support/workgate/config.toml",
-    false => ".config/workgate/config.toml",
+/// The path of the user's config file, relative to the home folder.
+pub const USER_CONFIG: &str = if cfg!(target_os = "macos") {
+    "Library/Application Support/workgate/config.toml"
+} else {
+    ".config/workgate/config.toml"
 };
 
-/// Where `.ci/exfat` has mounted a volume that ignores case, and has no links. Scratch homes then go there.
+/// Returns the folder where `.ci/exfat` has mounted a volume that ignores case and has no links, if
+/// it has. Scratch homes then go there.
 pub fn volume() -> Option<PathBuf> {
     std::env::var_os("SCRATCH_VOLUME").map(PathBuf::from)
 }
 
+/// Returns the full path of a file or folder under `fixtures/`.
 pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("fixtures")
         .join(path)
 }
 
+/// Returns the refusal of a write to `target` with no work open. It is always `Some`, so that it
+/// compares with the result of [`refusal`].
 pub fn no_work(target: &str) -> Option<String> {
     let remedy = "Run: workgate start \"<what you are about to do>\", then try again.";
     Some(format!(
@@ -34,18 +40,21 @@ pub fn no_work(target: &str) -> Option<String> {
     ))
 }
 
+/// Returns the reason for which the hook's answer refuses a call, or `None` if the call passes.
 pub fn refusal(answer: &Value) -> Option<String> {
     answer["hookSpecificOutput"]["permissionDecisionReason"]
         .as_str()
         .map(String::from)
 }
 
+/// Returns the text that the hook's answer adds to the agent's context, which may be empty.
 pub fn told(answer: &Value) -> &str {
     answer["hookSpecificOutput"]["additionalContext"]
         .as_str()
         .unwrap_or_default()
 }
 
+/// Returns a JSON object with the top-level `fields` added to it or replaced.
 pub fn with(mut payload: Value, fields: Value) -> Value {
     payload
         .as_object_mut()
@@ -54,13 +63,16 @@ pub fn with(mut payload: Value, fields: Value) -> Value {
     payload
 }
 
+/// The result of a process that has ended.
 #[derive(Debug, PartialEq)]
 pub struct Ran {
+    /// The exit status, or -1 if a signal ended the process.
     pub code: i32,
     pub out: String,
     pub err: String,
 }
 
+/// Runs a command to its end with this input, and returns its status and output.
 pub fn finish(mut command: Command, stdin: &[u8]) -> Ran {
     let mut child = command
         .stdin(Stdio::piped())
@@ -71,19 +83,24 @@ pub fn finish(mut command: Command, stdin: &[u8]) -> Ran {
     // The program may well exit without reading it all.
     child.stdin.take().unwrap().write_all(stdin).ok();
     let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     Ran {
         code: output.status.code().unwrap_or(-1),
-        out: text(&output.stdout),
-        err: text(&output.stderr),
+        out: String::from_utf8_lossy(&output.stdout).into_owned(),
+        err: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
 }
 
+/// A temporary home folder with an empty git repository in it, removed on drop.
+///
+/// Its methods take paths relative to the project, and act as session `s1` where they need one.
 pub struct Scratch {
     _folders: (TempDir, Option<TempDir>),
     pub home: PathBuf,
+    /// The folder in which commands run, at first `~/project`.
     pub project: PathBuf,
+    /// The folder that commands get as `TMPDIR`, outside the home.
     pub temp: PathBuf,
+    /// The number of tool payloads made so far, which gives each its own id.
     calls: AtomicU32,
 }
 
@@ -101,6 +118,7 @@ impl Scratch {
             _folders: (folder, on_volume),
             calls: AtomicU32::new(0),
         };
+
         for folder in [
             &scratch.temp,
             &scratch.home.join("bin"),
@@ -108,15 +126,14 @@ impl Scratch {
         ] {
             fs::create_dir_all(folder).unwrap();
         }
-        match volume() {
-            Some(_) => scratch.write(
-                "../bin/workgate",
-                format!("#!/bin/sh\nexec '{WORKGATE}' \"$@\"\n"),
-            ),
-            None => {
-                std::os::unix::fs::symlink(WORKGATE, scratch.home.join("bin/workgate")).unwrap()
-            }
+
+        if volume().is_some() {
+            let wrapper = format!("#!/bin/sh\nexec '{WORKGATE}' \"$@\"\n");
+            scratch.write("../bin/workgate", wrapper);
+        } else {
+            std::os::unix::fs::symlink(WORKGATE, scratch.home.join("bin/workgate")).unwrap();
         }
+
         scratch.write(
             "../.gitconfig",
             "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
@@ -125,12 +142,14 @@ impl Scratch {
         scratch
     }
 
+    /// Returns a new scratch project with this text as its `.workgate/config.toml`.
     pub fn with_config(config: &str) -> Self {
         let scratch = Self::new();
         scratch.write(".workgate/config.toml", config);
         scratch
     }
 
+    /// Writes a file, and makes the folders that it needs.
     pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
         let path = self.project.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -161,7 +180,7 @@ impl Scratch {
         rusqlite::Connection::open(path).unwrap()
     }
 
-    /// Moves all that is on record that many days into the past.
+    /// Moves all that is on record `days` into the past.
     pub fn age_record(&self, days: i64) {
         let nanoseconds = days * 86_400 * 1_000_000_000;
         for table in ["events", "steps", "listed"] {
@@ -170,8 +189,10 @@ impl Scratch {
         self.sql(&format!(
             "UPDATE works SET touched = touched - {nanoseconds}"
         ));
+
         self.sh(r#"for file in .git/workgate/sessions/*.json; do
             sed 's/"work_touched":"[^"]*",//' "$file" > ~/aged && cat ~/aged > "$file"; done"#);
+
         let then = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days);
         let then = then.strftime("%Y%m%d%H%M");
         self.sh(&format!(
@@ -179,7 +200,7 @@ impl Scratch {
         ));
     }
 
-    /// Each change on the timeline begins where the file's last one ended.
+    /// Asserts that each change on the timeline begins where the file's last one ended.
     #[track_caller]
     pub fn assert_no_gaps(&self) {
         let gaps = "SELECT count(*) FROM (
@@ -188,6 +209,7 @@ impl Scratch {
         assert_eq!(self.count(gaps), 0, "the timeline has gaps");
     }
 
+    /// Returns a command that runs in the project, with only the scratch home's environment.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command
@@ -208,7 +230,7 @@ impl Scratch {
         finish(bash, b"")
     }
 
-    /// The same, for a line that must succeed.
+    /// Runs a line in session `s1`, asserts that it succeeds, and returns its standard output.
     #[track_caller]
     pub fn sh(&self, line: &str) -> String {
         let ran = self.shell(line);
@@ -216,13 +238,14 @@ impl Scratch {
         ran.out
     }
 
-    /// What a person sees of a line on a terminal.
+    /// Runs a line on a terminal, in no session, and returns what the person sees. It must succeed.
     #[track_caller]
     pub fn on_terminal(&self, line: &str) -> String {
         let line = shell_words::quote(line);
-        let script = match cfg!(target_os = "linux") {
-            true => format!("script -qec {line} /dev/null"),
-            false => format!("script -q /dev/null sh -c {line}"),
+        let script = if cfg!(target_os = "linux") {
+            format!("script -qec {line} /dev/null")
+        } else {
+            format!("script -q /dev/null sh -c {line}")
         };
         let shown = self.sh(&format!(
             "unset CLAUDE_CODE_SESSION_ID; TERM=xterm {script}"
@@ -231,21 +254,25 @@ impl Scratch {
         shown.replace("^D\x08\x08", "")
     }
 
+    /// Runs `workgate ARGS --json` in session `s1`, and returns the parsed output.
     #[track_caller]
     pub fn json(&self, args: &str) -> Value {
         serde_json::from_str(&self.sh(&format!("workgate {args} --json"))).unwrap()
     }
 
+    /// Runs workgate with these arguments and this input, with no shell and no session.
     pub fn run(&self, args: &[&str], stdin: &[u8]) -> Ran {
         let mut workgate = self.command(WORKGATE);
         workgate.args(args);
         finish(workgate, stdin)
     }
 
+    /// Returns the payload of a hook event in session `s1`.
     pub fn event(&self, name: &str) -> Value {
         json!({"session_id": "s1", "cwd": self.project, "hook_event_name": name})
     }
 
+    /// Returns the `PreToolUse` payload of a new call to a tool.
     pub fn tool(&self, name: &str, input: Value) -> Value {
         let id = format!("call-{}", self.calls.fetch_add(1, Ordering::Relaxed));
         with(
@@ -254,14 +281,17 @@ impl Scratch {
         )
     }
 
+    /// Returns the `PreToolUse` payload of a new call to the Bash tool.
     pub fn bash(&self, command: &str) -> Value {
         self.tool("Bash", json!({"command": command}))
     }
 
+    /// Returns the `PreToolUse` payload of a new call to the PowerShell tool.
     pub fn powershell(&self, command: &str) -> Value {
         self.tool("PowerShell", json!({"command": command}))
     }
 
+    /// Sends a payload to the hook, and returns its answer. The hook must exit 0, with no error.
     #[track_caller]
     pub fn hook(&self, payload: &Value) -> Value {
         let ran = self.run(&["hook"], payload.to_string().as_bytes());
@@ -269,13 +299,20 @@ impl Scratch {
         serde_json::from_str(&ran.out).unwrap()
     }
 
-    /// The hook's refusal of a command, which is not run.
+    /// Returns the hook's refusal of a Bash command, if any. The command is not run.
     #[track_caller]
     pub fn ask(&self, command: &str) -> Option<String> {
         refusal(&self.hook(&self.bash(command)))
     }
 
-    /// A whole call, as a harness makes it. Returns the hook's answer afterwards.
+    /// Returns the hook's refusal, if any, of a Bash command whose payload also has `fields`.
+    #[track_caller]
+    pub fn ask_with(&self, command: &str, fields: Value) -> Option<String> {
+        refusal(&self.hook(&with(self.bash(command), fields)))
+    }
+
+    /// Makes a whole shell call as a harness does, and returns the hook's answer after it. The hook
+    /// must let the call through, but its command may fail.
     #[track_caller]
     pub fn perform(&self, payload: &Value) -> Value {
         assert_eq!(refusal(&self.hook(payload)), None);
@@ -284,6 +321,7 @@ impl Scratch {
         self.after(payload)
     }
 
+    /// Sends the `PostToolUse` event of a call, and returns the hook's answer.
     #[track_caller]
     pub fn after(&self, payload: &Value) -> Value {
         let answer = self.hook(&with(
@@ -294,7 +332,8 @@ impl Scratch {
         answer
     }
 
-    /// Waits for the clock that stamps files, which on some kernels moves only every few milliseconds.
+    /// Waits for the clock that stamps files, which on some kernels moves only every few
+    /// milliseconds.
     pub fn tick(&self) {
         std::thread::sleep(std::time::Duration::from_millis(12));
     }

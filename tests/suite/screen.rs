@@ -128,9 +128,11 @@ fn an_agent_may_not_act_as_the_person_through_it() {
 #[test]
 fn arrows_vi_keys_and_the_mouse_go_to_the_same_places() {
     let stage = shop();
-    let (mut one, mut other) = (Pty::review(&stage), Pty::review(&stage));
-    let (wheel_down_on_list, wheel_up_on_list, click_on_third) =
-        ("\x1b[<65;5;5M", "\x1b[<64;5;5M", "\x1b[<0;5;8M");
+    let mut one = Pty::review(&stage);
+    let mut other = Pty::review(&stage);
+    let wheel_down_on_list = "\x1b[<65;5;5M";
+    let wheel_up_on_list = "\x1b[<64;5;5M";
+    let click_on_third = "\x1b[<0;5;8M";
     for (key, code) in [
         ("j", DOWN),
         ("k", UP),
@@ -169,7 +171,8 @@ fn a_search_goes_through_every_work_and_round_again() {
         .shows("Work 3");
 }
 
-/// Presses a key that ends the screen. `plan` is for a failure point.
+/// Presses a key that ends the review screen, and asserts that `said` is shown and the terminal is
+/// as it was. `plan` is the value of `WORKGATE_FAIL`, which may name a failure point.
 #[track_caller]
 pub fn assert_gives_terminal_back(plan: &str, key: &str, said: &str) {
     let line = format!(

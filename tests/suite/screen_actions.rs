@@ -1,12 +1,15 @@
-//! What the review screen's keys do, that each can be taken back, and that agents may go on meanwhile.
+//! What the review screen's keys do, that each can be taken back, and that agents may go on
+//! meanwhile.
 
 use crate::pty::{ESC, Pty};
 use crate::stage::{Stage, numbers};
 use serde_json::json;
 
+/// The two lines that work 1 replaces in `a.txt`.
 const BOTH: [(&str, &str); 2] = [("2", "two"), ("20", "twenty")];
 
-/// Work 1 is open, with two hunks in `a.txt`. Work 2 has ended, with one in `b.txt`.
+/// Returns a stage on which work 1 is open, with two hunks in `a.txt`, and work 2 has ended, with
+/// one in `b.txt`.
 fn with_two_works() -> Stage {
     let stage = Stage::working("");
     stage.save("A", "a.txt", &numbers(&BOTH));
@@ -14,8 +17,9 @@ fn with_two_works() -> Stage {
     stage
 }
 
-/// The screen ignores a key that follows at once on a change to its target.
-fn take_a_look() {
+/// Waits until the screen takes keys again. It ignores a key that follows at once on a change to
+/// the key's target.
+fn wait_until_keys_count() {
     std::thread::sleep(std::time::Duration::from_millis(1100));
 }
 
@@ -36,7 +40,8 @@ fn a_rejected_hunk_is_undone_and_the_agent_is_told() {
 fn a_rejection_of_a_hunk_a_file_or_a_work_is_taken_back() {
     let stage = with_two_works();
     stage.call("A", "gen new");
-    let (mut pty, tree) = (Pty::review(&stage), stage.tree());
+    let mut pty = Pty::review(&stage);
+    let tree = stage.tree();
     for (keys, left) in [("lx", &BOTH[1..]), ("g]x", &[]), ("hxy", &[])] {
         pty.keys(keys);
         assert_eq!(stage.read("a.txt"), numbers(left), "{keys}");
@@ -90,7 +95,8 @@ fn the_persons_lines_that_a_work_removed_are_shown_and_come_back() {
 #[test]
 fn a_hunk_moves_to_a_work_a_new_one_or_the_person_and_back() {
     let stage = with_two_works();
-    let (mut pty, tree) = (Pty::review(&stage), stage.tree());
+    let mut pty = Pty::review(&stage);
+    let tree = stage.tree();
     for (keys, to) in [
         ("m\r", Some("2")),
         ("mj\r--Split off\r", Some("3")),
@@ -149,7 +155,8 @@ fn a_commit_is_taken_back_and_what_the_person_staged_stays() {
     let stage = with_two_works();
     stage.person("echo mine >> src/c.txt && git add src");
     let state = || stage.person("git log --all --format=%H%d; git status --short");
-    let (mut pty, before) = (Pty::review(&stage), state());
+    let mut pty = Pty::review(&stage);
+    let before = state();
     pty.keys("Cn");
     assert_eq!(state(), before);
     pty.keys("Cy").lacks("twenty");
@@ -188,7 +195,8 @@ fn a_commit_that_has_been_built_on_or_pushed_stays() {
 #[test]
 fn a_step_is_restored_from_the_timeline_and_that_is_taken_back() {
     let stage = with_two_works();
-    let (mut pty, tree) = (Pty::review(&stage), stage.tree());
+    let mut pty = Pty::review(&stage);
+    let tree = stage.tree();
     pty.keys("t")
         .shows("+ nine")
         .keys("r")
@@ -225,18 +233,11 @@ fn what_was_seen_is_remembered_by_content() {
     stage.edit("A", "a.txt", "10", "ten\nand more");
     stage.edit("A", "a.txt", "21", "grown");
     let mut pty = Pty::drawn(&stage, "workgate review", (80, 40));
-    let marks = pty
-        .text()
-        .lines()
-        .filter(|line| line.contains("── +"))
-        .map(|line| {
-            line.rsplit('─')
-                .next()
-                .unwrap()
-                .trim_matches([' ', '│'])
-                .to_owned()
-        })
-        .collect::<Vec<_>>();
+    let mut marks = Vec::new();
+    for header in pty.text().lines().filter(|line| line.contains("── +")) {
+        let mark = header.rsplit('─').next().unwrap();
+        marks.push(mark.trim_matches([' ', '│']).to_owned());
+    }
     assert_eq!(marks, ["✓ seen", "unseen", "partly seen"]);
     pty.keys("l").shows("▶── +2 -1");
 }
@@ -264,7 +265,7 @@ fn it_never_acts_on_a_hunk_that_has_changed_since_it_was_drawn() {
         .shows("That has just changed")
         .shows("+ deux");
     assert_eq!(stage.changed_lines("2"), ["-9", "+nine"]);
-    take_a_look();
+    wait_until_keys_count();
 
     pty.keys("hC");
     stage.edit("A", "a.txt", "10", "unread");

@@ -3,13 +3,17 @@
 use crate::scratch::*;
 use serde_json::{Value, json};
 
+/// The path of Claude Code's personal settings in a project.
 pub const LOCAL: &str = ".claude/settings.local.json";
+/// The root of workgate's own source tree.
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
+/// Reads a JSON settings file.
 pub fn settings(scratch: &Scratch, path: &str) -> Value {
     serde_json::from_str(&scratch.read(path)).unwrap()
 }
 
+/// Returns the command of the first `PreToolUse` hook in a settings file.
 pub fn gate_command(scratch: &Scratch, path: &str) -> String {
     settings(scratch, path)["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
         .as_str()
@@ -17,6 +21,8 @@ pub fn gate_command(scratch: &Scratch, path: &str) -> String {
         .into()
 }
 
+/// Returns the name and contents of each file in the home that is not empty, except workgate's
+/// state.
 fn every_file(scratch: &Scratch) -> String {
     scratch.sh("cd ~; find . -type f ! -path '*/.git/workgate/*' -size +0 | sort | while read -r f; do echo \"$f\"; cat \"$f\"; done")
 }
@@ -73,7 +79,9 @@ fn init_is_idempotent_and_uninstall_restores_every_byte() {
             ("--user", "../.claude/settings.json"),
         ] {
             let scratch = Scratch::new();
-            original.iter().for_each(|text| scratch.write(path, text));
+            if let Some(text) = &original {
+                scratch.write(path, text);
+            }
             let before = every_file(&scratch);
             assert!(
                 scratch
@@ -161,14 +169,17 @@ fn a_file_that_cannot_be_merged_is_left_and_the_other_harnesses_are_set_up() {
     }
 }
 
+/// Returns a group of hooks that runs one command for the Bash tool.
+fn bash_group(command: &str) -> Value {
+    json!({"matcher": "Bash", "hooks": [{"type": "command", "command": command}]})
+}
+
 #[test]
 fn an_older_entry_is_updated_where_it_stands() {
     let scratch = Scratch::new();
-    let group =
-        |command| json!({"matcher": "Bash", "hooks": [{"type": "command", "command": command}]});
     scratch.write(
         ".codex/hooks.json",
-        json!({"hooks": {"PreToolUse": [group("a"), group("/old/workgate hook"), group("b")]}})
+        json!({"hooks": {"PreToolUse": [bash_group("a"), bash_group("/old/workgate hook"), bash_group("b")]}})
             .to_string(),
     );
     scratch.sh("workgate init codex --shared");
@@ -176,7 +187,7 @@ fn an_older_entry_is_updated_where_it_stands() {
         json!({"hooks": [{"type": "command", "command": "workgate hook codex", "timeout": 10}]});
     assert_eq!(
         settings(&scratch, ".codex/hooks.json")["hooks"]["PreToolUse"],
-        json!([group("a"), ours, group("b")])
+        json!([bash_group("a"), ours, bash_group("b")])
     );
     assert!(
         scratch
@@ -211,14 +222,20 @@ fn the_installer_names_a_missing_or_old_cargo() {
     let scratch = Scratch::new();
     scratch
         .sh("for tool in sed cut sort head dirname; do ln -s \"$(command -v $tool)\" ~/bin; done");
-    let install = || {
+    let install = format!("PATH=~/bin '{ROOT}/install.sh'");
+    assert!(
         scratch
-            .shell(&format!("PATH=~/bin '{ROOT}/install.sh'"))
+            .shell(&install)
             .err
-    };
-    assert!(install().starts_with("install.sh: cargo was not found."));
+            .starts_with("install.sh: cargo was not found.")
+    );
     scratch.sh("printf '#!/bin/sh\\necho cargo 1.9.0\\n' > ~/bin/cargo; chmod +x ~/bin/cargo");
-    assert!(install().starts_with("install.sh: cargo 1.9.0 is too old"));
+    assert!(
+        scratch
+            .shell(&install)
+            .err
+            .starts_with("install.sh: cargo 1.9.0 is too old")
+    );
 }
 
 #[test]
@@ -311,10 +328,8 @@ fn personal_settings_go_to_each_worktree_and_doctor_misses_them_in_a_new_one() {
 #[test]
 fn a_plugin_is_one_file_that_names_the_program_and_never_replaces_someone_elses() {
     let scratch = Scratch::new();
-    let (pi, opencode) = (
-        ".pi/extensions/workgate.ts",
-        ".opencode/plugins/workgate.ts",
-    );
+    let pi = ".pi/extensions/workgate.ts";
+    let opencode = ".opencode/plugins/workgate.ts";
     scratch.write(opencode, "mine");
     assert_eq!(scratch.shell("workgate init opencode pi").code, 1);
     let plugin = scratch.read(pi);

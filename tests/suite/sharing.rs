@@ -37,7 +37,7 @@ fn as_root_teammates_who_share_a_checkout_share_its_journal() {
         let line = format!("umask 002; gen a.txt {session}");
         let told = stage.call(session, &line);
         assert!(
-            told.lines().all(|it| it.contains("writes to a.txt")),
+            told.lines().all(|line| line.contains("writes to a.txt")),
             "{told}"
         );
     }
@@ -47,7 +47,8 @@ fn as_root_teammates_who_share_a_checkout_share_its_journal() {
     }));
 }
 
-/// Runs a line while the state's lock cannot be opened, as in a sandbox, and then reports on it.
+/// Makes a whole call whose line runs while the state's lock cannot be opened, as in a sandbox.
+/// Returns the line's output.
 fn sandboxed(stage: &Stage, line: &str) -> String {
     let call = stage.begin(stage.line("A", line));
     stage.person("chmod -R a-w .git/workgate");

@@ -35,8 +35,8 @@ const LOGIN_TEST: &str = r#"def test_login_goes_back_to_the_page(client):
     assert reply.location == "/cart"
 "#;
 
-/// Work 1 is Claude Code's and ended. Work 2 is Codex's, and work 3 builds on it and is open. One
-/// change is uncertain, and one is the person's.
+/// Returns a stage with the shop on it. Work 1 is Claude Code's and ended. Work 2 is Codex's, and
+/// work 3 builds on it and is open. One change is uncertain, and one is the person's.
 pub fn shop() -> Stage {
     let mut stage = Stage::new();
     stage.write("shop/auth.py", AUTH);

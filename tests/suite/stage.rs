@@ -3,16 +3,17 @@
 use crate::scratch::{Ran, Scratch, WORKGATE, finish, refusal, told, with};
 use serde_json::{Map, Value, json};
 use std::fs;
+use std::io::Write;
 use std::ops::Deref;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 const GIT_CONFIG: &str = "[safe]\ndirectory = *\n[gc]\nauto = 0\n[maintenance]\nauto = false\n\
     [protocol \"file\"]\nallow = always\n";
-/// GNU's `sed -i` and BSD's agree only when they make backups.
+/// A `sed` whose `-i` works alike with GNU's and BSD's, which agree only when they make backups.
 const SED: &str = r#"export POSIXLY_CORRECT=1
 [ "$1" = -i ] || exec /usr/bin/sed "$@"
 shift && /usr/bin/sed -i.backup "$@" || exit
@@ -20,15 +21,16 @@ for word; do if [ -f "$word.backup" ]; then rm "$word.backup"; fi; done"#;
 /// The group that every `user` is in.
 pub const TEAM: u32 = 4321;
 
-/// The project has `a.txt`, `b.txt` and `src/c.txt`, with the numbers 1 to 30 as lines.
+/// A scratch project with one commit: `a.txt`, `b.txt` and `src/c.txt`, each with the numbers 1 to
+/// 30 as lines.
 ///
-/// The hook cannot see into `gen FILE...`, which adds a line to each, `check [STATUS]`, which
-/// writes nothing, or `opaque LINE`, which runs any line.
+/// Three programs that the hook cannot see into are on PATH: `gen FILE...` adds a line to each
+/// file, `check [STATUS]` writes nothing, and `opaque LINE` runs any line.
 pub struct Stage {
     scratch: Scratch,
-    /// Who runs the hooks and commands, if not the user who runs the tests.
+    /// The id of the user who runs the hooks and commands, if not the user who runs the tests.
     pub user: Option<u32>,
-    /// Whose hook the calls go to.
+    /// The harness whose hook the calls go to.
     pub harness: &'static str,
 }
 
@@ -56,7 +58,7 @@ impl Stage {
         stage
     }
 
-    /// With work `w` open in session `A`, after the person has run `setup`.
+    /// Returns a stage on which the person has run `setup`, and session `A` has opened work `w`.
     pub fn working(setup: &str) -> Self {
         let stage = Self::new();
         stage.person(setup);
@@ -64,6 +66,8 @@ impl Stage {
         stage
     }
 
+    /// Makes a repository in `folder` with the three usual files committed. `options` go to `git
+    /// init`.
     pub fn repository(&self, folder: &str, options: &str) {
         self.person(&format!(
             "mkdir -p {folder}/src && cd {folder} && git init -q --template= {options} \
@@ -71,7 +75,7 @@ impl Stage {
         ));
     }
 
-    /// Sessions start in this folder from now on.
+    /// Makes `folder` the one in which sessions and commands start, and creates it if need be.
     pub fn enter(&mut self, folder: &str) {
         let folder = match folder.strip_prefix("../") {
             // The project may have been moved away.
@@ -82,6 +86,7 @@ impl Stage {
         self.scratch.project = folder.canonicalize().unwrap();
     }
 
+    /// Puts a shell script with this name and body on PATH.
     pub fn program(&self, name: &str, body: &str) {
         // A file that this process writes could be open in another test's fork, and so not run.
         let mut shell = self.command("sh");
@@ -100,7 +105,8 @@ impl Stage {
         ));
     }
 
-    /// Root can write anything, so a test of what cannot be written runs as another user.
+    /// Switches to an ordinary user if the tests run as root. Root can write anything, so a test of
+    /// what cannot be written needs this.
     pub fn become_an_ordinary_user(&mut self) {
         if self.person("id -u") == "0\n" {
             self.open_to_others();
@@ -117,6 +123,7 @@ impl Stage {
         command
     }
 
+    /// Runs a line in bash, unseen by any hook, in a session or else as the person.
     pub fn shell_in(&self, session: Option<&str>, line: &str) -> Ran {
         let mut bash = self.as_user("bash");
         bash.args(["-c", line]);
@@ -124,7 +131,7 @@ impl Stage {
         finish(bash, b"")
     }
 
-    /// A line that no hook sees, and that must succeed.
+    /// Runs a line as the person, unseen by any hook, and returns its output. It must succeed.
     #[track_caller]
     pub fn person(&self, line: &str) -> String {
         let ran = self.shell_in(None, line);
@@ -132,6 +139,7 @@ impl Stage {
         ran.out
     }
 
+    /// Returns the command that runs the hook of the stage's harness.
     pub fn hook_command(&self) -> Command {
         let mut hook = self.as_user("workgate");
         hook.args(["hook", self.harness]);
@@ -139,6 +147,7 @@ impl Stage {
         hook
     }
 
+    /// Sends a payload to the hook, and returns its answer. The hook must exit 0, with no error.
     #[track_caller]
     pub fn send(&self, payload: &Value) -> Value {
         let ran = finish(self.hook_command(), payload.to_string().as_bytes());
@@ -146,29 +155,34 @@ impl Stage {
         serde_json::from_str(&ran.out).unwrap()
     }
 
+    /// Sends a session's event, such as `SessionStart`, with extra `fields`, and returns the
+    /// answer.
     #[track_caller]
     pub fn announce(&self, session: &str, event: &str, fields: Value) -> Value {
         let event = with(self.event(event), json!({"session_id": session}));
         self.send(&with(event, fields))
     }
 
-    /// Starts a session, and opens work in it.
+    /// Starts a session, and opens work in it. `title` is shell text, so it may hold options.
     #[track_caller]
     pub fn start(&self, session: &str, title: &str) {
         self.announce(session, "SessionStart", json!({"source": "startup"}));
         self.call(session, &format!("workgate start {title}"));
     }
 
+    /// Returns the `PreToolUse` payload of a session's shell call.
     pub fn line(&self, session: &str, line: &str) -> Value {
         with(self.bash(line), json!({"session_id": session}))
     }
 
+    /// Returns the `PreToolUse` payload of a session's call to the Write tool.
     pub fn saving(&self, session: &str, path: &str, text: &str) -> Value {
         let input = json!({"file_path": self.project.join(path), "content": text});
         with(self.tool("Write", input), json!({"session_id": session}))
     }
 
-    /// A call that the hook has let through, and that has yet to run.
+    /// Sends a call's payload, asserts that the hook lets it through, and returns the call, which
+    /// has yet to run.
     #[track_caller]
     pub fn begin(&self, payload: Value) -> Call<'_> {
         let answer = self.send(&payload);
@@ -179,23 +193,26 @@ impl Stage {
         }
     }
 
+    /// Sends a call's payload, and says whether the hook refuses it. The call is not run.
     #[track_caller]
     pub fn is_refused(&self, payload: Value) -> bool {
         refusal(&self.send(&payload)).is_some()
     }
 
+    /// Returns the hook's refusal of a session's line, and panics if there is none.
     #[track_caller]
     pub fn refusal(&self, session: &str, line: &str) -> String {
         refusal(&self.send(&self.line(session, line))).expect(line)
     }
 
-    /// A whole call, whose line may fail.
+    /// Makes a whole shell call, whose line may fail, and returns the finished call.
     #[track_caller]
     pub fn attempt(&self, session: &str, line: &str) -> Call<'_> {
         self.begin(self.line(session, line)).run().finish()
     }
 
-    /// A whole call that is refused once for what it destroys. Returns that refusal.
+    /// Makes a call that is refused once for what it destroys, then repeats it so that it runs.
+    /// Returns the refusal.
     #[track_caller]
     pub fn insist(&self, session: &str, line: &str) -> String {
         let refusal = self.refusal(session, line);
@@ -203,7 +220,7 @@ impl Stage {
         refusal
     }
 
-    /// A whole call that must succeed. Returns what the hook told the agent.
+    /// Makes a whole shell call, which must succeed, and returns what the hook told the agent.
     #[track_caller]
     pub fn call(&self, session: &str, line: &str) -> String {
         let call = self.attempt(session, line);
@@ -211,12 +228,14 @@ impl Stage {
         call.told
     }
 
+    /// Writes a file with a whole call to the Write tool.
     #[track_caller]
     pub fn save(&self, session: &str, path: &str, text: &str) {
         self.begin(self.saving(session, path, text)).run().finish();
     }
 
-    /// Replaces the line that reads `old`, with a file tool.
+    /// Replaces the first line that reads `old`, with a whole call to the Write tool. Returns what
+    /// the hook told the agent.
     #[track_caller]
     pub fn edit(&self, session: &str, path: &str, old: &str, new: &str) -> String {
         let text = replaced(&self.read(path), &[(old, new)]);
@@ -224,7 +243,8 @@ impl Stage {
         call.run().finish().told
     }
 
-    /// Works 1 and 2, `top` in session `A` and `bottom` in `B`, have taken turns on `a.txt`.
+    /// Returns a stage on which works 1 and 2, `top` in session `A` and `bottom` in `B`, have taken
+    /// turns on `a.txt`. Work 1 has changed lines 2 and 4, and work 2 line 7.
     pub fn sharing_a_file() -> Self {
         let stage = Self::new();
         stage.start("A", "top");
@@ -235,7 +255,8 @@ impl Stage {
         stage
     }
 
-    /// Does a whole work, in a session of its own and by a script that the hook cannot see into.
+    /// Starts and ends a work that runs `script` where the hook cannot see into it. The work has a
+    /// session of its own, whose id is the title.
     #[track_caller]
     pub fn work(&self, title: &str, script: &str) {
         self.start(title, title);
@@ -245,7 +266,7 @@ impl Stage {
         );
     }
 
-    /// The lines that `workgate diff` adds and removes.
+    /// Returns the added and removed lines that `workgate diff ARGUMENTS` prints.
     pub fn changed_lines(&self, arguments: &str) -> Vec<String> {
         let diff = self.person(&format!("workgate diff {arguments}"));
         let lines = diff.lines().filter(|line| line.starts_with(['+', '-']));
@@ -253,7 +274,8 @@ impl Stage {
         changed.map(String::from).collect()
     }
 
-    /// Work 1 has had three requests, of which each changed `a.txt` and made a file.
+    /// Returns a stage on which work 1 has had three requests that each changed `a.txt` and made a
+    /// file, and then a question that changed nothing.
     pub fn with_three_requests() -> Self {
         let stage = Self::working("");
         for (old, new) in [("2", "first"), ("20", "second"), ("second", "third")] {
@@ -269,7 +291,7 @@ impl Stage {
         stage
     }
 
-    /// Writes the transcript that `in_turn` names.
+    /// Writes the transcript that the payloads of [`Self::in_turn`] name.
     pub fn log(&self, lines: &[Value]) {
         self.write(
             "../transcript.jsonl",
@@ -277,7 +299,8 @@ impl Stage {
         );
     }
 
-    /// A shell call of session `A`, in a turn that has an id and a transcript.
+    /// Returns the payload of a shell call of session `A`, in a turn that has an id and a
+    /// transcript.
     pub fn in_turn(&self, line: &str) -> Value {
         let transcript = self.project.join("../transcript.jsonl");
         with(
@@ -286,10 +309,12 @@ impl Stage {
         )
     }
 
+    /// Returns the contents of a file in HEAD.
     pub fn committed(&self, path: &str) -> String {
         self.person(&format!("git show HEAD:{path}"))
     }
 
+    /// Installs a shell script as the git hook `name`.
     pub fn git_hook(&self, name: &str, body: &str) {
         self.program(name, body);
         self.person(&format!(
@@ -297,7 +322,7 @@ impl Stage {
         ));
     }
 
-    /// Work 1 has made every kind of change that git knows.
+    /// Returns a stage on which work 1 has made every kind of change that git knows.
     pub fn with_every_kind_of_change() -> Self {
         let stage = Self::working(
             r"printf '\0old' > old.bin; ln -s a.txt link; ln -s a.txt was-link; seq 5 > was-file
@@ -318,64 +343,78 @@ impl Stage {
         stage
     }
 
-    /// The hash of the working tree, as git would commit it.
+    /// Returns the hash of the working tree, as git would commit it.
     pub fn tree(&self) -> String {
         self.person("export GIT_INDEX_FILE=$(mktemp -u); git add -A && git write-tree")
     }
 
+    /// Returns a text that changes whenever HEAD, the index or a working file does.
+    pub fn checkout_state(&self) -> String {
+        self.person("git status --porcelain=v2 --branch") + &self.tree()
+    }
+
+    /// Returns every work, as `workgate log --json` lists them.
     #[track_caller]
     pub fn works(&self) -> Vec<Value> {
         serde_json::from_str(&self.person("workgate log --json")).unwrap()
     }
 
-    /// One field of each work, by its title.
+    /// Returns an object that maps each work's title to one of its fields.
     #[track_caller]
     pub fn each(&self, field: &str) -> Value {
-        let entry = |work: &Value| (work["title"].as_str().unwrap().into(), work[field].clone());
-        Map::from_iter(self.works().iter().map(entry)).into()
+        let mut by_title = Map::new();
+        for work in self.works() {
+            by_title.insert(work["title"].as_str().unwrap().into(), work[field].clone());
+        }
+        by_title.into()
     }
 
-    /// Each work's number and files, as `status` has them.
+    /// Returns `[number, files]` for each work that `workgate status` lists as uncommitted.
     pub fn uncommitted(&self) -> Value {
         let status: Value = serde_json::from_str(&self.person("workgate status --json")).unwrap();
         let rows = status["uncommitted"].as_array().unwrap().iter();
-        rows.map(|it| json!([it["work"], it["files"]])).collect()
+        rows.map(|row| json!([row["work"], row["files"]])).collect()
     }
 
-    /// The works have just these files, and no uncertain ones.
+    /// Asserts that the works, by title, have just these files, and no uncertain ones.
     #[track_caller]
     pub fn assert_files(&self, expected: Value) {
         assert_eq!(self.each("files"), expected);
         let uncertain = self.each("uncertain");
         let mut lists = uncertain.as_object().unwrap().values();
-        assert!(lists.all(|it| *it == json!([])), "uncertain: {uncertain}");
+        assert!(
+            lists.all(|list| *list == json!([])),
+            "uncertain: {uncertain}"
+        );
     }
 
+    /// Returns the folder that holds the project's state.
     pub fn state(&self) -> PathBuf {
         self.project.join(".git/workgate")
     }
 
-    /// The permissions of the stored copies that hold this text. It must be in a small file.
+    /// Returns the permissions of each stored copy that contains `text`. The text must be in a
+    /// small file, as a large one's copy may be compressed against another.
     pub fn copies_of(&self, text: &str) -> Vec<String> {
         let copies = self.shell_in(None, "find .git/workgate -type f").out;
-        let has_text = |path: &&str| {
+        let mut permissions = Vec::new();
+        for path in copies.lines() {
             let stored = fs::read(self.project.join(path)).unwrap();
             let contents = zstd::decode_all(&stored[..]).unwrap_or(stored);
-            String::from_utf8_lossy(&contents).contains(text)
-        };
-        copies
-            .lines()
-            .filter(has_text)
-            .map(|path| self.permissions(path))
-            .collect()
+            if String::from_utf8_lossy(&contents).contains(text) {
+                permissions.push(self.permissions(path));
+            }
+        }
+        permissions
     }
 
-    /// What the copies take on the disk.
+    /// Returns the disk space that the stored copies take, in KiB.
     pub fn stored_kilobytes(&self) -> u64 {
         let said = self.person("du -sk .git/workgate/contents");
         said.split_whitespace().next().unwrap().parse().unwrap()
     }
 
+    /// Returns a file's permission bits in octal, such as `644`.
     pub fn permissions(&self, path: &str) -> String {
         let found = self.project.join(path).metadata().unwrap();
         format!("{:o}", found.permissions().mode() & 0o777)
@@ -387,16 +426,21 @@ impl Stage {
     }
 }
 
+/// One tool call, taken through its events one at a time so that calls can overlap.
 pub struct Call<'s> {
     stage: &'s Stage,
     payload: Value,
     began: Instant,
+    /// Whether its shell line has run and failed.
     pub has_failed: bool,
+    /// The standard output of its shell line, followed by the standard error.
     pub output: String,
+    /// All that the hook has told the agent, before the call and in answer to its report.
     pub told: String,
 }
 
 impl<'s> Call<'s> {
+    /// Returns a call for this payload, without sending the payload to the hook.
     pub fn of(stage: &'s Stage, payload: Value) -> Self {
         Self {
             stage,
@@ -408,23 +452,26 @@ impl<'s> Call<'s> {
         }
     }
 
+    /// Returns the call's `tool_input`.
     pub fn input(&self) -> &Value {
         &self.payload["tool_input"]
     }
 
+    /// Does what the tool would do: runs the shell line, or writes the file. No hook is told.
     pub fn run(mut self) -> Self {
         let input = &self.payload["tool_input"];
         if let Some(line) = input["command"].as_str() {
             let session = self.payload["session_id"].as_str();
             let ran = self.stage.shell_in(session, line);
-            (self.has_failed, self.output) = (ran.code != 0, ran.out + &ran.err);
+            self.has_failed = ran.code != 0;
+            self.output = ran.out + &ran.err;
         } else if let Some(path) = input["file_path"].as_str() {
             self.stage.write(path, input["content"].as_str().unwrap());
         }
         self
     }
 
-    /// The payload that reports on it.
+    /// Returns the payload that reports the call's success or failure, with this tool response.
     pub fn report(&self, response: Value) -> Value {
         let event = if self.has_failed {
             "PostToolUseFailure"
@@ -437,25 +484,27 @@ impl<'s> Call<'s> {
         with(self.payload.clone(), fields)
     }
 
+    /// Reports the call with an empty tool response, and ends its batch.
     #[track_caller]
     pub fn finish(self) -> Self {
         self.finish_with(json!({}))
     }
 
+    /// Reports the call with this tool response, and ends its batch.
     #[track_caller]
     pub fn finish_with(self, response: Value) -> Self {
         self.report_with(json!({"tool_response": response}))
             .end_batch()
     }
 
-    /// Sends the report alone, with some fields of its own.
+    /// Reports the call with extra `fields` in the payload, and leaves its batch open.
     #[track_caller]
     pub fn report_with(mut self, fields: Value) -> Self {
         self.told += told(&self.stage.send(&with(self.report(json!({})), fields)));
         self
     }
 
-    /// Says that all the hooks after it have finished.
+    /// Tells the hook that all the hooks that run after the call have finished.
     #[track_caller]
     pub fn end_batch(self) -> Self {
         let fields =
@@ -464,7 +513,7 @@ impl<'s> Call<'s> {
         self
     }
 
-    /// Says that the person is being asked to allow it.
+    /// Tells the hook that the person is being asked to allow the call.
     #[track_caller]
     pub fn ask(self) -> Self {
         let fields = json!({"hook_event_name": "PermissionRequest", "tool_use_id": null});
@@ -475,17 +524,19 @@ impl<'s> Call<'s> {
         self
     }
 
+    /// Returns the call's `tool_use_id`.
     pub fn id(&self) -> &Value {
         &self.payload["tool_use_id"]
     }
 }
 
-/// The lines that each file of a stage begins with, and some of them replaced.
+/// Returns the text that each file of a stage begins with, after replacing each `(old, new)` line.
 pub fn numbers(changes: &[(&str, &str)]) -> String {
     let lines = (1..=30).map(|number| format!("{number}\n"));
     replaced(&lines.collect::<String>(), changes)
 }
 
+/// Returns `text` with the first line that reads `old` replaced, for each `(old, new)` in turn.
 #[track_caller]
 fn replaced(text: &str, changes: &[(&str, &str)]) -> String {
     let mut lines: Vec<&str> = text.lines().collect();
@@ -496,31 +547,35 @@ fn replaced(text: &str, changes: &[(&str, &str)]) -> String {
     lines.join("\n") + "\n"
 }
 
-/// Starts the hook on a payload, and kills it after that long.
+/// Starts the hook on a payload, and kills it once the time `after` has passed.
 pub fn kill_hook(stage: &Stage, payload: &Value, after: Duration) {
-    use std::io::Write;
-    use std::process::Stdio;
     let mut hook = stage.hook_command();
     hook.stdin(Stdio::piped()).stdout(Stdio::null());
     let mut child = hook.spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     stdin.write_all(payload.to_string().as_bytes()).unwrap();
     drop(stdin);
+
     std::thread::sleep(after);
     child.kill().unwrap();
     child.wait().unwrap();
 }
 
-/// `actual` with only the fields that `expected` has, since the JSON may gain others.
+/// Returns `actual` with only the fields that `expected` has, since the JSON may gain others.
 pub fn cut_like(actual: &Value, expected: &Value) -> Value {
     match (actual, expected) {
         (Value::Object(_), Value::Object(wanted)) => {
-            let cut = |(key, like): (&String, _)| (key.clone(), cut_like(&actual[key], like));
-            Map::from_iter(wanted.iter().map(cut)).into()
+            let mut fields = Map::new();
+            for (key, like) in wanted {
+                fields.insert(key.clone(), cut_like(&actual[key], like));
+            }
+            fields.into()
         }
         (Value::Array(items), Value::Array(_)) => {
             let items = items.iter().enumerate();
-            items.map(|(at, it)| cut_like(it, &expected[at])).collect()
+            items
+                .map(|(at, item)| cut_like(item, &expected[at]))
+                .collect()
         }
         _ => actual.clone(),
     }

@@ -4,7 +4,7 @@ use crate::scratch::{refusal, with};
 use crate::stage::Stage;
 use serde_json::{Value, json};
 
-/// Runs the user's entry, as Codex would for a write in a folder.
+/// Says whether the user's entry refuses a write in `folder`, when it is run as Codex would run it.
 fn is_refused_in(stage: &Stage, folder: &str) -> bool {
     let settings: Value = serde_json::from_str(&stage.read("../.codex/hooks.json")).unwrap();
     let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
@@ -15,11 +15,8 @@ fn is_refused_in(stage: &Stage, folder: &str) -> bool {
         "../payload",
         with(stage.bash("touch x"), fields).to_string(),
     );
-    refusal(
-        &serde_json::from_str(&stage.person(&format!("cd {folder} && {command} < ~/payload")))
-            .unwrap(),
-    )
-    .is_some()
+    let answer = stage.person(&format!("cd {folder} && {command} < ~/payload"));
+    refusal(&serde_json::from_str(&answer).unwrap()).is_some()
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `workgate status`: the morning view.
+//! `workgate status`: what is uncommitted, what is parked, and who is at work.
 
 use crate::scratch::Scratch;
 use crate::stage::Stage;
@@ -111,19 +111,22 @@ fn it_cuts_no_name_short() {
     );
 }
 
+/// Asserts that `status` has `hook` as the hook's state in its JSON, and begins with `text`.
+#[track_caller]
+fn assert_hook_status(scratch: &Scratch, hook: &str, text: &str) {
+    assert_eq!(scratch.json("status")["hook"], hook);
+    let status = scratch.sh("workgate status");
+    assert!(status.starts_with(text), "{status}");
+}
+
 #[test]
 fn the_gate_is_said_to_be_on_only_once_a_hook_has_fired() {
     let scratch = Scratch::new();
-    let check = |hook: &str, text: &str| {
-        assert_eq!(scratch.json("status")["hook"], hook);
-        let status = scratch.sh("workgate status");
-        assert!(status.starts_with(text), "{status}");
-    };
-    check("not_set_up", "The gate is not set up in");
+    assert_hook_status(&scratch, "not_set_up", "The gate is not set up in");
     scratch.sh("workgate init claude; workgate start 'By hand'");
-    check("never_fired", "The gate is set up in");
+    assert_hook_status(&scratch, "never_fired", "The gate is set up in");
     scratch.hook(&scratch.event("SessionEnd"));
-    check("fired", "The gate is on in");
+    assert_hook_status(&scratch, "fired", "The gate is on in");
     scratch.sh("workgate uninstall");
-    check("not_set_up", "The gate is not set up in");
+    assert_hook_status(&scratch, "not_set_up", "The gate is not set up in");
 }

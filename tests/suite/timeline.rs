@@ -5,16 +5,17 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use std::time::Duration;
 
-/// The branch `other` adds a line to `b.txt`.
+/// A script that makes the branch `other`, which adds a line to `b.txt`.
 const OTHER: &str =
     "git switch -qc other && echo theirs >> b.txt && git commit -qam other && git switch -q main";
 
+/// Returns the steps that `workgate history ARGUMENTS` lists.
 #[track_caller]
 fn steps(stage: &Stage, arguments: &str) -> Vec<Value> {
     serde_json::from_str(&stage.person(&format!("workgate history {arguments} --json"))).unwrap()
 }
 
-/// Each step's cause, work and files.
+/// Returns `[cause, work, files]` for each step that `workgate history ARGUMENTS` lists.
 #[track_caller]
 pub fn history(stage: &Stage, arguments: &str) -> Value {
     let steps = steps(stage, arguments).into_iter();
@@ -23,17 +24,10 @@ pub fn history(stage: &Stage, arguments: &str) -> Value {
         .collect()
 }
 
-/// The added and removed lines of a step.
+/// Returns the added and removed lines of a step.
 #[track_caller]
 fn changed_lines(stage: &Stage, step: u32) -> Vec<String> {
-    let patch = stage.person(&format!("workgate diff --step {step}"));
-    let lines = patch
-        .lines()
-        .filter(|line| !line.starts_with("+++") && !line.starts_with("---"));
-    lines
-        .filter(|line| line.starts_with(['+', '-']))
-        .map(String::from)
-        .collect()
+    stage.changed_lines(&format!("--step {step}"))
 }
 
 #[test]
@@ -168,31 +162,28 @@ fn a_change_that_waits_for_a_call_keeps_its_number_whoever_it_turns_out_to_be() 
     assert_eq!(history(&stage, ""), expected);
 }
 
+/// Returns the files of each step that `workgate history ARGUMENTS` lists.
+fn files(stage: &Stage, arguments: &str) -> Value {
+    let steps = steps(stage, arguments);
+    steps.iter().map(|step| step["files"].clone()).collect()
+}
+
 #[test]
 fn it_is_narrowed_by_path_work_time_and_count() {
     let stage = Stage::working("");
     stage.call("A", "gen a.txt src/c.txt src.txt");
     stage.age_record(2);
     stage.start("B", "second");
-    let (first, second) = (
-        stage.begin(stage.line("B", "gen b.txt")),
-        stage.begin(stage.line("C", "check")),
-    );
+    let first = stage.begin(stage.line("B", "gen b.txt"));
+    let second = stage.begin(stage.line("C", "check"));
     let _ = [first.run(), second.run()].map(|call| call.finish());
     stage.call("B", "gen src/d.txt");
 
-    let files = |arguments| {
-        Value::from_iter(
-            steps(&stage, arguments)
-                .iter()
-                .map(|step| step["files"].clone()),
-        )
-    };
-    assert_eq!(files("src"), json!([["src/c.txt"], ["src/d.txt"]]));
-    assert_eq!(files("src -n 1"), json!([["src/d.txt"]]));
-    assert_eq!(files("--work 2"), json!([["b.txt"], ["src/d.txt"]]));
-    assert_eq!(files("--since 1d"), files("-n 2"));
-    assert_eq!(files("-n 0"), json!([]));
+    assert_eq!(files(&stage, "src"), json!([["src/c.txt"], ["src/d.txt"]]));
+    assert_eq!(files(&stage, "src -n 1"), json!([["src/d.txt"]]));
+    assert_eq!(files(&stage, "--work 2"), json!([["b.txt"], ["src/d.txt"]]));
+    assert_eq!(files(&stage, "--since 1d"), files(&stage, "-n 2"));
+    assert_eq!(files(&stage, "-n 0"), json!([]));
     let uncertain = &steps(&stage, "b.txt")[0];
     assert_eq!(
         (&uncertain["work"], &uncertain["maybe"]),

@@ -3,6 +3,8 @@
 use crate::stage::Stage;
 use serde_json::json;
 
+/// Ends the turn of session `A`, and returns the line for the person, which may be empty. Asserts
+/// that the hook's answer has nothing else.
 fn end_turn(stage: &Stage) -> String {
     let answer = stage.announce("A", "Stop", json!({}));
     assert!(

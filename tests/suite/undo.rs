@@ -4,7 +4,8 @@ use crate::scratch::refusal;
 use crate::stage::{Stage, numbers};
 use serde_json::json;
 
-/// It fails, says this, and leaves the files and the journal as they were.
+/// Asserts that `undo 1`, as a dry run and for real, fails with `said` in its error, and leaves the
+/// files and the journal as they were.
 #[track_caller]
 fn assert_refuses(stage: &Stage, said: &str) {
     let before = (stage.tree(), stage.works());
@@ -226,10 +227,11 @@ fn last_steps_back_one_request_at_a_time_for_the_person_or_the_agent() {
             (&[("2", "first")], "first\n"),
             (&[], ""),
         ] {
-            match is_agent {
-                true => stage.call("A", "workgate undo --last"),
-                false => stage.person("workgate undo --last"),
-            };
+            if is_agent {
+                stage.call("A", "workgate undo --last");
+            } else {
+                stage.person("workgate undo --last");
+            }
             assert_eq!(
                 (stage.read("a.txt"), stage.person("git ls-files -o")),
                 (numbers(lines), files.into())

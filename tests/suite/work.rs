@@ -3,22 +3,15 @@
 use crate::scratch::*;
 use serde_json::json;
 
+/// Returns each work's title and state, as in `A parked, B open`.
 fn states(scratch: &Scratch) -> String {
-    let works = scratch.json("log");
-    let state = |work: &serde_json::Value| {
-        format!(
-            "{} {}",
-            work["title"].as_str().unwrap(),
-            work["state"].as_str().unwrap()
-        )
-    };
-    works
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(state)
-        .collect::<Vec<_>>()
-        .join(", ")
+    let mut states = Vec::new();
+    for work in scratch.json("log").as_array().unwrap() {
+        let title = work["title"].as_str().unwrap();
+        let state = work["state"].as_str().unwrap();
+        states.push(format!("{title} {state}"));
+    }
+    states.join(", ")
 }
 
 #[test]
@@ -183,8 +176,7 @@ fn what_the_hook_cannot_foresee_is_left_to_the_command() {
 #[test]
 fn a_subagent_cannot_put_down_its_parents_work() {
     let scratch = Scratch::new();
-    let subagent =
-        |command| refusal(&scratch.hook(&with(scratch.bash(command), json!({"agent_id": "a1"}))));
+    let subagent = |command| scratch.ask_with(command, json!({"agent_id": "a1"}));
     scratch.sh("workgate start Old; workgate start A");
     for command in [
         "workgate end",
@@ -237,12 +229,8 @@ fn a_write_out_of_scope_is_refused_with_a_remedy_that_works() {
         "touch $'a\\nb'",
     ] {
         let said = scratch.ask(command).expect(command);
-        let remedy = said
-            .split_once("Run: ")
-            .unwrap()
-            .1
-            .strip_suffix(", then try again.")
-            .unwrap();
+        let (_, advice) = said.split_once("Run: ").unwrap();
+        let remedy = advice.strip_suffix(", then try again.").unwrap();
         assert_eq!(
             scratch.ask(&format!("{remedy} && {command}")),
             None,
@@ -292,19 +280,21 @@ fn off_lets_all_through_until_on_or_its_time_is_up() {
     );
 }
 
+/// Sends the hook a read from a session, so that the session counts as active.
+fn read_in_session(scratch: &Scratch, session: &str) {
+    scratch.hook(&with(scratch.bash("ls"), json!({"session_id": session})));
+}
+
 #[test]
 fn a_command_finds_its_session() {
     let scratch = Scratch::new();
-    let seen = |session: &str| {
-        drop(scratch.hook(&with(scratch.bash("ls"), json!({"session_id": session}))))
-    };
-    seen("s1");
+    read_in_session(&scratch, "s1");
     assert_eq!(
         scratch.run(&["start", "A"], b"").err,
         "workgate: using session s1, the only one that is active\n"
     );
     scratch.tick();
-    seen("s2");
+    read_in_session(&scratch, "s2");
     let several = "workgate: several sessions are active; pick one with --session ID:\nworkgate:   s2  no work open\nworkgate:   s1  \"A\"\n";
     assert_eq!(scratch.run(&["end"], b"").err, several);
     scratch.sh("CODEX_SESSION_ID=s2 workgate start Nested");
