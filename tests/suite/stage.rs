@@ -1,5 +1,9 @@
 //! A committed project in which several sessions and a person act, and their calls can overlap.
 
+mod call;
+
+pub use call::Call;
+
 use crate::scratch::{Ran, Scratch, WORKGATE, finish, refusal, told, with};
 use serde_json::{Map, Value, json};
 use std::fs;
@@ -9,7 +13,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const GIT_CONFIG: &str = "[safe]\ndirectory = *\n[gc]\nauto = 0\n[maintenance]\nauto = false\n\
     [protocol \"file\"]\nallow = always\n";
@@ -187,10 +191,9 @@ impl Stage {
     pub fn begin(&self, payload: Value) -> Call<'_> {
         let answer = self.send(&payload);
         assert_eq!(refusal(&answer), None, "{payload}");
-        Call {
-            told: told(&answer).into(),
-            ..Call::of(self, payload)
-        }
+        let mut call = Call::of(self, payload);
+        call.told = told(&answer).into();
+        call
     }
 
     /// Sends a call's payload, and says whether the hook refuses it. The call is not run.
@@ -423,110 +426,6 @@ impl Stage {
     /// Waits until a file that was just written is clearly older than the next call.
     pub fn let_files_age(&self) {
         std::thread::sleep(Duration::from_millis(40));
-    }
-}
-
-/// One tool call, taken through its events one at a time so that calls can overlap.
-pub struct Call<'s> {
-    stage: &'s Stage,
-    payload: Value,
-    began: Instant,
-    /// Whether its shell line has run and failed.
-    pub has_failed: bool,
-    /// The standard output of its shell line, followed by the standard error.
-    pub output: String,
-    /// All that the hook has told the agent, before the call and in answer to its report.
-    pub told: String,
-}
-
-impl<'s> Call<'s> {
-    /// Returns a call for this payload, without sending the payload to the hook.
-    pub fn of(stage: &'s Stage, payload: Value) -> Self {
-        Self {
-            stage,
-            payload,
-            began: Instant::now(),
-            has_failed: false,
-            output: String::new(),
-            told: String::new(),
-        }
-    }
-
-    /// Returns the call's `tool_input`.
-    pub fn input(&self) -> &Value {
-        &self.payload["tool_input"]
-    }
-
-    /// Does what the tool would do: runs the shell line, or writes the file. No hook is told.
-    pub fn run(mut self) -> Self {
-        let input = &self.payload["tool_input"];
-        if let Some(line) = input["command"].as_str() {
-            let session = self.payload["session_id"].as_str();
-            let ran = self.stage.shell_in(session, line);
-            self.has_failed = ran.code != 0;
-            self.output = ran.out + &ran.err;
-        } else if let Some(path) = input["file_path"].as_str() {
-            self.stage.write(path, input["content"].as_str().unwrap());
-        }
-        self
-    }
-
-    /// Returns the payload that reports the call's success or failure, with this tool response.
-    pub fn report(&self, response: Value) -> Value {
-        let event = if self.has_failed {
-            "PostToolUseFailure"
-        } else {
-            "PostToolUse"
-        };
-        let took = self.began.elapsed().as_millis() as u64;
-        let fields =
-            json!({"hook_event_name": event, "duration_ms": took, "tool_response": response});
-        with(self.payload.clone(), fields)
-    }
-
-    /// Reports the call with an empty tool response, and ends its batch.
-    #[track_caller]
-    pub fn finish(self) -> Self {
-        self.finish_with(json!({}))
-    }
-
-    /// Reports the call with this tool response, and ends its batch.
-    #[track_caller]
-    pub fn finish_with(self, response: Value) -> Self {
-        self.report_with(json!({"tool_response": response}))
-            .end_batch()
-    }
-
-    /// Reports the call with extra `fields` in the payload, and leaves its batch open.
-    #[track_caller]
-    pub fn report_with(mut self, fields: Value) -> Self {
-        self.told += told(&self.stage.send(&with(self.report(json!({})), fields)));
-        self
-    }
-
-    /// Tells the hook that all the hooks that run after the call have finished.
-    #[track_caller]
-    pub fn end_batch(self) -> Self {
-        let fields =
-            json!({"hook_event_name": "PostToolBatch", "tool_calls": [{"tool_use_id": self.id()}]});
-        self.stage.send(&with(self.payload.clone(), fields));
-        self
-    }
-
-    /// Tells the hook that the person is being asked to allow the call.
-    #[track_caller]
-    pub fn ask(self) -> Self {
-        let fields = json!({"hook_event_name": "PermissionRequest", "tool_use_id": null});
-        assert_eq!(
-            self.stage.send(&with(self.payload.clone(), fields)),
-            json!({})
-        );
-        self
-    }
-
-    /// Returns the call's `tool_use_id`.
-    pub fn id(&self) -> &Value {
-        &self.payload["tool_use_id"]
     }
 }
 
