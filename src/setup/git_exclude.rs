@@ -1,6 +1,6 @@
 //! Keeping personal settings out of git, through `.git/info/exclude`.
 
-use super::edit::FileUpdate;
+use super::file_update::FileUpdate;
 use crate::git_process::program::git_with;
 use crate::platform;
 use crate::repo::layout::GitFolders;

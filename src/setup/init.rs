@@ -1,6 +1,6 @@
 //! `workgate init`.
 
-use super::edit::{FileUpdate, Settings};
+use super::file_update::{FileUpdate, Settings};
 use super::git_exclude::{self, Exclude};
 use super::preexisting::Preexisting;
 use super::{SetupPlan, merge, places, stand_in};

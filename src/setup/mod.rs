@@ -4,7 +4,7 @@
 //! to do for each harness comes from the harness.
 
 mod doctor;
-mod edit;
+mod file_update;
 mod git_exclude;
 mod init;
 mod merge;
@@ -16,7 +16,7 @@ mod trial;
 mod uninstall;
 
 pub use doctor::{Section, doctor};
-pub use edit::FileUpdate;
+pub use file_update::FileUpdate;
 pub use init::init;
 pub use places::{is_found, is_set_up};
 pub use uninstall::uninstall;

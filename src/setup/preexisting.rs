@@ -2,7 +2,7 @@
 //!
 //! There is seldom any. If there is, it is noted in the user's state folder.
 
-use super::edit::{FileUpdate, NO_SETTINGS, Settings};
+use super::file_update::{FileUpdate, NO_SETTINGS, Settings};
 use super::merge;
 use crate::harness::Merge;
 use crate::harness::settings::items;

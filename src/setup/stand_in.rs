@@ -3,7 +3,7 @@
 //! They do nothing in a project that has no hook of its own. All projects share them, so a note in
 //! the user's state lists those, and the last to be uninstalled takes them out.
 
-use super::edit::{FileUpdate, Settings};
+use super::file_update::{FileUpdate, Settings};
 use super::merge;
 use super::preexisting::Preexisting;
 use crate::harness::{Merge, settings};

@@ -1,6 +1,6 @@
 //! `workgate uninstall`.
 
-use super::edit::{FileUpdate, NO_SETTINGS, Settings};
+use super::file_update::{FileUpdate, NO_SETTINGS, Settings};
 use super::git_exclude::{self, Exclude};
 use super::preexisting::Preexisting;
 use super::{SetupPlan, merge, places, stand_in};
