@@ -9,20 +9,24 @@ use std::time::Duration;
 /// The session of a payload or command that names none.
 pub const MANUAL_SESSION: &str = "manual";
 
+/// One event from a harness, mostly before or after a tool runs.
 #[derive(Debug)]
 pub struct Call {
-    /// `None` for a command that a person only asks about.
+    /// The name of the harness that sent the call. `None` for a command that a person only asks
+    /// about.
     pub harness: Option<&'static str>,
     pub abilities: Abilities,
     pub event: Event,
     /// The harness's own name for the event, which the answer repeats.
     pub event_name: String,
     pub session: String,
-    /// Set for a subagent.
+    /// The id of the subagent that makes the call, if one does.
     pub agent: Option<String>,
-    /// The harness takes that id for a session's. So `session` may be another subagent's too.
+    /// Whether the harness takes a subagent's id for a session's. If so, `session` may be another
+    /// subagent's too.
     pub agent_has_session: bool,
-    /// The same before and after a tool call, and for each copy of a hook that is installed twice.
+    /// The call's identity, which is the same before and after a tool runs, and for each copy of a
+    /// hook that is installed twice.
     pub key: String,
     /// The harness's own id for a tool call, by which its transcript knows it.
     pub id: Option<String>,
@@ -30,7 +34,8 @@ pub struct Call {
     pub gist: String,
     /// The harness's id for the turn. A message that is typed in the middle of one has that turn's.
     pub turn: Option<String>,
-    /// Not typed by hand, so a repeat of it comes from a second copy of the hook.
+    /// Whether a harness sent the payload, and nobody typed it. If so, a repeat comes from a second
+    /// copy of the hook.
     pub from_harness: bool,
     /// Where the search for the project starts.
     pub anchor: PathBuf,
@@ -42,9 +47,9 @@ pub struct Call {
     pub model: Option<String>,
     pub context_window: Option<u64>,
     pub planning: bool,
-    /// The call goes on, as the background task with this id.
+    /// The id of the background task as which the call goes on.
     pub background_task: Option<String>,
-    /// The call gives a task to the subagent with this id.
+    /// The id of the subagent to which the call gives a task.
     pub delegates_to: Option<String>,
     /// The key of a call that the harness turned into this one, and will say no more of.
     pub part_of: Option<String>,
@@ -57,7 +62,7 @@ pub struct Call {
 }
 
 impl Call {
-    /// What a person asks about with `explain`: a call that no harness sent.
+    /// Returns a call that no harness sent, for a person to ask about with `explain`.
     pub fn imagined(session: String, anchor: PathBuf, folder: PathBuf) -> Self {
         Self {
             harness: None,
@@ -88,7 +93,7 @@ impl Call {
         }
     }
 
-    /// Whether words for the agent would reach it in the answer to this call.
+    /// Says whether words for the agent would reach it in the answer to this call.
     pub fn can_tell_agent(&self) -> bool {
         match self.event {
             Event::BeforeTool => self.abilities.tells_before_tool,
@@ -101,12 +106,13 @@ impl Call {
 /// What a harness can do.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Abilities {
-    /// It hands the agent our words before a call that passes.
+    /// Whether the harness passes our words to the agent before a call that is let through.
     pub tells_before_tool: bool,
-    /// It reports on every call that runs to its end.
+    /// Whether the harness reports on every call that runs to its end.
     pub reports_every_call: bool,
 }
 
+/// The occasion on which a harness calls the hook.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Event {
     BeforeTool,
@@ -115,12 +121,12 @@ pub enum Event {
     /// The person or a rule has turned a call down.
     Denied,
     AfterTool {
-        /// By the harness's own count.
+        /// How long the tool ran, by the harness's own count.
         took: Option<Duration>,
     },
     /// The calls that were sent together are over, and so are all the hooks that follow them.
     AfterBatch,
-    /// The agent has had its say.
+    /// The agent has finished its turn.
     TurnEnd,
     /// The person has stopped the turn.
     Interrupt,
@@ -130,7 +136,7 @@ pub enum Event {
     /// Something that ran in the background has ended.
     Notification,
     SessionEnd,
-    /// Known, and of no concern.
+    /// An event that is known, and of no concern to workgate.
     Other,
 }
 
@@ -139,13 +145,13 @@ pub enum Event {
 pub enum Logged {
     #[default]
     Nothing,
-    /// It logs each call as that starts, and has not logged this one.
+    /// The harness logs each call as it starts, and has not logged this one.
     NotStarted,
     NeverRan,
     Running {
         since: Timestamp,
     },
-    /// To its end, or until it was stopped.
+    /// The call ran to its end, or until it was stopped.
     Ran {
         from: Option<Timestamp>,
         until: Option<Timestamp>,
@@ -153,6 +159,7 @@ pub enum Logged {
     },
 }
 
+/// A tool and its input, as far as they bear on what is written.
 #[derive(Debug, PartialEq)]
 pub enum Tool {
     Harmless,
@@ -161,7 +168,8 @@ pub enum Tool {
     },
     File {
         name: String,
-        /// More than one if it is not known which the harness will pick.
+        /// The file to be written. There are several if it is not known which the harness will
+        /// pick.
         paths: Vec<String>,
     },
     Patch(String),
@@ -185,7 +193,7 @@ impl Tool {
         }
     }
 
-    /// Returns a digest that tells it from a session's other calls.
+    /// Returns a digest that tells this tool call from a session's other calls.
     pub fn gist(&self) -> String {
         let text = match self {
             Self::Harmless | Self::TooLarge => "",
@@ -200,17 +208,18 @@ impl Tool {
 /// The language of a shell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Dialect {
-    /// Also stands for sh.
+    /// Bash, or sh.
     #[default]
     Bash,
     Zsh,
-    /// It is not known which.
+    /// One of bash and zsh, where it is not known which.
     BashOrZsh,
     PowerShell,
 }
 
 impl Dialect {
-    /// `shell` is a name or a path. A harness passes over one such as fish, and picks another.
+    /// Returns the dialect of a shell, given its name or path. A harness passes over one such as
+    /// fish, and picks another.
     pub fn of_unix_shell(shell: &str) -> Self {
         match shell.rsplit('/').next().unwrap_or_default() {
             "sh" | "dash" => Self::Bash,
@@ -220,7 +229,7 @@ impl Dialect {
         }
     }
 
-    /// What runs a command on that system, unless something says otherwise.
+    /// Returns the dialect that runs commands on a system, unless something says otherwise.
     pub const fn usual(system: PathRules) -> Self {
         if system.is_windows {
             Self::PowerShell
@@ -230,6 +239,7 @@ impl Dialect {
     }
 }
 
+/// The hook's reply to a call, before it is encoded for a harness.
 #[derive(Debug, Default)]
 pub struct Answer {
     pub refusal: Option<String>,

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// A message from the person about a work, and whether it has been delivered.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comment {
     #[serde(skip)]
@@ -13,17 +14,18 @@ pub struct Comment {
     #[serde(skip)]
     pub work: WorkId,
     pub at: Timestamp,
-    /// An agent has been told.
+    /// Whether an agent has been told.
     pub heard: bool,
     #[serde(flatten)]
     pub message: Message,
 }
 
+/// What the person says or did, for the agent to hear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Message {
     Comment {
-        /// With none, it is about the whole work.
+        /// The file that the comment is about. With none, it is about the whole work.
         path: Option<String>,
         line: Option<usize>,
         /// What that line said, since its number may change before the agent hears.
@@ -32,7 +34,7 @@ pub enum Message {
     },
     /// The person has undone the work's changes in these places.
     Rejection { places: Vec<String> },
-    /// They have since put those back.
+    /// The person has put back the changes that they had rejected in these places.
     Reinstatement { places: Vec<String> },
 }
 
@@ -51,7 +53,7 @@ impl Message {
     }
 }
 
-/// As the person reads it.
+/// Formats the message for the person to read.
 impl fmt::Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let places = first_few(&self.places());

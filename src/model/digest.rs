@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-/// A short name for some texts. It is stored, so the function must never change.
+/// Returns a short name for some texts. It is stored, so the function must never change.
 pub fn digest(parts: &[&str]) -> String {
     let mut hasher = fnv::FnvHasher::default();
     for part in parts {

@@ -5,6 +5,7 @@ use gix::bstr::ByteSlice;
 use std::fmt;
 use std::str::FromStr;
 
+/// A file's permissions and line endings on disk.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DiskForm {
     /// The nine permission bits, where the system has them.
@@ -15,15 +16,15 @@ pub struct DiskForm {
 /// How a file's bytes stand to the contents that git would store.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum DiskBytes {
-    /// It was never read, so it is taken to be as git would check it out.
+    /// The file was never read, so it is taken to be as git would check it out.
     #[default]
     CheckedOut,
     Same,
     /// Each line ends in CRLF, where git has LF.
     Crlf,
-    /// Only some do. Its own bytes are kept under this id.
+    /// Only some lines end in CRLF. The file's own bytes are kept under this id.
     Mixed(ContentId),
-    /// It was never read, and git has only what a filter made of it, such as an LFS pointer.
+    /// The file was never read, and git has only what a filter made of it, such as an LFS pointer.
     Filtered,
 }
 
@@ -31,7 +32,7 @@ pub fn with_crlf(text: &[u8]) -> Vec<u8> {
     text.replace("\n", "\r\n")
 }
 
-/// Such as `644 same`, or `- crlf` with no permissions.
+/// Writes the stored form, such as `644 same`, or `- crlf` with no permissions.
 impl fmt::Display for DiskForm {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.permissions {
@@ -67,7 +68,7 @@ impl FromStr for DiskForm {
 }
 
 impl DiskForm {
-    /// Returns the id of the copy that it needs besides its version's.
+    /// Returns the id of the copy of the file's own bytes, if one is needed besides its version's.
     pub fn own_copy(self) -> Option<ContentId> {
         match self.bytes {
             DiskBytes::Mixed(id) => Some(id),

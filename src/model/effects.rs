@@ -3,19 +3,22 @@
 use super::limits::Limit;
 use super::text::Text;
 
+/// All that the classifier found in one tool call.
 #[derive(Debug, Default, PartialEq)]
 pub struct Effects {
-    /// In the order of the line.
+    /// The effects, in the order in which the command line has them.
     pub steps: Vec<Effect>,
-    /// Some of it goes on after the call returns.
+    /// Whether some of the call goes on after it returns.
     pub background: bool,
-    /// It runs a checker, which takes its time and is not meant to change the project.
+    /// Whether the call runs a checker, which takes its time and is not meant to change the
+    /// project.
     pub checks: bool,
     /// The line runs nothing but workgate commands: one or more, each with known arguments, and
     /// joined by `&&`, `;` or newlines. They may have redirects, whose writes are steps as usual.
     pub only_own_commands: bool,
 }
 
+/// One thing that a call does.
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     Write(Write),
@@ -25,10 +28,11 @@ pub enum Effect {
     PastLimit(Limit),
 }
 
+/// A change that a call makes to a path, before that is placed in a project.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Write {
     pub kind: Kind,
-    /// Absolute, and perhaps with holes.
+    /// The path written, which is absolute and may have holes.
     pub path: Text,
     /// The name written inside `path`, should that turn out to be a folder (`cp a b`).
     pub name_inside: Option<Text>,
@@ -39,7 +43,7 @@ pub struct Write {
 }
 
 impl Write {
-    /// One that is put down to a name alone, and not to a part of a line.
+    /// Returns a write that is put down to a tool's name, and not to a part of a command line.
     pub fn by_tool(tool: &str, kind: Kind, path: Text) -> Self {
         Self {
             kind,
@@ -51,11 +55,12 @@ impl Write {
     }
 }
 
+/// The way in which a write changes its path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// Creates or changes one file or folder, through any link.
     File,
-    /// The same, and keeps nothing of what the file had.
+    /// Writes one file as `File` does, and keeps nothing of what the file had.
     Overwrite,
     /// Removes or replaces one name, and not what it links to.
     Entry,
@@ -78,35 +83,35 @@ pub enum Kind {
 pub struct Take {
     pub changes: Changes,
     pub fate: Disposal,
-    /// Where it runs. Absolute, and perhaps with holes.
+    /// The folder in which the command runs, which is absolute and may have holes.
     pub folder: Text,
-    /// Absolute too. With none, it takes from the whole repository.
+    /// The absolute paths that the command names. With none, it takes from the whole repository.
     pub paths: Vec<Text>,
 }
 
-/// Which uncommitted changes.
+/// The uncommitted changes that a git command acts on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Changes {
     All,
     Tracked,
     Staged,
-    /// Those of tracked files that are not staged.
+    /// The changes to tracked files that are not staged.
     Unstaged,
     Untracked,
-    /// The same, but for those in folders that hold no tracked file.
+    /// Untracked files, except in folders that hold no tracked file.
     UntrackedAmongTracked,
     Ignored,
     /// The repositories that are nested in this one, and no submodules.
     Repositories,
 }
 
-/// The gravest comes last.
+/// What a command does with the changes that it takes. The gravest comes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Disposal {
     Staged,
     Committed,
     Stashed,
-    /// With its file, by `rm` or the like.
+    /// Removed along with their file, by `rm` or the like.
     Removed,
     Discarded,
 }
@@ -117,7 +122,7 @@ pub enum Disposal {
 pub struct Opaque {
     pub by: String,
     pub program: String,
-    /// Where it runs. Absolute, and perhaps with holes.
+    /// The folder in which the code runs, which is absolute and may have holes.
     pub folder: Text,
 }
 
@@ -126,8 +131,8 @@ pub struct Opaque {
 pub struct OwnCommand {
     pub args: Vec<Text>,
     pub folder: Text,
-    /// Its arguments are known, and no test decides whether it runs.
+    /// Whether the command's arguments are known, and no test decides whether it runs.
     pub certain: bool,
-    /// Something other than a workgate command comes before it, even a `cd`, a test or a wrapper.
+    /// Whether anything but a workgate command comes before it, even a `cd`, a test or a wrapper.
     pub follows_program: bool,
 }

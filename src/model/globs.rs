@@ -16,6 +16,7 @@ use std::path::Path;
 pub const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 const WILDCARD_ENDS: [char; 5] = ['*', '?', ']', '}', '\\'];
 
+/// A list of patterns, with the path rules by which they are matched.
 #[derive(Clone, Debug, Default)]
 pub struct Globs {
     patterns: Vec<Pattern>,
@@ -24,8 +25,10 @@ pub struct Globs {
 
 impl Globs {
     pub fn new(patterns: &[String], rules: PathRules) -> Result<Self> {
-        let pattern = |text: &String| Pattern::new(&rules.fold(rules.separated(text).marked()));
-        let patterns = patterns.iter().map(pattern).collect::<Result<_>>()?;
+        let patterns = patterns
+            .iter()
+            .map(|text| Pattern::new(&rules.fold(rules.separated(text).marked())))
+            .collect::<Result<_>>()?;
         Ok(Self { patterns, rules })
     }
 
@@ -33,19 +36,22 @@ impl Globs {
         self.patterns.is_empty()
     }
 
-    /// A hole matches only a wildcard, so this means "whatever the holes turn out to be".
+    /// Says whether a pattern covers `path`, whatever its holes turn out to be. A hole matches only
+    /// a wildcard.
     pub fn covers(&self, path: &Text) -> bool {
         self.any(path, Pattern::covers)
     }
 
-    /// For `protect`: the target is aimed at something covered, and does not merely contain it.
+    /// Says whether the target is aimed at something covered, and does not merely contain it. This
+    /// is the test for `protect`.
     pub fn is_aimed_at(&self, target: &Target) -> bool {
         self.any(&target.path, |pattern, path| {
             pattern.covers(path) || pattern.is_aimed_at(path, target.kind)
         })
     }
 
-    /// For a scope: the target is covered, may be, or is a folder on the way to what is.
+    /// Says whether the target is covered, may be, or is a folder on the way to what is. This is
+    /// the test for a scope.
     pub fn admits(&self, target: &Target) -> bool {
         self.any(&target.path, |pattern, path| {
             pattern.covers(path) || pattern.may_overlap(path, target)
@@ -67,7 +73,7 @@ struct Pattern {
     fixed: String,
     /// What follows the last wildcard.
     ending: String,
-    /// `None` if it is just all of `fixed`.
+    /// The matcher for the wildcards. `None` if the pattern just covers all of `fixed`.
     glob: Option<Matcher>,
 }
 
@@ -119,14 +125,13 @@ impl Pattern {
         let depth = path.names().count();
         let fixed_depth = self.fixed.split('/').count();
         let is_plain = self.glob.is_none();
-        let spans_folders = |hole| matches!(hole, Some(Hole::Folders | Hole::Anything));
         match path.relation_to(&self.fixed) {
             Relation::Disjoint => false,
             // `rm -r db` for `db/migrations/**`, or `rm *.lock` for `Cargo.lock`.
             Relation::Holds => kind == Kind::Remove || (is_plain && depth == fixed_depth),
             // `rm db/*` for `db/*.sql`.
             Relation::Below(_) if Path::new(path.marked()).starts_with(&self.fixed) => {
-                let is_any_name = path.names().last().is_some_and(|it| it.is_only_holes());
+                let is_any_name = path.names().last().is_some_and(|name| name.is_only_holes());
                 is_any_name && depth == fixed_depth + 1 && !spans_folders(path.trailing_hole())
             }
             // `touch db/*/1.sql` for `db/migrations/**`.
@@ -147,7 +152,12 @@ impl Pattern {
     }
 }
 
-/// Globset's own matcher would link in Unicode's tables, which every call would then relocate.
+fn spans_folders(hole: Option<Hole>) -> bool {
+    matches!(hole, Some(Hole::Folders | Hole::Anything))
+}
+
+/// A compiled glob. Globset's own matcher would link in Unicode's tables, which every call would
+/// then relocate.
 #[derive(Clone, Debug)]
 struct Matcher(Regex);
 
@@ -162,14 +172,15 @@ impl Matcher {
         Ok(Self(builder.dot_matches_new_line(true).build()?))
     }
 
-    /// The expression is written for bytes, so each is given as a character.
+    /// Says whether the glob matches `path`. The expression is written for bytes, so each is given
+    /// as a character.
     fn matches(&self, path: &str) -> bool {
         let bytes: String = path.bytes().map(char::from).collect();
         self.0.is_match(&bytes)
     }
 }
 
-/// A pattern that covers just this path.
+/// Returns a pattern that covers just this path.
 pub fn covering(path: &Text) -> String {
     let escaped = globset::escape(path.marked()).replace('\\', "\\\\");
     let mut one_line = String::new();
@@ -193,6 +204,14 @@ pub fn covering(path: &Text) -> String {
 mod tests {
     use super::*;
 
+    /// Joins one to three random pieces.
+    fn draw(random: &mut fastrand::Rng, pieces: &[&str]) -> String {
+        let count = random.usize(1..4);
+        (0..count)
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect()
+    }
+
     #[test]
     fn a_matcher_agrees_with_globsets_own() {
         let pieces = [
@@ -200,25 +219,17 @@ mod tests {
         ];
         let names = ["a", "é", "/", "*", "#", "\n"];
         let mut random = fastrand::Rng::with_seed(1);
-        let mut draw = |from: &[&str]| -> String {
-            let count = random.usize(1..4);
-            (0..count)
-                .map(|_| from[random.usize(..from.len())])
-                .collect()
-        };
         let mut matched = 0;
         for _ in 0..300 {
-            let pattern = draw(&pieces);
+            let pattern = draw(&mut random, &pieces);
             let mut builder = GlobBuilder::new(&pattern);
             let glob = builder
                 .literal_separator(true)
                 .backslash_escape(true)
                 .build();
-            let (theirs, ours) = (
-                glob.unwrap().compile_matcher(),
-                Matcher::new(&pattern).unwrap(),
-            );
-            for path in std::iter::repeat_with(|| draw(&names)).take(50) {
+            let theirs = glob.unwrap().compile_matcher();
+            let ours = Matcher::new(&pattern).unwrap();
+            for path in std::iter::repeat_with(|| draw(&mut random, &names)).take(50) {
                 assert_eq!(
                     ours.matches(&path),
                     theirs.is_match(&path),
@@ -246,7 +257,7 @@ mod tests {
         ] {
             let globs = systems.map(|rules| Globs::new(&[pattern.into()], rules).unwrap());
             assert_eq!(
-                globs.map(|it| it.covers(&path.into())),
+                globs.map(|globs| globs.covers(&path.into())),
                 expected,
                 "{pattern}"
             );

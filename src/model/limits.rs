@@ -6,23 +6,26 @@ use std::time::Duration;
 pub const PAYLOAD_BYTES: usize = 64 << 20;
 pub const COMMAND_BYTES: usize = 16 << 20;
 pub const DEPTH: usize = 64;
-/// In inline code, each link of a chain of calls or `+` is one level.
+/// The deepest nesting of inline code. Each link of a chain of calls or `+` is one level.
 pub const CODE_DEPTH: usize = 1024;
-/// A function is evaluated again for each call, and calls can multiply.
+/// The most evaluation steps for each byte of inline code. A function is evaluated again for each
+/// call, and calls can multiply.
 pub const CODE_STEPS_PER_BYTE: usize = 50;
 pub const TIME: Duration = Duration::from_secs(1);
 pub const EXPANDED_BYTES: usize = 128 << 20;
-/// A list or a table that a script builds up past this is known only in outline, so that each turn
-/// of a loop costs the same. This one does not make the call a write.
+/// The most items that are tracked in a list or table that a script builds. A longer one is known
+/// only in outline, so that each turn of a loop costs the same. This limit does not make the call a
+/// write.
 pub const KNOWN_ITEMS: usize = 64;
 pub const BRACE_WORDS: usize = 4096;
 pub const WRITES: usize = 10_000;
 pub const OWN_COMMANDS: usize = 100;
-/// Git commands in one call that are checked for taking others' changes along.
+/// The most git commands in one call that are checked for taking others' changes along.
 pub const TAKES: usize = 100;
-/// The kernel takes no longer path, so the rest of one is of no account.
+/// The longest path that the kernel takes. The rest of a longer one is of no account.
 pub const PATH_BYTES: usize = 4096;
 
+/// A bound that a call went past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Limit {
     PayloadSize,

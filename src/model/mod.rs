@@ -1,4 +1,5 @@
-//! Plain types that the other modules share. Nothing here does I/O, or knows clap or a harness's JSON.
+//! Plain types that the other modules share. Nothing here does I/O, or knows clap or a harness's
+//! JSON.
 
 pub mod call;
 pub mod comment;

@@ -16,9 +16,9 @@ pub fn parse(text: &str, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
     if let Ok(date) = text.parse::<DateTime>() {
         return zone.to_timestamp(date).ok();
     }
-    let time: Time = format!("{}{text}", if text.find(':')? == 1 { "0" } else { "" })
-        .parse()
-        .ok()?;
+
+    let padding = if text.find(':')? == 1 { "0" } else { "" };
+    let time: Time = format!("{padding}{text}").parse().ok()?;
     let today = zone.to_datetime(now).date();
     let on_days =
         [today, today.yesterday().ok()?].map(|day| zone.to_timestamp(day.to_datetime(time)).ok());
@@ -34,10 +34,8 @@ mod tests {
 
     #[test]
     fn a_time_may_be_a_while_ago_on_the_clock_or_a_date() {
-        let (now, zone) = (
-            "2026-03-10T12:00:00Z".parse().unwrap(),
-            TimeZone::fixed(jiff::tz::offset(2)),
-        );
+        let now = "2026-03-10T12:00:00Z".parse().unwrap();
+        let zone = TimeZone::fixed(jiff::tz::offset(2));
         for (text, expected) in [
             ("20m", "2026-03-10T11:40:00Z"),
             ("1h 30m ago", "2026-03-10T10:30:00Z"),

@@ -11,12 +11,13 @@ use std::str::FromStr;
 pub struct Move {
     pub from: Holder,
     pub to: Recipient,
-    /// Only what the work's latest request changed.
+    /// Whether to move only what the work's latest request changed.
     pub last: bool,
-    /// With none, everything.
+    /// The files and hunks to move. With none, everything moves.
     pub places: Vec<Place>,
 }
 
+/// The new owner of moved changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Recipient {
@@ -25,7 +26,7 @@ pub enum Recipient {
     New { title: String },
 }
 
-/// Whom changes are moved from or to.
+/// An owner that changes are moved from or to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Holder {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::fmt;
 
-/// From the checkout's root, with `/` between names on every system, as git has it.
+/// A path from the checkout's root, with `/` between names on every system, as git has it.
 ///
 /// It is bytes, since a name need not be UTF-8. The root itself is empty.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ impl ProjectPath {
         self.0.is_empty()
     }
 
-    /// Bytes that are not UTF-8 become U+FFFD.
+    /// Returns the path as a string, with U+FFFD for bytes that are not UTF-8.
     pub fn to_str_lossy(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.0)
     }
@@ -49,7 +49,7 @@ impl ProjectPath {
         (!self.is_root()).then(|| Self::from(&self.0[..slash.unwrap_or(0)]))
     }
 
-    /// The folders above it, the nearest first and the root last.
+    /// Returns the folders above this path, the nearest first and the root last.
     pub fn folders(&self) -> impl Iterator<Item = Self> + use<> {
         std::iter::successors(self.parent(), Self::parent)
     }
@@ -58,7 +58,7 @@ impl ProjectPath {
         self.0.split(|&byte| byte == b'/')
     }
 
-    /// The rest of it, if it is `folder` or lies below that.
+    /// Returns the rest of this path after `folder`, if it is that folder or lies below it.
     pub fn below(&self, folder: &Self) -> Option<&[u8]> {
         let rest = self.0.strip_prefix(folder.as_bytes())?;
         if folder.is_root() || rest.is_empty() {
@@ -96,7 +96,8 @@ impl fmt::Debug for ProjectPath {
     }
 }
 
-/// JSON's strings hold only Unicode, so any other name is a list of bytes.
+/// A path as it is serialised. JSON's strings hold only Unicode, so any other name is a list of
+/// bytes.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum Stored {
@@ -115,7 +116,7 @@ impl From<Stored> for ProjectPath {
 
 impl From<ProjectPath> for Stored {
     fn from(path: ProjectPath) -> Self {
-        String::from_utf8(path.0).map_or_else(|not| Self::Bytes(not.into_bytes()), Self::Text)
+        String::from_utf8(path.0).map_or_else(|error| Self::Bytes(error.into_bytes()), Self::Text)
     }
 }
 

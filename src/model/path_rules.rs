@@ -13,12 +13,13 @@ const DRIVE_MOUNTS: [&str; 3] = ["/", "/cygdrive/", "/mnt/"];
 const DEVICE_NAMES: [&str; 6] = ["nul", "con", "prn", "aux", "conin$", "conout$"];
 const PROGRAM_ENDINGS: [&str; 3] = [".exe", ".cmd", ".bat"];
 
+/// The syntax of a system's paths, and the differences in names that a volume ignores.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PathRules {
-    /// Paths have drives, and `\` separates names too.
+    /// Whether paths have drives, and `\` separates names too.
     pub is_windows: bool,
     pub ignores_case: bool,
-    /// `é` is the same name as `e` with a combining accent.
+    /// Whether `é` is the same name as `e` with a combining accent.
     pub ignores_form: bool,
 }
 
@@ -34,7 +35,8 @@ impl PathRules {
         ignores_form: false,
     };
 
-    /// Two names are the same on this volume if this makes them equal.
+    /// Returns a name without the differences that this volume ignores, so that the same names are
+    /// equal.
     pub fn fold(self, name: &str) -> String {
         let mut name = name.to_owned();
         if self.ignores_form {
@@ -46,7 +48,7 @@ impl PathRules {
         name
     }
 
-    /// With `/` for every separator.
+    /// Returns the path with `/` for every separator.
     pub fn separated<'a>(self, path: impl Into<TextRef<'a>>) -> Text {
         let path = path.into();
         if self.is_windows {
@@ -56,7 +58,7 @@ impl PathRules {
         }
     }
 
-    /// Finishes the cutting of a path whose last name was taken at `/` alone.
+    /// Returns the last name of a path that has so far been cut at `/` alone.
     pub fn last_name(self, name: Text) -> Text {
         if self.is_windows {
             name.view().after_last("\\").into()
@@ -65,7 +67,7 @@ impl PathRules {
         }
     }
 
-    /// Where a path leads from `folder`, as a program would take it.
+    /// Returns where a path leads from `folder`, as a program would take it.
     pub fn join<'a>(self, folder: TextRef, path: impl Into<TextRef<'a>>) -> Text {
         if !self.is_windows {
             return folder.join(path);
@@ -83,12 +85,12 @@ impl PathRules {
         }
     }
 
-    /// An absolute path of the system's, as text.
+    /// Returns an absolute path of the system's, as text.
     pub fn text(self, native: &str) -> Text {
         self.join("/".into(), native)
     }
 
-    /// The other way round.
+    /// Returns a path in text form as the system writes it. This is the inverse of `text`.
     pub fn native(self, text: &str) -> String {
         if !self.is_windows {
             return text.into();
@@ -107,7 +109,8 @@ impl PathRules {
         self.is_windows && drive_of(path.marked()).is_some()
     }
 
-    /// A program's path as the tables know it. WSL runs `git.exe` too, so that holds everywhere.
+    /// Returns a program's path as the tables know it, with no ending such as `.exe`. WSL runs
+    /// `git.exe` too, so the ending is dropped on every system.
     pub fn program(self, path: TextRef) -> Text {
         let mut path = self.separated(path);
         if self.starts_with_drive(path.view()) {
@@ -118,7 +121,7 @@ impl PathRules {
         }
         let mut stems = PROGRAM_ENDINGS
             .iter()
-            .map(|it| path.view().strip_suffix(*it));
+            .map(|ending| path.view().strip_suffix(*ending));
         stems.find_map(|stem| stem.map(Text::from)).unwrap_or(path)
     }
 }
@@ -133,10 +136,13 @@ enum Start<'a> {
 fn start_of<'a>(path: &'a str, current_root: &str) -> Start<'a> {
     let last_name = path.rsplit('/').next().unwrap_or_default();
     let last_name = last_name.trim_end_matches(':');
-    let is_named = |device: &&str| last_name.eq_ignore_ascii_case(device);
-    if DEVICE_NAMES.iter().any(is_named) || path.starts_with("/dev/") {
+    let names_device = DEVICE_NAMES
+        .iter()
+        .any(|device| last_name.eq_ignore_ascii_case(device));
+    if names_device || path.starts_with("/dev/") {
         return Start::Device;
     }
+
     if let Some((drive, rest)) = last_drive_in(path) {
         return Start::Root(drive, rest);
     }
@@ -148,6 +154,7 @@ fn start_of<'a>(path: &'a str, current_root: &str) -> Start<'a> {
             Start::Root(UNC.into(), share)
         };
     }
+
     match (drive_of(path), path.strip_prefix('/')) {
         // `C:a` starts in that drive's own working folder, and only one of those is known.
         (Some(drive), _) if drive == current_root => Start::Folder(&path[2..]),
@@ -157,7 +164,7 @@ fn start_of<'a>(path: &'a str, current_root: &str) -> Start<'a> {
     }
 }
 
-/// `/C:` for what begins with `c:`.
+/// Returns the drive that a path begins with, such as `/C:` for `c:`.
 fn drive_of(path: &str) -> Option<String> {
     match path.as_bytes() {
         [letter, b':', ..] if letter.is_ascii_alphabetic() => {
@@ -167,7 +174,8 @@ fn drive_of(path: &str) -> Option<String> {
     }
 }
 
-/// No name can be `C:`, so what stands before one is a prefix such as `//?/`, or was joined to it.
+/// Returns the last drive in a path, and what follows it. No name can be `C:`, so what stands
+/// before one is a prefix such as `//?/`, or was joined to it.
 fn last_drive_in(path: &str) -> Option<(String, &str)> {
     let after_separators = path.rmatch_indices('/').map(|(at, _)| at + 1);
     after_separators.chain([0]).find_map(|at| {
@@ -187,13 +195,13 @@ fn mounted_drive_in(path: &str) -> Option<(String, &str)> {
     })
 }
 
-/// From the server's name on.
+/// Returns a UNC path from the server's name on, or `None` for any other path.
 fn share_in(path: &str) -> Option<&str> {
     let prefixes = ["/UNC:/", "//?/UNC/", "//./UNC/", "//"];
-    prefixes.iter().find_map(|it| path.strip_prefix(it))
+    prefixes.iter().find_map(|prefix| path.strip_prefix(prefix))
 }
 
-/// The drive or the share that a path as text is on. Empty if that is not known.
+/// Returns the drive or share that a path in text form is on, or `""` if that is not known.
 fn root_of(path: &str) -> &str {
     let names = if path.starts_with(UNC) {
         3
@@ -205,7 +213,8 @@ fn root_of(path: &str) -> &str {
     if names == 0 { "" } else { root }
 }
 
-/// Windows drops the dots and spaces that end a name, and `a:b` is a stream of the file `a`.
+/// Returns a relative path with its names as they are stored. Windows drops the dots and spaces
+/// that end a name, and `a:b` is a stream of the file `a`.
 fn as_stored(path: &str) -> Text {
     let mut names = Vec::new();
     for name in path.trim_start_matches('/').split('/') {

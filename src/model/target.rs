@@ -4,13 +4,14 @@ use super::effects::Kind;
 use super::text::Text;
 use std::path::PathBuf;
 
+/// A write target: the place in a checkout that a write changes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     pub checkout: PathBuf,
-    /// From the checkout's root. Empty for the root itself.
+    /// The path from the checkout's root, which is empty for the root itself.
     pub path: Text,
     pub kind: Kind,
-    /// The path names all that changes, so there is no need to look further.
+    /// Whether the path names all that changes, so that no scan is needed to find the rest.
     pub exact: bool,
     /// The part of the call that makes the write.
     pub by: String,
@@ -28,7 +29,7 @@ impl Target {
 
     /// Says whether it takes files away for good, and does not move or replace them.
     pub fn deletes(&self) -> bool {
-        const OTHERS: [&str; 9] = [
+        const MOVERS: [&str; 9] = [
             "mv",
             "move",
             "mi",
@@ -40,7 +41,7 @@ impl Target {
             "workgate undo",
         ];
         (self.removes_tree() || self.kind == Kind::Entry)
-            && !OTHERS
+            && !MOVERS
                 .iter()
                 .any(|name| name.eq_ignore_ascii_case(&self.program))
             && !self.by.starts_with("git mv")
@@ -54,6 +55,7 @@ impl Target {
                 && matches!(self.program.as_str(), "mv" | "cp" | "Move-Item"))
     }
 
+    /// Returns the path as messages show it: `.git` for a repository, and `.` for the root.
     pub fn shown_path(&self) -> String {
         if self.is_repository() {
             ".git".into()

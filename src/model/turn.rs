@@ -3,12 +3,13 @@
 use super::path::ProjectPath;
 use super::work::Summary;
 
+/// The changes of one turn, by work.
 #[derive(Default)]
 pub struct Turn {
     pub works: Vec<WorkSize>,
-    /// The files that it changed with no work open.
+    /// The files that the turn changed with no work open.
     pub unfiled: Vec<ProjectPath>,
-    /// The files whose uncommitted changes it took away, and the first step that did.
+    /// The files whose uncommitted changes the turn took away, and the first step that did.
     pub discarded: Option<(Vec<ProjectPath>, u64)>,
 }
 

@@ -7,23 +7,26 @@ use std::str::FromStr;
 /// The hash that git would give these contents.
 pub type ContentId = gix::ObjectId;
 
+/// The state of a file at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Version {
     Absent,
     Blob(Mode, ContentId),
-    /// It was there, and is told from other versions only by its stamp.
+    /// A file that was there but was not read, and is told from other versions only by its stamp.
     Unread(WhyUnread, Stamp),
 }
 
+/// The kind of a file, as git records it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Mode {
     File,
     Executable,
-    /// The contents are the link's target.
+    /// A symbolic link, whose contents are its target.
     Link,
 }
 
+/// The reason why a scan did not read a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum WhyUnread {
     Ignored,
@@ -33,7 +36,7 @@ pub enum WhyUnread {
     /// The scan had used up its time.
     Late,
     Unreadable,
-    /// It is one of too many new files in a folder.
+    /// The file is one of too many new files in a folder.
     Flood,
 }
 
@@ -41,7 +44,7 @@ pub enum WhyUnread {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Stamp(pub u64);
 
-/// From one version to the next.
+/// A file's change from one version to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Change {
     pub before: Version,
@@ -49,7 +52,7 @@ pub struct Change {
 }
 
 impl Change {
-    /// Adds it to a file's changes, as part of the last if it goes on from there.
+    /// Adds this change to a file's changes, as part of the last one if it goes on from there.
     pub fn join_to(mut self, runs: &mut Vec<Change>) {
         // The same change, made again after it was discarded, is there only once.
         if runs.last() == Some(&self) {
@@ -95,7 +98,7 @@ impl Version {
         matches!(self, Self::Unread(..))
     }
 
-    /// Says whether it could have been read, but for the time or the room that that would take.
+    /// Says whether the file was left unread only to save time or space.
     pub fn is_put_off(self) -> bool {
         matches!(self, Self::Unread(WhyUnread::Late | WhyUnread::Flood, _))
     }
@@ -117,7 +120,7 @@ impl Version {
 impl Mode {
     pub const ALL: [Self; 3] = [Self::File, Self::Executable, Self::Link];
 
-    /// As git writes it.
+    /// Returns the mode as git writes it.
     pub fn octal(self) -> &'static str {
         match self {
             Self::File => "100644",

@@ -4,6 +4,7 @@ use super::moves::Move;
 use serde::{Deserialize, Deserializer, Serialize};
 use std::fmt;
 
+/// A work's number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct WorkId(pub u64);
 
@@ -34,7 +35,7 @@ pub enum Number {
 pub struct ActiveWork {
     pub id: WorkId,
     pub title: String,
-    /// With no patterns, it may write anywhere.
+    /// The patterns of the paths that the work may write. With none, it may write anywhere.
     pub scope: Vec<String>,
     /// The subagent that started or resumed it.
     pub opened_by: Option<String>,
@@ -49,6 +50,7 @@ impl ActiveWork {
     }
 }
 
+/// A work's number and title.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub id: WorkId,
@@ -139,7 +141,7 @@ impl Request {
         }
     }
 
-    /// What `--work` says.
+    /// Returns the work that the request names, as with `--work`.
     pub fn named_work(&self) -> Option<WorkId> {
         match self {
             Self::Note { work, .. } | Self::Park { work, .. } | Self::End { work, .. } => *work,
@@ -148,7 +150,7 @@ impl Request {
         }
     }
 
-    /// After this request, `work` is no longer the active one.
+    /// Says whether `work` is no longer the active one after this request.
     pub fn closes(&self, work: &ActiveWork) -> bool {
         match self {
             Self::Start { title, .. } => *title != work.title,
@@ -159,7 +161,7 @@ impl Request {
 }
 
 impl Verb {
-    /// It can let a write through that would else be refused.
+    /// Says whether the request can let a write through that would otherwise be refused.
     pub fn opens(self) -> bool {
         matches!(self, Self::Start | Self::Resume | Self::Scope)
     }
@@ -169,7 +171,7 @@ impl Verb {
     }
 }
 
-/// Text may be typed without quotes, as several words.
+/// Joins words into one text, since text may be typed without quotes.
 pub fn phrase(words: &[String]) -> String {
     words.join(" ").trim().to_owned()
 }
@@ -183,15 +185,16 @@ pub fn optional_phrase(words: &[String]) -> Option<String> {
 pub struct Transition {
     pub work: ActiveWork,
     pub step: LifeStep,
-    /// The work is not the session's active one, and that stays as it is.
+    /// Whether the work is other than the session's active one, which then stays as it is.
     pub is_aside: bool,
 }
 
+/// What a transition does to a work.
 #[derive(Clone, Debug, PartialEq)]
 pub enum LifeStep {
     Started,
     Resumed,
-    /// It was asked for, and already active.
+    /// The work was asked for, and was already active.
     Continued,
     Retitled,
     Scoped {
@@ -221,16 +224,17 @@ impl Transition {
         matches!(self.step, LifeStep::Parked { .. } | LifeStep::Ended { .. })
     }
 
+    /// Says whether the work becomes the session's active one.
     pub fn takes_up(&self) -> bool {
         !self.is_aside && matches!(self.step, LifeStep::Started | LifeStep::Resumed)
     }
 
-    /// Whether a session that holds the work elsewhere loses it.
+    /// Says whether another session in which the work is active loses it.
     pub fn takes_from_holder(&self) -> bool {
         self.step == LifeStep::Resumed || (self.is_aside && self.closes())
     }
 
-    /// Moves a session's active work on.
+    /// Updates a session's active work to what it is after this transition.
     pub fn apply_to(&self, active: &mut Option<ActiveWork>) {
         if !self.is_aside {
             *active = (!self.closes()).then(|| self.work.clone());

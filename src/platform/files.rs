@@ -13,11 +13,12 @@ pub enum Links {
     Refuse,
 }
 
+/// Opens a regular file for reading, through any link.
 pub fn open_to_read(path: &Path) -> io::Result<File> {
     open_regular(path, File::options().read(true), Links::Follow)
 }
 
-/// `None` if there is no such file. A byte-order mark picks the encoding.
+/// Reads a text file, or returns `None` if there is none. A byte-order mark picks the encoding.
 pub fn read_text(path: &Path) -> io::Result<Option<String>> {
     let mut file = match open_to_read(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -37,7 +38,7 @@ pub fn read_text(path: &Path) -> io::Result<Option<String>> {
     Ok(Some(text.into_owned()))
 }
 
-/// For a file from `new_file_in`, which is removed if this fails.
+/// Renames a file from `new_file_in` to `path`. The file is removed if this fails.
 pub fn put_in_place(file: NamedTempFile, path: &Path) -> io::Result<()> {
     let mut written = file.into_temp_path();
     rename(&written, path)?;
@@ -45,7 +46,7 @@ pub fn put_in_place(file: NamedTempFile, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Also from one volume to another. It may leave the original behind.
+/// Moves a file unless `to` exists. Between volumes it copies, and leaves the original behind.
 pub fn move_if_absent(from: &Path, to: &Path) -> io::Result<()> {
     if to.symlink_metadata().is_ok() {
         return Ok(());

@@ -1,4 +1,4 @@
-//! Between the system's own paths and ours.
+//! Conversions between the system's own paths and ours.
 
 use super::system::PATHS;
 use super::system::files::path_from_bytes;
@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::io;
 use std::path::{self, Path, PathBuf};
 
-/// For an absolute path.
+/// Converts an absolute path of the system's to text form.
 pub fn path_to_text(path: &Path) -> Text {
     PATHS.text(&path.to_string_lossy())
 }
@@ -19,21 +19,27 @@ pub fn path_from_text(text: &str) -> PathBuf {
     PATHS.native(text).into()
 }
 
-/// Where a path that a harness sent leads from `folder`.
+/// Returns where a path that a harness sent leads from `folder`.
 pub fn reach(folder: &Path, path: &str) -> PathBuf {
     path_from_text(PATHS.join(path_to_text(folder).view(), path).marked())
 }
 
+/// Converts a project path to a relative path of the system's.
 pub fn native(path: &ProjectPath) -> Cow<'_, Path> {
     path_from_bytes(path.as_bytes())
 }
 
 pub fn project_path(relative: &Path) -> ProjectPath {
-    let with_slashes = |&byte: &u8| match path::is_separator(byte.into()) {
-        true => b'/',
-        false => byte,
-    };
-    let bytes: Vec<u8> = path_to_bytes(relative).iter().map(with_slashes).collect();
+    let bytes: Vec<u8> = path_to_bytes(relative)
+        .iter()
+        .map(|&byte| {
+            if path::is_separator(byte.into()) {
+                b'/'
+            } else {
+                byte
+            }
+        })
+        .collect();
     bytes.as_slice().into()
 }
 
@@ -41,7 +47,7 @@ pub fn path_to_bytes(path: &Path) -> &[u8] {
     path.as_os_str().as_encoded_bytes()
 }
 
-/// With its links followed, and without the `\\?\` that Windows puts before it.
+/// Returns a path with its links followed, and without the `\\?\` that Windows puts before it.
 pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     let path = path.canonicalize()?;
     if !PATHS.is_windows {
@@ -52,21 +58,26 @@ pub fn canonical(path: &Path) -> io::Result<PathBuf> {
 
 /// Returns how a file is listed, if it answers to `path` only because its volume ignores case.
 pub fn respelled(root: &Path, path: &ProjectPath) -> Option<ProjectPath> {
-    let listed = project_path(
-        as_listed(&root.join(native(path)))
-            .strip_prefix(root)
-            .ok()?,
-    );
+    let on_disk = as_listed(&root.join(native(path)));
+    let listed = project_path(on_disk.strip_prefix(root).ok()?);
     if listed == *path {
         return None;
     }
-    let are_same = |ignores_case| {
-        let rules = PathRules {
-            ignores_case,
-            ignores_form: true,
-            ..PATHS
-        };
-        rules.fold(&listed.to_str_lossy()) == rules.fold(&path.to_str_lossy())
+    differ_only_in_case(&listed, path).then_some(listed)
+}
+
+/// Says whether two paths differ in case, and otherwise at most in Unicode form.
+fn differ_only_in_case(one: &ProjectPath, other: &ProjectPath) -> bool {
+    let with_case = PathRules {
+        ignores_case: false,
+        ignores_form: true,
+        ..PATHS
     };
-    (are_same(true) && !are_same(false)).then_some(listed)
+    let without_case = PathRules {
+        ignores_case: true,
+        ..with_case
+    };
+    let (one, other) = (one.to_str_lossy(), other.to_str_lossy());
+    without_case.fold(&one) == without_case.fold(&other)
+        && with_case.fold(&one) != with_case.fold(&other)
 }

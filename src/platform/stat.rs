@@ -17,7 +17,7 @@ pub enum FileKind {
     Special,
 }
 
-/// Times are in nanoseconds since 1970.
+/// A file's metadata. Times are in nanoseconds since 1970.
 #[derive(Clone, Copy, Debug)]
 pub struct Stat {
     pub kind: FileKind,
@@ -25,27 +25,30 @@ pub struct Stat {
     /// The nine permission bits, where the system has them.
     pub permissions: Option<u16>,
     pub modified: i64,
-    /// Unlike the time of modification, no ordinary program sets it back.
+    /// When the file or its metadata last changed. No ordinary program sets this back, as one can
+    /// `modified`.
     pub changed: i64,
-    /// What git's index has for that. On Windows it is when the file was made.
+    /// What git's index has for `changed`. On Windows it is when the file was made.
     pub git_ctime: i64,
     pub stamp: Stamp,
 }
 
 impl Stat {
-    /// Of a link, and not of its target. `None` if nothing is there.
+    /// Returns the metadata at `path`, of a link and not of its target. `None` if nothing is there.
     pub fn at(path: &Path) -> io::Result<Option<Self>> {
         match system::stat::of(path) {
             Ok(found) => Ok(Some(found)),
-            Err(it) if matches!(it.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
                 Ok(None)
             }
             Err(error) => Err(error),
         }
     }
 
-    /// The same for a project's file, which is there only under the name that its folder lists. So a
-    /// change of case is a rename on every volume.
+    /// Returns the metadata of a project's file, which is there only under the name that its folder
+    /// lists. So a change of case is a rename on every volume.
     pub fn of(root: &Path, path: &ProjectPath) -> io::Result<Option<Self>> {
         Ok(Self::at(&root.join(native(path)))?.filter(|_| respelled(root, path).is_none()))
     }
@@ -54,8 +57,8 @@ impl Stat {
         Timestamp::from_nanosecond(self.changed.into()).ok()
     }
 
-    /// Files get their times from a coarse clock, so one that changed this shortly before `now`
-    /// could change again and keep its stamp.
+    /// Says whether the file changed so shortly before `now` that it could change again and keep
+    /// its stamp. Files get their times from a coarse clock.
     pub fn is_racy(&self, now: i64) -> bool {
         let has_whole_seconds = self.changed % SECOND == 0;
         let tick = if has_whole_seconds {

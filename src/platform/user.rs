@@ -15,7 +15,9 @@ pub(super) struct Folders {
 static FOLDERS: LazyLock<Option<Folders>> = LazyLock::new(folders::of_user);
 
 pub fn home() -> &'static Path {
-    FOLDERS.as_ref().map_or(Path::new(NOWHERE), |it| &it.home)
+    FOLDERS
+        .as_ref()
+        .map_or(Path::new(NOWHERE), |folders| &folders.home)
 }
 
 pub fn is_home(folder: &Path) -> bool {
@@ -30,30 +32,32 @@ pub fn user_state() -> Option<PathBuf> {
     Some(FOLDERS.as_ref()?.state.join("workgate"))
 }
 
-/// A variable that names a path. An empty one counts as unset.
+/// Returns the path in an environment variable. An empty one counts as unset.
 pub fn path_variable(name: &str) -> Option<PathBuf> {
     let value = env::var_os(name).filter(|value| !value.is_empty());
     value.map(PathBuf::from)
 }
 
-/// The user's own, and those of the whole system.
+/// Returns the user's own temporary folder, and those of the whole system.
 pub fn temp_folders() -> impl Iterator<Item = PathBuf> {
     let shared = SHARED_TEMP.iter().map(PathBuf::from);
     [temp()].into_iter().chain(shared)
 }
 
-/// The folder may have been deleted, and then only the shell remembers it.
+/// Returns the current folder. It may have been deleted, and then only the shell remembers it.
 pub fn working_folder() -> PathBuf {
     let folder = env::current_dir().ok().or_else(|| path_variable("PWD"));
     folder.unwrap_or_else(|| NOWHERE.into())
 }
 
-/// The program that a name or an absolute path would run.
+/// Returns the program that a name or an absolute path would run.
 pub fn on_path(program: impl AsRef<OsStr>) -> Option<PathBuf> {
-    which::which_all(program).ok()?.find(|it| it.is_absolute())
+    which::which_all(program)
+        .ok()?
+        .find(|path| path.is_absolute())
 }
 
-/// How an agent's shell can run workgate.
+/// Returns the word by which an agent's shell can run workgate.
 pub fn own_command() -> String {
     if on_path("workgate").is_none()
         && let Ok(program) = env::current_exe()

@@ -11,9 +11,10 @@ use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 const STACK_BYTES: usize = 64 << 20;
-/// A signal handler cannot send on a channel, so the caller looks for a fault this often.
+/// How often the caller checks for a fault, since a signal handler cannot send on a channel.
 const FAULT_POLL: Duration = Duration::from_millis(10);
 
+/// The reason why a job was left behind.
 #[derive(Debug, PartialEq)]
 pub enum Stopped {
     OutOfTime,
@@ -100,8 +101,10 @@ mod tests {
 
     #[test]
     fn an_endless_wait_is_out_of_time() {
-        let wait = || thread::sleep(LONG);
-        assert_eq!(run(Duration::ZERO, wait), Err(Stopped::OutOfTime));
+        assert_eq!(
+            run(Duration::ZERO, || thread::sleep(LONG)),
+            Err(Stopped::OutOfTime)
+        );
     }
 
     #[test]

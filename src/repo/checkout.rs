@@ -19,9 +19,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// A larger file is listed by name only.
+/// The size of the largest file that is read. A larger one is listed by name only.
 pub const LARGEST_READ: u64 = 4 << 20;
 
+/// A reader of one working tree's files, as git would store them.
 pub struct Checkout {
     pub root: PathBuf,
     /// For each folder, the top of its repository.
@@ -57,7 +58,7 @@ pub struct Reading {
     pub version: Version,
     pub bytes: Option<Vec<u8>>,
     pub form: DiskForm,
-    /// Its own bytes, if its form needs a copy of them.
+    /// The file's own bytes, if its form needs a copy of them.
     pub mixed: Option<Vec<u8>>,
 }
 
@@ -81,7 +82,7 @@ impl Checkout {
         }
     }
 
-    /// For another thread, which shares the repository that is already open.
+    /// Returns a reader for another thread, which shares the repository that is already open.
     pub fn with_git(root: &Path, git: Option<Arc<Git>>) -> Self {
         let mut checkout = Self::new(root);
         checkout
@@ -90,7 +91,8 @@ impl Checkout {
         checkout
     }
 
-    /// Spares asking the disk, for one who has just listed the folder.
+    /// Notes that a folder is no repository's top, so that a caller who has just listed it spares a
+    /// system call.
     pub fn note_no_repository_in(&mut self, folder: &ProjectPath) {
         if let Some(parent) = folder.parent() {
             let mount = self.mount_of(&parent);
@@ -98,7 +100,8 @@ impl Checkout {
         }
     }
 
-    /// A git folder can go by any name, such as `.bare`.
+    /// Says whether a folder is the repository's git folder, which can have any name, such as
+    /// `.bare`.
     pub fn is_git_folder(&self, folder: &ProjectPath) -> bool {
         let own = self.repositories.get(&ProjectPath::default());
         let git = own.and_then(|own| own.git.as_ref());
@@ -106,14 +109,16 @@ impl Checkout {
         inside == Some(&platform::native(folder))
     }
 
-    /// Whether the file is exactly this version, with nothing to convert.
+    /// Says whether the file is exactly this version, with nothing to convert.
     pub fn is_byte_for_byte(&self, path: &ProjectPath, stat: &Stat, version: Version) -> bool {
         let Version::Blob(mode, id) = version else {
             return false;
         };
         let bytes = (stat.size <= LARGEST_READ).then(|| read_raw(&self.file(path), mode));
         let bytes = bytes.and_then(Result::ok);
-        bytes.is_some_and(|bytes| rules::content_id(id.kind(), &bytes).is_ok_and(|it| it == id))
+        bytes.is_some_and(|bytes| {
+            rules::content_id(id.kind(), &bytes).is_ok_and(|actual| actual == id)
+        })
     }
 
     pub fn file(&self, path: &ProjectPath) -> PathBuf {
@@ -124,7 +129,7 @@ impl Checkout {
         GitFolders::around(&self.root)?.1.branch()
     }
 
-    /// The top of the repository that holds the files in `folder`.
+    /// Returns the top of the repository that holds the files in `folder`.
     fn mount_of(&mut self, folder: &ProjectPath) -> ProjectPath {
         if let Some(mount) = self.mounts.get(folder) {
             return mount.clone();
@@ -152,7 +157,7 @@ impl Checkout {
         self.repository_in(&path.parent().unwrap_or_default())
     }
 
-    /// The repository that holds the files in `folder`.
+    /// Returns the repository that holds the files in `folder`.
     pub fn git_in(&mut self, folder: &ProjectPath) -> Result<Option<Arc<Git>>> {
         Ok(self.repository_in(folder)?.git.clone())
     }
@@ -191,7 +196,7 @@ impl Checkout {
         Ok(None)
     }
 
-    /// `None` outside git.
+    /// Returns git's conversion for a file, or `None` outside git.
     pub fn conversion(&mut self, path: &ProjectPath) -> Result<Option<&mut Conversion>> {
         let repository = self.repository_of(path)?;
         if let (None, Some(git)) = (&repository.conversion, &repository.git) {
@@ -211,7 +216,7 @@ impl Checkout {
         rules::content_id(self.repository_of(path)?.hash, bytes)
     }
 
-    /// The file's version in HEAD. `None` outside git.
+    /// Returns the file's version in HEAD. `None` outside git.
     ///
     /// A reftable cannot be read here, so with one, what is staged counts as committed.
     pub fn committed(&mut self, path: &ProjectPath) -> Result<Option<Version>> {
@@ -234,14 +239,13 @@ impl Checkout {
         let Some(git) = repository.git.clone() else {
             return Ok(false);
         };
-        let head = repository
-            .position
-            .get_or_insert_with(|| git.position())
-            .head;
+        let position = repository.position.get_or_insert_with(|| git.position());
+        let head = position.head;
         self.trees_of(&git).has_submodule(head, folder)
     }
 
-    /// Returns the file's versions in the latest few commits that led to HEAD, as far as they can be read.
+    /// Returns the file's versions in the latest few commits that led to HEAD, as far as they can
+    /// be read.
     pub fn committed_earlier(&mut self, path: &ProjectPath, count: usize) -> Vec<Version> {
         let Ok(Some(git)) = self.git_of(path) else {
             return Vec::new();
@@ -267,7 +271,8 @@ impl Checkout {
             .get_or_insert_with(|| Trees::new(git.clone()))
     }
 
-    /// The file as it is now. One that cannot be read is what git has staged, if it looks the same.
+    /// Returns the file as it is now. One that cannot be read is what git has staged, if it looks
+    /// the same.
     pub fn read_now(&mut self, path: &ProjectPath) -> Result<Reading> {
         let stat = Stat::of(&self.root, path)?;
         let Some(stat) = stat.filter(|stat| stat.kind != FileKind::Folder) else {
@@ -306,19 +311,19 @@ impl Checkout {
 
     /// Reads a file that is not ignored, and has just been found with this `stat`.
     pub fn read(&mut self, path: &ProjectPath, stat: &Stat) -> Result<Reading> {
-        let unread = |why| Ok(Reading::unread(Version::Unread(why, stat.stamp)));
         let FileKind::File(mut mode) = stat.kind else {
-            return unread(WhyUnread::Unreadable);
+            return Ok(left_unread(WhyUnread::Unreadable, stat));
         };
         if stat.size > LARGEST_READ {
-            return unread(WhyUnread::TooLarge);
+            return Ok(left_unread(WhyUnread::TooLarge, stat));
         }
         if mode != Mode::Link && self.is_filtered(path)? {
-            return unread(WhyUnread::Filtered);
+            return Ok(left_unread(WhyUnread::Filtered, stat));
         }
         let Ok(mut bytes) = read_raw(&self.file(path), mode) else {
-            return unread(WhyUnread::Unreadable);
+            return Ok(left_unread(WhyUnread::Unreadable, stat));
         };
+
         let mut own = None;
         if let Some(conversion) = self.conversion(path)?.filter(|_| mode != Mode::Link) {
             mode = conversion.mode(path, mode)?;
@@ -326,6 +331,7 @@ impl Checkout {
                 own = Some(std::mem::replace(&mut bytes, converted));
             }
         }
+
         let on_disk = match &own {
             None => DiskBytes::Same,
             Some(own) if *own == with_crlf(&bytes) => DiskBytes::Crlf,
@@ -343,7 +349,12 @@ impl Checkout {
     }
 }
 
-/// A file's bytes, or a link's target.
+/// Returns the reading of a file that is there, but is left unread.
+fn left_unread(why: WhyUnread, stat: &Stat) -> Reading {
+    Reading::unread(Version::Unread(why, stat.stamp))
+}
+
+/// Returns a file's bytes, or a link's target.
 pub fn read_raw(file: &Path, mode: Mode) -> io::Result<Vec<u8>> {
     if mode == Mode::Link {
         return Ok(platform::path_to_bytes(&fs::read_link(file)?).to_vec());

@@ -30,7 +30,7 @@ const KEYS: &[&str] = &[
     "commands",
     "tools",
 ];
-// A cloned repository's config is a stranger's, and is read on every call.
+// A cloned repository's config is untrusted, and is read on every call.
 const MOST_BYTES: u64 = 64 << 10;
 const MOST_KEYS: usize = 200;
 const LONGEST_PATTERN: usize = 200;
@@ -40,6 +40,7 @@ const REACHES: [(&str, Reach); 3] = [
     ("both", Reach::Both),
 ];
 
+/// Reads the user's config and then the project's. Mistakes are listed in its `problems`.
 pub fn load(root: &Path) -> Config {
     let mut config = Config {
         paths: platform::path_rules(root),
@@ -47,8 +48,12 @@ pub fn load(root: &Path) -> Config {
     };
     let own = root.join(".workgate/config.toml");
     for file in platform::user_config().into_iter().chain([own]) {
-        if file.metadata().is_ok_and(|it| it.len() > MOST_BYTES) {
-            let (file, limit) = (file.display(), MOST_BYTES >> 10);
+        if file
+            .metadata()
+            .is_ok_and(|metadata| metadata.len() > MOST_BYTES)
+        {
+            let file = file.display();
+            let limit = MOST_BYTES >> 10;
             config
                 .problems
                 .push(format!("{file}: it is over the limit of {limit} KiB"));
@@ -66,7 +71,7 @@ pub fn load(root: &Path) -> Config {
     config
 }
 
-/// For commands, where a mistake is an error.
+/// Reads the config as `load` does, but fails on any mistake. This is for commands.
 pub fn load_strictly(root: &Path) -> Result<Config> {
     let config = load(root);
     ensure!(config.problems.is_empty(), "{}", config.problems.join("\n"));
@@ -89,16 +94,12 @@ fn read(config: &mut Config, file: &Path, text: &str) {
             return;
         }
     };
-    let keys_in = |value: &DeValue| value.as_table().map_or(1, DeTable::len);
-    if table
-        .values()
-        .map(|it| keys_in(it.get_ref()))
-        .sum::<usize>()
-        > MOST_KEYS
-    {
+
+    if count_keys(&table) > MOST_KEYS {
         let problem = format!("it has over {MOST_KEYS} keys, which is the limit");
         return config.problems.push(problem_at(0, problem));
     }
+
     for (key, value) in &table {
         let (set, settings): (Setter, Vec<_>) = match (key.get_ref().as_ref(), value.get_ref()) {
             ("commands", DeValue::Table(inner)) => (set_commands, inner.iter().collect()),
@@ -112,6 +113,14 @@ fn read(config: &mut Config, file: &Path, text: &str) {
             }
         }
     }
+}
+
+/// Counts the keys at the top of a table, and in the tables directly below.
+fn count_keys(table: &DeTable) -> usize {
+    table
+        .values()
+        .map(|value| value.get_ref().as_table().map_or(1, DeTable::len))
+        .sum()
 }
 
 type Setter = fn(&mut Config, &str, &DeValue) -> Result<()>;
@@ -172,6 +181,7 @@ fn set_tool(config: &mut Config, key: &str, value: &DeValue) -> Result<()> {
     Ok(())
 }
 
+/// Parses a length of time that is not zero, such as `30m`.
 pub fn duration(text: &str) -> Result<Duration> {
     let duration = duration_or_zero(text)?;
     ensure!(!duration.is_zero(), not_a_duration(text));
@@ -202,12 +212,13 @@ fn string<'v>(value: &'v DeValue, example: &str) -> Result<&'v str> {
 }
 
 fn strings(value: &DeValue, example: &str) -> Result<Vec<String>> {
-    let expected = || format!("expected a list of strings, such as {example}");
-    let mut strings = Vec::new();
-    for item in value.as_array().with_context(expected)?.iter() {
-        strings.push(item.get_ref().as_str().with_context(expected)?.into());
-    }
-    Ok(strings)
+    let strings = value.as_array().and_then(|items| {
+        items
+            .iter()
+            .map(|item| item.get_ref().as_str().map(String::from))
+            .collect()
+    });
+    strings.with_context(|| format!("expected a list of strings, such as {example}"))
 }
 
 fn globs(value: &DeValue, example: &str, config: &Config) -> Result<Globs> {
@@ -236,12 +247,12 @@ fn choice<T: Copy>(value: &DeValue, choices: &[(&str, T)]) -> Result<T> {
 }
 
 fn suggestion(given: &str, known: &[&str]) -> String {
-    let likeness = |name: &str| strsim::jaro_winkler(&given.to_lowercase(), name);
-    let nearest = known
+    let given = given.to_lowercase();
+    let scored = known
         .iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match nearest {
-        Some(nearest) if likeness(nearest) >= 0.8 => format!("did you mean `{nearest}`?"),
+        .map(|name| (name, strsim::jaro_winkler(&given, name)));
+    match scored.max_by(|(_, a), (_, b)| a.total_cmp(b)) {
+        Some((nearest, likeness)) if likeness >= 0.8 => format!("did you mean `{nearest}`?"),
         _ => format!("expected one of {}", known.join(", ")),
     }
 }

@@ -13,6 +13,7 @@ use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+/// An open repository, which threads can share.
 pub struct Git {
     shared: gix::ThreadSafeRepository,
     pub folders: GitFolders,
@@ -21,18 +22,20 @@ pub struct Git {
     pub mount: ProjectPath,
     /// Where the checkout lies in it, if the project is a subfolder.
     prefix: ProjectPath,
-    /// Reading it is the dearest part of a scan of one file, and is seldom needed there.
+    /// The index, read on first use. That is the dearest part of a scan of one file, and is seldom
+    /// needed there.
     index: OnceLock<Result<gix::index::File, String>>,
     pub(super) branches: OnceLock<Vec<LocalBranch>>,
 }
 
 impl Git {
-    /// The repository that holds the folder `mount` of a checkout. `None` if there is none.
+    /// Opens the repository that holds the folder `mount` of a checkout. `None` if there is none.
     pub fn open(checkout: &Path, mount: &ProjectPath) -> Result<Option<Self>> {
         let folder = checkout.join(platform::native(mount));
         let Some((top, folders)) = GitFolders::around(&folder) else {
             return Ok(None);
         };
+
         // Nothing that it configures is ever run, so whose it is does not matter.
         let mut permissions = gix::open::Permissions::all();
         permissions.config.git_binary = false;
@@ -40,15 +43,17 @@ impl Git {
         permissions.env.git_prefix = gix::sec::Permission::Deny;
         let mut options = gix::open::Options::default();
         if platform::PATHS.is_windows {
-            let installed = || installation::system_config(&platform::on_path("git")?);
-            let config = platform::path_variable("GIT_CONFIG_SYSTEM").or_else(installed);
-            (permissions.config.system, permissions.attributes.system) = (config.is_some(), false);
+            let config = platform::path_variable("GIT_CONFIG_SYSTEM")
+                .or_else(|| installation::system_config(&platform::on_path("git")?));
+            permissions.config.system = config.is_some();
+            permissions.attributes.system = false;
             options = options.system_config_path(config.unwrap_or_default());
         }
         let options = options
             .permissions(permissions)
             .with_trust(gix::sec::Trust::Full)
             .lossy_config(true);
+
         let shared = gix::ThreadSafeRepository::open_opts(top, options)
             .with_context(|| format!("cannot open the repository in {}", top.display()))?;
         Ok(Some(Self {
@@ -62,7 +67,7 @@ impl Git {
         }))
     }
 
-    /// A handle for this thread.
+    /// Returns a handle for this thread.
     pub fn repository(&self) -> gix::Repository {
         self.shared.to_thread_local()
     }
@@ -79,28 +84,29 @@ impl Git {
             == Some(true)
     }
 
-    /// A path of the checkout, as the repository names it.
+    /// Returns a path of the checkout, as the repository names it.
     pub fn own_path(&self, path: &ProjectPath) -> ProjectPath {
         self.prefix
             .join(path.below(&self.mount).unwrap_or_default())
     }
 
-    /// The other way round. `None` if it is outside the project.
+    /// Converts a path of the repository's to the checkout's. `None` if it is outside the project.
     pub fn project_path(&self, own: &ProjectPath) -> Option<ProjectPath> {
         Some(self.mount.join(own.below(&self.prefix)?))
     }
 
     pub fn index(&self) -> Result<&gix::index::File> {
-        let read = || {
-            let repository = self.repository();
-            let (path, hash) = (repository.index_path(), repository.object_hash());
-            let skip_checksum = true;
-            gix::index::File::at_or_default(path, hash, skip_checksum, Default::default()).map_err(
-                |error| format!("cannot read the index of {}: {error}", self.top.display()),
-            )
-        };
-        let index = self.index.get_or_init(read).as_ref();
+        let index = self.index.get_or_init(|| self.read_index()).as_ref();
         index.map_err(|fault| anyhow::anyhow!("{fault}"))
+    }
+
+    fn read_index(&self) -> Result<gix::index::File, String> {
+        let repository = self.repository();
+        let path = repository.index_path();
+        let hash = repository.object_hash();
+        let skip_checksum = true;
+        gix::index::File::at_or_default(path, hash, skip_checksum, Default::default())
+            .map_err(|error| format!("cannot read the index of {}: {error}", self.top.display()))
     }
 
     fn entry(&self, path: &ProjectPath) -> Result<Option<&gix::index::Entry>> {
@@ -108,7 +114,7 @@ impl Git {
         Ok(self.index()?.entry_by_path(own.as_bytes().as_bstr()))
     }
 
-    /// Whether the index has this file, or any below this folder.
+    /// Says whether the index has this file, or any below this folder.
     pub fn tracks(&self, path: &ProjectPath) -> Result<bool> {
         let own = self.own_path(path);
         let has_below = self.index()?.path_is_directory(own.as_bytes().as_bstr());
@@ -129,10 +135,10 @@ impl Git {
         Ok(self.entry(path)?.map_or(Version::Absent, version_of))
     }
 
-    /// By `git add -N`, which stages a name and no contents.
+    /// Says whether the file was added by `git add -N`, which stages a name and no contents.
     pub fn is_only_announced(&self, path: &ProjectPath) -> Result<bool> {
         let entry = self.entry(path)?;
-        Ok(entry.is_some_and(|it| it.flags.contains(Flags::INTENT_TO_ADD)))
+        Ok(entry.is_some_and(|entry| entry.flags.contains(Flags::INTENT_TO_ADD)))
     }
 
     /// Says whether git is told to pass over the file's changes.
@@ -145,10 +151,10 @@ impl Git {
 
     pub fn has_conflicts(&self) -> Result<bool> {
         let entries = self.index()?.entries();
-        Ok(entries.iter().any(|it| it.stage_raw() != 0))
+        Ok(entries.iter().any(|entry| entry.stage_raw() != 0))
     }
 
-    /// The staged version, if the index shows that the file has not been touched since.
+    /// Returns the staged version, if the index shows that the file has not been touched since.
     pub fn staged_if_untouched(&self, path: &ProjectPath, now: &Stat) -> Result<Option<Version>> {
         // A change in the very tick in which the index was written would leave no trace.
         let written = self.index()?.timestamp();
@@ -156,7 +162,8 @@ impl Git {
         Ok(self.staged_if_alike(path, now)?.filter(|_| !is_racy))
     }
 
-    /// The same on trust, for a file that cannot be read to make sure.
+    /// Returns the staged version, if the file's size and times match the index. Unlike
+    /// `staged_if_untouched` it trusts a racy match, for a file that cannot be read to make sure.
     pub fn staged_if_alike(&self, path: &ProjectPath, now: &Stat) -> Result<Option<Version>> {
         let Some(entry) = self.entry(path)? else {
             return Ok(None);
@@ -169,7 +176,7 @@ impl Git {
         Ok((is_untouched && is_plain).then(|| version_of(entry)))
     }
 
-    /// A sparse checkout has no file for it.
+    /// Says whether a sparse checkout leaves this path out.
     pub fn leaves_out(&self, path: &ProjectPath) -> Result<bool> {
         for place in [path.clone()].into_iter().chain(path.folders()) {
             let as_folder = ProjectPath::from(&[place.as_bytes(), b"/"].concat()[..]);
@@ -180,7 +187,7 @@ impl Git {
         Ok(false)
     }
 
-    /// A hash of the names that a sparse checkout leaves out. `None` if it never was one.
+    /// Returns a hash of the names that a sparse checkout leaves out. `None` if it never was one.
     pub fn left_out(&self) -> Option<u64> {
         let patterns = self.folders.own.join("info/sparse-checkout");
         if !patterns.exists() {

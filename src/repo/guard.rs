@@ -19,6 +19,7 @@ use std::rc::Rc;
 
 const CONFIG: &str = ".workgate/config.toml";
 
+/// The places that an agent may not write, looked up as they are needed.
 pub struct Protections<'p> {
     project: &'p Project,
     rules: PathRules,
@@ -38,7 +39,8 @@ impl<'p> Protections<'p> {
         }
     }
 
-    /// `target` is where the write lands in this project, if it does.
+    /// Returns a write's target and the protection that it runs into, if any. `target` is where the
+    /// write lands in this project, if it does.
     pub fn check(
         &mut self,
         write: &Write,
@@ -62,16 +64,17 @@ impl<'p> Protections<'p> {
         if self.takes_git_folder(write, resolved) {
             return Some((target.cloned().unwrap_or_else(in_full), Guarded::Record));
         }
-        if self
-            .own_places()
+        let own_places = self.own_places();
+        if own_places
             .iter()
-            .any(|it| resolved.known.starts_with(it))
+            .any(|place| resolved.known.starts_with(place))
         {
             return Some((target.cloned().unwrap_or_else(in_full), Guarded::Own));
         }
 
         let (other, config) = &*self.other_project(&resolved.known)?;
-        let there = locate::locate(write, resolved, other).filter(|it| !it.is_repository())?;
+        let there =
+            locate::locate(write, resolved, other).filter(|there| !there.is_repository())?;
         if takes_config(&there, config.paths) || resolved.known.starts_with(other.state_folder()) {
             Some((in_full(), Guarded::OthersOwn))
         } else {
@@ -83,12 +86,8 @@ impl<'p> Protections<'p> {
     /// Says whether it removes or moves the git folder, or all that is in it. A shell's `*` passes
     /// over names that begin with a dot.
     fn takes_git_folder(&self, write: &Write, resolved: &Resolved) -> bool {
-        let Some(git) = self
-            .project
-            .git
-            .as_ref()
-            .filter(|_| write.kind == Kind::Remove)
-        else {
+        let git = self.project.git.as_ref();
+        let Some(git) = git.filter(|_| write.kind == Kind::Remove) else {
             return false;
         };
         let whole = resolved.whole();
@@ -108,52 +107,56 @@ impl<'p> Protections<'p> {
             let git = self.project.git.iter();
             let in_git = git.map(|git| git.common.join("workgate"));
             let users = [platform::user_config(), platform::user_state()];
-            let users = users.into_iter().flatten().map(|it| resolve(&it));
+            let users = users.into_iter().flatten().map(|place| resolve(&place));
             in_git.chain(users).collect()
         })
     }
 
     fn other_project(&mut self, path: &Path) -> Option<Rc<(Project, Config)>> {
         let folder = if path.is_dir() { path } else { path.parent()? };
-        let own = self.project;
-        let find = || {
-            let below_own = folder.ancestors().take_while(|it| *it != own.checkout);
-            let top = below_own
-                .into_iter()
-                .find(|it| project::is_marked(it, folder))?;
-            let other = Some(Project::find(top)).filter(|other| !other.is_same(own))?;
-            let config = config::load(&other.root);
-            Some(Rc::new((other, config)))
-        };
-        self.others
-            .entry(folder.into())
-            .or_insert_with(find)
+        let other = self.others.entry(folder.into());
+        other
+            .or_insert_with(|| load_other_project(self.project, folder))
             .clone()
     }
 }
 
-/// It is aimed at the config, or at the state beside it, or would remove them with the rest.
+/// Returns the project that holds `folder`, with its config, unless that is `own`.
+fn load_other_project(own: &Project, folder: &Path) -> Option<Rc<(Project, Config)>> {
+    let mut below_own = folder
+        .ancestors()
+        .take_while(|above| *above != own.checkout);
+    let top = below_own.find(|above| project::is_marked(above, folder))?;
+    let other = Some(Project::find(top)).filter(|other| !other.is_same(own))?;
+    let config = config::load(&other.root);
+    Some(Rc::new((other, config)))
+}
+
+/// Says whether a target is the config or the state beside it, or would remove them with the rest.
 fn takes_config(target: &Target, rules: PathRules) -> bool {
     let path = Text::from(rules.fold(target.path.marked()));
     let is_aimed_inside = path.marked().starts_with(".workgate/");
     let removes = target.removes_tree() || target.kind == Kind::Entry;
-    let takes = |own: &str| {
-        let is_there = || target.checkout.join(own).exists();
-        match path.relation_to(own) {
-            Relation::Disjoint => false,
-            _ if is_aimed_inside => true,
-            Relation::Holds if path.known() == Some(".workgate") => removes,
-            Relation::Holds => target.removes_tree() && is_there(),
-            Relation::Below(rest) => removes && sweeps_config(&rest) && is_there(),
-        }
-    };
-    !target.is_repository() && (takes(CONFIG) || takes(".workgate/state"))
+    !target.is_repository()
+        && [CONFIG, ".workgate/state"]
+            .into_iter()
+            .any(|own| match path.relation_to(own) {
+                Relation::Disjoint => false,
+                _ if is_aimed_inside => true,
+                Relation::Holds if path.known() == Some(".workgate") => removes,
+                Relation::Holds => target.removes_tree() && target.checkout.join(own).exists(),
+                Relation::Below(rest) => {
+                    removes && sweeps_config(&rest) && target.checkout.join(own).exists()
+                }
+            })
 }
 
-/// All that `find` finds, or all by a name that the config has.
+/// Says whether a pattern stands for all that `find` finds, or all by a name that the config has.
 fn sweeps_config(pattern: &Text) -> bool {
     let below = pattern.names().skip(1);
     let below = below.fold(Text::default(), |path, name| path.child(&name));
-    let matches = |name: &str| below.relation_to(name) == Relation::Holds;
-    pattern.leading_hole() == Some(Hole::Folders) && CONFIG.split('/').any(matches)
+    pattern.leading_hole() == Some(Hole::Folders)
+        && CONFIG
+            .split('/')
+            .any(|name| below.relation_to(name) == Relation::Holds)
 }

@@ -11,9 +11,10 @@ use std::io::{Read, Seek, SeekFrom};
 /// How the reflog's messages begin, for a commit that brings a change of its own.
 const AUTHORING: [&str; 4] = ["commit", "cherry-pick", "revert", "am:"];
 
+/// The state of a repository's HEAD at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Position {
-    /// `None` before the first commit, and with a reftable.
+    /// The commit at HEAD. `None` before the first commit, and with a reftable.
     pub head: Option<Commit>,
     /// What is being merged in, while conflicts are resolved.
     pub merging: Option<Commit>,
@@ -21,14 +22,16 @@ pub struct Position {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub auto_merge: Option<Commit>,
     reflog_bytes: u64,
-    /// With a reftable, all that can be known is whether any ref has changed.
+    /// The stamp of the reftable's list. With a reftable, all that can be known is whether any ref
+    /// has changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     reftable_stamp: Option<u64>,
-    /// Differs when a sparse checkout has been widened or narrowed.
+    /// A hash of what a sparse checkout leaves out, which differs once that is widened or narrowed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<u64>,
 }
 
+/// A commit's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Commit(pub ObjectId);
@@ -59,27 +62,29 @@ impl TryFrom<String> for Commit {
     }
 }
 
+/// A local branch, and the commit at its tip.
 pub struct LocalBranch {
     pub name: String,
     pub tip: Commit,
-    /// When that was made, since 1970.
+    /// When the tip was committed, in seconds since 1970.
     pub seconds: i64,
 }
 
-/// HEAD went from one commit to another.
+/// A move of HEAD from one commit to another.
 pub struct HeadMove {
     pub from: Option<Commit>,
     pub to: Option<Commit>,
     pub kind: MoveKind,
 }
 
+/// What a move of HEAD means for the working files.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MoveKind {
     /// A new commit was made.
     Authored,
     /// The clean files went along, as in a pull, a switch or a rebase.
     Checkout,
-    /// They may have, or not, as in a reset.
+    /// The clean files may or may not have gone along, as in a reset.
     Unclear,
 }
 
@@ -135,22 +140,24 @@ impl Git {
         Some(tables.stamp.0)
     }
 
-    /// Where the reflog does not tell, one commit that is no older than `since` counts as made.
+    /// Returns the moves that took HEAD from one position to another. Where the reflog does not
+    /// tell, one commit that is no older than `since` counts as made.
     pub fn moves(&self, from: &Position, to: &Position, since: Timestamp) -> Vec<HeadMove> {
         let logged = self
             .logged_moves(from.reflog_bytes, since)
             .unwrap_or_default();
         let mut reached = from.head;
         let mut moves = Vec::new();
-        for mut step in logged {
-            step.from = reached;
-            reached = step.to;
-            moves.push(step);
+        for mut head_move in logged {
+            head_move.from = reached;
+            reached = head_move.to;
+            moves.push(head_move);
         }
+
         if reached != to.head {
             let is_new = to
                 .head
-                .is_some_and(|it| self.is_new_child(it, reached, since));
+                .is_some_and(|head| self.is_new_child(head, reached, since));
             moves.push(HeadMove {
                 from: reached,
                 to: to.head,
@@ -169,6 +176,7 @@ impl Git {
         reflog.seek(SeekFrom::Start(from_byte))?;
         let mut lines = Vec::new();
         reflog.read_to_end(&mut lines)?;
+
         // A submodule that is filled again brings back the log of its earlier life.
         let may_be_old = from_byte == 0 && !self.mount.is_root();
         let mut moves = Vec::new();
@@ -177,10 +185,9 @@ impl Git {
             if may_be_old && line.signature.seconds() < since.as_second() {
                 continue;
             }
-            let commit = |id: ObjectId| (!id.is_null()).then_some(Commit(id));
             moves.push(HeadMove {
-                from: commit(line.previous_oid()),
-                to: commit(line.new_oid()),
+                from: logged_commit(line.previous_oid()),
+                to: logged_commit(line.new_oid()),
                 kind: kind_of(line.message),
             });
         }
@@ -195,16 +202,23 @@ impl Git {
         let parents = commit.parent_ids().map(|id| Commit(id.detach()));
         let is_new = commit
             .time()
-            .is_ok_and(|it| it.seconds >= since.as_second());
+            .is_ok_and(|time| time.seconds >= since.as_second());
         is_new && parents.eq(parent)
     }
 }
 
+/// Returns the commit that an id in the reflog names. The null id names none.
+fn logged_commit(id: ObjectId) -> Option<Commit> {
+    (!id.is_null()).then_some(Commit(id))
+}
+
 fn kind_of(message: &[u8]) -> MoveKind {
-    let starts_with = |start: &str| message.starts_with(start.as_bytes());
-    if starts_with("reset") || starts_with("commit (merge)") {
+    if message.starts_with(b"reset") || message.starts_with(b"commit (merge)") {
         MoveKind::Unclear
-    } else if AUTHORING.into_iter().any(starts_with) {
+    } else if AUTHORING
+        .iter()
+        .any(|start| message.starts_with(start.as_bytes()))
+    {
         MoveKind::Authored
     } else {
         MoveKind::Checkout

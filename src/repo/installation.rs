@@ -1,12 +1,15 @@
-//! Where Git for Windows keeps its system config. gix would run git to find out, and the hook starts no process.
+//! Where Git for Windows keeps its system config. gix would run git to find out, and the hook
+//! starts no process.
 
 use std::path::{Path, PathBuf};
 
-/// From a folder above the program: in the usual installations, and behind Scoop's shim.
+/// The config's paths from a folder above the program: in the usual installations, and behind
+/// Scoop's shim.
 const PLACES: [&str; 2] = ["etc/gitconfig", "apps/git/current/etc/gitconfig"];
-/// The program is at most this deep, as in `mingw64/bin/git.exe`.
+/// How deep the program can be in its installation, as in `mingw64/bin/git.exe`.
 const MOST_LEVELS: usize = 3;
 
+/// Returns the system config of the installation that the git at `program` belongs to.
 pub fn system_config(program: &Path) -> Option<PathBuf> {
     let folders = program.ancestors().skip(1).take(MOST_LEVELS);
     let mut files = folders.flat_map(|folder| PLACES.map(|place| folder.join(place)));

@@ -6,21 +6,23 @@ use gix::discover::path::{from_gitdir_file, from_plain_file_relative_to_file};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
+/// The two git folders of a checkout, which are the same unless it is a linked worktree.
 #[derive(Clone, Debug)]
 pub struct GitFolders {
-    /// Holds this checkout's HEAD and index.
+    /// The folder with this checkout's HEAD and index.
     pub own: PathBuf,
-    /// Is shared by all of the repository's worktrees.
+    /// The folder that all of the repository's worktrees share.
     pub common: PathBuf,
 }
 
-/// Tells a project's checkouts apart, wherever they are moved. The main checkout's is empty.
+/// An id that tells a project's checkouts apart, wherever they are moved. The main checkout's is
+/// empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CheckoutId(pub String);
 
 impl CheckoutId {
-    /// A linked worktree goes by git's name for it. Git gives that name to the next one once it
-    /// is removed, so the id also has the time at which it was added.
+    /// Returns a checkout's id. A linked worktree goes by git's name for it. Git gives that name to
+    /// the next one once it is removed, so the id also has the time at which it was added.
     pub fn of(checkout: &Path) -> Self {
         let git = GitFolders::around(checkout).map(|(_, git)| git);
         let Some(git) = git.filter(GitFolders::is_linked_worktree) else {
@@ -34,7 +36,8 @@ impl CheckoutId {
 }
 
 impl GitFolders {
-    /// `None` unless `top` is the top of a checkout.
+    /// Returns the git folders of the checkout whose top is `top`, or `None` if it is the top of
+    /// none.
     pub fn of(top: &Path) -> Option<Self> {
         let dot_git = top.join(".git");
         let found = dot_git.symlink_metadata().ok()?;
@@ -57,7 +60,7 @@ impl GitFolders {
         own.join("HEAD").exists().then_some(Self { own, common })
     }
 
-    /// Those of the nearest checkout at or above `folder`, with its top.
+    /// Returns the top and the git folders of the nearest checkout at or above `folder`.
     pub fn around(folder: &Path) -> Option<(&Path, Self)> {
         folder
             .ancestors()
@@ -68,24 +71,26 @@ impl GitFolders {
         self.own != self.common
     }
 
-    /// The folder above a `.bare` has a `.git` too, but no files of its own.
+    /// Says whether there are working files. The folder above a `.bare` has a `.git` too, but no
+    /// files of its own.
     pub fn has_working_tree(&self) -> bool {
         self.is_linked_worktree() || self.own.join("index").exists()
     }
 
-    /// The main checkout's top, for a linked worktree of an ordinary repository.
+    /// Returns the main checkout's top, for a linked worktree of an ordinary repository.
     pub fn main_top(&self) -> Option<&Path> {
         let is_ordinary = self.is_linked_worktree() && self.common.ends_with(".git");
         self.common.parent().filter(|_| is_ordinary)
     }
 
-    /// The tops of the linked worktrees that still exist.
+    /// Returns the tops of the linked worktrees that still exist.
     pub fn linked_worktrees(&self) -> Vec<PathBuf> {
         let records = self.common.join("worktrees").read_dir();
         let mut tops = Vec::new();
         for record in records.into_iter().flatten().flatten() {
             let dot_git = from_plain_file_relative_to_file(&record.path().join("gitdir"));
-            if let Some(Ok(dot_git)) = dot_git.filter(|it| it.as_ref().is_ok_and(|it| it.exists()))
+            if let Some(Ok(dot_git)) = dot_git
+                && dot_git.exists()
             {
                 tops.push(resolve(&dot_git.with_file_name("")));
             }
@@ -93,7 +98,8 @@ impl GitFolders {
         tops
     }
 
-    /// `None` if HEAD is detached, or is in a reftable, which leaves a stub in its place.
+    /// Returns the branch that is checked out. `None` if HEAD is detached, or is in a reftable,
+    /// which leaves a stub in its place.
     pub fn branch(&self) -> Option<String> {
         let refs = gix::refs::file::Store::at(self.own.clone(), gix::hash::Kind::Sha1);
         let head = refs.try_find_loose("HEAD").ok()??;

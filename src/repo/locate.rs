@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 /// A path with its links followed, as far as it is known.
 pub struct Resolved {
     pub known: PathBuf,
-    /// From the name that holds the first hole. Empty if there is none.
+    /// The rest of the path, from the name that holds the first hole. Empty if there is no hole.
     rest: Text,
 }
 
@@ -25,7 +25,7 @@ impl Resolved {
     }
 }
 
-/// `None` for a write that is outside the project.
+/// Returns a write's target in the project, or `None` if the write is outside it.
 pub fn locate(write: &Write, resolved: &Resolved, project: &Project) -> Option<Target> {
     if platform::is_device(&resolved.known) {
         return None;
@@ -33,15 +33,12 @@ pub fn locate(write: &Write, resolved: &Resolved, project: &Project) -> Option<T
     let (checkout, mut path) = match project.checkout_of(&resolved.known) {
         Some(checkout) => {
             let inside = resolved.known.strip_prefix(checkout).ok()?;
-            (
-                checkout,
-                platform::project_path(inside)
-                    .to_text()
-                    .child(&resolved.rest),
-            )
+            let inside = platform::project_path(inside).to_text();
+            (checkout, inside.child(&resolved.rest))
         }
         None => reach_from_outside(resolved, write.kind, project)?,
     };
+
     let on_disk = path.known().map(|path| checkout.join(path));
     let exact = match write.kind {
         Kind::File | Kind::Overwrite | Kind::Entry => on_disk.is_some(),
@@ -51,6 +48,7 @@ pub fn locate(write: &Write, resolved: &Resolved, project: &Project) -> Option<T
     if write.kind == Kind::Tree && on_disk.as_deref().is_some_and(Path::is_dir) {
         path = path.child(&Hole::Folders.into());
     }
+
     Some(Target {
         checkout: checkout.into(),
         path,
@@ -61,20 +59,22 @@ pub fn locate(write: &Write, resolved: &Resolved, project: &Project) -> Option<T
     })
 }
 
-/// `cp a b` writes `b/a` if `b` is a folder.
+/// Returns the path that a write changes. `cp a b` writes `b/a` if `b` is a folder.
 fn destination(write: &Write) -> Text {
     let path = &write.path;
-    let is_folder = || {
-        path.marked().ends_with('/')
-            || path.trailing_hole() == Some(Hole::Folders)
-            || path
-                .known()
-                .is_some_and(|path| platform::path_from_text(path).is_dir())
-    };
     match &write.name_inside {
-        Some(name) if is_folder() => path.child(name).without_optional_names(),
+        Some(name) if is_folder(path) => path.child(name).without_optional_names(),
         _ => path.without_optional_names(),
     }
+}
+
+/// Says whether a path names a folder, by its spelling or on disk.
+fn is_folder(path: &Text) -> bool {
+    path.marked().ends_with('/')
+        || path.trailing_hole() == Some(Hole::Folders)
+        || path
+            .known()
+            .is_some_and(|path| platform::path_from_text(path).is_dir())
 }
 
 fn resolve_target(path: &Text, kind: Kind) -> Resolved {
@@ -102,7 +102,8 @@ fn resolve_known(path: &str, kind: Kind) -> PathBuf {
     }
 }
 
-/// A tree or a pattern that starts outside may still take in a checkout.
+/// Returns the checkout that a path outside the project reaches, and the path in it. A tree or a
+/// pattern that starts outside may still take in a checkout.
 fn reach_from_outside<'p>(
     resolved: &Resolved,
     kind: Kind,
@@ -113,6 +114,7 @@ fn reach_from_outside<'p>(
     if first_name.has_hole(Hole::Anything) && is_temporary(&resolved.known) {
         return None;
     }
+
     let takes_all_below = match kind {
         Kind::Tree | Kind::Remove | Kind::Sweep => true,
         Kind::Repository | Kind::Push | Kind::Checkout => !resolved.rest.is_empty(),

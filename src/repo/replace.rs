@@ -20,18 +20,18 @@ pub struct OnDisk {
     pub bytes: Vec<u8>,
 }
 
-/// `None` is a file that is not there.
+/// A working file's contents now, and what is to replace them. `None` is a file that is not there.
 pub struct Replacement {
     pub path: ProjectPath,
     pub old: Option<OnDisk>,
     pub new: Option<OnDisk>,
-    /// For the new file. With none, it has the old one's, or else the usual ones.
+    /// The new file's permissions. With none, it has the old one's, or else the usual ones.
     pub permissions: Option<u16>,
 }
 
-/// The link or file that stands where `path` needs a folder.
+/// Returns the link or file that stands where `path` needs a folder.
 pub fn blocker_of(root: &Path, path: &ProjectPath) -> Result<Option<ProjectPath>> {
-    let folders: Vec<ProjectPath> = path.folders().filter(|it| !it.is_root()).collect();
+    let folders: Vec<ProjectPath> = path.folders().filter(|folder| !folder.is_root()).collect();
     for folder in folders.into_iter().rev() {
         let stat = Stat::at(&root.join(platform::native(&folder)))?;
         if stat.is_some_and(|stat| stat.kind != FileKind::Folder) {
@@ -41,7 +41,7 @@ pub fn blocker_of(root: &Path, path: &ProjectPath) -> Result<Option<ProjectPath>
     Ok(None)
 }
 
-/// `None` also for a folder, and for what lies behind a link.
+/// Reads a working file. Returns `None` if it is missing, is a folder, or lies behind a link.
 pub fn read(root: &Path, path: &ProjectPath) -> Result<Option<OnDisk>> {
     if blocker_of(root, path)?.is_some() {
         return Ok(None);
@@ -60,11 +60,13 @@ pub fn read(root: &Path, path: &ProjectPath) -> Result<Option<OnDisk>> {
     }
 }
 
+/// Replacements whose old and new versions are written out, and ready to be renamed into place.
 pub struct Prepared<'r> {
     root: &'r Path,
-    /// Removals come first, as they may make way for the others.
+    /// The replacements, in order. Removals come first, as they may make way for the others.
     replacements: Vec<&'r Replacement>,
-    /// It is dropped first, so that git ignores whatever a kill leaves of it.
+    /// The folder with both versions. It is dropped first, so that git ignores whatever a kill
+    /// leaves of it.
     copies: TempDir,
     _ignored_folder: TempDir,
 }
@@ -75,40 +77,38 @@ impl<'r> Prepared<'r> {
         let scratch = TempDir::with_prefix_in(".workgate-undo-", root);
         let scratch = scratch.with_context(|| format!("cannot write in {}", root.display()))?;
         fs::write(scratch.path().join(".gitignore"), "*\n")?;
+
         let mut replacements = Vec::from_iter(replacements);
-        replacements.sort_by_key(|it| it.new.is_some());
+        replacements.sort_by_key(|replacement| replacement.new.is_some());
         let prepared = Self {
             root,
             replacements,
             copies: TempDir::new_in(&scratch)?,
             _ignored_folder: scratch,
         };
-        for (
-            index,
-            Replacement {
-                path,
-                old,
-                new,
-                permissions,
-            },
-        ) in prepared.replacements.iter().enumerate()
-        {
-            let like = old.as_ref().filter(|old| old.mode != Mode::Link);
-            let like = like
-                .map(|_| prepared.file(path).symlink_metadata())
-                .transpose()?;
-            for (side, version) in [("old", old), ("new", new)] {
-                let Some(version) = version else { continue };
-                write_new(
-                    &prepared.copy(side, index),
-                    version,
-                    like.as_ref(),
-                    permissions.filter(|_| side == "new"),
-                )
-                .with_context(|| format!("cannot prepare {path}"))?;
-            }
+
+        for (index, replacement) in prepared.replacements.iter().enumerate() {
+            prepared.write_copies(index, replacement)?;
         }
         Ok(prepared)
+    }
+
+    /// Writes a file's old and new versions to the scratch folder.
+    fn write_copies(&self, index: usize, replacement: &Replacement) -> Result<()> {
+        let Replacement { path, old, new, .. } = replacement;
+        let like = match old {
+            Some(old) if old.mode != Mode::Link => Some(self.file(path).symlink_metadata()?),
+            _ => None,
+        };
+
+        for (side, version, permissions) in
+            [("old", old, None), ("new", new, replacement.permissions)]
+        {
+            let Some(version) = version else { continue };
+            write_new(&self.copy(side, index), version, like.as_ref(), permissions)
+                .with_context(|| format!("cannot prepare {path}"))?;
+        }
+        Ok(())
     }
 
     fn file(&self, path: &ProjectPath) -> PathBuf {
@@ -119,6 +119,7 @@ impl<'r> Prepared<'r> {
         self.copies.path().join(format!("{side}-{index}"))
     }
 
+    /// Makes all the replacements, or if one fails, puts back those that were made.
     pub fn carry_out(self) -> Result<()> {
         for (index, Replacement { path, old, new, .. }) in self.replacements.iter().enumerate() {
             let copy = new.as_ref().map(|_| self.copy("new", index));
@@ -154,6 +155,7 @@ impl<'r> Prepared<'r> {
             is_as_expected && blocker_of(self.root, path)?.is_none(),
             "{path} has just changed"
         );
+
         let file = self.file(path);
         platform::failure_point("swap-file")?;
         let Some(copy) = copy else {
@@ -166,10 +168,10 @@ impl<'r> Prepared<'r> {
         put.with_context(|| format!("cannot write {path}"))
     }
 
-    /// As git does, it spares the one that the person stands in.
+    /// Removes the empty folders above a path. As git does, it spares the working folder.
     fn remove_empty_folders(&self, above: &ProjectPath) {
         let here = platform::working_folder();
-        for folder in above.folders().filter(|it| !it.is_root()) {
+        for folder in above.folders().filter(|folder| !folder.is_root()) {
             let folder = self.file(&folder);
             if folder == here || fs::remove_dir(folder).is_err() {
                 break;

@@ -19,7 +19,7 @@ pub fn resolve(path: &Path) -> PathBuf {
     as_stored(&follow(start, path, &mut links_left))
 }
 
-/// The same, but if the last name is a link, it is the link that is meant.
+/// Follows links as `resolve` does, except for a link that is the path's last name.
 pub fn resolve_entry(path: &Path) -> PathBuf {
     let Some(name) = path.file_name() else {
         return resolve(path);
@@ -34,7 +34,7 @@ pub fn resolve_entry(path: &Path) -> PathBuf {
 
 fn as_stored(path: &Path) -> PathBuf {
     let mut folders = path.ancestors().filter(|_| !platform::is_device(path));
-    let Some(existing) = folders.find(|it| it.exists()) else {
+    let Some(existing) = folders.find(|folder| folder.exists()) else {
         return path.into();
     };
     let mut stored = platform::as_listed(existing);

@@ -47,7 +47,7 @@ impl RuleFiles {
             }
             let name = folder.join(self.name.as_bytes());
             let found = Stat::at(&self.stack.base().join(platform::native(&name)));
-            let is_special = matches!(found, Ok(Some(it)) if it.kind == FileKind::Special);
+            let is_special = matches!(found, Ok(Some(stat)) if stat.kind == FileKind::Special);
             ensure!(!is_special, "{name} is not a regular file");
             self.checked_folders.insert(folder);
         }
@@ -58,22 +58,28 @@ impl RuleFiles {
     }
 }
 
-/// gix follows links to the rule files outside the worktree, and would read a device without end.
+/// Fails if a rule file is a device or a FIFO. gix follows links to the rule files outside the
+/// worktree, and would read a device without end.
 fn check_outer_files(files: Vec<PathBuf>) -> Result<()> {
     for file in files {
-        let is_special = std::fs::metadata(&file).is_ok_and(|it| !it.is_file() && !it.is_dir());
+        let is_special = std::fs::metadata(&file)
+            .is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
         // That is the usual way to say that there is no such file.
-        let is_null = || file.canonicalize().is_ok_and(|it| it == *"/dev/null");
+        let is_null = is_special
+            && file
+                .canonicalize()
+                .is_ok_and(|target| target == *"/dev/null");
         let name = file.display();
-        ensure!(!is_special || is_null(), "{name} is not a regular file");
+        ensure!(!is_special || is_null, "{name} is not a regular file");
     }
     Ok(())
 }
 
 fn outer_ignore_files(repository: &gix::Repository) -> Result<Vec<PathBuf>> {
     let config = repository.config_snapshot();
-    let usual = || gix::path::env::xdg_config("ignore", &mut gix::path::env::var);
-    let users = config.trusted_path("core.excludesFile")?.or_else(usual);
+    let configured = config.trusted_path("core.excludesFile")?;
+    let users =
+        configured.or_else(|| gix::path::env::xdg_config("ignore", &mut gix::path::env::var));
     let mut files = vec![repository.common_dir().join("info/exclude")];
     files.extend(users);
     Ok(files)
@@ -85,7 +91,7 @@ fn outer_attribute_files(repository: &gix::Repository) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Outside git, the `.gitignore` files still count.
+/// A repository's ignore rules. Outside git, the `.gitignore` files still count.
 #[derive(Clone)]
 pub struct Ignores {
     git: Option<Arc<Git>>,
@@ -102,7 +108,8 @@ impl Ignores {
                 repository.excludes(&no_index, None, FROM_FILES)?.detach()
             }
             None => {
-                let (none, syntax) = (gix::ignore::Search::default, Default::default());
+                let none = gix::ignore::Search::default;
+                let syntax = Default::default();
                 let rules = state::Ignore::new(none(), none(), None, FROM_FILES, syntax);
                 let state = gix::worktree::stack::State::IgnoreStack(rules);
                 Stack::new(checkout, state, Default::default(), Vec::new(), Vec::new())
@@ -112,7 +119,8 @@ impl Ignores {
         Ok(Self { git, files })
     }
 
-    /// What git tracks is never ignored, and nor is a folder that holds any of it.
+    /// Says whether a path is ignored. What git tracks is never ignored, and nor is a folder that
+    /// holds any of it.
     pub fn ignores(&mut self, path: &ProjectPath, is_folder: bool) -> Result<bool> {
         let own = self.git.as_ref().map(|git| git.own_path(path));
         let own = own.as_ref().unwrap_or(path);
@@ -131,12 +139,13 @@ impl Ignores {
     }
 }
 
-/// Between a working file and what git would store for it. Only line endings are converted.
+/// The conversion between a working file and what git would store for it. Only line endings are
+/// converted.
 pub struct Conversion {
     git: Arc<Git>,
     attributes: RuleFiles,
     filters: Outcome,
-    /// Has no drivers, so it starts no process.
+    /// gix's filter pipeline. It has no drivers, so it starts no process.
     pipeline: Pipeline,
     trusts_executable_bit: bool,
 }
@@ -161,15 +170,20 @@ impl Conversion {
         })
     }
 
+    /// Says whether git stores a file through a filter, `ident` or another encoding.
     pub fn is_filtered(&mut self, path: &ProjectPath) -> Result<bool> {
         let own = self.git.own_path(path);
         let entry = self.attributes.at(&own, IndexMode::FILE)?;
         entry.matching_attributes(&mut self.filters);
-        let mut states = self.filters.iter_selected().map(|it| it.assignment.state);
+        let mut states = self
+            .filters
+            .iter_selected()
+            .map(|found| found.assignment.state);
         Ok(states.any(|state| matches!(state, StateRef::Set | StateRef::Value(_))))
     }
 
-    /// Where the volume has no executable bit, git goes by its index.
+    /// Returns the mode that git would store. Where the volume has no executable bit, git goes by
+    /// its index.
     pub fn mode(&self, path: &ProjectPath, on_disk: Mode) -> Result<Mode> {
         if self.trusts_executable_bit || on_disk == Mode::Link {
             return Ok(on_disk);
@@ -193,7 +207,9 @@ impl Conversion {
         // A file that is stored with CRLF stays so.
         let mut staged = |buffer: &mut Vec<u8>| {
             let id = self.git.staged(path).ok().and_then(Version::id);
-            Ok(id.and_then(|id| self.git.blob(id)).map(|it| *buffer = it))
+            Ok(id
+                .and_then(|id| self.git.blob(id))
+                .map(|blob| *buffer = blob))
         };
         let own = platform::native(&own);
         let pipeline = &mut self.pipeline;
@@ -204,14 +220,15 @@ impl Conversion {
             .map(<[u8]>::to_vec))
     }
 
-    /// As git would check it out.
+    /// Returns stored contents as git would check them out.
     pub fn for_worktree(&mut self, path: &ProjectPath, bytes: &[u8]) -> Result<Vec<u8>> {
         let own = self.git.own_path(path);
         let entry = self.attributes.at(&own, IndexMode::FILE)?;
         let mut attributes = |_: &BStr, found: &mut Outcome| {
             entry.matching_attributes(found);
         };
-        let (own, options) = (own.as_bytes().as_bstr(), Default::default());
+        let own = own.as_bytes().as_bstr();
+        let options = Default::default();
         let converted = self
             .pipeline
             .convert_to_worktree(bytes, own, &mut attributes, options)?;

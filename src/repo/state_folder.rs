@@ -1,4 +1,4 @@
-//! Where a project's state is kept, and where it used to be.
+//! Where a project's state is kept, and where older state may be found.
 
 use super::project::Project;
 use crate::model::digest;
@@ -6,7 +6,7 @@ use crate::platform;
 use std::path::{Path, PathBuf};
 
 impl Project {
-    /// Where the state belongs. docs/journal.md says why.
+    /// Returns where the state belongs. docs/journal.md says why.
     pub fn state_folder(&self) -> PathBuf {
         match &self.git {
             Some(git) if self.prefix.as_os_str().is_empty() => git.common.join("workgate"),
@@ -19,7 +19,7 @@ impl Project {
         }
     }
 
-    /// Where the state was before the project had a `.git` or a `.workgate`.
+    /// Returns where the state was before the project had a `.git` or a `.workgate`.
     pub fn former_state_folders(&self) -> Vec<PathBuf> {
         let mut folders = vec![state_in_tree(&self.root)];
         folders.extend(users_state_for(&self.root));
@@ -28,16 +28,19 @@ impl Project {
         folders
     }
 
-    /// Format 1 was in the root, but in some layouts each worktree counted as a root.
+    /// Returns the folders that may have state in format 1. Format 1 was in the root, but in some
+    /// layouts each worktree counted as a root.
     pub fn format_1_folders(&self) -> Vec<PathBuf> {
         let checkouts = [&self.root, &self.checkout];
-        let mut folders = checkouts.map(|it| it.join(".workgate/state")).to_vec();
+        let mut folders = checkouts
+            .map(|checkout| checkout.join(".workgate/state"))
+            .to_vec();
         folders.dedup();
         folders
     }
 }
 
-/// It has a folder of its own, as format 1 was in the one above it.
+/// Returns the state's folder inside a project. It is a subfolder, as format 1 is in the one above.
 fn state_in_tree(root: &Path) -> PathBuf {
     root.join(".workgate/state/2")
 }

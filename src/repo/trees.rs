@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 type Tree = BTreeMap<Vec<u8>, (EntryMode, ObjectId)>;
 
-/// Looks files up in commits, reading each tree once.
+/// A reader of the files in commits, which reads each tree once.
 pub struct Trees {
     git: Arc<Git>,
     repository: gix::Repository,
@@ -32,7 +32,7 @@ impl Trees {
         }
     }
 
-    /// With no commit, every file is absent.
+    /// Returns a file's version in a commit. With no commit, every file is absent.
     pub fn version(&mut self, commit: Option<Commit>, path: &ProjectPath) -> Result<Version> {
         Ok(as_version(self.entry(commit, path)?))
     }
@@ -56,33 +56,36 @@ impl Trees {
         Ok(found)
     }
 
-    /// For a volume that takes several spellings of a name, returns the first folder or file on a
-    /// path that a commit spells otherwise, and the whole path as the commit would have it.
+    /// Returns the first folder or file on a path that a commit spells otherwise, and the whole
+    /// path as the commit would have it. This is for a volume that takes several spellings of a
+    /// name.
     pub fn other_spelling(
         &mut self,
         commit: Option<Commit>,
         path: &ProjectPath,
         rules: PathRules,
     ) -> Result<Option<[ProjectPath; 2]>> {
-        let fold = |name: &[u8]| rules.fold(&String::from_utf8_lossy(name));
-        let (mut folder, mut spelled, mut first) =
-            (self.root(commit)?, ProjectPath::default(), None);
+        let mut folder = self.root(commit)?;
+        let mut spelled = ProjectPath::default();
+        let mut first = None;
         for name in self.git.own_path(path).names() {
-            let (tree, folded) = (self.tree(folder)?, fold(name));
+            let tree = self.tree(folder)?;
+            let folded = fold(rules, name);
             let entry = tree
                 .get_key_value(name)
-                .or_else(|| tree.iter().find(|(other, _)| fold(other) == folded));
+                .or_else(|| tree.iter().find(|(other, _)| fold(rules, other) == folded));
             spelled = spelled.join(entry.map_or(name, |(other, _)| other));
             if entry.is_some_and(|(other, _)| other != name) {
                 first.get_or_insert(spelled.clone());
             }
             folder = as_tree(entry.map(|(_, entry)| *entry));
         }
+
         let first = first.and_then(|first| self.git.project_path(&first));
         Ok(first.zip(self.git.project_path(&spelled)).map(Into::into))
     }
 
-    /// The project's files that differ between two commits.
+    /// Returns the project's files that differ between two commits.
     pub fn differences(
         &mut self,
         from: Option<Commit>,
@@ -169,6 +172,10 @@ impl Trees {
         }
         Ok(self.trees[&id].clone())
     }
+}
+
+fn fold(rules: PathRules, name: &[u8]) -> String {
+    rules.fold(&String::from_utf8_lossy(name))
 }
 
 fn as_tree(entry: Option<(EntryMode, ObjectId)>) -> Option<ObjectId> {

@@ -3,6 +3,7 @@
 use super::{Marked, Text};
 
 impl<S: AsRef<str>> Marked<S> {
+    /// Returns the text with its backslash escapes replaced by what they stand for.
     pub fn unescaped(&self) -> Text {
         let mut rest = self.as_str();
         let mut text = String::with_capacity(rest.len());
@@ -27,7 +28,7 @@ impl<S: AsRef<str>> Marked<S> {
     }
 }
 
-/// The character that `x41`, `u00e9` or `101` stands for, and the text after it.
+/// Returns the character that `x41`, `u00e9` or `101` stands for, and the text after it.
 fn by_number(escape: &str) -> Option<(char, &str)> {
     let (digits, radix, most) = match escape.split_at_checked(1)? {
         ("x", digits) => (digits, 16, 2),

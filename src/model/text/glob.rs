@@ -3,16 +3,16 @@
 use super::path::components;
 use super::{ANYTHING, FOLDERS, Hole, IN_NAME, MARKS, Marked, Text};
 
-/// A `[` with no `]` within this many bytes is an ordinary character.
+/// The most bytes in a character class. A `[` with no `]` that near is an ordinary character.
 const LONGEST_CLASS: usize = 64;
 
 /// How a path with holes stands to a known one.
 #[derive(Debug, PartialEq)]
 pub enum Relation {
     Disjoint,
-    /// It names the known path, or a folder above it.
+    /// The pattern names the known path, or a folder above it.
     Holds,
-    /// It may name something below the known path: this, from there.
+    /// The pattern may name something below the known path, and this is the rest of the pattern.
     Below(Text),
 }
 
@@ -32,7 +32,7 @@ impl<S: AsRef<str>> Marked<S> {
         Marked(text + rest)
     }
 
-    /// Whether it can stand for this path, or for a folder above it.
+    /// Says whether this pattern can stand for `path`, or for a folder above it.
     pub fn takes_in(&self, path: &str) -> bool {
         let pattern = self
             .as_str()
@@ -42,20 +42,21 @@ impl<S: AsRef<str>> Marked<S> {
         for mark in pattern.chars() {
             let mut next = Vec::new();
             for &end in &ends {
-                next.extend(
-                    ends_after(mark, &path[end..])
-                        .into_iter()
-                        .map(|more| end + more),
-                );
+                let lengths = ends_after(mark, &path[end..]);
+                next.extend(lengths.into_iter().map(|length| end + length));
             }
             next.sort_unstable();
             next.dedup();
             ends = next;
         }
-        let is_whole_name = |&end: &usize| end == path.len() || path[end..].starts_with('/');
-        pattern.is_empty() || ends.iter().any(is_whole_name)
+
+        pattern.is_empty()
+            || ends
+                .iter()
+                .any(|&end| end == path.len() || path[end..].starts_with('/'))
     }
 
+    /// Compares this pattern with a known path, name by name.
     pub fn relation_to(&self, known: &str) -> Relation {
         let mut parts = components(self.as_str());
         for name in components(known) {
@@ -82,19 +83,24 @@ impl<S: AsRef<str>> Marked<S> {
     }
 }
 
-/// The lengths of the starts of `text` that one character of a pattern can match.
+/// Returns the lengths of the starts of `text` that one character of a pattern can match.
 fn ends_after(mark: char, text: &str) -> Vec<usize> {
-    let up_to = |end: usize| (0..=end).filter(|&at| text.is_char_boundary(at));
-    let ends_folder = |&at: &usize| at == 0 || at == text.len() || text[..at].ends_with('/');
     match mark {
-        ANYTHING => up_to(text.len()).collect(),
-        IN_NAME => up_to(text.find('/').unwrap_or(text.len())).collect(),
-        FOLDERS => up_to(text.len()).filter(ends_folder).collect(),
+        ANYTHING => boundaries(text, text.len()).collect(),
+        IN_NAME => boundaries(text, text.find('/').unwrap_or(text.len())).collect(),
+        FOLDERS => boundaries(text, text.len())
+            .filter(|&at| at == 0 || at == text.len() || text[..at].ends_with('/'))
+            .collect(),
         plain => Vec::from_iter(text.starts_with(plain).then(|| plain.len_utf8())),
     }
 }
 
-/// What stands for the wildcard that starts `glob`, and how long that wildcard is.
+/// Returns the character boundaries of `text`, up to and including `end`.
+fn boundaries(text: &str, end: usize) -> impl Iterator<Item = usize> {
+    (0..=end).filter(|&at| text.is_char_boundary(at))
+}
+
+/// Returns what stands for the wildcard that starts `glob`, and how long that wildcard is.
 fn wildcard(glob: &str, starts_name: bool) -> (char, usize) {
     match glob.as_bytes() {
         [b'*', b'*', b'/', ..] | [b'*', b'*'] if starts_name => (FOLDERS, 2),
@@ -135,9 +141,20 @@ fn name_matches(pattern: &str, name: &str) -> bool {
 mod tests {
     use super::*;
 
+    fn takes_in(glob: &str) -> bool {
+        Text::from(glob).globbed().takes_in("src/net/a.rs")
+    }
+
+    fn relation(glob: &str) -> Relation {
+        Text::from(glob).globbed().relation_to("/home/dev/project")
+    }
+
+    fn below(glob: &str) -> Relation {
+        Relation::Below(Text::from(glob).globbed())
+    }
+
     #[test]
     fn a_pattern_takes_in_what_it_matches_and_all_below_that() {
-        let takes_in = |glob: &str| Text::from(glob).globbed().takes_in("src/net/a.rs");
         let matching = [
             "src",
             "src/*",
@@ -160,8 +177,6 @@ mod tests {
 
     #[test]
     fn a_glob_is_compared_with_a_path_name_by_name() {
-        let relation = |glob| Text::from(glob).globbed().relation_to("/home/dev/project");
-        let below = |glob| Relation::Below(Text::from(glob).globbed());
         assert_eq!(relation("/home/dev/*.log"), Relation::Disjoint);
         assert_eq!(relation("/home/dev/project-old/a"), Relation::Disjoint);
         assert_eq!(relation("/home/*/p[a-z]o*t"), Relation::Holds);

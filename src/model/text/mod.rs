@@ -47,7 +47,7 @@ impl Hole {
         })
     }
 
-    /// For a parser that reads marked text one character at a time.
+    /// Returns the hole that a character marks, for a parser that reads one character at a time.
     pub fn marked_by(mark: char) -> Option<Self> {
         let all = [Self::Anything, Self::InName, Self::Folders];
         all.into_iter().find(|hole| hole.mark() == mark)
@@ -82,7 +82,7 @@ impl<S: AsRef<str>> Marked<S> {
         self.as_str().is_empty()
     }
 
-    /// The bytes that it takes to hold.
+    /// Returns the length in bytes, marks included.
     pub fn len(&self) -> usize {
         self.as_str().len()
     }
@@ -99,12 +99,12 @@ impl<S: AsRef<str>> Marked<S> {
         self.as_str().chars().next_back().and_then(Hole::marked_by)
     }
 
-    /// What follows the last hole, or all of a text that has none.
+    /// Returns what follows the last hole, or all of a text that has none.
     pub fn known_suffix(&self) -> &str {
         self.as_str().rsplit(MARKS).next().unwrap_or_default()
     }
 
-    /// Nothing is known of it but that it is there.
+    /// Says whether the text is one or more holes, and nothing else.
     pub fn is_only_holes(&self) -> bool {
         !self.is_empty() && self.as_str().trim_matches(MARKS).is_empty()
     }
@@ -115,12 +115,13 @@ impl Text {
         Hole::Anything.into()
     }
 
-    /// The text, if it has no holes.
+    /// Returns the text, if it has no holes.
     pub fn known(&self) -> Option<&str> {
         self.view().known()
     }
 
-    /// With a mark for each hole, for a matcher or parser that lets the marks through.
+    /// Returns the string with a mark for each hole, for a matcher or parser that lets marks
+    /// through.
     pub fn marked(&self) -> &str {
         &self.0
     }
@@ -129,7 +130,7 @@ impl Text {
         self.0.push_str(more.into().0);
     }
 
-    /// Like `push`, but with no copy while this is still empty: `more` may be a large heredoc.
+    /// Appends `more`, with no copy while this text is still empty, as it may be a large heredoc.
     pub fn append(&mut self, more: Self) {
         if self.is_empty() {
             *self = more;
@@ -148,8 +149,8 @@ impl Text {
         Self(pieces.join(separator))
     }
 
-    /// What is known of a text that is one of these. Empty ones, such as a variable's value before
-    /// a branch sets it, do not count.
+    /// Returns what is known of a text that is one of these. Empty ones, such as a variable's value
+    /// before a branch sets it, do not count.
     pub fn any_of<'a>(texts: impl IntoIterator<Item = impl Into<TextRef<'a>>>) -> Self {
         let mut texts = texts
             .into_iter()
@@ -161,7 +162,7 @@ impl Text {
         texts.fold(first.into(), |so_far, next| so_far.either(next))
     }
 
-    /// What is known of a text that is this or the other: the start that they share.
+    /// Returns what is known of a text that is this or the other: the start that they share.
     fn either(self, other: TextRef) -> Self {
         if self.view() == other {
             return self;
@@ -179,12 +180,13 @@ impl<'a> TextRef<'a> {
         Self(text)
     }
 
-    /// The text, if it has no holes.
+    /// Returns the text, if it has no holes.
     pub fn known(self) -> Option<&'a str> {
         self.is_known().then_some(self.0)
     }
 
-    /// With a mark for each hole, for a matcher or parser that lets the marks through.
+    /// Returns the string with a mark for each hole, for a matcher or parser that lets marks
+    /// through.
     pub fn marked(self) -> &'a str {
         self.0
     }

@@ -12,8 +12,8 @@ pub(super) fn components(path: &str) -> impl Iterator<Item = &str> {
 }
 
 impl<S: AsRef<str>> Marked<S> {
-    /// A path that starts with a hole counts as relative: the working folder is the best evidence
-    /// of where it is.
+    /// Says whether the path starts at the root. A path that starts with a hole counts as relative:
+    /// the working folder is the best evidence of where it is.
     pub fn is_absolute(&self) -> bool {
         self.starts_with("/")
     }
@@ -26,22 +26,22 @@ impl<S: AsRef<str>> Marked<S> {
         self.ends_with("/")
     }
 
-    /// Whether the name of a folder on the way ends like this, as `.bin` does in `bin`.
+    /// Says whether the name of a folder on the way ends like this, as `.bin` does in `bin`.
     pub fn has_folder_ending(&self, ending: &str) -> bool {
         self.contains(&format!("{ending}/"))
     }
 
-    /// Whether it is known to be `folder`, or below it.
+    /// Says whether it is known to be `folder`, or below it.
     pub fn is_within(&self, folder: &str) -> bool {
         Path::new(self.as_str()).starts_with(folder)
     }
 
-    /// The names of a path, without the empty ones and `.`.
+    /// Returns the names of a path, without the empty ones and `.`.
     pub fn names(&self) -> impl Iterator<Item = Text> {
         components(self.as_str()).map(Text::from)
     }
 
-    /// Where `path` leads from this folder.
+    /// Returns where `path` leads from this folder.
     pub fn join<'a>(&self, path: impl Into<TextRef<'a>>) -> Text {
         let path = path.into();
         if path.is_absolute() {
@@ -50,12 +50,12 @@ impl<S: AsRef<str>> Marked<S> {
         self.view().without_trailing_separators().nest(path)
     }
 
-    /// This, a separator and `rest`, even if `rest` is absolute.
+    /// Returns this path, a separator and `rest`, even if `rest` is absolute.
     pub fn nest<'a>(&self, rest: impl Into<TextRef<'a>>) -> Text {
         Marked([self.as_str(), rest.into().0].join("/"))
     }
 
-    /// This path, then `rest` below it. Either may be empty.
+    /// Returns this path with `rest` below it. Either may be empty.
     pub fn child(&self, rest: &Text) -> Text {
         if self.is_empty() || rest.is_empty() {
             return self.view() + rest;
@@ -63,12 +63,12 @@ impl<S: AsRef<str>> Marked<S> {
         self.view().without_trailing_separators().nest(rest)
     }
 
-    /// Another name in the same folder.
+    /// Returns the path of `name` in the same folder as this one.
     pub fn sibling<'a>(&self, name: impl Into<TextRef<'a>>) -> Text {
         self.dirname().nest(name)
     }
 
-    /// Some name at any depth below this folder.
+    /// Returns some name at any depth below this folder.
     pub fn any_descendant(&self) -> Text {
         self.nest(Hole::Folders).nest(Hole::Anything)
     }
@@ -109,7 +109,7 @@ impl<S: AsRef<str>> Marked<S> {
         Marked(format!("/{}", kept.join("/")))
     }
 
-    /// What is known of a folder that is this one or the other.
+    /// Returns what is known of a folder that is this one or the other.
     pub fn either_folder(&self, other: &Text) -> Text {
         let (ours, theirs) = (self.view() + "/", other.view() + "/");
         ours.either(theirs.view()).folded()
@@ -125,8 +125,8 @@ impl<S: AsRef<str>> Marked<S> {
         Some((folder, Marked(names.join("/"))))
     }
 
-    /// What `find` lists may be its own starting point, so an unknown name that
-    /// follows any number of folders may stand for no name at all.
+    /// Drops the unknown names that may not be there. What `find` lists may be its own starting
+    /// point, so an unknown name that follows any number of folders may stand for no name at all.
     pub fn without_optional_names(&self) -> Text {
         self.replace(&format!("{FOLDERS}/{ANYTHING}/"), &format!("{FOLDERS}/"))
     }

@@ -27,7 +27,7 @@ impl<S: AsRef<str>> Marked<S> {
         Marked(self.as_str().replace(old.into().0, new.into().0))
     }
 
-    /// What is known of a format once it is filled in: all before its first placeholder.
+    /// Returns what is known of a format once it is filled in: all before its first placeholder.
     pub fn unknown_from(&self, placeholder: &str) -> Text {
         match self.view().split_once(placeholder) {
             Some((head, _)) => head + Hole::Anything,
@@ -71,17 +71,17 @@ impl<'a> TextRef<'a> {
         Some((Self(head), Self(tail)))
     }
 
-    /// All of it, if there is no `separator`.
+    /// Returns the text before the first `separator`, or all of it if there is none.
     pub fn before_first(self, separator: &str) -> Self {
         self.split_once(separator).map_or(self, |(head, _)| head)
     }
 
-    /// All of it, if there is no `separator`.
+    /// Returns the text after the last `separator`, or all of it if there is none.
     pub fn after_last(self, separator: &str) -> Self {
         self.rsplit_once(separator).map_or(self, |(_, tail)| tail)
     }
 
-    /// The pieces between separators, without the empty ones.
+    /// Returns the pieces between separators, without the empty ones.
     pub fn pieces(self, separators: &[char]) -> impl Iterator<Item = Self> {
         self.0
             .split(separators)
@@ -89,7 +89,7 @@ impl<'a> TextRef<'a> {
             .map(Self)
     }
 
-    /// The entries of a list of files, which end in a newline or a NUL.
+    /// Returns the entries of a list of files, which end in a newline or a NUL.
     pub fn records(self) -> impl Iterator<Item = Self> {
         self.pieces(&['\n', '\0'])
     }

@@ -9,7 +9,7 @@ const GROUP: u32 = 0o070;
 const OTHERS: u32 = 0o007;
 const STICKY: u32 = 0o1000;
 
-/// A harness names its temporary folder after it.
+/// Returns the effective user id, after which a harness names its temporary folder.
 pub fn user_number() -> Option<u32> {
     Some(own_user())
 }
@@ -47,7 +47,7 @@ impl Sharing {
         self.writers != 0 || self.owner != own_user()
     }
 
-    /// Does what it can for a file or folder that we made. Only root can give one away.
+    /// Shares a file or folder that we made, as far as it can. Only root can give one away.
     pub fn extend_to(&self, made: &File) {
         if !self.is_needed() {
             return;
@@ -62,7 +62,7 @@ impl Sharing {
     }
 }
 
-/// Says whether the file now has that group.
+/// Sets a file's owner and group, or failing that its group. Says whether it now has the group.
 fn give(file: &File, owner: u32, group: u32) -> bool {
     fchown(file, Some(owner), Some(group)).is_ok() || fchown(file, None, Some(group)).is_ok()
 }
@@ -83,6 +83,7 @@ pub fn share_like(copy: &File, original: &Path, shared: &Path) -> io::Result<()>
         give(copy, folder.uid(), folder.gid());
         return Ok(());
     };
+
     let mut readers = file.mode() & 0o044;
     let folders = original.ancestors().skip(1);
     for folder in folders.take_while(|folder| !shared.starts_with(folder)) {
@@ -92,6 +93,7 @@ pub fn share_like(copy: &File, original: &Path, shared: &Path) -> io::Result<()>
             readers &= if lets_group_in { GROUP } else { 0 };
         }
     }
+
     if !give(copy, file.uid(), file.gid()) && readers & OTHERS == 0 {
         readers = 0;
     }
@@ -99,12 +101,16 @@ pub fn share_like(copy: &File, original: &Path, shared: &Path) -> io::Result<()>
 }
 
 pub fn has_same_readers(one: &Metadata, other: &Metadata) -> bool {
-    let readers = |file: &Metadata| match file.mode() & 0o044 {
+    readers(one) == readers(other)
+}
+
+/// Returns the user and the group that alone can read a file, or neither if anyone can.
+fn readers(file: &Metadata) -> (Option<u32>, Option<u32>) {
+    match file.mode() & 0o044 {
         0 => (Some(file.uid()), None),
         0o040 => (Some(file.uid()), Some(file.gid())),
         _ => (None, None),
-    };
-    readers(one) == readers(other)
+    }
 }
 
 /// Makes a file with just these permissions.

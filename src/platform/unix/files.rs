@@ -28,14 +28,14 @@ pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
     file.read_at(buffer, offset)
 }
 
-/// It gets the permissions of any new file, and not the private ones of a temporary file.
+/// Makes a temporary file with the permissions of any new file, and not private ones.
 pub fn new_file_in(folder: &Path) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     builder.permissions(Permissions::from_mode(0o666));
     builder.tempfile_in(folder)
 }
 
-/// In one step, over any file that is there.
+/// Renames a file in one step, over any file that is there.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)
 }
@@ -53,7 +53,8 @@ pub fn make_link(destination: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(destination, link)
 }
 
-/// The links here, such as `/dev/stderr`, would lead to the hook's own descriptors.
+/// Says whether a path is in `/dev` or `/proc`. The links there, such as `/dev/stderr`, would lead
+/// to the hook's own descriptors.
 pub fn is_device(path: &Path) -> bool {
     (path.starts_with("/dev") && !path.starts_with("/dev/shm")) || path.starts_with("/proc")
 }
@@ -71,7 +72,7 @@ pub fn touch(path: &Path) -> io::Result<()> {
 
 pub type MappedFile = memmap2::Mmap;
 
-/// For a file that is only ever appended to or replaced.
+/// Maps a file into memory. The file must only ever be appended to or replaced.
 pub fn map(file: &File) -> io::Result<MappedFile> {
     // SAFETY: neither of those changes or takes away a byte that is mapped.
     unsafe { MappedFile::map(file) }

@@ -18,12 +18,12 @@ pub fn of_user() -> Option<Folders> {
     })
 }
 
-/// The user's own temporary folder.
+/// Returns the user's own temporary folder.
 pub fn temp() -> PathBuf {
     path_variable("TMPDIR").unwrap_or_else(|| SHARED_TEMP[0].into())
 }
 
-/// The least that a program needs, to run as a user with this home and nothing in it.
+/// Returns the least that a program needs, to run as a user with this home and nothing in it.
 pub fn scratch_environment(home: &Path) -> Vec<(&'static str, OsString)> {
     vec![("HOME", home.into())]
 }

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 const IS_MAC: bool = cfg!(target_os = "macos");
 
-/// Those of the volume that a project is on.
+/// Returns the path rules of the volume that a project is on.
 pub fn path_rules(root: &Path) -> PathRules {
     // The root's own name is on another volume if it is a mount point.
     let samples = [root.join(".git"), root.join(".workgate"), root.into()];
-    let ignores_case = samples.iter().any(|it| answers_to_other_case(it));
+    let ignores_case = samples.iter().any(|sample| answers_to_other_case(sample));
     PathRules {
         is_windows: false,
         ignores_case,
@@ -19,13 +19,15 @@ pub fn path_rules(root: &Path) -> PathRules {
     }
 }
 
-/// A path that exists and leads through no link, with each name as its folder lists it.
+/// Returns a path with each name as its folder lists it. It must exist, and lead through no link.
 pub fn as_listed(path: &Path) -> PathBuf {
     if IS_MAC && !path.is_symlink() {
         return path.canonicalize().unwrap_or_else(|_| path.into());
     }
     // Linux's `realpath` leaves each name as it was given.
-    let with_letters = path.ancestors().find(|it| in_other_case(it).is_some());
+    let with_letters = path
+        .ancestors()
+        .find(|ancestor| in_other_case(ancestor).is_some());
     if !with_letters.is_some_and(answers_to_other_case) {
         return path.into();
     }
@@ -37,21 +39,25 @@ pub fn as_listed(path: &Path) -> PathBuf {
 }
 
 fn listed_in(folder: &Path, name: &OsStr) -> Option<PathBuf> {
-    let lowered = |name: &OsStr| name.to_string_lossy().to_lowercase();
     let entries = folder.read_dir().ok()?.flatten();
-    let alike = entries.filter(|it| lowered(&it.file_name()) == lowered(name));
-    let closest = alike.max_by_key(|it| it.file_name() == name)?;
+    let alike = entries.filter(|entry| lowered(&entry.file_name()) == lowered(name));
+    let closest = alike.max_by_key(|entry| entry.file_name() == name)?;
     Some(closest.path())
+}
+
+fn lowered(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase()
 }
 
 fn in_other_case(path: &Path) -> Option<PathBuf> {
     let name = path.file_name()?;
     let cases = [name.to_ascii_uppercase(), name.to_ascii_lowercase()];
-    let other = cases.into_iter().find(|it| it != name)?;
+    let other = cases.into_iter().find(|spelling| spelling != name)?;
     Some(path.with_file_name(other))
 }
 
-/// FUSE may give each spelling an inode number of its own, so the folder's listing decides.
+/// Says whether a file is also found with its last name in another case. FUSE may give each
+/// spelling an inode number of its own, so the folder's listing decides.
 fn answers_to_other_case(path: &Path) -> bool {
     let Some(other) = in_other_case(path) else {
         return false;
@@ -59,10 +65,12 @@ fn answers_to_other_case(path: &Path) -> bool {
     let (Ok(as_other), Ok(as_given)) = (other.symlink_metadata(), path.symlink_metadata()) else {
         return false;
     };
-    let has_both_listed = || {
-        let entries = path.with_file_name("").read_dir().into_iter().flatten();
-        let paths = entries.flatten().map(|it| it.path());
-        paths.filter(|it| it == path || *it == other).count() == 2
-    };
-    as_other.ino() == as_given.ino() || !has_both_listed()
+    as_other.ino() == as_given.ino() || !are_both_listed(path, &other)
+}
+
+/// Says whether the folder that holds two paths has an entry for each.
+fn are_both_listed(one: &Path, other: &Path) -> bool {
+    let entries = one.with_file_name("").read_dir().into_iter().flatten();
+    let paths = entries.flatten().map(|entry| entry.path());
+    paths.filter(|path| path == one || path == other).count() == 2
 }

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::process::Command;
 
-/// For a line from the person's settings, such as their pager.
+/// Returns a command that runs a line from the person's settings, such as their pager.
 pub fn shell_command(line: &str) -> Command {
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", line]);
@@ -12,7 +12,8 @@ pub fn shell_command(line: &str) -> Command {
 
 /// Says whether the user database has pwsh as this account's shell.
 pub fn is_accounts_shell_powershell() -> bool {
-    // SAFETY: the record and its strings last until the next such call, and no other thread makes one.
+    // SAFETY: the record and its strings last until the next such call, and no other thread makes
+    // one.
     let shell = unsafe {
         libc::getpwuid(libc::getuid())
             .as_ref()

@@ -4,7 +4,7 @@ use crate::platform::worker::{Fault, Watch};
 use std::cell::Cell;
 use std::{mem, ptr};
 
-/// The handler needs a stack of its own, as the thread's is full.
+/// The size of the handler's own stack, which it needs as the thread's is full.
 const SPARE_STACK_BYTES: usize = 64 << 10;
 /// How far past the stack's end an overflow may land: the guard page, or one large frame.
 const OVERSHOOT_BYTES: usize = 1 << 20;

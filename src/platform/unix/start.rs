@@ -20,11 +20,11 @@ pub unsafe fn start(count: c_int, words: *const *const c_char, main: fn(&[OsStri
         // SAFETY: ignoring a signal installs no handler.
         unsafe { libc::signal(signal, libc::SIG_IGN) };
     }
-    let copy = |index: c_int| {
+
+    let words = Vec::from_iter((0..count).map(|index| {
         // SAFETY: the caller vouches for each of the strings.
         let word = unsafe { CStr::from_ptr(*words.offset(index as isize)) };
         OsStr::from_bytes(word.to_bytes()).to_owned()
-    };
-    let words = Vec::from_iter((0..count).map(copy));
+    }));
     std::panic::catch_unwind(|| main(&words)).unwrap_or(PANICKED)
 }

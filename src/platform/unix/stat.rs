@@ -1,4 +1,4 @@
-//! Asking after files, and listing folders.
+//! Reading files' metadata, and listing folders.
 
 use crate::model::version::{Mode, Stamp};
 use crate::platform::stat::{FileKind, SECOND, Stat};
@@ -23,31 +23,34 @@ impl FolderEntry {
         self.entry.file_type().is_ok_and(|kind| kind.is_dir())
     }
 
-    /// `None` if it has gone meanwhile.
+    /// Returns the entry's metadata, or `None` if it has gone since the listing.
     pub fn stat(&self) -> Option<Stat> {
         Some(Stat::from(&self.entry.metadata().ok()?))
     }
 }
 
 pub fn list(folder: &Path) -> io::Result<Vec<FolderEntry>> {
-    let named = |entry: DirEntry| FolderEntry {
-        name: entry.file_name(),
-        entry,
-    };
-    Ok(folder.read_dir()?.flatten().map(named).collect())
+    let entries = folder.read_dir()?.flatten();
+    Ok(entries
+        .map(|entry| FolderEntry {
+            name: entry.file_name(),
+            entry,
+        })
+        .collect())
 }
 
 impl From<&Metadata> for Stat {
     fn from(found: &Metadata) -> Self {
         let kind = match found.file_type() {
-            it if it.is_dir() => FileKind::Folder,
-            it if it.is_symlink() => FileKind::File(Mode::Link),
-            it if !it.is_file() => FileKind::Special,
+            file_type if file_type.is_dir() => FileKind::Folder,
+            file_type if file_type.is_symlink() => FileKind::File(Mode::Link),
+            file_type if !file_type.is_file() => FileKind::Special,
             _ if found.mode() & 0o100 != 0 => FileKind::File(Mode::Executable),
             _ => FileKind::File(Mode::File),
         };
         let modified = nanoseconds(found.mtime(), found.mtime_nsec());
         let changed = nanoseconds(found.ctime(), found.ctime_nsec());
+
         let mut hasher = fnv::FnvHasher::default();
         hasher.write_i64(modified);
         hasher.write_i64(changed);

@@ -11,7 +11,8 @@ pub fn user_number() -> Option<u32> {
     None
 }
 
-/// This is asked of files in the temporary folder, and each user has their own.
+/// Says that a file is the user's own. This is asked only of files in the temporary folder, and
+/// each user has their own.
 pub fn is_own(_file: &Metadata) -> bool {
     true
 }

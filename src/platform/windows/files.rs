@@ -36,12 +36,14 @@ pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
     file.seek_read(buffer, offset)
 }
 
-/// `tempfile`'s own would be marked as temporary, and a rename keeps that mark.
+/// Makes a file that is removed unless it is put in place. `tempfile`'s own would be marked as
+/// temporary, and a rename keeps that mark.
 pub fn new_file_in(folder: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
 }
 
-/// In one step, over any file that is there. One that is open cannot be replaced, so this waits.
+/// Renames a file in one step, over any that is there. An open file cannot be replaced, so this
+/// waits.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     let is_busy = |error: &io::Error| {
         let code = error.raw_os_error().map(i32::cast_unsigned);
@@ -88,7 +90,7 @@ pub fn touch(path: &Path) -> io::Result<()> {
 
 pub type MappedFile = Vec<u8>;
 
-/// It is read, since nobody could replace it while it was mapped.
+/// Reads a whole file. It is not mapped, since nobody could then replace it.
 pub fn map(mut file: &File) -> io::Result<MappedFile> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;

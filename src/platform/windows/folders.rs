@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 pub const NOWHERE: &str = r"C:\nonexistent";
 pub const SHARED_TEMP: &[&str] = &[];
 
-/// The variables come first, as they do for the harnesses.
+/// Returns the user's folders. The variables come first, as they do for the harnesses.
 pub fn of_user() -> Option<Folders> {
     let folder = |variable, known: fn(&BaseDirs) -> &Path| {
         path_variable(variable).or_else(|| Some(known(&BaseDirs::new()?).into()))
@@ -22,12 +22,12 @@ pub fn of_user() -> Option<Folders> {
     })
 }
 
-/// The user's own temporary folder, as `%TEMP%` names it.
+/// Returns the user's own temporary folder, as `%TEMP%` names it.
 pub fn temp() -> PathBuf {
     path_variable("TEMP").unwrap_or_else(env::temp_dir)
 }
 
-/// The least that a program needs, to run as a user with this home and nothing in it.
+/// Returns the least that a program needs, to run as a user with this home and nothing in it.
 pub fn scratch_environment(home: &Path) -> Vec<(&'static str, OsString)> {
     let own = ["USERPROFILE", "APPDATA", "LOCALAPPDATA"].map(|name| (name, home.into()));
     let system = env::var_os("SystemRoot").map(|root| ("SystemRoot", root));

@@ -8,7 +8,7 @@ pub fn path_rules(_root: &Path) -> PathRules {
     PathRules::WINDOWS
 }
 
-/// A path that exists, in its stored case, and with no short names or substituted drives.
+/// Returns an existing path in its stored case, and with no short names or substituted drives.
 pub fn as_listed(path: &Path) -> PathBuf {
     canonical(path).unwrap_or_else(|_| path.into())
 }

@@ -3,7 +3,7 @@
 use std::os::windows::process::CommandExt;
 use std::process::Command;
 
-/// For a line from the person's settings, such as their pager.
+/// Returns a command that runs a line from the person's settings, such as their pager.
 pub fn shell_command(line: &str) -> Command {
     let mut shell = Command::new("cmd");
     shell
@@ -12,7 +12,8 @@ pub fn shell_command(line: &str) -> Command {
     shell
 }
 
-/// Windows has no such setting, and programs take it for PowerShell.
+/// Says that the account's shell is PowerShell. Windows has no such setting, and programs assume
+/// so.
 pub fn is_accounts_shell_powershell() -> bool {
     true
 }

@@ -9,7 +9,7 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
 };
 use windows_sys::Win32::System::Threading::{INFINITE, SetThreadStackGuarantee, Sleep};
 
-/// The handler runs on what is left of the stack.
+/// The part of the stack that is kept back for the handler to run on.
 const SPARE_STACK_BYTES: u32 = 64 << 10;
 
 thread_local!(static GUARDED: Cell<*const Watch> = const { Cell::new(ptr::null()) });
@@ -53,7 +53,8 @@ mod tests {
     use std::time::Duration;
     use windows_sys::Win32::System::Diagnostics::Debug::RaiseException;
 
-    /// Wine ends a thread that really overflows before any handler can run, so there this stands in.
+    /// Wine ends a thread that really overflows before any handler can run, so there this stands
+    /// in.
     #[test]
     fn the_exception_of_an_overflow_is_out_of_stack() {
         let code = EXCEPTION_STACK_OVERFLOW.cast_unsigned();

@@ -3,7 +3,7 @@
 use std::ffi::{OsString, c_char, c_int};
 use std::{env, panic, thread};
 
-/// As on Unix. The first thread here has 1 MB.
+/// The size of `main`'s stack, as on Unix. The first thread here has only 1 MB.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Runs `main` on the process's arguments.

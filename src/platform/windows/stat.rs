@@ -1,4 +1,5 @@
-//! Asking after files, and listing folders. `std` gives neither a file's change time nor its id.
+//! Reading files' metadata, and listing folders. `std` gives neither a file's change time nor its
+//! id.
 
 use crate::model::version::{Mode, Stamp};
 use crate::platform::stat::{FileKind, SECOND, Stat};
@@ -21,14 +22,15 @@ use windows_sys::Win32::Storage::FileSystem::{
     GetFileInformationByHandleEx,
 };
 
-/// Windows counts from 1601, in ticks of 100 ns.
+/// The Unix epoch as a Windows time. Windows counts from 1601, in ticks of 100 ns.
 const TICKS_BEFORE_1970: i64 = 11_644_473_600 * (SECOND / 100);
-/// In the tag of a link or a junction, and not in that of a file which a cloud drive keeps.
+/// The bit that is set in the reparse tag of a link or a junction, and not in that of a file which
+/// a cloud drive keeps.
 const NAMES_ANOTHER: u32 = 0x2000_0000;
 const MAY_BE_OPEN_SECONDS: i64 = 3600;
 const LISTING_BYTES: usize = 64 << 10;
 
-/// What both ways of asking give.
+/// The metadata that both an open file and a folder's listing give.
 struct Found {
     basic: FILE_BASIC_INFO,
     is_link: bool,
@@ -39,7 +41,7 @@ struct Found {
 pub fn of(path: &Path) -> io::Result<Stat> {
     let file = match open(path, FILE_READ_ATTRIBUTES, FILE_FLAG_OPEN_REPARSE_POINT) {
         // No file can have such a name.
-        Err(it) if it.kind() == ErrorKind::InvalidFilename => Err(ErrorKind::NotFound.into()),
+        Err(error) if error.kind() == ErrorKind::InvalidFilename => Err(ErrorKind::NotFound.into()),
         opened => opened,
     }?;
     let mut basic = FILE_BASIC_INFO::default();
@@ -76,8 +78,9 @@ impl FolderEntry {
     }
 }
 
-/// Opening each file would wake the virus scanner. But NTFS leaves the listing stale while a file is
-/// open for writing, so those that changed lately are asked themselves.
+/// Lists a folder, with each entry's metadata. Opening each file would wake the virus scanner. But
+/// NTFS leaves the listing stale while a file is open for writing, so those that changed lately are
+/// asked themselves.
 pub fn list(path: &Path) -> io::Result<Vec<FolderEntry>> {
     let folder = open(path, FILE_LIST_DIRECTORY, 0)?;
     let mut buffer = vec![0_u64; LISTING_BYTES / 8];
@@ -85,7 +88,7 @@ pub fn list(path: &Path) -> io::Result<Vec<FolderEntry>> {
     loop {
         // SAFETY: any bytes make a `u64`, which also aligns the records.
         match unsafe { ask(&folder, FileIdBothDirectoryInfo, buffer.as_mut_slice()) } {
-            Err(it) if it.raw_os_error() == Some(ERROR_NO_MORE_FILES.cast_signed()) => break,
+            Err(error) if error.raw_os_error() == Some(ERROR_NO_MORE_FILES.cast_signed()) => break,
             asked => asked?,
         }
         // SAFETY: the system has just filled it.
@@ -102,6 +105,8 @@ pub fn list(path: &Path) -> io::Result<Vec<FolderEntry>> {
     Ok(entries)
 }
 
+/// Adds an entry for each record of a folder's listing.
+///
 /// # Safety
 ///
 /// `next` must point to a chain of records, each followed by its name.
@@ -178,7 +183,7 @@ impl From<Found> for Stat {
     }
 }
 
-/// A file or a folder.
+/// Opens a file or a folder.
 fn open(path: &Path, access: u32, flags: u32) -> io::Result<File> {
     let mut options = File::options();
     options.access_mode(access);
@@ -186,6 +191,8 @@ fn open(path: &Path, access: u32, flags: u32) -> io::Result<File> {
     options.open(path)
 }
 
+/// Fills `answer` with one class of information about an open file.
+///
 /// # Safety
 ///
 /// `answer` must be of a type that `class` can fill.
