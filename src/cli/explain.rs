@@ -2,7 +2,7 @@
 
 use super::args::Format;
 use super::global_args::GlobalArgs;
-use super::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, table};
+use super::output::{self, BAD, BOLD, Cell, DIM, GOOD, PLAIN, table};
 use crate::harness;
 use crate::hook::{self, Context};
 use crate::model::call::{Call, Dialect, Event, MANUAL_SESSION, Tool};
@@ -12,6 +12,7 @@ use crate::policy::plan::{Act, Plan};
 use crate::policy::verdict::Decision;
 use crate::store::Store;
 use crate::words::refusal;
+use anstyle::Style;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 use std::convert::Infallible;
@@ -54,7 +55,7 @@ pub fn explain(
     let dialect = if is_powershell {
         Dialect::PowerShell
     } else {
-        harness::persons_dialect(&["SHELL"])
+        harness::persons_dialect(&["SHELL"], Dialect::Bash)
     };
     let (call, tool) = match command {
         Some(script) => {
@@ -72,6 +73,7 @@ pub fn explain(
             (received.call, received.tool)
         }
     };
+
     let context = Context::load(&call);
     let problems = &context.config.problems;
     ensure!(problems.is_empty(), "{}", problems.join("\n"));
@@ -114,10 +116,10 @@ fn explanation(context: &Context, plan: &Plan) -> Explanation {
     if let Some(limit) = plan.limit() {
         why += &format!("; it is past {limit}");
     }
-    let word_refusal = || {
+    let refusal = refuses.then(|| {
         let offers = hook::offers(context, &session);
         refusal::refusal(&verdict, &offers, config, call.dialect)
-    };
+    });
     Explanation {
         decision: if refuses { "refuse" } else { "pass" },
         why,
@@ -126,22 +128,12 @@ fn explanation(context: &Context, plan: &Plan) -> Explanation {
         session: call.session.clone(),
         writes: plan.targets().map(Write::from).collect(),
         opaque: plan.first_opaque().map(|opaque| opaque.by.clone()),
-        refusal: refuses.then(word_refusal),
+        refusal,
     }
 }
 
 fn effect(plan: &Plan) -> &'static str {
-    let writes = |act: &Act| {
-        matches!(
-            act,
-            Act::Write(_)
-                | Act::Commit(..)
-                | Act::Forbidden(..)
-                | Act::PastLimit(_)
-                | Act::PersonsCommand(_)
-        )
-    };
-    if plan.acts.iter().any(writes) {
+    if plan.acts.iter().any(is_write) {
         "write"
     } else if plan.first_opaque().is_some() {
         "opaque"
@@ -150,8 +142,18 @@ fn effect(plan: &Plan) -> &'static str {
     }
 }
 
+fn is_write(act: &Act) -> bool {
+    matches!(
+        act,
+        Act::Write(_)
+            | Act::Commit(..)
+            | Act::Forbidden(..)
+            | Act::PastLimit(_)
+            | Act::PersonsCommand(_)
+    )
+}
+
 fn as_text(explanation: Explanation) -> String {
-    let row = |name: &str, style, text: &str| vec![(DIM, name.into()), (style, text.into())];
     let decision_style = match explanation.refusal {
         Some(_) => BAD,
         None => GOOD,
@@ -173,4 +175,8 @@ fn as_text(explanation: Explanation) -> String {
         rows.push(row("told", PLAIN, line));
     }
     table("", &rows)
+}
+
+fn row(name: &str, style: Style, text: &str) -> Vec<Cell> {
+    vec![(DIM, name.into()), (style, text.into())]
 }

@@ -6,6 +6,7 @@ use crate::platform;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
+/// How much a finding of doctor's matters.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -15,6 +16,7 @@ pub enum Severity {
     Problem,
 }
 
+/// One result of doctor's, and how to fix it.
 #[derive(Debug)]
 pub struct Finding {
     pub severity: Severity,
@@ -46,7 +48,8 @@ impl Finding {
         }
     }
 
-    /// `unloaded` has the hook, but is read only by a start at the project's root.
+    /// Returns the finding that no hook is loaded. `unloaded` is a file that has the hook, but is
+    /// read only by a start at the project's root.
     pub fn not_set_up(profile: &Profile, unloaded: Option<&Path>) -> Self {
         let init = format!("workgate init {}", profile.name);
         match unloaded.map(Path::display) {
@@ -58,7 +61,7 @@ impl Finding {
         }
     }
 
-    /// No more than a remark, unless it `matters`.
+    /// Lowers this finding to a remark, unless it `matters`.
     pub fn only_if(self, matters: bool) -> Self {
         let severity = if matters {
             self.severity
@@ -71,7 +74,7 @@ impl Finding {
 
 /// An installed hook, for doctor to run on a sample write. A harness that has one is set up.
 pub struct Trial {
-    /// `None` for the plugin.
+    /// The file that holds the hook. `None` for the plugin.
     pub file: Option<PathBuf>,
     pub launch: Launch,
     /// Why the harness could not start it, even if doctor can.
@@ -88,6 +91,7 @@ impl Trial {
     }
 }
 
+/// A finding, or a hook that doctor must run to get one.
 pub enum Check {
     Found(Finding),
     Try(Trial),
@@ -134,6 +138,7 @@ impl<'f> Checkup<'f> {
         !self.has_plugin && self.gates.iter().all(|entry| !entry.file.is_users)
     }
 
+    /// Returns the `workgate init` command that writes this hook again.
     pub fn init_command(&self) -> String {
         let Some(entry) = self.gates.first() else {
             return self.profile.init_command("", false);
@@ -143,19 +148,22 @@ impl<'f> Checkup<'f> {
             .init_command(&launch.words[0], entry.file.is_users)
     }
 
-    /// One matters if it holds the hook, or if the harness `needs` it to run any.
+    /// Reports the settings files that the harness would ignore. One is a problem if it holds the
+    /// hook, or if the harness `needs` it to run any.
     pub fn ignored_files(&mut self, needs: impl Fn(&Path) -> bool) {
         for file in self.files {
             let Err(fault) = &file.json else { continue };
             let text = settings::read_text(&file.path).unwrap_or_default();
             let matters = text.contains("workgate") || (self.is_set_up() && needs(&file.path));
-            let (title, path) = (self.profile.title, file.path.display());
+            let title = self.profile.title;
+            let path = file.path.display();
             let message = format!("{title} ignores {path}: {fault:#}");
             self.add(Finding::problem(message, "correct that file").only_if(matters));
         }
     }
 
-    /// Ends the checkup. `at_root` is what would be loaded at the project's root.
+    /// Ends the checkup with the finding that no hook is loaded. `at_root` is what would be loaded
+    /// at the project's root.
     pub fn not_set_up(mut self, at_root: &[File]) -> Vec<Check> {
         let entries = settings::own_entries(at_root, &self.events[0]);
         let unloaded = entries.first().map(|entry| entry.file.path.as_path());
@@ -163,7 +171,8 @@ impl<'f> Checkup<'f> {
         self.checks
     }
 
-    /// The setting at `pointer` turns all hooks off when it has the value `off`.
+    /// Reports a problem if the setting at `pointer` has the value `off`, which turns all hooks
+    /// off.
     pub fn master_switch(&mut self, pointer: &str, off: bool) {
         if let Some((value, path)) = settings::setting(self.files, pointer)
             && *value == off
@@ -174,7 +183,7 @@ impl<'f> Checkup<'f> {
         }
     }
 
-    /// Each entry is tried, and `also` may have more to say of it.
+    /// Adds a trial of each gating entry, and any finding that `also` has about it.
     pub fn entries(&mut self, launcher: Launcher, also: impl Fn(&HookEntry) -> Option<Finding>) {
         for entry in &self.gates {
             let launch = settings::own_launch(entry.handler).unwrap_or_default();
@@ -193,7 +202,7 @@ impl<'f> Checkup<'f> {
         }
     }
 
-    /// Looks for the binary where `hooks/plugin.sh` does.
+    /// Adds a trial of the plugin's hook, looking for the binary where `hooks/plugin.sh` does.
     pub fn plugin(&mut self) {
         let usual = [
             ".local/bin/workgate",
@@ -215,14 +224,15 @@ impl<'f> Checkup<'f> {
         }));
     }
 
-    /// Every event has an entry, and one gates each of the `writers`, by any of its names.
+    /// Checks that every event has an entry, and that one gates each of the `writers`, by any of
+    /// its names.
     pub fn coverage(&mut self, writers: &[&[&str]], separators: &[char]) {
-        let is_gated = |names: &[&str]| {
-            self.gates
+        let ungated = writers.iter().filter(|names| {
+            !self
+                .gates
                 .iter()
                 .any(|entry| entry.gates(names, separators))
-        };
-        let ungated = writers.iter().filter(|names| !is_gated(names));
+        });
         let ungated: Vec<&str> = ungated.map(|names| names[0]).collect();
         if !ungated.is_empty() {
             let tools = ungated.join(", ");

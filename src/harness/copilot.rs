@@ -1,4 +1,5 @@
-//! GitHub Copilot CLI. Given Claude Code's names for events, it sends payloads much like that one's.
+//! GitHub Copilot CLI. Given Claude Code's names for events, it sends payloads much like that
+//! one's.
 
 use super::checkup::Checkup;
 use super::settings::{self, File};
@@ -43,15 +44,14 @@ impl Harness for CopilotCli {
             && (has_own_transcript || !payload.has("transcript_path"))
     }
 
-    /// It loads a project's Claude Code settings.
+    /// Says that it does, as Copilot CLI loads a project's Claude Code settings.
     fn runs_others_entries(&self) -> bool {
         true
     }
 
     fn event(&self, name: &str, payload: &Payload) -> Option<Event> {
-        let kind = || payload.text("notification_type").unwrap_or_default();
         match name {
-            "Notification" if kind().ends_with("_completed") => Some(Event::Notification),
+            "Notification" if is_completion(payload) => Some(Event::Notification),
             _ => common::event(name, payload),
         }
     }
@@ -83,7 +83,8 @@ impl Harness for CopilotCli {
         }
     }
 
-    /// Except before a tool, words for the agent go at the top. It shows the person only progress.
+    /// Encodes an answer. Except before a tool, words for the agent go at the top. Copilot CLI
+    /// shows the person only progress messages.
     fn encode(&self, call: &Call, answer: &Answer) -> Value {
         if call.event == Event::TurnEnd && !answer.for_person.is_empty() {
             return json!({"type": "progress", "message": answer.for_person.join("\n")});
@@ -135,6 +136,7 @@ impl Harness for CopilotCli {
         if !checkup.is_set_up() {
             return checkup.not_set_up(&[]);
         }
+
         checkup.master_switch("/disableAllHooks", true);
         checkup.entries(launcher(), |_| None);
         if checkup.is_only_in_project() {
@@ -145,7 +147,14 @@ impl Harness for CopilotCli {
     }
 }
 
-/// The shell of a command that goes on, spelled as the notification of its end will have it.
+/// Says whether a notification is that something has completed.
+fn is_completion(payload: &Payload) -> bool {
+    let kind = payload.text("notification_type");
+    kind.is_some_and(|kind| kind.ends_with("_completed"))
+}
+
+/// Returns the shell of a command that goes on, spelled as the notification of its end will have
+/// it.
 fn running_shell(payload: &Payload) -> Option<String> {
     let said = payload.object("tool_result").text("text_result_for_llm")?;
     let status = said.lines().rfind(|line| line.starts_with('<'))?;
@@ -162,22 +171,24 @@ fn user_folder() -> PathBuf {
     platform::path_variable("COPILOT_HOME").unwrap_or_else(|| platform::home().join(".copilot"))
 }
 
-/// It reads a repository's hooks at its top, wherever it starts.
+/// Returns the repository's top, where Copilot CLI reads hooks wherever it starts.
 fn top(project: &Project) -> &Path {
     GitFolders::around(&project.checkout).map_or(&project.checkout, |(top, _)| top)
 }
 
+/// Says whether the person trusts a folder, or returns `None` if they have not decided.
 fn trusts(top: &Path) -> Option<bool> {
     let config = trust::decisions_in(&user_folder().join("config.json"));
     let folders = settings::items(&config["trustedFolders"]).iter();
     trust::nearest(
-        folders.filter_map(|it| Some((it.as_str()?.into(), true))),
+        folders.filter_map(|folder| Some((folder.as_str()?.into(), true))),
         top,
     )
 }
 
 fn loaded(project: &Project) -> Vec<File> {
-    let (github, users) = (top(project).join(".github"), user_folder());
+    let github = top(project).join(".github");
+    let users = user_folder();
     let mut paths = vec![
         github.join("copilot/settings.local.json"),
         github.join("copilot/settings.json"),
@@ -186,8 +197,9 @@ fn loaded(project: &Project) -> Vec<File> {
     for folder in [&github, &users] {
         let entries = folder.join("hooks").read_dir().into_iter().flatten();
         let files = entries.flatten().map(|entry| entry.path());
-        paths.extend(files.filter(|it| it.extension() == Some("json".as_ref())));
+        paths.extend(files.filter(|file| file.extension() == Some("json".as_ref())));
     }
+
     settings::load(paths, &users, |path| {
         let is_settings = !path.with_file_name("").ends_with("hooks");
         let syntax = if is_settings {
@@ -199,7 +211,7 @@ fn loaded(project: &Project) -> Vec<File> {
     })
 }
 
-/// By a variable that only its hooks get.
+/// Says whether Copilot CLI started this process as a hook, by a variable that only its hooks get.
 pub fn is_run_as_hook() -> bool {
     std::env::var_os("COPILOT_PROJECT_DIR").is_some()
 }

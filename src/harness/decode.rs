@@ -14,6 +14,7 @@ use std::path::PathBuf;
 /// Room for most payloads, so that one system call reads them.
 const USUAL_PAYLOAD_BYTES: usize = 16 << 10;
 
+/// A decoded payload, and the harness that sent it.
 pub struct Received {
     pub harness: &'static dyn Harness,
     pub call: Call,
@@ -37,12 +38,13 @@ pub fn decode(source: impl Read, named: Option<&'static dyn Harness>) -> Result<
         Payload::parse(&head).unwrap_or_default()
     };
 
-    if let Some(stranger) = UnsupportedHarness::who_sent(&payload) {
-        return Err(stranger.into());
+    if let Some(unsupported) = UnsupportedHarness::who_sent(&payload) {
+        return Err(unsupported.into());
     }
     let harness = sender(&payload, named);
     let mut call = read_call(harness, &payload)?;
     harness.complete(&payload, &mut call);
+
     let tool = match call.event {
         _ if !is_whole => Tool::TooLarge,
         Event::BeforeTool | Event::Asked | Event::AfterTool { .. } => {
@@ -63,13 +65,16 @@ pub fn decode(source: impl Read, named: Option<&'static dyn Harness>) -> Result<
     })
 }
 
+/// Returns the harness that sent a payload, given the one that the hook's entry names.
 fn sender(payload: &Payload, named: Option<&'static dyn Harness>) -> &'static dyn Harness {
     let first = ALL[0];
     let mut candidates = ALL.iter().copied();
     let found = match named {
-        None => candidates.find(|it| it.recognises(payload)),
+        None => candidates.find(|harness| harness.recognises(payload)),
         Some(named) if !is_same(named, first) => Some(named),
-        Some(_) => candidates.find(|it| it.runs_others_entries() && it.recognises(payload)),
+        Some(_) => {
+            candidates.find(|harness| harness.runs_others_entries() && harness.recognises(payload))
+        }
     };
     found.unwrap_or(first)
 }
@@ -78,13 +83,15 @@ fn is_same(one: &dyn Harness, other: &dyn Harness) -> bool {
     one.profile().name == other.profile().name
 }
 
-/// Harnesses name the session and the event first, so this is enough for the remedy to work.
+/// Returns the JSON of an oversized payload, up to its `tool_input`. Harnesses name the session and
+/// the event first, so this is enough for the remedy to work.
 fn before_tool_input(text: &str) -> String {
     let (head, _) = text.split_once("\"tool_input\"").unwrap_or_default();
     format!("{head}\"tool_input\":null}}")
 }
 
-/// Returns the harnesses whose names for events and tools are understood from this one, its own first.
+/// Returns the harnesses whose names for events and tools are understood from this one, its own
+/// first.
 fn own_first(harness: &'static dyn Harness) -> impl Iterator<Item = &'static dyn Harness> {
     let others = ALL
         .iter()
@@ -99,13 +106,14 @@ fn read_call(harness: &'static dyn Harness, payload: &Payload) -> Result<Call> {
     let event = own_first(harness)
         .find_map(|harness| harness.event(&event_name, payload))
         .with_context(|| format!("unknown event {event_name:?}"))?;
-    let folder = match payload.text("cwd").filter(|it| can_be_path(it)) {
+    let folder = match payload.text("cwd").filter(|cwd| can_be_path(cwd)) {
         Some(cwd) => platform::reach(&platform::working_folder(), &cwd),
         None => platform::working_folder(),
     };
     let session = payload.text("session_id");
     let session = session.unwrap_or_else(|| MANUAL_SESSION.into());
     let window = payload.get::<Value>("context_window").unwrap_or_default();
+
     Ok(Call {
         harness: Some(harness.profile().name),
         abilities: harness.profile().abilities,
@@ -143,13 +151,14 @@ fn keys_of_batch(session: &str, payload: &Payload) -> Vec<String> {
     ids.map(|id| call_key(session, &id)).collect()
 }
 
+/// Returns the key by which a call's events, and repeats of them, are matched.
 fn key(session: &str, payload: &Payload) -> String {
     if let Some(id) = payload.text("tool_use_id") {
         return call_key(session, &id);
     }
     // With no id, only what it says tells an event from the session's others.
-    let telling = ["tool_name", "source", "prompt_id", "turn_id", "prompt"];
-    let fields = telling.into_iter().map(|name| payload.raw(name));
+    let distinguishing = ["tool_name", "source", "prompt_id", "turn_id", "prompt"];
+    let fields = distinguishing.into_iter().map(|name| payload.raw(name));
     let mut parts = vec![session];
     for raw in fields.chain(payload.tool_input.raw_values()) {
         parts.push(&raw[..raw.floor_char_boundary(4096)]);
@@ -157,7 +166,7 @@ fn key(session: &str, payload: &Payload) -> String {
     digest(&parts)
 }
 
-/// A tool that is not known, or whose input cannot be read, may do anything.
+/// Reads a call's tool. One that is not known, or whose input cannot be read, may do anything.
 fn read_tool(harness: &'static dyn Harness, payload: &Payload, call: &Call) -> Result<Tool> {
     let name: String = payload
         .get("tool_name")
@@ -180,7 +189,7 @@ fn read_tool(harness: &'static dyn Harness, payload: &Payload, call: &Call) -> R
 fn folder_argument(harness: &'static dyn Harness, payload: &Payload) -> Option<String> {
     own_first(harness)
         .find_map(|harness| harness.folder_of_call(payload))
-        .filter(|it| can_be_path(it))
+        .filter(|folder| can_be_path(folder))
 }
 
 fn can_be_path(text: &str) -> bool {

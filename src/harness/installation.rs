@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 pub const AGAIN_FOR_WORKTREES: &str = "Run this again after you add a git worktree.";
 
-/// Marks an entry that acts only in the worktrees where its project's own hook is not loaded.
+/// The flag of an entry that acts only in the worktrees where its project's own hook is not loaded.
 pub const STAND_IN: &str = "--stand-in";
 
 /// Whose settings get the hook.
@@ -20,6 +20,7 @@ pub enum Level {
     User,
 }
 
+/// The files that make one harness run the hook, and the advice that goes with them.
 pub struct Installation {
     pub hook: HookFile,
     /// Files that only make their folder exist. `init` writes one where the folder is missing.
@@ -33,7 +34,7 @@ pub struct Installation {
 }
 
 impl Installation {
-    /// For a harness that reads only the worktree in which it starts.
+    /// Returns the installation for a harness that reads only the worktree in which it starts.
     pub fn per_worktree(hook: HookFile, level: Level) -> Self {
         match level {
             Level::Personal => Self::from(hook).advising(AGAIN_FOR_WORKTREES),
@@ -59,6 +60,7 @@ impl From<HookFile> for Installation {
     }
 }
 
+/// The file that holds the hook.
 pub enum HookFile {
     Merged(Merge),
     /// A plugin.
@@ -74,19 +76,22 @@ impl HookFile {
     }
 }
 
+/// A file that is wholly workgate's.
 pub struct OwnFile {
     pub path: PathBuf,
-    /// Its first line marks it as ours, and the first `"workgate"` stands for the program.
+    /// The contents. The first line marks the file as ours, and the first `"workgate"` stands for
+    /// the program.
     pub text: String,
 }
 
 impl OwnFile {
+    /// Returns the contents, with `program` as the one to run.
     pub fn running(&self, program: &str) -> String {
         self.text
             .replacen("\"workgate\"", &json!(program).to_string(), 1)
     }
 
-    /// Whether `found`, of whichever release, names no path for the program.
+    /// Says whether `found`, of whichever release, names no path for the program.
     pub fn runs_from_path(&self, found: &str) -> bool {
         let naming = self.text.lines().find(|line| line.contains("\"workgate\""));
         found.lines().any(|line| Some(line) == naming)
@@ -107,7 +112,7 @@ pub struct Merge {
     pub allow_rules: Option<AllowRules>,
 }
 
-/// Each event of a template, with its one group of one handler.
+/// Returns each event of a template, with its one group of one handler.
 pub fn events(template: &str) -> Map<String, Value> {
     let mut file: Value = serde_json::from_str(template).expect("a template is JSON");
     let hooks = file["hooks"].as_object_mut();

@@ -8,15 +8,17 @@ use crate::platform;
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
-/// For an entry that must also run in Windows PowerShell, which has no `||`.
+/// The ending for an entry that must also run in Windows PowerShell, which has no `||`.
 const COMMON_ENDING: &str = "; exit 0";
-/// Splits a command into its call, any fallback, and any ending that `init` has ever written.
+/// A pattern that splits a command into its call, any fallback, and any ending that `init` has ever
+/// written.
 const PARTS: &str = concat!(
     r"(?s)^(?<call>.*?)",
     r"(?<fallback> \|\| workgate hook \w+|; if \(!\$\?\) \{ workgate hook \w+ \})?",
     r"( \|\| (exit 1|true|echo '[^']*')|; exit 0)?$",
 );
 
+/// The shell, if any, in which a harness runs a hook's command.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Launcher {
     Sh,
@@ -31,12 +33,12 @@ pub enum Launcher {
 #[derive(Debug, Default, PartialEq)]
 pub struct Launch {
     pub words: Vec<String>,
-    /// If that fails, it runs the workgate on PATH.
+    /// Whether the handler runs the workgate on PATH if `words` fail.
     pub falls_back: bool,
 }
 
 impl Launcher {
-    /// Everywhere else it is `sh`.
+    /// Returns `launcher` on Windows, and `Sh` everywhere else.
     pub fn on_windows(launcher: Self) -> Self {
         if platform::PATHS.is_windows {
             launcher
@@ -52,6 +54,7 @@ impl Launcher {
         let arguments = on_path.unwrap_or(&template).trim_start_matches("workgate");
         let in_sh = format!("{}{arguments}", shell_words::quote(program));
         let in_powershell = format!("& '{}'{arguments}", program.replace('\'', "''"));
+
         let command = match (self, on_path) {
             (Self::Sh | Self::Cmd, _) | (_, None) if program == "workgate" => template.clone(),
             (_, Some(on_path)) if program == "workgate" => format!("{on_path}{COMMON_ENDING}"),
@@ -73,7 +76,7 @@ impl Launcher {
         handler["command"] = command.into();
     }
 
-    /// Why a handler would not run, though its program is there.
+    /// Returns why a handler would not run, though its program is there.
     pub fn objection(self, handler: &Value) -> Option<&'static str> {
         let command = handler["command"].as_str()?;
         match self {
@@ -130,14 +133,15 @@ fn words_of(call: &str) -> Option<Vec<String>> {
     Some([program].into_iter().chain(arguments).collect())
 }
 
-/// It has the call operator, or a path whose backslashes `sh` would eat.
+/// Says whether a command has the call operator, or a path whose backslashes `sh` would eat.
 fn is_for_powershell(command: &str) -> bool {
     command.starts_with("& ") || command.get(1..3) == Some(r":\")
 }
 
-/// In PowerShell, a quote is doubled to stand for itself.
+/// Splits a line of PowerShell into its program, unquoted, and the rest. In PowerShell, a quote is
+/// doubled to stand for itself.
 fn split_program(line: &str) -> Option<(String, &str)> {
-    let Some(quote) = line.get(..1).filter(|it| ["'", "\""].contains(it)) else {
+    let Some(quote) = line.get(..1).filter(|first| ["'", "\""].contains(first)) else {
         let (program, arguments) = line.split_once(' ')?;
         return Some((program.into(), arguments));
     };
@@ -151,6 +155,11 @@ mod tests {
     use super::*;
 
     const PATH: &str = r"C:\Jo's tools\workgate.exe";
+
+    fn word_count(command: &str) -> usize {
+        let launch = Launch::of(&json!({"command": command})).unwrap();
+        launch.words.len()
+    }
 
     fn aimed(launcher: Launcher, program: &str) -> Value {
         let mut handler = json!({"command": "workgate hook x || true"});
@@ -201,15 +210,9 @@ mod tests {
 
     #[test]
     fn only_our_own_endings_are_taken_off() {
-        let words = |command| {
-            Launch::of(&json!({"command": command}))
-                .unwrap()
-                .words
-                .len()
-        };
-        assert_eq!(words("workgate hook x || exit 1"), 3);
-        assert_eq!(words("workgate hook x || echo '{}'"), 3);
-        assert_eq!(words("workgate hook x || alert"), 5);
+        assert_eq!(word_count("workgate hook x || exit 1"), 3);
+        assert_eq!(word_count("workgate hook x || echo '{}'"), 3);
+        assert_eq!(word_count("workgate hook x || alert"), 5);
     }
 
     #[test]

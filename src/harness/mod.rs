@@ -39,7 +39,7 @@ use crate::repo::project::Project;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-/// A payload that no other recognises is taken for the first one's.
+/// The supported harnesses. A payload that no other recognises is taken for the first one's.
 pub const ALL: &[&dyn Harness] = &[
     &claude::ClaudeCode,
     &codex::Codex,
@@ -50,11 +50,12 @@ pub const ALL: &[&dyn Harness] = &[
     &pi::Pi,
 ];
 
+/// The fixed facts about a harness.
 pub struct Profile {
     /// Its word on workgate's command line, which is also the name of its own program.
     pub name: &'static str,
     pub title: &'static str,
-    /// Holds the session's id in the agent's shell.
+    /// The variable that holds the session's id in the agent's shell.
     pub session_variable: Option<&'static str>,
     /// The argument by which its shell tool is given another folder to run in.
     pub folder_argument: Option<&'static str>,
@@ -64,7 +65,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// What writes a hook again, at the level that it is at.
+    /// Returns the command that writes a hook again, at the level that it is at.
     fn init_command(&self, program: &str, is_users: bool) -> String {
         let level = match program {
             _ if is_users => " --user",
@@ -75,20 +76,24 @@ impl Profile {
     }
 
     fn lists_as_harmless(&self, tool: &str) -> bool {
-        self.harmless_tools.split(' ').any(|it| it == tool)
+        self.harmless_tools
+            .split(' ')
+            .any(|harmless| harmless == tool)
     }
 }
 
-/// Where a method has a body, that is what most harnesses do.
+/// All that differs between harnesses. Where a method has a body, that is what most harnesses do.
 pub trait Harness {
     fn profile(&self) -> &'static Profile;
 
-    /// Whether the payload shows that it is from this harness, for a hook entry that names none.
+    /// Says whether the payload shows that it is from this harness, for a hook entry that names
+    /// none.
     fn recognises(&self, _payload: &Payload) -> bool {
         false
     }
 
-    /// Whether it can run entries that were written for the first harness, and so name that one.
+    /// Says whether this harness can run entries that were written for the first in `ALL`, and so
+    /// name that one.
     fn runs_others_entries(&self) -> bool {
         false
     }
@@ -99,28 +104,30 @@ pub trait Harness {
         false
     }
 
+    /// Returns the event that has this name, or `None` if the harness has no such event.
     fn event(&self, name: &str, payload: &Payload) -> Option<Event> {
         common::event(name, payload)
     }
 
-    /// The shell that the agent is using, as far as the payload shows.
+    /// Returns the shell that the agent is using, as far as the payload shows.
     fn dialect(&self, _payload: &Payload) -> Dialect {
         common::USUAL_DIALECT
     }
 
-    /// `None` for a tool that is not its own, or whose input cannot be read.
+    /// Reads a tool call. Returns `None` for a tool that is not this harness's, or whose input
+    /// cannot be read.
     fn tool(&self, name: &str, input: &Object, call: &Call) -> Option<Tool>;
 
     fn is_harmless(&self, name: &str) -> bool {
         self.profile().lists_as_harmless(name)
     }
 
-    /// The folder that a shell call asks to run in, if it does.
+    /// Returns the folder that a shell call asks to run in, if it does.
     fn folder_of_call(&self, payload: &Payload) -> Option<String> {
         payload.tool_input.text(self.profile().folder_argument?)
     }
 
-    /// Whether a tool that is not its own has a name like those of its MCP tools.
+    /// Says whether a tool that is not its own has a name like those of its MCP tools.
     fn is_mcp(&self, name: &str) -> bool {
         name.starts_with("mcp_")
     }
@@ -128,63 +135,68 @@ pub trait Harness {
     /// Adds what only this harness's payloads say, of background tasks and subagents.
     fn complete(&self, _payload: &Payload, _call: &mut Call) {}
 
-    /// Returns the variables that it may set to a folder outside the project, for the agent's own files.
+    /// Returns the variables that it may set to a folder outside the project, for the agent's own
+    /// files.
     fn scratch_variables(&self) -> &'static [&'static str] {
         &[]
     }
 
-    /// The temporary folders that its sandbox gives a command, if not the hook's own.
+    /// Returns the temporary folders that its sandbox gives a command, if not the hook's own.
     fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
         Vec::new()
     }
 
-    /// Where the search for the project starts, if not at the payload's `cwd`.
+    /// Returns where the search for the project starts, if not at the payload's `cwd`.
     fn project_folder(&self, _payload: &Payload) -> Option<PathBuf> {
         None
     }
 
-    /// The id of the subagent that makes a call. It may take more than the payload to find out.
+    /// Returns the id of the subagent that makes a call. It may take more than the payload to find
+    /// out.
     fn subagent(&self, call: &Call) -> Option<String> {
         call.agent.clone()
     }
 
+    /// Returns the JSON that gives the harness an answer.
     fn encode(&self, call: &Call, answer: &Answer) -> Value {
         common::encode(call, answer, common::refusal)
     }
 
-    /// Whether it keeps this file for itself, as it does plans and memory.
+    /// Says whether it keeps this file for itself, as it does plans and memory.
     fn owns_file(&self, _file: &Path, _checkout: &Path, _call: &Call) -> bool {
         false
     }
 
-    /// What one line of its transcript says of the model and its context.
+    /// Returns what one line of its transcript says of the model and its context.
     fn usage(&self, _line: &Value) -> Usage {
         Usage::default()
     }
 
-    /// What a session's transcript says of the call with this id, which `agent` may have made.
+    /// Returns what a session's transcript says of the call with this id, which `agent` may have
+    /// made.
     fn logged(&self, _transcript: &Path, _agent: Option<&str>, _id: &str) -> Logged {
         Logged::Nothing
     }
 
-    /// Where it keeps the person's own settings.
+    /// Returns the folder in which the harness keeps the person's own settings.
     fn user_folder(&self) -> PathBuf;
 
     fn installation(&self, level: Level, project: &Project) -> Installation;
 
-    /// Whether the project has the hook, but this checkout of it does not load that.
+    /// Says whether the project has the hook, but this checkout of it does not load that.
     fn needs_stand_in(&self, _project: &Project) -> bool {
         false
     }
 
-    /// Doctor's checks, for when the harness is started in the folder `start`.
+    /// Returns doctor's checks, for when the harness is started in the folder `start`.
     fn examine(&self, project: &Project, start: &Path) -> Vec<Check>;
 
-    /// A payload that asks to run `command`, for trying out an installed hook.
+    /// Returns a payload that asks to run `command`, for trying out an installed hook.
     fn sample_payload(&self, command: &str, folder: &Path) -> Value {
         common::sample_payload("PreToolUse", "Bash", command, folder)
     }
 
+    /// Says whether the harness takes an encoded answer for a refusal.
     fn is_refusal(&self, answer: &Value) -> bool {
         answer["hookSpecificOutput"]["permissionDecision"] == "deny"
     }
@@ -212,13 +224,14 @@ pub fn scratch_variables() -> Vec<&'static str> {
         .collect()
 }
 
-/// One harness's plans are no project work for another either.
+/// Says whether any harness keeps this file for itself. One harness's plans are no project work for
+/// another either.
 pub fn is_own_file(file: &Path, checkout: &Path, call: &Call) -> bool {
     ALL.iter()
         .any(|harness| harness.owns_file(file, checkout, call))
 }
 
-/// The sessions that the environment names. A nested agent's shell has more than one.
+/// Returns the sessions that the environment names. A nested agent's shell has more than one.
 pub fn sessions_in_environment() -> Vec<String> {
     ALL.iter()
         .filter_map(|harness| harness.profile().session_variable)
@@ -227,7 +240,7 @@ pub fn sessions_in_environment() -> Vec<String> {
         .collect()
 }
 
-/// The latest that a harness's transcript says of the model and its context.
+/// Returns the latest that a harness's transcript says of the model and its context.
 pub fn usage(harness: &dyn Harness, transcript: &Path) -> Usage {
     transcript::latest_usage(transcript, |line| harness.usage(line))
 }

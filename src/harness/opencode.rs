@@ -35,11 +35,12 @@ impl Harness for OpenCode {
         &PROFILE
     }
 
-    /// Version 1 has `bash`, `filePath` and `apply_patch`. Only version 2 expands `~`.
     fn dialect(&self, _payload: &Payload) -> Dialect {
-        common::usual_dialect_of_person()
+        common::persons_dialect(&["SHELL"], Dialect::PowerShell)
     }
 
+    /// Reads a tool call. Version 1 has `bash`, `filePath` and `apply_patch`. Only version 2
+    /// expands `~`.
     fn tool(&self, name: &str, input: &Object, call: &Call) -> Option<Tool> {
         match name {
             "write" | "edit" if input.has("filePath") => input.file_tool(name, "filePath"),
@@ -73,7 +74,8 @@ impl Harness for OpenCode {
         name.contains('_')
     }
 
-    /// The plugin cannot tell a subagent's start and end from its session's.
+    /// Joins a subagent's call to its parent, and drops its start and end, which the plugin cannot
+    /// tell from a session's.
     fn complete(&self, payload: &Payload, call: &mut Call) {
         common::join_parent(payload, call);
         if call.agent.is_some() && matches!(call.event, Event::SessionStart | Event::SessionEnd) {
@@ -98,11 +100,14 @@ impl Harness for OpenCode {
         Installation::per_worktree(PLUGIN.hook(path), level)
     }
 
-    /// It loads the plugins of each folder from where it starts to the top of the worktree.
+    /// Checks the plugins that OpenCode loads: those of each folder from `start` to the top of the
+    /// worktree.
     fn examine(&self, project: &Project, start: &Path) -> Vec<Check> {
         let top = GitFolders::around(start).map_or(project.checkout.as_path(), |(top, _)| top);
-        let folders = start.ancestors().take_while(|it| it.starts_with(top));
-        let loaded: Vec<PathBuf> = folders.map(|it| it.join(IN_PROJECT)).collect();
+        let folders = start
+            .ancestors()
+            .take_while(|folder| folder.starts_with(top));
+        let loaded: Vec<PathBuf> = folders.map(|folder| folder.join(IN_PROJECT)).collect();
         PLUGIN.examine(&loaded, &users_plugin(), &project.checkout.join(IN_PROJECT))
     }
 
@@ -111,18 +116,19 @@ impl Harness for OpenCode {
     }
 }
 
-/// Unlike Codex, it allows any amount of space around a header's path, or none.
+/// Returns a patch with its headers in Codex's form, and their paths passed through `place`.
+/// OpenCode allows any amount of space around a path, or none.
 fn patch(text: &str, place: fn(String) -> String) -> Tool {
-    let in_usual_form = |line: &str| match line.split_once(':') {
+    let lines = text.lines().map(|line| match line.split_once(':') {
         Some((header, path)) if header.starts_with("*** ") => {
             format!("{header}: {}\n", place(path.trim().into()))
         }
         _ => format!("{line}\n"),
-    };
-    Tool::Patch(text.lines().map(in_usual_form).collect())
+    });
+    Tool::Patch(lines.collect())
 }
 
-/// The same on every system.
+/// Returns OpenCode's config folder, which is the same on every system.
 fn user_folder() -> PathBuf {
     let config = platform::path_variable("XDG_CONFIG_HOME");
     config

@@ -71,7 +71,8 @@ impl Harness for Pi {
     }
 
     fn examine(&self, project: &Project, start: &Path) -> Vec<Check> {
-        let (here, users) = (start.join(IN_PROJECT), users_plugin());
+        let here = start.join(IN_PROJECT);
+        let users = users_plugin();
         let needs_trust = here.exists() && !users.exists();
         let mut checks = PLUGIN.examine(&[here], &users, &project.checkout.join(IN_PROJECT));
         if needs_trust {
@@ -85,14 +86,8 @@ impl Harness for Pi {
     }
 }
 
-/// What Pi makes of a file's path, after the hook has run.
+/// Returns what Pi makes of a file's path, after the hook has run.
 fn corrected(path: &str) -> String {
-    let is_odd_space = |c| {
-        matches!(
-            c,
-            '\u{A0}' | '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{205F}' | '\u{3000}'
-        )
-    };
     let path = path.strip_prefix('@').unwrap_or(path);
     let path = path.replace(is_odd_space, " ");
     let Some(url) = path.strip_prefix("file://") else {
@@ -106,6 +101,14 @@ fn corrected(path: &str) -> String {
     percent_decode_str(path).decode_utf8_lossy().into_owned()
 }
 
+/// Says whether Pi turns this character into a plain space.
+fn is_odd_space(c: char) -> bool {
+    matches!(
+        c,
+        '\u{A0}' | '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{205F}' | '\u{3000}'
+    )
+}
+
 fn user_folder() -> PathBuf {
     let named = platform::path_variable("PI_CODING_AGENT_DIR");
     named.unwrap_or_else(|| platform::home().join(".pi/agent"))
@@ -115,10 +118,12 @@ fn users_plugin() -> PathBuf {
     user_folder().join("extensions/workgate.ts")
 }
 
+/// Says whether Pi trusts a folder, or returns `None` if it would ask.
 fn trusts(start: &Path) -> Option<bool> {
     let saved = trust::decisions_in(&user_folder().join("trust.json"));
     let decisions = saved.as_object().into_iter().flatten();
-    let decisions = decisions.filter_map(|(folder, it)| Some((folder.into(), it.as_bool()?)));
+    let decisions =
+        decisions.filter_map(|(folder, trusted)| Some((folder.into(), trusted.as_bool()?)));
     trust::nearest(decisions, start).or_else(|| {
         let settings = trust::decisions_in(&user_folder().join("settings.json"));
         match settings["defaultProjectTrust"].as_str()? {

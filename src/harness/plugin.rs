@@ -8,16 +8,17 @@ use std::path::{Path, PathBuf};
 const GATE: &str = include_str!("../../hooks/gate.ts");
 const PROGRAM_LINE: &str = "const PROGRAM = ";
 
+/// The source of one harness's plugin.
 pub struct Plugin {
     pub profile: &'static Profile,
     pub source: &'static str,
 }
 
 impl Plugin {
-    /// One file, since a harness would take a second one in the folder for a plugin too.
+    /// Returns the plugin with `gate.ts` inlined, since a harness would take a second file in the
+    /// folder for a plugin too.
     pub fn file(&self, path: PathBuf) -> OwnFile {
         let gate = format!("\n{}", GATE.replace("\nexport ", "\n"));
-        let imports_gate = |line: &str| line.ends_with("\"./gate.ts\";\n");
         let lines = self.source.split_inclusive('\n');
         let text = lines.map(|line| if imports_gate(line) { &gate } else { line });
         OwnFile {
@@ -30,7 +31,8 @@ impl Plugin {
         HookFile::Own(self.file(path))
     }
 
-    /// `at_root` is loaded only by a start at the project's root.
+    /// Returns doctor's checks of the plugin in each of these places. `at_root` is loaded only by a
+    /// start at the project's root.
     pub fn examine(&self, in_project: &[PathBuf], users: &Path, at_root: &Path) -> Vec<Check> {
         let mut checks = Vec::new();
         for path in in_project.iter().filter(|path| *path != users) {
@@ -58,6 +60,7 @@ impl Plugin {
         let is_current = text
             .lines()
             .eq(self.file(path.into()).running(&program).lines());
+
         let mut checks = vec![Check::Try(Trial {
             file: Some(path.into()),
             objection: None,
@@ -82,7 +85,13 @@ impl Plugin {
     }
 }
 
+fn imports_gate(line: &str) -> bool {
+    line.ends_with("\"./gate.ts\";\n")
+}
+
 fn program_in(text: &str) -> Option<String> {
-    let literal = text.lines().find_map(|it| it.strip_prefix(PROGRAM_LINE))?;
+    let literal = text
+        .lines()
+        .find_map(|line| line.strip_prefix(PROGRAM_LINE))?;
     serde_json::from_str(literal.trim_end_matches(';')).ok()
 }

@@ -30,7 +30,7 @@ const PROFILE: Profile = Profile {
 };
 const TEMPLATE: &str = include_str!("../../hooks/qwen.json");
 const SETTINGS: &str = ".qwen/settings.json";
-/// A backslash before one of these is dropped from a file's path.
+/// The characters before which a backslash is dropped from a file's path.
 const ESCAPED: &str = " \t()[]{};|*?$`'\"#&<>!~,";
 
 pub struct QwenCode;
@@ -50,7 +50,7 @@ impl Harness for QwenCode {
         true
     }
 
-    /// Each tool's result is also announced as a prompt, with no text.
+    /// Reads an event's name. Each tool's result is also announced as a prompt, with no text.
     fn event(&self, name: &str, payload: &Payload) -> Option<Event> {
         match common::event(name, payload)? {
             Event::Prompt if payload.text("prompt").is_none() => Some(Event::Other),
@@ -59,11 +59,10 @@ impl Harness for QwenCode {
     }
 
     fn tool(&self, name: &str, input: &Object, call: &Call) -> Option<Tool> {
-        let file = |field| Some(Tool::file(name, unescaped(input.text(field)?.trim())));
         let background = name == "monitor" || input.is_true("is_background");
         match name {
-            "write_file" | "edit" => file("file_path"),
-            "notebook_edit" => file("notebook_path"),
+            "write_file" | "edit" => file_tool(name, input, "file_path"),
+            "notebook_edit" => file_tool(name, input, "notebook_path"),
             "run_shell_command" | "monitor" => {
                 input.shell_tool("command", call.dialect, background)
             }
@@ -74,7 +73,7 @@ impl Harness for QwenCode {
     fn complete(&self, payload: &Payload, call: &mut Call) {
         if payload.text("tool_name").as_deref() == Some("agent") {
             let said = payload.object("tool_response").text("llmContent");
-            call.delegates_to = said.and_then(|it| common::id_after("task_id: ", &it));
+            call.delegates_to = said.and_then(|said| common::id_after("task_id: ", &said));
         }
     }
 
@@ -119,14 +118,16 @@ impl Harness for QwenCode {
         if !checkup.is_set_up() {
             return checkup.not_set_up(&loaded(&project.checkout));
         }
+
         checkup.master_switch("/disableAllHooks", true);
         checkup.entries(launcher(), |_| None);
         let asks = settings::users_setting(&files, "/security/folderTrust/enabled");
-        if asks.is_some_and(|it| *it == true) && checkup.is_only_in_project() {
+        if asks.is_some_and(|asks| *asks == true) && checkup.is_only_in_project() {
             let decisions = user_folder().join("trustedFolders.json");
             let trusts = trust::by_trusted_folders(&decisions, start);
             checkup.add(trust::finding(trusts, PROFILE.name));
         }
+
         let writers: [&[&str]; 3] = [
             &["run_shell_command", "Bash"],
             &["write_file", "Write"],
@@ -139,6 +140,11 @@ impl Harness for QwenCode {
     fn sample_payload(&self, command: &str, folder: &Path) -> Value {
         common::sample_payload("PreToolUse", "run_shell_command", command, folder)
     }
+}
+
+/// Reads a call to a tool that writes the file which `field` names, as Qwen Code corrects that.
+fn file_tool(name: &str, input: &Object, field: &str) -> Option<Tool> {
+    Some(Tool::file(name, unescaped(input.text(field)?.trim())))
 }
 
 fn unescaped(path: &str) -> String {

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 /// A file that a harness loads.
 pub struct File {
     pub path: PathBuf,
-    /// An error if the harness would ignore the file.
+    /// The file's contents, or an error if the harness would ignore it.
     pub json: Result<Value>,
     pub is_users: bool,
 }
@@ -25,18 +25,20 @@ pub struct HookEntry<'f> {
     pub file: &'f File,
     pub group: &'f Value,
     pub handler: &'f Value,
-    /// Of the group among its event's, and of the handler in its group.
+    /// The index of the group among its event's, and of the handler in its group.
     pub position: (usize, usize),
 }
 
 impl HookEntry<'_> {
-    /// Whether it is in a position to refuse a tool that goes by any of these names.
+    /// Says whether this entry can refuse a tool that goes by any of these names.
     ///
     /// A matcher of plain names and `separators` is a list, and any other is a regular expression.
     pub fn gates(&self, names: &[&str], separators: &[char]) -> bool {
         let matcher = self.group["matcher"].as_str().unwrap_or_default();
-        let fits_list = |c: char| c.is_alphanumeric() || c == '_' || separators.contains(&c);
-        let is_list = !separators.is_empty() && matcher.chars().all(fits_list);
+        let is_list = !separators.is_empty()
+            && matcher
+                .chars()
+                .all(|c| c.is_alphanumeric() || c == '_' || separators.contains(&c));
         let matches = if matches!(matcher, "" | "*") {
             true
         } else if is_list {
@@ -57,14 +59,17 @@ pub fn load(
     paths.dedup();
     paths.retain(|path| path.exists());
     let user_folders = [user_folder.to_owned(), user_folder.join("hooks")];
-    let file = |path: PathBuf| File {
+    let files = paths.into_iter().map(|path| File {
         json: read(&path),
-        is_users: user_folders.iter().any(|it| path.parent() == Some(it)),
+        is_users: user_folders
+            .iter()
+            .any(|folder| path.parent() == Some(folder)),
         path,
-    };
-    paths.into_iter().map(file).collect()
+    });
+    files.collect()
 }
 
+/// Reads a text file. A missing one is empty.
 pub fn read_text(path: &Path) -> Result<String> {
     Ok(platform::read_text(path)?.unwrap_or_default())
 }
@@ -114,6 +119,7 @@ fn is_handler(handler: &Value) -> bool {
     handler["type"].is_string() && (timeout.is_null() || timeout.is_number())
 }
 
+/// Returns the items of a JSON list, or none for any other value.
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
@@ -129,6 +135,7 @@ pub fn own_entries<'f>(files: &'f [File], event: &str) -> Vec<HookEntry<'f>> {
     entries(files, event, |launch| !launch.is_stand_in())
 }
 
+/// Returns workgate's entries for an event, where what they run `is_wanted`.
 pub fn entries<'f>(
     files: &'f [File],
     event: &str,
@@ -152,18 +159,18 @@ pub fn entries<'f>(
     entries
 }
 
-/// The value of a setting, in the strongest file that has it.
+/// Returns the value of a setting, in the strongest file that has it.
 pub fn setting<'f>(files: &'f [File], pointer: &str) -> Option<(&'f Value, &'f Path)> {
     readable(files).find_map(|(file, json)| Some((json.pointer(pointer)?, file.path.as_path())))
 }
 
-/// The value of a setting in which a project has no say.
+/// Returns the value of a setting in which a project has no say.
 pub fn users_setting<'f>(files: &'f [File], pointer: &str) -> Option<&'f Value> {
     let mut users = readable(files).filter(|(file, _)| file.is_users);
     users.find_map(|(_, json)| json.pointer(pointer))
 }
 
-/// Whether the strongest file that lists workgate's plugin under `table` has it enabled.
+/// Says whether the strongest file that lists workgate's plugin under `table` has it enabled.
 pub fn has_plugin(files: &[File], table: &str) -> bool {
     let tables = readable(files).filter_map(|(_, json)| json[table].as_object());
     let ours = tables
@@ -172,17 +179,20 @@ pub fn has_plugin(files: &[File], table: &str) -> bool {
     ours.is_some_and(|(_, plugin)| *plugin != false && plugin["enabled"] != false)
 }
 
-/// What a handler runs, if that is `workgate hook` and nothing else.
+/// Returns what a handler runs, if that is `workgate hook` and nothing else.
 pub fn own_launch(handler: &Value) -> Option<Launch> {
     let launch = Launch::of(handler)?;
     let [program, subcommand, rest @ ..] = &launch.words[..] else {
         return None;
     };
-    let is_plain = |word: &String| !word.contains([';', '&', '|', '<', '>', '`', '$']);
-    let is_own = is_own_program(program) && subcommand == "hook" && rest.iter().all(is_plain);
+    let is_plain = !rest
+        .iter()
+        .any(|word| word.contains([';', '&', '|', '<', '>', '`', '$']));
+    let is_own = is_own_program(program) && subcommand == "hook" && is_plain;
     is_own.then_some(launch)
 }
 
+/// Says whether a name or a path is workgate's.
 pub fn is_own_program(program: &str) -> bool {
     // Settings can come from any system.
     let name = PathRules::WINDOWS.program(program.into()).basename();

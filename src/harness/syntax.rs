@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ParseResult};
 use serde_json::{Value, json};
 
+/// The kind of JSON that a harness accepts in its settings.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
     Plain,
@@ -11,7 +12,7 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    /// An empty file is an empty object.
+    /// Parses a settings file. An empty file is an empty object.
     pub fn parse(self, text: &str) -> Result<Value> {
         match self {
             _ if text.trim().is_empty() => Ok(json!({})),
@@ -20,7 +21,7 @@ impl Syntax {
         }
     }
 
-    /// With the place of each value, token and comment.
+    /// Parses a text into a tree, with the place of each value, token and comment.
     pub fn tree(text: &str) -> Result<ParseResult<'_>> {
         let options = ParseOptions {
             allow_comments: true,

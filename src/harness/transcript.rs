@@ -6,9 +6,11 @@ use serde_json::Value;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-/// Single lines of 57 KB are common, and a tool's result can be far longer.
+/// The most bytes that are read of a transcript. Single lines of 57 KB are common, and a tool's
+/// result can be far longer.
 const READ_AT_MOST: u64 = 4 << 20;
 
+/// A session's model, the tokens in its context, and the size of its context window.
 #[derive(Debug, Default, PartialEq)]
 pub struct Usage {
     pub model: Option<String>,
@@ -16,7 +18,7 @@ pub struct Usage {
     pub window: Option<u64>,
 }
 
-/// From the start, and read no further than they are asked for.
+/// Returns a transcript's lines from the start, read no further than they are asked for.
 pub fn lines(transcript: &Path) -> io::Result<impl Iterator<Item = String>> {
     let file = platform::open_to_read(transcript)?;
     let lines = BufReader::new(file.take(READ_AT_MOST)).lines();
@@ -27,7 +29,7 @@ pub fn first_line(transcript: &Path) -> Option<String> {
     lines(transcript).ok()?.next()
 }
 
-/// Goes back from the end, until the model and the tokens are both known.
+/// Returns the latest usage, going back from the end until the model and the tokens are both known.
 pub fn latest_usage(transcript: &Path, usage_in: impl Fn(&Value) -> Usage) -> Usage {
     let tail = tail(transcript, READ_AT_MOST).unwrap_or_default();
     let lines = tail.rsplit(|&byte| byte == b'\n');
@@ -44,6 +46,7 @@ pub fn latest_usage(transcript: &Path, usage_in: impl Fn(&Value) -> Usage) -> Us
     latest
 }
 
+/// Returns the last `bytes` of a transcript, up to `READ_AT_MOST`.
 pub fn tail(transcript: &Path, bytes: u64) -> io::Result<Vec<u8>> {
     let mut file = platform::open_to_read(transcript)?;
     let start = file

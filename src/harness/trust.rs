@@ -1,16 +1,17 @@
-//! Whether a harness trusts a folder enough to run its hooks. To grant that is the person's business.
+//! Whether a harness trusts a folder enough to run its hooks. To grant that is the person's
+//! business.
 
 use super::{Finding, Syntax, settings};
 use crate::repo::resolve::resolve;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-/// A harness's file of decisions. One that cannot be read holds none.
+/// Reads a harness's file of trust decisions. One that cannot be read holds none.
 pub fn decisions_in(file: &Path) -> Value {
     settings::read_json(file, Syntax::WithComments).unwrap_or_default()
 }
 
-/// Of the decisions about folders that hold `start`, the nearest.
+/// Returns the decision about the nearest folder that holds `start`.
 pub fn nearest(decisions: impl Iterator<Item = (PathBuf, bool)>, start: &Path) -> Option<bool> {
     let resolved = decisions.map(|(folder, trusts)| (resolve(&folder), trusts));
     let above = resolved.filter(|(folder, _)| start.starts_with(folder));
@@ -18,21 +19,29 @@ pub fn nearest(decisions: impl Iterator<Item = (PathBuf, bool)>, start: &Path) -
     nearest.map(|(_, trusts)| trusts)
 }
 
-/// By a `trustedFolders.json`, as Gemini CLI and Qwen Code keep it.
+/// Returns the decision about `start` in a `trustedFolders.json`, as Gemini CLI and Qwen Code keep
+/// it.
 pub fn by_trusted_folders(file: &Path, start: &Path) -> Option<bool> {
-    let decision = |(folder, level): (&String, &Value)| match level.as_str()? {
-        "TRUST_FOLDER" => Some((folder.into(), true)),
-        "TRUST_PARENT" => Some((Path::new(folder).parent()?.into(), true)),
-        "DO_NOT_TRUST" => Some((folder.into(), false)),
-        _ => None,
-    };
+    let decisions = decisions_in(file);
+    let decisions = decisions.as_object()?.iter();
     nearest(
-        decisions_in(file).as_object()?.iter().filter_map(decision),
+        decisions.filter_map(|(folder, level)| decision(folder, level)),
         start,
     )
 }
 
-/// With no decision yet, the harness asks at its next start.
+/// Returns the folder that a row of `trustedFolders.json` is about, and whether it is trusted.
+fn decision(folder: &str, level: &Value) -> Option<(PathBuf, bool)> {
+    match level.as_str()? {
+        "TRUST_FOLDER" => Some((folder.into(), true)),
+        "TRUST_PARENT" => Some((Path::new(folder).parent()?.into(), true)),
+        "DO_NOT_TRUST" => Some((folder.into(), false)),
+        _ => None,
+    }
+}
+
+/// Returns doctor's finding on a folder's trust. With no decision yet, the harness asks at its next
+/// start.
 pub fn finding(trusts: Option<bool>, program: &str) -> Finding {
     let fix = format!("start {program} here, and trust the folder");
     match trusts {

@@ -7,10 +7,12 @@ use super::Payload;
 use std::error::Error;
 use std::fmt;
 
+/// The error for a payload from a program that is not gated, with that program's title.
 #[derive(Debug)]
 pub struct UnsupportedHarness(&'static str);
 
 impl UnsupportedHarness {
+    /// Returns the unsupported harness that sent a payload, if one did.
     pub fn who_sent(payload: &Payload) -> Option<Self> {
         let title = if payload.has("cursor_version") || payload.has("conversation_id") {
             "Cursor"

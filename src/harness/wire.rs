@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
 
-/// No path or list of paths is longer.
+/// The length of the longest field that may be a path or a list of paths.
 const SHORT_BYTES: usize = 1 << 16;
 
 /// A JSON object. A field that is `null` counts as absent.
@@ -22,7 +22,7 @@ const SHORT_BYTES: usize = 1 << 16;
 pub struct Object<'a>(#[serde(borrow)] BTreeMap<String, Option<&'a RawValue>>);
 
 impl<'a> Object<'a> {
-    /// The field's JSON, or nothing.
+    /// Returns a field's JSON, or `""` if it is absent.
     pub fn raw(&self, name: &str) -> &'a str {
         let value = self.0.get(name).copied().flatten();
         value.map_or("", RawValue::get)
@@ -36,23 +36,24 @@ impl<'a> Object<'a> {
         !self.raw(name).is_empty()
     }
 
+    /// Returns a field's value, if it is there and has that type.
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let value = (*self.0.get(name)?)?;
-        let mended = || serde_json::from_str(&without_lone_surrogates(value.get())?).ok();
-        serde_json::from_str(value.get()).ok().or_else(mended)
+        let parsed = serde_json::from_str(value.get()).ok();
+        parsed.or_else(|| serde_json::from_str(&without_lone_surrogates(value.get())?).ok())
     }
 
-    /// A string that is not empty.
+    /// Returns a field that is a string, unless it is empty.
     pub fn text(&self, name: &str) -> Option<String> {
         self.get::<String>(name).filter(|text| !text.is_empty())
     }
 
-    /// A field that is an object, or else an empty one.
+    /// Returns a field that is an object, or else an empty one.
     pub fn object(&self, name: &str) -> Self {
         serde_json::from_str(self.raw(name)).unwrap_or_default()
     }
 
-    /// A field that is a list of objects, or else an empty list.
+    /// Returns a field that is a list of objects, or else an empty list.
     pub fn objects(&self, name: &str) -> Vec<Self> {
         serde_json::from_str(self.raw(name)).unwrap_or_default()
     }
@@ -61,6 +62,7 @@ impl<'a> Object<'a> {
         self.raw(name) == "true"
     }
 
+    /// Returns the fields that are short enough to be paths.
     pub fn short_fields(&self) -> Value {
         let names = self.0.keys();
         let short = names.filter(|name| self.raw(name).len() <= SHORT_BYTES);
@@ -68,12 +70,12 @@ impl<'a> Object<'a> {
         Value::Object(fields.collect())
     }
 
-    /// A call to a tool that writes the file which `field` names.
+    /// Returns a call to a tool that writes the file which `field` names.
     pub fn file_tool(&self, tool: &str, field: &str) -> Option<Tool> {
         Some(Tool::file(tool, self.text(field)?))
     }
 
-    /// A call that runs `field`, which is a line of shell or a list of words.
+    /// Returns a call that runs `field`, which is a line of shell or a list of words.
     pub fn shell_tool(&self, field: &str, dialect: Dialect, background: bool) -> Option<Tool> {
         let (script, dialect) = match self.text(field) {
             Some(line) => (line, dialect),
@@ -87,23 +89,27 @@ impl<'a> Object<'a> {
     }
 }
 
-/// JavaScript can send half of a pair, and hands the shell U+FFFD for it. `None` if there is none.
+/// Replaces each unpaired surrogate with U+FFFD, as JavaScript does when it hands one to the shell.
+/// Returns `None` if the JSON has no surrogate escapes.
 fn without_lone_surrogates(json: &str) -> Option<String> {
     if !json.contains(r"\ud") && !json.contains(r"\uD") {
         return None;
     }
     let escapes = Regex::new(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)").ok()?;
-    let mend = |found: &Captures| match found.get(1) {
+    let mended = escapes.replace_all(json, |found: &Captures| match found.get(1) {
         Some(_) => r"\ufffd".to_owned(),
         None => found[0].to_owned(),
-    };
-    Some(escapes.replace_all(json, mend).into_owned())
+    });
+    Some(mended.into_owned())
 }
 
-/// Every word is quoted, so that none is taken for a keyword or an assignment.
+/// Joins words into a line of shell. Every word is quoted, so that none is taken for a keyword or
+/// an assignment.
 fn quoted(words: &[String]) -> String {
-    let quote = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
-    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+    let quoted = words
+        .iter()
+        .map(|word| format!("'{}'", word.replace('\'', r"'\''")));
+    Vec::from_iter(quoted).join(" ")
 }
 
 /// The top-level object, with `tool_input` apart so that it is passed over only once.
@@ -125,7 +131,8 @@ impl<'a> Payload<'a> {
         payload.context("cannot read the payload's JSON")
     }
 
-    /// A `tool_input` that is no object, such as a patch's text, counts as its field `input`.
+    /// Parses a payload whose `tool_input` is no object, such as a patch's text. That counts as the
+    /// field `input`.
     fn with_bare_input(text: &'a str) -> serde_json::Result<Self> {
         let mut fields: Object = serde_json::from_str(text)?;
         let input = fields.0.remove("tool_input").flatten();
@@ -133,7 +140,7 @@ impl<'a> Payload<'a> {
         Ok(Self { fields, tool_input })
     }
 
-    /// The name of the folder that holds the transcript.
+    /// Returns the name of the folder that holds the transcript.
     pub fn transcript_folder(&self) -> String {
         let path = self.text("transcript_path").unwrap_or_default();
         path.rsplit(['/', '\\']).nth(1).unwrap_or_default().into()

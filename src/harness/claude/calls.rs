@@ -11,6 +11,7 @@ use std::path::Path;
 /// The type of the line that is written once a call has been allowed.
 const STARTED: &str = "call-started";
 
+/// Returns what a transcript says of the call with this id. A subagent has a transcript of its own.
 pub fn logged(transcript: &Path, agent: Option<&str>, id: &str) -> Logged {
     let of_subagent = agent.map(|agent| {
         transcript
@@ -25,18 +26,13 @@ pub fn logged(transcript: &Path, agent: Option<&str>, id: &str) -> Logged {
     {
         return Logged::NeverRan;
     }
+
     let start = lines
         .iter()
         .find(|line| line["type"] == STARTED && line["toolUseId"] == id);
     let end = lines
         .iter()
         .find_map(|line| Some((line, result_for(id, line)?)));
-    let logs_starts = || {
-        recent
-            .mentioning(STARTED)
-            .any(|line| line["type"] == STARTED)
-    };
-
     match (start, end) {
         (_, Some((line, _))) if line["toolDenialBeforeRun"] == true => Logged::NeverRan,
         (_, Some((line, result)))
@@ -53,10 +49,17 @@ pub fn logged(transcript: &Path, agent: Option<&str>, id: &str) -> Logged {
         (Some(start), _) => {
             time_of(start).map_or(Logged::Nothing, |since| Logged::Running { since })
         }
-        (None, Some(_)) if logs_starts() => Logged::NeverRan,
-        (None, None) if logs_starts() => Logged::NotStarted,
+        (None, Some(_)) if logs_starts(&recent) => Logged::NeverRan,
+        (None, None) if logs_starts(&recent) => Logged::NotStarted,
         (None, _) => Logged::Nothing,
     }
+}
+
+/// Says whether this version of Claude Code logs the start of each call.
+fn logs_starts(recent: &Recent) -> bool {
+    recent
+        .mentioning(STARTED)
+        .any(|line| line["type"] == STARTED)
 }
 
 fn result_for<'l>(id: &str, line: &'l Value) -> Option<&'l Value> {

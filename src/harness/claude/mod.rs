@@ -46,11 +46,11 @@ impl Harness for ClaudeCode {
         true
     }
 
-    /// It has a tool for each.
+    /// Picks the dialect by the tool's name, as Claude Code has a tool for each shell.
     fn dialect(&self, payload: &Payload) -> Dialect {
         match payload.text("tool_name").as_deref() {
             Some("PowerShell") => Dialect::PowerShell,
-            _ => common::persons_dialect(&["CLAUDE_CODE_SHELL", "SHELL"]),
+            _ => common::persons_dialect(&["CLAUDE_CODE_SHELL", "SHELL"], Dialect::Bash),
         }
     }
 
@@ -67,25 +67,24 @@ impl Harness for ClaudeCode {
     }
 
     fn complete(&self, payload: &Payload, call: &mut Call) {
-        let response = || payload.object("tool_response");
         match payload.text("tool_name").as_deref() {
             Some("Bash" | "PowerShell") => {
-                call.background_task = response().text("backgroundTaskId")
+                call.background_task = response(payload).text("backgroundTaskId")
             }
-            Some("Edit") if response().is_true("staleRecovered") => {
-                call.found = response().text("originalFile")
+            Some("Edit") if response(payload).is_true("staleRecovered") => {
+                call.found = response(payload).text("originalFile")
             }
-            Some("Monitor") => call.background_task = response().text("taskId"),
-            Some("Agent" | "Task") => call.delegates_to = response().text("agentId"),
+            Some("Monitor") => call.background_task = response(payload).text("taskId"),
+            Some("Agent" | "Task") => call.delegates_to = response(payload).text("agentId"),
             Some("SendMessage") => {
                 // `to` may be a name, and only the response says whose.
-                let id = response().object("pin").text("id");
+                let id = response(payload).object("pin").text("id");
                 call.delegates_to = id.or_else(|| payload.tool_input.text("to"));
             }
             _ => {}
         }
         if call.event == Event::Notification {
-            call.notification = payload.text("prompt").map(|it| ended_tasks(&it));
+            call.notification = payload.text("prompt").map(|prompt| ended_tasks(&prompt));
         }
     }
 
@@ -93,7 +92,8 @@ impl Harness for ClaudeCode {
         &["CLAUDE_JOB_DIR", "CLAUDE_CODE_TMPDIR"]
     }
 
-    /// It passes over `CLAUDE_CODE_TMPDIR` if that is too long to hold a socket, and on a Mac, over `TMPDIR`.
+    /// Returns each folder that the sandbox may use. Claude Code passes over `CLAUDE_CODE_TMPDIR`
+    /// if that is too long to hold a socket, and on a Mac, over `TMPDIR`.
     fn sandbox_temp_folders(&self) -> Vec<PathBuf> {
         let own = match platform::user_number() {
             Some(user) => format!("claude-{user}"),
@@ -109,15 +109,16 @@ impl Harness for ClaudeCode {
         platform::path_variable("CLAUDE_PROJECT_DIR")
     }
 
-    /// Plans and memory lie in a project that holds the user's folder, or where the settings say.
+    /// Says whether a file is a plan or memory. Those lie in a project that holds the user's
+    /// folder, or where the settings say.
     fn owns_file(&self, file: &Path, checkout: &Path, call: &Call) -> bool {
         if file.starts_with(user_folder()) {
             return common::is_plan_or_memory(file, &user_folder());
         }
         let is_markdown = file.extension() == Some("md".as_ref());
         let folder = file.parent().filter(|_| is_markdown);
-        folder.is_some_and(|it| {
-            holds_memory(it, checkout) || holds_plans(it, checkout, call.planning)
+        folder.is_some_and(|folder| {
+            holds_memory(folder, checkout) || holds_plans(folder, checkout, call.planning)
         })
     }
 
@@ -152,9 +153,10 @@ impl Harness for ClaudeCode {
         let allow_rules = AllowRules {
             section: "permissions",
             key: "allow",
-            prefixes: match platform::PATHS.is_windows {
-                true => &["Bash(", "PowerShell("],
-                false => &["Bash("],
+            prefixes: if platform::PATHS.is_windows {
+                &["Bash(", "PowerShell("]
+            } else {
+                &["Bash("]
             },
             suffix: " *)",
         };
@@ -176,6 +178,7 @@ impl Harness for ClaudeCode {
         if !checkup.is_set_up() {
             return checkup.not_set_up(&loaded(project, &project.checkout));
         }
+
         checkup.master_switch("/disableAllHooks", true);
         checkup.entries(launcher(), locks_teammates_out);
         if has_plugin {
@@ -187,7 +190,12 @@ impl Harness for ClaudeCode {
     }
 }
 
-/// The ids alone, since a subagent's result may mention a task that goes on.
+fn response<'a>(payload: &Payload<'a>) -> Object<'a> {
+    payload.object("tool_response")
+}
+
+/// Returns the ids of the tasks that a notification says have ended. The rest is dropped, since a
+/// subagent's result may mention a task that goes on.
 fn ended_tasks(prompt: &str) -> String {
     if !prompt.contains("<task-id>") {
         return prompt.into();
@@ -197,13 +205,14 @@ fn ended_tasks(prompt: &str) -> String {
         // A monitor also announces each line that it prints. The last may come with its end.
         let heading = rest.split_once("<event>").map(|(heading, _)| heading);
         heading
-            .is_none_or(|it| it.contains("<status>"))
+            .is_none_or(|heading| heading.contains("<status>"))
             .then_some(id)
     });
     ended.collect::<Vec<_>>().join(" ")
 }
 
-/// Copilot CLI runs these entries too, and takes a missing program for a refusal.
+/// Returns a remark on a shared entry that has no fallback. Copilot CLI runs these entries too, and
+/// takes a missing program for a refusal.
 fn locks_teammates_out(entry: &HookEntry) -> Option<Finding> {
     let is_bare = entry.handler["command"] == "workgate hook claude";
     (is_bare && entry.file.path.ends_with(SHARED_SETTINGS) && !entry.file.is_users).then(|| {
@@ -226,7 +235,7 @@ fn user_settings() -> PathBuf {
     user_folder().join("settings.json")
 }
 
-/// A folder from the strongest settings that name it.
+/// Returns a folder from the strongest settings that name it.
 fn configured_folder(key: &str, checkout: &Path) -> Option<PathBuf> {
     let strongest_first = [
         checkout.join(PERSONAL_SETTINGS),
@@ -243,13 +252,14 @@ fn configured_folder(key: &str, checkout: &Path) -> Option<PathBuf> {
     })
 }
 
-/// Memory is Markdown, so a folder that the settings name exempts nothing else.
+/// Says whether a folder is one for memory. Memory is Markdown, so a folder that the settings name
+/// exempts nothing else.
 fn holds_memory(folder: &Path, checkout: &Path) -> bool {
     let agents = [".claude/agent-memory", ".claude/agent-memory-local"];
     let configured = configured_folder("autoMemoryDirectory", checkout);
     let configured = configured.filter(|memory| !checkout.starts_with(memory));
     let mut all = agents
-        .map(|it| checkout.join(it))
+        .map(|memory| checkout.join(memory))
         .into_iter()
         .chain(configured);
     all.any(|memory| folder.starts_with(memory))
@@ -275,6 +285,7 @@ fn tokens_in(usage: &Value) -> Option<u64> {
     counts.reduce(u64::saturating_add)
 }
 
+/// Reads the settings that Claude Code loads when it starts in `start`, the strongest first.
 fn loaded(project: &Project, start: &Path) -> Vec<File> {
     let paths = vec![
         start.join(PERSONAL_SETTINGS),
@@ -292,7 +303,7 @@ fn loaded(project: &Project, start: &Path) -> Vec<File> {
 
 type HasType = fn(&Value) -> bool;
 
-/// One wrongly typed setting voids the whole file. These are the common ones.
+/// The types of the common settings. One wrongly typed setting voids the whole file.
 #[rustfmt::skip]
 const TYPES: [(&str, HasType, &str); 5] = [
     ("an object", Value::is_object,

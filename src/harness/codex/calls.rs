@@ -8,6 +8,7 @@ use serde::Deserialize;
 use std::path::Path;
 use std::time::Duration;
 
+/// Returns what a transcript says of the call with this id.
 pub fn logged(transcript: &Path, id: &str) -> Logged {
     let recent = Recent::of(transcript);
     let mut events = recent.mentioning(id).map(|mut line| line["payload"].take());

@@ -37,10 +37,11 @@ const PROFILE: Profile = Profile {
         reports_every_call: false,
     },
 };
-/// Trust is tied to an entry's exact text, so a change here makes every user grant it again. That
-/// is why these entries alone have no fallback.
+/// The entries that `init` adds. Trust is tied to an entry's exact text, so a change here makes
+/// every user grant it again. That is why these entries alone have no fallback.
 const TEMPLATE: &str = include_str!("../../../hooks/codex.json");
-/// In a linked worktree, the main checkout's hooks load only if it has a `.codex/` of its own.
+/// The text of a file that only makes `.codex/` exist. In a linked worktree, the main checkout's
+/// hooks load only if the worktree has that folder.
 const PLACEHOLDER: &str = "\
 # Added by workgate init: Codex loads the hooks here only if this folder exists.
 /.gitignore
@@ -70,14 +71,17 @@ impl Harness for Codex {
         shell::dialect(payload)
     }
 
-    /// A tool's namespace is glued to its name.
+    /// Says whether a tool is harmless, once the namespace that is glued to its name is taken off.
     fn is_harmless(&self, name: &str) -> bool {
         let namespaces = ["multi_agent_v1", "collaboration", "clock"];
-        let own_name = namespaces.iter().find_map(|it| name.strip_prefix(it));
+        let own_name = namespaces
+            .iter()
+            .find_map(|namespace| name.strip_prefix(namespace));
         PROFILE.lists_as_harmless(own_name.unwrap_or(name))
     }
 
-    /// Today it sends only `Bash` and `apply_patch {command}`. The other shapes are older ones.
+    /// Reads a tool call. Current versions send only `Bash` and `apply_patch {command}`, and older
+    /// ones the other shapes.
     fn tool(&self, name: &str, input: &Object, call: &Call) -> Option<Tool> {
         match name {
             "apply_patch" => {
@@ -95,7 +99,8 @@ impl Harness for Codex {
         let outer = payload.text("parent_tool_use_id");
         call.part_of = outer.map(|id| call_key(&call.session, &id));
         let tool = payload.text("tool_name").unwrap_or_default();
-        // The newer `followup_task` has a task's name for its target, which no call of the child has.
+        // The newer `followup_task` has a task's name for its target, which no call of the child
+        // has.
         if tool.ends_with("send_input") {
             call.delegates_to = payload.tool_input.text("target");
         }
@@ -105,7 +110,8 @@ impl Harness for Codex {
         vec!["/tmp".into()]
     }
 
-    /// `cwd` follows a command's `workdir` anywhere, while the hook runs in the session's folder.
+    /// Returns the hook's own folder. `cwd` follows a command's `workdir` anywhere, while the hook
+    /// runs in the session's folder.
     fn project_folder(&self, payload: &Payload) -> Option<PathBuf> {
         payload.text("turn_id").map(|_| platform::working_folder())
     }
@@ -140,13 +146,10 @@ impl Harness for Codex {
     fn installation(&self, level: Level, project: &Project) -> Installation {
         let (folder, worktrees) = match level {
             Level::User => (user_folder(), Vec::new()),
-            Level::Personal | Level::Shared => {
-                (hooks_root(project).join(".codex"), borrowers(project))
-            }
-        };
-        let placeholder = |worktree: &PathBuf| OwnFile {
-            path: worktree.join(".codex/.gitignore"),
-            text: PLACEHOLDER.into(),
+            Level::Personal | Level::Shared => (
+                hooks_root(project).join(".codex"),
+                dependent_worktrees(project),
+            ),
         };
         let advice = vec![
             "Codex skips a hook that you have not trusted, without a word. Start codex here, and \
@@ -155,7 +158,10 @@ impl Harness for Codex {
         Installation {
             hook: HookFile::Merged(hooks_in(&folder)),
             stand_in: (level != Level::User).then(|| hooks_in(&user_folder())),
-            placeholders: worktrees.iter().map(placeholder).collect(),
+            placeholders: worktrees
+                .iter()
+                .map(|worktree| placeholder_in(worktree))
+                .collect(),
             advice,
             if_others_move: Some(
                 "Other Codex hooks have moved up, so Codex will ask you to trust them again.",
@@ -163,12 +169,13 @@ impl Harness for Codex {
         }
     }
 
+    /// Says whether this is a worktree that lacks the `.codex/` that loads the project's hook.
     /// `codex --worktree` makes a checkout with no `.codex/`, unless that is committed.
     fn needs_stand_in(&self, project: &Project) -> bool {
-        let hooks = || settings::read_text(&hooks_in(&hooks_root(project).join(".codex")).path);
         project.checkout != hooks_root(project)
             && !project.checkout.join(".codex").is_dir()
-            && hooks().is_ok_and(|text| text.contains("workgate") && text.contains(" hook codex"))
+            && settings::read_text(&hooks_in(&hooks_root(project).join(".codex")).path)
+                .is_ok_and(|text| text.contains("workgate") && text.contains(" hook codex"))
     }
 
     fn examine(&self, project: &Project, start: &Path) -> Vec<Check> {
@@ -179,6 +186,7 @@ impl Harness for Codex {
         if !checkup.is_set_up() {
             return checkup.not_set_up(&loaded(project, &project.checkout));
         }
+
         checkup.master_switch("/features/hooks", false);
         checkup.master_switch("/features/codex_hooks", false);
         if allows_only_managed_hooks() {
@@ -188,10 +196,15 @@ impl Harness for Codex {
                 "ask your administrator to add workgate's",
             ));
         }
-        if checkup.gates.iter().any(|it| !it.handler["args"].is_null()) {
+        if checkup
+            .gates
+            .iter()
+            .any(|entry| !entry.handler["args"].is_null())
+        {
             let message = "Codex ignores a hook's `args`, so it starts workgate with none";
             checkup.add(Finding::problem(message, checkup.init_command()));
         }
+
         let trust = Trust::of(&files);
         if checkup.is_only_in_project() {
             check_worktrees(&mut checkup, project, &files, &trust);
@@ -212,6 +225,13 @@ impl Harness for Codex {
     }
 }
 
+fn placeholder_in(worktree: &Path) -> OwnFile {
+    OwnFile {
+        path: worktree.join(".codex/.gitignore"),
+        text: PLACEHOLDER.into(),
+    }
+}
+
 fn hooks_in(folder: &Path) -> Merge {
     Merge {
         path: folder.join("hooks.json"),
@@ -222,11 +242,12 @@ fn hooks_in(folder: &Path) -> Merge {
     }
 }
 
-/// It runs hooks in the account's shell.
+/// Returns the launcher for the account's shell, in which Codex runs hooks.
 fn launcher() -> Launcher {
-    match platform::is_accounts_shell_powershell() {
-        true => Launcher::PowerShell,
-        false => Launcher::Sh,
+    if platform::is_accounts_shell_powershell() {
+        Launcher::PowerShell
+    } else {
+        Launcher::Sh
     }
 }
 
@@ -238,8 +259,9 @@ fn user_folder() -> PathBuf {
     }
 }
 
-/// A linked worktree takes its hooks and its trust from the folder whose `.git` is the common one.
-/// That is the main checkout, or in a `.bare` layout, the folder above the worktrees.
+/// Returns the folder from which a linked worktree takes its hooks and its trust: the one whose
+/// `.git` is the common one. That is the main checkout, or in a `.bare` layout, the folder above
+/// the worktrees.
 fn hooks_root(project: &Project) -> &Path {
     let above_bare = project.git.as_ref().and_then(|git| {
         let above = git.common.parent().filter(|_| git.main_top().is_none())?;
@@ -249,14 +271,17 @@ fn hooks_root(project: &Project) -> &Path {
     above_bare.unwrap_or(&project.root)
 }
 
-/// The worktrees that take their hooks from another folder.
-fn borrowers(project: &Project) -> Vec<PathBuf> {
+/// Returns the worktrees that take their hooks from another folder.
+fn dependent_worktrees(project: &Project) -> Vec<PathBuf> {
     let worktrees = project.linked_worktrees();
-    let has_its_own = worktrees.iter().any(|it| it == hooks_root(project));
+    let has_its_own = worktrees
+        .iter()
+        .any(|worktree| worktree == hooks_root(project));
     if has_its_own { Vec::new() } else { worktrees }
 }
 
-/// A child thread names its parent in line 1. Later lines may repeat the parent's own header.
+/// Says whether a transcript is a subagent's. A child thread names its parent in line 1. Later
+/// lines may repeat the parent's own header.
 fn has_parent_thread(transcript: &Path) -> bool {
     let line = transcript::first_line(transcript).unwrap_or_default();
     if !line.contains("parent_thread_id") {
@@ -272,6 +297,7 @@ fn is_config(path: &Path) -> bool {
     path.ends_with("config.toml")
 }
 
+/// Reads the settings that Codex loads when it starts in `start`, the strongest first.
 fn loaded(project: &Project, start: &Path) -> Vec<File> {
     let below_root = start
         .ancestors()
@@ -279,8 +305,10 @@ fn loaded(project: &Project, start: &Path) -> Vec<File> {
     let mut folders: Vec<PathBuf> = below_root.map(|folder| folder.join(".codex")).collect();
     folders.extend([hooks_root(project).join(".codex"), user_folder()]);
     folders.dedup();
-    let both_files = |folder: &PathBuf| [folder.join("config.toml"), folder.join("hooks.json")];
-    let paths = folders.iter().flat_map(both_files).collect();
+    let paths = folders
+        .iter()
+        .flat_map(|folder| [folder.join("config.toml"), folder.join("hooks.json")])
+        .collect();
     settings::load(paths, &user_folder(), read)
 }
 
@@ -307,6 +335,8 @@ fn allows_only_managed_hooks() -> bool {
     requirements["allow_managed_hooks_only"] == true
 }
 
+/// Reports the worktrees in which the project's hook is not loaded, unless a trusted stand-in
+/// covers them.
 fn check_worktrees(checkup: &mut Checkup, project: &Project, files: &[File], trust: &Trust) {
     let stand_ins = settings::entries(files, "PreToolUse", Launch::is_stand_in);
     if stand_ins
@@ -315,18 +345,21 @@ fn check_worktrees(checkup: &mut Checkup, project: &Project, files: &[File], tru
     {
         return;
     }
+
     let is_personal = !checkup.init_command().ends_with("--shared");
     if is_personal {
-        let fix = match stand_ins.is_empty() {
-            true => checkup.init_command(),
-            false => "start codex, and trust the hooks in your own settings with /hooks".into(),
+        let fix = if stand_ins.is_empty() {
+            checkup.init_command()
+        } else {
+            "start codex, and trust the hooks in your own settings with /hooks".into()
         };
         checkup.add(Finding::remark(
             "the worktrees that Codex makes, as with --worktree, are not gated",
             fix,
         ));
     }
-    for worktree in borrowers(project) {
+
+    for worktree in dependent_worktrees(project) {
         if worktree.join(".codex").is_dir() {
             continue;
         }

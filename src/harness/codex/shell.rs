@@ -7,20 +7,25 @@ use crate::model::call::Dialect;
 use serde_json::Value;
 use std::path::Path;
 
-/// A line has its type within this many bytes.
+/// The length of the start of a line, within which it has its type.
 const HEADING_BYTES: usize = 128;
 /// Room for what is logged between a call and its hook.
 const BYTES_AFTER_CALL: usize = 16 << 10;
 
+/// Returns the dialect of the shell that runs a call.
 pub fn dialect(payload: &Payload) -> Dialect {
     let shell = payload.text("transcript_path").and_then(|path| {
         let transcript = Path::new(&path);
         shell_of_call(transcript, payload).or_else(|| shell_of_session(transcript))
     });
-    shell.map_or_else(common::usual_dialect_of_person, |shell| dialect_of(&shell))
+    match shell {
+        Some(shell) => dialect_of(&shell),
+        None => common::persons_dialect(&["SHELL"], Dialect::PowerShell),
+    }
 }
 
-/// `shell` is a name or a path. cmd has no dialect of its own, and PowerShell is the nearest.
+/// Returns the dialect of a shell, given its name or path. cmd has none of its own, and PowerShell
+/// is the nearest.
 fn dialect_of(shell: &str) -> Dialect {
     let name = shell.rsplit(['/', '\\']).next().unwrap_or_default();
     let name = name.to_lowercase();
@@ -30,7 +35,7 @@ fn dialect_of(shell: &str) -> Dialect {
     }
 }
 
-/// The model may ask for another shell, in an argument that the payload leaves out.
+/// Returns the shell that the model asked for, in an argument that the payload leaves out.
 fn shell_of_call(transcript: &Path, payload: &Payload) -> Option<String> {
     let command = payload.tool_input.raw("command");
     if command.is_empty() || payload.has("tool_response") {
@@ -41,19 +46,26 @@ fn shell_of_call(transcript: &Path, payload: &Payload) -> Option<String> {
     let bytes = 2 * command.len() + BYTES_AFTER_CALL;
     let tail = transcript::tail(transcript, bytes as u64).ok()?;
     let tail = String::from_utf8_lossy(&tail);
-    let is_call = |line: &&str| line.contains(r#"\"shell\""#) && line.contains(&id);
-    let call: Value = serde_json::from_str(tail.lines().find(is_call)?).ok()?;
+
+    let line = tail
+        .lines()
+        .find(|line| line.contains(r#"\"shell\""#) && line.contains(&id))?;
+    let call: Value = serde_json::from_str(line).ok()?;
     let arguments: Value = serde_json::from_str(call["payload"]["arguments"].as_str()?).ok()?;
     arguments["shell"].as_str().map(String::from)
 }
 
-/// The first `world_state` has it, which comes before the first `turn_context`.
+/// Returns the session's shell. The first `world_state` has it, which comes before the first
+/// `turn_context`.
 fn shell_of_session(transcript: &Path) -> Option<String> {
-    let is_far_enough = |line: &String| {
-        let heading = &line[..line.floor_char_boundary(HEADING_BYTES)];
-        heading.contains("\"world_state\"") || heading.contains("\"turn_context\"")
-    };
-    let state = transcript::lines(transcript).ok()?.find(is_far_enough)?;
+    let state = transcript::lines(transcript)
+        .ok()?
+        .find(|line| is_state_or_context(line))?;
     let (_, rest) = state.split_once(r#""shell":""#)?;
     rest.split('"').next().map(String::from)
+}
+
+fn is_state_or_context(line: &str) -> bool {
+    let heading = &line[..line.floor_char_boundary(HEADING_BYTES)];
+    heading.contains("\"world_state\"") || heading.contains("\"turn_context\"")
 }

@@ -26,6 +26,7 @@ impl<'f> Trust<'f> {
         Self(json.unwrap_or(&Value::Null))
     }
 
+    /// Returns the finding on whether a gating entry, and the project at `root`, are trusted.
     pub fn in_entry(&self, entry: &HookEntry, root: &Path) -> Finding {
         let folder = at_path(&self.0["projects"], &root.to_string_lossy());
         if !entry.file.is_users && folder["trust_level"] != "trusted" {
@@ -39,14 +40,11 @@ impl<'f> Trust<'f> {
 
     /// Returns a remark if the gate is trusted, and an entry that `init` has added since is not.
     pub fn in_other_events(&self, files: &[File]) -> Option<Finding> {
-        let all_are_trusted = |(event, key): &(&str, &str)| {
-            own_entries(files, event)
-                .iter()
-                .all(|entry| self.has(entry, key))
-        };
-        let untrusted = OTHER_EVENTS.iter().filter(|event| !all_are_trusted(event));
+        let untrusted = OTHER_EVENTS
+            .iter()
+            .filter(|(event, key)| !self.has_all(files, event, key));
         let untrusted = Vec::from_iter(untrusted.map(|(event, _)| *event)).join(", ");
-        (!untrusted.is_empty() && all_are_trusted(&("PreToolUse", "pre_tool_use"))).then(|| {
+        (!untrusted.is_empty() && self.has_all(files, "PreToolUse", "pre_tool_use")).then(|| {
             Finding::remark(
                 format!("the entries for {untrusted} are not trusted, so they are skipped"),
                 "start codex here, and trust them with /hooks",
@@ -54,7 +52,7 @@ impl<'f> Trust<'f> {
         })
     }
 
-    /// `event` is as Codex spells it in its config.
+    /// Says whether an entry is trusted and enabled. `event` is as Codex spells it in its config.
     pub fn has(&self, entry: &HookEntry, event: &str) -> bool {
         let (group, handler) = entry.position;
         let key = format!("{}:{event}:{group}:{handler}", entry.file.path.display());
@@ -62,6 +60,13 @@ impl<'f> Trust<'f> {
         state["trusted_hash"] == hash_of(entry, event) && state["enabled"] != false
     }
 
+    /// Says whether all our entries for `event` are trusted. The config spells it as `key`.
+    fn has_all(&self, files: &[File], event: &str, key: &str) -> bool {
+        let entries = own_entries(files, event);
+        entries.iter().all(|entry| self.has(entry, key))
+    }
+
+    /// Returns the finding on whether the plugin's gating hook is trusted.
     pub fn in_plugin(&self) -> Finding {
         let states = self.0["hooks"]["state"].as_object().into_iter().flatten();
         let is_trusted = states
@@ -71,16 +76,20 @@ impl<'f> Trust<'f> {
     }
 }
 
-/// In a table whose keys begin with paths, which on Windows have many spellings.
+/// Looks up a key in a table whose keys begin with paths, which on Windows have many spellings.
 fn at_path<'t>(table: &'t Value, key: &str) -> &'t Value {
-    let rules = platform::PATHS;
-    let plain = |key: &str| rules.fold(rules.separated(key.trim_start_matches(r"\\?\")).marked());
+    let key = normalised(key);
     let mut rows = table.as_object().into_iter().flatten();
-    let row = rows.find(|(other, _)| plain(other) == plain(key));
+    let row = rows.find(|(other, _)| normalised(other) == key);
     row.map_or(&Value::Null, |(_, value)| value)
 }
 
-/// Of the entry with its defaults filled in.
+fn normalised(key: &str) -> String {
+    let rules = platform::PATHS;
+    rules.fold(rules.separated(key.trim_start_matches(r"\\?\")).marked())
+}
+
+/// Returns the hash by which Codex trusts an entry, which is taken with its defaults filled in.
 fn hash_of(entry: &HookEntry, event: &str) -> String {
     let mut handler = json!({"async": false, "timeout": 600, "type": "command"});
     for key in ["async", "command", "timeout", "statusMessage"] {
@@ -93,6 +102,7 @@ fn hash_of(entry: &HookEntry, event: &str) -> String {
         identity["matcher"] = json!(matcher);
     }
     identity.sort_all_objects();
+
     let hash = Sha256::digest(identity.to_string());
     let hex: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
     format!("sha256:{hex}")

@@ -62,16 +62,15 @@ impl Harness for GeminiCli {
         }
     }
 
-    /// The usual, nested refusal does not block here.
+    /// Encodes an answer with a refusal at the top, as the usual, nested one does not block here.
     fn encode(&self, call: &Call, answer: &Answer) -> Value {
-        let refusal =
-            |reason: &str| json!({"decision": "deny", "reason": with_way_to_plan(reason)});
         common::encode(call, answer, refusal)
     }
 
     fn owns_file(&self, file: &Path, checkout: &Path, _call: &Call) -> bool {
         let plans = paths::plans_folder().filter(|plans| !checkout.starts_with(plans));
-        file.extension() == Some("md".as_ref()) && plans.is_some_and(|it| file.starts_with(it))
+        file.extension() == Some("md".as_ref())
+            && plans.is_some_and(|plans| file.starts_with(plans))
     }
 
     fn user_folder(&self) -> PathBuf {
@@ -101,6 +100,7 @@ impl Harness for GeminiCli {
         if !checkup.is_set_up() {
             return checkup.not_set_up(&loaded(&project.checkout));
         }
+
         checkup.master_switch("/hooksConfig/enabled", false);
         if let Some(finding) = disabled(&files, &checkup.gates) {
             checkup.add(finding);
@@ -123,6 +123,10 @@ impl Harness for GeminiCli {
     }
 }
 
+fn refusal(reason: &str) -> Value {
+    json!({"decision": "deny", "reason": with_way_to_plan(reason)})
+}
+
 fn own_event(name: &str) -> Option<Event> {
     Some(match name {
         "BeforeTool" => Event::BeforeTool,
@@ -134,7 +138,8 @@ fn own_event(name: &str) -> Option<Event> {
     })
 }
 
-/// Plan mode has no shell in which to open work.
+/// Adds to the refusal of a Markdown file where a plan can be written. Plan mode has no shell in
+/// which to open work.
 fn with_way_to_plan(reason: &str) -> String {
     match paths::plans_folder().filter(|_| reason.contains(".md did not run")) {
         Some(plans) => format!(
@@ -165,11 +170,12 @@ fn loaded(start: &Path) -> Vec<File> {
     })
 }
 
-/// In a folder that it does not trust, it skips the user's hooks too.
+/// Says whether Gemini CLI trusts a folder, if that is decided. Where it does not, it skips the
+/// user's hooks too.
 fn trusts(files: &[File], start: &Path) -> Option<bool> {
     let asks = settings::users_setting(files, "/security/folderTrust/enabled");
     let variable = std::env::var("GEMINI_CLI_TRUST_WORKSPACE");
-    if asks.is_some_and(|it| *it == false) || variable.is_ok_and(|it| it == "true") {
+    if asks.is_some_and(|asks| *asks == false) || variable.is_ok_and(|value| value == "true") {
         return Some(true);
     }
     let file = platform::path_variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH");
@@ -177,19 +183,16 @@ fn trusts(files: &[File], start: &Path) -> Option<bool> {
     trust::by_trusted_folders(&file, start)
 }
 
+/// Returns a problem if the settings disable all of our gating entries by name.
 fn disabled(files: &[File], gates: &[HookEntry]) -> Option<Finding> {
     let (list, path) = settings::setting(files, "/hooksConfig/disabled")?;
-    let is_listed = |entry: &HookEntry| {
-        let name = entry
-            .handler
-            .get("name")
-            .unwrap_or(&entry.handler["command"]);
-        settings::items(list).contains(name)
-    };
+    let all_are_listed = gates.iter().all(|entry| {
+        let name = entry.handler.get("name");
+        settings::items(list).contains(name.unwrap_or(&entry.handler["command"]))
+    });
     let fix = format!(
         "remove it from `hooksConfig.disabled` in {}",
         path.display()
     );
-    let all_are = gates.iter().all(is_listed);
-    all_are.then(|| Finding::problem("the hook is disabled", fix))
+    all_are_listed.then(|| Finding::problem("the hook is disabled", fix))
 }

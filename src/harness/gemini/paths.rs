@@ -7,9 +7,11 @@ use crate::repo::resolve::resolve;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-/// It searches 50, but skips the ignored ones, which this search does not know.
+/// The most folders that are searched for a file. Gemini CLI searches 50, but skips the ignored
+/// ones, which this search does not know.
 const MOST_FOLDERS: usize = 2000;
 
+/// Reads a call to a file tool, with each path that Gemini CLI may take it to mean.
 pub fn file_tool(name: &str, input: &Object, folder: &Path) -> Option<Tool> {
     let name = name.to_owned();
     let path = without_mention_sign(input.text("file_path")?.replace('\0', ""), folder);
@@ -17,6 +19,7 @@ pub fn file_tool(name: &str, input: &Object, folder: &Path) -> Option<Tool> {
     if is_missing && may_be_plan(&path) {
         return Some(Tool::Opaque { name });
     }
+
     let mut paths = Vec::new();
     // With nothing to replace, it makes a new file.
     if is_missing && Path::new(&path).is_relative() && input.text("old_string").is_some() {
@@ -28,7 +31,8 @@ pub fn file_tool(name: &str, input: &Object, folder: &Path) -> Option<Tool> {
     Some(Tool::File { name, paths })
 }
 
-/// People mention a file as `@src/a`, and models copy that.
+/// Drops a leading `@` that is no part of a real name. People mention a file as `@src/a`, and
+/// models copy that.
 fn without_mention_sign(path: String, folder: &Path) -> String {
     let Some(rest) = path.strip_prefix('@') else {
         return path;
@@ -42,7 +46,7 @@ fn without_mention_sign(path: String, folder: &Path) -> String {
     rest.into()
 }
 
-/// The nearest first.
+/// Returns the files below `top` whose paths end in `suffix`, the nearest first.
 fn files_ending_in(suffix: &str, top: &Path) -> Vec<String> {
     let suffix = suffix.replace('\\', "/");
     let name = Path::new(&suffix).file_name().unwrap_or_default();
@@ -53,29 +57,34 @@ fn files_ending_in(suffix: &str, top: &Path) -> Vec<String> {
             break;
         };
         for entry in folder.read_dir().into_iter().flatten().flatten() {
-            let its_name = entry.file_name();
-            if !entry.file_type().is_ok_and(|it| it.is_dir()) {
-                found.extend((its_name == name).then(|| entry.path()));
-            } else if its_name != ".git" && its_name != "node_modules" {
+            let entry_name = entry.file_name();
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                found.extend((entry_name == name).then(|| entry.path()));
+            } else if entry_name != ".git" && entry_name != "node_modules" {
                 folders.push_back(entry.path());
             }
         }
     }
-    let found = found.iter().map(|it| it.to_string_lossy().into_owned());
+
+    let found = found.iter().map(|path| path.to_string_lossy().into_owned());
     found
-        .filter(|it| it.replace('\\', "/").ends_with(&suffix))
+        .filter(|path| path.replace('\\', "/").ends_with(&suffix))
         .collect()
 }
 
 pub fn plans_folder() -> Option<PathBuf> {
-    platform::path_variable("GEMINI_PLANS_DIR").map(|it| resolve(&it))
+    platform::path_variable("GEMINI_PLANS_DIR").map(|folder| resolve(&folder))
 }
 
-/// In plan mode such a name goes to the plans folder. No payload says that the mode is on, but the
-/// agent makes that folder as it enters it.
+/// Says whether a path is a name that goes to the plans folder in plan mode. No payload says that
+/// the mode is on, but the agent makes that folder as it enters it.
 fn may_be_plan(path: &str) -> bool {
     let name = path.trim_start_matches("./").trim_start_matches("plans/");
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
     let stem = name.strip_suffix(".md");
-    stem.is_some_and(|it| it.chars().all(is_plain)) && plans_folder().is_some_and(|it| it.is_dir())
+    stem.is_some_and(|stem| stem.chars().all(is_plain))
+        && plans_folder().is_some_and(|folder| folder.is_dir())
+}
+
+fn is_plain(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_-".contains(c)
 }
