@@ -9,6 +9,7 @@ use crate::model::wording::printable;
 use crate::platform;
 use crate::setup::{self, FileUpdate, Section, SetupPlan};
 use crate::weave;
+use anstyle::Style;
 use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
@@ -21,14 +22,17 @@ impl Setup {
         }
     }
 
-    /// Those that are named, or with none named, those that `by_default` picks.
+    /// Returns the harnesses that are named, or with none named, those that `by_default` picks.
     fn chosen(&self, by_default: impl Fn(&dyn Harness) -> bool) -> Vec<&'static dyn Harness> {
         let mut chosen = harness::ALL.to_vec();
         if self.harnesses.is_empty() {
             chosen.retain(|harness| by_default(*harness));
         } else {
-            let is_named = |name| self.harnesses.iter().any(|named| named == name);
-            chosen.retain(|harness| is_named(harness.profile().name));
+            chosen.retain(|harness| {
+                self.harnesses
+                    .iter()
+                    .any(|named| named == harness.profile().name)
+            });
         }
         chosen
     }
@@ -62,29 +66,37 @@ pub fn uninstall(global: &GlobalArgs, options: &Setup) -> Result<u8> {
     carry_out(plan, options.dry_run, if_none)
 }
 
+/// Applies a plan, or in a dry run shows it, and returns the exit status. `if_none` is printed if
+/// it changes nothing.
 fn carry_out(mut plan: SetupPlan, dry_run: bool, if_none: &str) -> Result<u8> {
     let mut lines = Vec::new();
-    for edit in plan.edits.iter().filter(|edit| edit.before != edit.after) {
-        let (done, to_do) = match (&edit.before, &edit.after) {
+    for update in plan
+        .updates
+        .iter()
+        .filter(|update| update.before != update.after)
+    {
+        let (done, to_do) = match (&update.before, &update.after) {
             (None, _) => ("Created", "Would create"),
             (_, None) => ("Removed", "Would remove"),
             _ => ("Updated", "Would update"),
         };
-        let path = paint(BOLD, &edit.path.to_string_lossy());
+        let path = paint(BOLD, &update.path.to_string_lossy());
         if dry_run {
             lines.push(format!("{to_do} {path}"));
-            lines.extend(changed_lines(edit));
-        } else if let Err(failure) = edit.apply() {
+            lines.extend(changed_lines(update));
+        } else if let Err(failure) = update.apply() {
             plan.failures.push(failure);
         } else {
             lines.push(format!("{done} {path}"));
         }
     }
+
     if lines.is_empty() && plan.failures.is_empty() {
         lines.push(if_none.into());
     }
     lines.extend(plan.advice.iter().map(|line| printable(line)));
     output::print(&lines.join("\n"))?;
+
     if !dry_run {
         for warning in plan.warnings_afterwards() {
             output::warn(&printable(&warning));
@@ -100,18 +112,30 @@ fn carry_out(mut plan: SetupPlan, dry_run: bool, if_none: &str) -> Result<u8> {
     })
 }
 
-fn changed_lines(edit: &FileUpdate) -> Vec<String> {
-    let before = edit.before.as_deref().unwrap_or_default();
-    let after = edit.after.as_deref().unwrap_or_default();
-    let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
-    let line =
-        |style, sign, text: &str| paint(style, &format!("{sign} {}", text.replace('\t', "    ")));
+fn changed_lines(update: &FileUpdate) -> Vec<String> {
+    let before = update.before.as_deref().unwrap_or_default();
+    let after = update.after.as_deref().unwrap_or_default();
+    let old: Vec<&str> = before.lines().collect();
+    let new: Vec<&str> = after.lines().collect();
+
     let mut lines = Vec::new();
     for hunk in weave::diff::hunks(before.as_bytes(), after.as_bytes()) {
-        lines.extend(old[hunk.before].iter().map(|text| line(BAD, '-', text)));
-        lines.extend(new[hunk.after].iter().map(|text| line(GOOD, '+', text)));
+        lines.extend(
+            old[hunk.before]
+                .iter()
+                .map(|text| signed_line(BAD, '-', text)),
+        );
+        lines.extend(
+            new[hunk.after]
+                .iter()
+                .map(|text| signed_line(GOOD, '+', text)),
+        );
     }
     lines
+}
+
+fn signed_line(style: Style, sign: char, text: &str) -> String {
+    paint(style, &format!("{sign} {}", text.replace('\t', "    ")))
 }
 
 pub fn doctor(global: &GlobalArgs, format: Format) -> Result<u8> {

@@ -1,3 +1,5 @@
+//! `workgate doctor`.
+//!
 //! Harnesses fail open and say nothing, so this looks for each way in which the gate can be absent.
 
 use super::{places, trial};
@@ -12,12 +14,13 @@ use crate::store::{Store, StoreSize, age};
 use std::path::Path;
 use std::time::Duration;
 
+/// The findings on one harness, or on workgate itself.
 pub struct Section {
     pub subject: &'static str,
     pub findings: Vec<Finding>,
 }
 
-/// `start` is the folder in which a harness would be started.
+/// Runs every check on a project. `start` is the folder in which a harness would be started.
 pub fn doctor(project: &Project, start: &Path) -> Vec<Section> {
     let store = Store::of(project);
     let start = resolve(start);
@@ -37,6 +40,7 @@ pub fn doctor(project: &Project, start: &Path) -> Vec<Section> {
         if is_set_up {
             findings.push(last_fired(harness, &store));
         }
+
         any_is_set_up |= is_set_up;
         let is_absent = matches!(&findings[..], [only] if only.severity == Severity::Remark);
         if !is_absent || places::is_found(harness, project) {
@@ -59,6 +63,7 @@ pub fn doctor(project: &Project, start: &Path) -> Vec<Section> {
     sections
 }
 
+/// Runs an installed hook on a sample write, and returns the finding.
 fn try_hook(harness: &dyn Harness, trial: Trial, project: &Project) -> Finding {
     let name = trial.name();
     let Trial {
@@ -73,6 +78,7 @@ fn try_hook(harness: &dyn Harness, trial: Trial, project: &Project) -> Finding {
     let Err(fault) = trial::refuses_a_write(harness, &launch.words, &project.checkout) else {
         return Finding::ok(format!("{name} refuses a sample write"));
     };
+
     let program = std::mem::replace(&mut launch.words[0], "workgate".into());
     if launch.falls_back
         && platform::on_path(&program).is_none()
@@ -84,12 +90,12 @@ fn try_hook(harness: &dyn Harness, trial: Trial, project: &Project) -> Finding {
     Finding::problem(format!("{name} does not work: {fault:#}"), fix)
 }
 
-/// A worktree that was added after `init` has none of the personal settings.
+/// Reports a checkout that differs from this one in having the hook. A worktree that was added
+/// after `init` has none of the personal settings.
 fn check_worktrees(harness: &dyn Harness, project: &Project) -> Option<Finding> {
-    let has_hook = |it: &Project| places::has_hook(&harness.examine(it, &it.checkout));
-    let is_set_up = has_hook(project);
+    let is_set_up = has_hook(harness, project);
     let mut others = project.other_checkouts().into_iter();
-    let other = others.find(|other| has_hook(other) != is_set_up)?;
+    let other = others.find(|other| has_hook(harness, other) != is_set_up)?;
     let other = other.checkout.display();
     let fix = format!("workgate init {}", harness.profile().name);
     Some(if is_set_up {
@@ -97,6 +103,10 @@ fn check_worktrees(harness: &dyn Harness, project: &Project) -> Option<Finding> 
     } else {
         Finding::problem(format!("the hook is set up in {other}, but not here"), fix)
     })
+}
+
+fn has_hook(harness: &dyn Harness, project: &Project) -> bool {
+    places::has_hook(&harness.examine(project, &project.checkout))
 }
 
 fn last_fired(harness: &dyn Harness, store: &Store) -> Finding {
@@ -129,8 +139,10 @@ fn check_path() -> Finding {
 }
 
 fn check_config(config: &Config) -> Vec<Finding> {
-    let as_finding = |problem| Finding::problem(problem, "correct or remove that line");
-    let mut findings: Vec<Finding> = config.problems.iter().map(as_finding).collect();
+    let mut findings = Vec::new();
+    for problem in &config.problems {
+        findings.push(Finding::problem(problem, "correct or remove that line"));
+    }
     if config.only_warn {
         findings.push(Finding::remark(
             "the mode is warn, so no write is refused for lack of work",
@@ -162,6 +174,7 @@ fn check_state(store: &Store, config: &Config) -> Vec<Finding> {
             "raise scan_budget in the config",
         ));
     }
+
     findings.push(check_size(store.size(), config.keep_size));
     for path in store.unmoved_state() {
         findings.push(Finding::remark(
@@ -192,13 +205,13 @@ fn check_size(StoreSize { copies, database }: StoreSize, keep_size: u64) -> Find
     )
 }
 
-/// Makes no state where there is none yet.
+/// Checks that the state can be written, without making any where there is none yet.
 fn check_writable(store: &Store) -> anyhow::Result<()> {
     if store.exists() {
         return store.lock()?.probe();
     }
     let mut above = store.folder().ancestors();
-    let nearest = above.find(|it| it.symlink_metadata().is_ok());
+    let nearest = above.find(|folder| folder.symlink_metadata().is_ok());
     tempfile::tempfile_in(nearest.unwrap_or(store.folder()))?;
     Ok(())
 }

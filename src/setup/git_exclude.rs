@@ -7,27 +7,29 @@ use crate::repo::layout::GitFolders;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
-/// Goes above each line that `init` adds, so that `uninstall` takes no other.
+/// The comment above each line that `init` adds, so that `uninstall` takes no other.
 const MARK: &str = "# added by workgate init";
 
+/// A repository's `info/exclude`, with the changes that are planned to it.
 pub struct Exclude {
     top: PathBuf,
-    edit: FileUpdate,
+    update: FileUpdate,
 }
 
 impl Exclude {
-    /// `None` outside a repository.
+    /// Reads the exclude file of the repository around `root`. `None` outside a repository.
     pub fn of(root: &Path) -> Result<Option<Self>> {
         let Some((top, git)) = GitFolders::around(root) else {
             return Ok(None);
         };
         Ok(Some(Self {
             top: top.into(),
-            edit: FileUpdate::unchanged(&git.common.join("info/exclude"))?,
+            update: FileUpdate::unchanged(&git.common.join("info/exclude"))?,
         }))
     }
 
-    /// The file may be in a linked worktree, to which the same lines apply.
+    /// Returns the pattern that excludes just this file. The file may be in a linked worktree, to
+    /// which the same lines apply.
     fn line(&self, file: &Path) -> String {
         let top = file
             .ancestors()
@@ -46,12 +48,15 @@ impl Exclude {
 
     pub fn add(&mut self, file: &Path) {
         let line = self.line(file);
-        let text = self.edit.after.get_or_insert_default();
-        let is_listed = |listed: &str| listed.trim_start_matches('/') == &line[1..];
-        if text.lines().any(is_listed) {
+        let text = self.update.after.get_or_insert_default();
+        if text
+            .lines()
+            .any(|listed| listed.trim_start_matches('/') == &line[1..])
+        {
             return;
         }
-        // A file that lacks its last newline goes on lacking it, and so can be given back as it was.
+        // A file that lacks its last newline goes on lacking it, and so can be given back as it
+        // was.
         if text.is_empty() || text.ends_with('\n') {
             *text += &format!("{MARK}\n{line}\n");
         } else {
@@ -61,7 +66,7 @@ impl Exclude {
 
     pub fn remove(&mut self, file: &Path) {
         let added = format!("{MARK}\n{}", self.line(file));
-        let Some(text) = &mut self.edit.after else {
+        let Some(text) = &mut self.update.after else {
             return;
         };
         *text = match text.strip_suffix(&format!("\n{added}")) {
@@ -70,21 +75,21 @@ impl Exclude {
         };
     }
 
-    pub fn into_edit(self) -> FileUpdate {
-        self.edit
+    pub fn into_update(self) -> FileUpdate {
+        self.update
     }
 }
 
 pub fn is_tracked(file: &Path) -> bool {
-    git_affirms("ls-files", &["--error-unmatch"], file)
+    git_succeeds("ls-files", &["--error-unmatch"], file)
 }
 
 pub fn is_ignored(file: &Path) -> bool {
-    git_affirms("check-ignore", &[], file)
+    git_succeeds("check-ignore", &[], file)
 }
 
 /// Says whether a git command succeeds on a file.
-fn git_affirms(subcommand: &'static str, options: &[&str], file: &Path) -> bool {
+fn git_succeeds(subcommand: &'static str, options: &[&str], file: &Path) -> bool {
     // The file system monitor is a program that the repository's config may name.
     git_with(
         &file.with_file_name(""),

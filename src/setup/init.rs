@@ -8,7 +8,9 @@ use crate::harness::{Harness, HookFile, Installation, Level, Merge, OwnFile, set
 use crate::platform;
 use crate::repo::project::Project;
 use anyhow::{Context, Result, ensure};
+use std::path::Path;
 
+/// Plans the updates that set up the hook for these harnesses.
 pub fn init(harnesses: &[&dyn Harness], level: Level, project: &Project) -> Result<SetupPlan> {
     let program = match level {
         Level::Shared => "workgate".into(),
@@ -16,8 +18,10 @@ pub fn init(harnesses: &[&dyn Harness], level: Level, project: &Project) -> Resu
     };
     let mut plan = SetupPlan::default();
     let mut exclude = Exclude::of(&project.root)?;
-    let installations = |harness: &&dyn Harness| places::installations(*harness, level, project);
-    for installation in harnesses.iter().flat_map(installations) {
+    let installations = harnesses
+        .iter()
+        .flat_map(|harness| places::installations(*harness, level, project));
+    for installation in installations {
         let path = installation.hook.path();
         if level == Level::Personal && has_teams_hook(&installation.hook) {
             let path = path.display();
@@ -26,28 +30,18 @@ pub fn init(harnesses: &[&dyn Harness], level: Level, project: &Project) -> Resu
             ));
             continue;
         }
-        match edits(&installation, &program, level) {
-            Ok(edits) => plan.edits.extend(edits),
+        match updates(&installation, &program, level) {
+            Ok(updates) => plan.updates.extend(updates),
             Err(failure) => {
                 plan.failures.push(failure);
                 continue;
             }
         }
 
-        if let Some(entries) = installation
-            .stand_in
-            .as_ref()
-            .filter(|_| level == Level::Personal)
+        if level == Level::Personal
+            && let Some(entries) = &installation.stand_in
         {
-            match stand_in::add(entries, path, &program) {
-                Ok(edits) if edits.iter().all(|edit| edit.before == edit.after) => {}
-                Ok(edits) => {
-                    plan.edits.extend(edits);
-                    let path = entries.path.display();
-                    plan.advise(format!("The entries in {path} act only in new worktrees of the projects where you ran init."));
-                }
-                Err(failure) => plan.failures.push(failure),
-            }
+            add_stand_ins(entries, path, &program, &mut plan);
         }
 
         match (level, &mut exclude) {
@@ -67,19 +61,32 @@ pub fn init(harnesses: &[&dyn Harness], level: Level, project: &Project) -> Resu
             plan.advise(advice);
         }
     }
-    plan.edits.extend(exclude.map(Exclude::into_edit));
+    plan.updates.extend(exclude.map(Exclude::into_update));
     plan.advise("To check that the gate works, run: workgate doctor");
     Ok(plan)
 }
 
-/// A committed hook that works here needs no path from this machine.
+/// Plans the stand-in entries for the project's `hook`, and explains them if they are new.
+fn add_stand_ins(entries: &Merge, hook: &Path, program: &str, plan: &mut SetupPlan) {
+    match stand_in::add(entries, hook, program) {
+        Ok(updates) if updates.iter().all(|update| update.before == update.after) => {}
+        Ok(updates) => {
+            plan.updates.extend(updates);
+            let path = entries.path.display();
+            plan.advise(format!("The entries in {path} act only in new worktrees of the projects where you ran init."));
+        }
+        Err(failure) => plan.failures.push(failure),
+    }
+}
+
+/// Says whether a hook is committed and works here, and so needs no path from this machine.
 fn has_teams_hook(hook: &HookFile) -> bool {
     let runs_from_path = match hook {
         HookFile::Merged(merge) => {
-            Settings::read(merge).is_ok_and(|it| merge::runs(&it.json, "workgate"))
+            Settings::read(merge).is_ok_and(|settings| merge::runs(&settings.json, "workgate"))
         }
         HookFile::Own(file) => {
-            settings::read_text(&file.path).is_ok_and(|it| file.runs_from_path(&it))
+            settings::read_text(&file.path).is_ok_and(|text| file.runs_from_path(&text))
         }
     };
     runs_from_path
@@ -87,7 +94,8 @@ fn has_teams_hook(hook: &HookFile) -> bool {
         && git_exclude::is_tracked(hook.path())
 }
 
-/// A link on PATH outlives the versioned folder that a package manager points it to.
+/// Returns workgate's path. A link on PATH is preferred, as it outlives the versioned folder that a
+/// package manager points it to.
 fn own_path() -> Result<String> {
     let program = std::env::current_exe().context("cannot tell where workgate is")?;
     let link = platform::on_path("workgate")
@@ -97,25 +105,26 @@ fn own_path() -> Result<String> {
     text.context("workgate's path is not UTF-8, so JSON cannot hold it")
 }
 
-fn edits(installation: &Installation, program: &str, level: Level) -> Result<Vec<FileUpdate>> {
-    let mut edits = match &installation.hook {
+fn updates(installation: &Installation, program: &str, level: Level) -> Result<Vec<FileUpdate>> {
+    let mut updates = match &installation.hook {
         HookFile::Merged(merge) => merged(merge, program, level)?,
         HookFile::Own(file) => vec![own_file(file, program)?],
     };
     for placeholder in &installation.placeholders {
         if !placeholder.path.with_file_name("").exists() {
-            edits.push(own_file(placeholder, program)?);
+            updates.push(own_file(placeholder, program)?);
         }
     }
-    Ok(edits)
+    Ok(updates)
 }
 
 fn merged(merge: &Merge, program: &str, level: Level) -> Result<Vec<FileUpdate>> {
-    let mut edits = Vec::new();
+    let mut updates = Vec::new();
     let mut settings = Settings::read(merge)?;
     if !merge::has_own_entries(&settings.json) {
-        edits.extend(Preexisting::in_settings(&settings, merge).note(&merge.path)?);
+        updates.extend(Preexisting::in_settings(&settings, merge).note(&merge.path)?);
     }
+
     let mut spellings = vec!["workgate".to_owned()];
     if level != Level::Shared {
         spellings.push(platform::own_command());
@@ -123,17 +132,17 @@ fn merged(merge: &Merge, program: &str, level: Level) -> Result<Vec<FileUpdate>>
     }
     merge::add(&mut settings.json, merge, program, &spellings)
         .with_context(|| format!("{} was left as it is", merge.path.display()))?;
-    edits.push(settings.into_edit()?);
-    Ok(edits)
+    updates.push(settings.into_update()?);
+    Ok(updates)
 }
 
 fn own_file(file: &OwnFile, program: &str) -> Result<FileUpdate> {
-    let mut edit = FileUpdate::unchanged(&file.path)?;
+    let mut update = FileUpdate::unchanged(&file.path)?;
     ensure!(
-        edit.before.as_ref().is_none_or(|text| file.is_ours(text)),
+        update.before.as_ref().is_none_or(|text| file.is_ours(text)),
         "{} is not workgate's, and was left as it is",
         file.path.display()
     );
-    edit.after = Some(file.running(program));
-    Ok(edit)
+    update.after = Some(file.running(program));
+    Ok(update)
 }

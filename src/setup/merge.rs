@@ -6,7 +6,8 @@ use crate::harness::{AllowRules, Merge, STAND_IN};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-/// What changes the person's files or switches the gate stays behind the harness's own prompt.
+/// The commands that an agent may run without a prompt. What changes the person's files or switches
+/// the gate stays behind the harness's own prompt.
 const ALLOWED_COMMANDS: [&str; 15] = [
     "start", "end", "park", "note", "scope", "resume", "status", "log", "show", "explain", "diff",
     "blame", "history", "move", "retitle",
@@ -16,13 +17,13 @@ fn is_own(handler: &Value) -> bool {
     settings::own_launch(handler).is_some()
 }
 
+/// Says whether an allow rule is one that `init` writes.
 pub fn is_own_rule(rule: &Value, form: AllowRules) -> bool {
-    let inside = |prefix| {
+    let command = form.prefixes.iter().find_map(|prefix| {
         rule.as_str()?
             .strip_prefix(prefix)?
             .strip_suffix(form.suffix)
-    };
-    let command = form.prefixes.iter().find_map(inside);
+    });
     let words = shell_words::split(command.unwrap_or_default()).unwrap_or_default();
     let [program, command] = &words[..] else {
         return false;
@@ -34,14 +35,14 @@ pub fn has_own_entries(settings: &Value) -> bool {
     handlers(settings).any(is_own)
 }
 
-/// Says whether it has entries of ours that are no stand-ins.
+/// Says whether the settings have entries of ours that are no stand-ins.
 pub fn has_hook(settings: &Value) -> bool {
     handlers(settings)
         .filter_map(settings::own_launch)
         .any(|launch| !launch.is_stand_in())
 }
 
-/// Whether an entry names `program` as the first to try.
+/// Says whether an entry names `program` as the first to try.
 pub fn runs(settings: &Value, program: &str) -> bool {
     let mut launches = handlers(settings).filter_map(settings::own_launch);
     launches.any(|launch| launch.words[0] == program)
@@ -53,7 +54,8 @@ fn handlers(settings: &Value) -> impl Iterator<Item = &Value> {
     groups.flat_map(|group| items(&group["hooks"]))
 }
 
-/// The entries run `program`. `spellings` are the ways in which an agent may type it.
+/// Adds entries that run `program`, and allow rules for the `spellings` in which an agent may type
+/// it.
 pub fn add(settings: &mut Value, merge: &Merge, program: &str, spellings: &[String]) -> Result<()> {
     for (event, mut groups) in merge.events() {
         let mut group = groups[0].take();
@@ -66,6 +68,7 @@ pub fn add(settings: &mut Value, merge: &Merge, program: &str, spellings: &[Stri
     Ok(())
 }
 
+/// Adds entries that run `program` as a stand-in.
 pub fn add_stand_ins(settings: &mut Value, merge: &Merge, program: &str) -> Result<()> {
     for (event, mut groups) in merge.events() {
         let handler = &mut groups[0]["hooks"][0];
@@ -80,7 +83,8 @@ pub fn add_stand_ins(settings: &mut Value, merge: &Merge, program: &str) -> Resu
     Ok(())
 }
 
-/// An entry that is already there is updated where it stands, as trust can be tied to its position.
+/// Puts our group among an event's groups. An entry that is already there is updated where it
+/// stands, as trust can be tied to its position.
 fn place_group(groups: &mut Vec<Value>, ours: Value) {
     let mut unplaced = Some(ours);
     groups.retain_mut(|group| {
@@ -101,7 +105,8 @@ fn place_group(groups: &mut Vec<Value>, ours: Value) {
     groups.extend(unplaced);
 }
 
-/// Our handler can stay among others' only if their matcher takes every tool.
+/// Updates or removes our handler in a group that has others' too. It can stay only if their
+/// matcher takes every tool.
 fn update_shared_group(group: &mut Value, unplaced: &mut Option<Value>) {
     let matches_all = matches!(group["matcher"].as_str(), None | Some("" | "*"));
     let Some(handlers) = group["hooks"].as_array_mut() else {
@@ -124,8 +129,9 @@ fn add_rules(rules: &mut Vec<Value>, form: AllowRules, spellings: &[String]) {
     let mut wanted = Vec::new();
     for prefix in form.prefixes {
         for program in spellings {
-            let rule = |command| json!(format!("{prefix}{program} {command}{suffix}"));
-            wanted.extend(ALLOWED_COMMANDS.map(rule));
+            for command in ALLOWED_COMMANDS {
+                wanted.push(json!(format!("{prefix}{program} {command}{suffix}")));
+            }
         }
     }
     rules.retain(|rule| !is_own_rule(rule, form) || wanted.contains(rule));
@@ -141,7 +147,7 @@ fn list_at<'v>(settings: &'v mut Value, section: &str, key: &str) -> Result<&'v 
     list.with_context(|| format!("`{section}.{key}` is not a list"))
 }
 
-/// Says whether any other hook changed its position.
+/// Removes our entries and rules, and says whether any other hook changed its position.
 pub fn remove(settings: &mut Value, merge: &Merge, before: &Preexisting) -> bool {
     let mut others_moved = false;
     shrink_lists(settings, "hooks", before, |_, groups| {
@@ -157,7 +163,8 @@ pub fn remove(settings: &mut Value, merge: &Merge, before: &Preexisting) -> bool
     others_moved
 }
 
-/// A list or section that this empties goes too, unless it was there and empty before `init`.
+/// Runs `shrink` on each list in a section. A list or section that this empties goes too, unless it
+/// was there and empty before `init`.
 fn shrink_lists(
     settings: &mut Value,
     section: &str,
@@ -183,7 +190,7 @@ fn shrink_lists(
     }
 }
 
-/// Says whether any other handler changed its position.
+/// Removes our handlers from an event's groups, and says whether any other changed its position.
 fn remove_handlers(groups: &mut Vec<Value>) -> bool {
     let mut others_moved = false;
     let mut removed_a_group = false;

@@ -1,7 +1,7 @@
 //! Putting the hook into harnesses' settings, taking it out, and checking that it works.
 //!
-//! `init` and `uninstall` only plan edits, so that a dry run shows just what a real one does. What
-//! to do for each harness comes from the harness.
+//! `init` and `uninstall` only plan updates, so that a dry run shows just what a real one does.
+//! What to do for each harness comes from the harness.
 
 mod doctor;
 mod file_update;
@@ -23,30 +23,33 @@ pub use uninstall::uninstall;
 
 use std::path::PathBuf;
 
+/// The file updates that `init` or `uninstall` would make, and what it has to say.
 #[derive(Default)]
 pub struct SetupPlan {
-    pub edits: Vec<FileUpdate>,
+    pub updates: Vec<FileUpdate>,
     /// What the person still has to do, or should know.
     pub advice: Vec<String>,
-    /// Of files that are left as they are. One of them is no reason to leave the others.
+    /// The errors for the files that are left as they are. One is no reason to leave the other
+    /// files.
     pub failures: Vec<anyhow::Error>,
     to_commit: Vec<PathBuf>,
 }
 
 impl SetupPlan {
-    /// Git can only be asked once the edits are made, as they may change what it ignores.
+    /// Returns a warning for each file to be committed that git ignores. Git can only be asked once
+    /// the updates are made, as they may change what it ignores.
     pub fn warnings_afterwards(&self) -> Vec<String> {
         let ignored = self
             .to_commit
             .iter()
-            .filter(|it| git_exclude::is_ignored(it));
-        let warning = |path: &PathBuf| {
+            .filter(|path| git_exclude::is_ignored(path));
+        let warnings = ignored.map(|path| {
             format!(
                 "git ignores {}. To share it, add it with: git add --force",
                 path.display()
             )
-        };
-        ignored.map(warning).collect()
+        });
+        warnings.collect()
     }
 
     fn advise(&mut self, advice: impl Into<String>) {

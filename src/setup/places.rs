@@ -5,7 +5,7 @@ use crate::harness::{self, Check, Harness, Installation, Level};
 use crate::platform;
 use crate::repo::project::Project;
 
-/// Whether the person seems to use this harness.
+/// Says whether the person seems to use this harness.
 pub fn is_found(harness: &dyn Harness, project: &Project) -> bool {
     let personal = harness.installation(Level::Personal, project);
     platform::on_path(harness.profile().name).is_some()
@@ -13,7 +13,7 @@ pub fn is_found(harness: &dyn Harness, project: &Project) -> bool {
         || personal.hook.path().with_file_name("").is_dir()
 }
 
-/// Whether any harness that starts at the top of this checkout finds the hook.
+/// Says whether any harness that starts at the top of this checkout finds the hook.
 pub fn is_set_up(project: &Project) -> bool {
     let mut all = harness::ALL.iter();
     all.any(|harness| has_hook(&harness.examine(project, &project.checkout)))
@@ -23,8 +23,9 @@ pub fn has_hook(checks: &[Check]) -> bool {
     checks.iter().any(|check| matches!(check, Check::Try(_)))
 }
 
-/// Most harnesses read only the worktree in which they start, so personal settings go to each.
-/// What git tracks in another worktree is that branch's business.
+/// Returns a harness's installations at a level. Most harnesses read only the worktree in which
+/// they start, so personal settings go to each. What git tracks in another worktree is that
+/// branch's business.
 pub fn installations(harness: &dyn Harness, level: Level, project: &Project) -> Vec<Installation> {
     let mut all = vec![harness.installation(level, project)];
     if level != Level::Personal {
@@ -33,7 +34,7 @@ pub fn installations(harness: &dyn Harness, level: Level, project: &Project) -> 
     for other in project.other_checkouts() {
         let installation = harness.installation(level, &other);
         let path = installation.hook.path();
-        if all.iter().all(|it| it.hook.path() != path) && !is_tracked(path) {
+        if all.iter().all(|known| known.hook.path() != path) && !is_tracked(path) {
             all.push(installation);
         }
     }

@@ -13,12 +13,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::path::Path;
 
+/// The parts of a settings file that `uninstall` must leave, though they look like ours.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Preexisting {
-    /// The file existed, with nothing in it.
+    /// Whether the file existed, with nothing in it.
     #[serde(rename = "file")]
     pub empty_file: bool,
-    /// It had not even braces.
+    /// Whether the file had not even braces.
     #[serde(default)]
     blank_file: bool,
     /// Empty sections and lists, such as `hooks` or `hooks.SessionEnd`.
@@ -59,30 +60,30 @@ impl Preexisting {
         self.empty.iter().any(|empty| empty == name)
     }
 
-    /// Makes the edit that takes our entries out leave the file as it was.
-    pub fn restore(&self, edit: &mut FileUpdate) {
-        let text = edit.after.as_deref().filter(|_| self.blank_file);
-        if let Some(blank) = text.and_then(|it| it.strip_prefix(NO_SETTINGS)) {
-            edit.after = Some(blank.into());
+    /// Makes the update that takes our entries out leave the file as it was.
+    pub fn restore(&self, update: &mut FileUpdate) {
+        let text = update.after.as_deref().filter(|_| self.blank_file);
+        if let Some(blank) = text.and_then(|text| text.strip_prefix(NO_SETTINGS)) {
+            update.after = Some(blank.into());
         }
     }
 
-    /// The edit that notes it.
+    /// Returns the update that notes this in the user's state, for the file `settings`.
     pub fn note(&self, settings: &Path) -> Result<Option<FileUpdate>> {
         let Some(state) = platform::user_state() else {
             return Ok(None);
         };
         let name = digest(&[&settings.to_string_lossy()]);
-        let mut edit = FileUpdate::unchanged(&state.join(format!("setup/{name}.json")))?;
+        let mut update = FileUpdate::unchanged(&state.join(format!("setup/{name}.json")))?;
         let stored = json!({"version": 1, "kept": self});
-        edit.after = (*self != Self::default()).then(|| format!("{stored:#}\n"));
-        Ok(Some(edit))
+        update.after = (*self != Self::default()).then(|| format!("{stored:#}\n"));
+        Ok(Some(update))
     }
 
-    /// With the edit that forgets it.
+    /// Returns what was noted for the file `settings`, with the update that forgets it.
     pub fn recall(settings: &Path) -> Result<(Self, Option<FileUpdate>)> {
         let forget = Self::default().note(settings)?;
-        let text = forget.as_ref().and_then(|edit| edit.before.as_deref());
+        let text = forget.as_ref().and_then(|update| update.before.as_deref());
         let stored: Value = serde_json::from_str(text.unwrap_or_default()).unwrap_or_default();
         let noted = Self::deserialize(&stored["kept"]).unwrap_or_default();
         Ok((noted, forget))

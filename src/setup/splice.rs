@@ -17,13 +17,14 @@ use serde_json::ser::PrettyFormatter;
 use serde_json::{Map, Serializer, Value, json};
 use std::ops::Range;
 
-/// Far more than any settings need. It only guards against going round in circles.
+/// The most steps in one rewrite. It is far more than any settings need, and only guards against
+/// going round in circles.
 const MOST_STEPS: usize = 1000;
 
 /// Text that takes the place of a range.
 type Splice = (Range<usize>, String);
 
-/// `text` must hold a value.
+/// Returns `text`, changed to hold `wanted`. It must already hold a value.
 pub fn rewrite(text: &str, wanted: &Value) -> Result<String> {
     let style = Style::of(text);
     let mut text = text.to_owned();
@@ -53,15 +54,18 @@ struct Style {
 
 impl Style {
     fn of(text: &str) -> Self {
-        let keys = text.lines().filter(|it| it.trim_start().starts_with('"'));
-        let indent = keys.map(leading_space).find(|it| !it.is_empty());
+        let keys = text
+            .lines()
+            .filter(|line| line.trim_start().starts_with('"'));
+        let indent = keys.map(leading_space).find(|indent| !indent.is_empty());
         Self {
             indent: indent.unwrap_or("  ").into(),
             newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
         }
     }
 
-    /// `line_break` is a newline and the indentation of the line on which the value starts.
+    /// Prints a value in this style. `line_break` is a newline and the indentation of the line on
+    /// which the value starts.
     fn print(&self, value: &Value, line_break: &str) -> String {
         let formatter = PrettyFormatter::with_indent(self.indent.as_bytes());
         let mut bytes = Vec::new();
@@ -73,7 +77,7 @@ impl Style {
 
 /// An object or a list.
 struct Container {
-    /// Between its brackets.
+    /// The range between the brackets.
     inside: Range<usize>,
     items: Vec<Range<usize>>,
 }
@@ -82,7 +86,7 @@ impl Container {
     fn of(whole: &impl Ranged, items: &[impl Ranged]) -> Self {
         Self {
             inside: whole.start() + 1..whole.end() - 1,
-            items: items.iter().map(|it| it.start()..it.end()).collect(),
+            items: items.iter().map(|item| item.start()..item.end()).collect(),
         }
     }
 }
@@ -94,7 +98,7 @@ struct Document<'t> {
 }
 
 impl Document<'_> {
-    /// The splices, in order, that mend the first difference. None if there is none.
+    /// Returns the splices, in order, that mend the first difference, or none if there is none.
     fn next_step(&self, node: &Node, wanted: &Value) -> Vec<Splice> {
         match (node, wanted) {
             _ if holds(node, wanted) => Vec::new(),
@@ -116,13 +120,18 @@ impl Document<'_> {
         let container = Container::of(object, properties);
         for (key, value) in wanted {
             // Of two with one name, the last counts.
-            match properties.iter().rfind(|it| it.name.as_str() == key) {
+            match properties
+                .iter()
+                .rfind(|property| property.name.as_str() == key)
+            {
                 None => return self.append(&container, &format!("{}: ", json!(key)), value),
-                Some(it) if !holds(&it.value, value) => return self.next_step(&it.value, value),
+                Some(property) if !holds(&property.value, value) => {
+                    return self.next_step(&property.value, value);
+                }
                 Some(_) => {}
             }
         }
-        let mut names = properties.iter().map(|it| it.name.as_str());
+        let mut names = properties.iter().map(|property| property.name.as_str());
         let unwanted = names.rposition(|name| !wanted.contains_key(name));
         unwanted.map_or(Vec::new(), |index| self.remove(&container, index))
     }
@@ -136,33 +145,38 @@ impl Document<'_> {
             ([], None) => Vec::new(),
             ([], Some(value)) => self.append(&container, "", value),
             (_, None) => self.remove(&container, items.len() - 1),
-            ([_, later @ ..], Some(value)) if later.iter().any(|it| holds(it, value)) => {
+            ([_, later @ ..], Some(value)) if later.iter().any(|item| holds(item, value)) => {
                 self.remove(&container, same)
             }
             ([item, ..], Some(value)) => self.next_step(item, value),
         }
     }
 
-    /// The new item goes after any comments, so that they stay with what they were about.
+    /// Returns the splices that add an item at the end. The new item goes after any comments, so
+    /// that they stay with what they were about.
     fn append(&self, container: &Container, key: &str, value: &Value) -> Vec<Splice> {
         let inside = &container.inside;
         let outer_break = self.line_break_at(inside.start);
         let inner_break = format!("{outer_break}{}", self.style.indent);
-        let item = |line_break: &str| format!("{key}{}", self.style.print(value, line_break));
         let end = self.before_space(inside.end);
         let Some(last) = container.items.last() else {
             let is_blank = end == inside.start;
             let closing = if is_blank { &outer_break } else { "" };
-            let inserted = format!("{inner_break}{}{closing}", item(&inner_break));
+            let inserted = format!(
+                "{inner_break}{key}{}{closing}",
+                self.style.print(value, &inner_break)
+            );
             return vec![(end..end, inserted)];
         };
+
         let line_break = self.line_break_at(last.start);
         let starts_line = self.text[..last.start].ends_with(&line_break);
         let is_inline = !starts_line && end == last.end;
         let separator = if is_inline { " " } else { &line_break };
+        let printed = self.style.print(value, &line_break);
         vec![
             (last.end..last.end, ",".into()),
-            (end..end, format!("{separator}{}", item(&line_break))),
+            (end..end, format!("{separator}{key}{printed}")),
         ]
     }
 
@@ -180,19 +194,27 @@ impl Document<'_> {
             let rest = &self.text[item.end..inside.end];
             let rest = rest
                 .strip_prefix(&closing)
-                .filter(|it| it.trim().is_empty());
+                .filter(|rest| rest.trim().is_empty());
             let end = rest.map_or(item.end, |rest| inside.end - rest.len());
             return vec![(inside.start..end, String::new())];
         } else {
             vec![self.with_space_before(item)]
         };
-        ranges.into_iter().map(|it| (it, String::new())).collect()
+        ranges
+            .into_iter()
+            .map(|range| (range, String::new()))
+            .collect()
     }
 
-    /// The line break that ends a comment must stay, unless another follows the item.
+    /// Returns an item's range with the space before it. The line break that ends a comment must
+    /// stay, unless another follows the item.
     fn with_space_before(&self, item: &Range<usize>) -> Range<usize> {
-        let previous = self.tokens.iter().rfind(|it| it.range.end <= item.start);
-        let follows_comment = previous.is_some_and(|it| matches!(it.token, Token::CommentLine(_)));
+        let previous = self
+            .tokens
+            .iter()
+            .rfind(|token| token.range.end <= item.start);
+        let follows_comment =
+            previous.is_some_and(|token| matches!(token.token, Token::CommentLine(_)));
         let rest_of_line = self.text[item.end..].lines().next().unwrap_or_default();
         if follows_comment && !rest_of_line.trim().is_empty() {
             item.clone()
@@ -202,8 +224,8 @@ impl Document<'_> {
     }
 
     fn comma_after(&self, at: usize) -> usize {
-        let mut later = self.tokens.iter().filter(|it| it.range.start >= at);
-        let comma = later.find(|it| it.token == Token::Comma);
+        let mut later = self.tokens.iter().filter(|token| token.range.start >= at);
+        let comma = later.find(|token| token.token == Token::Comma);
         comma.expect("a comma is between two items").range.start
     }
 
@@ -215,7 +237,7 @@ impl Document<'_> {
         self.text.len() - self.text[at..].trim_start().len()
     }
 
-    /// A newline, and the indentation of the line that holds `at`.
+    /// Returns a newline, and the indentation of the line that holds `at`.
     fn line_break_at(&self, at: usize) -> String {
         let line = self.text[..at].rsplit('\n').next().unwrap_or_default();
         format!("{}{}", self.style.newline, leading_space(line))
@@ -263,7 +285,7 @@ mod tests {
         for shape in shapes.iter().cycle().take(3000) {
             let parts = shape.split_inclusive('_');
             let text: String = parts
-                .map(|it| it.replace('_', random.choice(gaps).unwrap()))
+                .map(|part| part.replace('_', random.choice(gaps).unwrap()))
                 .collect();
             let original = Syntax::WithComments.parse(&text).unwrap();
             let mut wanted = original.clone();

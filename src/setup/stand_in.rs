@@ -1,4 +1,5 @@
-//! Stand-ins: entries in the user's settings that gate the worktrees which a harness makes by itself.
+//! Stand-ins: entries in the user's settings that gate the worktrees which a harness makes by
+//! itself.
 //!
 //! They do nothing in a project that has no hook of its own. All projects share them, so a note in
 //! the user's state lists those, and the last to be uninstalled takes them out.
@@ -13,27 +14,29 @@ use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-/// Returns the edits that add them for the project's `hook`. A user-wide hook leaves no need.
+/// Returns the updates that add stand-ins for the project's `hook`. A user-wide hook leaves no
+/// need.
 pub fn add(stand_in: &Merge, hook: &Path, program: &str) -> Result<Vec<FileUpdate>> {
     let mut settings = Settings::read(stand_in)?;
     if merge::has_hook(&settings.json) {
         return Ok(Vec::new());
     }
-    let mut edits = Vec::new();
+
+    let mut updates = Vec::new();
     if !merge::has_own_entries(&settings.json) {
-        edits.extend(Preexisting::in_settings(&settings, stand_in).note(&stand_in.path)?);
+        updates.extend(Preexisting::in_settings(&settings, stand_in).note(&stand_in.path)?);
     }
     merge::add_stand_ins(&mut settings.json, stand_in, program)
         .with_context(|| format!("{} was left as it is", stand_in.path.display()))?;
-    edits.push(settings.into_edit()?);
+    updates.push(settings.into_update()?);
     if let Some((mut hooks, note)) = noted_hooks(stand_in)? {
         hooks.insert(hook.into());
-        edits.push(noting(note, &hooks)?);
+        updates.push(noting(note, &hooks)?);
     }
-    Ok(edits)
+    Ok(updates)
 }
 
-/// Returns the edit that forgets a project's `hook`, and says whether the stand-ins can then go.
+/// Returns the update that forgets a project's `hook`, and says whether the stand-ins can then go.
 pub fn release(stand_in: &Merge, hook: &Path) -> Result<(Option<FileUpdate>, bool)> {
     let Some((mut hooks, note)) = noted_hooks(stand_in)? else {
         return Ok((None, false));
@@ -46,6 +49,7 @@ pub fn release(stand_in: &Merge, hook: &Path) -> Result<(Option<FileUpdate>, boo
     Ok((Some(noting(note, &hooks)?), hooks.is_empty() && are_there))
 }
 
+/// Returns the hooks of the projects that use the stand-ins, and the note that lists them.
 fn noted_hooks(stand_in: &Merge) -> Result<Option<(BTreeSet<PathBuf>, FileUpdate)>> {
     let Some(state) = platform::user_state() else {
         return Ok(None);

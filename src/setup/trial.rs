@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// No shell is involved, so nothing but the program in `words` can run.
+/// Runs a hook on a sample write, and fails unless it refuses. No shell is involved, so nothing but
+/// the program in `words` can run.
 pub fn refuses_a_write(harness: &dyn Harness, words: &[String], project: &Path) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path().join("project");
@@ -65,14 +66,15 @@ fn expanded(program: &str, project: &Path) -> String {
     let project = project.to_string_lossy();
     let variable = regex_lite::Regex::new(r"^~|\$\{?(HOME|[A-Z]+_PROJECT_DIR)\}?");
     let variable = variable.expect("the pattern is valid");
-    let value = |found: &regex_lite::Captures| {
+    let filled = variable.replace_all(program, |found: &regex_lite::Captures| {
         let is_project = found[0].contains("PROJECT");
         if is_project { &project } else { &home }
-    };
-    variable.replace_all(program, value).into_owned()
+    });
+    filled.into_owned()
 }
 
-/// A bare name is left to PATH, and any other starts at the project.
+/// Returns the path by which to run a program. A bare name is left to PATH, and any other starts at
+/// the project.
 fn located(program: &str, project: &Path) -> PathBuf {
     if program.contains(std::path::is_separator) {
         project.join(program)

@@ -14,7 +14,8 @@ const TOOK_USERS: &str = "This project has no hook of its own, so that is your u
 const LEFT_USERS: &str = "Your user settings still run the hook. \
     To take it out there, run: workgate uninstall --user";
 
-/// With no level named, this takes out the project's hooks, or if it has none, the user's.
+/// Plans the updates that take the hook out. With no level named, that is the project's hooks, or
+/// if it has none, the user's.
 pub fn uninstall(
     harnesses: &[&dyn Harness],
     level: Option<Level>,
@@ -51,7 +52,8 @@ pub fn uninstall(
             ));
         }
     }
-    plan.edits.extend(exclude.map(Exclude::into_edit));
+    plan.updates.extend(exclude.map(Exclude::into_update));
+
     for harness in harnesses {
         mention_hooks_elsewhere(*harness, project, &mut plan);
     }
@@ -62,7 +64,7 @@ pub fn uninstall(
     Ok(plan)
 }
 
-/// The installations that are there. Two levels may share a file, which then counts once.
+/// Returns the installations that are there. Two levels may share a file, which then counts once.
 fn installed(
     harnesses: &[&dyn Harness],
     levels: &[Level],
@@ -72,8 +74,10 @@ fn installed(
     let mut found = Vec::new();
     let mut seen = HashSet::new();
     for harness in harnesses {
-        let installations = |&level| places::installations(*harness, level, project);
-        for installation in levels.iter().flat_map(installations) {
+        let installations = levels
+            .iter()
+            .flat_map(|&level| places::installations(*harness, level, project));
+        for installation in installations {
             if !seen.insert(installation.hook.path().to_owned()) {
                 continue;
             }
@@ -87,7 +91,8 @@ fn installed(
     found
 }
 
-/// Those that `init` never writes: a plugin's, or one in a file of another kind.
+/// Tells the person of the hooks that `init` never writes: a plugin's, or one in a file of another
+/// kind.
 fn mention_hooks_elsewhere(harness: &dyn Harness, project: &Project, plan: &mut SetupPlan) {
     let levels = [Level::Personal, Level::Shared, Level::User];
     let ours = levels.map(|level| harness.installation(level, project));
@@ -95,9 +100,10 @@ fn mention_hooks_elsewhere(harness: &dyn Harness, project: &Project, plan: &mut 
         let Check::Try(trial) = check else { continue };
         if ours
             .iter()
-            .all(|it| Some(it.hook.path()) != trial.file.as_deref())
+            .all(|installation| Some(installation.hook.path()) != trial.file.as_deref())
         {
-            let (title, hook) = (harness.profile().title, trial.name());
+            let title = harness.profile().title;
+            let hook = trial.name();
             plan.advise(format!(
                 "{title} still has {hook}, which you must take out yourself."
             ));
@@ -119,20 +125,20 @@ fn is_there(hook: &HookFile) -> Result<bool> {
 
 fn remove(installation: &Installation, plan: &mut SetupPlan) -> Result<()> {
     for placeholder in &installation.placeholders {
-        let edit = FileUpdate::unchanged(&placeholder.path)?;
-        if edit.before.as_ref() == Some(&placeholder.text) {
-            plan.edits.push(edit.removing());
+        let update = FileUpdate::unchanged(&placeholder.path)?;
+        if update.before.as_ref() == Some(&placeholder.text) {
+            plan.updates.push(update.removing());
         }
     }
     match &installation.hook {
         HookFile::Own(file) => plan
-            .edits
+            .updates
             .push(FileUpdate::unchanged(&file.path)?.removing()),
         HookFile::Merged(merge) => unmerge(merge, installation.if_others_move, plan)?,
     }
     if let Some(entries) = &installation.stand_in {
         let (forget, are_unused) = stand_in::release(entries, installation.hook.path())?;
-        plan.edits.extend(forget);
+        plan.updates.extend(forget);
         if are_unused {
             unmerge(entries, installation.if_others_move, plan)?;
         }
@@ -140,6 +146,7 @@ fn remove(installation: &Installation, plan: &mut SetupPlan) -> Result<()> {
     Ok(())
 }
 
+/// Plans the removal of our entries from a settings file, and of the file if `init` made it.
 fn unmerge(merge: &Merge, if_others_move: Option<&str>, plan: &mut SetupPlan) -> Result<()> {
     let mut settings = Settings::read(merge)?;
     let (before, forget) = Preexisting::recall(&merge.path)?;
@@ -147,15 +154,16 @@ fn unmerge(merge: &Merge, if_others_move: Option<&str>, plan: &mut SetupPlan) ->
     if let Some(advice) = if_others_move.filter(|_| others_moved) {
         plan.advise(advice);
     }
-    let mut edit = settings.into_edit()?;
-    let is_empty = edit
+
+    let mut update = settings.into_update()?;
+    let is_empty = update
         .after
         .as_deref()
-        .is_some_and(|it| it.trim() == NO_SETTINGS.trim());
+        .is_some_and(|text| text.trim() == NO_SETTINGS.trim());
     let was_made_by_init = is_empty && !before.empty_file && !merge.path.is_symlink();
-    edit.after = edit.after.filter(|_| !was_made_by_init);
-    before.restore(&mut edit);
-    plan.edits.push(edit);
-    plan.edits.extend(forget);
+    update.after = update.after.filter(|_| !was_made_by_init);
+    before.restore(&mut update);
+    plan.updates.push(update);
+    plan.updates.extend(forget);
     Ok(())
 }
