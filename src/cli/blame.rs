@@ -2,11 +2,12 @@
 
 use super::args::Format;
 use super::global_args::GlobalArgs;
-use super::output::{self, BOLD, DIM, NOTABLE, PLAIN, paint, paint_source, width};
+use super::output::{self, BOLD, Cell, DIM, NOTABLE, PLAIN, paint, paint_source, width};
 use super::paths::{file_and_line, from_root};
 use super::works::with_commits;
 use super::{pager, pick, show};
 use crate::model::wording::{counted, first_few, fitted};
+use crate::model::work::WorkId;
 use crate::review::Journal;
 use crate::review::blame::Line;
 use anyhow::{Context, Result};
@@ -24,15 +25,13 @@ pub fn blame(global: &GlobalArgs, target: &Path, format: Format) -> Result<()> {
         let blame = journal.blame(&path)?;
         let mut lines = &blame.lines[..];
         if let Some(number) = number {
-            let line = lines.iter().find(|it| it.line == number);
-            let has = || {
-                format!(
-                    "{path} has no line {number}; it has {}",
-                    counted(lines.len(), "line")
-                )
-            };
-            lines = std::slice::from_ref(line.with_context(has)?);
+            let line = lines.iter().find(|line| line.line == number);
+            let count = counted(lines.len(), "line");
+            let line =
+                line.with_context(|| format!("{path} has no line {number}; it has {count}"))?;
+            lines = std::slice::from_ref(line);
         }
+
         if format.json {
             output::print(&output::json(&lines)?)?;
         } else if number.is_some() {
@@ -61,17 +60,14 @@ fn listing(journal: &Journal, lines: &[Line]) -> Result<String> {
     for id in BTreeSet::from_iter(lines.iter().filter_map(|line| line.work)) {
         titles.insert(id, format!("{id} {}", journal.life(id)?.title));
     }
-    let label = |line: &Line| match line.work {
-        Some(id) => (BOLD, fitted(&titles[&id], TITLE_COLUMNS)),
-        None if line.maybe.is_empty() => (DIM, String::new()),
-        None => (
-            NOTABLE,
-            fitted(&format!("maybe {}", either(line)), TITLE_COLUMNS),
-        ),
-    };
-    let labels: Vec<_> = lines.iter().map(label).collect();
-    let widest = labels.iter().map(|(_, it)| width(it)).max().unwrap_or(0);
+    let labels: Vec<Cell> = lines.iter().map(|line| label(line, &titles)).collect();
+    let widest = labels
+        .iter()
+        .map(|(_, label)| width(label))
+        .max()
+        .unwrap_or(0);
     let digits = lines.len().to_string().len();
+
     let mut text = String::new();
     for (line, (style, label)) in lines.iter().zip(&labels) {
         let gap = " ".repeat(widest - width(label));
@@ -85,11 +81,25 @@ fn listing(journal: &Journal, lines: &[Line]) -> Result<String> {
     Ok(text)
 }
 
-fn either(line: &Line) -> String {
+/// Returns the cell that says which work wrote a line, or may have.
+fn label(line: &Line, titles: &BTreeMap<WorkId, String>) -> Cell {
+    match line.work {
+        Some(id) => (BOLD, fitted(&titles[&id], TITLE_COLUMNS)),
+        None if line.maybe.is_empty() => (DIM, String::new()),
+        None => (
+            NOTABLE,
+            fitted(&format!("maybe {}", candidates(line)), TITLE_COLUMNS),
+        ),
+    }
+}
+
+/// Returns the works that may have written a line, as in "2 or 3".
+fn candidates(line: &Line) -> String {
     let numbers: Vec<String> = line.maybe.iter().map(ToString::to_string).collect();
     numbers.join(" or ")
 }
 
+/// Returns one line of a file, with the story of the work that wrote it.
 fn why(journal: &Journal, line: &Line) -> Result<String> {
     let why = match line.work {
         Some(id) => {
@@ -99,7 +109,7 @@ fn why(journal: &Journal, line: &Line) -> Result<String> {
         None if line.maybe.is_empty() => "No work on record wrote this line.".into(),
         None => format!(
             "It is uncertain who wrote this line: maybe work {}.",
-            either(line)
+            candidates(line)
         ),
     };
     let number = paint(DIM, &line.line.to_string());

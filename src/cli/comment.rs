@@ -13,7 +13,7 @@ use crate::review::blame::Line;
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
 
-/// It all goes into the agent's context.
+/// The longest comment. All of it goes into the agent's context.
 const MOST_CHARS: usize = 4000;
 const MOST_CHARS_OF_SOURCE: usize = 120;
 
@@ -62,6 +62,7 @@ fn lines_at(journal: &Journal, Place { path, line }: &Place) -> Result<Vec<Line>
     })?])
 }
 
+/// Returns the one work that wrote these lines, or an error that says how to name one.
 fn writer_of(lines: &[Line], place: &Place) -> Result<WorkId> {
     const REMEDY: &str = "to say which work it is for, add --work N";
     let works = BTreeSet::from_iter(lines.iter().filter_map(|line| line.work));

@@ -48,6 +48,7 @@ pub fn commit(global: &GlobalArgs, args: &Commit) -> Result<()> {
     })
 }
 
+/// One run of `workgate commit`.
 struct Committing<'c> {
     global: &'c GlobalArgs,
     args: &'c Commit,
@@ -58,9 +59,10 @@ struct Committing<'c> {
 
 impl Committing<'_> {
     fn run(&self) -> Result<()> {
-        let works = match self.args.all {
-            true => self.finished_works()?,
-            false => pick::works(self.global, self.journal, &self.args.chosen.ids)?,
+        let works = if self.args.all {
+            self.finished_works()?
+        } else {
+            pick::works(self.global, self.journal, &self.args.chosen.ids)?
         };
         self.journal.ensure_as_shown(&works, self.choice)?;
         let mut plan = commit::plan_commits(
@@ -70,11 +72,12 @@ impl Committing<'_> {
             self.destination,
         )?;
         if !plan.blocked.is_empty() && !self.args.all {
-            plan.blocked
-                .iter()
-                .for_each(|draft| pick::warn_of(&draft.left_out));
+            for draft in &plan.blocked {
+                pick::warn_of(&draft.left_out);
+            }
             return Err(self.refuse(&works, &plan, "so nothing was changed")?);
         }
+
         let due = plan
             .drafts
             .iter()
@@ -85,6 +88,20 @@ impl Committing<'_> {
             "-m is for one commit, and this makes {due}; leave it out, or commit one work at a time"
         );
 
+        self.make_all(&works, &mut plan, due)?;
+        if !plan.blocked.is_empty() {
+            return Err(self.refuse(&works, &plan, "and is left")?);
+        }
+        match &works[..] {
+            _ if due > 0 => Ok(()),
+            [work] if !self.args.all => bail!("work {} has nothing to commit", work.life.id),
+            _ => bail!("there is nothing to commit"),
+        }
+    }
+
+    /// Makes the plan's commits, of which `due` are not empty. A draft that no longer fits by its
+    /// turn is added to the plan's blocked ones.
+    fn make_all(&self, works: &[Work], plan: &mut CommitPlan, due: usize) -> Result<()> {
         let mut is_first = true;
         for mut draft in std::mem::take(&mut plan.drafts) {
             let own: Vec<&Work> = works
@@ -99,6 +116,7 @@ impl Committing<'_> {
                     continue;
                 }
             }
+
             pick::warn_of(&draft.left_out);
             draft
                 .neighbours
@@ -110,19 +128,14 @@ impl Committing<'_> {
                 output::warn(&format!("{} has nothing to commit", name_of(draft.works)));
             }
         }
-        if !plan.blocked.is_empty() {
-            return Err(self.refuse(&works, &plan, "and is left")?);
-        }
-        match &works[..] {
-            _ if due > 0 => Ok(()),
-            [work] if !self.args.all => bail!("work {} has nothing to commit", work.life.id),
-            _ => bail!("there is nothing to commit"),
-        }
+        Ok(())
     }
 
-    /// Returns the works for `--all`.
+    /// Returns the works for `--all`: those with uncommitted changes here that are not open, and
+    /// not on another branch.
     fn finished_works(&self) -> Result<Vec<Work>> {
-        let (journal, mut works) = (self.journal, Vec::new());
+        let journal = self.journal;
+        let mut works = Vec::new();
         for ((id, worktree), share) in journal.uncommitted(&journal.touched()?) {
             let life = journal.life(id)?;
             match share.branches.first() {
@@ -140,22 +153,20 @@ impl Committing<'_> {
         Ok(works)
     }
 
+    /// Makes one commit and reports it, or in a dry run, lists its files.
     fn make(&self, works: &[&Work], draft: &Draft) -> Result<()> {
-        let (name, files) = (
-            name_of(draft.works.iter().copied()),
-            counted(draft.updates.len(), "file"),
-        );
+        let name = name_of(draft.works.iter().copied());
+        let files = counted(draft.updates.len(), "file");
         let titles: Vec<String> = works
             .iter()
             .map(|work| printable(&work.life.title))
             .collect();
-        let to = self
-            .args
-            .branch
-            .as_ref()
-            .map(|branch| format!(" to {}", printable(branch)))
-            .unwrap_or_default();
-        self.tell_of(works, draft);
+        let to = match &self.args.branch {
+            Some(branch) => format!(" to {}", printable(branch)),
+            None => String::new(),
+        };
+
+        self.warn_of_surprises(works, draft);
         if self.args.dry_run {
             let rows = draft.updates.iter().map(|update| {
                 let what = if update.committed == Version::Absent {
@@ -186,6 +197,7 @@ impl Committing<'_> {
         let outcome = commit::commit(self.journal, draft, &request, || {
             output::warn("a git hook changed the work and failed, so it is tried once more")
         })?;
+
         if !outcome.fixed.is_empty() {
             output::warn(&format!(
                 "a git hook changed {}; see: git show {}",
@@ -199,15 +211,14 @@ impl Committing<'_> {
                 first_few(&outcome.strays)
             ));
         }
+
         let mut text = format!(
             "Committed {name}{to} as {}, {files}: {}",
             outcome.commit.short(),
             titles.join("; ")
         );
-        if let Some((_, committer)) = draft
-            .repository
-            .as_ref()
-            .filter(|(_, committer)| !self.destination.here.starts_with(&committer.git.top))
+        if let Some((_, committer)) = &draft.repository
+            && !self.destination.here.starts_with(&committer.git.top)
         {
             text += &format!("\nin {}", printable(&committer.git.top.to_string_lossy()));
         }
@@ -225,8 +236,8 @@ impl Committing<'_> {
             .collect()
     }
 
-    /// Says what the person may not expect of a commit.
-    fn tell_of(&self, works: &[&Work], draft: &Draft) {
+    /// Warns of what the person may not expect of a commit.
+    fn warn_of_surprises(&self, works: &[&Work], draft: &Draft) {
         let name = name_of(draft.works.iter().copied());
         if works.len() > 1 {
             output::warn(&format!(
@@ -245,6 +256,7 @@ impl Committing<'_> {
                 first_few(files)
             ));
         }
+
         let first = works
             .iter()
             .flat_map(|work| &work.writes)
@@ -265,6 +277,7 @@ impl Committing<'_> {
         }
     }
 
+    /// Returns the error that says which works are blocked, by what, and the remedy.
     fn refuse(&self, works: &[Work], plan: &CommitPlan, consequence: &str) -> Result<Error> {
         let blocked: Vec<WorkId> = plan
             .blocked
@@ -288,9 +301,9 @@ impl Committing<'_> {
         )
     }
 
-    /// Returns a command that does commit these works, having tried it on paper.
+    /// Returns a command that does commit these works, having checked that by planning it.
     fn remedy(&self, asked: &[WorkId]) -> Result<String> {
-        let (ids, plan) = self.with_all_beneath(asked, self.destination)?;
+        let (ids, plan) = self.with_dependencies(asked, self.destination)?;
         let mut flags: Vec<String> = self.git_flags().into_iter().map(String::from).collect();
         if plan.blocked.is_empty() {
             for (flag, value) in [("-b", &self.args.branch), ("--onto", &self.args.onto)] {
@@ -299,9 +312,10 @@ impl Committing<'_> {
             let command = workgate_line(self.global, "commit", &ids, &flags, &self.args.chosen);
             return Ok(format!("To commit what it builds on too, run: {command}"));
         }
+
         let head = Destination::new(None, self.destination.here.clone());
         let (ids, plan) = if self.args.branch.is_some() {
-            self.with_all_beneath(asked, &head)?
+            self.with_dependencies(asked, &head)?
         } else {
             (ids, plan)
         };
@@ -327,7 +341,8 @@ impl Committing<'_> {
                 files.insert(other);
             }
         }
-        let (top, title) = (&committer.git.top, self.journal.life(asked[0])?.title);
+        let top = &committer.git.top;
+        let title = self.journal.life(asked[0])?.title;
         let add = git_line(top, &["add", "-A"], worktree, &files);
         let commit = git_line(top, &["commit", "-m", &title], worktree, &files);
         Ok(format!(
@@ -337,7 +352,7 @@ impl Committing<'_> {
     }
 
     /// Returns some works and all that they build on, with the plan for committing those.
-    fn with_all_beneath(
+    fn with_dependencies(
         &self,
         asked: &[WorkId],
         destination: &Destination,

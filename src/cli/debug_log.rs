@@ -16,7 +16,8 @@ use std::time::Instant;
 
 const VARIABLE: &str = "WORKGATE_DEBUG_LOG";
 
-/// Filled in as far as the hook gets. Like the journal, it holds no command line.
+/// The record of one run of the hook, filled in as far as the hook gets. Like the journal, it holds
+/// no command line.
 #[derive(Default, Serialize)]
 pub struct Run {
     harness: Option<&'static str>,
@@ -53,6 +54,7 @@ impl Run {
         };
     }
 
+    /// Appends this run to the debug log, if there is one.
     pub fn log(&self, began: Instant) {
         let Some(path) = platform::path_variable(VARIABLE) else {
             return;
@@ -68,7 +70,7 @@ impl Run {
     }
 }
 
-/// In one write, since hooks run side by side.
+/// Appends a line in one write, since hooks run side by side.
 fn append(path: &Path, line: &Line) -> Result<()> {
     let text = serde_json::to_string(line)? + "\n";
     let mut appending = File::options();

@@ -32,17 +32,15 @@ pub fn diff(global: &GlobalArgs, args: &review_args::Diff) -> Result<()> {
                 let mut selection = journal.select(&works, &choice)?;
                 let diff = journal.diff(&works, &mut selection)?;
                 let name = pick::name_of(selection.works);
-                (
-                    if works.len() > 1 {
-                        format!("the sum of {name}")
-                    } else {
-                        name
-                    },
-                    diff,
-                    selection.left_out,
-                )
+                let name = if works.len() > 1 {
+                    format!("the sum of {name}")
+                } else {
+                    name
+                };
+                (name, diff, selection.left_out)
             }
         };
+
         if diff.files.is_empty() {
             output::warn(&format!("{name} has no change to show"));
         } else if args.stat {
@@ -56,7 +54,7 @@ pub fn diff(global: &GlobalArgs, args: &review_args::Diff) -> Result<()> {
     })
 }
 
-/// Only a terminal gets it changed in any way.
+/// Prints a patch: coloured and paged on a terminal, and byte for byte anywhere else.
 fn print_patch(lines: &[Line], folder: &Path) -> Result<()> {
     if io::stdout().is_terminal() {
         let shown = lines.iter().filter_map(painted);
@@ -97,8 +95,7 @@ fn warn_of_pieces(diff: &Diff) {
 }
 
 fn summary(diff: &Diff) -> String {
-    let row = |file: &FileDiff| [vec![(PLAIN, file.path.to_string())], size_of(file)].concat();
-    let rows: Vec<_> = diff.files.iter().map(row).collect();
+    let rows: Vec<_> = diff.files.iter().map(summary_row).collect();
     let (mut added, mut removed) = (0, 0);
     for counts in diff.files.iter().filter_map(FileDiff::line_counts) {
         added += counts.added;
@@ -113,7 +110,12 @@ fn summary(diff: &Diff) -> String {
     format!("{}{files}, +{added} -{removed}", table("", &rows))
 }
 
-/// The lines that are added, and those that are removed.
+fn summary_row(file: &FileDiff) -> Vec<Cell> {
+    [vec![(PLAIN, file.path.to_string())], size_of(file)].concat()
+}
+
+/// Returns two cells that count a file's added and removed lines, or say that it moved or is
+/// binary.
 pub fn size_of(file: &FileDiff) -> Vec<Cell> {
     match (&file.moved_from, file.line_counts()) {
         (Some(from), _) if file.before == file.after => {

@@ -14,7 +14,7 @@ use crate::store::{Session, StepId, Store};
 use anyhow::{Result, bail, ensure};
 use std::path::PathBuf;
 
-/// What the options said that every command takes.
+/// The options that every command takes.
 #[derive(Default)]
 pub struct GlobalArgs {
     pub project: Option<PathBuf>,
@@ -23,6 +23,7 @@ pub struct GlobalArgs {
 }
 
 impl GlobalArgs {
+    /// Returns the session that `--session` names, or else those that the environment does.
     pub fn named_sessions(&self) -> Vec<String> {
         match &self.session {
             Some(named) => vec![named.clone()],
@@ -30,7 +31,8 @@ impl GlobalArgs {
         }
     }
 
-    /// Where a command writes, an id that is not known may be a new session's, so it is left whole.
+    /// Completes `--session` from the start of an id. This is not for a command that writes, as
+    /// there an unknown id may be a new session's.
     pub fn complete_session(&mut self) -> Result<()> {
         let Some(start) = &self.session else {
             return Ok(());
@@ -44,38 +46,40 @@ impl GlobalArgs {
             [] => {}
             [only] => self.session = Some(only.id.clone()),
             several => {
-                let lines: String = several.iter().map(choice).collect();
+                let lines: String = several.iter().map(session_line).collect();
                 bail!("several sessions begin with {}:{lines}", printable(start));
             }
         }
         Ok(())
     }
 
-    /// The folder that the command is about.
+    /// Returns the folder that the command is about.
     pub fn start(&self) -> PathBuf {
         self.project
             .clone()
             .unwrap_or_else(platform::working_folder)
     }
 
-    /// The nearest project, whatever the session.
+    /// Returns the nearest project, whatever the session.
     pub fn nearest_project(&self) -> Result<Project> {
         let start = self.start();
         ensure!(start.is_dir(), "{} is not a folder", start.display());
         Ok(Project::find(&start))
     }
 
-    /// Walks up to the project that knows the session, and so agrees with the hook in a submodule.
+    /// Returns the nearest project that knows the session, or else the nearest. So it agrees with
+    /// the hook in a submodule.
     pub fn project(&self) -> Result<Project> {
         let around = self.around();
-        let known = around.iter().find(|it| self.is_known_in(it));
+        let known = around.iter().find(|project| self.is_known_in(project));
         match known.or(around.first()) {
             Some(project) => Ok(project.clone()),
             None => self.nearest_project(),
         }
     }
 
-    /// Work belongs to the project whose gate holds the session, wherever the command runs.
+    /// Returns the project whose gate has the session, to which work belongs wherever the command
+    /// runs.
     pub fn project_for_work(&self) -> Result<Project> {
         let sessions = self.named_sessions();
         let links = sessions.iter().filter(|_| self.project.is_none());
@@ -83,18 +87,18 @@ impl GlobalArgs {
         let mut candidates = self
             .around()
             .into_iter()
-            .chain(linked.map(|it| Project::find(&it)));
-        let known = candidates.find(|it| self.is_known_in(it));
+            .chain(linked.map(|root| Project::find(&root)));
+        let known = candidates.find(|project| self.is_known_in(project));
         known.map_or_else(|| self.project(), Ok)
     }
 
-    /// Inside a submodule or a nested repository, the work may be in the project around it.
+    /// Returns the project, or if that has no journal, the nearest one that has. Inside a submodule
+    /// or a nested repository, the work may be in the project around it.
     pub fn project_with_journal(&self) -> Result<Project> {
         let project = self.project()?;
         if Store::of(&project).exists() {
             return Ok(project);
         }
-        let has_journal = |it: &Project| !platform::is_home(&it.root) && Store::of(it).exists();
         let mut around = self.around().into_iter();
         Ok(around.find(has_journal).unwrap_or(project))
     }
@@ -105,14 +109,15 @@ impl GlobalArgs {
         project: &Project,
         read: impl FnOnce(&Journal) -> Result<T>,
     ) -> Result<T> {
-        let (config, store) = (config::load_strictly(&project.root)?, Store::of(project));
+        let config = config::load_strictly(&project.root)?;
+        let store = Store::of(project);
         store.move_in()?;
         let result = read(&Journal::open(&store, project, &config).with_log(&ProcessLog));
         warn_of_damage(&store);
         result
     }
 
-    /// The projects around the working folder, the nearest first. None if one was named.
+    /// Returns the projects around the working folder, the nearest first. None if one was named.
     fn around(&self) -> Vec<Project> {
         if self.project.is_some() {
             return Vec::new();
@@ -126,13 +131,13 @@ impl GlobalArgs {
         self.sessions_in(&store).iter().any(|id| store.knows(id))
     }
 
-    /// Those that are named, where a subagent's id stands for its session.
+    /// Returns the sessions that are named, where a subagent's id stands for its session.
     pub fn sessions_in(&self, store: &Store) -> Vec<String> {
         let named = self.named_sessions();
         named.iter().map(|id| store.session_behind(id)).collect()
     }
 
-    /// The session that is named, or else an active one that `is_mine`.
+    /// Returns the session that is named, or else an active one that `is_mine`.
     ///
     /// The latter also goes before an id in the environment that no hook has seen, since some
     /// subagents' shells get one that is used nowhere else.
@@ -147,11 +152,12 @@ impl GlobalArgs {
             return Ok(named);
         }
         let mut sessions = store.sessions()?.into_iter();
-        let mine = sessions.find(|it| store.is_live(it) && is_mine(it));
-        Ok(mine.map(|it| it.id).or(named))
+        let mine = sessions.find(|session| store.is_live(session) && is_mine(session));
+        Ok(mine.map(|session| session.id).or(named))
     }
 
-    /// Failing its own, a command's session is one of the active agents', or else the manual one.
+    /// Returns the session that a command speaks for: its own, or else one of the active agents',
+    /// or else the manual one.
     pub fn speaker(&self, store: &Store, is_mine: impl Fn(&Session) -> bool) -> Result<Speaker> {
         if let Some(own) = self.own_session(store, is_mine)? {
             return Ok(Speaker::Known(own));
@@ -165,7 +171,8 @@ impl GlobalArgs {
         })
     }
 
-    /// For a command that needs one session, and says so where it had to infer it.
+    /// Returns the one session that a command speaks for. It warns if it had to infer that, and
+    /// fails if there are several.
     pub fn session(&self, store: &Store, is_mine: impl Fn(&Session) -> bool) -> Result<String> {
         match self.speaker(store, is_mine)? {
             Speaker::Known(id) => Ok(id),
@@ -175,11 +182,16 @@ impl GlobalArgs {
                 Ok(only)
             }
             Speaker::OneOf(several) => {
-                let lines: String = several.iter().map(choice).collect();
+                let lines: String = several.iter().map(session_line).collect();
                 bail!("several sessions are active; pick one with --session ID:{lines}")
             }
         }
     }
+}
+
+/// Says whether a project has state of its own. The home folder does not count.
+fn has_journal(project: &Project) -> bool {
+    !platform::is_home(&project.root) && Store::of(project).exists()
 }
 
 /// The session that a command speaks for.
@@ -189,7 +201,7 @@ pub enum Speaker {
     OneOf(Vec<Session>),
 }
 
-fn choice(session: &Session) -> String {
+fn session_line(session: &Session) -> String {
     let work = session.work.as_ref().map(|work| brief_title(&work.title));
     let work = work.unwrap_or_else(|| "no work open".into());
     format!("\n  {}  {work}", printable(&session.id))

@@ -34,6 +34,7 @@ pub fn history(global: &GlobalArgs, given: &HistoryFilter, format: Format) -> Re
             .and_then(|ago| Timestamp::now().checked_sub(ago).ok()),
         count: given.count,
     };
+
     global.reading(&project, |journal| {
         if let Some(id) = filter.work {
             journal.life(id)?;
@@ -60,7 +61,7 @@ pub fn history(global: &GlobalArgs, given: &HistoryFilter, format: Format) -> Re
     })
 }
 
-/// The newest comes first, as in `log`.
+/// Returns a table of steps, with the newest first, as in `log`.
 fn listing(journal: &Journal, steps: &[ShownStep]) -> Result<String> {
     let mut titles = BTreeMap::new();
     for id in BTreeSet::from_iter(steps.iter().filter_map(|step| step.work)) {

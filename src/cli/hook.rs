@@ -19,10 +19,11 @@ use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
-/// It passes, but not because the rule says so.
+/// The logged decision for a call that passes because of a fault, and not because the rule says so.
 const UNCHECKED: &str = "unchecked";
 
-/// A stand-in acts only where its project's own hook is not loaded.
+/// Answers the payload on stdin, and returns the exit status. A stand-in acts only where its
+/// project's own hook is not loaded.
 pub fn run(named: Option<&'static dyn Harness>, is_stand_in: bool, global: &GlobalArgs) -> u8 {
     panic::set_hook(Box::new(|fault| warn(&printable(&fault.to_string()))));
     let began = Instant::now();
@@ -35,17 +36,20 @@ pub fn run(named: Option<&'static dyn Harness>, is_stand_in: bool, global: &Glob
         } = read_payload(named, global)?;
         run.received(&call, &tool);
         if is_stand_in && !harness.needs_stand_in(&Project::find(&call.anchor)) {
-            (run.decision, run.why) = ("pass", "the stand-in is not needed here".into());
+            run.decision = "pass";
+            run.why = "the stand-in is not needed here".into();
             return Ok(json!({}));
         }
         let answer = answer(&call, &mut run, |context| hook::run(context, tool));
         anyhow::Ok(harness.encode(&call, &answer))
     }));
+
     let answer = match answered {
         Ok(Ok(answer)) => answer,
         Ok(Err(error)) => {
-            (run.decision, run.why) = (UNCHECKED, format!("{error:#}"));
-            // Some show the person whatever a hook writes to stderr, at every call.
+            run.decision = UNCHECKED;
+            run.why = format!("{error:#}");
+            // Some harnesses show the person whatever a hook writes to stderr, at every call.
             let is_quiet = error.is::<UnsupportedHarness>() && !io::stderr().is_terminal();
             if is_quiet {
                 json!({})
@@ -54,7 +58,8 @@ pub fn run(named: Option<&'static dyn Harness>, is_stand_in: bool, global: &Glob
             }
         }
         Err(fault) => {
-            (run.decision, run.why) = (UNCHECKED, crash(&*fault).text());
+            run.decision = UNCHECKED;
+            run.why = crash(&*fault).text();
             json!({"systemMessage": run.why})
         }
     };
@@ -62,12 +67,14 @@ pub fn run(named: Option<&'static dyn Harness>, is_stand_in: bool, global: &Glob
     print(answer)
 }
 
+/// Lets a call pass whose hook entry has wrong arguments, and says why on stderr.
 pub fn bad_arguments(error: &clap::Error) -> u8 {
     let message = error.to_string();
     let first_line = message.lines().next().unwrap_or_default();
     print(pass_because(first_line.trim_start_matches("error: ")))
 }
 
+/// Decodes the payload on stdin, with `--project` and `--session` in place of its own.
 pub fn read_payload(named: Option<&'static dyn Harness>, global: &GlobalArgs) -> Result<Received> {
     ensure!(
         !io::stdin().is_terminal(),
@@ -85,6 +92,7 @@ pub fn read_payload(named: Option<&'static dyn Harness>, global: &GlobalArgs) ->
     Ok(received)
 }
 
+/// Runs the hook's `stages`, turns a panic in them into a notice, and notes the outcome in `run`.
 fn answer(call: &Call, run: &mut Run, stages: impl FnOnce(&Context) -> Reply) -> Answer {
     let context = Context::load(call);
     let reply = panic::catch_unwind(AssertUnwindSafe(|| stages(&context)));
@@ -100,6 +108,7 @@ fn answer(call: &Call, run: &mut Run, stages: impl FnOnce(&Context) -> Reply) ->
     run.why = reply.why.unwrap_or("this event is never refused").into();
     run.notices = reply.notices.iter().map(Notice::text).collect();
     run.filings = std::mem::take(&mut reply.explanations);
+
     if io::stderr().is_terminal() {
         let Run { decision, why, .. } = run;
         let project = context.project.root.display();

@@ -27,6 +27,7 @@ pub fn log(global: &GlobalArgs, filter: &LogFilter, format: Format) -> Result<St
         if format.json {
             return output::json(&with_commits(journal, &works));
         }
+
         let standings = standings(journal, &Vec::from_iter(&works));
         let mut rows: Vec<_> = works
             .iter()
@@ -36,10 +37,15 @@ pub fn log(global: &GlobalArgs, filter: &LogFilter, format: Format) -> Result<St
         let is_narrowed = filter.since.is_some() || filter.grep.is_some() || filter.count.is_some();
         if filter.path.is_none() && !is_narrowed {
             let switches = journal.store.switches()?;
-            rows.extend(switches.iter().map(|it| (Some(it.at), switch_row(it))));
+            rows.extend(
+                switches
+                    .iter()
+                    .map(|switch| (Some(switch.at), switch_row(switch))),
+            );
         }
         rows.sort_by_key(|(time, _)| Reverse(*time));
         let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
+
         Ok(match &filter.path {
             _ if works.iter().any(|work| !work.uncertain.is_empty()) => {
                 format!("{}\n{}", table("", &rows), pick::UNCERTAIN_ADVICE)
@@ -66,11 +72,13 @@ fn works(journal: &Journal, filter: &LogFilter) -> Result<Vec<Work>> {
             return Ok(None);
         }
         let work = journal.with_changes(life)?;
-        let is_recent = |since| work.updated.is_some_and(|then| age(then) <= since);
-        let has_file = files.as_ref().is_none_or(|it| it.any_in(&work));
-        let passes = filter.since.is_none_or(is_recent) && has_file;
-        anyhow::Ok(passes.then_some(work))
+        let is_recent = filter
+            .since
+            .is_none_or(|since| work.updated.is_some_and(|then| age(then) <= since));
+        let has_file = files.as_ref().is_none_or(|files| files.any_in(&work));
+        anyhow::Ok((is_recent && has_file).then_some(work))
     };
+
     let ids = journal.store.work_ids()?;
     let Some(count) = filter.count else {
         let all = journal.read_each(&ids, read)?;
@@ -89,7 +97,8 @@ fn mentions(life: &Life, lowercase: &str) -> bool {
     texts.any(|text| text.to_lowercase().contains(lowercase))
 }
 
-/// What a person's word names. `app/[id].tsx` is both a file's name and a pattern.
+/// The files that a word on the command line names. `app/[id].tsx` is both a file's name and a
+/// pattern.
 struct Files {
     path: ProjectPath,
     pattern: Globs,

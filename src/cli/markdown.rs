@@ -3,6 +3,7 @@
 use crate::model::wording::printable;
 use crate::review::Work;
 
+/// Returns a work's title, outcome, notes and files as Markdown.
 pub fn of(work: &Work) -> String {
     let mut text = format!("## {}\n", escaped(&work.life.title));
     if let Some(outcome) = &work.life.outcome {
@@ -22,7 +23,8 @@ fn section(heading: &str, items: Vec<String>) -> String {
     format!("\n### {heading}\n\n- {}\n", items.join("\n- "))
 }
 
-/// On one line. No escape keeps GitHub from calling in an `@name`, but a code span does.
+/// Escapes a text, and puts it on one line. No escape keeps GitHub from calling in an `@name`, but
+/// a code span does.
 fn escaped(text: &str) -> String {
     let mut words = Vec::new();
     for word in text.split_whitespace() {
@@ -36,8 +38,9 @@ fn escaped(text: &str) -> String {
 }
 
 fn has_mention(word: &str) -> bool {
-    let is_in_address = |at: usize| word[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
-    word.match_indices('@').any(|(at, _)| !is_in_address(at))
+    let mut signs = word.match_indices('@');
+    // After a letter or a digit, it is part of an email address.
+    signs.any(|(at, _)| !word[..at].ends_with(|c: char| c.is_ascii_alphanumeric()))
 }
 
 fn escaped_word(word: &str, is_first: bool) -> String {
@@ -59,7 +62,7 @@ fn escaped_word(word: &str, is_first: bool) -> String {
     escaped
 }
 
-/// A code span ends at a run of backticks as long as the one that began it.
+/// Puts a text in a code span, which ends at a run of backticks as long as the one that began it.
 fn code(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);

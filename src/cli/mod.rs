@@ -40,7 +40,7 @@ use std::ffi::OsString;
 const SUCCESS: u8 = 0;
 const FAILURE: u8 = 1;
 
-/// Returns the exit status.
+/// Runs the command that `words` spell, and returns the exit status.
 pub fn main(words: &[OsString]) -> u8 {
     // What harnesses run, thousands of times a day, skips building the parser for all the rest.
     match words {
@@ -56,6 +56,7 @@ pub fn main(words: &[OsString]) -> u8 {
         }
         _ => {}
     }
+
     let args = match Args::from_words(words) {
         Ok(args) => args,
         // Exit 2 means "deny" to a harness, so a mistyped hook entry would lock the agent out.
@@ -65,9 +66,9 @@ pub fn main(words: &[OsString]) -> u8 {
         Err(error) => error.exit(),
     };
     run(args).unwrap_or_else(|error| {
-        format!("{error:#}")
-            .lines()
-            .for_each(|line| output::warn(&printable(line)));
+        for line in format!("{error:#}").lines() {
+            output::warn(&printable(line));
+        }
         FAILURE
     })
 }

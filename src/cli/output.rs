@@ -20,7 +20,8 @@ pub fn print(text: &str) -> Result<()> {
     print_bytes(&rendered(text)?)
 }
 
-/// Colour is dropped unless this is a terminal and NO_COLOR is unset.
+/// Returns a text as it is to be printed, with one newline at its end. Colour is dropped unless
+/// this is a terminal and NO_COLOR is unset.
 pub fn rendered(text: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let colour = anstream::AutoStream::choice(&io::stdout());
@@ -29,7 +30,7 @@ pub fn rendered(text: &str) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A closed pipe is no error.
+/// Writes bytes to stdout. A closed pipe is no error.
 pub fn print_bytes(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout();
     match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
@@ -38,6 +39,7 @@ pub fn print_bytes(bytes: &[u8]) -> Result<()> {
     }
 }
 
+/// Writes a line to stderr, after `workgate: `.
 pub fn warn(line: &str) {
     warn_as_is(&format!("workgate: {line}"));
 }
@@ -53,7 +55,8 @@ pub fn warn_of_damage(store: &Store) {
     }
 }
 
-/// JSON leaves DEL and the C1 controls as they are, and a terminal would obey them.
+/// Returns a value as pretty JSON, with DEL and the C1 controls escaped too, since a terminal would
+/// obey them.
 pub fn json(value: &impl serde::Serialize) -> Result<String> {
     let mut text = String::new();
     for c in serde_json::to_string_pretty(value)?.chars() {
@@ -66,6 +69,7 @@ pub fn json(value: &impl serde::Serialize) -> Result<String> {
     Ok(text)
 }
 
+/// Returns a text in a style, with what is unprintable escaped.
 pub fn paint(style: Style, text: &str) -> String {
     if text.is_empty() {
         return String::new();
@@ -73,13 +77,14 @@ pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", printable(text))
 }
 
-/// For a line of a file, whose tabs are its indentation.
+/// Paints a line of a file, keeping its tabs, which are its indentation.
 pub fn paint_source(style: Style, line: &[u8]) -> String {
     let line = String::from_utf8_lossy(line);
     let parts: Vec<String> = line.split('\t').map(printable).collect();
     format!("{style}{}{style:#}", parts.join("\t"))
 }
 
+/// A table's cell: a text, and its style.
 pub type Cell = (Style, String);
 
 pub fn width(text: &str) -> usize {
@@ -96,6 +101,7 @@ pub fn table(indent: &str, rows: &[Vec<Cell>]) -> String {
             *widest = width(text).max(*widest);
         }
     }
+
     let mut table = String::new();
     for row in rows {
         let mut line = indent.to_owned();

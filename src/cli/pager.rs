@@ -8,9 +8,10 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::Stdio;
 
-/// As git has it: keep the colours, and leave a short text on the screen.
+/// The options that git gives `less`: keep the colours, and leave a short text on the screen.
 const LESS_OPTIONS: &str = "FRX";
 
+/// Prints a text, through the pager that git has in `folder` if this is a terminal.
 pub fn page(text: &str, folder: &Path) -> Result<()> {
     let Some(pager) = pager(folder) else {
         return output::print(text);

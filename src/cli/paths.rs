@@ -7,14 +7,15 @@ use crate::repo::resolve::resolve_entry;
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 
-/// A path is relative to the working folder, or from outside the project, to its root.
+/// Returns a typed path as a project path. It is relative to the working folder, or from outside
+/// the project, to its root.
 pub fn from_root(path: &Path, project: &Project) -> Result<ProjectPath> {
     inside(path, project)
         .or_else(|| inside(&project.root.join(path), project))
         .with_context(|| format!("{} is outside the project", path.display()))
 }
 
-/// If it is a link, the link is meant.
+/// Returns a path's place in its checkout, if it is in one. If it is a link, the link is meant.
 fn inside(path: &Path, project: &Project) -> Option<ProjectPath> {
     let resolved = resolve_entry(path);
     let checkout = project.checkout_of(&resolved)?;

@@ -12,9 +12,10 @@ use crate::store::{Session, Store};
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 
-/// What ends a listing that shows uncertain changes.
+/// The line that ends a listing which shows uncertain changes.
 pub const UNCERTAIN_ADVICE: &str = "To say whose an uncertain change is, run: workgate move uncertain N [-- PATH], or with `me` for N";
 
+/// Returns the work with this number, or else the one that the session means.
 pub fn work(global: &GlobalArgs, journal: &Journal, id: Option<u64>) -> Result<Work> {
     journal.work(match id {
         Some(id) => WorkId(id),
@@ -52,7 +53,8 @@ pub fn name_of(works: impl IntoIterator<Item = WorkId>) -> String {
     }
 }
 
-/// A person means the latest work, and not the last one of whichever session is still about.
+/// Returns the session whose work a command means. A person means the latest work, and not the last
+/// one of whichever session is still about.
 fn session(global: &GlobalArgs, journal: &Journal) -> Session {
     let store = journal.store;
     let id = session_id(global, store);
@@ -65,7 +67,8 @@ fn session(global: &GlobalArgs, journal: &Journal) -> Session {
     session
 }
 
-/// With several to choose from there is none, and the latest work is meant.
+/// Returns the id of the command's session. With several to choose from there is none, and the
+/// latest work is meant.
 fn session_id(global: &GlobalArgs, store: &Store) -> Option<String> {
     match global.speaker(store, |_| false).ok()? {
         Speaker::Known(id) | Speaker::OnlyActive(id) => Some(id),
@@ -75,9 +78,10 @@ fn session_id(global: &GlobalArgs, store: &Store) -> Option<String> {
 
 /// Brings the timeline up to date.
 ///
-/// In `sed -i … && workgate commit`, no hook has seen the edit yet. It fails if that cannot be filed.
+/// In `sed -i … && workgate commit`, no hook has seen the edit yet. It fails if that cannot be
+/// filed.
 pub fn catch_up(global: &GlobalArgs, journal: &Journal) -> Result<()> {
-    let (store, config) = (journal.store, journal.config);
+    let Journal { store, config, .. } = *journal;
     let observer = Observer { store, config };
     // Where the state cannot be written, those calls' changes show as uncertain.
     hook::settle_by_transcripts(&observer).ok();

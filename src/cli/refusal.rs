@@ -1,4 +1,5 @@
-//! Saying why a commit or an undo cannot be made: what is in the way, where, and a command that works.
+//! Saying why a commit or an undo cannot be made: what is in the way, where, and a command that
+//! works.
 
 use super::global_args::GlobalArgs;
 use super::review_args::Chosen;
@@ -19,7 +20,7 @@ use std::path::Path;
 const DIALECT: Dialect = Dialect::usual(platform::PATHS);
 const MOST_LISTED: usize = 20;
 
-/// Returns the error that says all three.
+/// Returns the error that lists the obstacles between a heading and a remedy.
 pub fn refusal<'o>(
     journal: &Journal,
     heading: &str,
@@ -41,7 +42,7 @@ pub fn refusal<'o>(
 }
 
 fn place(Obstacle { path, lines, .. }: &Obstacle) -> String {
-    let path = printable(&path.to_str_lossy());
+    let path = shown(path);
     match lines.len() {
         0 => path,
         1 => format!("{path}:{}", lines.start),
@@ -50,16 +51,9 @@ fn place(Obstacle { path, lines, .. }: &Obstacle) -> String {
 }
 
 fn reason(journal: &Journal, why: &Why) -> Result<String> {
-    let named = |id: WorkId| {
-        anyhow::Ok(format!(
-            "work {id} {}",
-            brief_title(&journal.life(id)?.title)
-        ))
-    };
-    let shown = |path: &ProjectPath| printable(&path.to_str_lossy());
     Ok(match why {
         Why::BuildsOn(Some(Party::Work(id))) => {
-            format!("it builds on {}, which is not committed", named(*id)?)
+            format!("it builds on {}, which is not committed", named(journal, *id)?)
         }
         Why::BuildsOn(Some(Party::Person)) => {
             "it builds on a change of yours that is not committed".into()
@@ -70,7 +64,7 @@ fn reason(journal: &Journal, why: &Why) -> Result<String> {
         Why::BuildsOn(Some(Party::Git) | None) => {
             "the work found these lines otherwise than git has them".into()
         }
-        Why::ChangedSince(Party::Work(id)) => format!("{} has built on it since", named(*id)?),
+        Why::ChangedSince(Party::Work(id)) => format!("{} has built on it since", named(journal, *id)?),
         Why::ChangedSince(Party::Person) => "you have changed it since".into(),
         Why::ChangedSince(Party::Git) => {
             "git has changed it since, as in a pull or a switch".into()
@@ -90,6 +84,18 @@ fn reason(journal: &Journal, why: &Why) -> Result<String> {
             format!("it moved along with the repository {}", shown(top))
         }
     })
+}
+
+/// Returns a work's number and brief title.
+fn named(journal: &Journal, id: WorkId) -> Result<String> {
+    Ok(format!(
+        "work {id} {}",
+        brief_title(&journal.life(id)?.title)
+    ))
+}
+
+fn shown(path: &ProjectPath) -> String {
+    printable(&path.to_str_lossy())
 }
 
 /// Spells a `workgate` command for other works, but with the same places and project as were given.
@@ -138,17 +144,18 @@ pub fn git_line(
 
 /// Spells a command. Flags go as they are, since PowerShell would have them quoted.
 pub fn line(program: &str, words: &[String]) -> String {
-    let is_flag = |word: &str| {
-        word.starts_with('-')
-            && word
-                .chars()
-                .all(|letter| letter == '-' || letter.is_ascii_alphabetic())
-    };
-    let spelled = words.iter().map(|word| match is_flag(word) {
-        true => word.clone(),
-        false => shell::arguments(DIALECT, std::slice::from_ref(word)),
+    let spelled = words.iter().map(|word| {
+        if is_flag(word) {
+            word.clone()
+        } else {
+            shell::arguments(DIALECT, std::slice::from_ref(word))
+        }
     });
     format!("{program} {}", Vec::from_iter(spelled).join(" "))
+}
+
+fn is_flag(word: &str) -> bool {
+    word.starts_with('-') && word.chars().all(|c| c == '-' || c.is_ascii_alphabetic())
 }
 
 pub fn and_then(first: &str, second: &str) -> String {

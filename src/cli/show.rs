@@ -56,6 +56,7 @@ fn as_text(journal: &Journal, shown: &WithCommits) -> Result<String> {
             table("  ", &Vec::from_iter(shown.comments.iter().map(comment)))
         );
     }
+
     let heading = paint(BOLD, &counted(work.files.len(), "file"));
     text += &format!(
         "\n{heading}\n{}",
@@ -72,12 +73,13 @@ fn as_text(journal: &Journal, shown: &WithCommits) -> Result<String> {
     Ok(text)
 }
 
-/// Who did it, when and why.
+/// Returns a work's heading, facts and events: who did it, when and why.
 pub fn story(shown: &WithCommits, root: &Path) -> String {
     let life = &shown.work.life;
     let heading = paint(BOLD, &format!("Work {}: {}", life.id, life.title));
     let (style, state) = state(life.state);
-    let (facts, events) = (table("  ", &facts(shown, root)), table("  ", &events(life)));
+    let facts = table("  ", &facts(shown, root));
+    let events = table("  ", &events(life));
     let (standing_style, standing) = standing_cell(shown.standing);
     format!(
         "{heading}  {}  {}\n{facts}\n{events}",
@@ -87,10 +89,12 @@ pub fn story(shown: &WithCommits, root: &Path) -> String {
 }
 
 fn facts(WithCommits { work, commits, .. }: &WithCommits, root: &Path) -> Vec<Vec<Cell>> {
-    let (mut branches, mut worktrees, mut sessions) =
-        (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let mut branches = BTreeSet::new();
+    let mut worktrees = BTreeSet::new();
+    let mut sessions = BTreeSet::new();
     for write in &work.writes {
-        let (location, author) = (&write.location, &write.owner.author);
+        let location = &write.location;
+        let author = &write.owner.author;
         branches.extend(location.branch.clone());
         if Path::new(&location.worktree) != root {
             worktrees.insert(location.worktree.clone());
@@ -100,6 +104,7 @@ fn facts(WithCommits { work, commits, .. }: &WithCommits, root: &Path) -> Vec<Ve
             None => author.session.clone(),
         });
     }
+
     let facts = [
         ("scope", work.life.scope.clone()),
         ("branch", Vec::from_iter(branches)),
@@ -107,13 +112,17 @@ fn facts(WithCommits { work, commits, .. }: &WithCommits, root: &Path) -> Vec<Ve
         ("session", Vec::from_iter(sessions)),
         (
             "commit",
-            commits.iter().flatten().map(|it| it.short()).collect(),
+            commits
+                .iter()
+                .flatten()
+                .map(|commit| commit.short())
+                .collect(),
         ),
     ];
     let known = facts.into_iter().filter(|(_, values)| !values.is_empty());
-    let row =
-        |(name, values): (&str, Vec<String>)| vec![(DIM, name.into()), (PLAIN, values.join(", "))];
-    known.map(row).collect()
+    known
+        .map(|(name, values)| vec![(DIM, name.into()), (PLAIN, values.join(", "))])
+        .collect()
 }
 
 fn events(life: &Life) -> Vec<Vec<Cell>> {
@@ -139,7 +148,7 @@ fn events(life: &Life) -> Vec<Vec<Cell>> {
             (PLAIN, verb.into()),
             first,
         ]);
-        rows.extend(lines.map(|line| ["", "", line].map(|it| (PLAIN, it.into())).to_vec()));
+        rows.extend(lines.map(|line| ["", "", line].map(|text| (PLAIN, text.into())).to_vec()));
     }
     rows
 }
@@ -165,13 +174,14 @@ fn sizes(diff: &Diff) -> Sizes {
         sizes.insert(file.path.to_string(), size_of(file));
         if let Some(from) = &file.moved_from {
             let cells = ["moved".into(), format!("to {}", file.path)];
-            sizes.insert(from.to_string(), cells.map(|it| (DIM, it)).to_vec());
+            sizes.insert(from.to_string(), cells.map(|text| (DIM, text)).to_vec());
         }
     }
     sizes
 }
 
-/// Each with the programs that changed it. What is no single file comes last.
+/// Returns a row for each of a work's files, or its uncertain ones, with the programs that changed
+/// it. What is no single file comes last.
 fn files(work: &Work, uncertain: bool, sizes: &Sizes) -> Vec<Vec<Cell>> {
     let net = if uncertain {
         &work.uncertain
@@ -180,7 +190,10 @@ fn files(work: &Work, uncertain: bool, sizes: &Sizes) -> Vec<Vec<Cell>> {
     };
     let net: BTreeSet<String> = net.iter().map(ToString::to_string).collect();
     let mut programs: BTreeMap<(bool, String), BTreeSet<String>> = BTreeMap::new();
-    for change in work.changes().filter(|it| it.uncertain == uncertain) {
+    for change in work
+        .changes()
+        .filter(|change| change.uncertain == uncertain)
+    {
         let name = match change.shape {
             Shape::Path if !net.contains(&change.path) => continue,
             Shape::Path => change.path.clone(),
@@ -194,14 +207,16 @@ fn files(work: &Work, uncertain: bool, sizes: &Sizes) -> Vec<Vec<Cell>> {
             .or_default()
             .insert(author(&change));
     }
-    let row = |((_, name), by)| {
-        let blanks = if sizes.is_empty() { 0 } else { 2 };
+
+    let blanks = if sizes.is_empty() { 0 } else { 2 };
+    let mut rows = Vec::new();
+    for ((_, name), by) in programs {
         let size = sizes.get(&name).cloned();
         let size = size.unwrap_or_else(|| vec![(DIM, String::new()); blanks]);
-        let by = Vec::<String>::from_iter(by).join(", ");
-        [vec![(PLAIN, name)], size, vec![(DIM, by)]].concat()
-    };
-    programs.into_iter().map(row).collect()
+        let by = Vec::from_iter(by).join(", ");
+        rows.push([vec![(PLAIN, name)], size, vec![(DIM, by)]].concat());
+    }
+    rows
 }
 
 fn author(change: &ShownChange) -> String {

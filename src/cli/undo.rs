@@ -8,7 +8,7 @@ use super::review_args::{Restore, Undo};
 use super::{FAILURE, SUCCESS, paths};
 use crate::commit;
 use crate::harness;
-use crate::model::path::{Place, ProjectPath};
+use crate::model::path::Place;
 use crate::model::wording::printable;
 use crate::model::work::WorkId;
 use crate::repo::replace::Replacement;
@@ -19,14 +19,15 @@ use crate::store::{PendingCall, StepFilter, StepId};
 use crate::words::time::local_time;
 use anyhow::{Result, bail, ensure};
 use std::collections::BTreeSet;
+use std::path::Path;
 
-/// A way back for more files than this names none.
+/// The most files that the command for putting a rewrite back names. With more, it names none.
 const MOST_NAMED: usize = 20;
 
-/// What a rewrite is called.
-struct Names {
+/// The words by which a rewrite is filed and reported.
+struct Wording {
     program: &'static str,
-    /// For the work that it is filed as.
+    /// The title of the work that the rewrite is filed as.
     title: String,
     done: String,
     would: String,
@@ -49,12 +50,14 @@ pub fn undo(global: &GlobalArgs, args: &Undo) -> Result<u8> {
             works = vec![journal.last_to_undo(works[0].life.id, is_for_agent)?];
         }
         journal.ensure_as_shown(&works, &choice)?;
+
         let ids: Vec<WorkId> = works.iter().map(|work| work.life.id).collect();
         let mut name = name_of(ids.iter().copied());
         if args.last {
             choice = journal.last_request_to_undo(&works[0], &choice)?;
             name = format!("the last request of {name}");
         }
+
         let rewrite = journal.plan_undo(&Vec::from_iter(&works), &choice, args.force)?;
         pick::warn_of(&rewrite.left_out);
         if !rewrite.obstacles.is_empty() {
@@ -67,15 +70,16 @@ pub fn undo(global: &GlobalArgs, args: &Undo) -> Result<u8> {
                 &remedy,
             )?);
         }
+
         let titles = Vec::from_iter(works.iter().map(|work| work.life.title.as_str())).join("; ");
-        let names = Names {
+        let wording = Wording {
             program: UNDO,
             title: format!("Undo {name}: {titles}"),
             done: format!("Undid {name}: {}", printable(&titles)),
             would: format!("Would undo {name}: {}", printable(&titles)),
             nothing: format!("the working tree has nothing of {name} to undo"),
         };
-        let (status, undo) = carry_out(global, journal, &rewrite, names, args.dry_run)?;
+        let (status, undo) = carry_out(global, journal, &rewrite, wording, args.dry_run)?;
         if let Some(Err(fault)) =
             undo.map(|undo| journal.note_rejection(&works, &choice, &rewrite, undo))
         {
@@ -108,6 +112,7 @@ pub fn restore(global: &GlobalArgs, args: &Restore) -> Result<u8> {
             (None, step) => (Point::Before(step), format!("before step {step}")),
         };
         let rewrite = journal.plan_restore(point, &choice)?;
+
         let first = journal.history(&StepFilter {
             step: Some(StepId(1)),
             ..StepFilter::default()
@@ -121,6 +126,7 @@ pub fn restore(global: &GlobalArgs, args: &Restore) -> Result<u8> {
                 local_time(first.at)
             ));
         }
+
         pick::warn_of(&rewrite.left_out);
         if let Some(remedy) = way_to_clear(&rewrite) {
             return Err(refusal(
@@ -130,14 +136,14 @@ pub fn restore(global: &GlobalArgs, args: &Restore) -> Result<u8> {
                 &remedy,
             )?);
         }
-        let names = Names {
+        let wording = Wording {
             program: RESTORE,
             title: format!("Restore to {then}"),
             done: format!("Restored to {then}"),
             would: format!("Would restore to {then}"),
             nothing: format!("there is nothing to restore from {then}"),
         };
-        Ok(carry_out(global, journal, &rewrite, names, args.dry_run)?.0)
+        Ok(carry_out(global, journal, &rewrite, wording, args.dry_run)?.0)
     })
 }
 
@@ -156,12 +162,13 @@ fn is_in_call(global: &GlobalArgs, journal: &Journal, program: &str) -> Result<b
     journal.is_watched(program, |call| may_be_in(global, journal, call))
 }
 
-/// Returns the exit status, and the work that the rewrite is filed as, if it is the person's.
+/// Applies a rewrite, or in a dry run lists it. Returns the exit status, and the work that the
+/// rewrite is filed as, if it is the person's.
 fn carry_out(
     global: &GlobalArgs,
     journal: &Journal,
     rewrite: &Rewrite,
-    names: Names,
+    wording: Wording,
     dry_run: bool,
 ) -> Result<(u8, Option<WorkId>)> {
     for line in rewrite.left.lines() {
@@ -169,11 +176,12 @@ fn carry_out(
     }
     if rewrite.replacements.is_empty() {
         bail!(if rewrite.left.is_empty() {
-            names.nothing
+            wording.nothing
         } else {
             "nothing was changed".into()
         });
     }
+
     let mut files = table("  ", &Vec::from_iter(rewrite.replacements.iter().map(row)));
     if rewrite.worktree != journal.project.checkout {
         files += &format!("in {}\n", printable(&rewrite.worktree.to_string_lossy()));
@@ -184,12 +192,12 @@ fn carry_out(
         FAILURE
     };
     if dry_run {
-        return output::print(&format!("{}\n{files}", names.would)).map(|()| (status, None));
+        return output::print(&format!("{}\n{files}", wording.would)).map(|()| (status, None));
     }
 
-    let is_watched = is_in_call(global, journal, names.program)?;
+    let is_watched = is_in_call(global, journal, wording.program)?;
     let (way_back, own) =
-        match journal.carry_out(rewrite, names.program, names.title, is_watched)? {
+        match journal.carry_out(rewrite, wording.program, wording.title, is_watched)? {
             WayBack::Undo(own) => (format!("workgate undo {own}"), Some(own)),
             WayBack::RestoreBefore(step) => {
                 let mut words = vec!["restore".into(), "--before".into(), step.to_string()];
@@ -205,6 +213,7 @@ fn carry_out(
                 (printable(&line("workgate", &words)), None)
             }
         };
+
     if let Err(fault) = commit::unstage(journal, rewrite) {
         output::warn(&printable(&format!(
             "the index still has the change, see git status: {fault:#}"
@@ -212,7 +221,7 @@ fn carry_out(
     }
     output::print(&format!(
         "{}\n{files}To put it back, run: {way_back}",
-        names.done
+        wording.done
     ))?;
     Ok((status, own))
 }
@@ -226,7 +235,7 @@ fn row(Replacement { path, old, new, .. }: &Replacement) -> Vec<Cell> {
     vec![(DIM, what.into()), (PLAIN, path.to_string())]
 }
 
-/// Returns a command that does undo these works, having tried it on paper.
+/// Returns a command that does undo these works, having checked that by planning it.
 fn remedy(
     global: &GlobalArgs,
     journal: &Journal,
@@ -234,7 +243,8 @@ fn remedy(
     choice: &Choice,
     asked: &[WorkId],
 ) -> Result<String> {
-    let (mut ids, mut is_forced) = (BTreeSet::from_iter(asked.iter().copied()), args.force);
+    let mut ids = BTreeSet::from_iter(asked.iter().copied());
+    let mut is_forced = args.force;
     let rewrite = loop {
         let works = ids
             .iter()
@@ -247,13 +257,15 @@ fn remedy(
         let rewrite = journal.plan_undo(&Vec::from_iter(&works), &choice, is_forced)?;
         let count = ids.len();
         ids.extend(rewrite.obstacles.iter().filter_map(Obstacle::work));
-        let yields = |obstacle: &Obstacle| matches!(obstacle.why, Why::ChangedSince(_));
-        match ids.len() == count {
-            true if !is_forced && rewrite.obstacles.iter().any(yields) => is_forced = true,
-            true => break rewrite,
-            false => {}
+        if ids.len() > count {
+            continue;
         }
+        if is_forced || !rewrite.obstacles.iter().any(yields_to_force) {
+            break rewrite;
+        }
+        is_forced = true;
     };
+
     let mut flags = Vec::from_iter(is_forced.then(|| "--force".into()));
     let mut later = Vec::from_iter(ids.iter().rev().copied());
     let undo = if args.last {
@@ -270,6 +282,7 @@ fn remedy(
     } else {
         workgate_line(global, "undo", &later, &flags, &args.chosen)
     };
+
     Ok(match way_to_clear(&rewrite) {
         Some(remedy) => remedy,
         None if !rewrite.obstacles.is_empty() => format!(
@@ -286,33 +299,52 @@ fn remedy(
     })
 }
 
+fn yields_to_force(obstacle: &Obstacle) -> bool {
+    matches!(obstacle.why, Why::ChangedSince(_))
+}
+
 /// Returns how to move the first thing that is in a file's way.
 fn way_to_clear(rewrite: &Rewrite) -> Option<String> {
-    let typed = |path: &ProjectPath| typed(rewrite.worktree, path);
     rewrite
         .obstacles
         .iter()
-        .find_map(|obstacle| match &obstacle.why {
-            Why::TakenOnDisk(other) => {
-                let top = if other.is_within(&obstacle.path) {
-                    &obstacle.path
-                } else {
-                    other
-                };
-                Some(format!(
-                    "To move that aside, and then try again, run: {}",
-                    line("mv", &[typed(top), typed(top) + ".aside"])
-                ))
-            }
-            Why::InMissingSubmodule(folder) => {
-            let restore = line("git restore", &["--source=HEAD".into(), "-SW".into(), "--".into(), typed(&".gitmodules".into()), typed(folder)]);
-            let fill = line("git submodule update", &["--init".into(), "--".into(), typed(folder)]);
-            Some(format!("If it was moved, move it back with git mv. Otherwise, to bring it back, run: {}", and_then(&restore, &fill)))
+        .find_map(|obstacle| way_around(obstacle, rewrite.worktree))
+}
+
+/// Returns the advice for an obstacle that can be moved, or brought back.
+fn way_around(obstacle: &Obstacle, worktree: &Path) -> Option<String> {
+    match &obstacle.why {
+        Why::TakenOnDisk(other) => {
+            let top = if other.is_within(&obstacle.path) {
+                &obstacle.path
+            } else {
+                other
+            };
+            let top = typed(worktree, top);
+            let command = line("mv", &[top.clone(), top + ".aside"]);
+            Some(format!(
+                "To move that aside, and then try again, run: {command}"
+            ))
         }
-        Why::MovedRepository(from, to) => Some(format!(
-                "To move that back, and then try again, run: {}",
-                line("git mv", &[typed(to), typed(from)])
-            )),
-            _ => None,
-        })
+        Why::InMissingSubmodule(folder) => {
+            let modules = typed(worktree, &".gitmodules".into());
+            let folder = typed(worktree, folder);
+            let restore = ["--source=HEAD", "-SW", "--", &modules, &folder].map(String::from);
+            let fill = ["--init", "--", &folder].map(String::from);
+            let command = and_then(
+                &line("git restore", &restore),
+                &line("git submodule update", &fill),
+            );
+            Some(format!(
+                "If it was moved, move it back with git mv. Otherwise, to bring it back, run: {command}"
+            ))
+        }
+        Why::MovedRepository(from, to) => {
+            let command = line("git mv", &[typed(worktree, to), typed(worktree, from)]);
+            Some(format!(
+                "To move that back, and then try again, run: {command}"
+            ))
+        }
+        _ => None,
+    }
 }

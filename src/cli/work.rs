@@ -16,30 +16,31 @@ use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 use std::time::Duration;
 
-/// The hook drops a receipt when its call is over. This covers a session that went silent at a
-/// permission prompt.
+/// How long a receipt counts. The hook drops one when its call is over, so this only covers a
+/// session that went silent at a permission prompt.
 const RECEIPT_LIFE: Duration = Duration::from_hours(12);
 const SANDBOX_ADVICE: &str = "If this is an agent's sandbox, run the command on its own, \
     with literal arguments: the hook then applies it.";
 
+/// Carries out a work command, or repeats what the hook said if that has already done so.
 pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
     let project = global.project_for_work()?;
     let store = Store::of(&project);
     store.move_in()?;
-    let is_mine = |receipt: &Receipt| receipt.request == *request && age(receipt.at) < RECEIPT_LIFE;
-    let is_expected = |session: &Session| {
-        let caller = || commands::caller_of(&store, session, request);
-        session.receipts.iter().any(is_mine) || caller().is_ok_and(|it| it.is_some())
-    };
+
     let names_its_work = request.named_work().is_some() || request.verb() == Verb::Move;
-    let id = match names_its_work {
-        true => global
-            .own_session(&store, is_expected)?
-            .unwrap_or(MANUAL_SESSION.into()),
-        false => global.session(&store, is_expected)?,
+    let id = if names_its_work {
+        let own = global.own_session(&store, |session| is_expected(&store, session, request))?;
+        own.unwrap_or(MANUAL_SESSION.into())
+    } else {
+        global.session(&store, |session| is_expected(&store, session, request))?
     };
     let session = store.session(&id)?;
-    if let Some(receipt) = session.receipts.iter().find(|receipt| is_mine(receipt)) {
+    if let Some(receipt) = session
+        .receipts
+        .iter()
+        .find(|receipt| is_for(receipt, request))
+    {
         // A sandbox may forbid this, and then the hook does it.
         use_up(&store, &session.id, receipt).ok();
         ensure!(receipt.succeeded, "{}", receipt.message);
@@ -47,9 +48,10 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
     }
 
     // An agent is given this as the remedy, so it must work whatever is wrong with the config.
-    let config = match is_expected(&session) {
-        true => config::load(&project.root),
-        false => config::load_strictly(&project.root)?,
+    let config = if is_expected(&store, &session, request) {
+        config::load(&project.root)
+    } else {
+        config::load_strictly(&project.root)?
     };
     let work_commands = WorkCommands {
         config: &config,
@@ -60,7 +62,7 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
             // The hook may have run ahead of this command in the meantime.
             if let Some(receipt) = session
                 .receipts
-                .extract_if(.., |receipt| is_mine(receipt))
+                .extract_if(.., |receipt| is_for(receipt, request))
                 .next()
             {
                 return Ok(Ok(receipt.message));
@@ -68,7 +70,7 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
             work_commands.catch_up(&store, session)?;
             session
                 .receipts
-                .retain(|it| it.request.verb() == Verb::Note);
+                .retain(|receipt| receipt.request.verb() == Verb::Note);
             session.ended = false;
             work_commands.carry_out(&store, session, request)
         }),
@@ -76,6 +78,20 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
     };
     warn_of_damage(&store);
     said?.map_err(|mistake| anyhow!(words::work::mistake(&mistake)))
+}
+
+/// Says whether a receipt is for this request, and still counts.
+fn is_for(receipt: &Receipt, request: &Request) -> bool {
+    receipt.request == *request && age(receipt.at) < RECEIPT_LIFE
+}
+
+/// Says whether the hook has seen this request in a session: as a receipt, or in a pending call.
+fn is_expected(store: &Store, session: &Session, request: &Request) -> bool {
+    session
+        .receipts
+        .iter()
+        .any(|receipt| is_for(receipt, request))
+        || commands::caller_of(store, session, request).is_ok_and(|caller| caller.is_some())
 }
 
 pub fn move_changes(global: &GlobalArgs, args: &review_args::Move) -> Result<String> {
@@ -89,6 +105,7 @@ pub fn move_changes(global: &GlobalArgs, args: &review_args::Move) -> Result<Str
         pick::catch_up_or_warn(global, journal);
         journal.ensure_as_shown(&[], &choice)
     })?;
+
     let to = match (args.to.0, &args.title) {
         (Some(Holder::Work(id)), None) => Recipient::Work(id),
         (Some(Holder::Person), None) => Recipient::Person,
@@ -116,7 +133,8 @@ fn use_up(store: &Store, session: &str, receipt: &Receipt) -> Result<()> {
     })
 }
 
-/// The state cannot be written from here. If this runs in an agent's call, the next hook can.
+/// Leaves a request to the next hook, when the state cannot be written from here. That works only
+/// in an agent's call.
 fn leave_to_hook(
     work_commands: &WorkCommands,
     store: &Store,
@@ -124,12 +142,13 @@ fn leave_to_hook(
     request: &Request,
     fault: Error,
 ) -> Result<Said> {
-    let failure = || anyhow!("{fault:#}\n{SANDBOX_ADVICE}");
-    ensure!(!store.calls_of(&session.id)?.is_empty(), failure());
+    let failure = format!("{fault:#}\n{SANDBOX_ADVICE}");
+    ensure!(!store.calls_of(&session.id)?.is_empty(), failure);
     let said = match work_commands.foretell(store, session, request) {
         Ok(said) => said,
         mistake => return Ok(mistake),
     };
+
     // A command that begins its line needs no letter: it ran if the call did.
     let caller = commands::caller_of(store, session, request)?;
     let is_first = caller.is_some_and(|(call, at)| {
@@ -137,7 +156,7 @@ fn leave_to_hook(
     });
     ensure!(
         store.post(session, request, &said).is_ok() || is_first,
-        failure()
+        failure
     );
     Ok(Ok(said))
 }
@@ -158,7 +177,8 @@ pub fn on(global: &GlobalArgs) -> Result<String> {
     Ok("The gate is on.".into())
 }
 
-/// The config is not read, so that a broken one cannot stand between a person and the switch.
+/// Switches the gate on or off. The config is not read, so that a broken one cannot stand between a
+/// person and the switch.
 fn switch(global: &GlobalArgs, on: bool, until: Option<Timestamp>) -> Result<Store> {
     let store = Store::of(&global.project()?);
     store.lock()?.switch(on, until)?;

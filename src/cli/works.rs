@@ -1,4 +1,5 @@
-//! Works with their standing and their commits, which is the shape of their JSON in `show` and `log`.
+//! Works with their standing and their commits, which is the shape of their JSON in `show` and
+//! `log`.
 
 use super::output::{self, CALM, Cell, DIM, NOTABLE};
 use crate::model::comment::Comment;
@@ -10,11 +11,12 @@ use anyhow::Result;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
+/// A work, with how far it is committed, its commits and the person's comments.
 #[derive(Serialize)]
 pub struct WithCommits<'w> {
     #[serde(flatten)]
     pub work: &'w Work,
-    /// Both are `None` if git could not say.
+    /// How far the work is committed. This and `commits` are `None` if git could not say.
     pub standing: Option<Standing>,
     pub commits: Option<Vec<Commit>>,
     pub comments: Vec<Comment>,
@@ -45,6 +47,8 @@ pub fn standings(journal: &Journal, works: &[&Work]) -> Vec<Option<Standing>> {
     or_unknown(standings, "the standing is", works.len())
 }
 
+/// Returns what was found for each of `count` works, or on an error, warns and returns `None` for
+/// each.
 fn or_unknown<T: Clone>(found: Result<Vec<T>>, what: &str, count: usize) -> Vec<Option<T>> {
     match found {
         Ok(found) => found.into_iter().map(Some).collect(),

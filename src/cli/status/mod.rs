@@ -18,10 +18,10 @@ use std::collections::BTreeSet;
 #[derive(Serialize)]
 struct Status {
     project: String,
-    /// Hooks are set up for each worktree.
+    /// The current worktree, since hooks are set up for each.
     #[serde(skip)]
     checkout: String,
-    /// The person's switch.
+    /// Whether the person's switch is on.
     on: bool,
     hook: Hook,
     off_until: Option<Timestamp>,
@@ -36,7 +36,7 @@ struct Status {
     switches: Vec<Switch>,
 }
 
-/// Whether there is anything to switch on.
+/// Whether a hook is set up and has run, and so whether there is anything to switch on.
 #[derive(PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Hook {
@@ -105,7 +105,9 @@ fn gather(global: &GlobalArgs, journal: &Journal) -> Result<Status> {
         Some(named) => session.id == *named,
         None => session.work.is_some() || (store.is_live(session) && session.harness.is_some()),
     });
-    let (off, touched) = (store.off()?, journal.touched()?);
+
+    let off = store.off()?;
+    let touched = journal.touched()?;
     Ok(Status {
         project: journal.project.root.to_string_lossy().into_owned(),
         checkout: journal.project.checkout.to_string_lossy().into_owned(),
@@ -118,7 +120,10 @@ fn gather(global: &GlobalArgs, journal: &Journal) -> Result<Status> {
             Mode::Enforce
         },
         scan_gave_up: store.is_scanning_paused(config.scan_budget),
-        sessions: sessions.into_iter().map(|it| live(store, it)).collect(),
+        sessions: sessions
+            .into_iter()
+            .map(|session| live(store, session))
+            .collect(),
         uncommitted: uncommitted(journal, &touched)?,
         unowned: journal
             .unowned(&touched)?
@@ -131,10 +136,11 @@ fn gather(global: &GlobalArgs, journal: &Journal) -> Result<Status> {
     })
 }
 
-/// A live session is proof enough, since a flag or a policy can add a hook out of our sight.
+/// Returns how far the hook is set up. A live session is proof enough, since a flag or a policy can
+/// add a hook out of our sight.
 fn hook(journal: &Journal, sessions: &[Session]) -> Hook {
-    let mut hooked = sessions.iter().filter(|it| it.harness.is_some());
-    if hooked.clone().any(|it| journal.store.is_live(it)) {
+    let mut hooked = sessions.iter().filter(|session| session.harness.is_some());
+    if hooked.clone().any(|session| journal.store.is_live(session)) {
         Hook::Fired
     } else if !setup::is_set_up(journal.project) {
         Hook::NotSetUp

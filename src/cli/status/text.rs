@@ -23,7 +23,7 @@ pub fn of(status: &Status) -> String {
         unfiled(status),
         sessions(&status.sessions),
     ];
-    let parts: Vec<String> = parts.into_iter().filter(|it| !it.is_empty()).collect();
+    let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     parts.join("\n")
 }
 
@@ -40,7 +40,9 @@ fn gate(status: &Status) -> String {
         Hook::NotSetUp => &status.checkout,
         Hook::NeverFired | Hook::Fired => &status.project,
     };
-    let (state, folder) = (paint(style, &state), printable(folder));
+    let state = paint(style, &state);
+    let folder = printable(folder);
+
     let mut text = format!("The gate is {state} in {folder}\n");
     text += match status.hook {
         Hook::NotSetUp => "No harness runs the hook here. To add it, run: workgate init\n",
@@ -55,14 +57,18 @@ fn gate(status: &Status) -> String {
     text
 }
 
-/// Each has a line, and another for its work.
+/// Returns the table of sessions. Each has a line, and another for its work.
 fn sessions(sessions: &[LiveSession]) -> String {
     if sessions.is_empty() {
         return "No session is active, and no work is open.\n".into();
     }
     let heading = ["SESSION", "HARNESS", "MODEL", "CONTEXT", "SEEN"];
     let mut rows = vec![heading.map(|name| (DIM, name.to_owned())).to_vec()];
-    rows.extend(sessions.iter().map(|it| session_row(it, sessions)));
+    rows.extend(
+        sessions
+            .iter()
+            .map(|session| session_row(session, sessions)),
+    );
     let listing = table("", &rows);
     let works = sessions.iter().map(|session| session.work.as_ref());
     let mut text = String::new();
@@ -80,7 +86,6 @@ fn sessions(sessions: &[LiveSession]) -> String {
 }
 
 fn session_row(session: &LiveSession, all: &[LiveSession]) -> Vec<Cell> {
-    let or_dash = |text: Option<String>| (PLAIN, text.unwrap_or("-".into()));
     let seen = if session.exited {
         (NOTABLE, "exited".into())
     } else {
@@ -95,15 +100,22 @@ fn session_row(session: &LiveSession, all: &[LiveSession]) -> Vec<Cell> {
     ]
 }
 
-/// As much of it as tells it from the others, for `--session`.
+fn or_dash(text: Option<String>) -> Cell {
+    (PLAIN, text.unwrap_or("-".into()))
+}
+
+/// Returns as much of an id as tells it from the others, for `--session`.
 fn short_id(id: &str, all: &[LiveSession]) -> String {
-    let start = |length| id.chars().take(length).collect::<String>();
-    let is_its_own = |start: &String| {
-        all.iter()
-            .all(|it| it.id == id || !it.id.starts_with(start))
-    };
-    let mut starts = (LEAST_OF_ID..id.len()).map(start);
-    starts.find(is_its_own).unwrap_or_else(|| id.into())
+    for length in LEAST_OF_ID..id.len() {
+        let start: String = id.chars().take(length).collect();
+        if all
+            .iter()
+            .all(|other| other.id == id || !other.id.starts_with(&start))
+        {
+            return start;
+        }
+    }
+    id.into()
 }
 
 fn context(session: &LiveSession) -> Option<String> {
@@ -123,34 +135,36 @@ fn uncommitted(status: &Status) -> String {
             .or_default()
             .push(change);
     }
+
     let mut parts = Vec::new();
     for (worktree, changes) in by_worktree {
         let mut heading = "Uncommitted".to_owned();
         if worktree != status.project {
             heading += &format!(" in {worktree}");
         }
-        let mut rows = Vec::new();
-        for change in changes {
-            let branch = change
-                .branch
-                .iter()
-                .map(|branch| (GOOD, format!("on {branch}")));
-            let title = [
-                (BOLD, change.work.to_string()),
-                state(change.state),
-                (PLAIN, change.title.clone()),
-            ];
-            rows.push(Vec::from(title));
-            let details = branch.chain(
-                filled(&change.files, COLUMNS - INDENT_OF_FILES)
-                    .into_iter()
-                    .map(|line| (DIM, line)),
-            );
-            rows.extend(details.map(|cell| vec![(DIM, String::new()), (DIM, String::new()), cell]));
-        }
+        let rows: Vec<_> = changes.into_iter().flat_map(uncommitted_rows).collect();
         parts.push(format!("{}\n{}", paint(BOLD, &heading), table("  ", &rows)));
     }
     parts.join("\n")
+}
+
+/// Returns the row that names a work, and those below it with its branch and its files.
+fn uncommitted_rows(change: &Uncommitted) -> Vec<Vec<Cell>> {
+    let mut rows = vec![vec![
+        (BOLD, change.work.to_string()),
+        state(change.state),
+        (PLAIN, change.title.clone()),
+    ]];
+
+    let branch = change
+        .branch
+        .iter()
+        .map(|branch| (GOOD, format!("on {branch}")));
+    let files = filled(&change.files, COLUMNS - INDENT_OF_FILES);
+    for cell in branch.chain(files.into_iter().map(|line| (DIM, line))) {
+        rows.push(vec![(DIM, String::new()), (DIM, String::new()), cell]);
+    }
+    rows
 }
 
 /// Returns a few lines with as many whole names as fit, and the count if those are not all.
@@ -184,15 +198,14 @@ fn unowned(status: &Status) -> String {
 }
 
 fn parked(parked: &[Parked]) -> String {
-    let row = |it: &Parked| {
-        let why = it.why.as_ref().map(|why| format!(" ({why})"));
-        let text = format!("{}{}", it.title, why.unwrap_or_default());
-        vec![(BOLD, it.work.to_string()), (PLAIN, text)]
-    };
-    list(
-        paint(BOLD, "Parked"),
-        parked.iter().rev().map(row).collect(),
-    )
+    let rows = parked.iter().rev().map(parked_row);
+    list(paint(BOLD, "Parked"), rows.collect())
+}
+
+fn parked_row(parked: &Parked) -> Vec<Cell> {
+    let why = parked.why.as_ref().map(|why| format!(" ({why})"));
+    let text = format!("{}{}", parked.title, why.unwrap_or_default());
+    vec![(BOLD, parked.work.to_string()), (PLAIN, text)]
 }
 
 fn unfiled(status: &Status) -> String {
