@@ -1,5 +1,6 @@
 //! What a key does to a hunk, a file, a work or a step, and what it asks first.
 
+use super::backend::Scan;
 use super::browser::Target;
 use super::dialog::{Dialog, Purpose};
 use super::editor;
@@ -7,7 +8,6 @@ use super::item::{Item, Subject};
 use super::keys::Action;
 use super::operation::Operation;
 use super::reversal::Reversal;
-use super::source::Scan;
 use super::state::Screen;
 use super::terminal::Terminal;
 use crate::model::moves::Holder;

@@ -1,7 +1,7 @@
 //! What stands in front of the screen until it is answered.
 
+use super::backend::Ran;
 use super::operation::Operation;
-use super::source::Ran;
 use crate::model::moves::Holder;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tui_input::backend::crossterm::EventHandler;

@@ -4,27 +4,27 @@
 //! very commands that a person would type. Between keys it has nothing open, so it holds no lock.
 
 mod actions;
+mod backend;
 mod browser;
 mod dialog;
 mod draw;
 mod editor;
+mod fingerprint;
 mod item;
 mod keys;
 mod operation;
 mod reversal;
 mod search;
-mod source;
 mod state;
 mod terminal;
 mod theme;
-mod watch;
 
 use crate::model::work::WorkId;
 use crate::platform::failure_point;
 use crate::repo::project::Project;
 use anyhow::{Result, ensure};
+use backend::Source;
 use ratatui::crossterm::event;
-use source::Source;
 use state::Screen;
 use std::io::{self, IsTerminal};
 use std::time::Duration;

@@ -1,9 +1,9 @@
 //! Carrying an operation out, and taking it back.
 
 use super::actions::JUST_CHANGED;
+use super::backend::{Ran, Scan};
 use super::dialog::Dialog;
 use super::operation::Operation;
-use super::source::{Ran, Scan};
 use super::state::Screen;
 use super::terminal::Terminal;
 use crate::commit::{self, Tip};

@@ -1,14 +1,14 @@
 //! All that the screen holds, and how events move the person about in it.
 
+use super::backend::{Scan, Source};
 use super::browser::{Browser, Part, Row};
 use super::dialog::{Answer, Dialog, Purpose};
+use super::fingerprint::Watch;
 use super::item::Subject;
 use super::keys::{self, Key};
 use super::reversal::Reversal;
 use super::search;
-use super::source::{Scan, Source};
 use super::terminal::Terminal;
-use super::watch::Watch;
 use crate::model::moves::Holder;
 use crate::model::work::WorkId;
 use crate::setup;

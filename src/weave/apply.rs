@@ -1,6 +1,6 @@
 //! Putting some works' lines into a version that git has, for a commit or a patch.
 
-use super::holding::Holding;
+use super::containment::Holding;
 use super::share::Toggle;
 use super::{BODY, Conflict, EditId, Fate, Line, LineId, Origin, Pick, Presence, Role, Shares};
 use crate::model::work::WorkId;

@@ -1,6 +1,6 @@
 //! What has become of a work's lines: in the working file, and in git.
 
-use super::holding::Holding;
+use super::containment::Holding;
 use super::share::Toggle;
 use super::{EditId, Means, Origin, Party, Pick, Role, Shares};
 use crate::model::work::WorkId;

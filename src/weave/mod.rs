@@ -12,10 +12,10 @@
 mod apply;
 mod blame;
 mod build;
+mod containment;
 pub mod diff;
 mod fate;
 mod file;
-mod holding;
 mod locate;
 mod outline;
 mod place;

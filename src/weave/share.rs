@@ -1,6 +1,6 @@
 //! Each work's share in a weave: its edits, the amendments to those, and what they come to.
 
-use super::holding::Holding;
+use super::containment::Holding;
 use super::{BODY, EditId, Event, LineId, Means, Party, Presence, Role, Weave};
 use crate::model::work::WorkId;
 use std::collections::BTreeSet;

@@ -1,6 +1,6 @@
 //! Taking some works' lines out of the working file, for an undo.
 
-use super::holding::Holding;
+use super::containment::Holding;
 use super::share::Toggle;
 use super::{BODY, Conflict, EditId, LineId, MODE, NAME, Party, Pick, Presence, Role, Shares};
 use std::collections::BTreeSet;

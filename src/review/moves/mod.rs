@@ -1,6 +1,6 @@
 //! Giving changes another owner. No file is touched, and no step changes.
 
-mod filing;
+mod apply;
 mod reversal;
 
 pub use reversal::Owners;

@@ -1,6 +1,6 @@
 //! Taking back a move. Another move would not do, as it could take along what was there before.
 
-use super::filing::forget_touchers;
+use super::apply::forget_touchers;
 use crate::model::moves::Holder;
 use crate::model::path::ProjectPath;
 use crate::review::Journal;

@@ -1,8 +1,8 @@
 //! The screen's way to the record: reading it afresh, and running commands on it.
 
+use super::fingerprint::Watch;
 use super::item::{Item, Subject};
 use super::theme::NOTABLE;
-use super::watch::Watch;
 use crate::git_process::log::ProcessLog;
 use crate::hook;
 use crate::model::call::MANUAL_SESSION;
