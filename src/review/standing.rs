@@ -188,7 +188,7 @@ impl Journal<'_> {
         };
         let holders = works
             .iter()
-            .zip(Shares::new(&woven.weave, &git).holders(works));
+            .zip(Shares::new(&woven.weave, &git).containing_commits(works));
         Ok(holders
             .flat_map(|(work, places)| {
                 places

@@ -1,29 +1,32 @@
 //! Putting some works' lines into a version that git has, for a commit or a patch.
 
-use super::containment::Holding;
+use super::containment::Containment;
 use super::share::Toggle;
-use super::{BODY, Conflict, EditId, Fate, Line, LineId, Origin, Pick, Presence, Role, Shares};
+use super::{
+    BODY, Conflict, EditId, Fate, LineId, Origin, Pick, Presence, Role, Shares, WeaveLine,
+};
 use crate::model::work::WorkId;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The tip, with some works' change in it.
+/// The result of applying some works' change to the tip.
 pub struct Applied {
     pub version: Presence,
-    /// If there are any, the version is no good.
+    /// What keeps the change from being applied. If there is any, `version` is unusable.
     pub conflicts: Vec<Conflict>,
     /// Where the works take back others' uncommitted edits whole, which leaves nothing to do.
     pub cancels: Vec<Conflict>,
-    /// The person has amended some of it.
+    /// Whether the person has amended some of the change.
     pub is_amended: bool,
     /// The works whose uncommitted lines stand right next to these.
     pub neighbours: BTreeSet<WorkId>,
     /// The lines that were switched.
     switched: Vec<LineId>,
     /// The lines that the works wrote and then removed, which the index may have all the same.
-    passing: Vec<LineId>,
+    transient: Vec<LineId>,
 }
 
 impl Applied {
+    /// Says whether the result differs from the tip.
     pub fn is_change(&self) -> bool {
         !self.switched.is_empty()
     }
@@ -34,13 +37,14 @@ impl Shares<'_> {
     pub fn apply(&self, pick: Pick, is_due: impl Fn(Fate) -> bool) -> Applied {
         let are_own = self.own_edits(pick.works, true);
         let mut version = self.git.tip.clone();
-        let (mut switched, mut passing) = (Vec::new(), Vec::new());
+        let (mut switched, mut transient) = (Vec::new(), Vec::new());
         // An edit's lines, with their fates.
         let mut by_edit: BTreeMap<EditId, Vec<(Toggle, Fate)>> = BTreeMap::new();
         for toggle in self.toggles(&are_own, pick) {
             let Some(fate) = self.fate(&toggle) else {
-                passing
-                    .extend((!toggle.left && self.taker(&toggle).is_none()).then_some(toggle.line));
+                if !toggle.left && self.taker(&toggle).is_none() {
+                    transient.push(toggle.line);
+                }
                 continue;
             };
             if version.has(toggle.line) != toggle.left && is_due(fate) {
@@ -54,16 +58,18 @@ impl Shares<'_> {
                 .push((toggle, fate));
         }
 
-        let (mut conflicts, holding) = (Vec::new(), Holding::new(self.weave, &version));
+        let mut conflicts = Vec::new();
+        let containment = Containment::new(self.weave, &version);
         let mut cancels = Vec::new();
         for (edit, toggles) in &by_edit {
             let cancelling = toggles.iter().find(|(_, fate)| *fate == Fate::Cancels);
             cancels.extend(cancelling.map(|(toggle, _)| {
                 self.conflict(self.maker_before(toggle.line, toggle.first), *edit)
             }));
-            let obstacles = self.what_it_builds_on(*edit, toggles, &are_own, &holding);
+            let obstacles = self.missing_dependencies(*edit, toggles, &are_own, &containment);
             conflicts.extend(obstacles.into_iter().map(|with| self.conflict(with, *edit)));
         }
+
         if let Some(edit) = by_edit.keys().next().filter(|_| conflicts.is_empty()) {
             let misfit = self
                 .weave
@@ -75,6 +81,7 @@ impl Shares<'_> {
                 ..self.conflict(self.maker(line, false), *edit)
             }));
         }
+
         let mut amendments =
             (0..are_own.len()).filter(|&edit| are_own[edit] && self.is_amendment(edit));
         Applied {
@@ -87,15 +94,16 @@ impl Shares<'_> {
             conflicts,
             cancels,
             switched,
-            passing,
+            transient,
         }
     }
 
-    /// Returns the first of the own edits that led to this one, since they stand or fall together.
+    /// Returns the first of the works' own edits that led to `edit`, as they stand or fall
+    /// together.
     fn root_of(&self, mut edit: EditId, are_own: &[bool]) -> EditId {
         while let Some(parent) = self.weave.edits[edit]
             .parent
-            .filter(|&parent| are_own[parent] && !self.in_tip.edit(parent))
+            .filter(|&parent| are_own[parent] && !self.in_tip.has_edit(parent))
         {
             let mut removed = self.weave.edits[edit].removed.iter();
             if !removed.all(|&line| self.weave.birth(line).is_some_and(|birth| are_own[birth])) {
@@ -106,32 +114,32 @@ impl Shares<'_> {
         edit
     }
 
-    /// Returns the edits that one needs, and that the result lacks. `None` stands for lines that
-    /// are on no step.
-    fn what_it_builds_on(
+    /// Returns the edits that `edit` needs and the result lacks. `None` stands for lines that are
+    /// on no step.
+    fn missing_dependencies(
         &self,
         edit: EditId,
         toggles: &[(Toggle, Fate)],
         are_own: &[bool],
-        holding: &Holding,
+        containment: &Containment,
     ) -> Vec<Option<EditId>> {
-        let version = holding.version;
-        let is_switched =
-            |toggle: &Toggle| version.has(toggle.line) != self.git.tip.has(toggle.line);
-        let switches = toggles.iter().any(|(toggle, _)| is_switched(toggle));
-        let adds = toggles
+        let version = containment.version;
+        let mut switched = toggles
             .iter()
-            .any(|(toggle, _)| toggle.left && is_switched(toggle));
+            .filter(|(toggle, _)| version.has(toggle.line) != self.git.tip.has(toggle.line))
+            .peekable();
+        let switches = switched.peek().is_some();
+        let adds = switched.any(|(toggle, _)| toggle.left);
 
         // It removes a line that git lacks.
         let mut needed = Vec::new();
         for (toggle, fate) in toggles {
             let maker = self.maker_before(toggle.line, toggle.first);
             let is_needed = match fate {
-                Fate::Cancels => switches || maker.is_some_and(|maker| self.in_now.edit(maker)),
+                Fate::Cancels => switches || maker.is_some_and(|maker| self.in_now.has_edit(maker)),
                 _ if toggle.left || self.git.tip.has(toggle.line) => false,
                 Fate::Committed => {
-                    adds && !self.in_tip.edit(edit) && self.last_edit(toggle) == edit
+                    adds && !self.in_tip.has_edit(edit) && self.last_edit(toggle) == edit
                 }
                 Fate::Moot => adds || self.is_replaced_in(&self.git.tip, toggle.line),
                 _ => false,
@@ -143,13 +151,15 @@ impl Shares<'_> {
         if !switches {
             return needed;
         }
+
         if let Some((above, below)) = self.weave.edits[edit].between
             && ![above, below]
                 .iter()
-                .any(|&line| holding.line(line) || self.has_known_place(line))
+                .any(|&line| containment.has_line(line) || self.has_known_place(line))
         {
             needed.push(self.weave.birth(above));
         }
+
         // It removes lines all around one that git still has.
         let leftover = self
             .enclosed(edit)
@@ -160,8 +170,8 @@ impl Shares<'_> {
 
     /// Says whether the tip has a line, or lacks it only through a step on the timeline.
     fn has_known_place(&self, line: LineId) -> bool {
-        let Line { origin, events, .. } = &self.weave.lines[line];
-        self.in_tip.line(line) || (*origin == Origin::Base && !events.is_empty())
+        let WeaveLine { origin, events, .. } = &self.weave.lines[line];
+        self.in_tip.has_line(line) || (*origin == Origin::Base && !events.is_empty())
     }
 
     fn is_added_by(&self, line: LineId, are_own: &[bool]) -> bool {
@@ -177,6 +187,7 @@ impl Shares<'_> {
         next.is_some_and(|&next| self.weave.lines[next].origin == Origin::Foreign)
     }
 
+    /// Returns the body's lines from a place in the weave's order onwards.
     fn body_from(&self, place: usize) -> &[LineId] {
         let body = &self.weave.strands[BODY];
         &body[body.partition_point(|&line| self.places[line] < place)..]
@@ -195,8 +206,10 @@ impl Shares<'_> {
         lines.filter(move |&line| self.weave.birth(line).is_none_or(|birth| birth < edit))
     }
 
+    /// Returns the other works whose uncommitted lines are next to the switched ones.
     fn neighbours(&self, switched: &[LineId], own: &[WorkId]) -> BTreeSet<WorkId> {
-        let (tip, now) = (&self.git.tip, &self.weave.now);
+        let tip = &self.git.tip;
+        let now = &self.weave.now;
         let switched = BTreeSet::from_iter(switched);
         let mut works = BTreeSet::new();
         for run in self.weave.strands[BODY].split(|&line| tip.has(line) && now.has(line)) {
@@ -210,23 +223,24 @@ impl Shares<'_> {
         works
     }
 
-    /// Makes the same change to another version, such as the index's. `None` if it does not fit.
+    /// Makes the applied change to another version, such as the index's. Returns `None` if the
+    /// change does not fit there.
     pub fn carry_over(&self, applied: &Applied, other: &Presence) -> Option<Presence> {
-        let (mut version, holding) = (other.clone(), Holding::new(self.weave, other));
+        let mut version = other.clone();
+        let containment = Containment::new(self.weave, other);
         for &line in &applied.switched {
             if applied.version.has(line) {
                 // It may have what was made of the line since, and is then left with that.
-                version.set(line, other.has(line) || !holding.line(line));
+                version.set(line, other.has(line) || !containment.has_line(line));
             } else if other.has(line) || !self.is_replaced_in(other, line) {
                 version.set(line, false);
             } else {
                 return None;
             }
         }
-        applied
-            .passing
-            .iter()
-            .for_each(|&line| version.set(line, false));
+        for &line in &applied.transient {
+            version.set(line, false);
+        }
         self.weave.misfits(&version).is_empty().then_some(version)
     }
 
@@ -254,6 +268,7 @@ impl Shares<'_> {
                 return None;
             }
         }
+
         for toggle in toggles {
             before.set(toggle.line, toggle.found);
             after.set(toggle.line, toggle.left);
@@ -278,7 +293,7 @@ impl Shares<'_> {
         toggles.iter().any(|toggle| toggle.found != toggle.left)
     }
 
-    /// Says whether one of the own edits removed a line of this one's.
+    /// Says whether a later one of the works' own edits changed a line that `edit` added.
     fn has_successor_among(&self, edit: EditId, are_own: &[bool]) -> bool {
         let mut events = self.weave.edits[edit]
             .added
@@ -289,14 +304,9 @@ impl Shares<'_> {
 
     /// Returns the versions before and after each run of the works' own steps.
     pub fn runs(&self, works: &[WorkId]) -> Vec<(Presence, Presence)> {
-        let is_own = |&version: &usize| {
-            self.weave.versions[version]
-                .step
-                .party
-                .work()
-                .is_some_and(|work| works.contains(&work))
-        };
-        let own: Vec<usize> = (1..=self.weave.last()).filter(is_own).collect();
+        let own: Vec<usize> = (1..=self.weave.last())
+            .filter(|&version| self.weave.party_of(version).is_among(works))
+            .collect();
         let runs = own.chunk_by(|one, next| one + 1 == *next);
         runs.map(|run| (self.weave.at(run[0] - 1), self.weave.at(run[run.len() - 1])))
             .collect()

@@ -31,13 +31,12 @@ impl Weave {
     fn last_claim(&self, line: LineId, before: EditId, is_ancestor: &[bool]) -> Option<EditId> {
         let events = &self.lines[line].events;
         let retyped = events.windows(2).filter(|pair| {
-            let (remover, party) = (
-                self.step_of(pair[0].edit).party,
-                self.step_of(pair[1].edit).party,
-            );
+            let remover = self.provenance_of(pair[0].edit).party;
+            let party = self.provenance_of(pair[1].edit).party;
             let puts_back = party == remover || matches!(party, Party::Person | Party::Git);
             pair[1].adds && !puts_back && self.edits[pair[1].edit].role != Role::Reverts
         });
+
         let claims = self
             .birth(line)
             .into_iter()

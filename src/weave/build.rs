@@ -4,8 +4,8 @@ use super::diff::{Hunk, indentation};
 use super::file::Tokens;
 use super::place::{Placer, Revival};
 use super::{
-    Edit, EditId, Event, File, Line, LineId, Means, Origin, Party, Presence, Provenance, Role,
-    Version, Weave,
+    Edit, EditId, File, LineEvent, LineId, Means, Origin, Party, Presence, Provenance, Role,
+    VersionNode, Weave, WeaveLine,
 };
 use imara_diff::Token;
 use std::collections::BTreeSet;
@@ -27,7 +27,7 @@ impl Piece {
 }
 
 impl Provenance {
-    /// Says whether lines that it brings back keep their old owners.
+    /// Says whether lines that the step brings back keep their old owners.
     fn may_revert(&self) -> bool {
         matches!(self.means, Means::GitCommand | Means::Undo)
             || matches!(self.party, Party::Person | Party::Git)
@@ -35,6 +35,7 @@ impl Provenance {
 }
 
 impl Weave {
+    /// Starts a weave from a file's first version, which is `None` if the file was not there.
     pub fn new(first: Option<&File>) -> Self {
         let mut weave = Self {
             tokens: Tokens::default(),
@@ -52,13 +53,14 @@ impl Weave {
                 weave.now.set(line, true);
             }
         }
-        let step = Provenance {
+
+        let provenance = Provenance {
             party: Party::Git,
             means: Means::Editing,
             branch: None,
         };
-        weave.versions.push(Version {
-            step,
+        weave.versions.push(VersionNode {
+            provenance,
             flipped: Vec::new(),
             digest: digest(&tokens),
             parent: 0,
@@ -68,7 +70,7 @@ impl Weave {
 
     pub(super) fn add_line(&mut self, token: Token, origin: Origin) -> LineId {
         let events = Vec::new();
-        self.lines.push(Line {
+        self.lines.push(WeaveLine {
             token,
             origin,
             events,
@@ -77,39 +79,42 @@ impl Weave {
     }
 
     /// Adds a step that leaves the file as `after`.
-    pub fn push(&mut self, step: Provenance, after: Option<&File>) {
+    pub fn push(&mut self, provenance: Provenance, after: Option<&File>) {
         let tokens = self.tokens.of_file(after);
         let earlier = self
-            .version_with(&tokens, Some(&step.branch))
-            .filter(|_| step.may_revert());
+            .version_with(&tokens, Some(&provenance.branch))
+            .filter(|_| provenance.may_revert());
         let mut pieces = match earlier {
             Some(earlier) => self.pieces_back_to(&self.at(earlier)),
             None => (0..)
                 .zip(&tokens)
-                .flat_map(|(strand, tokens)| self.pieces_to(strand, tokens, &step))
+                .flat_map(|(strand, tokens)| self.pieces_to(strand, tokens, &provenance))
                 .collect(),
         };
-        let discarded = if step.party == Party::Person {
+
+        let discarded = if provenance.party == Party::Person {
             self.works_taken_back(&pieces)
         } else {
             BTreeSet::new()
         };
         for piece in &mut pieces {
-            if earlier.is_some() || self.reverts(piece, &step, &discarded) {
+            if earlier.is_some() || self.reverts(piece, &provenance, &discarded) {
                 piece.role = Role::Reverts;
             }
         }
 
-        self.versions.push(Version {
-            step,
+        self.versions.push(VersionNode {
+            provenance,
             flipped: pieces.iter().flat_map(Piece::lines).collect(),
             digest: digest(&tokens),
             parent: earlier.unwrap_or(self.last()),
         });
-        pieces.into_iter().for_each(|piece| self.add_edit(piece));
+        for piece in pieces {
+            self.add_edit(piece);
+        }
     }
 
-    /// Returns the latest version with these contents, or rather the latest on this branch.
+    /// Returns the latest version with these contents, preferring one that is on `branch`.
     pub(super) fn version_with(
         &self,
         tokens: &[Vec<Token>; 3],
@@ -119,7 +124,7 @@ impl Weave {
         let same =
             (0..self.versions.len()).filter(|&number| self.versions[number].digest == digest);
         let found =
-            same.max_by_key(|&number| Some(&self.versions[number].step.branch) == branch)?;
+            same.max_by_key(|&number| Some(&self.versions[number].provenance.branch) == branch)?;
         let presence = self.at(found);
         (0..3)
             .all(|strand| self.tokens_in(strand, &presence) == tokens[strand])
@@ -132,6 +137,7 @@ impl Weave {
             .collect()
     }
 
+    /// Returns the pieces that turn the latest version into an earlier one.
     fn pieces_back_to(&self, earlier: &Presence) -> Vec<Piece> {
         let mut pieces = Vec::new();
         for (strand, lines) in self.strands.iter().enumerate() {
@@ -160,8 +166,13 @@ impl Weave {
     }
 
     /// Finds what turns a strand into `tokens`, and puts the new lines in their places.
-    fn pieces_to(&mut self, strand: usize, tokens: &[Token], step: &Provenance) -> Vec<Piece> {
-        let revival = if step.may_revert() {
+    fn pieces_to(
+        &mut self,
+        strand: usize,
+        tokens: &[Token],
+        provenance: &Provenance,
+    ) -> Vec<Piece> {
+        let revival = if provenance.may_revert() {
             Revival::Any
         } else {
             Revival::Exact
@@ -171,20 +182,14 @@ impl Weave {
         let mut pieces = Vec::new();
         for (hunk, is_respacing) in placer.hunks(tokens) {
             let parts = if is_respacing {
-                let (old, new) = (
-                    placer.weave.text(placer.present[hunk.before.start]),
-                    placer.weave.tokens.text(tokens[hunk.after.start]),
-                );
-                vec![(
-                    hunk,
-                    Role::Respaces {
-                        indents: indentation(old) != indentation(new),
-                    },
-                )]
+                let old = placer.weave.text(placer.present[hunk.before.start]);
+                let new = placer.weave.tokens.text(tokens[hunk.after.start]);
+                let indents = indentation(old) != indentation(new);
+                vec![(hunk, Role::Respaces { indents })]
             } else {
                 placer
                     .weave
-                    .split_by_author(&placer.present, hunk, step.party)
+                    .split_by_author(&placer.present, hunk, provenance.party)
             };
             for (hunk, role) in parts {
                 let above = hunk
@@ -206,14 +211,16 @@ impl Weave {
         pieces
     }
 
-    /// Splits the person's hunk where it passes from one's lines to another's, so that each part
-    /// can amend its own work. That takes knowing which new line stands for which old one.
+    /// Splits the person's hunk where it passes from one author's lines to another's, so that each
+    /// part can amend its own work. That takes knowing which new line stands for which old one.
     fn split_by_author(&self, present: &[LineId], hunk: Hunk, party: Party) -> Vec<(Hunk, Role)> {
         let (removed, added) = (hunk.before.len(), hunk.after.len());
         if party != Party::Person || removed == 0 || ![0, removed].contains(&added) {
             return vec![(hunk, Role::Writes)];
         }
-        let (mut parts, mut from, mut to) = (Vec::new(), hunk.before.start, hunk.after.start);
+        let mut parts = Vec::new();
+        let mut from = hunk.before.start;
+        let mut to = hunk.after.start;
         for run in
             present[hunk.before].chunk_by(|&one, &next| self.author_of(one) == self.author_of(next))
         {
@@ -225,9 +232,10 @@ impl Weave {
     }
 
     fn author_of(&self, line: LineId) -> Option<Party> {
-        self.birth(line).map(|edit| self.step_of(edit).party)
+        self.birth(line).map(|edit| self.provenance_of(edit).party)
     }
 
+    /// Returns the edit that first wrote a line, if any did.
     pub(super) fn birth(&self, line: LineId) -> Option<EditId> {
         match self.lines[line].origin {
             Origin::Edit(edit) => Some(edit),
@@ -236,10 +244,11 @@ impl Weave {
     }
 
     /// Says whether a piece only takes back, or brings back, what earlier edits did.
-    fn reverts(&self, piece: &Piece, step: &Provenance, discarded: &BTreeSet<Party>) -> bool {
+    fn reverts(&self, piece: &Piece, provenance: &Provenance, discarded: &BTreeSet<Party>) -> bool {
         let mut lines = piece.lines();
-        if step.party != Party::Person {
-            return step.may_revert() && lines.all(|line| !self.lines[line].events.is_empty());
+        if provenance.party != Party::Person {
+            return provenance.may_revert()
+                && lines.all(|line| !self.lines[line].events.is_empty());
         }
         // Anything else that the person does to a work's lines amends it.
         lines.all(|line| {
@@ -250,11 +259,16 @@ impl Weave {
         })
     }
 
+    /// Returns the party that last added or removed a line.
     fn last_party(&self, line: LineId) -> Option<Party> {
-        Some(self.step_of(self.lines[line].events.last()?.edit).party)
+        Some(
+            self.provenance_of(self.lines[line].events.last()?.edit)
+                .party,
+        )
     }
 
-    /// Returns those whose whole change to the file some pieces take back, with nothing in its place.
+    /// Returns the works whose whole change to the file the pieces take back, with nothing in its
+    /// place.
     fn works_taken_back(&self, pieces: &[Piece]) -> BTreeSet<Party> {
         let plain = pieces.iter().filter(|piece| {
             piece
@@ -287,12 +301,15 @@ impl Weave {
         discards.count() % 2 == 1
     }
 
+    /// Says whether an edit is a revert by anyone but git.
     pub(super) fn discards(&self, edit: EditId) -> bool {
-        self.edits[edit].role == Role::Reverts && self.step_of(edit).party != Party::Git
+        self.edits[edit].role == Role::Reverts && self.provenance_of(edit).party != Party::Git
     }
 
+    /// Records a piece as an edit of the latest step, and applies it to the current version.
     fn add_edit(&mut self, piece: Piece) {
-        let (edit, version) = (self.edits.len(), self.last());
+        let edit = self.edits.len();
+        let version = self.last();
         let (parent, between) = self.surroundings(&piece);
         let Piece {
             strand,
@@ -316,14 +333,14 @@ impl Weave {
         });
 
         // A stash that is popped never was, so the lines are no part of either work's change.
-        let cancels = self.discards(edit) && self.step_of(edit).means != Means::Undo;
+        let cancels = self.discards(edit) && self.provenance_of(edit).means != Means::Undo;
         for (id, adds) in events {
             let is_cancelled = cancels && self.is_taken_back(id);
             let line = &mut self.lines[id];
             if is_cancelled {
                 line.events.pop();
             } else {
-                line.events.push(Event { edit, adds });
+                line.events.push(LineEvent { edit, adds });
             }
             if line.origin == Origin::Foreign {
                 line.origin = Origin::Edit(edit);

@@ -1,17 +1,18 @@
-//! Whether a version holds an edit, be it as that was made or as later edits have rewritten it.
+//! Whether a version contains an edit, be it as that was made or as later edits have rewritten it.
 
 use super::{EditId, LineId, Presence, Weave};
 
-pub(super) struct Holding<'w> {
+/// The lines and edits that one version contains, as written or as rewritten since.
+pub(super) struct Containment<'w> {
     weave: &'w Weave,
     pub version: &'w Presence,
     edits: Vec<bool>,
 }
 
-impl<'w> Holding<'w> {
+impl<'w> Containment<'w> {
     pub fn new(weave: &'w Weave, version: &'w Presence) -> Self {
         let edits = vec![false; weave.edits.len()];
-        let mut holding = Self {
+        let mut containment = Self {
             weave,
             version,
             edits,
@@ -21,13 +22,13 @@ impl<'w> Holding<'w> {
                 .added
                 .iter()
                 .filter(|&&line| weave.birth(line) == Some(id));
-            holding.edits[id] = born.any(|&line| holding.line(line));
+            containment.edits[id] = born.any(|&line| containment.has_line(line));
         }
-        holding
+        containment
     }
 
     /// Says whether the version has a line, or any that was written in its place.
-    pub fn line(&self, line: LineId) -> bool {
+    pub fn has_line(&self, line: LineId) -> bool {
         let mut removals = self.weave.lines[line]
             .events
             .iter()
@@ -35,8 +36,9 @@ impl<'w> Holding<'w> {
         self.version.has(line) || removals.any(|event| self.edits[event.edit])
     }
 
-    /// Says the same of any line that an edit was the first to write.
-    pub fn edit(&self, edit: EditId) -> bool {
+    /// Says whether the version has any line that an edit was the first to write, or any that was
+    /// written in its place.
+    pub fn has_edit(&self, edit: EditId) -> bool {
         self.edits[edit]
     }
 }

@@ -19,11 +19,13 @@ pub fn lines(text: &[u8]) -> Vec<&[u8]> {
     text.split_inclusive(|&byte| byte == b'\n').collect()
 }
 
+/// Returns the hunks in which two texts differ.
 pub fn hunks(before: &[u8], after: &[u8]) -> Vec<Hunk> {
     let input = InternedInput::new(before, after);
     hunks_of_tokens(&input.before, &input.after, |token| input.interner[token])
 }
 
+/// Returns the hunks in which two texts differ, given a token for each of their lines.
 pub(super) fn hunks_of_tokens<'t>(
     before: &[Token],
     after: &[Token],
@@ -65,7 +67,8 @@ fn widen(range: Range<u32>) -> Range<usize> {
 
 /// Returns the places of the lines that are not in any hunk, on each side.
 pub(super) fn pairs(hunks: &[Hunk], length_before: usize) -> Vec<(usize, usize)> {
-    let (mut pairs, mut next) = (Vec::new(), (0, 0));
+    let mut pairs = Vec::new();
+    let mut next = (0, 0);
     for hunk in hunks {
         pairs.extend((next.0..hunk.before.start).zip(next.1..));
         next = (hunk.before.end, hunk.after.end);

@@ -1,6 +1,6 @@
 //! What has become of a work's lines: in the working file, and in git.
 
-use super::containment::Holding;
+use super::containment::Containment;
 use super::share::Toggle;
 use super::{EditId, Means, Origin, Party, Pick, Role, Shares};
 use crate::model::work::WorkId;
@@ -9,16 +9,17 @@ use std::collections::BTreeSet;
 /// What has become of a work's change to one line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
-    /// It is in the working file, and not committed.
+    /// In the working file, and not committed.
     Pending,
-    /// It is not committed, and a later change has rewritten it.
+    /// Not committed, and rewritten by a later change.
     Rewritten,
-    /// It is not committed, and this later work has taken it back.
+    /// Not committed, and taken back by this later work.
     Cancelled(Option<WorkId>),
-    /// It takes back another work's change that is not committed.
+    /// A reversal of another work's uncommitted change.
     Cancels,
     Committed,
-    /// Git has it so without any commit, as when a line of the person's was never committed.
+    /// Already so in git without any commit, as when a removed line of the person's was never
+    /// committed.
     Moot,
     Discarded,
     Undone,
@@ -34,7 +35,7 @@ impl Fate {
 }
 
 impl Shares<'_> {
-    /// Returns the later edit that took a toggle back. `None` if it stands.
+    /// Returns the later edit that took a toggle back, or `None` if the toggle stands.
     pub(super) fn taker(&self, toggle: &Toggle) -> Option<EditId> {
         let later = &self.weave.lines[toggle.line].events[toggle.last + 1..];
         // What is typed again after a discard is the typist's.
@@ -62,7 +63,8 @@ impl Shares<'_> {
         retyped.map(|pair| pair[0]).or(last).map(|event| event.edit)
     }
 
-    /// For a line that a toggle removed, says whether an edit removes it by taking back the edit that made it.
+    /// Says whether an edit removes a line, which the toggle also removed, by taking back the edit
+    /// that made the line.
     fn unmakes(&self, edit: EditId, toggle: &Toggle) -> bool {
         let edits = &self.weave.edits;
         let Some(birth) = self.weave.birth(toggle.line).filter(|_| !toggle.left) else {
@@ -83,7 +85,8 @@ impl Shares<'_> {
         }
     }
 
-    /// Returns the discard that took a toggle back, or took what had been made of it since.
+    /// Returns `Discarded` or `Undone` if a discard took back a toggle, or what had been made of it
+    /// since.
     pub(super) fn discard_of(&self, toggle: &Toggle) -> Option<Fate> {
         let mut edit = self.taker(toggle)?;
         while !self.weave.discards(edit) {
@@ -93,7 +96,7 @@ impl Shares<'_> {
                 return (is_abandoned && self.credits[edit] != Party::Git)
                     .then_some(Fate::Discarded);
             };
-            if self.in_now.edit(edit) || self.weave.now.has(line) {
+            if self.in_now.has_edit(edit) || self.weave.now.has(line) {
                 return None;
             }
             let place = self.weave.lines[line]
@@ -105,7 +108,8 @@ impl Shares<'_> {
                 .last()?
                 .edit;
         }
-        let is_undo = self.weave.step_of(edit).means == Means::Undo;
+
+        let is_undo = self.weave.provenance_of(edit).means == Means::Undo;
         Some(if is_undo {
             Fate::Undone
         } else {
@@ -113,17 +117,20 @@ impl Shares<'_> {
         })
     }
 
-    /// Returns `None` for a line that the edits left as they found it, and that git has so too.
+    /// Returns what has become of a toggle, or `None` if the edits left the line as they found it
+    /// and git has it so too.
     pub(super) fn fate(&self, toggle: &Toggle) -> Option<Fate> {
         let Toggle {
             line, found, left, ..
         } = *toggle;
-        let (is_in_tip, taker) = (self.git.tip.has(line) == left, self.taker(toggle));
+        let is_in_tip = self.git.tip.has(line) == left;
+        let taker = self.taker(toggle);
         if found == left {
             let is_stale =
                 !is_in_tip && taker.is_none() && (!found || self.has_commit(line, false));
             return is_stale.then_some(Fate::Pending);
         }
+
         let discard = self.discard_of(toggle);
         Some(match taker {
             _ if discard == Some(Fate::Undone) => Fate::Undone,
@@ -142,21 +149,25 @@ impl Shares<'_> {
             .into_iter()
             .filter_map(|toggle| Some((toggle, self.fate(&toggle)?)));
         let fated = Vec::from_iter(fated);
+
         let has_committed = fated.iter().any(|(_, fate)| *fate == Fate::Committed);
         let open = fated.iter().filter(|(_, fate)| fate.is_uncommitted());
         let open_edits = BTreeSet::from_iter(open.map(|(toggle, _)| self.last_edit(toggle)));
-        let stays = |(toggle, fate): &(Toggle, Fate)| match fate {
-            Fate::Moot if self.only_brings_back(toggle) => false,
-            Fate::Moot => {
-                toggle.left || !has_committed || open_edits.contains(&self.last_edit(toggle))
+
+        let mut kept = Vec::new();
+        for (toggle, fate) in fated {
+            let stays = match fate {
+                Fate::Moot if self.only_brings_back(&toggle) => false,
+                Fate::Moot => {
+                    toggle.left || !has_committed || open_edits.contains(&self.last_edit(&toggle))
+                }
+                _ => fate.is_uncommitted(),
+            };
+            if stays {
+                kept.push(toggle);
             }
-            _ => fate.is_uncommitted(),
-        };
-        fated
-            .into_iter()
-            .filter(stays)
-            .map(|(toggle, _)| toggle)
-            .collect()
+        }
+        kept
     }
 
     /// Says whether a toggle restores another's change that is still to be committed.
@@ -170,7 +181,8 @@ impl Shares<'_> {
             && !self.has_commit(toggle.line, toggle.left)
     }
 
-    /// Git has the line as the toggle left it. That may be because it never had it otherwise.
+    /// Returns the fate of a toggle whose line git has as the toggle left it. That may be because
+    /// git never had it otherwise.
     fn fate_in_tip(&self, toggle: &Toggle) -> Fate {
         let line = toggle.line;
         let is_new = self.weave.lines[line].origin != Origin::Base && toggle.first == 0;
@@ -178,7 +190,7 @@ impl Shares<'_> {
             return Fate::Committed;
         }
         match self.maker_before(line, toggle.first) {
-            Some(maker) if self.in_tip.edit(maker) => Fate::Committed,
+            Some(maker) if self.in_tip.has_edit(maker) => Fate::Committed,
             Some(maker) if !self.weave.discards(self.last_edit(toggle)) => self.credits[maker]
                 .work()
                 .map_or(Fate::Moot, |_| Fate::Cancels),
@@ -186,15 +198,16 @@ impl Shares<'_> {
         }
     }
 
-    /// Neither git nor the working file has the line as the toggle left it, because of `taker`.
+    /// Returns the fate of a toggle whose line, because of `taker`, neither git nor the working
+    /// file has as the toggle left it.
     fn fate_under(&self, toggle: &Toggle, taker: EditId) -> Fate {
         let own = self.last_edit(toggle);
-        let party = self.weave.step_of(taker).party;
-        if party == Party::Git || self.in_tip.edit(taker) || self.in_tip.edit(own) {
+        let party = self.weave.provenance_of(taker).party;
+        if party == Party::Git || self.in_tip.has_edit(taker) || self.in_tip.has_edit(own) {
             Fate::Committed
         } else if party == Party::Person {
             Fate::Moot
-        } else if self.in_now.edit(own) || self.in_now.edit(taker) {
+        } else if self.in_now.has_edit(own) || self.in_now.has_edit(taker) {
             Fate::Rewritten
         } else {
             Fate::Cancelled(self.credits[taker].work())
@@ -225,15 +238,17 @@ impl Shares<'_> {
     }
 
     /// Returns, for each work, the places among the commits of those that brought in some of it.
-    pub fn holders(&self, works: &[WorkId]) -> Vec<BTreeSet<usize>> {
+    pub fn containing_commits(&self, works: &[WorkId]) -> Vec<BTreeSet<usize>> {
         let commits = self.git.commits.iter().map(|(before, after)| {
             (
-                Holding::new(self.weave, before),
-                Holding::new(self.weave, after),
+                Containment::new(self.weave, before),
+                Containment::new(self.weave, after),
             )
         });
-        let commits: Vec<(Holding, Holding)> = commits.collect();
-        let holders_of = |work: &WorkId| {
+        let commits: Vec<(Containment, Containment)> = commits.collect();
+
+        let mut places = Vec::with_capacity(works.len());
+        for work in works {
             let pick = Pick::of(std::slice::from_ref(work));
             let mut toggles = self.toggles(&self.own_edits(pick.works, true), pick);
             toggles.retain(|toggle| {
@@ -244,13 +259,19 @@ impl Shares<'_> {
             let firsts = toggles
                 .iter()
                 .filter_map(|toggle| self.first_to_bring(toggle, &commits));
-            firsts.collect()
-        };
-        works.iter().map(holders_of).collect()
+            places.push(firsts.collect());
+        }
+        places
     }
 
-    fn first_to_bring(&self, toggle: &Toggle, commits: &[(Holding, Holding)]) -> Option<usize> {
-        let (line, edit) = (toggle.line, self.last_edit(toggle));
+    /// Returns the place of the first commit that brought a toggle in.
+    fn first_to_bring(
+        &self,
+        toggle: &Toggle,
+        commits: &[(Containment, Containment)],
+    ) -> Option<usize> {
+        let line = toggle.line;
+        let edit = self.last_edit(toggle);
         if toggle.left {
             let as_it_is = commits
                 .iter()
@@ -258,7 +279,7 @@ impl Shares<'_> {
             return as_it_is.or_else(|| {
                 commits
                     .iter()
-                    .position(|(before, after)| !before.line(line) && after.line(line))
+                    .position(|(before, after)| !before.has_line(line) && after.has_line(line))
             });
         }
         // Anyone may have removed the line, so what was put in its place must be there too.
@@ -271,14 +292,15 @@ impl Shares<'_> {
             before.version.has(line)
                 && !after.version.has(line)
                 && if is_replaced {
-                    after.edit(edit)
+                    after.has_edit(edit)
                 } else {
                     !is_discarded
                 }
         })
     }
 
-    /// Says whether a toggle was discarded, and the line is as it left it only through another's typing.
+    /// Says whether a toggle was discarded, and the line is as it left it only through another's
+    /// typing.
     fn is_retyped(&self, toggle: &Toggle) -> bool {
         self.taker(toggle).is_some() && self.weave.now.has(toggle.line) == toggle.left
     }

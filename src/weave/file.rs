@@ -1,4 +1,5 @@
-//! A version of a file as it goes into a weave and comes out, and the tokens that stand for its lines.
+//! A version of a file as it goes into a weave and comes out, and the tokens that stand for its
+//! lines.
 
 use super::diff::{lines, without_spaces};
 use super::{BODY, MODE, NAME, Presence, Weave};
@@ -9,6 +10,7 @@ use gix::bstr::BString;
 use imara_diff::Token;
 use std::rc::Rc;
 
+/// One version of a file, with its name, mode and contents.
 #[derive(Clone, Debug, PartialEq)]
 pub struct File {
     pub path: ProjectPath,
@@ -16,6 +18,7 @@ pub struct File {
     pub body: Body,
 }
 
+/// A file's contents.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
     Text(BString),
@@ -33,11 +36,12 @@ pub(super) enum Value {
     Whole(Version),
 }
 
-/// Gives equal lines one number.
+/// An interner, which gives equal lines one number.
 #[derive(Default)]
 pub(super) struct Tokens {
     values: Vec<Value>,
-    /// Apart from the others, so that a line can be looked up without being copied.
+    /// The tokens of text lines. They are apart from the others, so that a line can be looked up
+    /// without being copied.
     of_text: FnvHashMap<Rc<[u8]>, Token>,
     of_others: FnvHashMap<Value, Token>,
     /// For each token, the first that is the same but for whitespace.
@@ -67,7 +71,8 @@ impl Tokens {
         if let Some(token) = self.of_text.get(line) {
             return *token;
         }
-        let (line, token) = (Rc::<[u8]>::from(line), Token(self.count() as u32));
+        let line = Rc::<[u8]>::from(line);
+        let token = Token(self.count() as u32);
         self.values.push(Value::Text(line.clone()));
         self.keys
             .push(*self.of_words.entry(without_spaces(&line)).or_insert(token));
@@ -123,6 +128,7 @@ impl Weave {
         matches!(self.value(line), Value::Name(None) | Value::Mode(None))
     }
 
+    /// Returns the file's name in a version, or `None` if the file is not there.
     pub fn name_in(&self, presence: &Presence) -> Option<&ProjectPath> {
         match self.value(self.present_in(NAME, presence).last()?) {
             Value::Name(name) => name.as_ref(),
@@ -130,7 +136,7 @@ impl Weave {
         }
     }
 
-    /// Puts a version together. `None` if the file is not there in it.
+    /// Returns the file that a choice of lines makes, or `None` if the file is not there in it.
     pub fn file(&self, presence: &Presence) -> Option<File> {
         let path = self.name_in(presence)?.clone();
         let mode = match self
@@ -141,6 +147,7 @@ impl Weave {
             Some(Value::Mode(Some(mode))) => *mode,
             _ => Mode::File,
         };
+
         let mut text = Vec::new();
         for line in self.present_in(BODY, presence) {
             if let Value::Whole(version) = self.value(line) {
@@ -163,14 +170,18 @@ impl Weave {
     pub(super) fn misfits(&self, presence: &Presence) -> Vec<usize> {
         let [names, modes, body] =
             [NAME, MODE, BODY].map(|strand| Vec::from_iter(self.present_in(strand, presence)));
-        let is_whole = |&line: &usize| matches!(self.value(line), Value::Whole(_));
+
         if names.len() > 1 {
             names
         } else if modes.len() > 1 {
             modes
         } else if self.name_in(presence).is_none() && !body.is_empty() {
             [names, body].concat()
-        } else if body.len() > 1 && body.iter().any(is_whole) {
+        } else if body.len() > 1
+            && body
+                .iter()
+                .any(|&line| matches!(self.value(line), Value::Whole(_)))
+        {
             body
         } else {
             Vec::new()

@@ -1,10 +1,10 @@
 //! Finding which lines a version has that need not be on the timeline, such as HEAD's.
 //!
-//! Such a version is nearly always made of whole edits, so it is first spelled out of blocks. A diff
-//! alone could match the lines of one function with those of another that looks alike.
+//! Such a version is nearly always made of whole edits, so it is first spelled out of blocks. A
+//! diff alone could match the lines of one function with those of another that looks alike.
 
 use super::place::{Placer, Revival};
-use super::{File, Line, LineId, Origin, Presence, Weave};
+use super::{File, LineId, Origin, Presence, Weave, WeaveLine};
 use fnv::FnvHashMap;
 use imara_diff::Token;
 use std::collections::BTreeMap;
@@ -12,10 +12,10 @@ use std::collections::BTreeMap;
 /// One way to spell the start of a text.
 #[derive(Clone, Copy)]
 struct Spelling {
-    /// How many blocks it has, or lacks, against what was expected. Next, how late those came,
-    /// since commits tend to follow the order of the steps.
+    /// How many blocks the spelling has, or lacks, against what was expected; then how late those
+    /// came, since commits tend to follow the order of the steps.
     surprises: (usize, usize),
-    /// Its last block, as a place in a list of each block that was taken and the one before.
+    /// The last block, as a place in a list that has each block taken and the one before it.
     last: Option<usize>,
 }
 
@@ -28,7 +28,8 @@ impl Weave {
         if let Some(version) = self.version_with(&tokens, None) {
             return self.at(version);
         }
-        let (first, mut found) = (self.at(0), Presence::default());
+        let first = self.at(0);
+        let mut found = Presence::default();
         for (strand, tokens) in tokens.iter().enumerate() {
             let spelled = self.spell(&self.strands[strand], tokens, Some(&first));
             for line in spelled.unwrap_or_else(|| self.compare(strand, tokens)) {
@@ -48,15 +49,19 @@ impl Weave {
 
     /// Picks whole blocks of `lines` that read as `tokens`, if any do.
     ///
-    /// With `expected`, the pick is the most like that, and has every line that no step has touched.
+    /// With `expected`, the pick is the most like that, and has every line that no step has
+    /// touched.
     pub(super) fn spell(
         &self,
         lines: &[LineId],
         tokens: &[Token],
         expected: Option<&Presence>,
     ) -> Option<Vec<LineId>> {
-        let token_of = |&line: &LineId| self.lines[line].token;
-        let last_places: FnvHashMap<Token, usize> = lines.iter().map(token_of).zip(0..).collect();
+        let last_places: FnvHashMap<Token, usize> = lines
+            .iter()
+            .map(|&line| self.lines[line].token)
+            .zip(0..)
+            .collect();
         let mut taken: Vec<(&[LineId], Option<usize>)> = Vec::new();
         // By how much of the text they spell.
         let mut spellings = BTreeMap::from([(
@@ -67,39 +72,43 @@ impl Weave {
             },
         )]);
         let mut passed = 0;
+
         for block in self.blocks(lines) {
             passed += block.len();
             let first = &self.lines[block[0]];
             let is_expected = expected.is_some_and(|expected| expected.has(block[0]));
             let is_required =
                 is_expected && first.origin == Origin::Base && first.events.is_empty();
+
             let mut next = BTreeMap::new();
             for (length, Spelling { surprises, last }) in spellings {
                 let fits = tokens[length..]
                     .iter()
                     .copied()
                     .take(block.len())
-                    .eq(block.iter().map(token_of));
+                    .eq(block.iter().map(|&line| self.lines[line].token));
                 if fits {
                     taken.push((block, last));
-                    let (surprises, last) =
-                        (plus(surprises, !is_expected, first), Some(taken.len() - 1));
+                    let surprises = count_surprise(surprises, !is_expected, first);
+                    let last = Some(taken.len() - 1);
                     keep_better(
                         &mut next,
                         length + block.len(),
                         Spelling { surprises, last },
                     );
                 }
+
                 let can_go_on = tokens
                     .get(length)
                     .is_none_or(|wanted| last_places.get(wanted) >= Some(&passed));
                 if can_go_on && !is_required {
-                    let surprises = plus(surprises, is_expected, first);
+                    let surprises = count_surprise(surprises, is_expected, first);
                     keep_better(&mut next, length, Spelling { surprises, last });
                 }
             }
             spellings = next;
         }
+
         let backwards =
             std::iter::successors(spellings.get(&tokens.len())?.last, |&block| taken[block].1);
         let blocks: Vec<&[LineId]> = backwards.map(|block| taken[block].0).collect();
@@ -110,7 +119,8 @@ impl Weave {
     fn compare(&mut self, strand: usize, tokens: &[Token]) -> Vec<LineId> {
         let nearest = self.at(self.nearest_version(strand, tokens));
         let mut placer = Placer::new(self, strand, &nearest);
-        let (mut lines, mut next) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut next = 0;
         for (hunk, _) in placer.hunks(tokens) {
             lines.extend(&placer.present[next..hunk.before.start]);
             lines.extend(placer.place(&hunk, tokens, Revival::Any));
@@ -125,13 +135,15 @@ impl Weave {
     fn nearest_version(&self, strand: usize, tokens: &[Token]) -> usize {
         let mut presence = self.at(0);
         let mut surplus = vec![0_isize; self.tokens.count()];
-        tokens
-            .iter()
-            .for_each(|token| surplus[token.0 as usize] -= 1);
+        for token in tokens {
+            surplus[token.0 as usize] -= 1;
+        }
         for token in self.tokens_in(strand, &presence) {
             surplus[token.0 as usize] += 1;
         }
-        let (mut distance, mut nearest) = (0, (0, 0));
+
+        let mut distance = 0;
+        let mut nearest = (0, 0);
         for (number, version) in self.versions.iter().enumerate() {
             for &line in &version.flipped {
                 presence.flip(line);
@@ -146,7 +158,12 @@ impl Weave {
     }
 }
 
-fn plus((count, lateness): (usize, usize), is_surprise: bool, line: &Line) -> (usize, usize) {
+/// Returns a spelling's surprises, counting the block that starts with `line` if it is one.
+fn count_surprise(
+    (count, lateness): (usize, usize),
+    is_surprise: bool,
+    line: &WeaveLine,
+) -> (usize, usize) {
     let edit = line.events.first().map_or(0, |event| event.edit);
     if is_surprise {
         (count + 1, lateness + edit)

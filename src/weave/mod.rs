@@ -1,11 +1,12 @@
-//! The weave of a file: every line that it has had, in one order, with who added and who removed each.
+//! The weave of a file: every line that it has had, in one order, with who added and who removed
+//! each.
 //!
 //! Any version of the file is a choice among those lines, a [`Presence`]. So committing a work is
 //! switching its lines on in HEAD's version, and undoing it is switching them off in the working
 //! file's. No patch is ever fitted to a place that merely looks alike.
 //!
-//! A file's name and mode are lines too, each in a strand of its own. That makes a rename, a `chmod`
-//! and a file's making or removal changes like any other.
+//! A file's name and mode are lines too, each in a strand of its own. That makes a rename, a
+//! `chmod` and a file's making or removal changes like any other.
 //!
 //! It is pure: `review/` reads the timeline and git, and hands the versions in.
 
@@ -35,13 +36,13 @@ use crate::model::work::WorkId;
 use file::Tokens;
 use imara_diff::Token;
 
-/// Whose a step is.
+/// The one whose step it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Party {
     Work(WorkId),
     Person,
     Git,
-    /// It is uncertain or unfiled.
+    /// Nobody in particular: the step is uncertain or unfiled.
     Unknown,
 }
 
@@ -51,6 +52,11 @@ impl Party {
             Self::Work(id) => Some(id),
             _ => None,
         }
+    }
+
+    /// Says whether the party is one of these works.
+    pub fn is_among(self, works: &[WorkId]) -> bool {
+        self.work().is_some_and(|work| works.contains(&work))
     }
 }
 
@@ -66,6 +72,7 @@ pub enum Means {
     GitHook,
 }
 
+/// Where a step came from: who made it, by what means, and on which branch.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Provenance {
     pub party: Party,
@@ -103,29 +110,33 @@ impl Presence {
 type LineId = usize;
 type EditId = usize;
 
-/// The strands, as places in `Weave::strands`. A version has exactly one line of each of the first two.
+/// The strands, as places in `Weave::strands`. A version has exactly one line of each of the first
+/// two.
 const NAME: usize = 0;
 const MODE: usize = 1;
 const BODY: usize = 2;
 
-struct Line {
+/// A line that some version of the file has had.
+struct WeaveLine {
     token: Token,
     origin: Origin,
-    /// Its comings and goings, oldest first.
-    events: Vec<Event>,
+    /// The line's additions and removals, oldest first.
+    events: Vec<LineEvent>,
 }
 
+/// Where a line came from.
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
-    /// The first version had it.
+    /// The first version.
     Base,
     Edit(EditId),
-    /// No version on the timeline has it, but one in git does.
+    /// A version in git. None on the timeline has the line.
     Foreign,
 }
 
+/// One addition or removal of a line.
 #[derive(Clone, Copy, PartialEq)]
-struct Event {
+struct LineEvent {
     edit: EditId,
     adds: bool,
 }
@@ -138,26 +149,27 @@ struct Edit {
     role: Role,
     removed: Vec<LineId>,
     added: Vec<LineId>,
-    /// The edit whose lines it rewrote, or went in among.
+    /// The edit whose lines this one rewrote, or went in among.
     parent: Option<EditId>,
     /// For an insertion, the lines above and below it, if those had come together.
     between: Option<(LineId, LineId)>,
 }
 
+/// What an edit does to its lines.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Writes,
-    /// It changes only the whitespace of one line.
+    /// A change to only the whitespace of one line.
     Respaces {
         indents: bool,
     },
-    /// It takes earlier edits back, or brings them back, and so has no claim on their lines.
+    /// A taking back or bringing back of earlier edits, which has no claim on their lines.
     Reverts,
 }
 
-/// A step, and the version that it led to.
-struct Version {
-    step: Provenance,
+/// One version of the file, and where the step that led to it came from.
+struct VersionNode {
+    provenance: Provenance,
     /// The lines in which it differs from the one before.
     flipped: Vec<LineId>,
     /// A hash of its contents.
@@ -166,20 +178,22 @@ struct Version {
     parent: usize,
 }
 
+/// Every line that a file has had, and the edits that added and removed each.
 pub struct Weave {
     tokens: Tokens,
-    lines: Vec<Line>,
+    lines: Vec<WeaveLine>,
     strands: [Vec<LineId>; 3],
     edits: Vec<Edit>,
-    /// The first is the file as it was found, and its step says only whether that was git's or the person's.
-    versions: Vec<Version>,
+    /// The versions, oldest first. The first is the file as it was found, and its provenance says
+    /// only whether that was git's or the person's.
+    versions: Vec<VersionNode>,
     now: Presence,
 }
 
 impl Weave {
     /// Notes that the first version is in no commit.
     pub fn begin_uncommitted(&mut self) {
-        self.versions[0].step.party = Party::Person;
+        self.versions[0].provenance.party = Party::Person;
     }
 
     /// Returns the number of the latest version, which is how many steps there are.
@@ -187,10 +201,12 @@ impl Weave {
         self.versions.len() - 1
     }
 
+    /// Returns the lines of the latest version.
     pub fn now(&self) -> &Presence {
         &self.now
     }
 
+    /// Returns the lines of the version with this number.
     pub fn at(&self, version: usize) -> Presence {
         let mut presence = self.now.clone();
         for later in &self.versions[version + 1..] {
@@ -199,15 +215,17 @@ impl Weave {
         presence
     }
 
-    /// Returns whose the step is that led to a version.
+    /// Returns the party whose step led to a version.
     pub fn party_of(&self, version: usize) -> Party {
-        self.versions[version].step.party
+        self.versions[version].provenance.party
     }
 
-    fn step_of(&self, edit: EditId) -> &Provenance {
-        &self.versions[self.edits[edit].version].step
+    /// Returns the provenance of the step that made an edit.
+    fn provenance_of(&self, edit: EditId) -> &Provenance {
+        &self.versions[self.edits[edit].version].provenance
     }
 
+    /// Returns every line, strand by strand.
     fn in_order(&self) -> impl Iterator<Item = LineId> {
         self.strands.iter().flatten().copied()
     }

@@ -8,12 +8,13 @@ use crate::model::version::{Mode, Version};
 use crate::model::work::WorkId;
 use std::ops::Range;
 
-/// What was changed of a file. Each pair is before and after, with `None` for a file that is not there.
+/// What was changed of a file. Each pair is before and after, with `None` for a file that is not
+/// there.
 #[derive(Default, PartialEq)]
 pub struct Outline<'w> {
     pub names: Option<[Option<&'w ProjectPath>; 2]>,
     pub modes: Option<[Option<Mode>; 2]>,
-    /// Contents that have no lines.
+    /// The contents, where they have no lines.
     pub wholes: Option<[Option<Version>; 2]>,
     pub blocks: Vec<Block<'w>>,
 }
@@ -21,14 +22,16 @@ pub struct Outline<'w> {
 /// Some adjacent changed lines. It is the hunk that its first line's number picks.
 #[derive(PartialEq)]
 pub struct Block<'w> {
-    /// Where it is in today's file, counting from 1. It is empty if it only removes lines.
+    /// Where the block is in today's file, counting from 1. It is empty if the block only removes
+    /// lines.
     pub lines: Range<usize>,
     pub removed: Vec<&'w [u8]>,
-    /// Each with its number, unless a later change has taken it away.
+    /// The added lines, each with its number unless a later change has taken it away.
     pub added: Vec<(Option<usize>, &'w [u8])>,
 }
 
 impl<'w> Shares<'w> {
+    /// Returns the outline of a work's uncommitted changes.
     pub fn outline_of_work(&self, work: WorkId) -> Outline<'w> {
         let works = [work];
         let pick = Pick {
@@ -39,10 +42,11 @@ impl<'w> Shares<'w> {
         self.outline(toggles.iter().map(|toggle| (toggle.line, toggle.left)))
     }
 
-    /// For the changes that are no work's, if the version that made them `is_meant`. The first
-    /// version made those that are older than any step.
+    /// Returns the outline of the changes that are no work's, if the version that made them
+    /// `is_meant`. The first version made those that are older than any step.
     pub fn outline_of_rest(&self, is_meant: impl Fn(usize) -> bool) -> Outline<'w> {
-        let (weave, tip) = (self.weave, &self.git.tip);
+        let weave = self.weave;
+        let tip = &self.git.tip;
         let lines = weave.in_order().map(|line| (line, weave.now.has(line)));
         self.outline(lines.filter(|&(line, is_there)| {
             tip.has(line) != is_there
@@ -56,9 +60,11 @@ impl<'w> Shares<'w> {
         }))
     }
 
-    /// `changes` are lines in order, each with whether it was added.
+    /// Returns the outline of some changed lines, given in order and each with whether it was
+    /// added.
     fn outline(&self, changes: impl Iterator<Item = (LineId, bool)>) -> Outline<'w> {
-        let (mut outline, mut text) = (Outline::default(), Vec::new());
+        let mut outline = Outline::default();
+        let mut text = Vec::new();
         for (line, is_added) in changes {
             let side = usize::from(is_added);
             match self.weave.value(line) {
@@ -83,9 +89,10 @@ impl<'w> Shares<'w> {
         };
         for &(line, is_added) in lines {
             let text = self.weave.text(line);
-            match is_added {
-                true => block.added.push((self.span(line, line).next(), text)),
-                false => block.removed.push(text),
+            if is_added {
+                block.added.push((self.span(line, line).next(), text));
+            } else {
+                block.removed.push(text);
             }
         }
         block

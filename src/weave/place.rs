@@ -1,7 +1,8 @@
-//! Giving a hunk's lines their places in a strand. Some may be there already, from an earlier version.
+//! Giving a hunk's lines their places in a strand. Some may be there already, from an earlier
+//! version.
 
 use super::diff::{Hunk, has_words, hunks_by_keys, hunks_of_tokens, pairs};
-use super::{LineId, Origin, Presence, Weave};
+use super::{EditId, LineId, Origin, Presence, Weave};
 use imara_diff::Token;
 use std::ops::Range;
 
@@ -14,14 +15,15 @@ pub(super) enum Revival {
     Any,
 }
 
-/// Goes through a strand once, from the top, and puts new lines in.
+/// A single pass down a strand, which puts new lines in.
 pub(super) struct Placer<'w> {
     pub weave: &'w mut Weave,
     strand: usize,
     /// The version that the hunks are against.
     presence: &'w Presence,
-    /// Its lines, and the place of each in the strand.
+    /// That version's lines.
     pub present: Vec<LineId>,
+    /// The place in the strand of each line in `present`.
     places: Vec<usize>,
     /// The strand as it will be, up to `passed` of its old lines.
     order: Vec<LineId>,
@@ -90,8 +92,8 @@ impl<'w> Placer<'w> {
         hunks
     }
 
-    /// Where a removal could as well be a few lines up or down, picks the place at which it cuts
-    /// into the fewest blocks that came together. A diff can go only by the indentation.
+    /// Moves a removal that could as well be a few lines up or down to where it cuts into the
+    /// fewest blocks that came together. A diff can go only by the indentation.
     fn slide(&self, removal: &Hunk, tokens: &[Token], room: Range<usize>) -> Hunk {
         let (start, length) = (removal.before.start, removal.before.len());
         let up = (room.start..start)
@@ -117,8 +119,16 @@ impl<'w> Placer<'w> {
 
     /// Returns 1 if one edit wrote both the present line at this place and the one above it.
     fn cuts(&self, place: usize) -> usize {
-        let birth = |place: usize| self.weave.birth(*self.present.get(place)?);
-        usize::from(place > 0 && birth(place).is_some() && birth(place) == birth(place - 1))
+        usize::from(
+            place > 0
+                && self.birth_at(place).is_some()
+                && self.birth_at(place) == self.birth_at(place - 1),
+        )
+    }
+
+    /// Returns the edit that first wrote the present line at this place.
+    fn birth_at(&self, place: usize) -> Option<EditId> {
+        self.weave.birth(*self.present.get(place)?)
     }
 
     /// Returns the lines that a hunk adds. Hunks must come in order.
@@ -177,6 +187,7 @@ impl<'w> Placer<'w> {
         )
     }
 
+    /// Copies the strand's old lines into the new order, up to a place.
     fn pass_to(&mut self, place: usize) {
         let place = place.max(self.passed);
         self.order
@@ -184,6 +195,7 @@ impl<'w> Placer<'w> {
         self.passed = place;
     }
 
+    /// Replaces the strand with its new order.
     pub fn finish(mut self) {
         self.pass_to(self.weave.strands[self.strand].len());
         self.weave.strands[self.strand] = self.order;
@@ -200,16 +212,17 @@ impl Weave {
         let are_all_found = pairs.len() == tokens.len();
 
         let mut found = vec![None; tokens.len()];
-        let (mut rest, mut end) = (&pairs[..], 0);
+        let mut rest = &pairs[..];
+        let mut end = 0;
         for block in self.blocks(lines) {
             end += block.len();
             let matched;
             (matched, rest) = rest.split_at(rest.partition_point(|(from, _)| *from < end));
             let has_words = block.iter().any(|&line| has_words(self.text(line)));
             if are_all_found || (matched.len() == block.len() && has_words) {
-                matched
-                    .iter()
-                    .for_each(|&(from, to)| found[to] = Some(lines[from]));
+                for &(from, to) in matched {
+                    found[to] = Some(lines[from]);
+                }
             }
         }
         found

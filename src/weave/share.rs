@@ -1,12 +1,12 @@
 //! Each work's share in a weave: its edits, the amendments to those, and what they come to.
 
-use super::containment::Holding;
-use super::{BODY, EditId, Event, LineId, Means, Party, Presence, Role, Weave};
+use super::containment::Containment;
+use super::{BODY, EditId, LineEvent, LineId, Means, Party, Presence, Role, Weave};
 use crate::model::work::WorkId;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// A line number picks a hunk that is no further away than a patch shows lines around it.
+/// How far a line number may be from the hunk that it picks: as far as a patch's context reaches.
 const NEAR: usize = 3;
 
 /// What git has of the file.
@@ -22,15 +22,16 @@ pub struct Committed {
 #[derive(Clone, Copy)]
 pub struct Pick<'p> {
     pub works: &'p [WorkId],
-    /// Only the hunks at these lines of today's file, counting from 1. With none, all.
+    /// The lines of today's file, counting from 1, whose hunks are meant. With none, all are.
     pub lines: &'p [usize],
-    /// Also what the works discarded of their own.
+    /// Whether to include what the works discarded of their own.
     pub with_discarded: bool,
-    /// Leave out what has been committed, undone or discarded.
+    /// Whether to leave out what has been committed, undone or discarded.
     pub only_uncommitted: bool,
 }
 
 impl<'p> Pick<'p> {
+    /// Picks all the changes of some works.
     pub fn of(works: &'p [WorkId]) -> Self {
         Self {
             works,
@@ -54,7 +55,7 @@ pub struct Conflict {
 #[derive(Clone, Copy)]
 pub(super) struct Toggle {
     pub line: LineId,
-    /// The first and the last of them, as places among the line's events.
+    /// The first and the last of the edits, as places among the line's events.
     pub first: usize,
     pub last: usize,
     /// Whether the line was there before the first, and after the last.
@@ -73,22 +74,22 @@ pub struct Shares<'w> {
     /// For each line, how many of today's lines of text come before it.
     numbers: Vec<usize>,
     pub(super) is_ancestor: Vec<bool>,
-    pub(super) in_tip: Holding<'w>,
-    pub(super) in_now: Holding<'w>,
+    pub(super) in_tip: Containment<'w>,
+    pub(super) in_now: Containment<'w>,
 }
 
 impl<'w> Shares<'w> {
     pub fn new(weave: &'w Weave, git: &'w Committed) -> Self {
         let (mut places, mut numbers) = (vec![0; weave.lines.len()], vec![0; weave.lines.len()]);
-        weave
-            .in_order()
-            .zip(0..)
-            .for_each(|(line, place)| places[line] = place);
+        for (place, line) in weave.in_order().enumerate() {
+            places[line] = place;
+        }
         let mut number = 0;
         for &line in &weave.strands[BODY] {
             numbers[line] = number;
             number += usize::from(weave.now.has(line));
         }
+
         let mut shares = Self {
             weave,
             git,
@@ -96,8 +97,8 @@ impl<'w> Shares<'w> {
             places,
             numbers,
             is_ancestor: weave.ancestry(),
-            in_tip: Holding::new(weave, &git.tip),
-            in_now: Holding::new(weave, &weave.now),
+            in_tip: Containment::new(weave, &git.tip),
+            in_now: Containment::new(weave, &weave.now),
         };
         for edit in 0..weave.edits.len() {
             let credit = shares.credit(edit);
@@ -106,13 +107,15 @@ impl<'w> Shares<'w> {
         shares
     }
 
-    /// The person amends the work whose uncommitted lines they change. A git hook does likewise.
+    /// Returns the party that an edit counts for. The person amends the work whose uncommitted
+    /// lines they change, and so does a git hook.
     fn credit(&self, edit: EditId) -> Party {
-        let step = self.weave.step_of(edit);
-        let may_amend = step.party == Party::Person || step.means == Means::GitHook;
+        let provenance = self.weave.provenance_of(edit);
+        let may_amend = provenance.party == Party::Person || provenance.means == Means::GitHook;
         if !may_amend || self.weave.edits[edit].role == Role::Reverts {
-            return step.party;
+            return provenance.party;
         }
+
         let mut amended = Vec::new();
         for (line, place) in self.events_of(edit) {
             let was_there = !self.weave.lines[line].events[place].adds;
@@ -120,10 +123,8 @@ impl<'w> Shares<'w> {
                 amended.extend(self.maker_before(line, place));
             }
         }
-        let (between, parent) = (
-            self.weave.edits[edit].between,
-            self.weave.edits[edit].parent,
-        );
+        let between = self.weave.edits[edit].between;
+        let parent = self.weave.edits[edit].parent;
         if between.is_some_and(|(above, below)| {
             ![above, below]
                 .iter()
@@ -131,12 +132,15 @@ impl<'w> Shares<'w> {
         }) {
             amended.extend(parent);
         }
+
         let credits = amended
             .into_iter()
             .map(|earlier| (self.credits[earlier].work().is_some(), earlier));
         match credits.max().map(|(_, earlier)| self.credits[earlier]) {
-            Some(Party::Git) | None => step.party,
-            Some(party) if step.party == Party::Person && party.work().is_none() => step.party,
+            Some(Party::Git) | None => provenance.party,
+            Some(party) if provenance.party == Party::Person && party.work().is_none() => {
+                provenance.party
+            }
             Some(party) => party,
         }
     }
@@ -172,10 +176,12 @@ impl<'w> Shares<'w> {
             .filter(|_| !(is_as_found && self.was_found_uncommitted(line))))
     }
 
-    /// Says whether the first version had a line, or lacked it, by a change that was never committed.
+    /// Says whether the first version had a line, or lacked it, by a change that was never
+    /// committed.
     fn was_found_uncommitted(&self, line: LineId) -> bool {
         let first = self.weave.lines[line].events[0];
-        self.weave.versions[0].step.party == Party::Person && !self.has_commit(line, first.adds)
+        self.weave.versions[0].provenance.party == Party::Person
+            && !self.has_commit(line, first.adds)
     }
 
     /// Returns the edit that made a line present, or absent, when it last was.
@@ -191,27 +197,27 @@ impl<'w> Shares<'w> {
         commits.any(|(before, after)| before.has(line) != adds && after.has(line) == adds)
     }
 
+    /// Says whether the tip or a commit has had a line present, or absent.
     fn was_ever_committed(&self, line: LineId, is_present: bool) -> bool {
         let mut earlier = self.git.commits.iter().map(|(before, _)| before);
-        let is_so = |version: &Presence| version.has(line) == is_present;
-        is_so(&self.git.tip)
+        self.git.tip.has(line) == is_present
             || self.has_commit(line, is_present)
-            || (is_present && earlier.any(is_so))
+            || (is_present && earlier.any(|version| version.has(line)))
     }
 
+    /// Says whether an edit is the person's, and counts for someone else.
     pub(super) fn is_amendment(&self, edit: EditId) -> bool {
-        self.weave.step_of(edit).party == Party::Person && self.credits[edit] != Party::Person
+        self.weave.provenance_of(edit).party == Party::Person && self.credits[edit] != Party::Person
     }
 
     /// Says of each edit whether it is one of the works', with or without the person's amendments.
     pub(super) fn own_edits(&self, works: &[WorkId], with_amendments: bool) -> Vec<bool> {
-        let is_own = |edit: EditId| {
-            self.credits[edit]
-                .work()
-                .is_some_and(|work| works.contains(&work))
-                && (with_amendments || !self.is_amendment(edit))
-        };
-        (0..self.credits.len()).map(is_own).collect()
+        let edits = self.credits.iter().enumerate();
+        edits
+            .map(|(edit, credit)| {
+                credit.is_among(works) && (with_amendments || !self.is_amendment(edit))
+            })
+            .collect()
     }
 
     /// Returns what the edits that `are_own` come to, in the order of the lines.
@@ -223,7 +229,7 @@ impl<'w> Shares<'w> {
         let mut toggles: Vec<Toggle> = Vec::new();
         for (_, line) in BTreeSet::from_iter(lines.map(|line| (self.places[line], line))) {
             let events = &self.weave.lines[line].events;
-            let counts = |event: &Event| {
+            let counts = |event: &LineEvent| {
                 are_own[event.edit] && !(pick.with_discarded && self.weave.discards(event.edit))
             };
             if let (Some(first), Some(last)) = (
@@ -246,6 +252,7 @@ impl<'w> Shares<'w> {
                 });
             }
         }
+
         if pick.only_uncommitted {
             toggles = self.uncommitted(toggles);
         }
@@ -262,15 +269,16 @@ impl<'w> Shares<'w> {
         let first_of_body = self.weave.strands[..BODY].iter().map(Vec::len).sum();
         let (header, body) = toggles
             .split_at(toggles.partition_point(|toggle| self.places[toggle.line] < first_of_body));
-        let span_of = |hunk: &[Toggle]| self.span(hunk[0].line, hunk[hunk.len() - 1].line);
+
         let hunks: Vec<&[Toggle]> = body
             .chunk_by(|one, next| self.are_adjacent(one.line, next.line))
             .collect();
+
         let mut picked = BTreeSet::new();
         for &line in lines {
             let distances = hunks
                 .iter()
-                .map(|hunk| distance(&span_of(hunk), line))
+                .map(|hunk| distance(&self.span(hunk[0].line, hunk[hunk.len() - 1].line), line))
                 .zip(0..);
             picked.extend(
                 distances
@@ -279,12 +287,12 @@ impl<'w> Shares<'w> {
                     .map(|(_, hunk)| hunk),
             );
         }
-        let is_absent = |toggle: &Toggle| self.weave.is_absence(toggle.line);
-        let header = if !picked.is_empty() && header.iter().any(is_absent) {
-            header
-        } else {
-            &[]
-        };
+
+        let with_header = !picked.is_empty()
+            && header
+                .iter()
+                .any(|toggle| self.weave.is_absence(toggle.line));
+        let header = if with_header { header } else { &[] };
         header
             .iter()
             .chain(picked.into_iter().flat_map(|hunk: usize| hunks[hunk]))
@@ -297,11 +305,13 @@ impl<'w> Shares<'w> {
         self.span(one, one).end == self.numbers[next] + 1
     }
 
-    /// Returns today's numbers of the lines from one to another. It is empty if none of them is there.
+    /// Returns today's numbers of the lines from one to another. It is empty if none of them is
+    /// there.
     pub(super) fn span(&self, first: LineId, last: LineId) -> Range<usize> {
         self.numbers[first] + 1..self.numbers[last] + 1 + usize::from(self.weave.now.has(last))
     }
 
+    /// Returns a conflict with the edit `with`, located at the lines of the edit `at`.
     pub(super) fn conflict(&self, with: Option<EditId>, at: EditId) -> Conflict {
         let edit = &self.weave.edits[at];
         let lines = edit.removed.iter().chain(&edit.added).copied();
@@ -322,7 +332,7 @@ impl<'w> Shares<'w> {
         self.weave.lines[toggle.line].events[toggle.last].edit
     }
 
-    /// Returns whose the changes are by which one version differs from another.
+    /// Returns the parties whose changes make one version differ from another.
     pub fn parties_between(&self, before: &Presence, after: &Presence) -> BTreeSet<Party> {
         let lines = self
             .weave
@@ -336,7 +346,8 @@ impl<'w> Shares<'w> {
             .collect()
     }
 
-    /// Returns who made those changes. Unlike there, an amendment is the person's.
+    /// Returns who made the changes by which two versions differ. Unlike in `parties_between`, an
+    /// amendment is the person's.
     pub fn authors_between(&self, before: &Presence, after: &Presence) -> BTreeSet<Party> {
         let lines = self
             .weave
@@ -344,7 +355,7 @@ impl<'w> Shares<'w> {
             .filter(|&line| before.has(line) != after.has(line));
         let makers = lines.map(|line| self.maker(line, after.has(line)));
         makers
-            .map(|edit| edit.map_or(Party::Person, |edit| self.weave.step_of(edit).party))
+            .map(|edit| edit.map_or(Party::Person, |edit| self.weave.provenance_of(edit).party))
             .collect()
     }
 

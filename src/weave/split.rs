@@ -4,10 +4,11 @@ use super::{Pick, Presence, Shares};
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Shares<'_> {
-    /// Finds the hunks at some lines of today's file, among the steps to the versions that `is_meant`.
+    /// Finds the hunks at some lines of today's file, among the steps to the versions that
+    /// `is_meant`.
     ///
-    /// For each step that has some of them, it returns the file with just those made. That is `None`
-    /// if they are all that the step did.
+    /// For each step that has some of them, it returns the file with just those made. That is
+    /// `None` if they are all that the step did.
     pub fn split_off(
         &self,
         lines: &[usize],
@@ -39,10 +40,9 @@ impl Shares<'_> {
             let presence: &mut Presence = halfway
                 .entry(edit.version)
                 .or_insert_with(|| weave.at(edit.version - 1));
-            edit.removed
-                .iter()
-                .chain(&edit.added)
-                .for_each(|&line| presence.flip(line));
+            for &line in edit.removed.iter().chain(&edit.added) {
+                presence.flip(line);
+            }
         }
         let splits = halfway.into_iter().map(|(version, presence)| {
             (

@@ -1,32 +1,36 @@
 //! Taking some works' lines out of the working file, for an undo.
 
-use super::containment::Holding;
+use super::containment::Containment;
 use super::share::Toggle;
-use super::{BODY, Conflict, EditId, LineId, MODE, NAME, Party, Pick, Presence, Role, Shares};
+use super::{BODY, Conflict, EditId, MODE, NAME, Party, Pick, Presence, Role, Shares};
 use std::collections::BTreeSet;
 
 /// The working file, without some works' change.
 pub struct TakenOut {
     pub version: Presence,
-    /// If there are any, the version is no good.
+    /// What keeps the change from being taken out. If there is any, `version` is unusable.
     pub conflicts: Vec<Conflict>,
 }
 
 impl Shares<'_> {
-    /// With `is_forced`, what is in the way goes too, unless it is another work's.
+    /// Takes the picked changes out of the working file. With `is_forced`, what is in the way goes
+    /// too, unless it is another work's.
     pub fn take_out(&self, pick: Pick, is_forced: bool) -> TakenOut {
         let mut are_own = self.own_edits(pick.works, false);
         loop {
             let (version, obstacles) = self.try_to_take_out(&are_own, pick);
-            let party_of = |edit: EditId| self.weave.step_of(edit).party;
+
             let yielding: Vec<EditId> = obstacles
                 .iter()
                 .copied()
-                .filter(|&edit| !are_own[edit] && party_of(edit).work().is_none())
+                .filter(|&edit| {
+                    !are_own[edit] && self.weave.provenance_of(edit).party.work().is_none()
+                })
                 .collect();
+
             if !is_forced || yielding.is_empty() {
                 let conflicts = obstacles.iter().map(|&edit| Conflict {
-                    party: Some(party_of(edit)),
+                    party: Some(self.weave.provenance_of(edit).party),
                     ..self.conflict(None, edit)
                 });
                 return TakenOut {
@@ -34,6 +38,7 @@ impl Shares<'_> {
                     conflicts: conflicts.collect(),
                 };
             }
+
             for edit in yielding {
                 self.with_its_file(edit)
                     .for_each(|edit| are_own[edit] = true);
@@ -52,12 +57,14 @@ impl Shares<'_> {
         })
     }
 
-    /// Also returns the later edits that are in the way.
+    /// Returns the working file without the edits that `are_own`, and the later edits that are in
+    /// the way.
     fn try_to_take_out(&self, are_own: &[bool], pick: Pick) -> (Presence, BTreeSet<EditId>) {
         let mut toggles = self.toggles(are_own, pick);
         toggles.retain(|toggle| toggle.found != toggle.left);
         let mut version = self.weave.now.clone();
-        let (mut standing, mut taken) = (BTreeSet::new(), Vec::new());
+        let mut standing = BTreeSet::new();
+        let mut taken = Vec::new();
         for toggle in &toggles {
             let respaced = self.respaced(toggle);
             match self.taker(&respaced) {
@@ -70,10 +77,11 @@ impl Shares<'_> {
         }
 
         self.bring_back_file(&mut version, are_own);
-        let (mut obstacles, holding) = (BTreeSet::new(), Holding::new(self.weave, &version));
+        let mut obstacles = BTreeSet::new();
+        let containment = Containment::new(self.weave, &version);
         for (toggle, own, taker) in taken {
-            let has_new_lines = holding.edit(taker);
-            let is_deleted_by_person = self.weave.step_of(taker).party == Party::Person
+            let has_new_lines = containment.has_edit(taker);
+            let is_deleted_by_person = self.weave.provenance_of(taker).party == Party::Person
                 && self.weave.edits[taker].strand == BODY;
             let is_gone = self.discard_of(&toggle).is_some()
                 || (!has_new_lines && (is_deleted_by_person || !standing.contains(&own)));
@@ -81,7 +89,8 @@ impl Shares<'_> {
                 obstacles.insert(taker);
             }
         }
-        obstacles.extend(self.stranded(&holding, are_own));
+
+        obstacles.extend(self.stranded(&containment, are_own));
         if obstacles.is_empty() {
             let kept = self
                 .weave
@@ -105,7 +114,8 @@ impl Shares<'_> {
         toggle
     }
 
-    /// Where a work made a file and then removed it with another's lines in it, those need the file back.
+    /// Restores the file's name and mode where a work made the file and then removed it with
+    /// another's lines in it, as those lines need the file back.
     fn bring_back_file(&self, version: &mut Presence, are_own: &[bool]) {
         if self.weave.name_in(version).is_some()
             || self.weave.present_in(BODY, version).next().is_none()
@@ -125,29 +135,34 @@ impl Shares<'_> {
         }
     }
 
-    /// Returns the later edits that would be left with nothing around them, or with a line in their midst.
-    fn stranded(&self, holding: &Holding, are_own: &[bool]) -> Vec<EditId> {
-        let (now, version) = (&self.weave.now, holding.version);
-        let goes = |line: LineId| now.has(line) && !version.has(line);
-        let comes = |line: LineId| !now.has(line) && version.has(line);
+    /// Returns the later edits that would be left with nothing around them, or with a line in their
+    /// midst.
+    fn stranded(&self, containment: &Containment, are_own: &[bool]) -> Vec<EditId> {
+        let now = &self.weave.now;
+        let version = containment.version;
+
         let mut stranded = Vec::new();
-        for (id, edit) in self
+        let others = self
             .weave
             .edits
             .iter()
             .enumerate()
-            .filter(|(id, _)| !are_own[*id])
-        {
+            .filter(|(id, _)| !are_own[*id]);
+        for (id, edit) in others {
             let loses_neighbours = edit.between.is_some_and(|(above, below)| {
-                (goes(above) || goes(below))
+                [above, below]
+                    .iter()
+                    .any(|&line| now.has(line) && !version.has(line))
                     && edit.parent.is_some()
-                    && ![above, below].iter().any(|&line| holding.line(line))
+                    && ![above, below]
+                        .iter()
+                        .any(|&line| containment.has_line(line))
             });
-            let is_stranded = (loses_neighbours && holding.edit(id))
+            let is_stranded = (loses_neighbours && containment.has_edit(id))
                 || (!edit.removed.iter().any(|&line| version.has(line))
-                    && self
-                        .enclosed(id)
-                        .any(|line| comes(line) && self.maker(line, false) < Some(id)));
+                    && self.enclosed(id).any(|line| {
+                        !now.has(line) && version.has(line) && self.maker(line, false) < Some(id)
+                    }));
             if is_stranded {
                 stranded.push(id);
             }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 const PERSON: u64 = 0;
 
-/// One word to a line, so that a file fits in a string. `_` is a space.
+/// Returns a file with one word to a line, so that it fits in a string. `_` is a space.
 fn file(words: &str) -> File {
     text_file(
         &words
@@ -25,7 +25,7 @@ fn text_file(text: &str) -> File {
     }
 }
 
-fn step(party: u64, means: Means) -> Provenance {
+fn provenance(party: u64, means: Means) -> Provenance {
     let party = if party == PERSON {
         Party::Person
     } else {
@@ -41,7 +41,7 @@ fn step(party: u64, means: Means) -> Provenance {
 fn woven(first: &str, steps: &[(u64, &str)]) -> Weave {
     let mut weave = Weave::new(Some(&file(first)));
     for (party, words) in steps {
-        weave.push(step(*party, Means::Editing), Some(&file(words)));
+        weave.push(provenance(*party, Means::Editing), Some(&file(words)));
     }
     weave
 }
@@ -59,7 +59,7 @@ fn outcome(weave: &Weave, version: &Presence, conflicts: &[Conflict]) -> Outcome
 }
 
 fn blocked_by(party: u64) -> Outcome {
-    Err(vec![Some(step(party, Means::Editing).party)])
+    Err(vec![Some(provenance(party, Means::Editing).party)])
 }
 
 fn beside(weave: &mut Weave, head: &File) -> Committed {
@@ -70,9 +70,13 @@ fn beside(weave: &mut Weave, head: &File) -> Committed {
     }
 }
 
+fn is_due(fate: Fate) -> bool {
+    matches!(fate, Fate::Pending | Fate::Rewritten | Fate::Cancelled(_))
+}
+
 fn commit(weave: &mut Weave, head: &File, work: u64) -> Outcome {
     let git = beside(weave, head);
-    let is_due = |fate| matches!(fate, Fate::Pending | Fate::Rewritten | Fate::Cancelled(_));
+
     let applied = Shares::new(weave, &git).apply(Pick::of(&[WorkId(work)]), is_due);
     outcome(weave, &applied.version, &applied.conflicts)
 }
@@ -158,9 +162,9 @@ fn lines_that_come_back_have_their_old_owners_and_lines_typed_again_do_not() {
         (Means::Editing, 4),
     ] {
         let mut weave = woven("a b c d", &[(1, "a X c d")]);
-        weave.push(step(2, Means::GitCommand), Some(&file("a b c d")));
-        weave.push(step(3, Means::Editing), Some(&file("a b c d e")));
-        weave.push(step(4, means), Some(&file("a X c d e")));
+        weave.push(provenance(2, Means::GitCommand), Some(&file("a b c d")));
+        weave.push(provenance(3, Means::Editing), Some(&file("a b c d e")));
+        weave.push(provenance(4, means), Some(&file("a X c d e")));
         assert_eq!(weave.blame(), [0, owner, 0, 0, 3], "{means:?}");
         let committed = if owner == 1 { "a X c d" } else { "a b c d" };
         assert_eq!(commit(&mut weave, &file("a b c d"), 1), Ok(file(committed)));
@@ -197,11 +201,19 @@ fn function(number: usize, added_by: Option<u64>) -> impl Iterator<Item = Known>
     })
 }
 
+fn is_among(party: Option<u64>, parties: &BTreeSet<u64>) -> bool {
+    party.is_some_and(|party| parties.contains(&party))
+}
+
+fn is_untouched(line: &Known) -> bool {
+    line.added_by.is_none() && line.removed_by.is_none()
+}
+
 /// Returns the file as it would be had only these parties made their changes.
 fn view(lines: &[Known], parties: &BTreeSet<u64>) -> File {
-    let is_among = |party: Option<u64>| party.is_some_and(|party| parties.contains(&party));
     let present = lines.iter().filter(|line| {
-        (line.added_by.is_none() || is_among(line.added_by)) && !is_among(line.removed_by)
+        (line.added_by.is_none() || is_among(line.added_by, parties))
+            && !is_among(line.removed_by, parties)
     });
     text_file(&present.map(|line| line.text.as_str()).collect::<String>())
 }
@@ -209,7 +221,6 @@ fn view(lines: &[Known], parties: &BTreeSet<u64>) -> File {
 /// Makes a change that touches nobody else's lines, or none. Nothing goes in where lines were
 /// removed, since which came first could not be known.
 fn change_own_lines(lines: &mut Vec<Known>, party: u64, serial: usize, rng: &mut Rng) {
-    let is_untouched = |line: &Known| line.added_by.is_none() && line.removed_by.is_none();
     let at = rng.usize(..lines.len());
     let is_start = lines[at].text.starts_with("def");
     let follows_removal = lines[..at]
@@ -245,12 +256,13 @@ fn among_functions_that_look_alike_each_work_is_undone_alone_and_committed_in_an
         let mut lines: Vec<Known> = (0..rng.usize(3..6))
             .flat_map(|number| function(number, None))
             .collect();
-        let (all, mut committed) = (BTreeSet::from([PERSON, 1, 2, 3]), BTreeSet::new());
+        let all = BTreeSet::from([PERSON, 1, 2, 3]);
+        let mut committed = BTreeSet::new();
         let mut weave = Weave::new(Some(&view(&lines, &all)));
         for serial in 0..rng.usize(4..14) {
             let party = rng.u64(..4);
             change_own_lines(&mut lines, party, serial, &mut rng);
-            weave.push(step(party, Means::Editing), Some(&view(&lines, &all)));
+            weave.push(provenance(party, Means::Editing), Some(&view(&lines, &all)));
         }
         let mut works = [1, 2, 3];
         rng.shuffle(&mut works);
@@ -312,7 +324,7 @@ fn whatever_the_steps_the_weave_has_every_version_and_finds_any_other() {
                 .choice([Means::Editing, Means::GitCommand, Means::Undo])
                 .unwrap();
             weave.push(
-                step(rng.u64(..4), means),
+                provenance(rng.u64(..4), means),
                 Some(&file_of(&versions[weave.last() + 1])),
             );
         }
@@ -340,7 +352,7 @@ fn works_that_follow_one_another_are_committed_in_order_and_undone_in_reverse() 
             let mut words = versions[versions.len() - 1].clone();
             for _ in 0..rng.usize(1..4) {
                 words = mutated(&words, &mut rng);
-                weave.push(step(work, Means::Editing), Some(&file_of(&words)));
+                weave.push(provenance(work, Means::Editing), Some(&file_of(&words)));
             }
             versions.push(words);
         }
@@ -369,29 +381,33 @@ fn works_that_follow_one_another_are_committed_in_order_and_undone_in_reverse() 
     }
 }
 
-/// What can be done with each of four works, and what has become of it.
+/// Returns, for each of four works, what a commit and an undo would give, and its fates.
 fn prospects(weave: &mut Weave, head: &File) -> Vec<(Outcome, Outcome, BTreeSet<Fate>)> {
     let git = beside(weave, head);
-    let of_work = |work: u64| {
+    let mut prospects = Vec::new();
+    for work in 1..=4 {
         let fates = Shares::new(weave, &git).fates(Pick::of(&[WorkId(work)]));
-        (
+        prospects.push((
             commit(weave, head, work),
             undo(weave, &[work], false),
             fates,
-        )
-    };
-    (1..=4).map(of_work).collect()
+        ));
+    }
+    prospects
 }
 
 #[test]
 fn undos_that_are_undone_leave_every_work_as_it_was() {
     for seed in 0..1000 {
-        let (mut rng, mut unused) = (Rng::with_seed(seed), 'g'..);
+        let mut rng = Rng::with_seed(seed);
+        let mut unused = 'g'..;
         let mut words = Vec::from_iter("abcdef".chars());
         let head = file_of(&words);
         let mut weave = Weave::new(Some(&head));
-        // Where one work removes just what another put in, undoing the first and redoing the second look alike.
-        let (mut insertions, mut is_ambiguous) = (Vec::new(), false);
+        // Where one work removes just what another put in, undoing the first and redoing the second
+        // look alike.
+        let mut insertions = Vec::new();
+        let mut is_ambiguous = false;
         for work in 1..=4 {
             let start = rng.usize(..=words.len());
             let end = (start + rng.usize(..3)).min(words.len());
@@ -399,7 +415,7 @@ fn undos_that_are_undone_leave_every_work_as_it_was() {
             let old = Vec::from_iter(words.splice(start..end, new.clone()));
             is_ambiguous |= new.is_empty() && insertions.contains(&old);
             insertions.push(new);
-            weave.push(step(work, Means::Editing), Some(&file_of(&words)));
+            weave.push(provenance(work, Means::Editing), Some(&file_of(&words)));
         }
 
         let mut way_back = Vec::new();
@@ -409,11 +425,11 @@ fn undos_that_are_undone_leave_every_work_as_it_was() {
                 && !is_ambiguous
             {
                 way_back.push((now, prospects(&mut weave, &head)));
-                weave.push(step(party, Means::Undo), Some(&undone));
+                weave.push(provenance(party, Means::Undo), Some(&undone));
             }
         }
         for (party, (file, earlier)) in (9..).zip(way_back.into_iter().rev()) {
-            weave.push(step(party, Means::Undo), file.as_ref());
+            weave.push(provenance(party, Means::Undo), file.as_ref());
             assert_eq!(prospects(&mut weave, &head), earlier, "seed {seed}");
         }
     }
