@@ -1,9 +1,11 @@
-//! What one commit of some works would hold, and what stands in its way. Nothing is changed here.
+//! What one commit of some works would contain, and what stands in its way. Nothing is changed
+//! here.
 
 use crate::git_process::committer::{Branch, Committer, Update};
 use crate::model::path::ProjectPath;
 use crate::model::version::Version;
 use crate::model::work::WorkId;
+use crate::repo::git::Git;
 use crate::review::commit_log::CommitLog;
 use crate::review::contents::Missing;
 use crate::review::git_log::Tips;
@@ -15,13 +17,14 @@ use crate::weave::{Committed, Fate, Pick, Shares};
 use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Where commits go.
 #[derive(Clone)]
 pub struct Destination {
-    /// With none, to HEAD.
+    /// The branch to commit to. With none, commits go to HEAD.
     pub branch: Option<Branch>,
-    /// Of several repositories, the one around this folder comes first.
+    /// The folder whose repository comes first, where there are several.
     pub here: PathBuf,
     /// What the commits that are only planned have changed.
     pub(super) planned: BTreeMap<ProjectPath, Update>,
@@ -40,12 +43,14 @@ impl Destination {
     }
 }
 
+/// What one commit would contain, and what stands in its way.
 #[derive(Default)]
 pub struct Draft {
     pub works: Vec<WorkId>,
-    /// `None` if there is nothing to commit, and nothing in the way.
+    /// The worktree and its committer. `None` if there is nothing to commit, and nothing in the
+    /// way.
     pub repository: Option<(PathBuf, Committer)>,
-    /// Git need not have their contents yet.
+    /// The files that the commit changes. Git need not have their contents yet.
     pub updates: Vec<Update>,
     pub obstacles: Vec<Obstacle>,
     pub left_out: Remarks,
@@ -56,12 +61,13 @@ pub struct Draft {
 }
 
 /// A file, woven and set beside what git has of it.
-struct Subject<'j> {
+struct DraftFile<'j> {
     woven: Woven<'j>,
     lines: Vec<usize>,
     git: Committed,
     tip: Revision,
-    /// `None` where the commit goes to another branch, which leaves the index alone.
+    /// The file in the index. `None` where the commit goes to another branch, which leaves the
+    /// index alone.
     staged: Option<Revision>,
 }
 
@@ -72,6 +78,7 @@ struct Group<'j> {
     unrecorded: Vec<ProjectPath>,
 }
 
+/// Drafts one commit of some works, in one repository. Their files in others are left out.
 pub fn draft_commit(
     journal: &Journal,
     works: &[&Work],
@@ -80,29 +87,10 @@ pub fn draft_commit(
 ) -> Result<Draft> {
     let mut selection = journal.select(works, choice)?;
     let worktree = selection.worktree;
-    let repository_of = |path: &ProjectPath| {
-        let git = journal.contents.checkout(worktree).git_of(path)?;
-        git.with_context(|| format!("{} is not in a git repository", worktree.display()))
-    };
-    let mut groups = BTreeMap::new();
-    for file in std::mem::take(&mut selection.files) {
-        let git = repository_of(&file.0.now().path)?;
-        groups
-            .entry(git.top.clone())
-            .or_insert((git, Group::default()))
-            .1
-            .files
-            .push(file);
-    }
-    for path in std::mem::take(&mut selection.unrecorded) {
-        let git = repository_of(&path)?;
-        groups
-            .entry(git.top.clone())
-            .or_insert((git, Group::default()))
-            .1
-            .unrecorded
-            .push(path);
-    }
+
+    let files = std::mem::take(&mut selection.files);
+    let unrecorded = std::mem::take(&mut selection.unrecorded);
+    let groups = group_by_repository(journal, worktree, files, unrecorded)?;
 
     let mut left_out = std::mem::take(&mut selection.left_out);
     let mut drafts = Vec::new();
@@ -129,12 +117,14 @@ pub fn draft_commit(
             drafts.push((top, draft));
         }
     }
+
     let nearest = drafts
         .iter()
         .rposition(|(top, _)| destination.here.starts_with(top));
-    let draft = match drafts.is_empty() {
-        true => Draft::default(),
-        false => drafts.remove(nearest.unwrap_or(0)).1,
+    let draft = if drafts.is_empty() {
+        Draft::default()
+    } else {
+        drafts.remove(nearest.unwrap_or(0)).1
     };
     for (top, other) in drafts {
         let paths = other.updates.iter().map(|update| &update.path);
@@ -142,6 +132,7 @@ pub fn draft_commit(
             left_out.add(Remark::InRepository(top.clone()), path);
         }
     }
+
     if let Some((_, committer)) = &draft.repository
         && let Some(what) = committer.what_is_under_way()?
     {
@@ -157,7 +148,38 @@ pub fn draft_commit(
     })
 }
 
-/// Fills in the draft for one repository.
+/// Sorts files by the top of the repository that each is in.
+fn group_by_repository<'j>(
+    journal: &Journal,
+    worktree: &Path,
+    files: Vec<(Lineage<'j>, Vec<usize>)>,
+    unrecorded: BTreeSet<ProjectPath>,
+) -> Result<BTreeMap<PathBuf, (Arc<Git>, Group<'j>)>> {
+    let mut groups = BTreeMap::new();
+    for (lineage, lines) in files {
+        let git = repository_of(journal, worktree, &lineage.now().path)?;
+        let (_, group) = groups
+            .entry(git.top.clone())
+            .or_insert((git, Group::default()));
+        group.files.push((lineage, lines));
+    }
+    for path in unrecorded {
+        let git = repository_of(journal, worktree, &path)?;
+        let (_, group) = groups
+            .entry(git.top.clone())
+            .or_insert((git, Group::default()));
+        group.unrecorded.push(path);
+    }
+    Ok(groups)
+}
+
+/// Returns the repository that a file is in, or fails if it is in none.
+fn repository_of(journal: &Journal, worktree: &Path, path: &ProjectPath) -> Result<Arc<Git>> {
+    let git = journal.contents.checkout(worktree).git_of(path)?;
+    git.with_context(|| format!("{} is not in a git repository", worktree.display()))
+}
+
+/// The builder of the draft for one repository.
 struct Drafter<'d> {
     journal: &'d Journal<'d>,
     worktree: &'d Path,
@@ -166,35 +188,38 @@ struct Drafter<'d> {
     planned: &'d BTreeMap<ProjectPath, Update>,
     left_out: &'d mut Remarks,
     draft: Draft,
-    /// Where the works take back others' uncommitted changes. That counts if it is all that they do.
+    /// Where the works take back others' uncommitted changes. That counts if it is all that they
+    /// do.
     cancelling: Vec<Obstacle>,
 }
 
 impl<'d> Drafter<'d> {
+    /// Adds a repository's files to the draft.
     fn add_all(&mut self, works: &[&Work], group: Group<'d>) -> Result<()> {
         for path in &group.unrecorded {
             if self.journal.contents.version_now(self.worktree, path)? != self.in_tip(path)? {
-                self.draft
-                    .obstacles
-                    .push(Obstacle::of_file(path, Why::Missing(Missing::NotRecorded)));
+                self.block(path, Why::Missing(Missing::NotRecorded));
             }
         }
+
         let log = CommitLog::new(
             works.iter().copied(),
             self.committer.tip.map_or(Tips::Head, Tips::Commit),
         );
-        let (mut subjects, mut whole) = (Vec::new(), Assessment::default());
+        let mut files = Vec::new();
+        let mut whole = Assessment::default();
         for (lineage, lines) in group.files {
-            if let Some(subject) = self.subject(lineage, lines, &log)? {
-                let fates = Shares::new(&subject.woven.weave, &subject.git)
-                    .fates(Pick::of(self.focus.works));
+            if let Some(file) = self.weave_file(lineage, lines, &log)? {
+                let fates =
+                    Shares::new(&file.woven.weave, &file.git).fates(Pick::of(self.focus.works));
                 whole.fates.extend(fates);
-                subjects.push(subject);
+                files.push(file);
             }
         }
+
         let due = self.due_fates(&whole)?;
-        for subject in subjects {
-            self.add(subject, &due)?;
+        for file in files {
+            self.add(file, &due)?;
         }
         if self.draft.updates.is_empty()
             && self.draft.obstacles.is_empty()
@@ -208,6 +233,12 @@ impl<'d> Drafter<'d> {
         self.find_what_is_in_the_way()
     }
 
+    /// Adds an obstacle that concerns a whole file.
+    fn block(&mut self, path: &ProjectPath, why: Why) {
+        self.draft.obstacles.push(Obstacle::of_file(path, why));
+    }
+
+    /// Returns a file's version in the tip, as the planned commits will leave it.
     fn in_tip(&self, path: &ProjectPath) -> Result<Version> {
         match self.planned.get(path) {
             Some(update) => Ok(update.committed),
@@ -220,6 +251,7 @@ impl<'d> Drafter<'d> {
         }
     }
 
+    /// Returns a file's version in the index, as the planned commits will leave it.
     fn in_index(&self, path: &ProjectPath) -> Result<Version> {
         match self.planned.get(path) {
             Some(update) => Ok(update.staged),
@@ -228,26 +260,27 @@ impl<'d> Drafter<'d> {
         }
     }
 
-    /// Returns `None` for a file that `git add` would pass over.
-    fn subject(
+    /// Weaves a file and sets it beside git's versions. Returns `None` for a file that `git add`
+    /// would pass over.
+    fn weave_file(
         &mut self,
         mut lineage: Lineage<'d>,
         lines: Vec<usize>,
         log: &CommitLog,
-    ) -> Result<Option<Subject<'d>>> {
-        let (path, tip) = (lineage.now().path, lineage.find(|path| self.in_tip(path))?);
+    ) -> Result<Option<DraftFile<'d>>> {
+        let path = lineage.now().path;
+        let tip = lineage.find(|name| self.in_tip(name))?;
         let is_flagged = self.committer.git.is_flagged(&path)? && !lineage.is_now(&tip);
         if lineage.is_ignored || is_flagged {
-            self.left_out.add(
-                if is_flagged {
-                    Remark::Flagged
-                } else {
-                    Remark::IgnoredByNow
-                },
-                &path,
-            );
+            let remark = if is_flagged {
+                Remark::Flagged
+            } else {
+                Remark::IgnoredByNow
+            };
+            self.left_out.add(remark, &path);
             return Ok(None);
         }
+
         let staged = self
             .committer
             .is_on_head()
@@ -262,7 +295,7 @@ impl<'d> Drafter<'d> {
         };
         let mut woven = Woven::new(self.journal, lineage, self.focus, grain);
         let git = woven.for_fates(&tip, self.focus.works, log)?;
-        Ok(Some(Subject {
+        Ok(Some(DraftFile {
             woven,
             lines,
             git,
@@ -291,15 +324,17 @@ impl<'d> Drafter<'d> {
         Ok(due)
     }
 
-    fn add(&mut self, subject: Subject, due: &BTreeSet<Fate>) -> Result<()> {
-        let Subject {
+    /// Adds one file's update to the draft, or else what is in its way.
+    fn add(&mut self, file: DraftFile, due: &BTreeSet<Fate>) -> Result<()> {
+        let DraftFile {
             mut woven,
             lines,
             git,
             tip,
             staged,
-        } = subject;
-        let (path, works) = (woven.lineage.now().path, self.focus.works);
+        } = file;
+        let path = woven.lineage.now().path;
+        let works = self.focus.works;
         if let Some(why) = woven.why_lost(works) {
             let committed = woven.lineage.committed_works(&tip);
             if git.tip != *woven.weave.now()
@@ -307,32 +342,29 @@ impl<'d> Drafter<'d> {
                     .iter()
                     .any(|work| woven.lost.contains_key(work) && !committed.contains(work))
             {
-                self.draft
-                    .obstacles
-                    .push(Obstacle::of_file(&path, Why::Missing(why)));
+                self.block(&path, Why::Missing(why));
             }
             return Ok(());
         }
+
         let in_index = staged
             .as_ref()
             .map(|staged| woven.locate(staged))
             .transpose()?;
-        let (shares, pick) = (
-            Shares::new(&woven.weave, &git),
-            Pick {
-                lines: &lines,
-                ..Pick::of(works)
-            },
-        );
+        let shares = Shares::new(&woven.weave, &git);
+        let pick = Pick {
+            lines: &lines,
+            ..Pick::of(works)
+        };
         let applied = shares.apply(pick, |fate| due.contains(&fate));
         let fates = shares.fates(pick);
-        match (applied.is_change(), fates.contains(&Fate::Discarded)) {
-            (true, true) => self.left_out.add(Remark::PartlyDiscarded, &path),
-            (false, is_discarded) if is_discarded || fates.contains(&Fate::Undone) => {
-                self.left_out.add(Remark::Discarded, &path)
-            }
-            _ => {}
+        let is_discarded = fates.contains(&Fate::Discarded);
+        if applied.is_change() && is_discarded {
+            self.left_out.add(Remark::PartlyDiscarded, &path);
+        } else if !applied.is_change() && (is_discarded || fates.contains(&Fate::Undone)) {
+            self.left_out.add(Remark::Discarded, &path);
         }
+
         self.cancelling.extend(Obstacle::of_conflicts(
             &path,
             &applied.cancels,
@@ -351,6 +383,7 @@ impl<'d> Drafter<'d> {
             });
             return Ok(());
         }
+
         let committed = woven.revision(&applied.version)?;
         if !applied.is_change() || committed == tip {
             return Ok(());
@@ -358,21 +391,19 @@ impl<'d> Drafter<'d> {
         if !woven.lineage.is_now(&committed)
             && let Err(why) = self.journal.read(&woven.lineage, &committed)
         {
-            self.draft
-                .obstacles
-                .push(Obstacle::of_file(&path, Why::Missing(why)));
+            self.block(&path, Why::Missing(why));
             return Ok(());
         }
+
         let restaged = match in_index.map(|in_index| shares.carry_over(&applied, &in_index)) {
             None => committed.clone(),
             Some(Some(version)) => woven.revision(&version)?,
             Some(None) => {
-                self.draft
-                    .obstacles
-                    .push(Obstacle::of_file(&path, Why::StagedOtherwise));
+                self.block(&path, Why::StagedOtherwise);
                 return Ok(());
             }
         };
+
         for name in woven.lineage.names() {
             let [was, committed, was_staged, staged] =
                 [&tip, &committed, staged.as_ref().unwrap_or(&tip), &restaged]
@@ -385,6 +416,7 @@ impl<'d> Drafter<'d> {
                 });
             }
         }
+
         self.draft
             .amended
             .extend(applied.is_amended.then(|| path.clone()));
@@ -398,14 +430,18 @@ impl<'d> Drafter<'d> {
         Ok(())
     }
 
-    /// Git would make room for a new file by removing a folder of its name, or a file in its folder's place.
+    /// Adds an obstacle for each new file whose place is taken in the tip. Git would make room by
+    /// removing a folder of its name, or a file in its folder's place.
     fn find_what_is_in_the_way(&mut self) -> Result<()> {
-        let (updates, git, tip) = (&self.draft.updates, &self.committer.git, self.committer.tip);
-        let (mut folders, mut obstacles) = (BTreeSet::new(), Vec::new());
-        for Update { path, .. } in updates
+        let updates = &self.draft.updates;
+        let git = &self.committer.git;
+        let tip = self.committer.tip;
+        let mut folders = BTreeSet::new();
+        let mut obstacles = Vec::new();
+        let written = updates
             .iter()
-            .filter(|update| update.committed != Version::Absent)
-        {
+            .filter(|update| update.committed != Version::Absent);
+        for Update { path, .. } in written {
             let mut others = self
                 .journal
                 .contents

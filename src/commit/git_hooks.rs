@@ -5,17 +5,19 @@
 
 use super::draft::{Destination, Draft, draft_commit};
 use super::staging::{store_updates, submodules_of};
-use crate::git_process::committer::{Committer, Made, Order, Update};
+use crate::git_process::committer::{CommitInput, Committer, NewCommit, Update};
 use crate::git_process::index;
 use crate::model::path::ProjectPath;
 use crate::model::version::Version;
 use crate::observe::Observer;
+use crate::repo::git::Git;
 use crate::repo::head::Commit;
 use crate::review::{Choice, GIT_HOOK, Journal, Work};
 use crate::store::{Author, Ownership, PERSON};
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 /// One commit that is to be made.
 pub struct CommitRequest<'r> {
@@ -23,10 +25,11 @@ pub struct CommitRequest<'r> {
     pub choice: &'r Choice,
     pub destination: &'r Destination,
     pub message: &'r str,
-    /// For `git commit`.
+    /// The flags for `git commit`.
     pub flags: &'r [&'static str],
 }
 
+/// A commit that was made, and what git's hooks did to it.
 pub struct CommitOutcome {
     pub commit: Commit,
     /// The files that a hook changed in the commit.
@@ -35,7 +38,8 @@ pub struct CommitOutcome {
     pub strays: Vec<ProjectPath>,
 }
 
-/// A hook that fixes files and then fails gets a second try, of which `on_retry` is told.
+/// Makes a drafted commit. If a hook fixes files and then fails, it calls `on_retry` and tries once
+/// more.
 pub fn commit(
     journal: &Journal,
     draft: &Draft,
@@ -59,6 +63,7 @@ pub fn commit(
     }
 }
 
+/// Makes the commit once, and deals with what the hooks changed.
 fn attempt(journal: &Journal, draft: &Draft, request: &CommitRequest) -> Result<CommitOutcome> {
     let (worktree, committer) = draft
         .repository
@@ -66,7 +71,7 @@ fn attempt(journal: &Journal, draft: &Draft, request: &CommitRequest) -> Result<
         .context("there is nothing to commit")?;
     let updates = store_updates(journal, worktree, &committer.git, &draft.updates)?;
     let submodules = submodules_of(journal, worktree, committer, &updates)?;
-    let made = committer.commit(&Order {
+    let made = committer.commit(&CommitInput {
         updates: &updates,
         submodules: &submodules,
         message: request.message,
@@ -79,11 +84,12 @@ fn attempt(journal: &Journal, draft: &Draft, request: &CommitRequest) -> Result<
             .contents
             .checkout(worktree)
             .trees_of(&committer.git)
-            .differences(Some(made.ordered), Some(made.commit))?;
+            .differences(Some(made.input_tree), Some(made.commit))?;
     }
     let shared = shared_files(journal, draft, &altered, worktree, committer)?;
     let files = updates.iter().map(|update| &update.path).chain(&altered);
     file_fixes(journal, request.works[0], worktree, files)?;
+
     let mut made = made?;
     let mut outcome = CommitOutcome {
         commit: made.commit,
@@ -91,15 +97,16 @@ fn attempt(journal: &Journal, draft: &Draft, request: &CommitRequest) -> Result<
         strays: Vec::new(),
     };
     if !altered.is_empty() {
-        let hooked = Hooked {
+        let altered_commit = AlteredCommit {
             worktree,
             committer,
             updates: &updates,
             altered: &altered,
             shared: &shared,
         };
-        outcome = sort_out(journal, &mut made, &hooked, request).context("the commit is made, but what a git hook changed in it could not be checked; see: git show")?;
+        outcome = remove_strays(journal, &mut made, &altered_commit, request).context("the commit is made, but what a git hook changed in it could not be checked; see: git show")?;
     }
+
     if committer.is_on_head() {
         index::refresh(&committer.git)
             .context("the commit is made, but the index could not be refreshed")?;
@@ -108,7 +115,8 @@ fn attempt(journal: &Journal, draft: &Draft, request: &CommitRequest) -> Result<
     Ok(outcome)
 }
 
-/// Returns those of the altered files that had more on disk than was to be committed, with what they had.
+/// Returns those of the altered files that had more on disk than was to be committed, with what
+/// they had.
 fn shared_files(
     journal: &Journal,
     draft: &Draft,
@@ -123,11 +131,7 @@ fn shared_files(
             .binary_search_by(|update| update.path.cmp(path))
         {
             Ok(place) => draft.updates[place].committed,
-            Err(_) => journal
-                .contents
-                .checkout(worktree)
-                .trees_of(&committer.git)
-                .version(committer.tip, path)?,
+            Err(_) => version_in(journal, worktree, &committer.git, committer.tip, path)?,
         };
         // It was read before the hooks ran. With no scan, nothing says that the file was clean.
         let was = journal.contents.snapshot(worktree)?.version_of(path);
@@ -138,7 +142,7 @@ fn shared_files(
     Ok(shared)
 }
 
-/// Files under a work what has just changed in these files.
+/// Records what has just changed in these files as a work's.
 fn file_fixes<'p>(
     journal: &Journal,
     work: &Work,
@@ -177,59 +181,54 @@ fn file_fixes<'p>(
 }
 
 /// Takes others' changes out of a commit that a hook has altered, and has the index follow it.
-fn sort_out(
+fn remove_strays(
     journal: &Journal,
-    made: &mut Made,
-    hooked: &Hooked,
+    made: &mut NewCommit,
+    altered_commit: &AlteredCommit,
     request: &CommitRequest,
 ) -> Result<CommitOutcome> {
-    let Hooked {
+    let AlteredCommit {
         worktree,
         committer,
         updates,
         altered,
         shared,
-    } = *hooked;
+    } = *altered_commit;
     let git = &committer.git;
-    let version_in = |commit, path| {
-        journal
-            .contents
-            .checkout(worktree)
-            .trees_of(git)
-            .version(commit, path)
-    };
+
     let redrafted = if shared.is_empty() {
         Vec::new()
     } else {
-        redraft(journal, hooked, request)?
+        redraft(journal, altered_commit, request)?
     };
 
     let (mut corrections, mut staged, mut fixed) = (Vec::new(), Vec::new(), Vec::new());
     for path in altered {
-        let (ordered, found) = (
-            version_in(Some(made.ordered), path)?,
-            version_in(Some(made.commit), path)?,
-        );
+        let intended = version_in(journal, worktree, git, Some(made.input_tree), path)?;
+        let found = version_in(journal, worktree, git, Some(made.commit), path)?;
         let update = updates.iter().find(|update| update.path == *path);
         let again = redrafted.iter().find(|update| update.path == *path);
         let now = journal.contents.version_now(worktree, path)?;
-        // A hook that left the working file alone, and did not stage it, has fixed only what it was given.
+
+        // A hook that left the working file alone, and did not stage it, has fixed only what it was
+        // given.
         let may_stray = shared
             .get(path)
             .is_some_and(|was| *was != now || found == now || now.is_unread());
         let right = if may_stray {
-            again.map_or(ordered, |again| again.committed)
+            again.map_or(intended, |again| again.committed)
         } else {
             found
         };
         corrections.extend((right != found).then_some((path, right)));
-        fixed.extend((right != ordered).then(|| path.clone()));
-        if update.map_or(git.staged(path)?, |update| update.staged) == ordered {
+        fixed.extend((right != intended).then(|| path.clone()));
+        if update.map_or(git.staged(path)?, |update| update.staged) == intended {
             staged.push((path, right));
         } else {
             staged.extend(again.map(|again| (path, again.staged)));
         }
     }
+
     let strays = corrections
         .iter()
         .map(|(path, _)| (*path).clone())
@@ -248,9 +247,13 @@ fn sort_out(
 }
 
 /// Returns the updates that the commit would have had, had the hooks' fixes come before it.
-fn redraft(journal: &Journal, hooked: &Hooked, request: &CommitRequest) -> Result<Vec<Update>> {
+fn redraft(
+    journal: &Journal,
+    altered_commit: &AlteredCommit,
+    request: &CommitRequest,
+) -> Result<Vec<Update>> {
     let mut destination = request.destination.clone();
-    destination.rewound = Some(hooked.committer.clone());
+    destination.rewound = Some(altered_commit.committer.clone());
     let works = request
         .works
         .iter()
@@ -264,23 +267,40 @@ fn redraft(journal: &Journal, hooked: &Hooked, request: &CommitRequest) -> Resul
     )?;
     draft
         .updates
-        .retain(|update| hooked.shared.contains_key(&update.path));
+        .retain(|update| altered_commit.shared.contains_key(&update.path));
     store_updates(
         journal,
-        hooked.worktree,
-        &hooked.committer.git,
+        altered_commit.worktree,
+        &altered_commit.committer.git,
         &draft.updates,
     )
 }
 
 /// A commit that a hook has altered.
 #[derive(Clone, Copy)]
-struct Hooked<'h> {
+struct AlteredCommit<'h> {
     worktree: &'h Path,
     committer: &'h Committer,
     updates: &'h [Update],
+    /// The files in which the commit differs from what git was given.
     altered: &'h [ProjectPath],
+    /// The altered files that had more on disk than was to be committed, with what they had.
     shared: &'h BTreeMap<ProjectPath, Version>,
+}
+
+/// Returns a file's version in a commit or a tree.
+fn version_in(
+    journal: &Journal,
+    worktree: &Path,
+    git: &Arc<Git>,
+    commit: Option<Commit>,
+    path: &ProjectPath,
+) -> Result<Version> {
+    journal
+        .contents
+        .checkout(worktree)
+        .trees_of(git)
+        .version(commit, path)
 }
 
 fn have_same_contents(one: &Draft, other: &Draft) -> bool {

@@ -5,7 +5,8 @@ use textwrap::{Options, WordSplitter};
 
 const COLUMNS: usize = 72;
 
-/// Returns the title, the outcome and the notes. Works that go in together each have theirs.
+/// Returns a commit message of the title, the outcome and the notes. Works that go in together each
+/// have theirs.
 pub fn default_message(works: &[&Life]) -> String {
     let titles: Vec<String> = works
         .iter()
@@ -20,7 +21,8 @@ pub fn default_message(works: &[&Life]) -> String {
     paragraphs.join("\n\n")
 }
 
-/// Work is often resumed only to be committed, and its outcome still holds then.
+/// Returns the last outcome that a work ended with. Work is often resumed only to be committed, and
+/// its outcome still stands then.
 fn last_outcome(life: &Life) -> Option<&str> {
     life.events
         .iter()
@@ -31,7 +33,7 @@ fn last_outcome(life: &Life) -> Option<&str> {
         })
 }
 
-/// A long word, such as a URL, is left whole.
+/// Wraps a text for a commit message. A long word, such as a URL, is left whole.
 fn wrapped(text: &str, first_indent: &str, indent: &str) -> String {
     let options = Options::new(COLUMNS)
         .initial_indent(first_indent)

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 /// The commits that some works come to.
 #[derive(Default)]
 pub struct CommitPlan {
-    /// In order. One has several works only if each builds on the other.
+    /// The commits, in order. One has several works only if each builds on the other.
     pub drafts: Vec<Draft>,
     /// The works that cannot be committed, with what is in their way.
     pub blocked: Vec<Draft>,
@@ -22,14 +22,15 @@ impl CommitPlan {
     }
 }
 
-/// Changes nothing.
+/// Drafts a commit for each work, in an order that works. It changes nothing.
 pub fn plan_commits(
     journal: &Journal,
     works: &[&Work],
     choice: &Choice,
     destination: &Destination,
 ) -> Result<CommitPlan> {
-    let (mut destination, mut rest) = (destination.clone(), works.to_vec());
+    let mut destination = destination.clone();
+    let mut rest = works.to_vec();
     rest.sort_by_key(|work| work.life.id);
     let mut plan = CommitPlan::default();
     while let Some(draft) = next_draft(journal, &rest, choice, &destination, &mut plan.blocked)? {
@@ -63,9 +64,10 @@ fn next_draft(
         }
         blocked.push(draft);
     }
+
     let mut circles: Vec<BTreeSet<WorkId>> = works
         .iter()
-        .map(|work| in_the_way_of(work.life.id, blocked))
+        .map(|work| with_dependencies(work.life.id, blocked))
         .collect();
     circles.sort_by_key(BTreeSet::len);
     circles.dedup();
@@ -86,8 +88,9 @@ fn next_draft(
 }
 
 /// Returns a work, and all that it builds on through others.
-fn in_the_way_of(work: WorkId, blocked: &[Draft]) -> BTreeSet<WorkId> {
-    let (mut found, mut next) = (BTreeSet::new(), vec![work]);
+fn with_dependencies(work: WorkId, blocked: &[Draft]) -> BTreeSet<WorkId> {
+    let mut found = BTreeSet::new();
+    let mut next = vec![work];
     while let Some(work) = next.pop() {
         if found.insert(work) {
             let own = blocked.iter().filter(|draft| draft.works == [work]);

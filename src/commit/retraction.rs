@@ -9,7 +9,7 @@ use std::path::PathBuf;
 #[derive(PartialEq)]
 pub struct Tip {
     folder: PathBuf,
-    /// `None` for whatever is checked out.
+    /// The branch's name, or `None` for whatever is checked out.
     branch: Option<String>,
     /// The ref's full name.
     name: String,
@@ -18,6 +18,7 @@ pub struct Tip {
     staged: Option<String>,
 }
 
+/// Returns where a branch stands, or with none, where HEAD and the index do.
 pub fn tip(journal: &Journal, branch: Option<&str>) -> Tip {
     let folder = journal.project.checkout.clone();
     let name = match branch {
@@ -47,12 +48,14 @@ pub fn retract(journal: &Journal, before: &Tip, after: &Tip) -> Result<()> {
     const ELSEWHERE: &str =
         "the commit is not on this repository's branch, so take it back with git";
     let _turn = journal.store.turn_to_commit()?;
-    let (folder, now) = (&after.folder, tip(journal, after.branch.as_deref()));
+    let folder = &after.folder;
+    let now = tip(journal, after.branch.as_deref());
     let made = after
         .commit
         .as_deref()
         .filter(|_| after.commit != before.commit)
         .context(ELSEWHERE)?;
+
     let parent = git(folder, "rev-parse")
         .args(["-q", "--verify", &format!("{made}^")])
         .line()
@@ -63,11 +66,11 @@ pub fn retract(journal: &Journal, before: &Tip, after: &Tip) -> Result<()> {
             && (parent == before.commit || is_new_branch),
         "the branch has moved on since, so the commit stays"
     );
-    let holders = git(folder, "for-each-ref")
+    let remote_branches = git(folder, "for-each-ref")
         .args(["--contains", made, "refs/remotes"])
         .line()?;
     ensure!(
-        holders.is_empty(),
+        remote_branches.is_empty(),
         "the commit has been pushed, so it stays"
     );
 

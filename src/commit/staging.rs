@@ -20,17 +20,16 @@ pub(super) fn store_updates(
     git: &Git,
     updates: &[Update],
 ) -> Result<Vec<Update>> {
-    let (mut stored, mut on_disk) = (HashMap::new(), Vec::new());
+    let mut stored = HashMap::new();
+    let mut on_disk = Vec::new();
     for update in updates {
-        let (path, now) = (
-            &update.path,
-            journal.contents.version_now(worktree, &update.path)?,
-        );
+        let path = &update.path;
+        let now = journal.contents.version_now(worktree, &update.path)?;
         let versions = HashSet::from([update.committed, update.staged]);
-        for version in versions
+        let present = versions
             .into_iter()
-            .filter(|version| *version != Version::Absent)
-        {
+            .filter(|version| *version != Version::Absent);
+        for version in present {
             let is_now = version == now
                 || (!version.surely_differs_from(now)
                     && journal.contents.is_still(worktree, path, version)?);
@@ -38,13 +37,14 @@ pub(super) fn store_updates(
                 Some(stat) if stat.kind != FileKind::File(Mode::Link) => {
                     on_disk.push((path, version, stat))
                 }
-                _ => drop(stored.insert(
-                    (path, version),
-                    store_version(journal, worktree, git, path, version)?,
-                )),
+                _ => {
+                    let in_git = store_version(journal, worktree, git, path, version)?;
+                    stored.insert((path, version), in_git);
+                }
             }
         }
     }
+
     // Git stores many files far quicker than they can be handed to it one by one.
     let paths: Vec<&ProjectPath> = on_disk.iter().map(|(path, ..)| *path).collect();
     for ((path, version, stat), id) in on_disk.into_iter().zip(index::store_files(git, &paths)?) {
@@ -53,21 +53,20 @@ pub(super) fn store_updates(
             as_stored(journal, worktree, path, &stat, id)?,
         );
     }
-    let by_id = |path, version| stored.get(&(path, version)).copied().unwrap_or(version);
-    let by_ids = updates.iter().map(
-        |Update {
-             path,
-             committed,
-             staged,
-         }| Update {
-            path: path.clone(),
-            committed: by_id(path, *committed),
-            staged: by_id(path, *staged),
-        },
-    );
-    Ok(by_ids.collect())
+
+    let mut by_ids = updates.to_vec();
+    for (update, original) in by_ids.iter_mut().zip(updates) {
+        for version in [&mut update.committed, &mut update.staged] {
+            if let Some(in_git) = stored.get(&(&original.path, *version)) {
+                *version = *in_git;
+            }
+        }
+    }
+    Ok(by_ids)
 }
 
+/// Returns the version that git stored a working file as. It fails if the file has changed since
+/// `stat`.
 fn as_stored(
     journal: &Journal,
     worktree: &Path,
@@ -109,6 +108,7 @@ pub(super) fn store_version(
             index::store(git, &read_raw(&file, Mode::Link)?)?,
         ));
     }
+
     let blob = journal
         .contents
         .get(worktree, path, version)
@@ -116,6 +116,7 @@ pub(super) fn store_version(
     let Some(blob) = blob else {
         return Ok(Version::Absent);
     };
+
     let needs_rules = blob.mode != Mode::Link
         && (blob.bytes.contains(&b'\r')
             || journal.contents.checkout(worktree).is_filtered(path)?);
@@ -150,26 +151,27 @@ pub fn unstage(journal: &Journal, rewrite: &Rewrite) -> Result<()> {
     Ok(())
 }
 
-/// Returns the submodules that come or go with the updates' lines in `.gitmodules`, as the index has them.
+/// Returns the submodules that come or go with the updates' lines in `.gitmodules`, as the index
+/// has them.
 pub(super) fn submodules_of(
     journal: &Journal,
     worktree: &Path,
     committer: &Committer,
     updates: &[Update],
 ) -> Result<Vec<(ProjectPath, Option<ContentId>)>> {
-    let (git, list) = (&committer.git, committer.git.mount.join(b".gitmodules"));
+    let git = &committer.git;
+    let list = committer.git.mount.join(b".gitmodules");
     let Some(update) = updates.iter().find(|update| update.path == list) else {
         return Ok(Vec::new());
     };
+
     let listed = journal
         .contents
         .checkout(worktree)
         .trees_of(git)
         .version(committer.tip, &list)?;
-    let (before, after) = (
-        index::submodules_in(git, listed),
-        index::submodules_in(git, update.committed),
-    );
+    let before = index::submodules_in(git, listed);
+    let after = index::submodules_in(git, update.committed);
     let mut submodules = Vec::new();
     for folder in before.symmetric_difference(&after) {
         let staged = git.staged_submodule(folder)?;

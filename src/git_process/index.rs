@@ -24,7 +24,9 @@ pub fn store_filtered(repository: &Git, path: &ProjectPath, bytes: &[u8]) -> Res
     let store = git(&repository.top, "hash-object")
         .args(["-w", "--stdin", "--path"])
         .args([&*platform::native(&own)]);
-    Ok(ContentId::from_hex(store.fed(bytes)?.line()?.as_bytes())?)
+    Ok(ContentId::from_hex(
+        store.with_input(bytes)?.line()?.as_bytes(),
+    )?)
 }
 
 /// Stores working files, through git's filters, with one process for them all.
@@ -38,13 +40,13 @@ pub fn store_files(repository: &Git, paths: &[&ProjectPath]) -> Result<Vec<Conte
         lines.push(b'\n');
     }
     let store = git(&repository.top, "hash-object").args(["-w", "--stdin-paths"]);
-    let ids = store.fed(&lines)?.line()?;
+    let ids = store.with_input(&lines)?.line()?;
     ids.lines()
         .map(|hex| Ok(ContentId::from_hex(hex.as_bytes())?))
         .collect()
 }
 
-/// Puts versions into the real index. Git has their contents.
+/// Puts versions into the real index. Git must have their contents.
 pub fn stage<'p>(
     repository: &Git,
     versions: impl IntoIterator<Item = (&'p ProjectPath, Version)>,
@@ -55,7 +57,8 @@ pub fn stage<'p>(
     )
 }
 
-/// Has git note the times of the files that are as the index has them, so that all its commands see that.
+/// Has git note the times of the files that are as the index has them, so that all its commands see
+/// that.
 pub fn refresh(repository: &Git) -> Result<()> {
     git(&repository.top, "update-index")
         .args(["-q", "--unmerged", "--refresh"])
@@ -63,7 +66,7 @@ pub fn refresh(repository: &Git) -> Result<()> {
         .map(drop)
 }
 
-/// Returns the folders that a version of `.gitmodules` names. Git has its contents.
+/// Returns the folders that a version of `.gitmodules` names. Git must have its contents.
 pub fn submodules_in(repository: &Git, list: Version) -> BTreeSet<ProjectPath> {
     let Some(id) = list.id() else {
         return BTreeSet::new();
@@ -88,14 +91,16 @@ pub fn submodules_in(repository: &Git, list: Version) -> BTreeSet<ProjectPath> {
         .collect()
 }
 
+/// Runs `git update-index` on some `--index-info` lines.
 pub(super) fn update(update_index: GitProgram, lines: &[u8]) -> Result<()> {
     update_index
         .args(["-z", "--index-info"])
-        .fed(lines)?
+        .with_input(lines)?
         .output()
         .map(drop)
 }
 
+/// Returns the `--index-info` lines that give files these versions.
 pub(super) fn lines<'p>(
     repository: &Git,
     versions: impl IntoIterator<Item = (&'p ProjectPath, Version)>,
@@ -107,6 +112,7 @@ pub(super) fn lines<'p>(
     entries.flatten().collect()
 }
 
+/// Returns the `--index-info` lines that put submodules at these commits, or remove them.
 pub(super) fn submodule_lines(
     repository: &Git,
     submodules: &[(ProjectPath, Option<ContentId>)],
@@ -117,7 +123,7 @@ pub(super) fn submodule_lines(
     entries.flatten().collect()
 }
 
-/// With no mode and id, it removes the entry.
+/// Returns one `--index-info` line. With no mode and id, it removes the entry.
 fn line(repository: &Git, path: &ProjectPath, entry: Option<(&str, ContentId)>) -> Vec<u8> {
     let (mode, id) = entry.unwrap_or(("0", repository.hash().null()));
     [
@@ -132,6 +138,7 @@ fn line(repository: &Git, path: &ProjectPath, entry: Option<(&str, ContentId)>) 
 pub(super) struct Entries<'e> {
     repository: &'e Git,
     versions: Vec<(&'e ProjectPath, Version)>,
+    /// The files that were added with `git add -N`, by git's names.
     announced: Vec<ProjectPath>,
 }
 
@@ -153,6 +160,7 @@ impl<'e> Entries<'e> {
         })
     }
 
+    /// Gives the index these entries again.
     pub fn put_back(self) -> Result<()> {
         stage(self.repository, self.versions)?;
         if !self.announced.is_empty() {

@@ -9,7 +9,7 @@ use crate::review::git_log::{GitLog, LoggedChange, Tips};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-/// The person's config must not change what is printed.
+/// The options that fix the log's format, which the person's config must not change.
 const RAW: [&str; 7] = [
     "--raw",
     "-z",
@@ -20,7 +20,7 @@ const RAW: [&str; 7] = [
     "--format=%H",
 ];
 
-/// Reads history by running `git log`.
+/// A reader of history that runs `git log`.
 pub struct ProcessLog;
 
 impl GitLog for ProcessLog {
@@ -73,6 +73,7 @@ fn log(repository: &Git, since: Timestamp) -> GitProgram {
         .args(["--ignore-missing", &since])
 }
 
+/// Reads the changes out of a log that was printed with `RAW`.
 fn parse(repository: &Git, output: &[u8]) -> Result<Vec<LoggedChange>> {
     let mut changes = Vec::new();
     let mut heading = None;
@@ -82,9 +83,10 @@ fn parse(repository: &Git, output: &[u8]) -> Result<Vec<LoggedChange>> {
         if let Some(entry) = field.strip_prefix(':') {
             let commit = heading.context("git log names no commit")?;
             let (change, is_move) = change_of(entry).context("git log has an odd line")?;
-            let mut next_path = || repository.project_path(&fields.next()?.into());
-            let moved_from = is_move.then(&mut next_path).flatten();
-            changes.extend(next_path().map(|path| LoggedChange {
+            let moved_from = is_move
+                .then(|| next_path(repository, &mut fields))
+                .flatten();
+            changes.extend(next_path(repository, &mut fields).map(|path| LoggedChange {
                 commit,
                 path,
                 moved_from,
@@ -97,18 +99,32 @@ fn parse(repository: &Git, output: &[u8]) -> Result<Vec<LoggedChange>> {
     Ok(changes)
 }
 
-/// An entry has the modes of the parents and the result, then their ids, then a letter.
+/// Takes the next field as a path, and returns it if it is in the project.
+fn next_path<'f>(
+    repository: &Git,
+    fields: &mut impl Iterator<Item = &'f [u8]>,
+) -> Option<ProjectPath> {
+    repository.project_path(&fields.next()?.into())
+}
+
+/// Returns the change in an entry of the raw log, and whether it is a rename. An entry has the
+/// modes of the parents and the result, then their ids, then a letter.
 fn change_of(entry: &str) -> Option<(Change, bool)> {
     let words: Vec<&str> = entry.trim_start_matches(':').split(' ').collect();
     let (letter, words) = words.split_last()?;
     let (modes, ids) = words.split_at(words.len() / 2);
-    let version = |mode: &str, id: &str| match Version::try_from(format!("{mode} {id}")) {
-        Ok(blob @ Version::Blob(..)) => blob,
-        _ => Version::Absent,
-    };
+
     let change = Change {
-        before: version(modes.first()?, ids.first()?),
-        after: version(modes.last()?, ids.last()?),
+        before: version_of(modes.first()?, ids.first()?),
+        after: version_of(modes.last()?, ids.last()?),
     };
     Some((change, letter.starts_with('R')))
+}
+
+/// Returns the version with this mode and id. Anything but a blob counts as absent.
+fn version_of(mode: &str, id: &str) -> Version {
+    match Version::try_from(format!("{mode} {id}")) {
+        Ok(blob @ Version::Blob(..)) => blob,
+        _ => Version::Absent,
+    }
 }
