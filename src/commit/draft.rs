@@ -11,7 +11,7 @@ use crate::review::contents::Missing;
 use crate::review::git_log::Tips;
 use crate::review::lineage::{Focus, Lineage, Revision};
 use crate::review::obstacle::{Obstacle, Why};
-use crate::review::woven::{Grain, Woven};
+use crate::review::woven::{Grain, WovenFile};
 use crate::review::{Assessment, Choice, Journal, Remark, Remarks, Standing, Work};
 use crate::weave::{Committed, Fate, Pick, Shares};
 use anyhow::{Context, Result, ensure};
@@ -62,7 +62,7 @@ pub struct Draft {
 
 /// A file, woven and set beside what git has of it.
 struct DraftFile<'j> {
-    woven: Woven<'j>,
+    woven: WovenFile<'j>,
     lines: Vec<usize>,
     git: Committed,
     tip: Revision,
@@ -293,7 +293,7 @@ impl<'d> Drafter<'d> {
         } else {
             Grain::Lines
         };
-        let mut woven = Woven::new(self.journal, lineage, self.focus, grain);
+        let mut woven = WovenFile::new(self.journal, lineage, self.focus, grain);
         let git = woven.for_fates(&tip, self.focus.works, log)?;
         Ok(Some(DraftFile {
             woven,

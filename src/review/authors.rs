@@ -3,7 +3,7 @@
 use super::lineage::{Depth, Focus};
 use super::uncommitted::Side;
 use super::work::Journal;
-use super::woven::{Grain, Woven};
+use super::woven::{Grain, WovenFile};
 use crate::model::path::ProjectPath;
 use crate::model::version::Version;
 use crate::store::{Entry, FileId};
@@ -20,10 +20,8 @@ impl Journal<'_> {
         worktree: &Path,
         is_wanted: impl Fn(&ProjectPath) -> bool,
     ) -> Result<Vec<(ProjectPath, Entry)>> {
-        let (snapshot, mut checkout) = (
-            self.contents.snapshot(worktree)?,
-            self.contents.checkout(worktree),
-        );
+        let snapshot = self.contents.snapshot(worktree)?;
+        let mut checkout = self.contents.checkout(worktree);
         let mut found = Vec::new();
         for (path, entry) in snapshot
             .entries()
@@ -61,25 +59,25 @@ impl Journal<'_> {
             };
             return Ok(BTreeSet::from_iter((!is_same).then_some(Party::Person)));
         };
+
         let owners = lineage.links.iter().flat_map(|link| &link.step.owners);
         let mut loose = owners
-            .filter(|filed| !filed.is_certain || filed.work.is_none())
+            .filter(|owner| !owner.is_certain || owner.work.is_none())
             .peekable();
         let are_loose_own = loose.peek().is_some()
-            && loose.all(|filed| filed.is_certain && filed.session == session);
+            && loose.all(|owner| owner.is_certain && owner.session == session);
 
         let (from, to) = (self.side(&lineage, from)?, self.side(&lineage, to)?);
-        let mut woven = Woven::new(
+        let mut woven = WovenFile::new(
             self,
             lineage,
             Focus::default(),
             Grain::AsNeeded(&[&from, &to]),
         );
-        let (from, to, git) = (
-            woven.locate(&from)?,
-            woven.locate(&to)?,
-            Committed::default(),
-        );
+        let from = woven.locate(&from)?;
+        let to = woven.locate(&to)?;
+        let git = Committed::default();
+
         let mut authors = Shares::new(&woven.weave, &git).authors_between(&from, &to);
         authors
             .retain(|party| *party != Party::Git && !(*party == Party::Unknown && are_loose_own));

@@ -3,7 +3,7 @@
 use super::contents::Missing;
 use super::lineage::{Depth, Focus, Lineage, Link};
 use super::work::Journal;
-use super::woven::{Grain, Woven};
+use super::woven::{Grain, WovenFile};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::model::work::WorkId;
@@ -15,18 +15,20 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// The work that wrote each line of a file.
 pub struct Blame {
     pub lines: Vec<Line>,
     /// Works that changed the file, and whose lines cannot be told.
     pub unknown: BTreeMap<Missing, BTreeSet<WorkId>>,
 }
 
+/// One line of a file, and the work that wrote it.
 #[derive(Serialize)]
 pub struct Line {
-    /// From 1.
+    /// The line's number, counting from 1.
     pub line: usize,
     pub work: Option<WorkId>,
-    /// It came with a change that is uncertain under these.
+    /// The works that may have written the line, if its change is uncertain.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub maybe: BTreeSet<WorkId>,
     #[serde(skip)]
@@ -34,6 +36,7 @@ pub struct Line {
 }
 
 impl Journal<'_> {
+    /// Returns the work that wrote each line of a working file.
     pub fn blame(&self, path: &ProjectPath) -> Result<Blame> {
         let (text, version) = self.text_of(path)?;
         let lines = (1..).zip(lines(&text)).map(|(line, text)| Line {
@@ -46,8 +49,14 @@ impl Journal<'_> {
             lines: lines.collect(),
             unknown: BTreeMap::new(),
         };
+
         if let Some(lineage) = self.whole_lineage(path, version)? {
-            blame.credit(&Woven::new(self, lineage, Focus::default(), Grain::Lines));
+            blame.credit(&WovenFile::new(
+                self,
+                lineage,
+                Focus::default(),
+                Grain::Lines,
+            ));
         }
         let listed = self.store.works_that_only_named(path)?;
         if !listed.is_empty() {
@@ -56,6 +65,7 @@ impl Journal<'_> {
         Ok(blame)
     }
 
+    /// Returns a working file's text and version. It fails for a file that has no lines.
     fn text_of(&self, path: &ProjectPath) -> Result<(Vec<u8>, Version)> {
         let root = &self.project.checkout;
         let version = self.contents.checkout(root).read_now(path)?.version;
@@ -71,8 +81,8 @@ impl Journal<'_> {
 
     /// Returns all the steps that can have written a file's lines, up to this version.
     ///
-    /// Lines also come by way of git: from other worktrees, and under a name that only git knows of.
-    /// Those steps are put in by their times, with a move by git across each gap.
+    /// Lines also come by way of git: from other worktrees, and under a name that only git knows
+    /// of. Those steps are put in by their times, with a move by git across each gap.
     fn whole_lineage(&self, path: &ProjectPath, version: Version) -> Result<Option<Lineage<'_>>> {
         let mut links = self.links_anywhere(path)?;
         let first = links.first().map(Link::before);
@@ -87,6 +97,7 @@ impl Journal<'_> {
         let Some(last) = links.last() else {
             return Ok(None);
         };
+
         // A switch of branch may leave the file as it was, and yet with other lines' history.
         let mut end = move_by_git(last, path, version);
         end.step.branch = self.contents.checkout(&self.project.checkout).branch();
@@ -112,7 +123,8 @@ impl Journal<'_> {
         }))
     }
 
-    /// Returns the steps of a file in this checkout, and the works' steps in the others, oldest first.
+    /// Returns the steps of a file in this checkout, and the works' steps in the others, oldest
+    /// first.
     fn links_anywhere(&self, path: &ProjectPath) -> Result<Vec<Link>> {
         let own = self.project.id_of(&self.project.checkout);
         let mut links: Vec<Link> = Vec::new();
@@ -151,6 +163,7 @@ impl Journal<'_> {
         let (Some(git), Some(log), Some(since)) = (git, self.git_log, since) else {
             return Ok(Vec::new());
         };
+
         // Following a file takes git far longer than seeing that it already had this name.
         let start = log.start_of_history(&git, since)?;
         if start.is_none() || Trees::new(git.clone()).version(start, path)? != Version::Absent {
@@ -164,6 +177,7 @@ impl Journal<'_> {
     }
 }
 
+/// Returns a made-up step in which git takes the file from the link `last` to another version.
 fn move_by_git(last: &Link, to: &ProjectPath, after: Version) -> Link {
     let step = FileStep {
         cause: Cause::Git,
@@ -183,7 +197,8 @@ fn move_by_git(last: &Link, to: &ProjectPath, after: Version) -> Link {
 }
 
 impl Blame {
-    fn credit(&mut self, woven: &Woven) {
+    /// Fills in each line's work from the weave.
+    fn credit(&mut self, woven: &WovenFile) {
         for (work, why) in &woven.lost {
             self.unknown.entry(*why).or_default().insert(*work);
         }

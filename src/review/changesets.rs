@@ -7,7 +7,7 @@ use super::remarks::Remarks;
 use super::selection::Choice;
 use super::uncommitted::is_pending;
 use super::work::Journal;
-use super::woven::{Grain, Woven};
+use super::woven::{Grain, WovenFile};
 use crate::model::moves::Holder;
 use crate::model::version::Version;
 use crate::model::work::WorkId;
@@ -20,13 +20,13 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Changeset {
     pub holder: Holder,
     pub files: Vec<FileHunks>,
-    /// The works that must be committed before it.
+    /// The works that must be committed before these changes.
     pub builds_on: BTreeSet<WorkId>,
-    /// The sessions that made them.
+    /// The sessions that made the changes.
     pub sessions: BTreeSet<String>,
     /// The works that uncertain changes may be of.
     pub candidates: BTreeSet<WorkId>,
-    /// A commit would have nothing of it.
+    /// Whether a commit would have none of the changes.
     is_moot: bool,
 }
 
@@ -50,14 +50,15 @@ impl Changeset {
         self.is_moot &= other.is_moot;
     }
 
-    /// Notes who made a file's steps, of those that are this changeset's.
+    /// Notes the sessions and the candidate works behind those of a file's steps that are this
+    /// changeset's.
     fn note_authors(&mut self, lineage: &Lineage) {
-        for filed in lineage.links.iter().flat_map(|link| &link.step.owners) {
-            match (self.holder, filed.work) {
+        for owner in lineage.links.iter().flat_map(|link| &link.step.owners) {
+            match (self.holder, owner.work) {
                 (Holder::Work(own), Some(work)) if own == work => {
-                    self.sessions.extend([filed.session.clone()])
+                    self.sessions.extend([owner.session.clone()])
                 }
-                (Holder::Uncertain, Some(work)) if !filed.is_certain => {
+                (Holder::Uncertain, Some(work)) if !owner.is_certain => {
                     self.candidates.extend([work])
                 }
                 _ => {}
@@ -67,7 +68,8 @@ impl Changeset {
 }
 
 impl Journal<'_> {
-    /// Returns the works in order, then what is uncertain, and then the person's.
+    /// Returns the checkout's uncommitted changes: each work's in order, then the uncertain ones,
+    /// and then the person's.
     pub fn changesets(&self) -> Result<Vec<Changeset>> {
         let checkout = self.project.id_of(&self.project.checkout);
         let mut files = BTreeSet::from_iter(self.store.touched_files(None)?);
@@ -78,18 +80,16 @@ impl Journal<'_> {
         }));
 
         let mut all: BTreeMap<Holder, Changeset> = BTreeMap::new();
-        for part in self
-            .read_each(&Vec::from_iter(files), |journal, file| {
-                journal.changes_in(file)
-            })?
-            .into_iter()
-            .flatten()
-        {
+        let by_file = self.read_each(&Vec::from_iter(files), |journal, file| {
+            journal.changes_in(file)
+        })?;
+        for part in by_file.into_iter().flatten() {
             match all.get_mut(&part.holder) {
                 Some(changeset) => changeset.add(part),
                 None => drop(all.insert(part.holder, part)),
             }
         }
+
         let mut all: Vec<Changeset> = all
             .into_values()
             .filter(|changeset| !changeset.is_moot)
@@ -107,6 +107,7 @@ impl Journal<'_> {
         Ok(all)
     }
 
+    /// Returns one file's uncommitted changes, as a changeset for each owner.
     fn changes_in(&self, file: &FileId) -> Result<Vec<Changeset>> {
         if !self.is_dirty(file)? {
             return Ok(Vec::new());
@@ -117,8 +118,10 @@ impl Journal<'_> {
                     .map(|hunks| Changeset::of(Holder::Person, hunks)),
             ));
         };
-        let (head, now) = (self.in_head(&lineage)?, lineage.now());
-        let mut woven = Woven::new(self, lineage, Focus::default(), Grain::Lines);
+
+        let head = self.in_head(&lineage)?;
+        let now = lineage.now();
+        let mut woven = WovenFile::new(self, lineage, Focus::default(), Grain::Lines);
         let git = Committed {
             tip: woven.locate(&head)?,
             commits: Vec::new(),
@@ -136,11 +139,12 @@ impl Journal<'_> {
                 FileHunks::of_remark(&now.path, &why.to_string(), now.version),
             ));
         }
-        for work in shares
+
+        let works = shares
             .works()
             .into_iter()
-            .filter(|work| !woven.lost.contains_key(work))
-        {
+            .filter(|work| !woven.lost.contains_key(work));
+        for work in works {
             if let Some(hunks) = FileHunks::new(&now.path, &shares.outline_of_work(work), &today) {
                 let applied = shares.apply(Pick::of(&[work]), Fate::is_uncommitted);
 
@@ -156,10 +160,11 @@ impl Journal<'_> {
                 });
             }
         }
-        for holder in [Holder::Uncertain, Holder::Person]
+
+        let others = [Holder::Uncertain, Holder::Person]
             .into_iter()
-            .filter(|_| woven.lost.is_empty())
-        {
+            .filter(|_| woven.lost.is_empty());
+        for holder in others {
             let outline = shares.outline_of_rest(|version| {
                 is_uncertain(&woven, version) == (holder == Holder::Uncertain)
             });
@@ -168,9 +173,10 @@ impl Journal<'_> {
                     .map(|hunks| Changeset::of(holder, hunks)),
             );
         }
-        found
-            .iter_mut()
-            .for_each(|changeset| changeset.note_authors(&woven.lineage));
+
+        for changeset in &mut found {
+            changeset.note_authors(&woven.lineage);
+        }
         Ok(found)
     }
 
@@ -186,14 +192,13 @@ impl Journal<'_> {
             path: path.clone(),
             version,
         });
-        Ok(
-            match file_diff(before, after, |side| {
-                self.contents.get(worktree, path, side.version)
-            }) {
-                Ok(diff) => FileHunks::of_diff(&diff),
-                Err(why) => Some(FileHunks::of_remark(path, &why.to_string(), now)),
-            },
-        )
+        let diff = file_diff(before, after, |side| {
+            self.contents.get(worktree, path, side.version)
+        });
+        Ok(match diff {
+            Ok(diff) => FileHunks::of_diff(&diff),
+            Err(why) => Some(FileHunks::of_remark(path, &why.to_string(), now)),
+        })
     }
 
     /// Returns what one step changed, and a line for each kind of file that is left out.
@@ -207,10 +212,11 @@ impl Journal<'_> {
     }
 }
 
-fn is_uncertain(woven: &Woven, version: usize) -> bool {
+/// Says whether any step that led to a version of the weave has an uncertain owner.
+fn is_uncertain(woven: &WovenFile, version: usize) -> bool {
     let links = &woven.lineage.links[woven.spans[version].clone()];
     links
         .iter()
         .flat_map(|link| &link.step.owners)
-        .any(|filed| !filed.is_certain)
+        .any(|owner| !owner.is_certain)
 }

@@ -1,4 +1,5 @@
-//! What the commits since some work began have done to its files. Git runs once for each repository.
+//! What the commits since some work began have done to its files. Git runs once for each
+//! repository.
 
 use super::git_log::Tips;
 use super::lineage::{Lineage, Revision};
@@ -13,7 +14,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-/// For more, git is asked about all files, lest its command line be too long.
+/// The most files to name to git. For more, it is asked about all, lest its command line be too
+/// long.
 const MOST_NAMED: usize = 100;
 
 /// One repository's changes to each file, oldest first.
@@ -23,6 +25,7 @@ struct Changes {
     is_of_all_files: bool,
 }
 
+/// The commits since some works began, read from git when first asked for.
 pub struct CommitLog {
     tips: Tips,
     since: Timestamp,
@@ -33,7 +36,8 @@ pub struct CommitLog {
 
 impl CommitLog {
     pub fn new<'w>(works: impl IntoIterator<Item = &'w Work>, tips: Tips) -> Self {
-        let (mut since, mut paths) = (Timestamp::now(), BTreeSet::new());
+        let mut since = Timestamp::now();
+        let mut paths = BTreeSet::new();
         for work in works {
             since = work.began().map_or(since, |began| since.min(began));
             if paths.len() <= MOST_NAMED {
@@ -67,6 +71,7 @@ impl CommitLog {
         else {
             return Ok(Vec::new());
         };
+
         let mut repositories = self.repositories.lock().expect("a panic ends the process");
         let are_foreseen =
             self.paths.len() <= MOST_NAMED && names.iter().all(|name| self.paths.contains(name));
@@ -80,18 +85,15 @@ impl CommitLog {
         let mut by_commit: BTreeMap<usize, (LoggedCommit, BTreeMap<&ProjectPath, Change>)> =
             BTreeMap::new();
         for &name in &names {
-            for (logged, change) in repositories[&git.top]
-                .by_path
-                .get(name)
-                .into_iter()
-                .flatten()
-            {
+            let of_name = repositories[&git.top].by_path.get(name);
+            for (logged, change) in of_name.into_iter().flatten() {
                 let (_, changes) = by_commit
                     .entry(logged.0)
                     .or_insert((*logged, BTreeMap::new()));
                 changes.insert(name, *change);
             }
         }
+
         let mut found = Vec::new();
         for (logged, changes) in by_commit.into_values() {
             let before = lineage.find(|name| {
@@ -109,6 +111,7 @@ impl CommitLog {
         Ok(found)
     }
 
+    /// Asks git what the commits changed in one repository.
     fn read(&self, journal: &Journal, git: &Git, is_of_all_files: bool) -> Result<Changes> {
         let inside = self
             .paths
@@ -119,15 +122,16 @@ impl CommitLog {
             is_of_all_files,
             ..Changes::default()
         };
+
         let log = journal
             .git_log
             .map(|log| log.changes_since(git, self.since, self.tips, &named))
             .transpose()?
             .unwrap_or_default();
-        for (place, files) in log
+        let commits = log
             .chunk_by(|one, next| one.commit == next.commit)
-            .enumerate()
-        {
+            .enumerate();
+        for (place, files) in commits {
             for file in files {
                 let of_file = changes.by_path.entry(file.path.clone()).or_default();
                 of_file.push(((place, file.commit), file.change));

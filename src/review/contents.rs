@@ -57,6 +57,8 @@ impl fmt::Display for Missing {
     }
 }
 
+/// A reader of any version's contents, from the store, git or the working tree. It caches each
+/// checkout and snapshot.
 pub struct Contents<'a> {
     store: &'a Store,
     project: &'a Project,
@@ -64,7 +66,7 @@ pub struct Contents<'a> {
     checkouts: RefCell<HashMap<PathBuf, Checkout>>,
     snapshots: RefCell<HashMap<PathBuf, Snapshot>>,
     /// The versions that were put together from a weave, and are stored nowhere.
-    made: RefCell<HashMap<ContentId, Vec<u8>>>,
+    remembered: RefCell<HashMap<ContentId, Vec<u8>>>,
 }
 
 impl<'a> Contents<'a> {
@@ -75,7 +77,7 @@ impl<'a> Contents<'a> {
             worktrees: OnceCell::new(),
             checkouts: RefCell::default(),
             snapshots: RefCell::default(),
-            made: RefCell::default(),
+            remembered: RefCell::default(),
         }
     }
 
@@ -85,18 +87,19 @@ impl<'a> Contents<'a> {
         self.snapshots.take();
     }
 
-    /// Returns the version of some contents, by which `get` has them from now on.
+    /// Keeps some contents in memory for `get`, and returns their version.
     pub fn remember(&self, worktree: &Path, path: &ProjectPath, blob: Blob) -> Result<Version> {
         let id = self.checkout(worktree).content_id(path, &blob.bytes)?;
-        self.made.borrow_mut().insert(id, blob.bytes);
+        self.remembered.borrow_mut().insert(id, blob.bytes);
         Ok(Version::Blob(blob.mode, id))
     }
 
     /// Returns contents that were given to `remember`.
-    pub fn made(&self, id: ContentId) -> Option<Vec<u8>> {
-        self.made.borrow().get(&id).cloned()
+    pub fn remembered(&self, id: ContentId) -> Option<Vec<u8>> {
+        self.remembered.borrow().get(&id).cloned()
     }
 
+    /// Returns a checkout's snapshot, which is read only once.
     pub fn snapshot(&self, worktree: &Path) -> Result<Ref<'_, Snapshot>> {
         if !self.snapshots.borrow().contains_key(worktree) {
             let snapshot = self.store.snapshot(&CheckoutId::of(worktree))?;
@@ -121,14 +124,15 @@ impl<'a> Contents<'a> {
         Ok(stat.is_some_and(|stat| Some(stat.stamp) == stamp))
     }
 
-    /// Returns where a checkout is now. `None` if it has been removed.
+    /// Returns where a checkout is now, or `None` if it has been removed.
     pub fn find_worktree(&self, id: &CheckoutId) -> Option<&Path> {
         let worktrees = self.worktrees.get_or_init(|| self.project.checkouts());
         let (_, path) = worktrees.iter().find(|(other, _)| other == id)?;
         Some(path)
     }
 
-    /// The same, but the checkout in which the command runs stands in for one that was removed.
+    /// Returns where a checkout is now. The one in which the command runs stands in for one that
+    /// was removed.
     pub fn worktree(&self, id: &CheckoutId) -> &Path {
         self.find_worktree(id).unwrap_or(&self.project.checkout)
     }
@@ -161,6 +165,7 @@ impl<'a> Contents<'a> {
         if is_new && checkout.is_ignored(path)? {
             return Ok(Version::Unread(WhyUnread::Ignored, stat.stamp));
         }
+
         let entry = self
             .snapshot(worktree)?
             .get(path)
@@ -181,7 +186,7 @@ impl<'a> Contents<'a> {
         Ok(checkout.read_now(path)?.version)
     }
 
-    /// `None` if the file was absent.
+    /// Returns a version's contents, or `None` if the file was absent.
     pub fn get(
         &self,
         worktree: &Path,
@@ -193,10 +198,12 @@ impl<'a> Contents<'a> {
             Version::Unread(why, _) => return Err(Missing::Unread(why)),
             Version::Blob(mode, id) => (mode, id),
         };
-        let made = self.made.borrow().get(&id).cloned();
-        if let Some(bytes) = made.or_else(|| self.store.kept(id)) {
+
+        let remembered = self.remembered.borrow().get(&id).cloned();
+        if let Some(bytes) = remembered.or_else(|| self.store.kept(id)) {
             return Ok(Some(Blob { mode, bytes }));
         }
+
         let mut checkout = self.checkout(worktree);
         // Git has only a pointer to such a file.
         if mode != Mode::Link && checkout.is_filtered(path).unwrap_or(false) {

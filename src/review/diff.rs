@@ -9,22 +9,23 @@ use super::lineage::{Focus, Lineage, Revision};
 use super::remarks::Remark;
 use super::selection::Selection;
 use super::work::{Journal, Work};
-use super::woven::{Grain, Woven};
+use super::woven::{Grain, WovenFile};
 use crate::model::path::ProjectPath;
 use crate::weave::diff::{Hunk, hunks};
 use crate::weave::{Committed, Fate, Pick, Shares};
 use anyhow::Result;
 use std::path::Path;
 
+/// The changed files of a patch.
 pub struct Diff {
-    /// A file is there more than once if others rewrote the same lines in between.
+    /// The changed files. One is there more than once if others rewrote the same lines in between.
     pub files: Vec<FileDiff>,
-    /// From the repository's top to the project, since git names files from there.
+    /// The path from the repository's top to the project, since git names files from there.
     pub prefix: ProjectPath,
     pub hash: gix::hash::Kind,
 }
 
-/// `None` is a file that is not there.
+/// One file before and after a change. A side is `None` where the file is not there.
 #[derive(Clone)]
 pub struct FileDiff {
     pub path: ProjectPath,
@@ -33,6 +34,7 @@ pub struct FileDiff {
     pub after: Option<Blob>,
 }
 
+/// How many lines a change adds and removes.
 #[derive(Clone, Copy, Default)]
 pub struct LineCounts {
     pub added: usize,
@@ -54,7 +56,7 @@ impl FileDiff {
         hunks(before, after)
     }
 
-    /// Returns `None` for a binary file.
+    /// Counts the added and removed lines, or returns `None` for a binary file.
     pub fn line_counts(&self) -> Option<LineCounts> {
         let hunks = self.is_text().then(|| self.hunks())?;
         Some(LineCounts {
@@ -67,13 +69,15 @@ impl FileDiff {
 /// One file's change, on each of the two bases.
 struct Bases<'j> {
     lineage: Lineage<'j>,
-    /// `None` if it does not fit.
+    /// The file in HEAD, without and with the change. `None` if the change does not fit there.
     on_head: Option<(Revision, Revision)>,
+    /// The file as the works found and left it, in one pair or several.
     as_made: Result<Vec<(Revision, Revision)>, Missing>,
 }
 
 impl Journal<'_> {
-    /// Files that have no contents are added to what the selection leaves out.
+    /// Returns some works' net change. Files that have no contents are added to what the selection
+    /// leaves out.
     pub fn diff(&self, works: &[&Work], selection: &mut Selection) -> Result<Diff> {
         for path in &selection.unrecorded {
             selection
@@ -89,6 +93,7 @@ impl Journal<'_> {
         self.as_diff(selection.worktree, files)
     }
 
+    /// Returns the selected files' changes: on HEAD if all fit there, and else as they were made.
     pub(super) fn files_of_diff(
         &self,
         selection: &mut Selection,
@@ -104,6 +109,7 @@ impl Journal<'_> {
             };
             all.push(self.bases(lineage.clone(), selection.focus(), pick, log)?);
         }
+
         let fits_head = all.iter().all(|file| file.on_head.is_some());
         let mut files = Vec::new();
         for Bases {
@@ -136,6 +142,7 @@ impl Journal<'_> {
         Ok(files)
     }
 
+    /// Works out one file's change on each of the two bases.
     fn bases<'j>(
         &'j self,
         mut lineage: Lineage<'j>,
@@ -154,6 +161,7 @@ impl Journal<'_> {
         if is_committed && pick.lines.is_empty() {
             lineage.end_at(focus);
         }
+
         let is_cut_short =
             is_committed && lineage.links.last().is_some_and(|last| focus.takes(last));
         let wanted = if is_cut_short {
@@ -166,38 +174,31 @@ impl Journal<'_> {
         } else {
             Grain::Lines
         };
-        let mut woven = Woven::new(self, lineage, focus, grain);
-        let git = match is_cut_short {
-            true => Committed {
+        let mut woven = WovenFile::new(self, lineage, focus, grain);
+        let git = if is_cut_short {
+            Committed {
                 tip: woven.weave.now().clone(),
                 commits: Vec::new(),
-            },
-            false => woven.beside(&head, log)?,
+            }
+        } else {
+            woven.beside(&head, log)?
         };
 
         let shares = Shares::new(&woven.weave, &git);
-        let is_uncommitted = |fate| {
-            matches!(
-                fate,
-                Fate::Pending
-                    | Fate::Rewritten
-                    | Fate::Cancelled(_)
-                    | Fate::Discarded
-                    | Fate::Undone
-            )
-        };
+
         let mut on_head = None;
         if !is_committed && !pick.with_discarded && woven.why_lost(focus.works).is_none() {
-            let applied = shares.apply(pick, is_uncommitted);
+            let applied = shares.apply(pick, goes_on_head);
             if applied.conflicts.is_empty() && shares.fits_tip(pick) {
                 on_head = Some((woven.revision(&git.tip)?, woven.revision(&applied.version)?));
             }
         }
+
         let mut as_made = Vec::new();
-        for (before, after) in shares
+        let pairs = shares
             .as_made(pick)
-            .map_or_else(|| shares.runs(focus.works), |pair| vec![pair])
-        {
+            .map_or_else(|| shares.runs(focus.works), |pair| vec![pair]);
+        for (before, after) in pairs {
             as_made.push((woven.revision(&before)?, woven.revision(&after)?));
         }
         let as_made = woven.why_lost(focus.works).map_or(Ok(as_made), Err);
@@ -220,6 +221,15 @@ impl Journal<'_> {
     }
 }
 
+/// Says whether a line with this fate belongs in a patch against HEAD.
+fn goes_on_head(fate: Fate) -> bool {
+    matches!(
+        fate,
+        Fate::Pending | Fate::Rewritten | Fate::Cancelled(_) | Fate::Discarded | Fate::Undone
+    )
+}
+
+/// Reads two revisions of a file, and returns them as a change.
 pub(super) fn file_diff(
     before: Revision,
     after: Revision,

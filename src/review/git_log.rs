@@ -12,8 +12,8 @@ use jiff::Timestamp;
 
 /// A source of what recent commits changed.
 pub trait GitLog: Sync {
-    /// Returns the changes to `paths`, or with none to all files, oldest first. A merge has only the
-    /// files that differ from every parent.
+    /// Returns the changes to `paths`, or with none to all files, oldest first. A merge has only
+    /// the files that differ from every parent.
     fn changes_since(
         &self,
         repository: &Git,
@@ -30,7 +30,8 @@ pub trait GitLog: Sync {
         path: &ProjectPath,
     ) -> Result<Vec<LoggedChange>>;
 
-    /// Returns what HEAD's line had come to by then, or else its first commit. `None` with no commits since.
+    /// Returns the commit that HEAD's first-parent line had reached by `since`, or else its first
+    /// commit. Returns `None` if there are no commits since.
     fn start_of_history(&self, repository: &Git, since: Timestamp) -> Result<Option<Commit>>;
 }
 
@@ -47,6 +48,6 @@ pub struct LoggedChange {
     pub commit: Commit,
     pub path: ProjectPath,
     pub moved_from: Option<ProjectPath>,
-    /// From its first parent.
+    /// The change from the commit's first parent.
     pub change: Change,
 }

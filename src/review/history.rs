@@ -31,11 +31,10 @@ impl Journal<'_> {
         for (id, step) in self.unrecorded.borrow().iter().cloned() {
             steps.extend(filter.narrow(id, step));
         }
-        steps.drain(
-            ..steps
-                .len()
-                .saturating_sub(filter.count.unwrap_or(usize::MAX)),
-        );
+        let surplus = steps
+            .len()
+            .saturating_sub(filter.count.unwrap_or(usize::MAX));
+        steps.drain(..surplus);
         for (_, step) in &mut steps {
             self.contents.follow_move(&mut step.location);
         }
@@ -56,6 +55,7 @@ impl Journal<'_> {
         let found = self.history(&filter)?.pop();
         let (_, step) =
             found.with_context(|| format!("there is no step {id}; see: workgate history"))?;
+
         let worktree = self.contents.worktree(&step.location.checkout);
         let mut files = Vec::new();
         for file in step.files.iter().filter(|file| choice.takes(&file.path)) {
@@ -69,6 +69,7 @@ impl Journal<'_> {
                 }
                 source = other;
             }
+
             let before = Revision {
                 path: source.path.clone(),
                 version: source.change.before,

@@ -14,32 +14,37 @@ const NEW: &str = "new file";
 const GONE: &str = "removed";
 const NO_LINES: &str = "its contents can't be shown as lines";
 
+/// One file's changes, as hunks.
 pub struct FileHunks {
     pub path: ProjectPath,
     pub moved_from: Option<ProjectPath>,
-    /// Never empty.
-    pub hunks: Vec<Hunk>,
+    /// The file's hunks, of which there is at least one.
+    pub hunks: Vec<ShownHunk>,
 }
 
-pub struct Hunk {
-    /// The line of today's file that picks it. With none, it is about the file as a whole.
+/// Some adjacent changed lines with their context, or a remark on the whole file.
+pub struct ShownHunk {
+    /// The line of today's file that picks the hunk. `None` if it is about the file as a whole.
     pub line: Option<usize>,
-    /// A digest of what it changes, and after which line. It stays the same as other hunks come and go.
+    /// A digest of what the hunk changes, and after which line. It stays the same as other hunks
+    /// come and go.
     pub id: u64,
-    pub lines: Vec<Line>,
+    pub lines: Vec<ShownLine>,
 }
 
-pub struct Line {
-    pub sign: Sign,
-    /// In today's file.
+/// One line of a hunk.
+pub struct ShownLine {
+    pub sign: DiffSign,
+    /// The line's number in today's file, if it is there.
     pub number: Option<usize>,
-    /// With its ending.
+    /// The line's text, with its ending.
     pub text: String,
     pub is_seen: bool,
 }
 
+/// The kind of a hunk's line.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sign {
+pub enum DiffSign {
     Context,
     Removed,
     Added,
@@ -47,8 +52,8 @@ pub enum Sign {
     Remark,
 }
 
-impl Line {
-    fn new(sign: Sign, number: Option<usize>, text: &[u8]) -> Self {
+impl ShownLine {
+    fn new(sign: DiffSign, number: Option<usize>, text: &[u8]) -> Self {
         Self {
             sign,
             number,
@@ -62,33 +67,38 @@ impl Line {
     }
 }
 
-impl Hunk {
+impl ShownHunk {
     fn of_remark(text: &str, detail: &[u8]) -> Self {
         Self {
             line: None,
             id: digest([text.as_bytes(), detail]),
-            lines: vec![Line::new(Sign::Remark, None, text.as_bytes())],
+            lines: vec![ShownLine::new(DiffSign::Remark, None, text.as_bytes())],
         }
     }
 
-    pub fn changes(&self) -> impl Iterator<Item = &Line> {
-        self.lines.iter().filter(|line| line.sign != Sign::Context)
+    /// Returns the lines that are not context.
+    pub fn changes(&self) -> impl Iterator<Item = &ShownLine> {
+        self.lines
+            .iter()
+            .filter(|line| line.sign != DiffSign::Context)
     }
 
     pub fn is_seen(&self) -> bool {
         self.changes().all(|line| line.is_seen)
     }
 
-    pub fn count(&self, sign: Sign) -> usize {
+    pub fn count(&self, sign: DiffSign) -> usize {
         self.lines.iter().filter(|line| line.sign == sign).count()
     }
 }
 
 impl FileHunks {
-    /// `today` is the file as it is now. Returns `None` if nothing was changed.
+    /// Returns the hunks of an outline, or `None` if nothing was changed. `today` is the file as it
+    /// is now.
     pub(super) fn new(path: &ProjectPath, outline: &Outline, today: &[u8]) -> Option<Self> {
         let mut hunks = remarks(outline);
-        let (today, mut times_met) = (lines(today), HashMap::new());
+        let today = lines(today);
+        let mut times_met = HashMap::new();
         let mut first_unshown = 1;
         for (place, block) in outline.blocks.iter().enumerate() {
             // Two hunks share out the lines between them.
@@ -107,28 +117,24 @@ impl FileHunks {
             first_unshown = end;
 
             let mut lines = context(&today, start, block.lines.start);
-            lines.extend(
-                block
-                    .removed
-                    .iter()
-                    .map(|text| Line::new(Sign::Removed, None, text)),
-            );
-            lines.extend(
-                block
-                    .added
-                    .iter()
-                    .map(|(number, text)| Line::new(Sign::Added, *number, text)),
-            );
+            for text in &block.removed {
+                lines.push(ShownLine::new(DiffSign::Removed, None, text));
+            }
+            for (number, text) in &block.added {
+                lines.push(ShownLine::new(DiffSign::Added, *number, text));
+            }
             lines.extend(context(&today, block.lines.end, end));
+
             let id = id_of(block, &today);
             let twins: &mut u64 = times_met.entry(id).or_default();
-            hunks.push(Hunk {
+            hunks.push(ShownHunk {
                 line: Some(block.lines.start),
                 id: id.wrapping_add(*twins),
                 lines,
             });
             *twins += 1;
         }
+
         let moved_from = outline
             .names
             .and_then(|[before, after]| before.filter(|before| after.is_some() && *before != path));
@@ -139,9 +145,9 @@ impl FileHunks {
         })
     }
 
-    /// Returns the hunks that are reviewed one by one, each after its place. That the file is new or
-    /// gone is not one of them, if its lines say as much.
-    pub fn own_hunks(&self) -> impl Iterator<Item = (usize, &Hunk)> {
+    /// Returns the hunks that are reviewed one by one, each after its place. That the file is new
+    /// or gone is not one of them, if its lines say as much.
+    pub fn own_hunks(&self) -> impl Iterator<Item = (usize, &ShownHunk)> {
         let is_implied =
             self.hunks.len() > 1 && [NEW, GONE].contains(&self.hunks[0].lines[0].text.as_str());
         self.hunks
@@ -150,7 +156,7 @@ impl FileHunks {
             .skip(usize::from(is_implied && self.hunks[0].line.is_none()))
     }
 
-    /// For two versions of a file. The later one stands for today's.
+    /// Returns the hunks between two versions of a file. The later one stands for today's.
     pub(super) fn of_diff(diff: &FileDiff) -> Option<Self> {
         let sides = [&diff.before, &diff.after].map(Option::as_ref);
         let names = [diff.moved_from.as_ref().unwrap_or(&diff.path), &diff.path];
@@ -161,16 +167,18 @@ impl FileHunks {
             modes: Some(modes).filter(|[before, after]| before != after),
             ..Outline::default()
         };
+
         let [before, after] = diff.bytes();
         if !diff.is_text() {
             let mut hunks = remarks(&outline);
-            hunks.extend((before != after).then(|| Hunk::of_remark(NO_LINES, after)));
+            hunks.extend((before != after).then(|| ShownHunk::of_remark(NO_LINES, after)));
             return (!hunks.is_empty()).then(|| Self {
                 path: diff.path.clone(),
                 moved_from: diff.moved_from.clone(),
                 hunks,
             });
         }
+
         let (old, new) = (lines(before), lines(after));
         for hunk in diff.hunks() {
             outline.blocks.push(Block {
@@ -185,18 +193,18 @@ impl FileHunks {
         Self::new(&diff.path, &outline, after)
     }
 
-    /// For a change that cannot be shown.
+    /// Returns a lone remark, in place of a change that cannot be shown.
     pub(super) fn of_remark(path: &ProjectPath, remark: &str, now: Version) -> Self {
         Self {
             path: path.clone(),
             moved_from: None,
-            hunks: vec![Hunk::of_remark(remark, now.to_string().as_bytes())],
+            hunks: vec![ShownHunk::of_remark(remark, now.to_string().as_bytes())],
         }
     }
 }
 
 /// Returns a hunk for all that is no change to a line, if there is any.
-fn remarks(outline: &Outline) -> Vec<Hunk> {
+fn remarks(outline: &Outline) -> Vec<ShownHunk> {
     let name = outline.names.map(|names| match names {
         [Some(before), Some(_)] => format!("renamed from {before}"),
         [Some(_), None] => GONE.into(),
@@ -208,6 +216,7 @@ fn remarks(outline: &Outline) -> Vec<Hunk> {
         [Some(_), Some(Mode::File)] => Some("now a plain file"),
         _ => None,
     });
+
     let words = Vec::from_iter(
         [name.as_deref(), mode, outline.wholes.map(|_| NO_LINES)]
             .into_iter()
@@ -222,14 +231,15 @@ fn remarks(outline: &Outline) -> Vec<Hunk> {
             .map(ToString::to_string),
     );
     Vec::from_iter(
-        (!words.is_empty()).then(|| Hunk::of_remark(&words.join("; "), versions.as_bytes())),
+        (!words.is_empty()).then(|| ShownHunk::of_remark(&words.join("; "), versions.as_bytes())),
     )
 }
 
-fn context(today: &[&[u8]], start: usize, end: usize) -> Vec<Line> {
+/// Returns today's lines from `start` up to `end`, counting from 1, as context.
+fn context(today: &[&[u8]], start: usize, end: usize) -> Vec<ShownLine> {
     let lines = (start..end).filter_map(|number| {
-        Some(Line::new(
-            Sign::Context,
+        Some(ShownLine::new(
+            DiffSign::Context,
             Some(number),
             today.get(number - 1)?,
         ))
@@ -237,6 +247,7 @@ fn context(today: &[&[u8]], start: usize, end: usize) -> Vec<Line> {
     lines.collect()
 }
 
+/// Returns a digest of a block's changes and the line above them.
 fn id_of(block: &Block, today: &[&[u8]]) -> u64 {
     let above = block
         .lines
@@ -254,7 +265,7 @@ fn id_of(block: &Block, today: &[&[u8]]) -> u64 {
     )
 }
 
-/// It is stored, so it must be the same on every machine.
+/// Hashes some bytes. The result is stored, so it must be the same on every machine.
 fn digest<'p>(parts: impl IntoIterator<Item = &'p [u8]>) -> u64 {
     let mut hasher = FnvHasher::default();
     parts.into_iter().for_each(|part| hasher.write(part));

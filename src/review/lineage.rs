@@ -30,7 +30,7 @@ impl PartialEq for Revision {
 }
 
 impl Revision {
-    /// Returns what it has under a name.
+    /// Returns the version under a name, which is absent unless that is the revision's name.
     pub fn under(&self, name: &ProjectPath) -> Version {
         if self.path == *name {
             self.version
@@ -52,9 +52,9 @@ pub struct Link {
 #[derive(Clone, Copy, Default)]
 pub struct Focus<'f> {
     pub works: &'f [WorkId],
-    /// What may be theirs counts as theirs.
+    /// Whether what may be the works' counts as theirs.
     pub with_uncertain: bool,
-    /// Only what they did under this request counts as theirs.
+    /// The one request whose changes count as the works', if there is such a limit.
     pub request: Option<Asked>,
 }
 
@@ -62,10 +62,9 @@ pub struct Focus<'f> {
 pub type Asked = Option<Timestamp>;
 
 impl Focus<'_> {
+    /// Says whether a link counts as one of the works'.
     pub fn takes(&self, link: &Link) -> bool {
-        link.party(*self)
-            .work()
-            .is_some_and(|work| self.works.contains(&work))
+        link.party(*self).is_among(self.works)
     }
 }
 
@@ -92,11 +91,12 @@ impl Link {
         }
     }
 
-    /// Returns the works that it is, or may be, filed under.
+    /// Returns the works that the step is, or may be, filed under.
     pub fn works(&self) -> impl Iterator<Item = WorkId> {
-        self.step.owners.iter().filter_map(|filed| filed.work)
+        self.step.owners.iter().filter_map(|owner| owner.work)
     }
 
+    /// Returns the party that the step counts for under a focus.
     pub fn party(&self, focus: Focus) -> Party {
         let work = match &self.step.owners[..] {
             [] if self.step.cause == Cause::Git => return Party::Git,
@@ -110,13 +110,14 @@ impl Link {
             .step
             .owners
             .iter()
-            .any(|filed| focus.request.is_none_or(|request| filed.request == request));
+            .any(|owner| focus.request.is_none_or(|request| owner.request == request));
         work.filter(|work| is_asked || !focus.works.contains(work))
             .map_or(Party::Unknown, Party::Work)
     }
 
+    /// Returns the program of the step's first owner, or "" if it has none.
     pub fn program(&self) -> &str {
-        self.step.owners.first().map_or("", |filed| &filed.program)
+        self.step.owners.first().map_or("", |owner| &owner.program)
     }
 
     pub fn means(&self) -> Means {
@@ -133,23 +134,24 @@ impl Link {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
     All,
-    /// Also through a rename to or from a name that another file has had. HEAD may have either
-    /// file under such a name, so this is no basis for a commit.
+    /// All the way, and also through a rename to or from a name that another file has had. HEAD may
+    /// have either file under such a name, so this is no basis for a commit.
     AllNames,
     /// Only as far as it takes to tell whose the uncommitted lines are.
     Uncommitted,
 }
 
+/// One file's steps, under all the names that it has had.
 #[derive(Clone)]
 pub struct Lineage<'j> {
     pub worktree: &'j Path,
-    /// Oldest first, and never empty. The last leads to the file as it is now.
+    /// The steps, oldest first. There is at least one, and the last leads to the file as it is now.
     pub links: Vec<Link>,
-    /// What git calls the file as it is now, where the timeline has another name for that version.
+    /// What git calls the file as it is now, where the timeline has another id for that version.
     pub alias: Option<Version>,
-    /// Git has come to ignore it, so what it is now is not known.
+    /// Whether git has come to ignore the file, so that what it is now is not known.
     pub is_ignored: bool,
-    /// One of its names, and the way that git spells that.
+    /// One of the file's names, and the way that git spells that.
     pub name_in_git: Option<(ProjectPath, ProjectPath)>,
 }
 
@@ -165,20 +167,21 @@ impl Lineage<'_> {
         self.links[self.links.len() - 1].after()
     }
 
+    /// Says whether a revision is the file as it is now, by the timeline or by git.
     pub fn is_now(&self, revision: &Revision) -> bool {
         let now = self.now();
         now == *revision || (now.path == revision.path && Some(revision.version) == self.alias)
     }
 
-    /// Returns its names, the latest first.
+    /// Returns the file's names, the latest first.
     pub fn names(&self) -> Vec<&ProjectPath> {
         let mut names = Vec::new();
-        for name in self
+        let latest_first = self
             .links
             .iter()
             .rev()
-            .flat_map(|link| [&link.to, &link.from])
-        {
+            .flat_map(|link| [&link.to, &link.from]);
+        for name in latest_first {
             if !names.contains(&name) {
                 names.push(name);
             }
@@ -186,6 +189,7 @@ impl Lineage<'_> {
         names
     }
 
+    /// Returns one of the file's names as git spells it.
     pub fn spelled_for_git<'n>(&'n self, name: &'n ProjectPath) -> &'n ProjectPath {
         match &self.name_in_git {
             Some((own, gits)) if own == name => gits,
@@ -218,7 +222,7 @@ impl Lineage<'_> {
 type StepsByName = BTreeMap<ProjectPath, Vec<FileStep>>;
 
 impl<'a> Journal<'a> {
-    /// Returns `None` if the timeline has no step for the file.
+    /// Returns a file's lineage, or `None` if the timeline has no step for the file.
     pub(super) fn lineage(&self, file: &FileId, depth: Depth) -> Result<Option<Lineage<'_>>> {
         let mut tracer = Tracer {
             journal: self,
@@ -230,6 +234,7 @@ impl<'a> Journal<'a> {
         if count == 0 {
             return Ok(None);
         }
+
         let (name, end) = tracer.follow_forwards(file.path.clone(), count)?;
         let mut links = tracer.follow_backwards(name, end)?;
         let renames = links.iter().filter(|link| link.from != link.to).count();
@@ -239,6 +244,7 @@ impl<'a> Journal<'a> {
             let steps = tracer.steps.remove(&file.path).into_iter().flatten();
             links = steps.map(|step| Link::of(step, &file.path)).collect();
         }
+
         let worktree = self.contents.worktree(&file.checkout);
         let first = FileId {
             path: links[0].from.clone(),
@@ -272,6 +278,7 @@ impl<'a> Journal<'a> {
             lineage.alias = Some(after);
             return Ok(());
         }
+
         let last = &lineage.links[lineage.links.len() - 1].step;
         let step = FileStep {
             id: StepId(last.id.0 + 1),
@@ -329,11 +336,13 @@ impl<'a> Journal<'a> {
         lineage.find(|path| Ok(checkout.committed(path)?.unwrap_or(Version::Absent)))
     }
 
-    /// Returns the file as the index has it, where a name that is only announced counts for nothing.
+    /// Returns the file as the index has it. A name from `git add -N` counts for nothing.
     pub(super) fn in_index(&self, lineage: &Lineage) -> Result<Revision> {
         lineage.find(|path| self.staged(lineage.worktree, path))
     }
 
+    /// Returns a file's version in the index. It is absent outside git, and for a name that is only
+    /// announced by `git add -N`.
     pub(super) fn staged(&self, worktree: &Path, path: &ProjectPath) -> Result<Version> {
         match self.contents.checkout(worktree).git_of(path)? {
             Some(git) if !git.is_only_announced(path)? => git.staged(path),
@@ -342,7 +351,7 @@ impl<'a> Journal<'a> {
     }
 }
 
-/// Follows a file from name to name.
+/// A walk along a file's steps, from name to name.
 struct Tracer<'t> {
     journal: &'t Journal<'t>,
     checkout: &'t CheckoutId,
@@ -367,7 +376,8 @@ impl Tracer<'_> {
         Ok(&self.steps[path])
     }
 
-    /// For a step that is half of a rename, returns the other name, and the other half's place among its steps.
+    /// Returns the other name of a step that is half of a rename, and the other half's place among
+    /// that name's steps.
     fn other_half(
         &mut self,
         path: &ProjectPath,
@@ -395,7 +405,8 @@ impl Tracer<'_> {
         mut path: ProjectPath,
         count: usize,
     ) -> Result<(ProjectPath, usize)> {
-        let (mut place, mut seen) = (count - 1, BTreeSet::new());
+        let mut place = count - 1;
+        let mut seen = BTreeSet::new();
         while seen.insert((path.clone(), place)) {
             if self.is_removal(&path, place)
                 && let Some(arrival) = self.other_half(&path, place)?
@@ -408,8 +419,10 @@ impl Tracer<'_> {
         Ok((path, place + 1))
     }
 
+    /// Returns the links that lead up to a name's first `end` steps, through renames, oldest first.
     fn follow_backwards(&mut self, mut path: ProjectPath, mut end: usize) -> Result<Vec<Link>> {
-        let (mut links, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut links = Vec::new();
+        let mut seen = BTreeSet::new();
         while let Some(place) = end.checked_sub(1) {
             let mut link = Link::of(self.steps[&path][place].clone(), &path);
             end = place;

@@ -2,7 +2,7 @@
 
 use super::lineage::{Depth, Focus};
 use super::work::Journal;
-use super::woven::{Grain, Woven};
+use super::woven::{Grain, WovenFile};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::model::work::WorkId;
@@ -26,33 +26,25 @@ impl Journal<'_> {
                 .or_default()
                 .push(write);
         }
+
         let mut paths = BTreeSet::new();
         for ((path, checkout), writes) in by_file {
             let mut runs = Vec::new();
-            writes
-                .iter()
-                .filter_map(|write| write.change)
-                .for_each(|change| change.join_to(&mut runs));
+            for change in writes.iter().filter_map(|write| write.change) {
+                change.join_to(&mut runs);
+            }
             let may_be_popped = runs.is_empty()
                 && writes
                     .iter()
                     .any(|write| write.owner.author.program == "git");
+
             let is_net = match (&runs[..], work) {
                 _ if writes.iter().any(|write| write.change.is_none()) => true,
-                (
-                    [
-                        Change {
-                            before: Version::Absent,
-                            ..
-                        },
-                        ..,
-                        Change {
-                            after: Version::Absent,
-                            ..
-                        },
-                    ],
-                    _,
-                ) => false,
+                ([first, .., last], _)
+                    if first.before == Version::Absent && last.after == Version::Absent =>
+                {
+                    false
+                }
                 (_, Some(work)) if runs.len() > 1 || may_be_popped => {
                     let file = FileId {
                         path: path.clone(),
@@ -68,7 +60,8 @@ impl Journal<'_> {
         Ok(paths)
     }
 
-    /// Returns `None` if the contents that it takes to tell are gone.
+    /// Says whether a work's edits to a file come to anything, or returns `None` if the contents
+    /// that it takes to tell are gone.
     fn has_net_change(&self, work: WorkId, file: &FileId) -> Result<Option<bool>> {
         let Some(mut lineage) = self.lineage(file, Depth::All)? else {
             return Ok(None);
@@ -80,7 +73,8 @@ impl Journal<'_> {
         let first = lineage.links.iter().position(|link| focus.takes(link));
         lineage.links.drain(..first.unwrap_or(0));
         lineage.end_at(focus);
-        let woven = Woven::new(self, lineage, focus, Grain::Lines);
+
+        let woven = WovenFile::new(self, lineage, focus, Grain::Lines);
         if woven.why_lost(focus.works).is_some() || woven.missing.iter().any(Option::is_some) {
             return Ok(None);
         }

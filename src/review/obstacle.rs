@@ -6,6 +6,7 @@ use crate::model::work::WorkId;
 use crate::weave::{Conflict, Party};
 use std::ops::Range;
 
+/// Something in one file that keeps a commit or an undo from being made.
 #[derive(Clone, PartialEq)]
 pub struct Obstacle {
     pub path: ProjectPath,
@@ -14,17 +15,19 @@ pub struct Obstacle {
     pub why: Why,
 }
 
+/// The reason for an obstacle.
 #[derive(Clone, PartialEq)]
 pub enum Why {
     /// The commit needs a change that git lacks. `None` if that is on no step.
     BuildsOn(Option<Party>),
     /// A later change needs what the undo would take out.
     ChangedSince(Party),
+    /// The index has a version that the change does not fit.
     StagedOtherwise,
     Missing(Missing),
-    /// This is in git's commit where the file must go.
+    /// This path is in git's commit where the file must go.
     TakenInGit(ProjectPath),
-    /// This is on disk where the file must go.
+    /// This path is on disk where the file must go.
     TakenOnDisk(ProjectPath),
     /// The file moved along with its repository, from the one folder to the other.
     MovedRepository(ProjectPath, ProjectPath),
@@ -41,7 +44,7 @@ impl Obstacle {
         }
     }
 
-    /// Returns one for each conflict, but only one for those that follow each other with one reason.
+    /// Returns an obstacle for each conflict, joining those that follow each other with one reason.
     pub fn of_conflicts(
         path: &ProjectPath,
         conflicts: &[Conflict],

@@ -3,7 +3,7 @@
 use super::contents::Blob;
 use super::diff::{Diff, FileDiff};
 use crate::model::path::ProjectPath;
-use crate::model::version::Mode;
+use crate::model::version::{ContentId, Mode};
 use crate::weave::diff::{Hunk, lines, similarity};
 use anyhow::Result;
 use gix::bstr::ByteSlice;
@@ -18,15 +18,17 @@ const BINARY_LINE_BYTES: usize = 52;
 const BASE_85: &[u8; 85] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 
-/// With no newline.
+/// One line of a patch, without its newline.
 pub struct Line {
     pub kind: LineKind,
     pub text: Vec<u8>,
 }
 
+/// The part that a line plays in a patch.
 #[derive(Clone, Copy, PartialEq)]
 pub enum LineKind {
     Header,
+    /// A hunk's `@@` line.
     Place,
     Context,
     Removed,
@@ -35,6 +37,7 @@ pub enum LineKind {
     Encoded,
 }
 
+/// Returns the lines of a diff in git's format.
 pub fn patch(diff: &Diff) -> Result<Vec<Line>> {
     let lines = Vec::new();
     let mut writer = Writer { diff, lines };
@@ -59,6 +62,8 @@ impl Writer<'_> {
         self.push(LineKind::Header, text);
     }
 
+    /// Returns a path as git writes it in a patch: from the repository's top, after `side`, and
+    /// quoted if need be.
     fn name(&self, side: &str, path: &ProjectPath) -> String {
         let path = self.diff.prefix.join(path.as_bytes());
         let name = [side.as_bytes(), path.as_bytes()].concat();
@@ -90,6 +95,7 @@ impl Writer<'_> {
                 ..half
             });
         }
+
         self.begin(from, &file.path);
         self.modes_and_ids(file)?;
         let [before, after] = file.bytes();
@@ -101,6 +107,7 @@ impl Writer<'_> {
             self.binary(after)?;
             return self.binary(before);
         }
+
         for (sign, side, path, blob) in [
             ("---", "a/", from, &file.before),
             ("+++", "b/", &file.path, &file.after),
@@ -112,8 +119,9 @@ impl Writer<'_> {
             let end = if name.contains(' ') { "\t" } else { "" };
             self.header(format!("{sign} {name}{end}"));
         }
+
         let (before, after) = (lines(before), lines(after));
-        let are_near = |a: &Hunk, b: &Hunk| b.before.start - a.before.end <= 2 * CONTEXT_LINES;
+
         for hunks in file.hunks().chunk_by(are_near) {
             self.section(hunks, &before, &after);
         }
@@ -121,9 +129,10 @@ impl Writer<'_> {
     }
 
     fn modes_and_ids(&mut self, file: &FileDiff) -> Result<()> {
-        let mode = |blob: &Option<Blob>| blob.as_ref().map(|it| it.mode.octal());
+        let [old_mode, new_mode] =
+            [&file.before, &file.after].map(|blob| blob.as_ref().map(|blob| blob.mode.octal()));
         let mut same_mode = String::new();
-        match (mode(&file.before), mode(&file.after)) {
+        match (old_mode, new_mode) {
             (Some(old), Some(new)) if old == new => same_mode = format!(" {old}"),
             (Some(old), Some(new)) => {
                 self.header(format!("old mode {old}"));
@@ -133,6 +142,7 @@ impl Writer<'_> {
             (None, Some(new)) => self.header(format!("new file mode {new}")),
             (None, None) => {}
         }
+
         if let Some(from) = &file.moved_from {
             let [before, after] = file.bytes();
             let percent = if before == after {
@@ -144,17 +154,17 @@ impl Writer<'_> {
             self.header(format!("rename from {}", self.name("", from)));
             self.header(format!("rename to {}", self.name("", &file.path)));
         }
-        // They are given in full, as git applies a binary patch only then.
-        let hash = self.diff.hash;
-        let id = |blob: &Option<Blob>| blob.as_ref().map_or(Ok(hash.null()), |it| it.id(hash));
-        let (old, new) = (id(&file.before)?, id(&file.after)?);
+
+        // The ids are given in full, as git applies a binary patch only then.
+        let old = id_of(file.before.as_ref(), self.diff.hash)?;
+        let new = id_of(file.after.as_ref(), self.diff.hash)?;
         if old != new {
             self.header(format!("index {old}..{new}{same_mode}"));
         }
         Ok(())
     }
 
-    /// Hunks that share their context.
+    /// Writes some hunks that share their context, under one `@@` line.
     fn section(&mut self, hunks: &[Hunk], before: &[&[u8]], after: &[&[u8]]) {
         let (first, last) = (&hunks[0], &hunks[hunks.len() - 1]);
         let above = first.before.start.min(CONTEXT_LINES);
@@ -198,7 +208,18 @@ impl Writer<'_> {
     }
 }
 
-/// Lines count from 1, and an empty range is named for the line before it.
+/// Says whether two hunks are close enough to share their context.
+fn are_near(one: &Hunk, next: &Hunk) -> bool {
+    next.before.start - one.before.end <= 2 * CONTEXT_LINES
+}
+
+/// Returns the id of some contents, or the null id for a file that is not there.
+fn id_of(blob: Option<&Blob>, hash: gix::hash::Kind) -> Result<ContentId> {
+    blob.map_or(Ok(hash.null()), |blob| blob.id(hash))
+}
+
+/// Formats a range for an `@@` line. Lines count from 1, and an empty range is named for the line
+/// before it.
 fn numbers(lines: &Range<usize>) -> String {
     match lines.len() {
         0 => format!("{},0", lines.start),
@@ -207,10 +228,13 @@ fn numbers(lines: &Range<usize>) -> String {
     }
 }
 
-/// The nearest line above that looks like the start of a definition, after a space.
+/// Returns a space and the nearest line above that looks like the start of a definition, if there
+/// is one.
 fn heading(above: &[&[u8]]) -> Vec<u8> {
-    let is_start = |line: &&&[u8]| line[0].is_ascii_alphabetic() || b"_$".contains(&line[0]);
-    let Some(line) = above.iter().rfind(is_start) else {
+    let start = above
+        .iter()
+        .rfind(|line| line[0].is_ascii_alphabetic() || b"_$".contains(&line[0]));
+    let Some(line) = start else {
         return Vec::new();
     };
     let line = String::from_utf8_lossy(line);
@@ -218,7 +242,8 @@ fn heading(above: &[&[u8]]) -> Vec<u8> {
     format!(" {}", start.trim_end()).into()
 }
 
-/// A letter for the length, from `A` for 1 to `z` for 52, and then five digits for each four bytes.
+/// Encodes one line of a binary patch: a letter for the length, from `A` for 1 to `z` for 52, and
+/// then five digits for each four bytes.
 fn base_85_line(bytes: &[u8]) -> Vec<u8> {
     const FIRST_LETTER: usize = 10;
     let mut line = vec![BASE_85[FIRST_LETTER + bytes.len() - 1]];
@@ -226,8 +251,9 @@ fn base_85_line(bytes: &[u8]) -> Vec<u8> {
         let mut padded = [0; 4];
         padded[..group.len()].copy_from_slice(group);
         let number = u32::from_be_bytes(padded);
-        let digit = |place| BASE_85[(number / 85_u32.pow(place) % 85) as usize];
-        line.extend((0..5).rev().map(digit));
+        for place in (0..5).rev() {
+            line.push(BASE_85[(number / 85_u32.pow(place) % 85) as usize]);
+        }
     }
     line
 }

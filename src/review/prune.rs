@@ -15,10 +15,12 @@ use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-/// A store that is too large is brought down to this share of its size, so that this is rare.
+/// The share of `keep_size` that a store which is too large is brought down to, so that this is
+/// rare.
 const ROOM_TO_GROW: (u64, u64) = (4, 5);
 const MOST_COMMITS: usize = 2000;
 
+/// What a pruning dropped, and what it could not.
 pub struct Pruned {
     pub copies: usize,
     pub bytes: u64,
@@ -31,15 +33,14 @@ pub struct Pruned {
 /// The files that need each copy.
 #[derive(Default)]
 struct Needs {
-    /// By the changes that are recent enough, oldest first.
+    /// The uses by changes that are recent enough, oldest first.
     recent: Vec<Use>,
     uncommitted: Vec<(ContentId, FileId)>,
 }
 
 impl Journal<'_> {
-    /// Prunes, and drops the contents of `paths` whatever needs them.
-    ///
-    /// With a limit on its time it waits for nobody, and leaves what it does not reach for later.
+    /// Drops the copies that are no longer needed, and those of `paths` whatever needs them. With a
+    /// limit on its time it waits for nobody, and leaves what it does not reach for later.
     pub fn prune(&self, paths: &[ProjectPath], time: Option<Duration>) -> Result<Pruned> {
         let (store, config) = (self.store, self.config);
         store.remove_old_files(config.keep.max(config.idle))?;
@@ -47,7 +48,8 @@ impl Journal<'_> {
         let touched = self.touched()?;
         self.settle(&touched)?;
 
-        let (copies, bytes) = (inventory.copies().len(), inventory.bytes());
+        let copies = inventory.copies().len();
+        let bytes = inventory.bytes();
         let mut needs = self.needs(&inventory, &touched)?;
         self.leave_out_ignored(&mut needs)?;
         let (named, alike) = self.named_copies(paths, &needs)?;
@@ -69,30 +71,38 @@ impl Journal<'_> {
         })
     }
 
+    /// Returns the copies that recent and uncommitted changes need.
     fn needs(&self, inventory: &Inventory, touched: &[Touched]) -> Result<Needs> {
         let mut needs = Needs::default();
         if self.config.keep.is_zero() {
             return Ok(needs);
         }
-        let is_kept = |id: &ContentId| inventory.copies().contains_key(id);
+        let copies = inventory.copies();
         let since = Timestamp::now()
             .checked_sub(self.config.keep)
             .unwrap_or(Timestamp::MIN);
         needs.recent = self.store.uses_since(since)?;
-        needs.recent.retain(|used| is_kept(&used.id));
+        needs.recent.retain(|used| copies.contains_key(&used.id));
 
         for Touched { file, needed, .. } in touched {
             let ids = needed.iter().filter_map(|version| version.id());
-            needs
-                .uncommitted
-                .extend(ids.filter(is_kept).map(|id| (id, file.clone())));
+            needs.uncommitted.extend(
+                ids.filter(|id| copies.contains_key(id))
+                    .map(|id| (id, file.clone())),
+            );
         }
+
         for (checkout, worktree) in self.project.checkouts() {
             for (path, entry) in self.store.snapshot(&checkout)?.entries() {
-                if !entry.version.id().is_some_and(|id| is_kept(&id)) {
+                if !entry
+                    .version
+                    .id()
+                    .is_some_and(|id| copies.contains_key(&id))
+                {
                     continue;
                 }
-                let (path, checkout) = (path.into(), checkout.clone());
+                let path = path.into();
+                let checkout = checkout.clone();
                 let file = FileId { path, checkout };
                 let mut ids = vec![entry.form.own_copy()];
                 if self.contents.checkout(&worktree).committed(&file.path)? != Some(entry.version) {
@@ -138,7 +148,8 @@ impl Journal<'_> {
         self.note_as_ignored(ignored)
     }
 
-    /// So that each is read and copied again, should it stop being ignored.
+    /// Marks files as ignored in their snapshots, so that each is read and copied again should it
+    /// stop being ignored.
     fn note_as_ignored(&self, files: BTreeSet<FileId>) -> Result<()> {
         let entry = Entry::of(Version::Unread(WhyUnread::Ignored, Stamp::default()));
         let mut updates: BTreeMap<_, SnapshotUpdate> = BTreeMap::new();
@@ -149,6 +160,7 @@ impl Journal<'_> {
                 .entries
                 .insert(path, entry);
         }
+
         for (checkout, mut update) in updates {
             let store = self.store.lock()?;
             let current = store.snapshot(&checkout)?;
@@ -163,7 +175,7 @@ impl Journal<'_> {
     }
 
     /// Returns the copies of every version of these files and folders, but for those that are
-    /// another file's uncommitted contents too. It names such files.
+    /// another file's uncommitted contents too. It also returns those other files.
     fn named_copies(
         &self,
         paths: &[ProjectPath],
@@ -173,11 +185,11 @@ impl Journal<'_> {
         for path in paths {
             named.extend(self.store.uses_within(path)?.iter().map(|used| used.id));
         }
-        let is_named = |file: &FileId| paths.iter().any(|path| file.path.is_within(path));
+
         let (own, mut others): (Vec<_>, Vec<_>) = needs
             .uncommitted
             .iter()
-            .partition(|(_, file)| is_named(file));
+            .partition(|(_, file)| paths.iter().any(|path| file.path.is_within(path)));
         named.extend(own.iter().map(|(id, _)| *id));
         others.retain(|(id, _)| named.contains(id));
         for (id, _) in &others {
@@ -189,6 +201,8 @@ impl Journal<'_> {
         ))
     }
 
+    /// Returns the copies that nothing needs. After the loss of a database, those are only the ones
+    /// older than `keep`.
     fn unneeded(&self, inventory: &Inventory, needs: &Needs) -> HashSet<ContentId> {
         let is_use_unknown = self.store.has_lost_a_database();
         let copies = inventory.copies().iter();
@@ -218,6 +232,7 @@ impl Journal<'_> {
         for (id, _) in &needs.uncommitted {
             last_use.remove(id);
         }
+
         let oldest = last_use.values().min().copied().unwrap_or(Timestamp::MAX);
         let in_commits = self.in_commits(oldest, &needs.recent)?;
         let mut ids: Vec<ContentId> = last_use.keys().copied().collect();
@@ -237,6 +252,7 @@ impl Journal<'_> {
             let mut checkout = self.contents.checkout(self.contents.worktree(checkout));
             contents.extend(checkout.committed(path)?.and_then(Version::id));
         }
+
         let mut seen = HashSet::new();
         for (_, worktree) in self.project.checkouts() {
             let Some(git) = self
@@ -246,7 +262,8 @@ impl Journal<'_> {
             else {
                 continue;
             };
-            let (mut next, mut trees) = (git.position().head, Trees::new(git));
+            let mut next = git.position().head;
+            let mut trees = Trees::new(git);
             while let Some(commit) =
                 next.filter(|commit| seen.len() < MOST_COMMITS && seen.insert(*commit))
             {

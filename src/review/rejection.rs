@@ -8,7 +8,7 @@ use crate::model::work::WorkId;
 use anyhow::Result;
 use std::collections::BTreeSet;
 
-/// A message names no more places than this.
+/// The most places that a message names.
 const MOST_PLACES: usize = 100;
 
 impl Journal<'_> {
@@ -31,12 +31,12 @@ impl Journal<'_> {
                 .filter(|write| write.owner.author.harness.is_some());
             let written = BTreeSet::from_iter(by_agents.map(|write| &write.path));
             let mut places = Vec::new();
-            for file in rewrite
+            let rejected = rewrite
                 .replacements
                 .iter()
                 .filter(|file| written.contains(&file.path))
-                .take(MOST_PLACES)
-            {
+                .take(MOST_PLACES);
+            for file in rejected {
                 let mut hunks = choice
                     .places
                     .iter()

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 #[derive(Debug, Default)]
 pub struct Remarks(BTreeMap<Remark, BTreeSet<ProjectPath>>);
 
+/// A reason why a command leaves a file out.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Remark {
     Uncertain,
@@ -21,7 +22,7 @@ pub enum Remark {
     Discarded,
     PartlyDiscarded,
     IgnoredByNow,
-    /// The index has it as `skip-worktree` or `assume-unchanged`.
+    /// The index has the file as `skip-worktree` or `assume-unchanged`.
     Flagged,
     MovedIn,
 }

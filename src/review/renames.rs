@@ -13,26 +13,28 @@ use anyhow::Result;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-/// In percent, as in git.
+/// How alike two files must be to count as a rename, in percent, as in git.
 const LEAST_SIMILARITY: usize = 50;
-/// Among more pairs than this, only files with the same last name are compared.
+/// The most pairs to compare. Among more, only files with the same last name are.
 const MOST_COMPARED: usize = 10_000;
-/// The person's steps are dated by files' times, which can put the halves of one `mv` this far apart.
+/// How many steps apart the halves of one `mv` of the person's can be, as those steps are dated by
+/// files' times.
 const NEARBY: u64 = 2;
 
 /// A file's name, and the step that made or removed it.
 pub type Half = (ProjectPath, StepId);
-/// Each half's other one.
+/// A map from each half of a rename to the other.
 pub type Renames = HashMap<Half, Half>;
 
 impl Journal<'_> {
+    /// Returns the other half of a rename, if a file's step is one half.
     pub(super) fn other_half(
         &self,
         checkout: &CheckoutId,
         path: &ProjectPath,
         step: &FileStep,
     ) -> Result<Option<Half>> {
-        let circle = match step.owners.first().and_then(|filed| filed.work) {
+        let circle = match step.owners.first().and_then(|owner| owner.work) {
             Some(work) => Circle::Work(work),
             None if step.cause == Cause::Git => Circle::Steps(step.id, step.id),
             None => Circle::Steps(
@@ -50,6 +52,8 @@ impl Journal<'_> {
             .cloned())
     }
 
+    /// Pairs the files that went and came in some steps: first by equal contents, then by similar
+    /// ones.
     fn find_renames(&self, checkout: &CheckoutId, circle: Circle) -> Result<Renames> {
         let (mut gone, mut come) = (Vec::new(), Vec::new());
         for (step, path, change) in self.store.comings_and_goings(checkout, circle)? {
@@ -59,6 +63,7 @@ impl Journal<'_> {
                 _ => {}
             }
         }
+
         let mut renames = Renames::new();
         pair_up(same_contents(&gone, &come), &mut renames);
         gone.retain(|(half, _)| !renames.contains_key(half));
@@ -82,6 +87,7 @@ impl Journal<'_> {
                 .or_default()
                 .push(file);
         }
+
         let mut texts = HashMap::new();
         let mut matches = Vec::new();
         for old in gone {
@@ -92,8 +98,9 @@ impl Journal<'_> {
                 .take(MOST_COMPARED / gone.len() + 1)
             {
                 for ((path, _), version) in [old, new] {
-                    let read = || self.contents.get(worktree, path, *version).ok().flatten();
-                    texts.entry(*version).or_insert_with(read);
+                    texts.entry(*version).or_insert_with(|| {
+                        self.contents.get(worktree, path, *version).ok().flatten()
+                    });
                 }
                 if let (Some(before), Some(after)) = (&texts[&old.1], &texts[&new.1]) {
                     matches.push((similarity(&before.bytes, &after.bytes), &old.0, &new.0));
@@ -131,7 +138,8 @@ fn same_contents<'h>(gone: &'h [(Half, Version)], come: &'h [(Half, Version)]) -
     matches
 }
 
-/// Takes the best matches first: the most alike, then those with the same last name, then the nearest in time.
+/// Adds the best matches to `renames`: the most alike first, then those with the same last name,
+/// then the nearest in time.
 fn pair_up(mut matches: Vec<Match>, renames: &mut Renames) {
     matches.sort_by_key(|&(percent, old, new)| {
         (

@@ -45,7 +45,8 @@ impl Journal<'_> {
         Ok(steps)
     }
 
-    /// Changes nothing. It is about the checkout that the command runs in.
+    /// Returns the rewrite that would put the chosen files back as they were at a point, in the
+    /// checkout that the command runs in. It changes nothing.
     pub fn plan_restore(&self, point: Point, choice: &Choice) -> Result<Rewrite<'_>> {
         let worktree = &self.project.checkout;
         let steps = self.steps_since(point, worktree)?;
@@ -57,25 +58,25 @@ impl Journal<'_> {
         }
 
         let mut first_changes: BTreeMap<&ProjectPath, &FileChange> = BTreeMap::new();
-        for file in steps
+        let chosen = steps
             .iter()
             .flat_map(|(_, step)| &step.files)
-            .filter(|file| choice.takes(&file.path))
-        {
+            .filter(|file| choice.takes(&file.path));
+        for file in chosen {
             first_changes.entry(&file.path).or_insert(file);
         }
+
         let mut rewrite = Rewrite::new(worktree);
         for (path, file) in first_changes {
-            let (then, now) = (
-                file.change.before,
-                self.contents.version_now(worktree, path)?,
-            );
+            let then = file.change.before;
+            let now = self.contents.version_now(worktree, path)?;
             if file.change.is_ignored() || now.is_ignored() {
                 rewrite
                     .left_out
                     .add(Remark::Missing(Missing::Unread(WhyUnread::Ignored)), path);
                 continue;
             }
+
             // What it is now must be had too, or there would be no way back.
             let blob = match file.form_before.bytes {
                 _ if then == now => continue,

@@ -1,4 +1,5 @@
-//! Giving working files other versions, all or none, and recording that so that it can be taken back.
+//! Giving working files other versions, all or none, and recording that so that it can be taken
+//! back.
 
 use super::contents::Blob;
 use super::obstacle::{Obstacle, Why};
@@ -27,23 +28,24 @@ use std::path::Path;
 pub struct Rewrite<'j> {
     pub worktree: &'j Path,
     pub replacements: Vec<Replacement>,
-    /// The same, in the same order, as git would store them.
+    /// The old and new contents of each replacement, as git would store them.
     blobs: Vec<[Option<Blob>; 2]>,
     /// What the index is to have, where that changes.
     pub unstaged: Vec<(ProjectPath, Version)>,
-    /// If there are any, it must not be carried out.
+    /// What is in the way. If there is anything, the rewrite must not be carried out.
     pub obstacles: Vec<Obstacle>,
-    /// The files that it should change and cannot, which block nothing else.
+    /// The files that the rewrite should change and cannot, which block nothing else.
     pub left: Remarks,
-    /// The files that are no business of its own.
+    /// The files that are outside the rewrite's scope.
     pub left_out: Remarks,
 }
 
 /// How to take a rewrite back.
 pub enum WayBack {
-    /// It is filed as this work of its own.
+    /// Undo this work, which the rewrite is filed as.
     Undo(WorkId),
-    /// It was part of an agent's call, and comes with this step or a later one.
+    /// Restore to before this step. The rewrite was part of an agent's call, and comes with this
+    /// step or a later one.
     RestoreBefore(StepId),
 }
 
@@ -70,6 +72,8 @@ impl<'j> Rewrite<'j> {
         }
     }
 
+    /// Adds the replacement that makes a file as wanted, unless it is so already. It fails if the
+    /// file has just changed.
     pub(super) fn add(
         &mut self,
         journal: &Journal,
@@ -118,6 +122,7 @@ impl<'j> Rewrite<'j> {
         Ok(())
     }
 
+    /// Adds an obstacle for each file to be written whose place is taken on disk.
     pub(super) fn find_what_is_in_the_way(&mut self) -> Result<()> {
         let (written, removed): (Vec<_>, Vec<_>) = self
             .replacements
@@ -127,6 +132,7 @@ impl<'j> Rewrite<'j> {
             .iter()
             .map(|replacement| &replacement.path)
             .collect();
+
         for Replacement { path, .. } in written {
             let in_the_way = match replace::blocker_of(self.worktree, path)? {
                 Some(blocker) => vec![blocker],
@@ -193,6 +199,7 @@ impl Journal<'_> {
             let next = StepId(self.store.last_step()?.0 + 1);
             return prepared.carry_out().map(|()| WayBack::RestoreBefore(next));
         }
+
         let changes = self.keep_both_sides(rewrite)?;
         let (store, config) = (self.store, self.config);
         let files = changes.iter().map(|file| file.path.clone()).collect();
@@ -207,14 +214,17 @@ impl Journal<'_> {
         })
     }
 
+    /// Stores each file's contents before and after a rewrite, and returns the changes.
     fn keep_both_sides(&self, rewrite: &Rewrite) -> Result<Vec<FileChange>> {
         let mut checkout = self.contents.checkout(rewrite.worktree);
         let mut files = Vec::new();
         for (Replacement { path, .. }, blobs) in rewrite.replacements.iter().zip(&rewrite.blobs) {
-            let (now, original) = (checkout.read_now(path)?, checkout.file(path));
+            let now = checkout.read_now(path)?;
+            let original = checkout.file(path);
             if !self.config.keep.is_zero() {
                 self.store.keep_reading(&now, None, &original)?;
             }
+
             let mut versions = [Version::Absent; 2];
             for (version, blob) in versions.iter_mut().zip(blobs) {
                 let Some(Blob { mode, bytes }) = blob else {
@@ -236,7 +246,7 @@ impl Journal<'_> {
     }
 }
 
-/// The files and the empty folders in it, if it is a folder.
+/// Returns the files and the empty folders at or below a path, if it is a folder.
 fn all_below(root: &Path, path: &ProjectPath) -> Result<Vec<ProjectPath>> {
     let place = root.join(platform::native(path));
     if !place.symlink_metadata().is_ok_and(|found| found.is_dir()) {
@@ -254,8 +264,10 @@ fn all_below(root: &Path, path: &ProjectPath) -> Result<Vec<ProjectPath>> {
     Ok(found)
 }
 
+/// Returns a working file as git would store it.
 fn as_stored(checkout: &mut Checkout, path: &ProjectPath, file: &OnDisk) -> Result<Blob> {
-    let (mode, bytes) = (file.mode, file.bytes.clone());
+    let mode = file.mode;
+    let bytes = file.bytes.clone();
     Ok(
         match checkout.conversion(path)?.filter(|_| mode != Mode::Link) {
             Some(conversion) => Blob {
@@ -277,7 +289,8 @@ fn bytes_in_form(blob: &Blob, form: DiskForm, store: &Store) -> Option<Vec<u8>> 
     }
 }
 
-/// A file keeps the line endings that it has `now`. One that comes back gets git's.
+/// Returns contents as they are to be written to disk. A file keeps the line endings that it has
+/// `now`, and one that comes back gets git's.
 fn as_on_disk(
     checkout: &mut Checkout,
     path: &ProjectPath,
@@ -311,7 +324,8 @@ struct OwnWork<'f> {
 }
 
 impl OwnWork<'_> {
-    /// It is recorded first. So a kill leaves parked work, and undoing that puts back what was done.
+    /// Records the rewrite as a work, and then carries it out. In that order, a kill leaves parked
+    /// work, and undoing that puts back what was done.
     fn file_and_carry_out(
         &self,
         store: &Locked,

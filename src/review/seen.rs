@@ -1,7 +1,7 @@
 //! Which lines the person has seen. That goes by content, so a hunk stays seen when it shifts or
 //! goes to another work, and of one that has grown, only the new lines are unseen.
 
-use super::hunks::{FileHunks, Hunk, Line, Sign};
+use super::hunks::{DiffSign, FileHunks, ShownHunk, ShownLine};
 use crate::model::path::ProjectPath;
 use crate::store::{Seen, SeenHunk};
 use fnv::FnvHashMap;
@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 /// Marks the lines that have been seen.
 pub fn recall<'f>(seen: &Seen, files: impl Iterator<Item = &'f mut FileHunks>) {
-    let mut by_path: BTreeMap<&ProjectPath, Vec<&mut Hunk>> = BTreeMap::new();
+    let mut by_path: BTreeMap<&ProjectPath, Vec<&mut ShownHunk>> = BTreeMap::new();
     for FileHunks { path, hunks, .. } in files {
         by_path.entry(path).or_default().extend(hunks);
     }
@@ -24,15 +24,15 @@ pub fn recall<'f>(seen: &Seen, files: impl Iterator<Item = &'f mut FileHunks>) {
 pub fn remember<'f>(files: impl Iterator<Item = &'f FileHunks>) -> Seen {
     let mut seen = Seen::default();
     for file in files {
-        for hunk in file
+        let with_seen_lines = file
             .hunks
             .iter()
-            .filter(|hunk| hunk.changes().any(|line| line.is_seen))
-        {
+            .filter(|hunk| hunk.changes().any(|line| line.is_seen));
+        for hunk in with_seen_lines {
             let lines = hunk
                 .changes()
                 .filter(|line| line.is_seen)
-                .map(Line::digest)
+                .map(ShownLine::digest)
                 .collect();
             seen.files
                 .entry(file.path.to_string())
@@ -43,7 +43,9 @@ pub fn remember<'f>(files: impl Iterator<Item = &'f FileHunks>) -> Seen {
     seen
 }
 
-fn recall_in_file(earlier: &[SeenHunk], hunks: Vec<&mut Hunk>) {
+/// Marks the seen lines in one file's hunks, matching those to earlier hunks by id, or else by
+/// their lines.
+fn recall_in_file(earlier: &[SeenHunk], hunks: Vec<&mut ShownHunk>) {
     let mut unmatched: BTreeMap<u64, &SeenHunk> =
         earlier.iter().map(|hunk| (hunk.id, hunk)).collect();
     let mut changed = Vec::new();
@@ -55,16 +57,16 @@ fn recall_in_file(earlier: &[SeenHunk], hunks: Vec<&mut Hunk>) {
         }
     }
 
-    let mut holders = FnvHashMap::default();
+    let mut hunk_of_line = FnvHashMap::default();
     for hunk in unmatched.values() {
-        holders.extend(hunk.lines.iter().map(|line| (*line, hunk.id)));
+        hunk_of_line.extend(hunk.lines.iter().map(|line| (*line, hunk.id)));
     }
     for hunk in changed {
         let mut shared: BTreeMap<u64, usize> = BTreeMap::new();
-        for id in hunk
+        let earlier_ids = hunk
             .changes()
-            .filter_map(|line| holders.get(&line.digest()))
-        {
+            .filter_map(|line| hunk_of_line.get(&line.digest()));
+        for id in earlier_ids {
             *shared.entry(*id).or_default() += 1;
         }
         // An earlier hunk has become this one if at least half of it is here.
@@ -80,8 +82,9 @@ fn recall_in_file(earlier: &[SeenHunk], hunks: Vec<&mut Hunk>) {
     }
 }
 
-/// Each line that was seen vouches for one line that is like it.
-fn mark(hunk: &mut Hunk, earlier: &[&SeenHunk]) {
+/// Marks the lines of a hunk that earlier hunks had as seen. Each line that was seen vouches for
+/// one line that is like it.
+fn mark(hunk: &mut ShownHunk, earlier: &[&SeenHunk]) {
     let mut counts: FnvHashMap<u64, usize> = FnvHashMap::default();
     for line in earlier.iter().flat_map(|hunk| &hunk.lines) {
         *counts.entry(*line).or_default() += 1;
@@ -89,7 +92,7 @@ fn mark(hunk: &mut Hunk, earlier: &[&SeenHunk]) {
     for line in hunk
         .lines
         .iter_mut()
-        .filter(|line| line.sign != Sign::Context)
+        .filter(|line| line.sign != DiffSign::Context)
     {
         if let Some(count @ 1..) = counts.get_mut(&line.digest()) {
             *count -= 1;

@@ -15,16 +15,18 @@ use std::path::Path;
 /// What the person asked for.
 #[derive(Clone, Default)]
 pub struct Choice {
+    /// Whether changes that only may be the works' are meant too.
     pub with_uncertain: bool,
     /// The latest step when the person was shown the uncommitted changes. Only those are meant.
     pub as_shown: Option<StepId>,
-    /// With none, what was done under any.
+    /// The request whose changes are meant. With none, those under any.
     pub request: Option<Asked>,
-    /// With none, everything.
+    /// The files, folders and lines that are meant. With none, everything.
     pub places: Vec<Place>,
 }
 
 impl Choice {
+    /// Says whether a path is among the chosen places.
     pub fn takes(&self, path: &ProjectPath) -> bool {
         self.places.is_empty() || self.places.iter().any(|place| path.is_within(&place.path))
     }
@@ -34,7 +36,8 @@ impl Choice {
             .is_none_or(|request| write.owner.author.request == request)
     }
 
-    /// Returns the lines that are picked of a file: none if all of it is, and `None` if it is not.
+    /// Returns the picked lines of a file with these names: an empty list if the whole file is
+    /// picked, and `None` if none of it is.
     pub(super) fn lines_of(&self, names: &[&ProjectPath]) -> Option<Vec<usize>> {
         let places = self
             .places
@@ -48,13 +51,14 @@ impl Choice {
     }
 }
 
+/// The files that a choice takes of some works, and those that it leaves out.
 pub struct Selection<'j> {
     pub works: Vec<WorkId>,
     with_uncertain: bool,
     request: Option<Asked>,
     /// The current checkout if the works changed it, and else the one that they changed last.
     pub worktree: &'j Path,
-    /// Each with the lines that are picked of it. Some may come to nothing.
+    /// The files, each with the lines that are picked of it. Some may come to nothing.
     pub files: Vec<(Lineage<'j>, Vec<usize>)>,
     /// The files that the works are known to have written, but not how.
     pub unrecorded: BTreeSet<ProjectPath>,
@@ -72,6 +76,7 @@ impl Selection<'_> {
 }
 
 impl Journal<'_> {
+    /// Returns the files that a choice takes of some works.
     pub fn select(&self, works: &[&Work], choice: &Choice) -> Result<Selection<'_>> {
         let mut selection = Selection {
             works: works.iter().map(|work| work.life.id).collect(),
@@ -84,11 +89,11 @@ impl Journal<'_> {
         };
         let mut files = BTreeMap::new();
         for work in works {
-            for write in work
+            let writes = work
                 .writes
                 .iter()
-                .filter(|write| choice.takes_request_of(write))
-            {
+                .filter(|write| choice.takes_request_of(write));
+            for write in writes {
                 let is_net =
                     work.files.contains(&write.path) || work.uncertain.contains(&write.path);
                 match self.why_left_out(write, choice, selection.worktree) {
@@ -139,6 +144,7 @@ impl Journal<'_> {
             first: Some(StepId(shown.0.saturating_add(1))),
             ..StepFilter::default()
         };
+
         let own = BTreeSet::from_iter(
             works
                 .iter()

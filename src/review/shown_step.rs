@@ -12,9 +12,9 @@ pub struct ShownStep {
     pub step: StepId,
     pub at: Timestamp,
     pub cause: Cause,
-    /// Set if all of it is certainly one work's.
+    /// The work, if all of the step is certainly one work's.
     pub work: Option<WorkId>,
-    /// Otherwise, the works that some of it is or may be filed under.
+    /// The works that some of the step is or may be filed under, if `work` is not set.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub maybe: BTreeSet<WorkId>,
     pub program: Option<String>,
@@ -54,7 +54,7 @@ impl ShownStep {
         }
     }
 
-    /// Says who made it. `title` is that of its work, if it has one.
+    /// Returns who made the step, in words. `title` is that of its work, if it has one.
     pub fn who(&self, title: &str) -> String {
         let maybe: Vec<String> = self.maybe.iter().map(ToString::to_string).collect();
         match (self.work, self.cause) {

@@ -1,6 +1,7 @@
 //! Files that git knows under another spelling, on a volume that ignores case or Unicode form.
 //!
-//! Git then keeps its own name for the file. So does workgate, unless the timeline shows the rename.
+//! Git then keeps its own name for the file. So does workgate, unless the timeline shows the
+//! rename.
 
 use super::work::Journal;
 use crate::model::path::ProjectPath;
@@ -27,6 +28,7 @@ impl Journal<'_> {
         let Some(git) = checkout.git_of(path)? else {
             return Ok(None);
         };
+
         let spelled = checkout
             .trees_of(&git)
             .other_spelling(git.position().head, path, rules)?;
@@ -44,7 +46,7 @@ impl Journal<'_> {
         })
     }
 
-    /// Returns a file's version in HEAD, under either name. `None` outside git.
+    /// Returns a file's version in HEAD, under the disk's name or git's, or `None` outside git.
     pub(super) fn committed(&self, file: &FileId) -> Result<Option<Version>> {
         let name = self.name_in_git(file)?;
         let mut checkout = self

@@ -11,7 +11,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::BTreeSet;
 
-/// The lines of a work with more files are not counted.
+/// The most files that a work may have for its lines to be counted.
 const MOST_FILES: usize = 200;
 /// How far back a file is searched for the version that a discard returned it to.
 const LOOK_BACK: usize = 256;
@@ -19,20 +19,27 @@ const LOOK_BACK: usize = 256;
 const MOST_COMMITS: usize = 5;
 
 impl Journal<'_> {
+    /// Returns what a session has changed and discarded since a time.
     pub fn turn(&self, session: &str, since: Timestamp) -> Result<Turn> {
-        let is_in_turn = |write: &FiledWrite| {
-            write.owner.author.session == session && write.at >= since && write.change.is_some()
-        };
-        let (mut turn, mut writes) = (Turn::default(), self.store.unfiled()?);
-        writes.retain(is_in_turn);
+        let mut turn = Turn::default();
+        let mut writes = self.store.unfiled()?;
+        writes.retain(|write| is_in_turn(write, session, since));
         turn.unfiled = Vec::from_iter(BTreeSet::from_iter(
             writes.iter().map(|write| write.path.clone()),
         ));
         for id in self.store.works_touched_since(since)? {
             let work = self.work(id)?;
-            if work.writes.iter().any(is_in_turn) {
+            if work
+                .writes
+                .iter()
+                .any(|write| is_in_turn(write, session, since))
+            {
                 turn.works.push(self.size_of(&work)?);
-                writes.extend(work.writes.into_iter().filter(is_in_turn));
+                writes.extend(
+                    work.writes
+                        .into_iter()
+                        .filter(|write| is_in_turn(write, session, since)),
+                );
             }
         }
 
@@ -48,6 +55,7 @@ impl Journal<'_> {
         Ok(turn)
     }
 
+    /// Counts a work's files, and its lines if there is time.
     fn size_of(&self, work: &Work) -> Result<WorkSize> {
         let mut lines = None;
         if !work.files.is_empty() && work.files.len() <= MOST_FILES && self.has_time() {
@@ -80,6 +88,7 @@ impl Journal<'_> {
             path: write.path.clone(),
             checkout: write.location.checkout.clone(),
         };
+
         let steps = self.steps_of(&file, |steps| steps.len() >= LOOK_BACK)?;
         let (later, earlier) =
             steps.split_at(steps.partition_point(|step| Some(step.id) >= write.step));
@@ -94,4 +103,9 @@ impl Journal<'_> {
                 .any(|step| step.change.before == change.after);
         Ok(went_back && !has_come_back && !committed.contains(&change.before))
     }
+}
+
+/// Says whether a write is a change that a session has made since a time.
+fn is_in_turn(write: &FiledWrite, session: &str, since: Timestamp) -> bool {
+    write.owner.author.session == session && write.at >= since && write.change.is_some()
 }

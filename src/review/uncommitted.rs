@@ -2,7 +2,7 @@
 
 use super::lineage::{Depth, Focus, Lineage, Revision};
 use super::work::Journal;
-use super::woven::{Grain, Woven};
+use super::woven::{Grain, WovenFile};
 use crate::model::effects::{Changes, Disposal, Take};
 use crate::model::path::ProjectPath;
 use crate::model::version::Version;
@@ -14,14 +14,15 @@ use jiff::{SignedDuration, Timestamp};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-/// A change that has left the working tree may come back, as from a stash.
+/// How long a change is still asked after, though it is not pending. One that has left the working
+/// tree may come back, as from a stash.
 const REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// A work that has changes in a file.
 #[derive(Clone)]
 pub struct Touch {
     pub work: WorkId,
-    /// The one that changed the file last.
+    /// The work's session that changed the file last.
     pub session: String,
 }
 
@@ -38,7 +39,7 @@ pub enum Side {
 pub struct Touched {
     pub file: FileId,
     pub shares: Vec<Share>,
-    /// Some of its uncommitted changes are no work's.
+    /// Whether some of the file's uncommitted changes are no work's.
     pub has_unowned: bool,
     /// The versions that it takes to tell its uncommitted changes apart.
     pub needed: Vec<Version>,
@@ -49,7 +50,7 @@ pub struct Touched {
 pub struct Share {
     pub work: WorkId,
     pub files: BTreeSet<ProjectPath>,
-    /// The other branches that have all of them.
+    /// The other branches that have all of these changes.
     pub branches: BTreeSet<String>,
 }
 
@@ -76,6 +77,7 @@ impl Journal<'_> {
         uncommitted
     }
 
+    /// Says whether a working file differs from HEAD's.
     pub(super) fn is_dirty(&self, file: &FileId) -> Result<bool> {
         Ok(self.differs_from_head(file, Side::Disk)? && !self.is_name_of_another(file)?)
     }
@@ -94,6 +96,7 @@ impl Journal<'_> {
         Ok(version != head && !(head == Version::Absent && version.is_ignored()))
     }
 
+    /// Returns each work's share in one file's uncommitted changes.
     fn uncommitted_in(&self, file: &FileId) -> Result<Touched> {
         let mut touched = Touched {
             file: file.clone(),
@@ -107,13 +110,15 @@ impl Journal<'_> {
         let Some(lineage) = lineage.transpose()?.flatten() else {
             return Ok(touched);
         };
-        let (head, branches) = (self.in_head(&lineage)?, self.on_branches(&lineage)?);
+
+        let head = self.in_head(&lineage)?;
+        let branches = self.on_branches(&lineage)?;
         let wanted: Vec<&Revision> = branches
             .iter()
             .map(|(_, revision)| revision)
             .chain([&head])
             .collect();
-        let mut woven = Woven::new(self, lineage, Focus::default(), Grain::AsNeeded(&wanted));
+        let mut woven = WovenFile::new(self, lineage, Focus::default(), Grain::AsNeeded(&wanted));
         let tips = wanted.iter().map(|revision| {
             Ok(Committed {
                 tip: woven.locate(revision)?,
@@ -125,25 +130,28 @@ impl Journal<'_> {
             .iter()
             .map(|git| Shares::new(&woven.weave, git))
             .collect();
-        let (on_branches, in_head) = (&all[..branches.len()], &all[branches.len()]);
+        let on_branches = &all[..branches.len()];
+        let in_head = &all[branches.len()];
 
         let mut works = in_head.works();
         works.retain(|&work| is_pending(in_head, work));
         for work in works.into_iter().chain(woven.lost.keys().copied()) {
-            let holding = branches
+            let containing = branches
                 .iter()
                 .zip(on_branches)
                 .filter(|(_, shares)| !is_pending(shares, work) && !woven.lost.contains_key(&work));
-            let branches = holding.map(|((name, _), _)| name.clone()).collect();
+            let branches = containing.map(|((name, _), _)| name.clone()).collect();
             touched.shares.push(Share {
                 work,
                 files: names_for(&woven.lineage, work),
                 branches,
             });
         }
+
         let parties = in_head.parties_between(&tips[branches.len()].tip, woven.weave.now());
         touched.has_unowned =
             woven.lost.is_empty() && parties.iter().any(|party| party.work().is_none());
+
         let runs = woven
             .lineage
             .links
@@ -159,7 +167,8 @@ impl Journal<'_> {
         Ok(touched)
     }
 
-    /// Returns the file as each other branch has it, of those that have had a commit since its first step.
+    /// Returns the file as each other branch has it, of those that have had a commit since its
+    /// first step.
     fn on_branches(&self, lineage: &Lineage) -> Result<Vec<(String, Revision)>> {
         let mut checkout = self.contents.checkout(lineage.worktree);
         let Some(git) = checkout.git_of(&lineage.now().path)? else {
@@ -167,11 +176,11 @@ impl Journal<'_> {
         };
         let since = lineage.links[0].step.at.as_second();
         let mut found = Vec::new();
-        for branch in git
+        let recent = git
             .other_branches()
             .iter()
-            .filter(|branch| branch.seconds >= since)
-        {
+            .filter(|branch| branch.seconds >= since);
+        for branch in recent {
             let trees = checkout.trees_of(&git);
             found.push((
                 branch.name.clone(),
@@ -183,7 +192,8 @@ impl Journal<'_> {
 
     /// Returns the works whose changes make a file's version `to` differ from its version `from`.
     ///
-    /// No contents are read unless a work that `is_wanted` has a step since the file was last clean.
+    /// No contents are read unless a work that `is_wanted` has a step since the file was last
+    /// clean.
     pub fn touches(
         &self,
         file: &FileId,
@@ -196,9 +206,10 @@ impl Journal<'_> {
         let Some(lineage) = lineage.transpose()?.flatten() else {
             return Ok(Vec::new());
         };
+
         let mut sessions = BTreeMap::new();
-        for filed in lineage.links.iter().flat_map(|link| &link.step.owners) {
-            sessions.extend(filed.work.map(|work| (work, filed.session.clone())));
+        for owner in lineage.links.iter().flat_map(|link| &link.step.owners) {
+            sessions.extend(owner.work.map(|work| (work, owner.session.clone())));
         }
         let touches = sessions
             .into_iter()
@@ -207,12 +218,11 @@ impl Journal<'_> {
         if touches.is_empty() {
             return Ok(touches);
         }
-        let (head, from, to) = (
-            self.in_head(&lineage)?,
-            self.side(&lineage, from)?,
-            self.side(&lineage, to)?,
-        );
-        let mut woven = Woven::new(
+
+        let head = self.in_head(&lineage)?;
+        let from = self.side(&lineage, from)?;
+        let to = self.side(&lineage, to)?;
+        let mut woven = WovenFile::new(
             self,
             lineage,
             Focus::default(),
@@ -234,6 +244,7 @@ impl Journal<'_> {
         Ok(touches)
     }
 
+    /// Returns one of a file's versions, under the name that it has there.
     pub(super) fn side(&self, lineage: &Lineage, side: Side) -> Result<Revision> {
         match side {
             Side::Head => self.in_head(lineage),
@@ -253,11 +264,13 @@ impl Journal<'_> {
         take: &Take,
         mount: &ProjectPath,
     ) -> Result<Option<[Side; 2]>> {
-        let (path, worktree) = (&file.path, self.contents.worktree(&file.checkout));
+        let path = &file.path;
+        let worktree = self.contents.worktree(&file.checkout);
         let git = self.contents.checkout(worktree).git_of(path)?;
         let Some(git) = git.filter(|git| git.mount == *mount) else {
             return Ok(None);
         };
+
         let is_tracked = git.tracks(path)?;
         let folder = path.parent().unwrap_or_default();
         let is_taken = match take.changes {
@@ -274,18 +287,17 @@ impl Journal<'_> {
             }
             Changes::Ignored | Changes::Repositories => false,
         };
+
         let spares_staged = take.changes == Changes::Unstaged || take.fate == Disposal::Staged;
-        Ok(is_taken.then_some([
-            if spares_staged {
-                Side::Index
-            } else {
-                Side::Head
-            },
-            Side::Disk,
-        ]))
+        let from = if spares_staged {
+            Side::Index
+        } else {
+            Side::Head
+        };
+        Ok(is_taken.then_some([from, Side::Disk]))
     }
 
-    /// Returns the top of the repository that holds the files in `folder`.
+    /// Returns the top of the repository that contains the files in `folder`.
     pub fn mount_of(&self, checkout: &Path, folder: &ProjectPath) -> Result<Option<ProjectPath>> {
         let git = self.contents.checkout(checkout).git_in(folder)?;
         Ok(git.map(|git| git.mount.clone()))
@@ -307,6 +319,7 @@ impl Journal<'_> {
     }
 }
 
+/// Says whether a work has lines that are still to be committed.
 pub(super) fn is_pending(shares: &Shares, work: WorkId) -> bool {
     shares
         .fates(Pick::of(&[work]))

@@ -1,14 +1,14 @@
 //! Taking some works' change out of the working tree, and keeping all that came after.
 
-use super::contents::Missing;
-use super::lineage::{Asked, Focus, Lineage, Link, Revision};
+use super::contents::{Blob, Missing};
+use super::lineage::{Asked, Focus, Lineage, Revision};
 use super::obstacle::{Obstacle, Why};
 use super::remarks::Remark;
 use super::rewrite::{Rewrite, Wanted};
 use super::selection::Choice;
 use super::standing::Standing;
 use super::work::{Journal, Work};
-use super::woven::{Grain, Woven};
+use super::woven::{Grain, WovenFile};
 use super::{RESTORE, UNDO};
 use crate::model::disk_form::DiskForm;
 use crate::model::path::ProjectPath;
@@ -27,7 +27,8 @@ const MOVERS: [&str; 2] = ["mv", "Move-Item"];
 const CLOCK_LAG: SignedDuration = SignedDuration::from_millis(20);
 
 impl Work {
-    /// Returns the requests under which it changed files, other than by undoing, the latest first.
+    /// Returns the requests under which the work changed files, other than by undoing, the latest
+    /// first.
     pub fn requests(&self) -> Vec<Asked> {
         let changes = self
             .writes
@@ -42,7 +43,7 @@ impl Work {
             .collect()
     }
 
-    /// Says whether it has no net change, or only takes others' back.
+    /// Says whether the work has no net change, or only takes others' back.
     pub fn has_nothing_of_its_own(&self) -> bool {
         let mut programs = self
             .writes
@@ -54,8 +55,8 @@ impl Work {
 }
 
 impl Journal<'_> {
-    /// Returns the work that `undo` means with no number: `first`, or else the latest that is no undo
-    /// and has something left to undo. An agent's are only its own session's.
+    /// Returns the work that `undo` means with no number: `first`, or else the latest that is no
+    /// undo and has something left to undo. An agent's are only its own session's.
     pub fn last_to_undo(&self, first: WorkId, is_for_agent: bool) -> Result<Work> {
         let session = self.life(first)?.last_session().map(String::from);
         let others = self
@@ -108,7 +109,8 @@ impl Journal<'_> {
         )
     }
 
-    /// Changes nothing. With `is_forced`, the person's changes that are in the way go too.
+    /// Returns the rewrite that would undo some works, and changes nothing. With `is_forced`, the
+    /// person's changes that are in the way go too.
     pub fn plan_undo(
         &self,
         works: &[&Work],
@@ -123,6 +125,7 @@ impl Journal<'_> {
                 .left
                 .add(Remark::Missing(Missing::NotRecorded), path);
         }
+
         let files = std::mem::take(&mut selection.files);
         let mut undoer = Undoer {
             journal: self,
@@ -141,6 +144,7 @@ impl Journal<'_> {
     }
 }
 
+/// The builder of an undo's rewrite, file by file.
 struct Undoer<'j, 'u> {
     journal: &'j Journal<'j>,
     works: &'u [&'u Work],
@@ -152,19 +156,24 @@ struct Undoer<'j, 'u> {
 }
 
 impl<'j> Undoer<'j, '_> {
+    /// Adds to the rewrite what undoing one file takes, or why that cannot be done.
     fn add(&mut self, mut lineage: Lineage<'j>, lines: &[usize]) -> Result<()> {
-        let (journal, now) = (self.journal, lineage.now());
+        let journal = self.journal;
+        let now = lineage.now();
         if lineage.is_ignored {
             self.rewrite.left_out.add(Remark::IgnoredByNow, &now.path);
             return Ok(());
         }
-        let (head, staged) = (journal.in_head(&lineage)?, journal.in_index(&lineage)?);
+
+        let head = journal.in_head(&lineage)?;
+        let staged = journal.in_index(&lineage)?;
         let is_staged = staged != head
             && journal
                 .contents
                 .checkout(lineage.worktree)
                 .git_of(&now.path)?
                 .is_some();
+
         lineage.start_at(self.focus, &head, self.journal);
         let wanted = if is_staged {
             vec![&head, &staged]
@@ -176,11 +185,12 @@ impl<'j> Undoer<'j, '_> {
         } else {
             Grain::Lines
         };
-        let mut woven = Woven::new(journal, lineage, self.focus, grain);
+        let mut woven = WovenFile::new(journal, lineage, self.focus, grain);
         if let Some(why) = woven.why_lost(self.focus.works) {
             self.rewrite.left.add(Remark::Missing(why), &now.path);
             return Ok(());
         }
+
         let git = Committed {
             tip: woven.locate(&head)?,
             commits: Vec::new(),
@@ -212,11 +222,10 @@ impl<'j> Undoer<'j, '_> {
             }
         };
         if !taken_out.conflicts.is_empty() {
-            let why = |party: Option<Party>| Why::ChangedSince(party.unwrap_or(Party::Unknown));
             self.rewrite.obstacles.extend(Obstacle::of_conflicts(
                 &now.path,
                 &taken_out.conflicts,
-                why,
+                |party| Why::ChangedSince(party.unwrap_or(Party::Unknown)),
             ));
             return Ok(());
         }
@@ -231,47 +240,59 @@ impl<'j> Undoer<'j, '_> {
             return Ok(());
         }
 
-        let form = self.form_of(&woven.lineage, &undone)?;
-        if undone.path != now.path {
-            self.rewrite.add(
-                journal,
-                Wanted {
-                    path: &now.path,
-                    now: now.version,
-                    blob: None,
-                    form,
-                },
-            )?;
-        }
-        self.rewrite.add(
-            journal,
-            Wanted {
-                path: &undone.path,
-                now: now.under(&undone.path),
-                blob,
-                form,
-            },
-        )?;
+        self.put_back(&woven.lineage, &now, &undone, blob)?;
+
         if let Some(unstaged) = in_index.and_then(|in_index| shares.unstage(&taken_out, &in_index))
         {
             let unstaged = woven.revision(&unstaged)?;
-            let names = woven
-                .lineage
-                .names()
-                .into_iter()
-                .filter(|name| unstaged.under(name) != staged.under(name));
-            self.rewrite.unstaged.extend(names.map(|name| {
-                (
-                    woven.lineage.spelled_for_git(name).clone(),
-                    unstaged.under(name),
-                )
-            }));
+            self.unstage(&woven.lineage, &staged, &unstaged);
         }
         Ok(())
     }
 
+    /// Adds the replacements that turn the file as it is `now` into `undone`, whose contents are
+    /// `blob`.
+    fn put_back(
+        &mut self,
+        lineage: &Lineage,
+        now: &Revision,
+        undone: &Revision,
+        blob: Option<Blob>,
+    ) -> Result<()> {
+        let form = self.form_of(lineage, undone)?;
+        if undone.path != now.path {
+            let removal = Wanted {
+                path: &now.path,
+                now: now.version,
+                blob: None,
+                form,
+            };
+            self.rewrite.add(self.journal, removal)?;
+        }
+        let wanted = Wanted {
+            path: &undone.path,
+            now: now.under(&undone.path),
+            blob,
+            form,
+        };
+        self.rewrite.add(self.journal, wanted)
+    }
+
+    /// Notes what the index is to have under each name at which `unstaged` differs from `staged`.
+    fn unstage(&mut self, lineage: &Lineage, staged: &Revision, unstaged: &Revision) {
+        for name in lineage.names() {
+            let version = unstaged.under(name);
+            if version != staged.under(name) {
+                let name_in_git = lineage.spelled_for_git(name).clone();
+                self.rewrite.unstaged.push((name_in_git, version));
+            }
+        }
+    }
+
+    /// Returns what keeps a file from coming back under its old name, if anything does.
     fn why_not_put_back(&self, now: &Revision, undone: &Revision) -> Result<Option<Why>> {
-        let (contents, worktree) = (&self.journal.contents, self.rewrite.worktree);
+        let contents = &self.journal.contents;
+        let worktree = self.rewrite.worktree;
         if undone.version == Version::Absent || now.under(&undone.path) != Version::Absent {
             return Ok(None);
         }
@@ -284,6 +305,7 @@ impl<'j> Undoer<'j, '_> {
         let Some(git) = contents.checkout(worktree).git_of(&now.path)? else {
             return Ok(None);
         };
+
         let inner = now
             .path
             .below(&git.mount)
@@ -312,7 +334,7 @@ impl<'j> Undoer<'j, '_> {
         Ok(None)
     }
 
-    /// Returns how the file lay on disk as that version. Of one that it never was, only its
+    /// Returns how the file lay on disk as a revision. Of one that it never was, only its
     /// permissions are known: those that it has, or last had.
     fn form_of(&self, lineage: &Lineage, revision: &Revision) -> Result<DiskForm> {
         let mut own = lineage.links.iter().filter(|link| self.focus.takes(link));
@@ -322,13 +344,13 @@ impl<'j> Undoer<'j, '_> {
         }) {
             return Ok(link.step.form_before);
         }
-        let stat = Stat::at(
-            &self
-                .journal
-                .contents
-                .checkout(lineage.worktree)
-                .file(&lineage.now().path),
-        )?;
+
+        let file = self
+            .journal
+            .contents
+            .checkout(lineage.worktree)
+            .file(&lineage.now().path);
+        let stat = Stat::at(&file)?;
         let last = lineage
             .links
             .iter()
@@ -342,16 +364,15 @@ impl<'j> Undoer<'j, '_> {
 
     /// Says whether a new file was there before its call, in a place that is not recorded.
     fn was_moved_in(&self, lineage: &Lineage) -> Result<bool> {
-        let is_arrival =
-            |link: &&Link| self.focus.takes(link) && link.step.change.before == Version::Absent;
         let Some(link) = lineage
             .links
             .iter()
-            .find(is_arrival)
+            .find(|link| self.focus.takes(link) && link.step.change.before == Version::Absent)
             .filter(|link| !self.arrivals.found.contains(&link.step.change.after))
         else {
             return Ok(false);
         };
+
         let mut writes = self.works.iter().flat_map(|work| &work.writes);
         let write = writes.find(|write| write.step == Some(link.step.id));
         let began = write.and_then(|write| write.owner.author.began());

@@ -9,7 +9,8 @@ use anyhow::Result;
 use std::collections::BTreeSet;
 
 impl Journal<'_> {
-    /// Returns the files of this checkout that have such changes. It goes by the last full scan.
+    /// Returns the files of this checkout that have uncommitted changes of no work's, by the last
+    /// full scan.
     pub fn unowned(&self, touched: &[Touched]) -> Result<BTreeSet<ProjectPath>> {
         let checkout = self.project.id_of(&self.project.checkout);
         let mut unowned = BTreeSet::new();
@@ -47,6 +48,7 @@ impl Journal<'_> {
                 paths.insert(path);
             }
         }
+
         for (mount, position) in &full_scan.positions {
             let Some(git) = checkout.git_in(mount)? else {
                 continue;

@@ -17,7 +17,7 @@ use std::path::Path;
 
 /// How many steps are searched for the discard whose lines a later step may have brought back.
 const LOOK_BACK: usize = 64;
-/// A file that commits keep leaving dirty is read no further back than this.
+/// The most steps that are read of a file that commits keep leaving dirty.
 const MOST_STEPS: usize = 10_000;
 /// How many of the latest commits are asked whether they left the file clean.
 const MOST_COMMITS: usize = 50;
@@ -34,37 +34,23 @@ impl Journal<'_> {
             .filter(|head| *head != Version::Absent);
         let earlier = OnceCell::new();
         let is_committed = |version: Version| {
-            let read = || {
-                HashSet::<Version>::from_iter(
-                    self.contents
-                        .checkout(worktree)
-                        .committed_earlier(&file.path, MOST_COMMITS),
-                )
-            };
-            version != Version::Absent && earlier.get_or_init(read).contains(&version)
+            version != Version::Absent
+                && earlier
+                    .get_or_init(|| self.committed_lately(worktree, &file.path))
+                    .contains(&version)
         };
-        let count_to_clean = |steps: &[FileStep]| {
-            let clean = steps
-                .iter()
-                .position(|step| Some(step.change.before) == head);
-            let clean = clean.or_else(|| {
-                steps
-                    .iter()
-                    .position(|step| steps.len() >= LOOK_BACK && is_committed(step.change.before))
-            });
-            clean.map(|place| place + 1)
-        };
+
         let mut steps = self.steps_of(file, |steps| {
             // Asking goes through them all, so it is done less and less often.
             steps.len().is_power_of_two()
-                && match count_to_clean(steps) {
+                && match count_to_clean(steps, head, is_committed) {
                     Some(count) => {
                         !steps[..count].iter().any(may_revert) || steps.len() >= count + LOOK_BACK
                     }
                     None => steps.len() >= MOST_STEPS,
                 }
         })?;
-        if let Some(count) = count_to_clean(&steps) {
+        if let Some(count) = count_to_clean(&steps, head, is_committed) {
             steps.truncate(
                 count + count_to_discards(&steps[..count], &steps[count..], is_committed),
             );
@@ -72,7 +58,8 @@ impl Journal<'_> {
         Ok(steps)
     }
 
-    /// Says whether a lineage begins with a file that had uncommitted changes when it was first seen.
+    /// Says whether a lineage begins with a file that had uncommitted changes when it was first
+    /// seen.
     pub(super) fn starts_uncommitted(&self, lineage: &Lineage) -> bool {
         let Revision { path, version } = lineage.revision(0);
         let head = self.contents.checkout(lineage.worktree).committed(&path);
@@ -81,6 +68,16 @@ impl Journal<'_> {
             && !self.was_committed(lineage.worktree, &path, version)
     }
 
+    /// Returns the versions that the latest commits have of a file.
+    fn committed_lately(&self, worktree: &Path, path: &ProjectPath) -> HashSet<Version> {
+        HashSet::from_iter(
+            self.contents
+                .checkout(worktree)
+                .committed_earlier(path, MOST_COMMITS),
+        )
+    }
+
+    /// Says whether one of the latest commits has a file as this version.
     fn was_committed(&self, worktree: &Path, path: &ProjectPath, version: Version) -> bool {
         self.contents
             .checkout(worktree)
@@ -89,6 +86,24 @@ impl Journal<'_> {
     }
 }
 
+/// Returns how many steps, newest first, lead back to a version that a commit has, if any do.
+fn count_to_clean(
+    steps: &[FileStep],
+    head: Option<Version>,
+    is_committed: impl Fn(Version) -> bool,
+) -> Option<usize> {
+    let mut clean = steps
+        .iter()
+        .position(|step| Some(step.change.before) == head);
+    if clean.is_none() && steps.len() >= LOOK_BACK {
+        clean = steps
+            .iter()
+            .position(|step| is_committed(step.change.before));
+    }
+    clean.map(|place| place + 1)
+}
+
+/// Says whether a step may have discarded lines, or brought them back.
 fn may_revert(step: &FileStep) -> bool {
     step.owners.is_empty() || has_program(step, &["git", UNDO, RESTORE])
 }
@@ -96,7 +111,7 @@ fn may_revert(step: &FileStep) -> bool {
 fn has_program(step: &FileStep, programs: &[&str]) -> bool {
     step.owners
         .iter()
-        .any(|filed| programs.contains(&filed.program.as_str()))
+        .any(|owner| programs.contains(&owner.program.as_str()))
 }
 
 /// Returns how many of the `earlier` steps, newest first, it takes to know the lines that one of
@@ -111,7 +126,9 @@ fn count_to_discards<'s>(
         return 0;
     }
     let earlier: Vec<&FileStep> = earlier.into_iter().take(LOOK_BACK).collect();
-    // A script, too, may have wiped the file's changes, and an undo or a restore then brings them back.
+
+    // A script, too, may have wiped the file's changes, and an undo or a restore then brings them
+    // back.
     if let [last, older @ ..] = &earlier[..]
         && later.iter().any(|step| has_program(step, &[UNDO, RESTORE]))
         && (older.is_empty()
@@ -123,12 +140,13 @@ fn count_to_discards<'s>(
     {
         return earlier.len();
     }
+
     let mut count = 0;
-    for (place, step) in earlier
+    let reverts = earlier
         .iter()
         .enumerate()
-        .filter(|(_, step)| may_revert(step))
-    {
+        .filter(|(_, step)| may_revert(step));
+    for (place, step) in reverts {
         let back = earlier[place..]
             .iter()
             .position(|older| older.change.before == step.change.after);
@@ -178,10 +196,10 @@ impl Lineage<'_> {
             .iter()
             .position(|link| focus.takes(link))
             .unwrap_or(0);
-        let is_clean = |&place: &usize| self.revision(place) == *head;
-        let mut start = match (0..=first).rfind(is_clean) {
+
+        let mut start = match (0..=first).rfind(|&place| self.revision(place) == *head) {
             Some(clean) => clean,
-            None if (first..=self.links.len()).any(|place| is_clean(&place)) => first,
+            None if (first..=self.links.len()).any(|place| self.revision(place) == *head) => first,
             // A commit took only a part, so what it left may be older.
             None => self.links[..first]
                 .iter()
@@ -189,6 +207,7 @@ impl Lineage<'_> {
                 .map_or(0, |moved| moved + 1)
                 .max(first.saturating_sub(MOST_STEPS)),
         };
+
         let (earlier, later) = self.links.split_at(start);
         start -= count_to_discards(
             later.iter().map(|link| &link.step),

@@ -18,26 +18,29 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
+/// A reader of one project's record, which every command of `review/` goes through.
 pub struct Journal<'a> {
     pub store: &'a Store,
     pub project: &'a Project,
     pub config: &'a Config,
-    /// Without one, as in the hook, it knows of no commit but HEAD.
+    /// The source of git's history. Without one, as in the hook, no commit but HEAD is known.
     pub(super) git_log: Option<&'a dyn GitLog>,
     pub contents: Contents<'a>,
     /// The latest steps, where they could not be written.
     pub(super) unrecorded: RefCell<Vec<(StepId, Step)>>,
     pub(super) renames: RefCell<HashMap<(CheckoutId, Circle), Renames>>,
-    /// Past this, no more of a file's versions are read than it takes to compare it with git's.
+    /// The time past which no more of a file's versions are read than it takes to compare it with
+    /// git's.
     pub(super) deadline: Option<Instant>,
 }
 
+/// A piece of work with its changes, which is also the shape of its JSON.
 #[derive(Debug, Serialize)]
 pub struct Work {
     #[serde(flatten)]
     pub life: Life,
     pub updated: Option<Timestamp>,
-    /// Its net changes.
+    /// The files in which the work has a net change.
     #[serde(serialize_with = "as_text")]
     pub files: BTreeSet<ProjectPath>,
     /// Files with changes that may be this work's or another's.
@@ -64,8 +67,8 @@ pub struct ShownChange<'f> {
 }
 
 impl Work {
-    /// Returns a time that no commit of it is older than. A change is filed when its call ends,
-    /// which may be after a commit.
+    /// Returns a time that no commit of the work is older than. A change is filed when its call
+    /// ends, which may be after a commit.
     pub fn began(&self) -> Option<Timestamp> {
         let first_filed = self.writes.first()?.at;
         Some(
@@ -79,7 +82,7 @@ impl Work {
         self.writes.iter().map(ShownChange::of)
     }
 
-    /// The files that git ignored when it last changed them.
+    /// Returns the files that git ignored when the work last changed them.
     pub fn ignored(&self) -> BTreeSet<&ProjectPath> {
         let mut ignored = BTreeSet::new();
         for write in &self.writes {
@@ -132,7 +135,7 @@ impl<'a> Journal<'a> {
         }
     }
 
-    /// Lets it read git's history.
+    /// Lets the journal read git's history.
     pub fn with_log(self, git_log: &'a dyn GitLog) -> Self {
         Self {
             git_log: Some(git_log),
@@ -140,7 +143,8 @@ impl<'a> Journal<'a> {
         }
     }
 
-    /// For the hook, which would rather be unsure whose some lines are than be slow.
+    /// Sets a limit on the time spent reading. The hook would rather be unsure whose some lines are
+    /// than be slow.
     pub fn within(self, time: Duration) -> Self {
         Self {
             deadline: Some(Instant::now() + time),
@@ -148,17 +152,19 @@ impl<'a> Journal<'a> {
         }
     }
 
+    /// Says whether the deadline, if there is one, is still ahead.
     pub fn has_time(&self) -> bool {
         self.deadline
             .is_none_or(|deadline| Instant::now() < deadline)
     }
 
-    /// For when the timeline, the working tree or git has changed.
+    /// Drops the caches, after the timeline, the working tree or git has changed.
     pub fn forget_what_was_read(&self) {
         self.contents.refresh();
         self.renames.take();
     }
 
+    /// Returns a work's life, or fails if there is no such work.
     pub fn life(&self, id: WorkId) -> Result<Life> {
         let life = self.store.life(id, self.config.idle)?;
         life.with_context(|| words::work::mistake(&Mistake::NoSuchWork(id)))
@@ -168,7 +174,7 @@ impl<'a> Journal<'a> {
         self.with_changes(self.life(id)?)
     }
 
-    /// What a command with no number means: the session's work, or else the latest.
+    /// Returns the work that a command with no number means: the session's, or else the latest.
     pub fn default_id(&self, session: &Session) -> Result<WorkId> {
         match session.active_or_last() {
             Some(id) => Ok(id),
@@ -176,6 +182,7 @@ impl<'a> Journal<'a> {
         }
     }
 
+    /// Reads the changes of the work that has this life.
     pub fn with_changes(&self, life: Life) -> Result<Work> {
         let mut writes = self.store.writes_of(life.id)?;
         for write in &mut writes {
@@ -195,7 +202,7 @@ impl<'a> Journal<'a> {
         })
     }
 
-    /// What sessions changed with no work open.
+    /// Returns the paths that sessions changed with no work open.
     pub fn unfiled(&self) -> Result<BTreeSet<String>> {
         let mut by_session: BTreeMap<String, Vec<FiledWrite>> = BTreeMap::new();
         for write in self.store.unfiled()? {

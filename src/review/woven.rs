@@ -15,20 +15,22 @@ use anyhow::Result;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Of a longer run of one party's edits, only this many versions are read, evenly spread.
+/// The most versions that are read of a run of one party's edits. They are evenly spread.
 const MOST_OF_A_RUN: usize = 32;
 
 /// How finely a file is woven.
 #[derive(Clone, Copy)]
 pub enum Grain<'g> {
+    /// By lines, though a long run of one party's edits is only sampled.
     Lines,
-    /// Also every version, however long a run of one party's edits is.
+    /// By lines, and with every version, however long a run of one party's edits is.
     Steps,
-    /// Lines are read only if it takes them to tell the steps apart, or to find these versions.
+    /// By lines only if it takes them to tell the steps apart, or to find these versions.
     AsNeeded(&'g [&'g Revision]),
 }
 
-pub struct Woven<'j> {
+/// A file's lineage, and the weave of its contents.
+pub struct WovenFile<'j> {
     journal: &'j Journal<'j>,
     pub lineage: Lineage<'j>,
     pub weave: Weave,
@@ -38,16 +40,17 @@ pub struct Woven<'j> {
     pub missing: Vec<Option<Missing>>,
     /// The works whose steps could not be told from others', for want of contents.
     pub lost: BTreeMap<WorkId, Missing>,
-    /// Each version counts as one line, and none has been read.
+    /// Whether each version counts as one line, so that none is read.
     is_whole: bool,
 }
 
-impl<'j> Woven<'j> {
+impl<'j> WovenFile<'j> {
+    /// Reads a lineage's versions, as finely as `grain` asks, and weaves them.
     pub fn new(journal: &'j Journal, lineage: Lineage<'j>, focus: Focus, grain: Grain) -> Self {
         let steps: Vec<Provenance> = lineage
             .links
             .iter()
-            .map(|link| step_of(link, focus))
+            .map(|link| provenance_of(link, focus))
             .collect();
         let wanted = match grain {
             Grain::Lines | Grain::Steps => &[],
@@ -61,6 +64,7 @@ impl<'j> Woven<'j> {
             && wanted
                 .iter()
                 .all(|&revision| *revision == first || lineage.is_now(revision));
+
         let mut woven = Self {
             journal,
             lineage,
@@ -77,6 +81,7 @@ impl<'j> Woven<'j> {
         {
             woven.weave.begin_uncommitted();
         }
+
         let most_of_a_run = if matches!(grain, Grain::Steps) {
             usize::MAX
         } else {
@@ -88,7 +93,9 @@ impl<'j> Woven<'j> {
 
     /// Weaves the steps in. One whose version is passed over, or can't be read, joins the next.
     fn add_steps(&mut self, steps: &[Provenance], wanted: &[&Revision], most_of_a_run: usize) {
-        let (mut start, mut place, mut why_joined) = (0, 0, None);
+        let mut start = 0;
+        let mut place = 0;
+        let mut why_joined = None;
         for run in steps.chunk_by(|one, next| one == next && one.means == Means::Editing) {
             let stride = run.len().div_ceil(most_of_a_run);
             for left in (0..run.len()).rev() {
@@ -103,24 +110,24 @@ impl<'j> Woven<'j> {
                     why_joined = Some(Missing::Unread(WhyUnread::Late));
                     continue;
                 }
+
                 let (file, missing) = self.read(&revision);
                 if missing.is_some() && !is_needed {
                     why_joined = missing;
                     continue;
                 }
-                let mut step = steps[place - 1].clone();
-                if let Some(why) = why_joined.take().filter(|_| {
-                    steps[start..place]
-                        .iter()
-                        .any(|joined| joined.party != step.party)
-                }) {
-                    let works = steps[start..place]
-                        .iter()
-                        .filter_map(|joined| joined.party.work());
+
+                let mut provenance = steps[place - 1].clone();
+                let joined = &steps[start..place];
+                if let Some(why) = why_joined.take()
+                    && joined.iter().any(|other| other.party != provenance.party)
+                {
+                    let works = joined.iter().filter_map(|other| other.party.work());
                     self.lost.extend(works.map(|work| (work, why)));
-                    (step.party, step.means) = (Party::Unknown, Means::Editing);
+                    (provenance.party, provenance.means) = (Party::Unknown, Means::Editing);
                 }
-                self.weave.push(step, file.as_ref());
+
+                self.weave.push(provenance, file.as_ref());
                 self.spans.push(start..place);
                 self.missing.push(missing);
                 start = place;
@@ -128,6 +135,8 @@ impl<'j> Woven<'j> {
         }
     }
 
+    /// Returns a revision as a file for the weave, and why its lines are not known, if they are
+    /// not.
     fn read(&self, revision: &Revision) -> (Option<File>, Option<Missing>) {
         let Revision { path, version } = revision.clone();
         let mode = match version {
@@ -135,7 +144,8 @@ impl<'j> Woven<'j> {
             Version::Blob(mode, _) => mode,
             Version::Unread(..) => Mode::File,
         };
-        let (mut body, mut missing) = (Body::Whole(version), None);
+        let mut body = Body::Whole(version);
+        let mut missing = None;
         match (!self.is_whole).then(|| self.journal.read(&self.lineage, revision)) {
             Some(Ok(Some(blob))) if blob.is_text() && mode != Mode::Link => {
                 body = Body::Text(blob.bytes.into())
@@ -171,9 +181,10 @@ impl<'j> Woven<'j> {
         else {
             return Ok(false);
         };
-        let staged = match is_unreadable {
-            true => git.staged_if_alike(path, &stat)?,
-            false => git.staged_if_untouched(path, &stat)?,
+        let staged = if is_unreadable {
+            git.staged_if_alike(path, &stat)?
+        } else {
+            git.staged_if_untouched(path, &stat)?
         };
         Ok(staged == Some(*version)
             && self.journal.contents.is_still(
@@ -200,7 +211,8 @@ impl<'j> Woven<'j> {
         Ok(git)
     }
 
-    /// Returns the same, and enough to tell the fates of their lines. The tip alone often is.
+    /// Returns what git has of the file, as `beside` does, and enough commits to tell the fates of
+    /// the works' lines. The tip alone is often enough.
     pub fn for_fates(
         &mut self,
         tip: &Revision,
@@ -218,10 +230,8 @@ impl<'j> Woven<'j> {
     /// Returns the commits that changed the file, and its lines before and after each.
     pub fn locate_commits(&mut self, log: &CommitLog) -> Result<(Vec<LoggedCommit>, Vec<Sides>)> {
         let (mut commits, mut versions) = (Vec::new(), Vec::new());
-        let (mut changes, first) = (
-            log.changes_to(self.journal, &self.lineage)?,
-            self.lineage.revision(0),
-        );
+        let mut changes = log.changes_to(self.journal, &self.lineage)?;
+        let first = self.lineage.revision(0);
         // Those that only led up to the first version are older than any of its steps.
         let start = changes
             .iter()
@@ -269,7 +279,7 @@ type Sides = (Presence, Presence);
 /// A commit, after its place in the log.
 pub type LoggedCommit = (usize, Commit);
 
-fn step_of(link: &Link, focus: Focus) -> Provenance {
+fn provenance_of(link: &Link, focus: Focus) -> Provenance {
     Provenance {
         party: link.party(focus),
         means: link.means(),

@@ -1,10 +1,10 @@
 //! What a key does to a hunk, a file, a work or a step, and what it asks first.
 
-use super::backend::Scan;
-use super::browser::Target;
+use super::backend::Reload;
+use super::browser::ActionTarget;
 use super::dialog::{Dialog, Purpose};
 use super::editor;
-use super::item::{Item, Subject};
+use super::item::{Item, ItemId};
 use super::keys::Action;
 use super::operation::Operation;
 use super::reversal::Reversal;
@@ -17,7 +17,8 @@ use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// A key that comes sooner than this after its target changed was meant for what was there before.
+/// How long the person takes to notice that the target changed. A key that comes sooner was meant
+/// for what was there before.
 const TIME_TO_NOTICE: Duration = Duration::from_secs(1);
 pub const JUST_CHANGED: &str = "That has just changed, so nothing was done. Look again.";
 const MOST_UNFINISHED_OFFERED: usize = 10;
@@ -32,7 +33,7 @@ impl Screen {
         let name = self.target_name();
         self.dialog = Some(match action {
             Action::Seen => return self.mark_seen(),
-            Action::Reject { is_forced } if self.browser().target() != Target::Item => {
+            Action::Reject { is_forced } if self.browser().target() != ActionTarget::Item => {
                 return self.carry_out(&Operation::Reject { is_forced }, terminal);
             }
             Action::Reject { is_forced } => self.confirmation(
@@ -66,14 +67,15 @@ impl Screen {
         Ok(())
     }
 
+    /// Returns why an action cannot be done to the target, if it cannot.
     fn why_not(&self, action: Action) -> Option<&'static str> {
         let Some(item) = self.browser().item() else {
             return Some("There is nothing here.");
         };
-        match (action, item.subject) {
-            (Action::Restore, Subject::Step(_)) => None,
+        match (action, item.id) {
+            (Action::Restore, ItemId::Step(_)) => None,
             (Action::Restore, _) => Some("That is for a step. Press t for the timeline."),
-            (_, Subject::Step(_)) => {
+            (_, ItemId::Step(_)) => {
                 Some("That is for uncommitted changes. Press t to go back to them.")
             }
             _ if self
@@ -82,22 +84,26 @@ impl Screen {
             {
                 Some(JUST_CHANGED)
             }
-            (Action::Seen | Action::Move, _) | (_, Subject::Changes(Holder::Work(_))) => None,
+            (Action::Seen | Action::Move, _) | (_, ItemId::Changes(Holder::Work(_))) => None,
             _ => Some("That is for a work's changes. Press m to move these to one."),
         }
     }
 
+    /// Returns the chosen item, or fails if there is none.
     pub fn item(&self) -> Result<&Item> {
         self.browser().item().context("there is nothing here")
     }
 
+    /// Returns what messages call the target.
     pub fn target_name(&self) -> String {
         match (self.browser().target(), self.places().first()) {
-            (Target::File(_) | Target::Hunk(..), Some(place)) => place.to_string(),
+            (ActionTarget::File(_) | ActionTarget::Hunk(..), Some(place)) => place.to_string(),
             _ => self.browser().item().map(Item::name).unwrap_or_default(),
         }
     }
 
+    /// Returns those to whom the target can be moved, each with a label. `None` stands for a new
+    /// work.
     fn recipients(&self) -> Result<Vec<(Option<Holder>, String)>> {
         let listed = self
             .works
@@ -105,7 +111,7 @@ impl Screen {
             .iter()
             .filter_map(|item| Some((item.holder()?.work()?, item.title.clone())));
         let unfinished = self
-            .source
+            .backend
             .with_journal(|journal| journal.store.unfinished(MOST_UNFINISHED_OFFERED, |_| true))?;
         let works = BTreeMap::from_iter(
             listed.chain(
@@ -114,6 +120,7 @@ impl Screen {
                     .map(|found| (found.work.id, found.work.title)),
             ),
         );
+
         let mut choices = Vec::from_iter(
             works
                 .into_iter()
@@ -128,38 +135,39 @@ impl Screen {
         Ok(choices)
     }
 
-    /// Shows what an operation's command says that it would do.
+    /// Returns a dialog that shows a dry run of an operation, and asks whether to go on.
     fn confirmation(&mut self, title: String, operation: Operation) -> Result<Dialog> {
-        if !self.reload_and_compare(Scan::First)? {
+        if !self.reload_and_compare(Reload::WithScan)? {
             return Ok(Dialog::message("Not now", JUST_CHANGED));
         }
         let mut words = self.command(&operation)?;
         words.insert(1, "--dry-run".into());
-        let ran = self.source.run(&words)?;
-        Ok(match ran.out.is_empty() {
-            true => Dialog::refusal(&ran),
-            false => Dialog::Message {
+        let output = self.backend.run(&words)?;
+        Ok(if output.out.is_empty() {
+            Dialog::refusal(&output)
+        } else {
+            Dialog::Message {
                 title,
-                text: ran.text(),
+                text: output.text(),
                 scroll: 0,
                 operation: Some(operation),
-            },
+            }
         })
     }
 
+    /// Marks the target as seen, or as unseen if it was seen.
     fn mark_seen(&mut self) -> Result<()> {
         let browser = &mut self.works;
-        let was_seen =
-            browser
-                .targeted()
-                .iter()
-                .all(|(file, hunks)| match hunks.len() == file.hunks.len() {
-                    true => file.own_hunks().all(|(_, hunk)| hunk.is_seen()),
-                    false => hunks[0].is_seen(),
-                });
+        let was_seen = browser.targeted().iter().all(|(file, hunks)| {
+            if hunks.len() == file.hunks.len() {
+                file.own_hunks().all(|(_, hunk)| hunk.is_seen())
+            } else {
+                hunks[0].is_seen()
+            }
+        });
         let hunks = browser.mark_seen(!was_seen);
         self.reversals.push(Reversal::Seen { hunks, was_seen });
-        self.source.save_seen(&browser.items)?;
+        self.backend.save_seen(&browser.items)?;
         if !was_seen && browser.is_in_page {
             self.go_to_next_unseen()?;
         }
@@ -186,6 +194,7 @@ impl Screen {
         Ok(())
     }
 
+    /// Opens the target in the person's editor, and reloads afterwards.
     pub fn edit(&mut self, terminal: &mut Terminal) -> Result<()> {
         let browser = self.browser();
         let first = browser
@@ -199,9 +208,10 @@ impl Screen {
         let Some(Place { path, line }) = place else {
             return Ok(());
         };
-        let file = self.source.project.checkout.join(platform::native(&path));
+
+        let file = self.backend.project.checkout.join(platform::native(&path));
         ensure!(file.exists(), "{path} is not there");
         let edited = terminal.lend(|| editor::open(&file, line.unwrap_or(1)))?;
-        self.reload(Scan::First).and(edited)
+        self.reload(Reload::WithScan).and(edited)
     }
 }

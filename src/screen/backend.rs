@@ -1,7 +1,7 @@
 //! The screen's way to the record: reading it afresh, and running commands on it.
 
-use super::fingerprint::Watch;
-use super::item::{Item, Subject};
+use super::fingerprint::Fingerprint;
+use super::item::{Item, ItemId};
 use super::theme::NOTABLE;
 use crate::git_process::log::ProcessLog;
 use crate::hook;
@@ -19,7 +19,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-pub struct Source {
+/// The project whose record the screen reads, and in which it runs commands.
+pub struct Backend {
     pub project: Project,
     config: Config,
     /// The checkout, as the person would type it. A refusal repeats it in its remedy.
@@ -29,29 +30,29 @@ pub struct Source {
 /// Whether to scan the whole checkout first. Agents' changes are on record without that, and a scan
 /// that came unasked, in the middle of a pull, could misfile it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scan {
-    First,
-    Not,
+pub enum Reload {
+    WithScan,
+    WithoutScan,
 }
 
-/// The record as it was read at one time.
-pub struct Reading {
+/// What a view shows, as it was read from the record at one time.
+pub struct ViewData {
     pub items: Vec<Item>,
-    /// The latest step that it can have had.
+    /// The latest step that the items can include.
     pub step: StepId,
     pub warnings: Vec<String>,
-    pub watch: Watch,
+    pub fingerprint: Fingerprint,
 }
 
-/// What a command printed.
-pub struct Ran {
+/// Whether a command succeeded, and what it printed.
+pub struct CommandOutput {
     pub succeeded: bool,
     pub out: String,
     pub err: String,
 }
 
-impl Ran {
-    /// Returns all that it printed.
+impl CommandOutput {
+    /// Returns all that the command printed.
     pub fn text(&self) -> String {
         let warnings = self
             .err
@@ -61,7 +62,7 @@ impl Ran {
     }
 }
 
-impl Source {
+impl Backend {
     pub fn new(project: Project) -> Result<Self> {
         Store::of(&project).move_in()?;
         let is_here = resolve(&platform::working_folder()) == project.checkout;
@@ -76,6 +77,7 @@ impl Source {
         })
     }
 
+    /// Opens the journal for just one job, so that nothing stays open between keys.
     pub fn with_journal<T>(&self, job: impl FnOnce(&Journal) -> Result<T>) -> Result<T> {
         job(
             &Journal::open(&Store::of(&self.project), &self.project, &self.config)
@@ -84,11 +86,11 @@ impl Source {
     }
 
     /// Reads the uncommitted changes, or with a count, that many of the latest steps.
-    pub fn read(&self, steps: Option<usize>, scan: Scan) -> Result<Reading> {
+    pub fn read(&self, steps: Option<usize>, reload: Reload) -> Result<ViewData> {
         self.with_journal(|journal| {
             let (store, config) = (journal.store, journal.config);
             let mut warnings = Vec::new();
-            if scan == Scan::First {
+            if reload == Reload::WithScan {
                 hook::settle_by_transcripts(&Observer { store, config }).ok();
                 warnings.extend(
                     hook::notices_of(journal.catch_up()?, store, config)
@@ -96,26 +98,28 @@ impl Source {
                         .map(|notice| notice.text()),
                 );
             }
+
             // These come first, so that what changes during the reading is not missed.
-            let (step, mut watch) = (store.last_step()?, Watch::of(&self.project)?);
+            let step = store.last_step()?;
+            let mut fingerprint = Fingerprint::of(&self.project)?;
             let items = match steps {
                 Some(count) => timeline(journal, count)?,
                 None => changes(journal)?,
             };
-            watch.add_files(items.iter().flat_map(Item::files).map(|file| &file.path));
+            fingerprint.add_files(items.iter().flat_map(Item::files).map(|file| &file.path));
             warnings.extend(store.take_damage());
-            Ok(Reading {
+            Ok(ViewData {
                 items,
                 step,
                 warnings,
-                watch,
+                fingerprint,
             })
         })
     }
 
     /// Reads a step's files, unless that has been done.
     pub fn fill(&self, item: &mut Item) -> Result<()> {
-        if let (Subject::Step(step), None) = (item.subject, &item.files) {
+        if let (ItemId::Step(step), None) = (item.id, &item.files) {
             let (files, left_out) = self.with_journal(|journal| journal.hunks_of_step(step))?;
             item.heading
                 .extend(left_out.into_iter().map(|line| (NOTABLE, line)));
@@ -124,6 +128,7 @@ impl Source {
         Ok(())
     }
 
+    /// Stores which lines of the items the person has seen.
     pub fn save_seen(&self, items: &[Item]) -> Result<()> {
         let seen = seen::remember(items.iter().flat_map(Item::files));
         Store::of(&self.project)
@@ -132,7 +137,7 @@ impl Source {
     }
 
     /// Runs a workgate command as the person, in the checkout's root.
-    pub fn run(&self, words: &[OsString]) -> Result<Ran> {
+    pub fn run(&self, words: &[OsString]) -> Result<CommandOutput> {
         let mut command = Command::new(std::env::current_exe()?);
         command
             .args(["--session", MANUAL_SESSION, "--project"])
@@ -145,7 +150,7 @@ impl Source {
             .context("cannot run workgate")?;
         let [out, err] = [output.stdout, output.stderr]
             .map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned());
-        Ok(Ran {
+        Ok(CommandOutput {
             succeeded: output.status.success(),
             out,
             err,
@@ -153,8 +158,10 @@ impl Source {
     }
 }
 
+/// Returns an item for each owner of uncommitted changes, with the seen lines marked.
 fn changes(journal: &Journal) -> Result<Vec<Item>> {
-    let (mut changesets, comments) = (journal.changesets()?, journal.store.all_comments()?);
+    let mut changesets = journal.changesets()?;
+    let comments = journal.store.all_comments()?;
     let seen = journal
         .store
         .seen(&journal.project.id_of(&journal.project.checkout))?;
@@ -170,6 +177,7 @@ fn changes(journal: &Journal) -> Result<Vec<Item>> {
         .collect()
 }
 
+/// Returns an item for each of the latest steps, newest first.
 fn timeline(journal: &Journal, count: usize) -> Result<Vec<Item>> {
     let steps = journal.history(&StepFilter {
         count: Some(count),

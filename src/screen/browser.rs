@@ -1,8 +1,8 @@
 //! A list of items, the rows of the chosen one, and the person's place among those.
 
-use super::item::{Item, Subject};
+use super::item::{Item, ItemId};
 use crate::model::path::ProjectPath;
-use crate::review::hunks::{FileHunks, Hunk, Line, Sign};
+use crate::review::hunks::{DiffSign, FileHunks, ShownHunk, ShownLine};
 use ratatui::widgets::ListState;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -14,16 +14,17 @@ pub enum Row {
     InFile(usize, Part),
 }
 
+/// A row's place within its file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     Name,
-    /// With no line, it is the hunk's header.
+    /// A hunk and one of its lines, or with no line, its header.
     InHunk(usize, Option<usize>),
 }
 
 /// What a key acts on.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Target {
+pub enum ActionTarget {
     Item,
     File(usize),
     Hunk(usize, usize),
@@ -31,38 +32,41 @@ pub enum Target {
 
 /// A place in a page, told so that it can be found again when the page has changed.
 struct Bookmark {
-    /// With none, it is in the heading.
+    /// The file, or `None` for a place in the heading.
     path: Option<ProjectPath>,
     /// The id and line of a hunk.
     hunk: Option<(u64, Option<usize>)>,
-    /// How many rows it is below the start of that.
+    /// How many rows the place is below the start of its hunk or heading.
     offset: usize,
+    /// How many rows the place is below the top of the view.
     below_top: usize,
 }
 
+/// A list of items, the rows of the chosen one, and the person's place among those.
 #[derive(Default)]
 pub struct Browser {
     pub items: Vec<Item>,
     pub chosen: usize,
     pub list: ListState,
-    /// The keys go to the page, and not the list.
+    /// Whether the keys go to the page, and not the list.
     pub is_in_page: bool,
     pub rows: Vec<Row>,
     pub cursor: usize,
     /// The first row in view.
     pub top: usize,
-    /// The next frame should show the rows down to this one too.
+    /// The last row that the next frame should bring into view.
     pub wanted_in_view: usize,
-    bookmarks: BTreeMap<Subject, Bookmark>,
+    bookmarks: BTreeMap<ItemId, Bookmark>,
 }
 
-impl Target {
+impl ActionTarget {
+    /// Says whether a row is part of the target.
     pub fn has(self, row: Row) -> bool {
         match (self, row) {
             (Self::Item, _) => true,
             (Self::File(file), Row::InFile(other, _)) => file == other,
-            (Self::Hunk(file, hunk), Row::InFile(other, Part::InHunk(in_it, _))) => {
-                (file, hunk) == (other, in_it)
+            (Self::Hunk(file, hunk), Row::InFile(other, Part::InHunk(other_hunk, _))) => {
+                (file, hunk) == (other, other_hunk)
             }
             _ => false,
         }
@@ -74,7 +78,7 @@ pub fn rows_of(item: &Item) -> Vec<Row> {
     let mut rows = Vec::from_iter((0..item.heading.len()).map(Row::Heading));
     for (file, FileHunks { hunks, .. }) in item.files().iter().enumerate() {
         rows.push(Row::InFile(file, Part::Name));
-        for (hunk, Hunk { line, lines, .. }) in hunks.iter().enumerate() {
+        for (hunk, ShownHunk { line, lines, .. }) in hunks.iter().enumerate() {
             let header = line.map(|_| None);
             rows.extend(
                 header
@@ -93,7 +97,7 @@ impl Browser {
     }
 
     /// Returns the file, hunk and line that the cursor is in, as far as it is in any.
-    pub fn under_cursor(&self) -> (Option<&FileHunks>, Option<&Hunk>, Option<&Line>) {
+    pub fn under_cursor(&self) -> (Option<&FileHunks>, Option<&ShownHunk>, Option<&ShownLine>) {
         let (Some(item), Some(&Row::InFile(file, part))) =
             (self.item(), self.rows.get(self.cursor))
         else {
@@ -110,7 +114,7 @@ impl Browser {
         }
     }
 
-    pub fn target(&self) -> Target {
+    pub fn target(&self) -> ActionTarget {
         match self.rows.get(self.cursor).filter(|_| self.is_in_page) {
             Some(&Row::InFile(file, Part::InHunk(hunk, _)))
                 if self
@@ -118,27 +122,27 @@ impl Browser {
                     .1
                     .is_some_and(|hunk| hunk.line.is_some()) =>
             {
-                Target::Hunk(file, hunk)
+                ActionTarget::Hunk(file, hunk)
             }
-            Some(&Row::InFile(file, _)) => Target::File(file),
-            _ => Target::Item,
+            Some(&Row::InFile(file, _)) => ActionTarget::File(file),
+            _ => ActionTarget::Item,
         }
     }
 
     /// Returns the target's files, each with the target's hunks in it.
-    pub fn targeted(&self) -> Vec<(&FileHunks, &[Hunk])> {
+    pub fn targeted(&self) -> Vec<(&FileHunks, &[ShownHunk])> {
         let files = self.item().map(Item::files).unwrap_or_default();
         match self.target() {
-            Target::Item => files.iter().map(|file| (file, &file.hunks[..])).collect(),
-            Target::File(file) => vec![(&files[file], &files[file].hunks)],
-            Target::Hunk(file, hunk) => vec![(&files[file], &files[file].hunks[hunk..=hunk])],
+            ActionTarget::Item => files.iter().map(|file| (file, &file.hunks[..])).collect(),
+            ActionTarget::File(file) => vec![(&files[file], &files[file].hunks)],
+            ActionTarget::Hunk(file, hunk) => vec![(&files[file], &files[file].hunks[hunk..=hunk])],
         }
     }
 
     /// Returns a number that changes whenever the target does, but not when it only shifts.
     pub fn target_digest(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.item().map(|item| item.subject).hash(&mut hasher);
+        self.item().map(|item| item.id).hash(&mut hasher);
         for (file, hunks) in self.targeted() {
             file.path.hash(&mut hasher);
             hunks.iter().for_each(|hunk| hunk.id.hash(&mut hasher));
@@ -149,8 +153,8 @@ impl Browser {
     /// Takes items that were read afresh. `open` must follow.
     pub fn replace(&mut self, items: Vec<Item>) {
         self.leave();
-        let subject = self.item().map(|item| item.subject);
-        let same = items.iter().position(|item| Some(item.subject) == subject);
+        let id = self.item().map(|item| item.id);
+        let same = items.iter().position(|item| Some(item.id) == id);
         self.chosen = same
             .unwrap_or(self.chosen)
             .min(items.len().saturating_sub(1));
@@ -160,10 +164,8 @@ impl Browser {
 
     /// Notes the place in the chosen item, before another is chosen.
     pub fn leave(&mut self) {
-        let (Some(subject), Some(&row)) = (
-            self.item().map(|item| item.subject),
-            self.rows.get(self.cursor),
-        ) else {
+        let (Some(id), Some(&row)) = (self.item().map(|item| item.id), self.rows.get(self.cursor))
+        else {
             return;
         };
         let start = match row {
@@ -178,18 +180,16 @@ impl Browser {
             offset: self.cursor - start,
             below_top: self.cursor.saturating_sub(self.top),
         };
-        self.bookmarks.insert(subject, bookmark);
+        self.bookmarks.insert(id, bookmark);
         self.rows.clear();
     }
 
-    /// Lays out the chosen item, and goes to where the person left it, or else to its first unseen hunk.
+    /// Lays out the chosen item, and goes to where the person left it, or else to its first unseen
+    /// hunk.
     pub fn open(&mut self) {
         self.rows = self.item().map(rows_of).unwrap_or_default();
         (self.cursor, self.top) = (0, 0);
-        if let Some(bookmark) = self
-            .item()
-            .and_then(|item| self.bookmarks.get(&item.subject))
-        {
+        if let Some(bookmark) = self.item().and_then(|item| self.bookmarks.get(&item.id)) {
             self.cursor = self.find(bookmark).min(self.rows.len().saturating_sub(1));
             self.top = self.cursor.saturating_sub(bookmark.below_top);
         } else if let Some(&(row, _)) = self
@@ -203,12 +203,14 @@ impl Browser {
         self.wanted_in_view = self.cursor;
     }
 
+    /// Returns the row that a bookmark stands for in the page as it is now.
     fn find(&self, bookmark: &Bookmark) -> usize {
         let (files, Some(path)) = (self.items[self.chosen].files(), &bookmark.path) else {
             return bookmark
                 .offset
                 .min(self.items[self.chosen].heading.len() - 1);
         };
+
         let file = match files.binary_search_by(|file| file.path.cmp(path)) {
             Ok(file) => file,
             Err(next) => {
@@ -227,6 +229,7 @@ impl Browser {
                 .rows
                 .partition_point(|row| *row < Row::InFile(file, Part::Name));
         };
+
         // One that has changed is about where it was. After one that has gone, the next is.
         let same = hunks
             .iter()
@@ -243,6 +246,7 @@ impl Browser {
             })
     }
 
+    /// Returns the first row of a hunk.
     fn start_of(&self, file: usize, hunk: usize) -> usize {
         self.rows
             .partition_point(|row| *row < Row::InFile(file, Part::InHunk(hunk, None)))
@@ -264,6 +268,7 @@ impl Browser {
             .collect()
     }
 
+    /// Moves the cursor to a row, and keeps a margin around it in view.
     pub fn go_to(&mut self, row: usize) {
         const MARGIN: usize = 2;
         self.cursor = row.min(self.rows.len().saturating_sub(1));
@@ -288,7 +293,8 @@ impl Browser {
         self.wanted_in_view = self.cursor;
     }
 
-    /// Marks the target as seen or not. Returns the ids of the hunks that this changed, by their files.
+    /// Marks the target as seen or not. Returns the ids of the hunks that this changed, by their
+    /// files.
     pub fn mark_seen(&mut self, is_seen: bool) -> Vec<(ProjectPath, u64)> {
         let mut changed = Vec::new();
         for (file, hunks) in self.targeted() {
@@ -303,19 +309,20 @@ impl Browser {
         changed
     }
 
+    /// Marks some hunks, given by file and id, as seen or not in every item.
     pub fn set_seen(&mut self, hunks: &[(ProjectPath, u64)], is_seen: bool) {
         let hunks = BTreeSet::from_iter(hunks.iter().map(|(path, id)| (path, *id)));
-        for file in self
+        let files = self
             .items
             .iter_mut()
-            .flat_map(|item| item.files.iter_mut().flatten())
-        {
+            .flat_map(|item| item.files.iter_mut().flatten());
+        for file in files {
             let meant = file
                 .hunks
                 .iter_mut()
                 .filter(|hunk| hunks.contains(&(&file.path, hunk.id)));
             for line in meant.flat_map(|hunk| &mut hunk.lines) {
-                line.is_seen = is_seen && line.sign != Sign::Context;
+                line.is_seen = is_seen && line.sign != DiffSign::Context;
             }
         }
     }

@@ -1,15 +1,16 @@
 //! What stands in front of the screen until it is answered.
 
-use super::backend::Ran;
+use super::backend::CommandOutput;
 use super::operation::Operation;
 use crate::model::moves::Holder;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
+/// A box in front of the screen, which takes the keys until it is answered.
 pub enum Dialog {
     Help,
-    /// With an operation, it asks whether to do that.
+    /// A text to read. With an operation, it asks whether to do that.
     Message {
         title: String,
         text: String,
@@ -29,6 +30,7 @@ pub enum Dialog {
     },
 }
 
+/// What a prompt's text is for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Search,
@@ -37,6 +39,7 @@ pub enum Purpose {
     Branch,
 }
 
+/// What an event in a dialog comes to.
 pub enum Answer {
     NotYet,
     Dismissed,
@@ -55,13 +58,14 @@ impl Dialog {
         }
     }
 
-    pub fn refusal(ran: &Ran) -> Self {
-        let hint = if ran.err.contains(" --force") {
+    /// Returns the message for a command that failed.
+    pub fn refusal(output: &CommandOutput) -> Self {
+        let hint = if output.err.contains(" --force") {
             "\nHere, X does that."
         } else {
             ""
         };
-        Self::message("That did not work", &(ran.text() + hint))
+        Self::message("That did not work", &(output.text() + hint))
     }
 
     pub fn prompt(title: String, text: String, purpose: Purpose) -> Self {
@@ -72,26 +76,30 @@ impl Dialog {
         }
     }
 
+    /// Takes one event, and returns the answer if that gives one.
     pub fn handle(&mut self, event: &Event) -> Answer {
         let key = match (event, &mut *self) {
             (Event::Key(key), _) if key.is_press() => key,
             (Event::Paste(text), Self::Prompt { input, .. }) => {
                 for character in text.trim().chars() {
-                    input.handle(InputRequest::InsertChar(if character.is_control() {
+                    let character = if character.is_control() {
                         ' '
                     } else {
                         character
-                    }));
+                    };
+                    input.handle(InputRequest::InsertChar(character));
                 }
                 return Answer::NotYet;
             }
             _ => return Answer::NotYet,
         };
+
         if key.code == KeyCode::Esc
             || (key.code, key.modifiers) == (KeyCode::Char('c'), KeyModifiers::CONTROL)
         {
             return Answer::Dismissed;
         }
+
         match (self, key.code) {
             (Self::Prompt { input, purpose, .. }, KeyCode::Enter) => purpose.answer(input.value()),
             (Self::Prompt { input, .. }, _) => {
@@ -99,10 +107,10 @@ impl Dialog {
                 Answer::NotYet
             }
             (Self::Message { scroll: place, .. } | Self::Recipients { chosen: place, .. }, _)
-                if step_of(key) != 0 =>
+                if rows_moved_by(key) != 0 =>
             {
                 // Drawing keeps it within bounds.
-                *place = place.saturating_add_signed(step_of(key));
+                *place = place.saturating_add_signed(rows_moved_by(key));
                 Answer::NotYet
             }
             (
@@ -140,7 +148,8 @@ impl Purpose {
     }
 }
 
-fn step_of(key: &KeyEvent) -> isize {
+/// Returns how many rows down a key moves.
+fn rows_moved_by(key: &KeyEvent) -> isize {
     match key.code {
         KeyCode::Down | KeyCode::Char('j') => 1,
         KeyCode::Up | KeyCode::Char('k') => -1,

@@ -7,6 +7,7 @@ use std::process::Command;
 
 const DEFAULT: &str = if cfg!(windows) { "notepad" } else { "vi" };
 
+/// Opens a file at a line in `$VISUAL` or `$EDITOR`, and waits for the editor to end.
 pub fn open(file: &Path, line: usize) -> Result<()> {
     let mut named = ["VISUAL", "EDITOR"]
         .into_iter()
@@ -28,7 +29,7 @@ pub fn open(file: &Path, line: usize) -> Result<()> {
     Ok(())
 }
 
-/// Most editors take `+LINE FILE`.
+/// Returns the arguments that open a file at a line in an editor. Most editors take `+LINE FILE`.
 fn arguments(program: &str, file: &Path, line: usize) -> Vec<OsString> {
     let mut with_line = file.as_os_str().to_owned();
     with_line.push(format!(":{line}"));

@@ -10,19 +10,19 @@ use crate::store::Store;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
-/// No more files than this are watched for the person's saves.
+/// The most files that are watched for the person's saves.
 const MOST_FILES: usize = 500;
 
 /// The record, HEAD and some files, as they were at one time.
 #[derive(Default)]
-pub struct Watch {
+pub struct Fingerprint {
     checkout: PathBuf,
     revision: Vec<Option<i64>>,
     head: Option<Commit>,
     stamps: Vec<(PathBuf, Option<Stamp>)>,
 }
 
-impl Watch {
+impl Fingerprint {
     pub fn of(project: &Project) -> Result<Self> {
         let mut checkout = Checkout::new(&project.checkout);
         let git = checkout.git_in(&ProjectPath::default())?;
@@ -34,6 +34,7 @@ impl Watch {
         })
     }
 
+    /// Notes how some working files are now, so that a save to one counts as news.
     pub fn add_files<'p>(&mut self, paths: impl Iterator<Item = &'p ProjectPath>) {
         for path in paths.take(MOST_FILES) {
             let file = self.checkout.join(platform::native(path));
@@ -42,6 +43,7 @@ impl Watch {
         }
     }
 
+    /// Says whether the record, HEAD or one of the files has changed since.
     pub fn has_news(&self, project: &Project) -> Result<bool> {
         let now = Self::of(project)?;
         Ok((&now.revision, &now.head) != (&self.revision, &self.head)

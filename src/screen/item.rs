@@ -5,7 +5,7 @@ use crate::model::comment::Comment;
 use crate::model::moves::Holder;
 use crate::model::wording::first_few;
 use crate::model::work::WorkId;
-use crate::review::hunks::{FileHunks, Hunk, Sign};
+use crate::review::hunks::{DiffSign, FileHunks, ShownHunk};
 use crate::review::{Changeset, Journal, ShownStep};
 use crate::store::{State, StepId};
 use crate::words::time::local_time;
@@ -13,24 +13,26 @@ use anyhow::Result;
 use ratatui::style::Style;
 use std::collections::BTreeSet;
 
+/// What an item stands for, by which it is found again after a reload.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Subject {
+pub enum ItemId {
     Changes(Holder),
     Step(StepId),
 }
 
+/// One item of the list, with what its page shows.
 pub struct Item {
-    pub subject: Subject,
-    /// Its number, if it has one.
+    pub id: ItemId,
+    /// The work's or the step's number, or empty if there is none.
     pub number: String,
     pub title: String,
-    /// Who made it, or when.
+    /// Who made the changes, or when.
     pub origin: String,
-    /// What else the list says of it.
+    /// What else the list says of the item.
     pub states: Vec<(Style, String)>,
-    /// The lines above its files.
+    /// The lines above the item's files.
     pub heading: Vec<(Style, String)>,
-    /// A step's are read only once it is chosen.
+    /// The changed files. A step's are read only once it is chosen.
     pub files: Option<Vec<FileHunks>>,
 }
 
@@ -51,7 +53,7 @@ impl Item {
             )
         });
         Ok(Self {
-            subject: Subject::Changes(changes.holder),
+            id: ItemId::Changes(changes.holder),
             number: String::new(),
             title: title.into(),
             origin: String::new(),
@@ -105,7 +107,7 @@ impl Item {
             .iter()
             .filter_map(|id| journal.store.session(id).ok()?.harness);
         Ok(Self {
-            subject: Subject::Changes(changes.holder),
+            id: ItemId::Changes(changes.holder),
             number: id.to_string(),
             title: life.title,
             origin: Vec::from_iter(BTreeSet::from_iter(harnesses)).join(", "),
@@ -115,13 +117,14 @@ impl Item {
         })
     }
 
-    /// `title` is that of its work, if it has one.
+    /// Returns the item for a step. `title` is that of its work, if it has one.
     pub fn of_step(step: &ShownStep, title: &str) -> Self {
-        let (who, time) = (step.who(title), local_time(step.at));
+        let who = step.who(title);
+        let time = local_time(step.at);
         let facts = [Some(&time), step.program.as_ref(), step.branch.as_ref()];
         let facts = Vec::from_iter(facts.into_iter().flatten().map(String::as_str)).join(" · ");
         Self {
-            subject: Subject::Step(step.step),
+            id: ItemId::Step(step.step),
             number: step.step.to_string(),
             heading: vec![(BOLD, who.clone()), (DIM, facts)],
             title: who,
@@ -135,15 +138,16 @@ impl Item {
         self.files.as_deref().unwrap_or_default()
     }
 
-    pub fn hunks(&self) -> impl Iterator<Item = &Hunk> {
+    pub fn hunks(&self) -> impl Iterator<Item = &ShownHunk> {
         self.files().iter().flat_map(|file| &file.hunks)
     }
 
-    pub fn count(&self, sign: Sign) -> usize {
+    pub fn count(&self, sign: DiffSign) -> usize {
         self.hunks().map(|hunk| hunk.count(sign)).sum()
     }
 
-    /// Counts the hunks that have an unseen line. That a file is new, say, counts only if it is all there is.
+    /// Counts the hunks that have an unseen line. That a file is new, say, counts only if it is all
+    /// there is.
     pub fn unseen(&self) -> usize {
         self.files()
             .iter()
@@ -152,20 +156,21 @@ impl Item {
             .count()
     }
 
+    /// Returns whose the uncommitted changes are, or `None` for a step.
     pub fn holder(&self) -> Option<Holder> {
-        match self.subject {
-            Subject::Changes(holder) => Some(holder),
-            Subject::Step(_) => None,
+        match self.id {
+            ItemId::Changes(holder) => Some(holder),
+            ItemId::Step(_) => None,
         }
     }
 
     /// Returns "work 3", "step 12" or the like.
     pub fn name(&self) -> String {
-        match self.subject {
-            Subject::Changes(Holder::Work(id)) => format!("work {id}"),
-            Subject::Changes(Holder::Uncertain) => "the uncertain changes".into(),
-            Subject::Changes(Holder::Person) => "your changes".into(),
-            Subject::Step(id) => format!("step {id}"),
+        match self.id {
+            ItemId::Changes(Holder::Work(id)) => format!("work {id}"),
+            ItemId::Changes(Holder::Uncertain) => "the uncertain changes".into(),
+            ItemId::Changes(Holder::Person) => "your changes".into(),
+            ItemId::Step(id) => format!("step {id}"),
         }
     }
 }

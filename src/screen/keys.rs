@@ -2,11 +2,12 @@
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+/// What a key press asks for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Key {
-    /// By so many rows.
+    /// A move by so many rows.
     Step(isize),
-    /// By so many half pages.
+    /// A scroll by so many half pages.
     Leap(isize),
     First,
     Last,
@@ -41,6 +42,7 @@ pub enum Action {
     Restore,
 }
 
+/// Returns what a key press asks for, if anything.
 pub fn meaning(event: &KeyEvent) -> Option<Key> {
     use KeyCode::{
         BackTab, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Tab, Up,
@@ -125,7 +127,7 @@ pub const IN_TIMELINE: Legend = &[
     ("t", "works"),
 ];
 pub const IN_EMPTY: Legend = &[("t", "other view"), ("u", "undo"), ("R", "refresh")];
-/// These are shown however little room there is.
+/// The keys that are shown however little room there is.
 pub const ALWAYS: Legend = &[("?", "help"), ("q", "quit")];
 
 pub const HELP_ON_MOVING: Legend = &[

@@ -23,20 +23,20 @@ use crate::model::work::WorkId;
 use crate::platform::failure_point;
 use crate::repo::project::Project;
 use anyhow::{Result, ensure};
-use backend::Source;
+use backend::Backend;
 use ratatui::crossterm::event;
 use state::Screen;
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 use terminal::Terminal;
 
-/// Returns when the person leaves. `first` is the work to begin with.
+/// Shows the screen until the person leaves. `first` is the work to begin with.
 pub fn run(project: Project, first: Option<WorkId>) -> Result<()> {
     ensure!(
         io::stdin().is_terminal() && io::stdout().is_terminal(),
         "review needs a terminal; to print a work's change, run: workgate diff N"
     );
-    let mut screen = Screen::open(Source::new(project)?, first)?;
+    let mut screen = Screen::open(Backend::new(project)?, first)?;
     let mut terminal = Terminal::enter()?;
     let mut is_stale = true;
     while !screen.is_done {
@@ -46,9 +46,10 @@ pub fn run(project: Project, first: Option<WorkId>) -> Result<()> {
             terminal.draw(|frame| draw::screen(frame, &mut screen))?;
             is_stale = false;
         }
-        let has_changed = match event::poll(screen.patience)? {
-            true => screen.handle(&event::read()?, &mut terminal).map(|()| true),
-            false => screen.follow(),
+        let has_changed = if event::poll(screen.poll_interval)? {
+            screen.handle(&event::read()?, &mut terminal).map(|()| true)
+        } else {
+            screen.follow()
         };
         is_stale |= has_changed.unwrap_or_else(|fault| {
             screen.report(&fault);

@@ -1,6 +1,6 @@
 //! The command that does an operation to what the cursor is on.
 
-use super::browser::Target;
+use super::browser::ActionTarget;
 use super::state::{Screen, View};
 use crate::model::moves::Holder;
 use crate::model::path::Place;
@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use std::ffi::OsString;
 use std::path::Path;
 
-/// A command names no more files than this.
+/// The most files that a command names.
 const MOST_NAMED: usize = 200;
 
 /// An action, with all that had to be asked for it.
@@ -21,7 +21,7 @@ pub enum Operation {
     Move(Holder),
     MoveToNew(String),
     Comment(String),
-    /// To a branch, or else to HEAD.
+    /// A commit to a branch, or else to HEAD.
     Commit(Option<String>),
     Restore,
 }
@@ -31,11 +31,10 @@ impl Screen {
     pub fn command(&self, operation: &Operation) -> Result<Vec<OsString>> {
         let item = self.item()?;
         let own = item.holder().map_or(item.number.clone(), word_for);
-        let is_whole = self.browser().target() == Target::Item;
-        let (mut words, mut places) = (
-            Vec::<String>::new(),
-            if is_whole { Vec::new() } else { self.places() },
-        );
+        let is_whole = self.browser().target() == ActionTarget::Item;
+        let mut words = Vec::<String>::new();
+        let mut places = if is_whole { Vec::new() } else { self.places() };
+
         match operation {
             Operation::Reject { is_forced } => words.extend(
                 ["undo".into(), own]
@@ -60,6 +59,7 @@ impl Screen {
                 places = vec![self.place_to_comment().unwrap_or_default()];
             }
         }
+
         if is_whole && matches!(operation, Operation::Move(_) | Operation::MoveToNew(_)) {
             // With no places it would take the work's committed files too.
             places = Some(self.places())
@@ -78,9 +78,10 @@ impl Screen {
         Ok(words)
     }
 
+    /// Returns a place as the person would type it in a command.
     fn typed(&self, place: &Place) -> Result<OsString> {
         let mut word = self
-            .source
+            .backend
             .folder
             .join(platform::native(&place.path))
             .into_os_string();
@@ -97,7 +98,7 @@ impl Screen {
     /// Returns the target's hunk, or its files under all their names.
     pub fn places(&self) -> Vec<Place> {
         let is_hunk =
-            matches!(self.browser().target(), Target::Hunk(..)) && self.view == View::Works;
+            matches!(self.browser().target(), ActionTarget::Hunk(..)) && self.view == View::Works;
         let mut places = Vec::new();
         for (file, hunks) in self.browser().targeted() {
             places.push(Place {
@@ -114,7 +115,8 @@ impl Screen {
         places
     }
 
-    /// Returns the line under the cursor, or the nearest that today's file has. The root stands for the work.
+    /// Returns the line under the cursor, or the nearest that today's file has. The root stands for
+    /// the work.
     pub fn place_to_comment(&self) -> Option<Place> {
         let browser = self.browser();
         let (Some(file), hunk, line) = browser.under_cursor() else {
@@ -132,6 +134,7 @@ impl Screen {
     }
 }
 
+/// Returns what commands call the owner of some changes.
 fn word_for(holder: Holder) -> String {
     match holder {
         Holder::Work(id) => id.to_string(),

@@ -25,45 +25,49 @@ pub fn matches(text: &str, query: &str) -> Vec<Range<usize>> {
 pub fn next(browser: &Browser, query: &str, is_forwards: bool) -> Option<(usize, usize)> {
     let count = browser.items.len();
     for distance in (0..=count).filter(|_| count > 0) {
-        let place = (browser.chosen
-            + if is_forwards {
-                distance
-            } else {
-                count - distance
-            })
-            % count;
-        let (item, rows) = (&browser.items[place], rows_of(&browser.items[place]));
+        let offset = if is_forwards {
+            distance
+        } else {
+            count - distance
+        };
+        let place = (browser.chosen + offset) % count;
+        let item = &browser.items[place];
+        let rows = rows_of(item);
         let range = match distance {
             0 if is_forwards && browser.is_in_page => browser.cursor + 1..rows.len(),
             0 if !is_forwards => 0..browser.cursor,
             _ => 0..rows.len(),
         };
         let mut found = range.filter(|&row| has_match(item, rows[row], query));
-        if let Some(row) = if is_forwards {
+        let row = if is_forwards {
             found.next()
         } else {
             found.next_back()
-        } {
+        };
+        if let Some(row) = row {
             return Some((place, row));
         }
     }
     None
 }
 
-/// What the list says of an item counts as part of its first row.
+/// Says whether a row has a match. What the list says of an item counts as part of its first row.
 fn has_match(item: &Item, row: Row, query: &str) -> bool {
-    let has = |text: &str| !matches(text, query).is_empty();
     match row {
         Row::Heading(0) => {
-            has(&item.title)
-                || has(&item.heading[0].1)
-                || item.states.iter().any(|(_, text)| has(text))
+            contains(&item.title, query)
+                || contains(&item.heading[0].1, query)
+                || item.states.iter().any(|(_, text)| contains(text, query))
         }
-        Row::Heading(line) => has(&item.heading[line].1),
-        Row::InFile(file, Part::Name) => has(&item.files()[file].path.to_str_lossy()),
+        Row::Heading(line) => contains(&item.heading[line].1, query),
+        Row::InFile(file, Part::Name) => contains(&item.files()[file].path.to_str_lossy(), query),
         Row::InFile(file, Part::InHunk(hunk, Some(line))) => {
-            has(&item.files()[file].hunks[hunk].lines[line].text)
+            contains(&item.files()[file].hunks[hunk].lines[line].text, query)
         }
         Row::InFile(..) => false,
     }
+}
+
+fn contains(text: &str, query: &str) -> bool {
+    !matches(text, query).is_empty()
 }

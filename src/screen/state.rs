@@ -1,10 +1,10 @@
-//! All that the screen holds, and how events move the person about in it.
+//! All that the screen keeps, and how events move the person about in it.
 
-use super::backend::{Scan, Source};
+use super::backend::{Backend, Reload};
 use super::browser::{Browser, Part, Row};
 use super::dialog::{Answer, Dialog, Purpose};
-use super::fingerprint::Watch;
-use super::item::Subject;
+use super::fingerprint::Fingerprint;
+use super::item::ItemId;
 use super::keys::{self, Key};
 use super::reversal::Reversal;
 use super::search;
@@ -18,22 +18,25 @@ use ratatui::crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 use std::time::{Duration, Instant};
 
-/// How often the record is asked for news, at most.
-const LEAST_PATIENCE: Duration = Duration::from_millis(300);
-/// A fault that lasts must leave the person time to quit.
-const PATIENCE_AFTER_A_FAULT: Duration = Duration::from_secs(5);
-/// The timeline is read this many steps at a time.
+/// The shortest time between two checks of the record for news.
+const LEAST_POLL_INTERVAL: Duration = Duration::from_millis(300);
+/// The time between checks after a fault. One that lasts must leave the person time to quit.
+const POLL_INTERVAL_AFTER_A_FAULT: Duration = Duration::from_secs(5);
+/// How many steps of the timeline are read at a time.
 const STEPS_AT_ONCE: usize = 300;
+/// How many rows one notch of the mouse wheel scrolls.
 const ROWS_OF_A_NOTCH: isize = 3;
 
+/// Which of the two lists is shown.
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
     Works,
     Timeline,
 }
 
+/// The whole state of the review screen.
 pub struct Screen {
-    pub source: Source,
+    pub backend: Backend,
     pub view: View,
     pub works: Browser,
     pub timeline: Browser,
@@ -53,8 +56,8 @@ pub struct Screen {
     pub is_set_up: bool,
     pub is_done: bool,
     /// How long to wait for a key before asking for news.
-    pub patience: Duration,
-    watch: Watch,
+    pub poll_interval: Duration,
+    fingerprint: Fingerprint,
     steps_wanted: usize,
 }
 
@@ -70,10 +73,11 @@ pub struct Drawn {
 }
 
 impl Screen {
-    pub fn open(source: Source, first: Option<WorkId>) -> Result<Self> {
+    /// Reads the record, and chooses the work `first` if it has uncommitted changes.
+    pub fn open(backend: Backend, first: Option<WorkId>) -> Result<Self> {
         let mut screen = Self {
             is_set_up: true,
-            source,
+            backend,
             view: View::Works,
             works: Browser::default(),
             timeline: Browser::default(),
@@ -86,18 +90,19 @@ impl Screen {
             changed_at: None,
             drawn: Drawn::default(),
             is_done: false,
-            patience: LEAST_PATIENCE,
-            watch: Watch::default(),
+            poll_interval: LEAST_POLL_INTERVAL,
+            fingerprint: Fingerprint::default(),
             steps_wanted: STEPS_AT_ONCE,
         };
-        screen.reload(Scan::First)?;
+
+        screen.reload(Reload::WithScan)?;
         if let Some(id) = first {
-            screen.source.with_journal(|journal| journal.life(id))?;
+            screen.backend.with_journal(|journal| journal.life(id))?;
             match screen
                 .works
                 .items
                 .iter()
-                .position(|item| item.subject == Subject::Changes(Holder::Work(id)))
+                .position(|item| item.id == ItemId::Changes(Holder::Work(id)))
             {
                 Some(place) => screen.choose(place)?,
                 None => {
@@ -109,6 +114,7 @@ impl Screen {
         Ok(screen)
     }
 
+    /// Returns the browser of the view that is shown.
     pub fn browser(&self) -> &Browser {
         match self.view {
             View::Works => &self.works,
@@ -123,33 +129,34 @@ impl Screen {
         }
     }
 
+    /// Shows a fault in a dialog.
     pub fn report(&mut self, fault: &Error) {
-        self.patience = PATIENCE_AFTER_A_FAULT;
+        self.poll_interval = POLL_INTERVAL_AFTER_A_FAULT;
         self.dialog = Some(Dialog::message("That did not work", &format!("{fault:#}")));
     }
 
     /// Reads the view afresh, and keeps the person's place in it.
-    pub fn reload(&mut self, scan: Scan) -> Result<()> {
+    pub fn reload(&mut self, reload: Reload) -> Result<()> {
         let began = Instant::now();
 
-        let reading = self.source.read(
+        let data = self.backend.read(
             (self.view == View::Timeline).then_some(self.steps_wanted),
-            scan,
+            reload,
         )?;
-        (self.step, self.watch) = (reading.step, reading.watch);
-        self.is_set_up = !reading.items.is_empty() || setup::is_set_up(&self.source.project);
-        self.browser_mut().replace(reading.items);
-        self.patience = LEAST_PATIENCE.max(began.elapsed() * 5);
-        if !reading.warnings.is_empty() {
-            self.dialog = Some(Dialog::message("Warning", &reading.warnings.join("\n")));
+        (self.step, self.fingerprint) = (data.step, data.fingerprint);
+        self.is_set_up = !data.items.is_empty() || setup::is_set_up(&self.backend.project);
+        self.browser_mut().replace(data.items);
+        self.poll_interval = LEAST_POLL_INTERVAL.max(began.elapsed() * 5);
+        if !data.warnings.is_empty() {
+            self.dialog = Some(Dialog::message("Warning", &data.warnings.join("\n")));
         }
         self.choose(self.browser().chosen)
     }
 
     /// Reloads, and says whether the target is still as it was drawn.
-    pub fn reload_and_compare(&mut self, scan: Scan) -> Result<bool> {
+    pub fn reload_and_compare(&mut self, reload: Reload) -> Result<bool> {
         let drawn = self.browser().target_digest();
-        self.reload(scan)?;
+        self.reload(reload)?;
         let is_same = drawn == self.browser().target_digest();
         if !is_same {
             self.changed_at = Some(Instant::now());
@@ -157,15 +164,17 @@ impl Screen {
         Ok(is_same)
     }
 
-    /// Keeps up with the agents, and says whether there was news. What a dialog is about stays as it was drawn.
+    /// Keeps up with the agents, and says whether there was news. What a dialog is about stays as
+    /// it was drawn.
     pub fn follow(&mut self) -> Result<bool> {
-        let has_news = self.dialog.is_none() && self.watch.has_news(&self.source.project)?;
+        let has_news = self.dialog.is_none() && self.fingerprint.has_news(&self.backend.project)?;
         if has_news {
-            self.reload_and_compare(Scan::Not)?;
+            self.reload_and_compare(Reload::WithoutScan)?;
         }
         Ok(has_news)
     }
 
+    /// Chooses the item at a place in the list. At the timeline's end, it reads more steps.
     pub fn choose(&mut self, place: usize) -> Result<()> {
         let browser = match self.view {
             View::Works => &mut self.works,
@@ -176,15 +185,16 @@ impl Screen {
         let filled = browser
             .items
             .get_mut(browser.chosen)
-            .map_or(Ok(()), |item| self.source.fill(item));
+            .map_or(Ok(()), |item| self.backend.fill(item));
         browser.open();
         if self.view == View::Timeline && self.timeline.chosen + 1 == self.steps_wanted {
             self.steps_wanted += STEPS_AT_ONCE;
-            self.reload(Scan::Not)?;
+            self.reload(Reload::WithoutScan)?;
         }
         filled
     }
 
+    /// Handles one event from the terminal.
     pub fn handle(&mut self, event: &Event, terminal: &mut Terminal) -> Result<()> {
         if let Some(dialog) = &mut self.dialog {
             let answer = dialog.handle(event);
@@ -197,7 +207,7 @@ impl Screen {
             }
             Event::Mouse(mouse) => self.point(mouse),
             // The person may have been at their editor, or at git.
-            Event::FocusGained => self.reload_and_compare(Scan::First).map(drop),
+            Event::FocusGained => self.reload_and_compare(Reload::WithScan).map(drop),
             _ => Ok(()),
         }
     }
@@ -227,7 +237,8 @@ impl Screen {
     fn press(&mut self, key: Key, terminal: &mut Terminal) -> Result<()> {
         let half_page = isize::try_from(self.drawn.page.height / 2)?;
         let browser = self.browser_mut();
-        let (cursor, chosen) = (browser.cursor, browser.chosen);
+        let cursor = browser.cursor;
+        let chosen = browser.chosen;
         match key {
             Key::Step(rows) if browser.is_in_page => {
                 browser.go_to(cursor.saturating_add_signed(rows))
@@ -259,7 +270,7 @@ impl Screen {
                 } else {
                     View::Works
                 };
-                self.reload(Scan::First)?;
+                self.reload(Reload::WithScan)?;
             }
             Key::Search => {
                 self.dialog = Some(Dialog::prompt(
@@ -269,7 +280,7 @@ impl Screen {
                 ))
             }
             Key::NextMatch | Key::PreviousMatch => self.find(key == Key::NextMatch)?,
-            Key::Refresh => self.reload(Scan::First)?,
+            Key::Refresh => self.reload(Reload::WithScan)?,
             Key::Help => self.dialog = Some(Dialog::Help),
             Key::Quit => self.is_done = true,
             Key::Act(action) => self.act(action, terminal)?,
@@ -279,30 +290,29 @@ impl Screen {
         Ok(())
     }
 
+    /// Handles a click or a turn of the mouse wheel.
     fn point(&mut self, mouse: &MouseEvent) -> Result<()> {
         let is_on_list = self
             .drawn
             .list
             .contains(Position::new(mouse.column, mouse.row));
-        let (area, items) = if is_on_list {
+        let (area, places) = if is_on_list {
             (self.drawn.list, &self.drawn.items)
         } else {
             (self.drawn.page, &self.drawn.rows)
         };
-        let item = mouse
-            .row
-            .checked_sub(area.y)
-            .and_then(|line| items.get(usize::from(line)))
-            .copied();
-        let notches = match (mouse.kind, item) {
+        let line = mouse.row.checked_sub(area.y);
+        let place = line.and_then(|line| places.get(usize::from(line))).copied();
+
+        let notches = match (mouse.kind, place) {
             (MouseEventKind::ScrollDown, _) => 1,
             (MouseEventKind::ScrollUp, _) => -1,
-            (MouseEventKind::Down(MouseButton::Left), Some(item)) => {
+            (MouseEventKind::Down(MouseButton::Left), Some(place)) => {
                 self.browser_mut().is_in_page = !is_on_list && !self.browser().rows.is_empty();
                 if is_on_list {
-                    return self.choose(item);
+                    return self.choose(place);
                 }
-                self.browser_mut().go_to(item);
+                self.browser_mut().go_to(place);
                 return Ok(());
             }
             _ => return Ok(()),
@@ -314,6 +324,7 @@ impl Screen {
         Ok(())
     }
 
+    /// Goes to the query's next or previous match.
     fn find(&mut self, is_forwards: bool) -> Result<()> {
         match search::next(self.browser(), &self.query, is_forwards) {
             Some((item, row)) => {
@@ -331,11 +342,11 @@ impl Screen {
 /// Jumps to the next or the previous of some rows.
 fn jump_among(browser: &mut Browser, rows: &[usize], is_forwards: bool) {
     let cursor = browser.cursor;
-    let row = match is_forwards {
-        true => rows
-            .iter()
-            .find(|row| **row > cursor || (**row == cursor && !browser.is_in_page)),
-        false => rows.iter().rfind(|row| **row < cursor),
+    let row = if is_forwards {
+        rows.iter()
+            .find(|row| **row > cursor || (**row == cursor && !browser.is_in_page))
+    } else {
+        rows.iter().rfind(|row| **row < cursor)
     };
     if let Some(row) = row {
         browser.jump_to(*row);

@@ -20,14 +20,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
+/// The terminal, taken over for the screen until this is dropped.
 pub struct Terminal {
     inner: DefaultTerminal,
     has_colour: bool,
 }
 
 impl Terminal {
+    /// Takes the terminal over, and arranges for a panic to give it back.
     pub fn enter() -> Result<Self> {
-        // A panic's message is printed before anything is dropped, and would vanish with the screen.
+        // A panic's message is printed before anything is dropped, and would vanish with the
+        // screen.
         let print_panic = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
             give_back();
@@ -41,16 +44,15 @@ impl Terminal {
         Ok(terminal)
     }
 
+    /// Draws one frame, without colour if `NO_COLOR` is set.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> Result<()> {
         execute!(stdout(), BeginSynchronizedUpdate)?;
         self.inner.draw(|frame| {
             draw(frame);
             if !self.has_colour {
-                frame
-                    .buffer_mut()
-                    .content
-                    .iter_mut()
-                    .for_each(|cell| cell.fg = Color::Reset);
+                for cell in &mut frame.buffer_mut().content {
+                    cell.fg = Color::Reset;
+                }
             }
         })?;
         Ok(execute!(stdout(), EndSynchronizedUpdate)?)
@@ -88,7 +90,7 @@ fn take_over() -> Result<()> {
     Ok(())
 }
 
-/// Each part is tried, whatever became of the others.
+/// Puts the terminal back as it was. Each part is tried, whatever became of the others.
 fn give_back() {
     if IS_TAKEN.swap(false, Ordering::Relaxed) {
         execute!(stdout(), DisableBracketedPaste).ok();

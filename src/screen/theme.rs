@@ -1,5 +1,5 @@
-//! The styles. They use only the terminal's own colours, and of those only the ones that can be read
-//! on both light and dark. Colour never says anything that a sign or a word does not.
+//! The styles. They use only the terminal's own colours, and of those only the ones that can be
+//! read on both light and dark. Colour never says anything that a sign or a word does not.
 
 use ratatui::style::Style;
 

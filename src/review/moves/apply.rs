@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const BY_HAND: &str = "by hand";
 
 impl Journal<'_> {
-    /// Gives the changes to a work, or with none, to the person. It is one transaction.
+    /// Gives the changes to a work, or with none, to the person, in one transaction.
     pub fn carry_out_move(
         &self,
         store: &Locked,
@@ -30,14 +30,11 @@ impl Journal<'_> {
         for of_step in Vec::from_iter(&moves.parts).chunk_by(|(one, _), (next, _)| one.0 == next.0)
         {
             let (&(id, _), _) = of_step[0];
-            let Some((_, step)) = self
-                .store
-                .steps(&StepFilter {
-                    step: Some(id),
-                    ..StepFilter::default()
-                })?
-                .pop()
-            else {
+            let filter = StepFilter {
+                step: Some(id),
+                ..StepFilter::default()
+            };
+            let Some((_, step)) = self.store.steps(&filter)?.pop() else {
                 continue;
             };
             for ((_, file), parts) in of_step {
@@ -101,7 +98,7 @@ impl Journal<'_> {
             if let Some((id, bytes)) = part
                 .after
                 .id()
-                .and_then(|id| Some((id, self.contents.made(id)?)))
+                .and_then(|id| Some((id, self.contents.remembered(id)?)))
             {
                 self.store.keep(id, &bytes, part.before.id(), &original)?;
             }
@@ -118,22 +115,19 @@ fn refile(file: &FileChange, moved: &[Change], from: Holder, to: Option<WorkId>)
         file.owners.iter().map(|owner| (owner.part, owner.clone())),
     ) {
         let pieces = match moved.iter().find(|moved| moved.before == change.before) {
-            Some(&first) => vec![
-                (first, new_owners(&owners, from, to)),
-                (
-                    Change {
-                        before: first.after,
-                        ..change
-                    },
-                    owners,
-                ),
-            ],
+            Some(&first) => {
+                let rest = Change {
+                    before: first.after,
+                    ..change
+                };
+                vec![(first, new_owners(&owners, from, to)), (rest, owners)]
+            }
             None => vec![(change, owners)],
         };
-        for (piece, mut owners) in pieces
+        let changed = pieces
             .into_iter()
-            .filter(|(piece, _)| piece.before != piece.after)
-        {
+            .filter(|(piece, _)| piece.before != piece.after);
+        for (piece, mut owners) in changed {
             owners.iter_mut().for_each(|owner| owner.part = None);
             match parts.last_mut() {
                 Some((last, same)) if *same == owners => last.after = piece.after,
@@ -141,6 +135,7 @@ fn refile(file: &FileChange, moved: &[Change], from: Holder, to: Option<WorkId>)
             }
         }
     }
+
     let owners = parts.into_iter().flat_map(|(part, owners)| {
         let part = Some(part).filter(|part| *part != file.change);
         owners
@@ -153,6 +148,7 @@ fn refile(file: &FileChange, moved: &[Change], from: Holder, to: Option<WorkId>)
     }
 }
 
+/// Returns the owners that a part has once it is moved.
 fn new_owners(owners: &[Ownership], from: Holder, to: Option<WorkId>) -> Vec<Ownership> {
     let (own, others): (Vec<_>, Vec<_>) = owners
         .iter()
@@ -167,11 +163,7 @@ fn new_owners(owners: &[Ownership], from: Holder, to: Option<WorkId>) -> Vec<Own
             .map(|owner| Ownership { work: to, ..owner });
         return handed_on.chain(others.iter().cloned()).collect();
     }
-    let by_hand = || Author {
-        session: PERSON.into(),
-        program: BY_HAND.into(),
-        ..Author::default()
-    };
+
     let author = own
         .into_iter()
         .chain(others)
@@ -185,10 +177,21 @@ fn new_owners(owners: &[Ownership], from: Holder, to: Option<WorkId>) -> Vec<Own
     }))
 }
 
-/// The snapshot says who has touched each file, so that the hook need not ask the database.
+/// Returns the author of a change that the person made by hand.
+fn by_hand() -> Author {
+    Author {
+        session: PERSON.into(),
+        program: BY_HAND.into(),
+        ..Author::default()
+    }
+}
+
+/// Marks some files in the snapshot as touched by anybody. The snapshot says who has touched each
+/// file, so that the hook need not ask the database.
 pub fn forget_touchers(store: &Locked, files: &BTreeSet<&FileId>) -> Result<()> {
     for checkout in BTreeSet::from_iter(files.iter().map(|file| &file.checkout)) {
-        let (snapshot, mut update) = (store.snapshot(checkout)?, SnapshotUpdate::default());
+        let snapshot = store.snapshot(checkout)?;
+        let mut update = SnapshotUpdate::default();
         for file in files.iter().filter(|file| file.checkout == *checkout) {
             if let Some(mut entry) = snapshot.get(&file.path) {
                 entry.touchers = Touchers::ANYBODY;

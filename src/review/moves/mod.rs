@@ -8,7 +8,7 @@ pub use reversal::Owners;
 use super::lineage::{Depth, Focus, Lineage, Link};
 use super::selection::Choice;
 use super::work::Journal;
-use super::woven::{Grain, Woven};
+use super::woven::{Grain, WovenFile};
 use crate::model::moves::{Holder, Move, Recipient};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
@@ -28,6 +28,7 @@ pub struct Moves {
 }
 
 impl Moves {
+    /// Returns the paths that the move concerns, in order.
     pub fn files(&self) -> Vec<&ProjectPath> {
         let changed = self.parts.keys().map(|(_, file)| &file.path);
         Vec::from_iter(BTreeSet::from_iter(changed.chain(&self.listed)))
@@ -38,42 +39,43 @@ impl Moves {
     }
 }
 
-/// Picks the steps that a move is about.
+/// A filter for the steps that a move is about.
 struct Picker<'p> {
     asked: &'p Move,
     choice: Choice,
-    /// An agent may move only what its own session did, or may have.
+    /// The session of the agent that asks, which may move only what it did, or may have.
     agent: Option<&'p str>,
 }
 
 impl Picker<'_> {
     fn takes(&self, step: &FileStep) -> bool {
         let mut owners = step.owners.iter();
-        let is_sources = match self.asked.from {
-            Holder::Work(id) => owners.any(|filed| {
-                filed.work == Some(id)
+        let is_from_source = match self.asked.from {
+            Holder::Work(id) => owners.any(|owner| {
+                owner.work == Some(id)
                     && self
                         .choice
                         .request
-                        .is_none_or(|request| filed.request == request)
+                        .is_none_or(|request| owner.request == request)
             }),
-            Holder::Person => step.cause != Cause::Git && owners.all(|filed| filed.work.is_none()),
+            Holder::Person => step.cause != Cause::Git && owners.all(|owner| owner.work.is_none()),
             // With no place named, a work gets only what it is a candidate for.
-            Holder::Uncertain => owners.any(|filed| match self.asked.to {
+            Holder::Uncertain => owners.any(|owner| match self.asked.to {
                 Recipient::Work(id) if self.asked.places.is_empty() => {
-                    !filed.is_certain && filed.work == Some(id)
+                    !owner.is_certain && owner.work == Some(id)
                 }
-                _ => !filed.is_certain,
+                _ => !owner.is_certain,
             }),
         };
-        is_sources
+        is_from_source
             && self
                 .agent
-                .is_none_or(|agent| step.owners.iter().any(|filed| filed.session == agent))
+                .is_none_or(|agent| step.owners.iter().any(|owner| owner.session == agent))
     }
 }
 
 impl Journal<'_> {
+    /// Returns the changes that a move would give another owner, without writing anything.
     pub fn plan_move(&self, asked: &Move, mover: &Session) -> Result<Moves> {
         if let Recipient::Work(id) = asked.to {
             self.life(id)?;
@@ -86,6 +88,7 @@ impl Journal<'_> {
             (asked.from, &asked.to) != (Holder::Person, &Recipient::Person),
             "those changes are yours already"
         );
+
         let mut picker = Picker {
             asked,
             choice: Choice {
@@ -99,6 +102,7 @@ impl Journal<'_> {
             parts: BTreeMap::new(),
             listed: BTreeSet::new(),
         };
+
         let files = match asked.from {
             Holder::Work(id) => self.files_of_work(id, &mut picker, &mut moves)?,
             _ if asked.last => bail!("--last takes a work's number"),
@@ -123,7 +127,8 @@ impl Journal<'_> {
         Ok(moves)
     }
 
-    /// Also narrows the move to a request, and adds what the work has only listed.
+    /// Returns the files that a work has changed. It also narrows `picker` to a request for
+    /// `--last`, and adds to `moves` what the work has only listed.
     fn files_of_work(
         &self,
         id: WorkId,
@@ -162,7 +167,7 @@ impl Journal<'_> {
             .collect())
     }
 
-    /// Adds what is picked of a file, under all its names, and returns those.
+    /// Adds what is picked of a file to `moves`, under all its names, and returns those names.
     fn add_file(&self, file: &FileId, picker: &Picker, moves: &mut Moves) -> Result<Vec<FileId>> {
         let depth = if picker.asked.from == Holder::Person {
             Depth::Uncommitted
@@ -172,49 +177,49 @@ impl Journal<'_> {
         let Some(mut lineage) = self.lineage(file, depth)? else {
             return Ok(Vec::new());
         };
-        let named = |path: &ProjectPath| FileId {
-            path: path.clone(),
-            checkout: file.checkout.clone(),
-        };
-        let names: Vec<FileId> = lineage.names().into_iter().map(named).collect();
-        let (Some(lines), Some(first)) = (
-            picker.choice.lines_of(&lineage.names()),
-            lineage
-                .links
-                .iter()
-                .position(|link| picker.takes(&link.step)),
-        ) else {
+
+        let names: Vec<FileId> = lineage
+            .names()
+            .into_iter()
+            .map(|name| renamed(file, name))
+            .collect();
+
+        let lines = picker.choice.lines_of(&lineage.names());
+        let first = lineage
+            .links
+            .iter()
+            .position(|link| picker.takes(&link.step));
+        let (Some(lines), Some(first)) = (lines, first) else {
             return Ok(names);
         };
         lineage.links.drain(..first);
 
-        let picked = match lines.is_empty() {
-            true => lineage
+        let picked = if lines.is_empty() {
+            lineage
                 .links
                 .into_iter()
                 .filter(|link| picker.takes(&link.step))
-                .collect(),
-            false => self.hunks(lineage, &lines, picker)?,
+                .collect()
+        } else {
+            self.hunks(lineage, &lines, picker)?
         };
         for Link { step, from, to } in picked {
             if from == to {
-                moves.add(step.id, named(&to), step.change);
+                moves.add(step.id, renamed(file, &to), step.change);
                 continue;
             }
             // On the timeline, a rename is a removal and a new file.
-            let (removal, arrival) = (
-                Change {
-                    after: Version::Absent,
-                    ..step.change
-                },
-                Change {
-                    before: Version::Absent,
-                    ..step.change
-                },
-            );
-            moves.add(step.id, named(&to), arrival);
+            let removal = Change {
+                after: Version::Absent,
+                ..step.change
+            };
+            let arrival = Change {
+                before: Version::Absent,
+                ..step.change
+            };
+            moves.add(step.id, renamed(file, &to), arrival);
             if let Some((_, id)) = self.other_half(&file.checkout, &to, &step)? {
-                moves.add(id, named(&from), removal);
+                moves.add(id, renamed(file, &from), removal);
             }
         }
         Ok(names)
@@ -222,14 +227,16 @@ impl Journal<'_> {
 
     /// Returns the links that made the hunks at some lines, each cut short where it did more.
     fn hunks(&self, lineage: Lineage, lines: &[usize], picker: &Picker) -> Result<Vec<Link>> {
-        let woven = Woven::new(self, lineage, Focus::default(), Grain::Steps);
+        let woven = WovenFile::new(self, lineage, Focus::default(), Grain::Steps);
         let path = woven.lineage.now().path;
         ensure!(
             woven.spans.len() > woven.lineage.links.len()
                 && woven.missing.iter().all(Option::is_none),
             "some of the contents of {path} were not kept, so it can only be moved whole"
         );
-        let (links, git) = (&woven.lineage.links, Committed::default());
+
+        let links = &woven.lineage.links;
+        let git = Committed::default();
         let splits = Shares::new(&woven.weave, &git)
             .split_off(lines, |version| picker.takes(&links[version - 1].step));
         let mut picked = Vec::new();
@@ -250,6 +257,14 @@ impl Journal<'_> {
             picked.push(link);
         }
         Ok(picked)
+    }
+}
+
+/// Returns the id of a file under another of its names.
+fn renamed(file: &FileId, name: &ProjectPath) -> FileId {
+    FileId {
+        path: name.clone(),
+        checkout: file.checkout.clone(),
     }
 }
 

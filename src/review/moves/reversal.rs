@@ -13,9 +13,11 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Owners(BTreeMap<(StepId, FileId), FileChange>);
 
 impl Journal<'_> {
-    /// For files of this checkout, under all their names.
+    /// Returns the present owners of the changes to some files of this checkout, under all their
+    /// names.
     pub fn owners_of<'p>(&self, paths: impl Iterator<Item = &'p ProjectPath>) -> Result<Owners> {
-        let (checkout, mut names) = (self.project.id_of(&self.project.checkout), BTreeSet::new());
+        let checkout = self.project.id_of(&self.project.checkout);
+        let mut names = BTreeSet::new();
         for path in paths {
             let lineage = self.lineage(
                 &FileId {
@@ -26,28 +28,24 @@ impl Journal<'_> {
             )?;
             names.extend(lineage.iter().flat_map(|lineage| lineage.names()).cloned());
         }
+
         let mut owners = BTreeMap::new();
         for path in names {
             let steps = self.store.steps(&StepFilter {
                 path: Some(path),
                 ..StepFilter::default()
             })?;
-            for (id, step) in steps
+            let here = steps
                 .into_iter()
-                .filter(|(_, step)| step.location.checkout == checkout)
-            {
-                owners.extend(step.files.into_iter().map(|file| {
-                    (
-                        (
-                            id,
-                            FileId {
-                                path: file.path.clone(),
-                                checkout: checkout.clone(),
-                            },
-                        ),
-                        file,
-                    )
-                }));
+                .filter(|(_, step)| step.location.checkout == checkout);
+            for (id, step) in here {
+                for change in step.files {
+                    let file = FileId {
+                        path: change.path.clone(),
+                        checkout: checkout.clone(),
+                    };
+                    owners.insert((id, file), change);
+                }
             }
         }
         Ok(Owners(owners))

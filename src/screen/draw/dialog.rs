@@ -12,9 +12,10 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, List, ListState, Padding, Paragraph};
 
 const MOST_COLUMNS: u16 = 76;
-/// The border and the padding, on both sides.
+/// The columns that the border and the padding take, on both sides together.
 const MARGINS: u16 = 4;
 
+/// Returns the keys that a dialog takes.
 pub fn legend_of(dialog: &Dialog) -> Legend {
     match dialog {
         Dialog::Message {
@@ -27,6 +28,7 @@ pub fn legend_of(dialog: &Dialog) -> Legend {
     }
 }
 
+/// Dims an area, and draws a dialog in its middle.
 pub fn draw(frame: &mut Frame, dialog: &mut Dialog, area: Rect) {
     frame.buffer_mut().set_style(area, DIM);
     let width = usize::from(area.width.min(MOST_COLUMNS).saturating_sub(MARGINS));

@@ -2,7 +2,7 @@
 
 use super::text::spread;
 use super::{pane, size, tabs};
-use crate::review::hunks::Sign;
+use crate::review::hunks::DiffSign;
 use crate::screen::item::Item;
 use crate::screen::state::Screen;
 use crate::screen::theme::{ACCENT, ADDED, BOLD, CHOSEN, DIM, PLAIN};
@@ -11,6 +11,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::List;
 
+/// Draws the list, and notes for the mouse which item is on each line.
 pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
     let block = pane(!screen.browser().is_in_page).title(tabs(screen.view));
     let inner = block.inner(area);
@@ -21,9 +22,9 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
         let mut lines = lines_of(item, usize::from(inner.width).saturating_sub(3));
         for (number, line) in lines.iter_mut().enumerate() {
             if is_chosen && number == 0 && !browser.is_in_page {
-                line.spans
-                    .iter_mut()
-                    .for_each(|span| span.style = BOLD.patch(CHOSEN));
+                for span in &mut line.spans {
+                    span.style = BOLD.patch(CHOSEN);
+                }
             }
             line.spans
                 .insert(0, Span::styled(if is_chosen { "┃ " } else { "  " }, ACCENT));
@@ -43,11 +44,10 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
     screen.drawn.list = inner;
 }
 
+/// Returns an item's lines in the list: its title, its size and progress, and its states.
 fn lines_of(item: &Item, width: usize) -> Vec<Line<'static>> {
-    let (gap, number) = (
-        Span::raw(" "),
-        Span::styled(format!("{} ", item.number), BOLD),
-    );
+    let gap = Span::raw(" ");
+    let number = Span::styled(format!("{} ", item.number), BOLD);
     let title = [
         number,
         Span::styled(
@@ -63,12 +63,13 @@ fn lines_of(item: &Item, width: usize) -> Vec<Line<'static>> {
     )];
 
     let origin = Span::styled(format!("{} ", item.origin), DIM);
-    let (mut facts, mut progress) = (
-        Vec::from_iter((!item.origin.is_empty()).then_some(origin)),
-        Vec::new(),
-    );
+    let mut facts = Vec::from_iter((!item.origin.is_empty()).then_some(origin));
+    let mut progress = Vec::new();
     if item.holder().is_some() {
-        facts.extend(size(item.count(Sign::Added), item.count(Sign::Removed)));
+        facts.extend(size(
+            item.count(DiffSign::Added),
+            item.count(DiffSign::Removed),
+        ));
         progress.push(match item.unseen() {
             0 => Span::styled("✓ seen", ADDED),
             hunks => Span::styled(format!("{hunks} unseen"), ACCENT),

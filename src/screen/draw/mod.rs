@@ -1,4 +1,5 @@
-//! Drawing a frame. Every text that is not ours goes through `text.rs`, which escapes control codes.
+//! Drawing a frame. Every text that is not ours goes through `text.rs`, which escapes control
+//! codes.
 
 mod dialog;
 mod list;
@@ -17,9 +18,10 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Padding, Paragraph};
 
-/// With fewer columns, the page takes them all while the keys go to it.
+/// The width that both panes need. With less, the page takes it all while the keys go to it.
 const COLUMNS_FOR_BOTH: u16 = 100;
 
+/// Draws the whole screen.
 pub fn screen(frame: &mut Frame, screen: &mut Screen) {
     let [body, notice, legend] =
         Layout::vertical([Fill(1), Length(1), Length(1)]).areas(frame.area());
@@ -37,6 +39,7 @@ pub fn screen(frame: &mut Frame, screen: &mut Screen) {
         list::draw(frame, screen, list);
         page::draw(frame, screen, page);
     }
+
     frame.render_widget(notice_line(screen, notice.width.into()), notice);
     let keys = screen.dialog.as_ref().map_or_else(
         || (legend_of(screen), keys::ALWAYS),
@@ -48,13 +51,14 @@ pub fn screen(frame: &mut Frame, screen: &mut Screen) {
     }
 }
 
+/// Returns a pane's border.
 fn pane(has_focus: bool) -> Block<'static> {
     Block::bordered()
         .border_type(BorderType::Rounded)
         .border_style(if has_focus { ACCENT } else { DIM })
 }
 
-/// The view that is not shown has its key before it.
+/// Returns the title that names the two views. The view that is not shown has its key before it.
 fn tabs(view: View) -> Line<'static> {
     let mut line = Line::default();
     for (tab, name) in [(View::Works, " Works "), (View::Timeline, " Timeline ")] {
@@ -81,6 +85,7 @@ fn size(added: usize, removed: usize) -> Vec<Span<'static>> {
         .collect()
 }
 
+/// Draws advice in place of an empty list.
 fn empty(frame: &mut Frame, screen: &Screen, area: Rect) {
     let (title, advice) = match screen.view {
         _ if !screen.is_set_up => (
@@ -112,6 +117,7 @@ fn empty(frame: &mut Frame, screen: &Screen, area: Rect) {
     frame.render_widget(Paragraph::new(lines).centered().block(block), area);
 }
 
+/// Returns the line that says what was last done, or else how much is unseen.
 fn notice_line(screen: &Screen, width: usize) -> Line<'static> {
     if !screen.notice.is_empty() {
         return Line::styled(fitted(&format!(" {}", screen.notice), width), BOLD);
@@ -133,20 +139,21 @@ fn legend_of(screen: &Screen) -> Legend {
     }
 }
 
-/// Has as many of the first keys as fit beside the last.
+/// Returns a line with as many of the `first` keys as fit beside the `last`.
 fn legend_line((first, last): (Legend, Legend), width: usize) -> Line<'static> {
-    let line_with = |count: usize| {
-        let keys = first[..count].iter().chain(last);
-        Line::from_iter(keys.flat_map(|(key, meaning)| {
-            [
-                Span::styled(format!(" {key}"), ACCENT.bold()),
-                Span::raw(format!(" {meaning} ")),
-            ]
-        }))
-    };
-    (0..=first.len())
+    let mut lines = (0..=first.len())
         .rev()
-        .map(line_with)
+        .map(|count| keys_line(&first[..count], last));
+    lines
         .find(|line| line.width() <= width + 1)
-        .unwrap_or_else(|| line_with(0))
+        .unwrap_or_else(|| keys_line(&[], last))
+}
+
+fn keys_line(first: Legend, last: Legend) -> Line<'static> {
+    let mut line = Line::default();
+    for (key, meaning) in first.iter().chain(last) {
+        line.push_span(Span::styled(format!(" {key}"), ACCENT.bold()));
+        line.push_span(Span::raw(format!(" {meaning} ")));
+    }
+    line
 }

@@ -4,8 +4,8 @@
 use super::text::{prose, spread, wrapped};
 use super::{pane, size, words};
 use crate::model::wording::fitted;
-use crate::review::hunks::{FileHunks, Hunk, Sign};
-use crate::screen::browser::{Browser, Part, Row, Target};
+use crate::review::hunks::{DiffSign, FileHunks, ShownHunk};
+use crate::screen::browser::{ActionTarget, Browser, Part, Row};
 use crate::screen::item::Item;
 use crate::screen::search;
 use crate::screen::state::Screen;
@@ -17,15 +17,17 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Scrollbar, ScrollbarOrientation, ScrollbarState};
 
+/// What it takes to lay out the chosen item's rows.
 struct Page<'p> {
     browser: &'p Browser,
     item: &'p Item,
     query: &'p str,
-    /// Beside the gutter.
+    /// The columns that are left beside the gutter.
     width: usize,
     height: usize,
 }
 
+/// Draws the page, and notes for the mouse which row is on each line.
 pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
     let browser = screen.browser();
     let Some(item) = browser.item() else { return };
@@ -47,6 +49,7 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
     }
     let has_more = top > 0 || lines.len() > page.height || top + page.height < browser.rows.len();
     frame.render_widget(Paragraph::new(lines).block(block), area);
+
     if has_more && !inner.is_empty() {
         let bar = Scrollbar::new(ScrollbarOrientation::VerticalRight)
             .begin_symbol(None)
@@ -62,7 +65,8 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, area: Rect) {
     (screen.drawn.page, screen.drawn.rows) = (inner, rows);
 }
 
-/// Names the item, and the file that the cursor is in, whose own row may be out of view.
+/// Returns a title that names the item, and the file that the cursor is in, whose own row may be
+/// out of view.
 fn title(browser: &Browser, item: &Item, width: usize) -> Line<'static> {
     let mut name = item.name();
     name[..1].make_ascii_uppercase();
@@ -108,9 +112,11 @@ impl Page<'_> {
         fitting.last().unwrap_or(bottom)
     }
 
+    /// Returns a row's lines, each after the mark of the cursor or the target.
     fn with_gutter(&self, place: usize) -> Vec<Line<'static>> {
-        let (browser, row) = (self.browser, self.browser.rows[place]);
-        let is_targeted = browser.target() != Target::Item && browser.target().has(row);
+        let browser = self.browser;
+        let row = self.browser.rows[place];
+        let is_targeted = browser.target() != ActionTarget::Item && browser.target().has(row);
         // A file's row begins with an empty line.
         let first = usize::from(matches!(row, Row::InFile(_, Part::Name)));
         let mut lines = self.lines_of(row);
@@ -154,23 +160,28 @@ impl Page<'_> {
         lines
     }
 
-    fn header(&self, hunk: &Hunk) -> Line<'static> {
+    /// Returns the rule above a hunk, with its size and whether it has been seen.
+    fn header(&self, hunk: &ShownHunk) -> Line<'static> {
         let mut facts = vec![Span::styled("── ", DIM)];
-        facts.extend(size(hunk.count(Sign::Added), hunk.count(Sign::Removed)));
+        facts.extend(size(
+            hunk.count(DiffSign::Added),
+            hunk.count(DiffSign::Removed),
+        ));
         let gone = hunk
             .changes()
-            .filter(|line| line.sign == Sign::Added && line.number.is_none())
+            .filter(|line| line.sign == DiffSign::Added && line.number.is_none())
             .count();
         if gone > 0 {
             facts.push(Span::styled(format!("· {gone} changed since "), NOTABLE));
         }
-        let state = match hunk.is_seen() {
-            _ if self.item.holder().is_none() => None,
-            true => Some(Span::styled(" ✓ seen", ADDED)),
-            false if hunk.changes().any(|line| line.is_seen) => {
-                Some(Span::styled(" partly seen", ACCENT))
-            }
-            false => Some(Span::styled(" unseen", ACCENT)),
+        let state = if self.item.holder().is_none() {
+            None
+        } else if hunk.is_seen() {
+            Some(Span::styled(" ✓ seen", ADDED))
+        } else if hunk.changes().any(|line| line.is_seen) {
+            Some(Span::styled(" partly seen", ACCENT))
+        } else {
+            Some(Span::styled(" unseen", ACCENT))
         };
         spread(
             facts,
@@ -180,13 +191,14 @@ impl Page<'_> {
         )
     }
 
-    fn line(&self, file: &FileHunks, hunk: &Hunk, place: usize) -> Vec<Line<'static>> {
+    /// Returns one line of a hunk, numbered and wrapped.
+    fn line(&self, file: &FileHunks, hunk: &ShownHunk, place: usize) -> Vec<Line<'static>> {
         let line = &hunk.lines[place];
         let (sign, mut style) = match line.sign {
-            Sign::Context => (' ', PLAIN),
-            Sign::Removed => ('-', REMOVED),
-            Sign::Added => ('+', ADDED),
-            Sign::Remark => {
+            DiffSign::Context => (' ', PLAIN),
+            DiffSign::Removed => ('-', REMOVED),
+            DiffSign::Added => ('+', ADDED),
+            DiffSign::Remark => {
                 return prose(
                     &line.text,
                     if line.is_seen { DIM } else { NOTABLE },
@@ -195,19 +207,21 @@ impl Page<'_> {
                 );
             }
         };
+
         let text = without_ending(hunk, place);
         let mut marks = Vec::from_iter(
             search::matches(text, self.query)
                 .into_iter()
                 .map(|range| (range, FOUND)),
         );
-        match line.is_seen {
-            true => style = style.dim(),
-            false => marks.extend(
+        if line.is_seen {
+            style = style.dim();
+        } else {
+            marks.extend(
                 words::changed(hunk, place)
                     .into_iter()
                     .map(|range| (range, CHANGED_WORDS)),
-            ),
+            );
         }
 
         let highest = file
@@ -217,9 +231,10 @@ impl Page<'_> {
         let digits = highest.unwrap_or_default().to_string().len().max(3);
         let width = self.width.saturating_sub(digits + 3);
         let mut lines = wrapped(text, style, &marks, width, self.height);
-        if !line.text.ends_with('\n') && line.sign != Sign::Context {
+        if !line.text.ends_with('\n') && line.sign != DiffSign::Context {
             lines.push(Line::from(Span::styled("(no newline at the end)", DIM)));
         }
+
         for (part, shown) in lines.iter_mut().enumerate() {
             let number = line
                 .number
@@ -239,17 +254,19 @@ impl Page<'_> {
     }
 }
 
-/// A carriage return is shown only if the hunk's first and last changed lines differ in having one.
-fn without_ending(hunk: &Hunk, place: usize) -> &str {
-    let (line, mut changed) = (
-        &hunk.lines[place],
-        hunk.lines.iter().filter(|line| line.sign != Sign::Context),
-    );
+/// Returns the text of a hunk's line without its ending. A carriage return is shown only if the
+/// hunk's first and last changed lines differ in having one.
+fn without_ending(hunk: &ShownHunk, place: usize) -> &str {
+    let line = &hunk.lines[place];
+    let mut changed = hunk
+        .lines
+        .iter()
+        .filter(|line| line.sign != DiffSign::Context);
     let ends = [changed.next(), changed.next_back()]
         .map(|line| line.map(|line| line.text.ends_with("\r\n")));
     let text = line.text.strip_suffix('\n').unwrap_or(&line.text);
     match ends {
-        [Some(first), Some(last)] if first != last && line.sign != Sign::Context => text,
+        [Some(first), Some(last)] if first != last && line.sign != DiffSign::Context => text,
         _ => text.strip_suffix('\r').unwrap_or(text),
     }
 }

@@ -25,7 +25,8 @@ pub fn prose(text: &str, style: Style, width: usize, query: &str) -> Vec<Line<'s
     lines
 }
 
-/// Wraps a text wherever a line is full, into at most so many lines. Each mark adds a style to some bytes.
+/// Wraps a text wherever a line is full, into at most so many lines. Each mark adds a style to some
+/// bytes.
 pub fn wrapped(
     text: &str,
     style: Style,
@@ -33,7 +34,9 @@ pub fn wrapped(
     width: usize,
     most_lines: usize,
 ) -> Vec<Line<'static>> {
-    let (mut lines, mut line, mut column) = (Vec::new(), Line::default(), 0);
+    let mut lines = Vec::new();
+    let mut line = Line::default();
+    let mut column = 0;
     for (place, character) in text.char_indices() {
         let shown = match character {
             '\t' => " ".repeat(TAB_COLUMNS - column % TAB_COLUMNS),
@@ -54,6 +57,7 @@ pub fn wrapped(
             lines.push(std::mem::take(&mut line));
             column = 0;
         }
+
         column += shown.width();
         let marked = marks.iter().filter(|(range, _)| range.contains(&place));
         let style = marked.fold(style, |style, (_, mark)| style.patch(*mark));
@@ -66,7 +70,8 @@ pub fn wrapped(
     lines
 }
 
-/// Returns some spans, and others at the right edge. The first give way if there is no room for both.
+/// Returns a line with some spans at the left, and others at the right edge. The first give way if
+/// there is no room for both.
 pub fn spread(
     left: Vec<Span<'static>>,
     right: Vec<Span<'static>>,

@@ -1,28 +1,28 @@
 //! Which words of a line a hunk changes.
 
-use crate::review::hunks::{Hunk, Sign};
+use crate::review::hunks::{DiffSign, ShownHunk};
 use crate::weave::diff::hunks;
 use std::ops::Range;
 
-/// Longer lines are not compared.
+/// The length of the longest line that is compared.
 const MOST_BYTES: usize = 1000;
-/// A line's other version is looked for this far from its own place in the hunk.
+/// How far from its own place in the hunk a line's other version is looked for.
 const REACH: usize = 4;
 
 /// Returns the bytes in which a line differs from the one that it replaces, or that replaces it. A
 /// line that is mostly different has no such other, and nothing is marked in it.
-pub fn changed(hunk: &Hunk, place: usize) -> Vec<Range<usize>> {
+pub fn changed(hunk: &ShownHunk, place: usize) -> Vec<Range<usize>> {
     let lines = &hunk.lines;
     let start = lines
         .iter()
-        .take_while(|line| line.sign == Sign::Context)
+        .take_while(|line| line.sign == DiffSign::Context)
         .count();
-    let middle = start + lines[start..].partition_point(|line| line.sign == Sign::Removed);
-    let end = middle + lines[middle..].partition_point(|line| line.sign == Sign::Added);
+    let middle = start + lines[start..].partition_point(|line| line.sign == DiffSign::Removed);
+    let end = middle + lines[middle..].partition_point(|line| line.sign == DiffSign::Added);
     let (others, rank) = match lines[place].sign {
-        Sign::Removed => (&lines[middle..end], place - start),
-        Sign::Added => (&lines[start..middle], place - middle),
-        Sign::Context | Sign::Remark => return Vec::new(),
+        DiffSign::Removed => (&lines[middle..end], place - start),
+        DiffSign::Added => (&lines[start..middle], place - middle),
+        DiffSign::Context | DiffSign::Remark => return Vec::new(),
     };
 
     let text = lines[place].text.trim_end_matches('\n');
@@ -40,6 +40,7 @@ pub fn changed(hunk: &Hunk, place: usize) -> Vec<Range<usize>> {
     });
     let closest = candidates.min_by_key(|((_, bytes), distance)| (*bytes, *distance));
     let ranges = closest.map(|((ranges, _), _)| ranges).unwrap_or_default();
+
     let bytes: usize = ranges
         .iter()
         .map(|range| text[range.clone()].trim().len())
@@ -53,7 +54,8 @@ pub fn changed(hunk: &Hunk, place: usize) -> Vec<Range<usize>> {
 
 /// Returns the bytes of a text that another lacks, and how many differ in the two together.
 fn differences(text: &str, other: &str) -> (Vec<Range<usize>>, usize) {
-    let (words, others) = (words_of(text), words_of(other));
+    let words = words_of(text);
+    let others = words_of(other);
     let [ours, theirs] = [(text, &words), (other, &others)].map(|(text, words)| {
         String::from_iter(words.iter().flat_map(|word| [&text[word.clone()], "\n"]))
     });
@@ -79,7 +81,8 @@ fn differences(text: &str, other: &str) -> (Vec<Range<usize>>, usize) {
     (ranges, bytes)
 }
 
-/// A word is a run of letters and digits, or of spaces, or any other single character.
+/// Splits a text into words. A word is a run of letters and digits, or of spaces, or any other
+/// single character.
 fn words_of(text: &str) -> Vec<Range<usize>> {
     let (mut words, mut last_kind): (Vec<Range<usize>>, _) = (Vec::new(), None);
     for (start, character) in text.char_indices() {
