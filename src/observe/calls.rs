@@ -1,34 +1,32 @@
 //! The scans around a call: one as it begins, and one as it ends.
 
-use super::found::{self, Found};
 use super::ledger::Ledger;
 use super::listing::listing;
-use super::scan::{Occasion, Trouble};
+use super::pre_edit::{self, Found};
+use super::scan::{Extent, Occasion, Trouble};
 use super::{Observer, Report};
 use crate::model::digest;
 use crate::platform::{self, Stat};
-use crate::store::{CallNews, CallState, Evidence, PendingCall, Run, Watch, age};
+use crate::store::{CallNews, CallState, Evidence, PendingCall, Run, age};
 use anyhow::Result;
 use jiff::Timestamp;
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
-/// A second copy of the hook begins the same call no later than this.
+/// The time within which a second copy of the hook begins the same call.
 const SAME_CALL: Duration = Duration::from_secs(2);
 
 impl Observer<'_> {
-    /// `retired` are earlier calls of a session that never says what became of them.
+    /// Scans what a call may write, records what changed before it, and stores the call as pending.
+    ///
+    /// `retired` are earlier calls to let go of, in a session that never says what became of them.
     pub fn begin(&self, mut call: PendingCall, retired: &[PendingCall]) -> Result<Report> {
         let mut extents = self.extents([&call], !call.began_unseen);
         for extent in extents.values_mut() {
             extent.occasion = Occasion::BeforeCall;
         }
-        for (checkout, extent) in self.extents(retired, false) {
-            extents
-                .entry(checkout)
-                .or_default()
-                .named
-                .extend(extent.named);
-        }
+        self.add_named_files(&mut extents, retired);
         let (scans, troubles) = self.scan_all(extents);
         call.began_unseen |= troubles.iter().any(Trouble::leaves_gap);
         let store = match self.store.lock() {
@@ -41,6 +39,7 @@ impl Observer<'_> {
         for old in retired {
             ledger.tell(&old.key, CallNews::Released);
         }
+
         let same = ledger.call(&call.key);
         if same.is_some_and(|same| {
             same.state.is_open() && age(same.began) < SAME_CALL && same.watches == call.watches
@@ -49,6 +48,7 @@ impl Observer<'_> {
         }
         ledger.tell(&call.key, CallNews::Released);
         let report = ledger.close(troubles)?;
+
         call.began = Timestamp::now();
         if call.state == CallState::Listed {
             self.list_as_allowed(&call)?;
@@ -57,7 +57,22 @@ impl Observer<'_> {
         Ok(report)
     }
 
-    /// With no scan before it, its writes are at least listed by name.
+    /// Adds to `extents` the files that some more calls name.
+    fn add_named_files<'c>(
+        &self,
+        extents: &mut BTreeMap<&'c Path, Extent>,
+        calls: impl IntoIterator<Item = &'c PendingCall>,
+    ) {
+        for (checkout, extent) in self.extents(calls, false) {
+            extents
+                .entry(checkout)
+                .or_default()
+                .named
+                .extend(extent.named);
+        }
+    }
+
+    /// Stores a call as pending with no scan before it, and at least lists its writes by name.
     pub fn begin_unlocked(&self, mut call: PendingCall) -> Result<()> {
         (call.state, call.began_unseen) = (CallState::Listed, true);
         self.store.add_call(&call)?;
@@ -74,28 +89,24 @@ impl Observer<'_> {
             .transaction(|transaction| transaction.list(&writes, Evidence::Allowed))
     }
 
-    /// Records what a call did that its harness has reported on. If that fails, the next scan is left to.
-    pub fn finish(&self, call: &PendingCall, run: Run, found: Option<Found>) -> Result<Report> {
-        self.record_end(call, run.clone(), found)
+    /// Records what a call did that its harness has reported on. If that fails, it is left to the
+    /// next scan.
+    pub fn finish(&self, call: &PendingCall, run: Run, pre_edit: Option<Found>) -> Result<Report> {
+        self.record_end(call, run.clone(), pre_edit)
             .inspect_err(|_| drop(self.finish_unlocked(call, run)))
     }
 
-    fn record_end(&self, call: &PendingCall, run: Run, found: Option<Found>) -> Result<Report> {
+    fn record_end(&self, call: &PendingCall, run: Run, pre_edit: Option<Found>) -> Result<Report> {
         let (mut scans, troubles) = self.scan_all(self.extents([call], true));
-        if let Some(found) = found {
-            found::add_to(&mut scans, call, found, self)?;
+        if let Some(pre_edit) = pre_edit {
+            pre_edit::add_to(&mut scans, call, pre_edit, self)?;
         }
-        let is_seen = |watch: &Watch| {
-            scans
+        let mut unseen = call.watches.clone();
+        unseen.retain(|watch| {
+            !scans
                 .iter()
                 .any(|scan| scan.covers(&watch.checkout, &watch.target))
-        };
-        let unseen: Vec<_> = call
-            .watches
-            .iter()
-            .filter(|watch| !is_seen(watch))
-            .cloned()
-            .collect();
+        });
 
         let store = self.store.lock()?;
         let mut ledger = Ledger::open(&store)?;
@@ -126,7 +137,8 @@ impl Observer<'_> {
         }
     }
 
-    /// Files what a call has done so far, for a review command that follows a write in its own line.
+    /// Files what a call has done so far, for a review command that follows a write in its own
+    /// line.
     pub fn file_so_far(&self, session: &str) -> Result<()> {
         let mut calls = self.store.calls_of(session)?;
         calls.retain(|call| call.state.is_open());
@@ -142,6 +154,7 @@ impl Observer<'_> {
             took: Some(age(since)),
             ..Run::default()
         };
+
         let (scans, _) = self.scan_all(self.extents([&call], true));
         let store = self.store.lock()?;
         let mut ledger = Ledger::open(&store)?;
@@ -150,7 +163,8 @@ impl Observer<'_> {
         ledger.close(Vec::new()).map(drop)
     }
 
-    /// Takes in news of calls that does not come with a report, and files what those did that are over.
+    /// Takes in news of calls that does not come with a report, and files what those did that are
+    /// over.
     pub fn settle(&self, news: Vec<(PendingCall, CallNews)>) -> Result<Report> {
         let mut due = Vec::new();
         for (call, news) in news {
@@ -165,23 +179,14 @@ impl Observer<'_> {
         if due.is_empty() {
             return Ok(Report::default());
         }
-        let mut extents = self.extents(
-            due.iter()
-                .filter(|(_, news)| may_have_written(news))
-                .map(|(call, _)| call),
-            true,
-        );
+
+        let writers = due.iter().filter(|(_, news)| may_have_written(news));
+        let mut extents = self.extents(writers.map(|(call, _)| call), true);
         let listed = due
             .iter()
             .map(|(call, _)| call)
             .filter(|call| call.state == CallState::Listed);
-        for (checkout, extent) in self.extents(listed, false) {
-            extents
-                .entry(checkout)
-                .or_default()
-                .named
-                .extend(extent.named);
-        }
+        self.add_named_files(&mut extents, listed);
         let (scans, troubles) = self.scan_all(extents);
 
         let store = self.store.lock()?;
@@ -215,7 +220,7 @@ fn may_have_written(news: &CallNews) -> bool {
     )
 }
 
-/// Returns a digest that changes when any of the files does that a call names.
+/// Returns a digest that changes whenever one of the files that a call names does.
 pub fn stamps_of(call: &PendingCall) -> String {
     let stats = call
         .files()

@@ -2,36 +2,33 @@
 
 use crate::store::{Claim, Strength};
 
+/// Whose a change is, as far as the claims on it show.
 #[derive(Debug, PartialEq)]
 pub enum Attribution {
     /// It is the person's.
     Nobody,
     Certain(Claim),
-    /// One claim for each owner.
+    /// It may be any of these, which are one claim for each owner.
     Uncertain(Vec<Claim>),
     /// It depends on a call that may yet turn out never to have run.
     Waiting,
 }
 
-/// `ran` are the claims of calls that are known to have run, and `awaited` those of the others.
+/// Decides whose a change is. `ran` are the claims of calls that are known to have run, and
+/// `awaited` those of the others.
 pub fn attribute(ran: &[Claim], awaited: &[Claim]) -> Attribution {
-    // An agent's calls come one after another, so one that was passed by was turned down.
-    let is_passed_by = |claim: &Claim| {
-        let is_same_agent = |it: &Claim| {
-            it.author.session == claim.author.session && it.author.agent == claim.author.agent
-        };
-        ran.iter()
-            .any(|other| other.strength >= Strength::Present && is_same_agent(other))
-    };
-    let mut awaited = awaited.iter().filter(|claim| !is_passed_by(claim));
-    let Some(best) = ran.iter().max_by_key(|it| (it.strength, !it.is_doubtful)) else {
+    let mut awaited = awaited.iter().filter(|claim| !is_passed_by(claim, ran));
+    let Some(best) = ran
+        .iter()
+        .max_by_key(|claim| (claim.strength, !claim.is_doubtful))
+    else {
         return awaited
             .next()
             .map_or(Attribution::Nobody, |_| Attribution::Waiting);
     };
-    let is_rival = |claim: &Claim| claim.strength >= best.strength && claim.owner != best.owner;
-    let is_contested = ran.iter().any(is_rival);
-    if awaited.any(|claim| is_rival(claim) || (is_contested && claim.owner != best.owner)) {
+
+    let is_contested = ran.iter().any(|claim| is_rival(claim, best));
+    if awaited.any(|claim| is_rival(claim, best) || (is_contested && claim.owner != best.owner)) {
         Attribution::Waiting
     } else if is_contested || best.is_doubtful {
         Attribution::Uncertain(one_for_each_owner(ran))
@@ -40,8 +37,23 @@ pub fn attribute(ran: &[Claim], awaited: &[Claim]) -> Attribution {
     }
 }
 
+/// Says whether another call of the same agent has run while this claim's call is still awaited.
+///
+/// An agent's calls come one after another, so one that was passed by was turned down.
+fn is_passed_by(claim: &Claim, ran: &[Claim]) -> bool {
+    ran.iter().any(|other| {
+        other.strength >= Strength::Present
+            && other.author.session == claim.author.session
+            && other.author.agent == claim.author.agent
+    })
+}
+
+fn is_rival(claim: &Claim, best: &Claim) -> bool {
+    claim.strength >= best.strength && claim.owner != best.owner
+}
+
 impl Attribution {
-    /// Returns the reason for it, for the debug log.
+    /// Returns the reason for the attribution, for the debug log.
     pub fn reason(&self) -> &'static str {
         match self {
             Self::Nobody => "no call can have made it",
@@ -62,6 +74,7 @@ impl Attribution {
     }
 }
 
+/// Returns each owner's strongest claim.
 pub fn one_for_each_owner(claims: &[Claim]) -> Vec<Claim> {
     let mut claims = claims.to_vec();
     claims.sort_by_key(|claim| (claim.owner.clone(), std::cmp::Reverse(claim.strength)));
@@ -89,9 +102,16 @@ mod tests {
         }
     }
 
+    fn one(strength: Strength) -> Claim {
+        claim(1, strength)
+    }
+
+    fn two(strength: Strength) -> Claim {
+        claim(2, strength)
+    }
+
     #[test]
     fn among_calls_that_ran_the_one_that_points_most_clearly_wins() {
-        let (one, two) = (|it| claim(1, it), |it| claim(2, it));
         for (ran, expected) in [
             (vec![], Nobody),
             (vec![one(Present), one(Present)], Certain(one(Present))),
@@ -116,7 +136,6 @@ mod tests {
 
     #[test]
     fn a_change_waits_only_for_a_call_that_could_alter_the_answer() {
-        let (one, two) = (|it| claim(1, it), |it| claim(2, it));
         assert_eq!(attribute(&[], &[one(Present)]), Waiting);
         assert_eq!(attribute(&[one(Present)], &[two(Present)]), Waiting);
         assert_eq!(attribute(&[one(Present)], &[two(Named)]), Waiting);

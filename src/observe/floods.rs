@@ -8,11 +8,12 @@ use crate::repo::checkout::LARGEST_READ;
 use crate::store::on_disk;
 use std::collections::{BTreeMap, HashMap};
 
-/// A folder is a flood if its new files weigh more than this. A small file weighs one.
+/// The weight of new files above which a folder is a flood. A small file weighs one.
 const HEAVY: u64 = 1000;
-/// A file weighs one more for each time this many bytes.
+/// The number of bytes for which a file weighs one more.
 const BYTES_PER_WEIGHT: u64 = 64 << 10;
 
+/// A folder with so many new files that they are read last, if at all.
 pub struct Flood {
     pub folder: ProjectPath,
     pub files: Vec<Candidate>,
@@ -36,7 +37,8 @@ pub fn sort(mut files: Vec<Candidate>) -> (Vec<Candidate>, Vec<Flood>) {
     });
 
     let folders = flooded_folders(&weights);
-    let (mut ordinary, mut floods) = (Vec::new(), BTreeMap::new());
+    let mut ordinary = Vec::new();
+    let mut floods = BTreeMap::new();
     for file in files {
         let outermost = file
             .path

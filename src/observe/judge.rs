@@ -29,15 +29,17 @@ pub struct Explanation {
     why: &'static str,
 }
 
-/// No more are kept, as a flood may have tens of thousands.
+/// The most explanations that are kept, as a flood may have tens of thousands.
 const MOST_EXPLANATIONS: usize = 100;
 
+/// Finds the owners of changes among the calls that are under way.
 pub struct Judge<'a> {
     store: &'a Store,
     pub claimants: Vec<Claimant>,
     pub outcomes: Vec<Outcome>,
     pub explanations: Vec<Explanation>,
-    /// With one, a change is that owner's unless another call is writing that very file.
+    /// The owner of every change, if there is one, except where another call is writing that very
+    /// file.
     pub sole_owner: Option<Ownership>,
     /// The open work of each session that has been asked about.
     open_work: HashMap<String, Option<WorkId>>,
@@ -79,6 +81,7 @@ impl<'a> Judge<'a> {
             file.owners.push(owner.clone());
             return Ok(());
         }
+
         let mut claiming: Vec<&Claimant> = self.claimants.iter().collect();
         claiming.retain(|claimant| !claimant.claims_on(file, &wait).is_empty());
         // A stale call counts only where no other does, lest a dead one cast doubt on everything.
@@ -88,6 +91,7 @@ impl<'a> Judge<'a> {
         {
             claiming.retain(|claimant| claimant.call.state != CallState::Stale);
         }
+
         wait.waits_for = claiming
             .iter()
             .map(|claimant| claimant.call.key.clone())
@@ -102,7 +106,8 @@ impl<'a> Judge<'a> {
             return Ok(());
         };
         let (attribution, likely) = self.attribute(file, &mut wait);
-        let (is_waiting, why) = (attribution == Attribution::Waiting, attribution.reason());
+        let is_waiting = attribution == Attribution::Waiting;
+        let why = attribution.reason();
         let (claims, is_certain) = match attribution {
             Attribution::Nobody => (Vec::new(), false),
             Attribution::Certain(claim) => (vec![claim], !wait.is_doubtful),
@@ -112,6 +117,7 @@ impl<'a> Judge<'a> {
                 false,
             ),
         };
+
         file.owners.clear();
         for claim in claims {
             let work = self.work_for(&claim.owner)?;
@@ -126,6 +132,7 @@ impl<'a> Judge<'a> {
                 });
             }
         }
+
         if self.explanations.len() < MOST_EXPLANATIONS {
             self.explanations.push(Explanation {
                 path: file.path.to_string(),
@@ -138,10 +145,12 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
-    /// Moves the claims of the calls that are now known to have run into `wait`. Of the others'
-    /// claims, it also returns the likely ones.
+    /// Decides whose a change is, and moves the claims of the calls that are known to have run into
+    /// `wait`. It also returns the likely ones of the other calls' claims.
     fn attribute(&self, file: &FileChange, wait: &mut Wait) -> (Attribution, Vec<Claim>) {
-        let (mut awaited, mut likely, mut are_all_stale) = (Vec::new(), Vec::new(), true);
+        let mut awaited = Vec::new();
+        let mut likely = Vec::new();
+        let mut are_all_stale = true;
         for key in std::mem::take(&mut wait.waits_for) {
             let Some(claimant) = self.claimant(&key) else {
                 continue;
@@ -158,6 +167,7 @@ impl<'a> Judge<'a> {
             awaited.extend(claims);
             wait.waits_for.push(key);
         }
+
         let attribution = match claims::attribute(&wait.claims, &awaited) {
             // It may never be known, and the others have waited long enough.
             Attribution::Waiting if !wait.claims.is_empty() && are_all_stale => {
@@ -170,8 +180,8 @@ impl<'a> Judge<'a> {
         (attribution, likely)
     }
 
-    /// Says whether a claim is that of a call which has just ended. One that named the file was
-    /// judged for it beforehand.
+    /// Says whether a claim is that of a call which has just ended, and is news to its agent. A
+    /// call that named the file was judged for it beforehand.
     fn is_news(&self, claim: &Claim, path: &ProjectPath) -> bool {
         self.claimants.iter().any(|claimant| {
             matches!(claimant.call.state, CallState::Ended(_))

@@ -4,23 +4,24 @@ use super::Report;
 use super::claimant::{Claimant, STALE};
 use super::judge::Judge;
 use super::listing::listing;
-use super::passing;
 use super::scan::{Scan, Trouble};
-use super::steps::{self, News};
+use super::steps::{self, Additions};
+use super::transient;
 use crate::model::version::Version;
 use crate::store::{
     CallNews, CallState, Cause, Evidence, FileChange, Locked, Ownership, PendingCall, Run, Shape,
-    Snapshot, SnapshotUpdate, Step, Touchers, Watch, WriteTarget,
+    Snapshot, SnapshotUpdate, Step, StepId, Touchers, Watch, WriteTarget,
 };
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use std::collections::{BTreeSet, HashSet};
 
-/// A task whose end would be announced is waited for longer.
+/// How long a background task is waited for, if its end would be announced.
 const TASK_LIFE: SignedDuration = SignedDuration::from_hours(12);
-/// A permission prompt can stand over a long weekend.
+/// How long any call is remembered. A permission prompt can stand over a long weekend.
 const CALL_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
+/// The pending calls, loaded under the lock so that scans can be recorded against them.
 pub struct Ledger<'a> {
     store: &'a Locked<'a>,
     judge: Judge<'a>,
@@ -31,7 +32,8 @@ pub struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    /// Opens it. What it is then told of calls is stored only by `close`.
+    /// Loads the pending calls, and ages them. What the ledger is then told of calls is stored only
+    /// by `close`.
     pub fn open(store: &'a Locked<'a>) -> Result<Self> {
         let calls = store.pending_calls()?;
         let aged: Vec<_> = calls
@@ -51,6 +53,7 @@ impl<'a> Ledger<'a> {
         Ok(ledger)
     }
 
+    /// Judges the changes that still wait, stores the calls' states, and returns the report.
     pub fn close(mut self, troubles: Vec<Trouble>) -> Result<Report> {
         self.judge_waiting_changes()?;
         for key in &self.unsaved {
@@ -65,6 +68,7 @@ impl<'a> Ledger<'a> {
         })
     }
 
+    /// Has the changes that are recorded from here on filed under one owner.
     pub fn give_all_to(&mut self, owner: Ownership) {
         self.judge.sole_owner = Some(owner);
     }
@@ -93,7 +97,7 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// For a call that has ended: files the changes that waited for it, and lets it go.
+    /// Files the changes that waited for a call that has ended, and lets the call go.
     pub fn file(&mut self, key: &str) -> Result<()> {
         self.judge_waiting_changes()?;
         self.tell(key, CallNews::Filed);
@@ -114,7 +118,8 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    /// What a call was allowed no longer counts: from now on, only what is seen.
+    /// Withdraws the writes that were listed for a call on trust, so that only what scans find
+    /// counts.
     pub fn unlist(&mut self, key: &str) -> Result<()> {
         // With no scan before it, the listing is all that may be known of its files.
         if let Some(call) = self
@@ -128,12 +133,13 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    /// For a call that ran: its repository operations, and the `unseen` things that it aimed at.
+    /// Lists the repository operations of a call that ran, and its `unseen` write targets.
     pub fn list_what_no_scan_shows(&mut self, call: &PendingCall, unseen: &[Watch]) -> Result<()> {
-        let is_listed =
-            |watch: &Watch| watch.target == WriteTarget::Repository || unseen.contains(watch);
+        let listed = listing(call, Evidence::Ran, |watch| {
+            watch.target == WriteTarget::Repository || unseen.contains(watch)
+        });
         let mut writes = Vec::new();
-        for (owner, mut write) in listing(call, Evidence::Ran, is_listed) {
+        for (owner, mut write) in listed {
             write.owner.work = self.judge.work_for(&owner)?;
             write.owner.is_certain = write.shape != Shape::Path;
             writes.push(write);
@@ -145,23 +151,24 @@ impl<'a> Ledger<'a> {
             .transaction(|transaction| transaction.list(&writes, Evidence::Ran))
     }
 
+    /// Records scans, and lets pruning go ahead.
     pub fn record(&mut self, scans: &[Scan]) -> Result<()> {
         self.record_and_go_on(scans)?;
         self.store.end_copying();
         Ok(())
     }
 
-    /// Records scans, for one who has made other copies that are yet to be recorded.
+    /// Records scans, but keeps pruning off, for a caller whose other copies are yet to be
+    /// recorded.
     pub fn record_and_go_on(&mut self, scans: &[Scan]) -> Result<()> {
         self.record_scans(scans)?;
-        let is_seen = |watch: &Watch| {
-            scans
-                .iter()
-                .any(|scan| scan.full_scan.is_some() && scan.checkout == watch.checkout)
-        };
         let calls = self.judge.claimants.iter().map(|claimant| &claimant.call);
         let ended = calls.filter(|call| {
-            matches!(call.state, CallState::Ended(_)) && call.watches.iter().all(is_seen)
+            matches!(call.state, CallState::Ended(_))
+                && call
+                    .watches
+                    .iter()
+                    .all(|watch| is_fully_scanned(watch, scans))
         });
         for key in ended.map(|call| call.key.clone()).collect::<Vec<_>>() {
             self.file(&key)?;
@@ -176,24 +183,26 @@ impl<'a> Ledger<'a> {
         with_news.try_for_each(|scan| self.record_results(scan))
     }
 
+    /// Adds one scan's steps to the timeline, and brings the snapshot up to date.
     fn record_results(&mut self, scan: &Scan) -> Result<()> {
         let current = self.store.snapshot(&scan.id)?;
-        let stashes = passing::stashes(scan, &self.judge, self.store)?;
-        let News {
+        let stashes = transient::stashes(scan, &self.judge, self.store)?;
+        let Additions {
             mut steps,
             mut update,
             read_late,
-        } = steps::news(scan, &current, &mut self.judge)?;
-        for file in steps
-            .iter_mut()
-            .flat_map(|step| &mut step.files)
-            .filter(|file| stashes.contains_key(&file.path))
-        {
-            (file.owners, file.wait) = (Vec::new(), None);
+        } = steps::additions(scan, &current, &mut self.judge)?;
+
+        for file in steps.iter_mut().flat_map(|step| &mut step.files) {
+            if stashes.contains_key(&file.path) {
+                file.owners = Vec::new();
+                file.wait = None;
+            }
         }
         self.judge
             .outcomes
             .retain(|outcome| !stashes.contains_key(&outcome.path));
+
         if !steps.is_empty() {
             self.store.mark_snapshot(&scan.id, &current)?;
         }
@@ -216,30 +225,35 @@ impl<'a> Ledger<'a> {
                     .try_fold(None, |_, step| transaction.add_step(step).map(Some))
             })?;
         }
+
         // What has just become ignored should not keep its copy for another day.
-        if steps
-            .iter()
-            .flat_map(|step| &step.files)
-            .any(|file| file.path.names().last() == Some(b".gitignore"))
-        {
+        let mut files = steps.iter().flat_map(|step| &step.files);
+        if files.any(|file| file.path.names().last() == Some(b".gitignore")) {
             self.store.ask_for_pruning()?;
         }
-        let files = steps
-            .iter()
-            .filter(|step| step.cause != Cause::Git)
-            .flat_map(|step| &step.files);
-        let mut takers = BTreeSet::from_iter(
-            files
-                .filter(|file| may_take_work_back(file, &current))
-                .map(sure_session),
-        );
-        if let (Some(step), Some(taker)) = (last_step, takers.pop_first()) {
-            self.store
-                .note_setback(step, taker.filter(|_| takers.is_empty()))?;
+        if let Some(last_step) = last_step {
+            self.note_any_setback(&steps, last_step, &current)?;
         }
         self.note_touchers(scan, &current, &steps, &mut update)?;
         self.store
             .update_snapshot(&scan.id, &current, &update, last_step)
+    }
+
+    /// Notes a setback if `steps` may have taken back a work's changes, with the session that made
+    /// it if that is certain and there is only one.
+    fn note_any_setback(&self, steps: &[Step], last_step: StepId, before: &Snapshot) -> Result<()> {
+        let mut sessions: BTreeSet<_> = steps
+            .iter()
+            .filter(|step| step.cause != Cause::Git)
+            .flat_map(|step| &step.files)
+            .filter(|file| may_take_work_back(file, before))
+            .map(sure_session)
+            .collect();
+        let Some(session) = sessions.pop_first() else {
+            return Ok(());
+        };
+        self.store
+            .note_setback(last_step, session.filter(|_| sessions.is_empty()))
     }
 
     /// Has each new entry say who has touched its file, now that `steps` are on the timeline.
@@ -252,7 +266,7 @@ impl<'a> Ledger<'a> {
     ) -> Result<()> {
         let files = steps.iter().flat_map(|step| &step.files);
         let (waiting, owned): (Vec<_>, Vec<_>) = files
-            .filter(|file| file.wait.is_some() || !file.owners.is_empty())
+            .filter(|file| file.is_claimed())
             .partition(|file| file.wait.is_some());
         let owned: HashSet<_> = owned.iter().map(|file| &file.path).collect();
         for (path, entry) in &mut update.entries {
@@ -269,7 +283,7 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
-    /// Decides again on the changes that wait for a call of which more is now known.
+    /// Decides again on the changes that wait for a call of which there has been news.
     fn judge_waiting_changes(&mut self) -> Result<()> {
         std::mem::take(&mut self.unjudged)
             .iter()
@@ -295,14 +309,14 @@ impl<'a> Ledger<'a> {
 
 /// Returns the session that certainly made a change.
 fn sure_session(file: &FileChange) -> Option<&str> {
-    Some(
-        &file
-            .owners
-            .first()
-            .filter(|owner| owner.is_certain)?
-            .author
-            .session,
-    )
+    let owner = file.owners.first().filter(|owner| owner.is_certain)?;
+    Some(&owner.author.session)
+}
+
+fn is_fully_scanned(watch: &Watch, scans: &[Scan]) -> bool {
+    scans
+        .iter()
+        .any(|scan| scan.full_scan.is_some() && scan.checkout == watch.checkout)
 }
 
 /// Says whether a change is to a work's file, and is not of a kind that only adds to it.
@@ -322,13 +336,6 @@ fn may_take_work_back(file: &FileChange, before: &Snapshot) -> bool {
 /// Returns what follows from how long ago a call began.
 fn news_of_age(call: &PendingCall) -> Option<CallNews> {
     let age = Timestamp::now().duration_since(call.began);
-    let given_up = |end| {
-        CallNews::Ended(Run {
-            is_unconfirmed: true,
-            end: Some(end),
-            ..Run::default()
-        })
-    };
     match call.state {
         CallState::Over => Some(CallNews::Released),
         _ if age <= STALE => None,
@@ -341,4 +348,13 @@ fn news_of_age(call: &PendingCall) -> Option<CallNews> {
         ref open if open.is_open() => Some(CallNews::GrewStale),
         _ => Some(CallNews::Released),
     }
+}
+
+/// Returns the news that a call which may never have run is taken to have ended at `end`.
+fn given_up(end: Timestamp) -> CallNews {
+    CallNews::Ended(Run {
+        is_unconfirmed: true,
+        end: Some(end),
+        ..Run::default()
+    })
 }

@@ -7,13 +7,14 @@ use crate::store::{
 use jiff::Timestamp;
 use std::collections::HashMap;
 
-/// Returns the call's own word for what it writes, with no contents.
+/// Returns a write for each watch that `is_listed`, by name alone and on the call's own word.
 pub fn listing(
     call: &PendingCall,
     evidence: Evidence,
     is_listed: impl Fn(&Watch) -> bool,
 ) -> Vec<(Owner, FiledWrite)> {
-    let (at, mut locations) = (Timestamp::now(), HashMap::new());
+    let at = Timestamp::now();
+    let mut locations = HashMap::new();
     let mut writes = Vec::new();
     for watch in call.watches.iter().filter(|watch| is_listed(watch)) {
         let (path, shape) = match &watch.target {

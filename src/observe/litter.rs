@@ -17,6 +17,7 @@ const EDITOR_FILES: [(&[u8], &[u8]); 8] = [
     (b"", b"___jb_old___"),
 ];
 
+/// Says whether a file is one that a file manager, an editor or a sandbox leaves about.
 pub fn is_litter(path: &ProjectPath, stat: &Stat) -> bool {
     let name = path.names().last().unwrap_or_default();
     let mut forms = EDITOR_FILES.iter();
@@ -25,6 +26,8 @@ pub fn is_litter(path: &ProjectPath, stat: &Stat) -> bool {
         || is_mount_point(path, stat)
 }
 
+/// Says whether a file is a sandbox's mount point.
+///
 /// To keep a sandboxed command from making a settings file, Claude Code on Linux mounts something
 /// in its place. That takes an empty, read-only file in the real working tree.
 fn is_mount_point(path: &ProjectPath, stat: &Stat) -> bool {

@@ -8,23 +8,23 @@ mod calls;
 mod claimant;
 mod claims;
 mod floods;
-mod found;
 mod judge;
 mod ledger;
 mod listing;
 mod litter;
 mod moves;
-mod passing;
+mod pre_edit;
 mod reader;
 mod respelling;
 mod scan;
 mod steps;
+mod transient;
 mod walk;
 
 pub use calls::stamps_of;
 pub use claimant::STALE;
-pub use found::Found;
 pub use judge::{Explanation, Outcome};
+pub use pre_edit::Found;
 pub use scan::Trouble;
 
 use crate::model::path::ProjectPath;
@@ -39,11 +39,13 @@ use scan::{Extent, Occasion, Scan};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+/// Scans checkouts, and records what it finds in the store.
 pub struct Observer<'a> {
     pub store: &'a Store,
     pub config: &'a Config,
 }
 
+/// What came of recording some scans.
 #[derive(Default)]
 pub struct Report {
     /// The changes that the calls which have just ended have a claim on.
@@ -52,25 +54,29 @@ pub struct Report {
     pub troubles: Vec<Trouble>,
 }
 
+/// What came of bringing the timeline up to date.
 #[derive(Default)]
 pub struct CaughtUp {
+    /// The steps that could not be stored, as the state cannot be written.
     pub unrecorded: Vec<Step>,
     pub troubles: Vec<Trouble>,
 }
 
 impl Observer<'_> {
-    /// The home folder and those above it are too large, and too private.
+    /// Says whether a checkout may get a full scan. The home folder and those above it are too
+    /// large, and too private.
     pub fn may_scan_fully(&self, checkout: &Path) -> bool {
         let holds_home = platform::home().starts_with(checkout) || platform::is_home(checkout);
         self.config.scan && !holds_home && checkout.parent().is_some() && checkout.is_dir()
     }
 
-    /// At a session's start, so that its first call does not pay for reading everything.
+    /// Makes a full scan at a session's start, so that its first call does not pay for reading
+    /// everything.
     pub fn scan_fully(&self, checkout: &Path) -> Result<Report> {
         self.scan_whole(checkout, Occasion::SessionStart)
     }
 
-    /// For a call whose verdict depends on what is there now.
+    /// Makes a full scan for a call whose verdict depends on what is there now.
     pub fn scan_for_verdict(&self, checkout: &Path) -> Result<Report> {
         self.scan_whole(checkout, Occasion::BeforeCall)
     }
@@ -112,13 +118,15 @@ impl Observer<'_> {
         let (scans, mut troubles) = self.scan_all([(checkout, extent)].into());
         // `status` says so by itself, and the others lose nothing that they could have had.
         troubles.retain(|trouble| !matches!(trouble, Trouble::Paused));
+
         let mut unrecorded = Vec::new();
         if self.record(&scans, Vec::new()).is_err() {
             self.store.end_copying();
             troubles.retain(Trouble::leaves_gap);
             let mut judge = Judge::new(self.store, self.store.pending_calls()?);
             for scan in &scans {
-                unrecorded.extend(steps::news(scan, &self.store.snapshot(&id)?, &mut judge)?.steps);
+                unrecorded
+                    .extend(steps::additions(scan, &self.store.snapshot(&id)?, &mut judge)?.steps);
             }
         }
         Ok(CaughtUp {
@@ -127,6 +135,7 @@ impl Observer<'_> {
         })
     }
 
+    /// Scans some files, and records their changes if they have any.
     pub fn scan_files(&self, checkout: &Path, files: BTreeSet<ProjectPath>) -> Result<Report> {
         let extent = Extent {
             named: files,
@@ -159,7 +168,8 @@ impl Observer<'_> {
         ledger.close(Vec::new()).map(drop)
     }
 
-    /// For changes that workgate makes and records itself, which no running call may claim.
+    /// Runs `change`, in which workgate changes `files` and records that itself, so that no running
+    /// call may claim it. What changed in them earlier is recorded first.
     pub fn unobserved<T>(
         &self,
         checkout: &Path,
@@ -175,6 +185,7 @@ impl Observer<'_> {
         let mut ledger = Ledger::open(&store)?;
         ledger.record_and_go_on(&scans)?;
         ledger.close(Vec::new())?;
+
         let id = CheckoutId::of(checkout);
         store.mark_snapshot(&id, &store.snapshot(&id)?)?;
         let changed = change(&store)?;
@@ -184,7 +195,7 @@ impl Observer<'_> {
         Ok(changed)
     }
 
-    /// What to scan in each checkout.
+    /// Returns what to scan in each checkout for some calls.
     fn extents<'c>(
         &self,
         calls: impl IntoIterator<Item = &'c PendingCall>,
@@ -213,7 +224,7 @@ impl Observer<'_> {
         extents
     }
 
-    /// All share one budget.
+    /// Scans each checkout, all within one time budget.
     fn scan_all(&self, extents: BTreeMap<&Path, Extent>) -> (Vec<Scan>, Vec<Trouble>) {
         let deadline = scan::deadline(self.config.scan_budget);
         let (mut scans, mut troubles) = (Vec::new(), Vec::new());

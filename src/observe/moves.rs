@@ -1,4 +1,5 @@
-//! Telling what git did to a file from what a call or the person did, by following HEAD between two scans.
+//! Telling what git did to a file from what a call or the person did, by following HEAD between two
+//! scans.
 
 use super::scan::{Scan, ScanResult};
 use crate::model::path::ProjectPath;
@@ -27,13 +28,13 @@ pub fn explain(
         return Ok(());
     };
     let is_full = scan.full_scan.is_some();
-    for (mount, _) in scan
+    let positions = scan
         .full_scan
         .as_ref()
         .unwrap_or(&earlier)
         .positions
-        .clone()
-    {
+        .clone();
+    for (mount, _) in positions {
         let Some(git) = checkout.git_in(&mount)? else {
             continue;
         };
@@ -47,6 +48,7 @@ pub fn explain(
         if from == to {
             continue;
         }
+
         let mut head = HeadHistory {
             git: &git,
             moves: git.moves(&from, &to, watched_since.unwrap_or_else(Timestamp::now)),
@@ -57,7 +59,8 @@ pub fn explain(
         };
         if !is_full {
             // An earlier scan may have filed what these brought, and only a full one moves on.
-            head.moves.retain(|it| it.kind != MoveKind::Authored);
+            head.moves
+                .retain(|head_move| head_move.kind != MoveKind::Authored);
         }
         if head.to.is_in_reftable() {
             doubt_what_is_staged(checkout, &git, scan)?;
@@ -73,13 +76,14 @@ pub fn explain(
     excuse_emptied_submodules(checkout, &earlier, scan)
 }
 
-/// `git submodule deinit` leaves an empty folder, and the project is the same project without it.
+/// Takes the removal of an emptied submodule's files for git's doing. `git submodule deinit` leaves
+/// an empty folder, and the project is the same project without it.
 fn excuse_emptied_submodules(
     checkout: &mut Checkout,
     earlier: &FullScan,
     scan: &mut Scan,
 ) -> Result<()> {
-    for (mount, _) in earlier.positions.iter().filter(|it| !it.0.is_root()) {
+    for (mount, _) in earlier.positions.iter().filter(|(top, _)| !top.is_root()) {
         let entries = checkout.file(mount).read_dir();
         if entries.is_ok_and(|mut entries| entries.next().is_none())
             && let Some(parent) = checkout.git_of(mount)?
@@ -91,6 +95,7 @@ fn excuse_emptied_submodules(
     Ok(())
 }
 
+/// Takes the removal of the files below a folder for git's doing.
 fn excuse_removals(scan: &mut Scan, folder: &ProjectPath) {
     for (path, result) in &mut scan.results {
         if path.below(folder).is_some() && result.entry.version == Version::Absent {
@@ -99,7 +104,8 @@ fn excuse_removals(scan: &mut Scan, folder: &ProjectPath) {
     }
 }
 
-/// `None` for a repository that has been cloned into the project, whose files are all new there.
+/// Returns where a repository's HEAD was at the earlier scan. Returns `None` for one that has been
+/// cloned into the project since, whose files are all new there.
 fn position_before(earlier: &FullScan, git: &Git) -> Option<Position> {
     let is_submodule = git.top.join(".git").is_file();
     let is_filled_by_git = git.mount.is_root() || is_submodule;
@@ -107,13 +113,15 @@ fn position_before(earlier: &FullScan, git: &Git) -> Option<Position> {
     known.or(is_filled_by_git.then(Position::default))
 }
 
+/// Says whether a path belongs to this repository, and not to another in the checkout.
 fn is_in(checkout: &mut Checkout, git: &Git, path: &ProjectPath) -> Result<bool> {
     Ok(checkout
         .git_of(path)?
-        .is_some_and(|it| it.mount == git.mount))
+        .is_some_and(|owner| owner.mount == git.mount))
 }
 
-/// HEAD cannot be read, so a file that now matches the index may have come with a pull.
+/// Marks as doubtful the files that match the index. Where HEAD cannot be read, they may have come
+/// with a pull.
 fn doubt_what_is_staged(checkout: &mut Checkout, git: &Git, scan: &mut Scan) -> Result<()> {
     for (path, result) in &mut scan.results {
         if is_in(checkout, git, path)? {
@@ -123,6 +131,7 @@ fn doubt_what_is_staged(checkout: &mut Checkout, git: &Git, scan: &mut Scan) -> 
     Ok(())
 }
 
+/// Takes what one repository's HEAD moves explain out of the changes to its files.
 fn follow(
     checkout: &mut Checkout,
     snapshot: &Snapshot,
@@ -131,14 +140,11 @@ fn follow(
 ) -> Result<()> {
     // On a volume that ignores case, git may have a name for a file that the disk has never had.
     let rules = platform::path_rules(&checkout.root);
-    let is_known = |path: &ProjectPath, scan: &Scan| {
-        snapshot.get(path).is_some() || scan.results.contains_key(path)
-    };
     let mut paths = BTreeSet::new();
     if head.is_watched {
         for path in head.committed_paths() {
-            let on_disk =
-                platform::respelled(&checkout.root, &path).filter(|_| !is_known(&path, scan));
+            let on_disk = platform::respelled(&checkout.root, &path)
+                .filter(|_| !is_known(&path, snapshot, scan));
             paths.insert(on_disk.unwrap_or(path));
         }
     }
@@ -147,15 +153,19 @@ fn follow(
             paths.insert(path.clone());
         }
     }
+
     for path in paths {
         let other = head
             .other_spelling(&path, rules)
-            .filter(|other| !is_known(other, scan));
+            .filter(|other| !is_known(other, snapshot, scan));
         let name = other.unwrap_or(path.clone());
-        let unchanged = || ScanResult::unchanged(snapshot.get(&path));
-        let result = scan.results.entry(path.clone()).or_insert_with(unchanged);
+        let result = scan
+            .results
+            .entry(path.clone())
+            .or_insert_with(|| ScanResult::unchanged(snapshot.get(&path)));
         let after = result.entry.version;
         let before = result.changes.first().map_or(after, |change| change.before);
+
         // What was never read cannot be compared with a commit.
         if matches!(after, Version::Unread(..)) {
             continue;
@@ -184,6 +194,11 @@ fn follow(
     Ok(())
 }
 
+/// Says whether this scan or an earlier one has met a path.
+fn is_known(path: &ProjectPath, snapshot: &Snapshot, scan: &Scan) -> bool {
+    snapshot.get(path).is_some() || scan.results.contains_key(path)
+}
+
 /// Says whether the changes lead straight to what is there now.
 ///
 /// Between calls, HEAD may have moved before the file was last scanned by itself. A longer way
@@ -196,7 +211,7 @@ fn is_direct(changes: &[Change], now: Version) -> bool {
     }
 }
 
-/// A repository's way from one scan to the next.
+/// How a repository's HEAD moved from one scan to the next.
 struct HeadHistory<'g> {
     git: &'g Git,
     from: Position,
@@ -208,20 +223,29 @@ struct HeadHistory<'g> {
 }
 
 impl HeadHistory<'_> {
-    /// A call may change a file, commit it, and switch to a branch where it is as before.
+    /// Returns the paths that new commits changed. A scan alone may miss them, as a call may change
+    /// a file, commit it, and switch to a branch where it is as before.
     fn committed_paths(&mut self) -> BTreeSet<ProjectPath> {
-        let authored = self.moves.iter().filter(|it| it.kind == MoveKind::Authored);
-        let differences = authored.flat_map(|it| self.trees.differences(it.from, it.to));
+        let authored = self
+            .moves
+            .iter()
+            .filter(|head_move| head_move.kind == MoveKind::Authored);
+        let differences =
+            authored.flat_map(|head_move| self.trees.differences(head_move.from, head_move.to));
         differences.flatten().collect()
     }
 
-    /// Whether git went to a commit that lacks a submodule which was here.
+    /// Says whether git went to a commit that lacks a submodule which was at `mount`.
     fn drops_submodule(&mut self, mount: &ProjectPath) -> Result<bool> {
         let is_inside = *mount != self.git.mount && mount.below(&self.git.mount).is_some();
-        for step in self.moves.iter().filter(|it| it.kind != MoveKind::Authored) {
+        for head_move in self
+            .moves
+            .iter()
+            .filter(|head_move| head_move.kind != MoveKind::Authored)
+        {
             if is_inside
-                && self.trees.has_submodule(step.from, mount)?
-                && !self.trees.has_submodule(step.to, mount)?
+                && self.trees.has_submodule(head_move.from, mount)?
+                && !self.trees.has_submodule(head_move.to, mount)?
             {
                 return Ok(true);
             }
@@ -229,6 +253,8 @@ impl HeadHistory<'_> {
         Ok(false)
     }
 
+    /// Returns the name that git has for a file, where that differs only in a way that the volume
+    /// ignores.
     fn other_spelling(&mut self, path: &ProjectPath, rules: PathRules) -> Option<ProjectPath> {
         let commits = [self.to.head, self.from.head]
             .into_iter()
@@ -238,7 +264,8 @@ impl HeadHistory<'_> {
         found.next().map(|[_, whole]| whole)
     }
 
-    /// Whether git alone would have changed the file to this. If so it was clean, read or not.
+    /// Says whether git alone would have changed a file to `after`. If so the file was clean,
+    /// whether or not it was read.
     fn brings(&mut self, path: &ProjectPath, after: Version) -> Result<bool> {
         let before = self.trees.version(self.from.head, path)?;
         Ok(before != after && self.changes_of(path, Change { before, after })?.is_empty())
@@ -255,6 +282,7 @@ impl HeadHistory<'_> {
             .transpose()
     }
 
+    /// Returns the changes that are left of what a scan saw, once git's are taken out.
     fn changes_of(&mut self, path: &ProjectPath, seen: Change) -> Result<Vec<Change>> {
         let merged_before = self.merged_by_git(self.from.auto_merge, path)?;
         let merged_after = self.merged_by_git(self.to.auto_merge, path)?;
@@ -265,9 +293,15 @@ impl HeadHistory<'_> {
         if was_theirs || merged_before == Some(seen.before) {
             file.move_to(version_in(self.from.head)?);
         }
-        for step in &self.moves {
-            file.follow(step.kind, version_in(step.from)?, version_in(step.to)?);
+
+        for head_move in &self.moves {
+            file.follow(
+                head_move.kind,
+                version_in(head_move.from)?,
+                version_in(head_move.to)?,
+            );
         }
+
         if self.to.merging.is_some() && file.has_been(version_in(self.to.head)?) {
             file.explained.push(version_in(self.to.merging)?);
         }
@@ -281,7 +315,7 @@ impl HeadHistory<'_> {
     }
 }
 
-/// One file's way from one scan to the next.
+/// How one file changed from one scan to the next.
 struct FileHistory {
     seen: Change,
     current: Version,
@@ -315,7 +349,7 @@ impl FileHistory {
         self.move_to(after);
     }
 
-    /// HEAD moves from a commit where the file is `old` to one where it is `new`.
+    /// Follows HEAD from a commit where the file is `old` to one where it is `new`.
     fn follow(&mut self, kind: MoveKind, old: Version, new: Version) {
         let was_clean = self.has_been(old);
         let was_touched = self.seen.before != self.seen.after;
@@ -339,6 +373,7 @@ impl FileHistory {
         }
     }
 
+    /// Returns the changes that git did not make.
     fn end(mut self) -> Vec<Change> {
         if !self.has_been(self.seen.after) {
             self.change_to(self.seen.after);

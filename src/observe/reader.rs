@@ -15,32 +15,37 @@ use jiff::Timestamp;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+/// Reads the files of one scan.
 pub struct Reader<'a> {
     pub observer: &'a Observer<'a>,
     pub checkout: Checkout,
     pub snapshot: &'a Snapshot,
     pub began: Timestamp,
-    /// After this, files are noted and not read.
+    /// The time after which files are only noted, and not read.
     pub deadline: Instant,
-    /// It is worth loading only for many files.
+    /// Whether git's index is consulted, which is worth loading only for many files.
     pub uses_index: bool,
-    /// The files at hand are too many to copy, and are only noted.
+    /// Whether the files being read are too many to copy, and are only noted.
     pub is_in_flood: bool,
     /// The first copy that could not be made.
     pub trouble: Option<Trouble>,
 }
 
 impl Reader<'_> {
+    /// Reads a file that a call names. Returns `None` if the snapshot is right as it is, or the
+    /// file cannot be examined.
     pub fn read_named(&mut self, path: &ProjectPath) -> Result<Option<ScanResult>> {
         let earlier = self.snapshot.get(path);
         let now = match Stat::of(&self.checkout.root, path) {
             Ok(Some(stat))
-                if earlier.is_some_and(|it| it.vouches_for(&stat) && !it.version.awaits_id()) =>
+                if earlier.is_some_and(|entry| {
+                    entry.vouches_for(&stat) && !entry.version.awaits_id()
+                }) =>
             {
                 return Ok(None);
             }
             Ok(Some(stat)) if stat.kind == FileKind::Folder => {
-                if earlier.is_some_and(|it| it.version.is_ignored()) {
+                if earlier.is_some_and(|entry| entry.version.is_ignored()) {
                     return Ok(None);
                 }
                 Now::Gone
@@ -53,7 +58,7 @@ impl Reader<'_> {
         self.read(&Candidate { path, earlier, now })
     }
 
-    /// `None` if the snapshot is right as it is.
+    /// Reads a candidate. Returns `None` if the snapshot is right as it is.
     pub fn read(
         &mut self,
         Candidate { path, earlier, now }: &Candidate,
@@ -66,7 +71,7 @@ impl Reader<'_> {
             Now::Ignored => (Entry::of(ignored), None),
             Now::File(stat) => (self.entry_for(path, *earlier, stat)?, Some(stat)),
         };
-        // That is brought up to date as the result is recorded.
+        // The touchers are brought up to date as the result is recorded.
         entry.touchers = earlier.map_or(entry.touchers, |earlier| earlier.touchers);
         if *earlier == Some(entry) {
             return Ok(None);
@@ -85,7 +90,7 @@ impl Reader<'_> {
             entry,
             seen,
             changes: Vec::from_iter(seen),
-            found: None,
+            pre_edit: None,
             changed: stat.and_then(Stat::changed_at),
             is_doubtful: false,
             is_committed: self.uses_index
@@ -94,7 +99,7 @@ impl Reader<'_> {
         }))
     }
 
-    /// Says whether it is a file that no commit has, as far as HEAD shows.
+    /// Says whether a candidate is a file that no commit has, as far as HEAD shows.
     pub fn is_new_to_git(&mut self, candidate: &Candidate) -> Result<bool> {
         if !matches!(candidate.now, Now::File(_)) {
             return Ok(false);
@@ -108,6 +113,7 @@ impl Reader<'_> {
         git.map_or(Ok(false), |git| git.leaves_out(path))
     }
 
+    /// Returns the snapshot's new entry for a file that is there.
     fn entry_for(
         &mut self,
         path: &ProjectPath,
@@ -151,9 +157,11 @@ impl Reader<'_> {
             committed = self.checkout.committed(path)?;
             staged = git.staged_if_untouched(path, stat)?;
         }
-        let put_off = match self.is_in_flood {
-            true => Some(WhyUnread::Flood),
-            false => (Instant::now() > self.deadline).then_some(WhyUnread::Late),
+
+        let put_off = if self.is_in_flood {
+            Some(WhyUnread::Flood)
+        } else {
+            (Instant::now() > self.deadline).then_some(WhyUnread::Late)
         };
         if let Some(why) = put_off.filter(|_| self.is_in_flood || staged.is_none()) {
             return Ok(Entry::of(Version::Unread(why, stat.stamp)));
@@ -177,6 +185,7 @@ impl Reader<'_> {
         {
             reading = self.checkout.take_on_trust(path, stat, staged)?;
         }
+
         let mut entry = entry_of(&reading);
         if !config.keep.is_zero() && (Some(reading.version) != committed || reading.mixed.is_some())
         {
@@ -200,11 +209,10 @@ impl Reader<'_> {
             {
                 continue;
             }
-            for change in result
-                .changes
-                .iter()
-                .take_while(|_| Instant::now() < self.deadline)
-            {
+            for change in &result.changes {
+                if Instant::now() >= self.deadline {
+                    break;
+                }
                 if let Err(fault) = store.keep_sides_from_git(&mut self.checkout, path, *change) {
                     self.trouble.get_or_insert(Trouble::CannotCopy(fault));
                 }

@@ -1,4 +1,5 @@
-//! A call may change only the case of a name. Beforehand, both spellings led to the old one.
+//! Following a file whose name a call changes only in case. Beforehand, both spellings led to the
+//! old one.
 
 use crate::platform;
 use crate::store::{Watch, WriteTarget};

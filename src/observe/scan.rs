@@ -16,8 +16,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// However small the budget, there is time to read the few files that a call names, and to copy
-/// what they were.
+/// The time that there is to read the few files that a call names, and to copy what they were,
+/// however small the budget.
 const LEAST_FOR_NAMED: Duration = Duration::from_secs(1);
 const COMMANDS_TIME_FOR_FLOODS: Duration = Duration::from_millis(100);
 /// The floods that one scan finds are copied if they fit in this part of `keep_size`.
@@ -25,10 +25,12 @@ const FLOODS_SHARE: u64 = 8;
 /// By how much a file's clock may lag behind ours.
 pub const CLOCK_LAG: Duration = Duration::from_millis(20);
 
+/// What to scan in one checkout, and why.
 #[derive(Default)]
 pub struct Extent {
     pub is_full: bool,
     pub occasion: Occasion,
+    /// The files that are read even if the scan is not a full one.
     pub named: BTreeSet<ProjectPath>,
     /// Where the calls work.
     pub folders: BTreeSet<ProjectPath>,
@@ -61,11 +63,12 @@ impl Occasion {
     }
 }
 
+/// Something that kept a scan from seeing or copying everything, or that slowed it.
 pub enum Trouble {
     Flood {
         folder: ProjectPath,
         files: usize,
-        /// Otherwise they are recorded by name only.
+        /// Whether the files' contents are copied. If not, they are recorded by name only.
         is_copied: bool,
     },
     OutOfTime,
@@ -82,29 +85,32 @@ impl Trouble {
     }
 }
 
+/// What one scan of a checkout found.
 pub struct Scan {
     pub checkout: PathBuf,
     pub id: CheckoutId,
     pub results: BTreeMap<ProjectPath, ScanResult>,
-    /// `Some` if the whole checkout was seen.
+    /// What was found besides the files, if the whole checkout was scanned.
     pub full_scan: Option<FullScan>,
     pub earlier_full_scan: Option<FullScan>,
     pub troubles: Vec<Trouble>,
 }
 
+/// What a scan found of one file.
 pub struct ScanResult {
     pub earlier: Option<Entry>,
     pub entry: Entry,
-    /// `None` if it has not changed, or was not known before.
+    /// The file's change as a whole, or `None` if it has not changed, or was not known before.
     pub seen: Option<Change>,
-    /// How it got from the one to the other, leaving out what git did.
+    /// The changes by which it got from `earlier` to `entry`, leaving out what git did.
     pub changes: Vec<Change>,
-    /// What the person had made of it by the time that the call got to it.
-    pub found: Option<Version>,
+    /// What the person had made of the file by the time that the call edited it.
+    pub pre_edit: Option<Version>,
     /// The file's own time, if it is there.
     pub changed: Option<Timestamp>,
+    /// Git may have made some of the change.
     pub is_doubtful: bool,
-    /// It is as HEAD has it. Only a full scan looks.
+    /// It is as HEAD has it. Only a full scan checks.
     pub is_committed: bool,
 }
 
@@ -115,32 +121,32 @@ impl ScanResult {
             entry: earlier.unwrap_or(Entry::of(Version::Absent)),
             seen: None,
             changes: Vec::new(),
-            found: None,
+            pre_edit: None,
             changed: None,
             is_doubtful: false,
             is_committed: false,
         }
     }
 
-    /// Returns the latest that it can have changed, if it is there. A file that came with its folder
-    /// keeps its time, which may then be too early.
+    /// Returns the latest that the file can have changed, if it is there. A file that came with its
+    /// folder keeps its time, which may then be too early.
     pub fn latest_time(&self) -> Option<Timestamp> {
         self.changed?.checked_add(CLOCK_LAG).ok()
     }
 
-    /// Returns its whole way, and says of each change whether git made it.
+    /// Returns all of the file's changes in order, and says of each whether git made it.
     pub fn with_gits_changes(&self) -> Vec<(Change, bool)> {
         let end = self.entry.version;
         let mut before = self.seen.map_or(end, |seen| seen.before);
-        let mut way = Vec::new();
+        let mut changes = Vec::new();
         for &change in &self.changes {
             let after = change.before;
-            way.extend([(Change { before, after }, true), (change, false)]);
+            changes.extend([(Change { before, after }, true), (change, false)]);
             before = change.after;
         }
-        way.push((Change { before, after: end }, true));
-        way.retain(|(change, _)| change.before != change.after);
-        way
+        changes.push((Change { before, after: end }, true));
+        changes.retain(|(change, _)| change.before != change.after);
+        changes
     }
 }
 
@@ -151,16 +157,19 @@ impl Scan {
             .any(|result| !result.changes.is_empty())
     }
 
+    /// Says whether the scan would have found any change to a write target.
     pub fn covers(&self, checkout: &Path, target: &WriteTarget) -> bool {
         let compared_all = self.full_scan.is_some() && self.earlier_full_scan.is_some();
         self.checkout == checkout && (compared_all || matches!(target, WriteTarget::File(_)))
     }
 }
 
+/// Returns when scans that begin now must stop.
 pub fn deadline(budget: Duration) -> Instant {
     Instant::now() + budget.min(Duration::from_hours(1))
 }
 
+/// Scans a checkout. It copies contents, but adds nothing to the timeline.
 pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant) -> Result<Scan> {
     let id = CheckoutId::of(root);
     let snapshot = observer.store.snapshot(&id)?;
@@ -182,6 +191,7 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
         earlier_full_scan: snapshot.full_scan.clone(),
         troubles: Vec::new(),
     };
+
     for path in &extent.named {
         if let Some(result) = reader.read_named(path)? {
             scan.results.insert(path.clone(), result);
@@ -195,13 +205,14 @@ pub fn take(observer: &Observer, root: &Path, extent: &Extent, deadline: Instant
     if !extent.is_own_doing && (scan.full_scan.is_some() || scan.has_changes()) {
         explain(&mut reader, &mut scan)?;
     }
+
     reader.deadline = deadline.max(Instant::now() + LEAST_FOR_NAMED);
     reader.keep_both_sides(&scan.results);
     scan.troubles.extend(reader.trouble);
     Ok(scan)
 }
 
-/// Takes out what git moved, and what only stopped being ignored.
+/// Takes out of a scan's changes what git moved, and what only stopped being ignored.
 fn explain(reader: &mut Reader, scan: &mut Scan) -> Result<()> {
     if !scan.has_changes() && scan.full_scan == scan.earlier_full_scan {
         return Ok(());
@@ -226,10 +237,13 @@ fn explain(reader: &mut Reader, scan: &mut Scan) -> Result<()> {
         scan.results.extend(named);
         return Ok(());
     };
+
     for result in scan.results.values_mut() {
-        let was_hidden = |seen: Change| seen.before.is_ignored() && !seen.after.is_ignored();
+        let was_hidden = result
+            .seen
+            .is_some_and(|seen| seen.before.is_ignored() && !seen.after.is_ignored());
         let is_older = result.latest_time().is_some_and(|time| time < oldest.began);
-        if is_older && result.seen.is_some_and(was_hidden) {
+        if is_older && was_hidden {
             result.seen = None;
             result.changes.clear();
         }
@@ -249,16 +263,13 @@ fn read_all(reader: &mut Reader, extent: &Extent, scan: &mut Scan) -> Result<Opt
     if is_paused && extent.occasion != Occasion::SessionStart {
         return Ok(Some(Trouble::Paused));
     }
-    let (snapshot, deadline) = (reader.snapshot, reader.deadline);
+
+    let snapshot = reader.snapshot;
+    let deadline = reader.deadline;
     let visited = visited_repositories(reader, extent)?;
-    let Some(walked) = walk::walk(
-        &mut reader.checkout,
-        snapshot,
-        extent.occasion.retries(),
-        &visited,
-        deadline,
-    )?
-    else {
+    let retries = extent.occasion.retries();
+    let walked = walk::walk(&mut reader.checkout, snapshot, retries, &visited, deadline)?;
+    let Some(walked) = walked else {
         store.pause_scanning(config.scan_budget)?;
         return Ok(Some(Trouble::OutOfTime));
     };
@@ -269,10 +280,14 @@ fn read_all(reader: &mut Reader, extent: &Extent, scan: &mut Scan) -> Result<Opt
     reader.uses_index = true;
     let (mut known, mut new) = (Vec::new(), Vec::new());
     for candidate in walked.candidates {
-        match reader.is_new_to_git(&candidate)? {
-            _ if extent.named.contains(&candidate.path) => {}
-            true => new.push(candidate),
-            false => known.push(candidate),
+        let is_new = reader.is_new_to_git(&candidate)?;
+        if extent.named.contains(&candidate.path) {
+            continue;
+        }
+        if is_new {
+            new.push(candidate);
+        } else {
+            known.push(candidate);
         }
     }
     let (ordinary, floods) = floods::sort(new);

@@ -12,30 +12,35 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use std::path::Path;
 
-/// Files that the person saved no further apart than this are one step.
+/// The longest gap between the person's saves that still makes them one step.
 const TOGETHER: SignedDuration = SignedDuration::from_secs(2);
 
 /// What a scan has to add to the timeline, and to the snapshot.
-pub struct News {
+pub struct Additions {
     pub steps: Vec<Step>,
     pub update: SnapshotUpdate,
     /// The files that have been read at last, each from what it was noted as to what it is.
     pub read_late: Vec<(ProjectPath, Change)>,
 }
 
-/// One change to a file. A file has several if git moved it, and something changed it too.
-struct Part {
-    /// Git's are even and the others odd, so that one cause's changes to many files come together.
+/// One change to a file, with its cause. A file has several if git moved it, and something changed
+/// it too.
+struct CausedChange {
+    /// Its place among the file's changes. Git's are even and the others odd, so that one cause's
+    /// changes to many files come together.
     turn: usize,
     cause: Cause,
     file: FileChange,
 }
 
-/// `current` is the snapshot as it is now, which other scans may have moved on since this one began.
-pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> {
+/// Returns what a scan adds to the timeline and to the snapshot.
+///
+/// `current` is the snapshot as it is now, which other scans may have moved on since this one
+/// began.
+pub fn additions(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<Additions> {
     let is_overtaken = current.full_scan != scan.earlier_full_scan;
     let is_watched = judge.watches_all_of(&scan.checkout);
-    let seen = Timestamp::now();
+    let scanned_at = Timestamp::now();
     let mut update = SnapshotUpdate {
         full_scan: scan.full_scan.clone().filter(|_| !is_overtaken),
         ..SnapshotUpdate::default()
@@ -45,7 +50,7 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
     let mut read_late = Vec::new();
     for (path, result) in &scan.results {
         let latest = current.get(path);
-        let Some(changes) = still_news(scan, path, result, latest, is_overtaken) else {
+        let Some(changes) = unrecorded_changes(scan, path, result, latest, is_overtaken) else {
             continue;
         };
         if latest != Some(result.entry) {
@@ -59,6 +64,7 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
             let (before, after) = (noted.version, result.entry.version);
             read_late.push((path.clone(), Change { before, after }));
         }
+
         let is_gone = result.entry.version == Version::Absent;
         let removed = is_gone.then(|| folder_time(&scan.checkout, path)).flatten();
         let wait = Wait {
@@ -66,20 +72,27 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
             by: result
                 .latest_time()
                 .or(removed.map(|time| time + CLOCK_LAG))
-                .unwrap_or(seen),
+                .unwrap_or(scanned_at),
             is_doubtful: result.is_doubtful,
             is_committed: result.is_committed,
             claims: Vec::new(),
             waits_for: Vec::new(),
         };
-        let parts = parts_of(path, causes_of(changes, result.found), latest, &wait, judge)?;
-        let is_in_call =
-            |part: &Part| part.cause == Cause::Call || (part.cause == Cause::Git && is_watched);
-        if parts.iter().any(is_in_call) {
-            in_calls.push((seen, parts));
-        } else if !parts.is_empty() {
+        let caused = judge_changes(
+            path,
+            causes_of(changes, result.pre_edit),
+            latest,
+            &wait,
+            judge,
+        )?;
+        let is_in_call = caused.iter().any(|change| {
+            change.cause == Cause::Call || (change.cause == Cause::Git && is_watched)
+        });
+        if is_in_call {
+            in_calls.push((scanned_at, caused));
+        } else if !caused.is_empty() {
             let saved = result.changed.or(removed);
-            between_calls.push((saved.unwrap_or(seen).min(seen), parts));
+            between_calls.push((saved.unwrap_or(scanned_at).min(scanned_at), caused));
         }
     }
     date_together(&mut between_calls);
@@ -89,7 +102,7 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
         between_calls.append(&mut in_calls);
         steps = sorted(between_calls).finish(&Location::of(&scan.checkout));
     }
-    Ok(News {
+    Ok(Additions {
         steps,
         update,
         read_late,
@@ -98,7 +111,7 @@ pub fn news(scan: &Scan, current: &Snapshot, judge: &mut Judge) -> Result<News> 
 
 /// Returns the changes of a result that are left to record, each with whether git made it, given
 /// what other scans have recorded since this one began. `None` if it is out of date.
-fn still_news(
+fn unrecorded_changes(
     scan: &Scan,
     path: &ProjectPath,
     result: &ScanResult,
@@ -115,6 +128,7 @@ fn still_news(
             result.with_gits_changes()
         });
     }
+
     let on_disk = Stat::of(&scan.checkout, path).ok()?;
     let stamp = on_disk.map(|stat| stat.stamp).unwrap_or_default();
     let is_only_read_late =
@@ -131,24 +145,22 @@ fn version_of(entry: Option<Entry>) -> Version {
 }
 
 /// Gives each change its cause, where that is known without asking the calls.
-fn causes_of(changes: Vec<(Change, bool)>, found: Option<Version>) -> Vec<(Change, Option<Cause>)> {
-    match (&changes[..], found) {
-        (&[(change, false)], Some(found)) => vec![
-            (
-                Change {
-                    after: found,
-                    ..change
-                },
-                Some(Cause::Person),
-            ),
-            (
-                Change {
-                    before: found,
-                    ..change
-                },
-                None,
-            ),
-        ],
+fn causes_of(
+    changes: Vec<(Change, bool)>,
+    pre_edit: Option<Version>,
+) -> Vec<(Change, Option<Cause>)> {
+    match (&changes[..], pre_edit) {
+        (&[(Change { before, after }, false)], Some(pre_edit)) => {
+            let by_person = Change {
+                before,
+                after: pre_edit,
+            };
+            let by_edit = Change {
+                before: pre_edit,
+                after,
+            };
+            vec![(by_person, Some(Cause::Person)), (by_edit, None)]
+        }
         _ => changes
             .into_iter()
             .map(|(change, is_gits)| (change, is_gits.then_some(Cause::Git)))
@@ -156,41 +168,45 @@ fn causes_of(changes: Vec<(Change, bool)>, found: Option<Version>) -> Vec<(Chang
     }
 }
 
-fn parts_of(
+/// Has the judge find the cause and the owners of each of a file's changes that has no cause yet.
+fn judge_changes(
     path: &ProjectPath,
     changes: Vec<(Change, Option<Cause>)>,
     earlier: Option<Entry>,
     wait: &Wait,
     judge: &mut Judge,
-) -> Result<Vec<Part>> {
-    let (mut parts, mut turn) = (Vec::<Part>::new(), 0);
+) -> Result<Vec<CausedChange>> {
+    let mut caused: Vec<CausedChange> = Vec::new();
+    let mut turn = 0;
     for (change, known_cause) in changes {
         if (turn % 2 == 0) != (known_cause == Some(Cause::Git)) {
             turn += 1;
         }
         let mut file = FileChange::unowned(path.clone(), change);
-        let follows_person = parts.last().is_some_and(|last| last.cause == Cause::Person);
+        let follows_person = caused
+            .last()
+            .is_some_and(|last| last.cause == Cause::Person);
         if let Some(earlier) =
             earlier.filter(|earlier| earlier.version == change.before || follows_person)
         {
             file.form_before = earlier.form;
         }
+
         if known_cause.is_none() {
             judge.judge_new(&mut file, wait.clone())?;
         }
-        let is_claimed = !file.owners.is_empty() || file.wait.is_some();
-        let cause = known_cause.unwrap_or(if is_claimed {
+        let cause = known_cause.unwrap_or(if file.is_claimed() {
             Cause::Call
         } else {
             Cause::Person
         });
         // An ignored file is on the timeline only where a call names it.
         if cause == Cause::Call || !change.is_ignored() {
-            parts.push(Part { turn, cause, file });
+            caused.push(CausedChange { turn, cause, file });
         }
         turn += 1;
     }
-    Ok(parts)
+    Ok(caused)
 }
 
 /// Returns when a removed file's folder last changed, or the nearest one that is left.
@@ -202,31 +218,34 @@ fn folder_time(checkout: &Path, path: &ProjectPath) -> Option<Timestamp> {
 }
 
 /// Gives the files that were saved in one burst the time of its last.
-fn date_together(files: &mut [(Timestamp, Vec<Part>)]) {
+fn date_together(files: &mut [(Timestamp, Vec<CausedChange>)]) {
     files.sort_by_key(|(saved, _)| *saved);
     for burst in
         files.chunk_by_mut(|(earlier, _), (later, _)| later.duration_since(*earlier) <= TOGETHER)
     {
         let (last, _) = burst[burst.len() - 1];
-        burst.iter_mut().for_each(|(saved, _)| *saved = last);
+        for (saved, _) in burst {
+            *saved = last;
+        }
     }
 }
 
-fn sorted(files: Vec<(Timestamp, Vec<Part>)>) -> StepSorter {
-    let parts = files.iter().flat_map(|(_, parts)| parts);
-    let gits_turn = parts
-        .filter(|part| part.cause == Cause::Git)
-        .map(|part| part.turn)
+/// Sorts the changes of many files into steps.
+fn sorted(files: Vec<(Timestamp, Vec<CausedChange>)>) -> StepSorter {
+    let caused = files.iter().flat_map(|(_, caused)| caused);
+    let gits_turn = caused
+        .filter(|change| change.cause == Cause::Git)
+        .map(|change| change.turn)
         .max();
     let mut sorter = StepSorter::default();
-    for (at, mut parts) in files {
+    for (at, mut caused) in files {
         // A file that only git changed goes with the others that it moved.
-        if let ([only], Some(turn)) = (&mut parts[..], gits_turn)
+        if let ([only], Some(turn)) = (&mut caused[..], gits_turn)
             && only.cause == Cause::Git
         {
             only.turn = turn;
         }
-        for Part { turn, cause, file } in parts {
+        for CausedChange { turn, cause, file } in caused {
             sorter.add(at, turn, cause, file);
         }
     }

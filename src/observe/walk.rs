@@ -7,7 +7,7 @@ use crate::platform::{self, FolderEntry, Stat};
 use crate::policy::rule::METADATA;
 use crate::repo::checkout::Checkout;
 use crate::repo::layout::GitFolders;
-use crate::store::{Entry, Listed, Snapshot};
+use crate::store::{Entry, ListingEntry, Snapshot};
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::sync::{Condvar, Mutex};
@@ -16,12 +16,14 @@ use std::time::Instant;
 
 const MOST_THREADS: usize = 8;
 
+/// A path that may differ from its entry in the snapshot.
 pub struct Candidate {
     pub path: ProjectPath,
     pub earlier: Option<Entry>,
     pub now: Now,
 }
 
+/// What is at a candidate's path now.
 pub enum Now {
     File(Stat),
     Gone,
@@ -31,6 +33,7 @@ pub enum Now {
     Forgotten,
 }
 
+/// What a walk found.
 #[derive(Default)]
 pub struct Walked {
     pub candidates: Vec<Candidate>,
@@ -38,8 +41,10 @@ pub struct Walked {
     pub mounts: Vec<ProjectPath>,
 }
 
-/// `None` if it runs out of time. It also finds the files that were left unread for one of `retries`,
-/// and goes into the `visited` repositories though they are ignored.
+/// Finds a checkout's candidates, on several threads. Returns `None` if it runs out of time.
+///
+/// It also finds the files that were left unread for one of `retries`, and goes into the `visited`
+/// repositories though they are ignored.
 pub fn walk(
     checkout: &mut Checkout,
     snapshot: &Snapshot,
@@ -48,7 +53,8 @@ pub fn walk(
     deadline: Instant,
 ) -> Result<Option<Walked>> {
     let git = checkout.git_in(&ProjectPath::default())?;
-    let (root, queue) = (&checkout.root, Queue::new());
+    let root = &checkout.root;
+    let queue = Queue::new();
     let work = || {
         let mut walker = Walker {
             checkout: Checkout::with_git(root, git.clone()),
@@ -65,6 +71,7 @@ pub fn walk(
         }
         anyhow::Ok(Some(walker.walked))
     };
+
     let threads = thread::available_parallelism().map_or(1, usize::from);
     let parts = thread::scope(|scope| {
         let helpers: Vec<_> = (1..threads.min(MOST_THREADS))
@@ -74,7 +81,7 @@ pub fn walk(
         parts.extend(
             helpers
                 .into_iter()
-                .map(|it| it.join().expect("no walker panics")),
+                .map(|helper| helper.join().expect("no walker panics")),
         );
         parts
     });
@@ -121,11 +128,12 @@ impl Queue {
         }
     }
 
+    /// Waits for a folder to visit. Returns `None` once the walk is over.
     fn take(&self) -> Option<Task<'_>> {
-        let may_come = |state: &mut QueueState| state.folders.is_empty() && state.busy > 0;
+        let state = self.state.lock().ok()?;
         let mut state = self
             .changed
-            .wait_while(self.state.lock().ok()?, may_come)
+            .wait_while(state, |state| state.folders.is_empty() && state.busy > 0)
             .ok()?;
         let folder = state.folders.pop().filter(|_| !state.has_failed)?;
         state.busy += 1;
@@ -163,13 +171,14 @@ struct Walker<'a> {
 }
 
 impl Walker<'_> {
-    /// Returns the subfolders to visit. What cannot be listed is taken to be as it was.
+    /// Adds a folder's candidates, and returns the subfolders to visit. What cannot be listed is
+    /// taken to be as it was.
     fn visit(&mut self, folder: &ProjectPath) -> Result<Vec<ProjectPath>> {
         let place = self.checkout.file(folder);
         let Ok(entries) = platform::list(&place) else {
             return Ok(Vec::new());
         };
-        let has_dot_git = !folder.is_root() && entries.iter().any(|it| it.name == ".git");
+        let has_dot_git = !folder.is_root() && entries.iter().any(|entry| entry.name == ".git");
         match has_dot_git.then(|| GitFolders::of(&place)).flatten() {
             Some(git) if git.is_linked_worktree() => return Ok(Vec::new()),
             Some(_) => self.walked.mounts.push(folder.clone()),
@@ -181,19 +190,24 @@ impl Walker<'_> {
         for entry in &entries {
             let name = platform::path_to_bytes(entry.name.as_ref());
             let listed = listing.remove(name).unwrap_or_default();
-            if name == b".git" || METADATA.iter().any(|it| it.as_bytes() == name) {
+            if name == b".git" || METADATA.iter().any(|folder| folder.as_bytes() == name) {
                 continue;
             }
             if entry.is_folder() {
-                subfolders.extend(self.see_folder(folder, name, &listed)?);
+                subfolders.extend(self.check_folder(folder, name, &listed)?);
             } else {
-                self.see_file(folder, name, entry, &listed)?;
+                self.check_file(folder, name, entry, &listed)?;
             }
         }
         for (name, listed) in listing {
-            self.see_all(folder.join(name), &listed, || Now::Gone);
+            self.add_all(folder.join(name), &listed, || Now::Gone);
         }
         Ok(subfolders)
+    }
+
+    /// Says whether a file was left unread for a reason that this walk tries again.
+    fn is_retried(&self, entry: Entry) -> bool {
+        matches!(entry.version, Version::Unread(why, _) if self.retries.contains(&why))
     }
 
     fn add(&mut self, path: ProjectPath, earlier: Option<Entry>, now: Now) {
@@ -202,38 +216,41 @@ impl Walker<'_> {
             .push(Candidate { path, earlier, now });
     }
 
-    /// The same goes for this path's entry, and for all below it.
-    fn see_all(&mut self, path: ProjectPath, listed: &Listed, now: fn() -> Now) {
-        self.see_below(&path, listed, now);
+    /// Adds a path's entry, and all below it, as candidates that are `now`.
+    fn add_all(&mut self, path: ProjectPath, listed: &ListingEntry, now: fn() -> Now) {
+        self.add_below(&path, listed, now);
         if listed.present().is_some() {
             self.add(path, listed.entry, now());
         }
     }
 
-    fn see_below(&mut self, folder: &ProjectPath, listed: &Listed, now: fn() -> Now) {
+    /// Adds all the entries below a folder as candidates that are `now`.
+    fn add_below(&mut self, folder: &ProjectPath, listed: &ListingEntry, now: fn() -> Now) {
         if listed.has_below {
             for (name, below) in self.snapshot.listing(folder) {
-                self.see_all(folder.join(name), &below, now);
+                self.add_all(folder.join(name), &below, now);
             }
         }
     }
 
-    /// Returns its path if it is to be visited.
-    fn see_folder(
+    /// Compares a subfolder with the snapshot, and returns its path if it is to be visited.
+    fn check_folder(
         &mut self,
         parent: &ProjectPath,
         name: &[u8],
-        listed: &Listed,
+        listed: &ListingEntry,
     ) -> Result<Option<ProjectPath>> {
         let path = parent.join(name);
-        let was_ignored = listed.present().is_some_and(|it| it.version.is_ignored());
+        let was_ignored = listed
+            .present()
+            .is_some_and(|entry| entry.version.is_ignored());
         if self.checkout.is_git_folder(&path) {
             return Ok(None);
         }
         let leads_to_visited = self.visited.iter().any(|top| top.is_within(&path));
         if !leads_to_visited && self.checkout.ignores_in(parent)?.ignores(&path, true)? {
             if !was_ignored {
-                self.see_below(&path, listed, || Now::Forgotten);
+                self.add_below(&path, listed, || Now::Forgotten);
                 self.add(path, listed.entry, Now::Ignored);
             }
             return Ok(None);
@@ -249,18 +266,19 @@ impl Walker<'_> {
         Ok(Some(path))
     }
 
-    fn see_file(
+    /// Adds a file as a candidate, unless the snapshot vouches for it or it is passed over.
+    fn check_file(
         &mut self,
         parent: &ProjectPath,
         name: &[u8],
         entry: &FolderEntry,
-        listed: &Listed,
+        listed: &ListingEntry,
     ) -> Result<()> {
         if listed.has_below {
-            self.see_below(&parent.join(name), listed, || Now::Gone);
+            self.add_below(&parent.join(name), listed, || Now::Gone);
         }
         let earlier = listed.present();
-        let was_ignored = earlier.is_some_and(|it| it.version.is_ignored());
+        let was_ignored = earlier.is_some_and(|entry| entry.version.is_ignored());
         if earlier.is_none() || was_ignored {
             let path = parent.join(name);
             if self.checkout.ignores_in(parent)?.ignores(&path, false)? {
@@ -270,14 +288,15 @@ impl Walker<'_> {
                 return Ok(());
             }
         }
+
         let Some(stat) = entry.stat() else {
             return Ok(());
         };
         if earlier.is_none() && is_litter(&parent.join(name), &stat) {
             return Ok(());
         }
-        let is_due = |it: Entry| matches!(it.version, Version::Unread(why, _) if self.retries.contains(&why));
-        let is_same = earlier.is_some_and(|it| it.vouches_for(&stat) && !is_due(it));
+        let is_same =
+            earlier.is_some_and(|earlier| earlier.vouches_for(&stat) && !self.is_retried(earlier));
         if !is_same || was_ignored {
             self.add(parent.join(name), listed.entry, Now::File(stat));
         }

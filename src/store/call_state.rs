@@ -4,25 +4,22 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
+/// How far a call that was let through has come.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum CallState {
     /// It is running, or about to.
     #[default]
     Allowed,
-    /// The same, in a session that has never reported on a call. So its writes are listed on trust.
+    /// Like `Allowed`, but in a session that has never reported on a call. So its writes are listed
+    /// on trust.
     Listed,
     /// It was at a permission prompt until then at least, and may have been allowed since.
-    Asked {
-        until: Timestamp,
-    },
-    Running {
-        since: Timestamp,
-    },
+    Asked { until: Timestamp },
+    /// It left its permission prompt at this time, and is running.
+    Running { since: Timestamp },
     /// Its agent seems to have moved on, but a report may yet come.
-    Silent {
-        since: Timestamp,
-    },
+    Silent { since: Timestamp },
     /// Nothing has been heard of it for so long that other calls no longer wait for it.
     Stale,
     /// It is over, and the next scan files what it did.
@@ -31,11 +28,10 @@ pub enum CallState {
     /// It is filed, but a formatter hook may yet change the files that it named.
     Returned(Return),
     /// It has returned, and goes on.
-    InBackground {
-        task: Option<String>,
-    },
+    InBackground { task: Option<String> },
     /// Its agent has moved on, in a harness that lets a command go on without a word.
     Unreported,
+    /// Nothing more will come of it, so it is forgotten.
     #[serde(alias = "turned_down")]
     Over,
 }
@@ -66,6 +62,7 @@ pub enum Sequel {
     Unreported,
 }
 
+/// The moment at which a call returned, by which later changes to its files are noticed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Return {
     pub at: Timestamp,
@@ -142,8 +139,9 @@ mod tests {
     use super::*;
 
     fn state_after(news: &[CallNews]) -> CallState {
-        let follow = |state: CallState, news: &CallNews| state.after(news.clone()).unwrap_or(state);
-        news.iter().fold(CallState::Allowed, follow)
+        news.iter().fold(CallState::Allowed, |state, news| {
+            state.after(news.clone()).unwrap_or(state)
+        })
     }
 
     fn ended(sequel: Sequel) -> CallNews {

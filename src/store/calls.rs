@@ -14,11 +14,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
+/// A call that was let through and is not over.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PendingCall {
-    /// The same before and after the call.
+    /// What identifies the call, the same before and after it runs.
     pub key: String,
-    /// These four are as in the `Call` that began it.
+    /// The harness's id for it. This and the next three fields are copied from its `Call`.
     pub id: Option<String>,
     #[serde(default)]
     pub gist: String,
@@ -49,6 +50,7 @@ pub struct PendingCall {
     pub commands_run: Vec<CommandRun>,
 }
 
+/// What sort of tool a call uses, which tells how long it may go on writing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CallKind {
@@ -72,9 +74,11 @@ pub struct Watch {
     pub folder: ProjectPath,
     /// The work that it falls under, unless one of the work commands before it runs.
     pub work: Option<WorkId>,
+    /// How many of the call's foreseen work commands come before it in the line.
     pub commands_before: usize,
 }
 
+/// The files in a checkout that a call may write.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum WriteTarget {
@@ -88,22 +92,28 @@ pub enum WriteTarget {
     Anything,
 }
 
+/// A work command in a call's line, which takes effect only if it runs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Foreseen {
     pub verb: Verb,
-    /// `None` if some of its words are not known.
+    /// What it asks for, or `None` if some of its words are not known.
     pub request: Option<Request>,
     /// Nothing but work commands comes before it, so it runs if the call does.
     pub is_leading: bool,
 }
 
 impl Foreseen {
+    /// Says whether a request that has arrived may be this command.
     pub fn may_be(&self, request: &Request) -> bool {
-        self.verb == request.verb() && self.request.as_ref().is_none_or(|it| it == request)
+        self.verb == request.verb()
+            && self
+                .request
+                .as_ref()
+                .is_none_or(|foreseen| foreseen == request)
     }
 }
 
-/// The foreseen command at `index` ran, and left this work active.
+/// A note that the foreseen command at `index` ran, and left `work` active.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct CommandRun {
     pub index: usize,
@@ -120,12 +130,13 @@ enum Line {
 }
 
 impl PendingCall {
-    /// Unlike its key, this tells it from an earlier call with the same text and no id.
+    /// Returns a name that, unlike the key, tells the call from an earlier one with the same text
+    /// and no id.
     pub fn name(&self) -> String {
         format!("{}-{:x}", self.key, self.began.as_millisecond())
     }
 
-    /// The call, as the author of what one of its programs wrote.
+    /// Returns the call as the author of what one of its programs wrote.
     pub fn author(&self, watch: &Watch) -> Author {
         Author {
             session: self.session.clone(),
@@ -137,6 +148,7 @@ impl PendingCall {
         }
     }
 
+    /// Returns the id of the background task that the call goes on as, if it has one.
     pub fn task(&self) -> Option<&str> {
         match &self.state {
             CallState::InBackground { task } => task.as_deref(),
@@ -144,7 +156,7 @@ impl PendingCall {
         }
     }
 
-    /// Returns the files that it names, each with its checkout.
+    /// Returns the files that the call names, each with its checkout.
     pub fn files(&self) -> impl Iterator<Item = (&Path, &ProjectPath)> {
         self.watches.iter().filter_map(|watch| match &watch.target {
             WriteTarget::File(path) => Some((watch.checkout.as_path(), path)),
@@ -152,14 +164,15 @@ impl PendingCall {
         })
     }
 
-    /// Says whether it may run git's hooks, or stash and pop.
+    /// Says whether the call may run git's hooks, or stash and pop.
     pub fn runs_git(&self) -> bool {
         self.watches
             .iter()
             .any(|watch| matches!(watch.program.as_str(), "git" | "workgate commit"))
     }
 
-    /// Says whether it is under way, and only a full scan can see what it writes in a checkout.
+    /// Says whether the call is under way, and only a full scan can see what it writes in a
+    /// checkout.
     pub fn may_write_anywhere_in(&self, checkout: &Path) -> bool {
         let mut watches = self.watches.iter();
         !matches!(self.state, CallState::Returned(_) | CallState::Over)
@@ -168,12 +181,14 @@ impl PendingCall {
             })
     }
 
+    /// Returns the foreseen work commands after the last that ran, each with its index.
     pub fn yet_to_run(&self) -> impl Iterator<Item = (usize, &Foreseen)> {
         let next = self.commands_run.last().map_or(0, |run| run.index + 1);
         self.foreseen.iter().enumerate().skip(next)
     }
 
-    /// What is written with no work open is adopted by the next that the line opens.
+    /// Returns whom a watch's writes are filed under. What is written with no work open is adopted
+    /// by the next work that the line opens.
     pub fn owner_of(&self, watch: &Watch) -> Owner {
         let place = self
             .commands_run
@@ -196,13 +211,13 @@ impl Author {
 }
 
 impl WriteTarget {
-    /// A pattern of nothing but holes names no file more than another.
+    /// Says whether the target points at particular files. A pattern of nothing but holes does not.
     pub fn is_named(&self) -> bool {
         match self {
             Self::File(_) | Self::Tree(_) => true,
-            Self::Pattern(it) => Text::from(it.as_str())
+            Self::Pattern(pattern) => Text::from(pattern.as_str())
                 .names()
-                .any(|it| !it.is_only_holes()),
+                .any(|name| !name.is_only_holes()),
             Self::Repository | Self::Anything => false,
         }
     }
@@ -227,7 +242,7 @@ impl Store {
         Ok(Some(call))
     }
 
-    /// Oldest first.
+    /// Returns every session's pending calls, oldest first.
     pub fn pending_calls(&self) -> Result<Vec<PendingCall>> {
         let mut calls = Vec::new();
         for key in self.list("calls", ".jsonl") {
@@ -237,6 +252,7 @@ impl Store {
         Ok(calls)
     }
 
+    /// Returns one session's pending calls, oldest first.
     pub fn calls_of(&self, session: &str) -> Result<Vec<PendingCall>> {
         let mut calls = self.pending_calls()?;
         calls.retain(|call| call.session == session);

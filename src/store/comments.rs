@@ -22,24 +22,24 @@ impl Store {
         Ok(!self.comments("undo = ?", [undo])?.is_empty())
     }
 
-    /// Returns the works with a comment that nobody has heard, the latest first, each with its last session.
+    /// Returns the works with a comment that nobody has heard, the latest first, each with its last
+    /// session.
     pub fn commented_works(&self) -> Result<Vec<(Summary, String)>> {
         let sql = "SELECT id, title, session FROM works WHERE id IN
             (SELECT work FROM comments WHERE NOT is_heard AND body ->> 'kind' = 'comment') ORDER BY id DESC";
         self.query(|database| {
             database.all(sql, [], |row| {
-                Ok((
-                    Summary {
-                        id: row.get(0)?,
-                        title: row.get(1)?,
-                    },
-                    row.get(2)?,
-                ))
+                let work = Summary {
+                    id: row.get(0)?,
+                    title: row.get(1)?,
+                };
+                Ok((work, row.get(2)?))
             })
         })
     }
 
-    /// Those of a later release are passed over.
+    /// Returns the comments that meet an SQL condition, oldest first. Those that only a later
+    /// release can read are passed over.
     fn comments(&self, condition: &str, params: impl Params + Copy) -> Result<Vec<Comment>> {
         let sql = format!(
             "SELECT id, work, at, is_heard, body FROM comments WHERE {condition} ORDER BY id"
@@ -47,12 +47,10 @@ impl Store {
         let rows = self.query(|database| {
             database.all(&sql, params, |row| {
                 let mut columns = Columns::of(row);
-                let (id, work, at, heard) = (
-                    columns.take()?,
-                    columns.take()?,
-                    columns.time()?,
-                    columns.take()?,
-                );
+                let id = columns.take()?;
+                let work = columns.take()?;
+                let at = columns.time()?;
+                let heard = columns.take()?;
                 let message = serde_json::from_str(&columns.take::<String>()?).ok();
                 Ok(message.map(|message| Comment {
                     id,
@@ -68,7 +66,8 @@ impl Store {
 }
 
 impl Locked<'_> {
-    /// Keeps a message for a work's agent. Returns the session that last had the work, if that is an agent's.
+    /// Keeps a message for a work's agent. Returns the session that last had the work, if that is
+    /// an agent's.
     pub fn add_comment(
         &self,
         work: WorkId,
@@ -79,11 +78,13 @@ impl Locked<'_> {
         let id = self
             .query(|database| database.value::<String>(sql, [work]))?
             .unwrap_or_default();
-        // First, as it does no harm to look in vain.
+
+        // The flag is set first, as it does no harm to check for comments in vain.
         let session = self.update(&id, |session| {
             session.has_comments |= session.is_agent();
             Ok(session.is_agent().then(|| session.clone()))
         })?;
+
         let row = (
             work,
             Time(Timestamp::now()),
@@ -95,7 +96,8 @@ impl Locked<'_> {
         Ok(session)
     }
 
-    /// Returns what a session has yet to hear of the works that it had last, which now counts as heard.
+    /// Returns what a session has yet to hear of the works that it had last, which now counts as
+    /// heard.
     pub fn deliver_comments(&self, session: &mut Session) -> Result<Vec<Comment>> {
         let condition = "NOT is_heard AND (SELECT session FROM works WHERE works.id = work) = ?";
         let comments = self.comments(condition, [&session.id])?;
@@ -115,7 +117,8 @@ impl Locked<'_> {
         self.transaction(|transaction| Ok(!transaction.0.all(sql, [id], |_| Ok(()))?.is_empty()))
     }
 
-    /// Takes back the rejections that an undo carried out. An agent that has heard one hears of that too.
+    /// Takes back the rejections that an undo carried out. An agent that has heard one hears of
+    /// that too.
     pub fn withdraw_rejections(&self, undo: WorkId) -> Result<()> {
         for rejection in self.comments("undo = ?", [undo])? {
             if !self.withdraw_comment(rejection.id)? {

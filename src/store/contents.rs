@@ -14,13 +14,14 @@ use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
-/// A chain that has this many copies is not made longer: the next is based on its first.
+/// The most copies in a chain. The next one is based on the chain's first.
 const LONGEST_CHAIN: usize = 8;
-/// A longer one can only be a damaged copy that leads back to itself.
+/// The length at which reading a chain stops. Only a damaged copy that leads back to itself makes
+/// one so long.
 pub const ENDLESS_CHAIN: usize = 100;
-/// A file takes at least this much of the disk, so a smaller copy gains nothing from a base.
+/// The least that a file takes of the disk. A smaller copy gains nothing from a base.
 const BLOCK: usize = 4 << 10;
-/// Larger contents seldom fit in a block.
+/// The size above which contents seldom compress into one block.
 const MAY_FIT_BLOCK: usize = 16 << 10;
 
 /// Returns what a file of this length takes on the disk.
@@ -28,16 +29,18 @@ pub fn on_disk(length: u64) -> u64 {
     length.next_multiple_of(BLOCK as u64)
 }
 
+/// Returns the name of a compressed copy's file.
 pub fn copy_file(id: ContentId) -> String {
     plain_file(id) + ".zst"
 }
 
-/// Format 2's copies have this name, and are not compressed.
+/// Returns the name of an uncompressed copy's file, as format 2 wrote them.
 pub fn plain_file(id: ContentId) -> String {
     let hex = id.to_string();
     format!("contents/{}/{}", &hex[..2], &hex[2..])
 }
 
+/// Whether a new copy is synced to the disk.
 #[derive(PartialEq)]
 enum Durability {
     /// A power cut may lose it, as it may the step that it is for.
@@ -58,12 +61,14 @@ struct Stored {
 struct Chain(Vec<Stored>);
 
 impl Chain {
+    /// Decompresses the chain's first copy through its bases, and checks it against its id.
     fn contents(&self) -> Result<Vec<u8>> {
         let mut contents = Vec::new();
         for stored in self.0.iter().rev() {
-            contents = match stored.is_plain {
-                true => stored.bytes.clone(),
-                false => copy::decompress(&stored.bytes, &contents)?,
+            contents = if stored.is_plain {
+                stored.bytes.clone()
+            } else {
+                copy::decompress(&stored.bytes, &contents)?
             };
         }
         let id = self.0[0].id;
@@ -73,23 +78,28 @@ impl Chain {
 }
 
 impl Store {
-    /// Returns contents that are kept. `None` also if the copy is damaged, or another user's.
+    /// Returns the contents with this id. Returns `None` if there is no copy, or it is damaged, or
+    /// another user's.
     pub fn kept(&self, id: ContentId) -> Option<Vec<u8>> {
         // A pruning may have given it another base between two reads.
         let chain = self.chain(id).or_else(|_| self.chain(id));
         chain.ok()?.contents().ok()
     }
 
+    /// Opens a file of the state to read it, unless it is a link or otherwise irregular.
+    pub(super) fn open_copy(&self, name: &str) -> io::Result<File> {
+        platform::open_regular(
+            &self.disk.path(name),
+            File::options().read(true),
+            Links::Refuse,
+        )
+    }
+
     fn stored(&self, id: ContentId) -> io::Result<Stored> {
-        let open = |name: String| {
-            platform::open_regular(
-                &self.disk.path(&name),
-                File::options().read(true),
-                Links::Refuse,
-            )
-        };
-        let (mut file, is_plain) = match open(copy_file(id)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => (open(plain_file(id))?, true),
+        let (mut file, is_plain) = match self.open_copy(&copy_file(id)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                (self.open_copy(&plain_file(id))?, true)
+            }
             opened => (opened?, false),
         };
         let mut bytes = Vec::new();
@@ -103,7 +113,8 @@ impl Store {
     }
 
     fn chain(&self, id: ContentId) -> io::Result<Chain> {
-        let (mut chain, mut next) = (Vec::new(), Some(id));
+        let mut chain = Vec::new();
+        let mut next = Some(id);
         while let Some(id) = next.filter(|_| chain.len() < ENDLESS_CHAIN) {
             let stored = self.stored(id)?;
             next = copy::split(&stored.bytes).0.filter(|_| !stored.is_plain);
@@ -218,6 +229,7 @@ impl Store {
         Ok(())
     }
 
+    /// Lets pruning go ahead, once this process's copies are on record.
     pub fn end_copying(&self) {
         self.copying.take();
     }
@@ -261,14 +273,14 @@ impl Store {
             .then(|| copy::compress(contents))
             .transpose()?;
         let needs_base = whole.as_ref().is_none_or(|whole| whole.len() > BLOCK);
-        let whole = || whole.map_or_else(|| copy::compress(contents), Ok);
+
         let chain = similar
             .filter(|_| needs_base)
             .and_then(|similar| self.chain_to_extend(id, similar, access));
         let Some((base, Chain(chain))) =
             chain.and_then(|chain| Some((chain.contents().ok()?, chain)))
         else {
-            return whole();
+            return whole.map_or_else(|| copy::compress(contents), Ok);
         };
 
         let based = copy::compress_against(contents, chain[0].id, &base)?;
@@ -277,7 +289,7 @@ impl Store {
         if based.len() * 2 <= first.bytes.len() && !first.is_plain {
             return Ok(based);
         }
-        let whole = whole()?;
+        let whole = whole.map_or_else(|| copy::compress(contents), Ok)?;
         Ok(if based.len() * 2 <= whole.len() {
             based
         } else {
@@ -297,8 +309,9 @@ impl Store {
         if chain.len() >= LONGEST_CHAIN {
             chain.drain(..chain.len() - 1);
         }
-        let is_usable =
-            |base: &Stored| base.id != id && platform::has_same_readers(&base.access, access);
-        chain.iter().all(is_usable).then_some(Chain(chain))
+        let is_usable = chain
+            .iter()
+            .all(|base| base.id != id && platform::has_same_readers(&base.access, access));
+        is_usable.then_some(Chain(chain))
     }
 }

@@ -1,31 +1,37 @@
 //! One copy of a file's contents, as it is stored.
 //!
 //! It is a zstd frame. Most were compressed against another copy, their *base*, and then begin with
-//! a skippable frame that holds the base's id. So `zstd -d`, with `--patch-from`, reads any of them.
+//! a skippable frame that holds the base's id. So `zstd -d`, with `--patch-from`, reads any of
+//! them.
 
 use crate::model::version::ContentId;
 use anyhow::{Context, Result, anyhow, ensure};
 use zstd::zstd_safe::{self, CParameter, DCtx};
 
 const SKIPPABLE_FRAME: [u8; 4] = 0x184D_2A50_u32.to_le_bytes();
-/// Enough for that frame, with the longest kind of id.
+/// The most that the skippable frame takes, which is with the longest kind of id.
 pub const HEADER_BYTES: u64 = 8 + 32;
 const LEVEL: i32 = 1;
-/// At that level, zstd finds no matches further back than this unless it is told to.
+/// How far back zstd finds matches at `LEVEL`, unless it is told to go further.
 const SMALL: usize = 64 << 10;
-/// For a small file, clearing a table of the usual size would take longer than compressing it.
+/// The log of the hash table's size for a small file. Clearing one of the usual size would take
+/// longer than compressing the file.
 const SMALL_TABLE: u32 = 11;
-/// A damaged copy could claim any size.
+/// The largest contents that are decompressed, as a damaged copy could claim any size.
 const LARGEST: u64 = 256 << 20;
 
 /// Returns the base of a copy, given at least its header, and the rest of it.
 pub fn split(copy: &[u8]) -> (Option<ContentId>, &[u8]) {
-    let with_base = || {
-        let (length, rest) = copy.strip_prefix(&SKIPPABLE_FRAME)?.split_first_chunk()?;
-        let (id, frame) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-        Some((Some(ContentId::try_from(id).ok()?), frame))
-    };
-    with_base().unwrap_or((None, copy))
+    match split_base(copy) {
+        Some((base, frame)) => (Some(base), frame),
+        None => (None, copy),
+    }
+}
+
+fn split_base(copy: &[u8]) -> Option<(ContentId, &[u8])> {
+    let (length, rest) = copy.strip_prefix(&SKIPPABLE_FRAME)?.split_first_chunk()?;
+    let (id, frame) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+    Some((ContentId::try_from(id).ok()?, frame))
 }
 
 pub fn compress(contents: &[u8]) -> Result<Vec<u8>> {
@@ -54,7 +60,7 @@ pub fn compress_against(contents: &[u8], base_id: ContentId, base: &[u8]) -> Res
     .concat())
 }
 
-/// `base` is empty for a copy that has none.
+/// Returns the contents of a copy, given those of its base. `base` is empty if it has none.
 pub fn decompress(copy: &[u8], base: &[u8]) -> Result<Vec<u8>> {
     let (_, frame) = split(copy);
     let size = zstd_safe::get_frame_content_size(frame).ok().flatten();

@@ -27,10 +27,11 @@ pub const NEW_DATABASE: &str = "timeline.db.new";
 const LOG: &str = "timeline.db-wal";
 pub const SIDE_FILES: [&str; 2] = [LOG, "timeline.db-shm"];
 
-/// Each process that opens the database reads the whole log, so it is folded in at this size.
+/// The size at which the log is folded in, as each process that opens the database reads all of it.
 const LONGEST_LOG: u64 = 256 << 10;
 const PAGE_BYTES: u32 = 2048;
 
+/// An open connection to the database.
 pub struct Database {
     connection: Connection,
     log: PathBuf,
@@ -41,16 +42,17 @@ pub struct Database {
     pub is_exclusive: bool,
 }
 
+/// A way of opening the database.
 #[derive(Clone, Copy, PartialEq)]
 enum Access {
     Exclusive,
     Shared,
     ReadOnly,
-    /// Also only to read. With no log, the database's own file has everything.
+    /// Read-only, where there is no log, so that the database's own file has everything.
     WithoutLog,
 }
 
-/// The changes to the database. They are made all together or not at all.
+/// A set of changes to the database, which are made all together or not at all.
 pub struct Transaction<'a>(pub(super) &'a Connection);
 
 /// A file that is no timeline, though SQLite has no complaint.
@@ -73,11 +75,12 @@ impl Database {
         let path = disk.path(DATABASE);
         match path.symlink_metadata() {
             Ok(_) if disk.is_linked() => return Ok(None),
-            Ok(found) if !found.is_file() => bail!(Unusable("not a regular file")),
-            Ok(found) if found.len() == 0 => bail!(Unusable("empty")),
+            Ok(metadata) if !metadata.is_file() => bail!(Unusable("not a regular file")),
+            Ok(metadata) if metadata.len() == 0 => bail!(Unusable("empty")),
             Ok(_) => {}
             Err(_) => return Ok(None),
         }
+
         let mut has_side_files = true;
         for name in SIDE_FILES {
             has_side_files &= provide_side_file(disk, name)?;
@@ -136,19 +139,21 @@ impl Database {
     }
 
     fn is_sound(&self) -> Result<bool> {
-        let verdict = |row: &rusqlite::Row| row.get::<_, String>(0);
-        Ok(self
+        let verdict: String = self
             .connection
-            .query_row("PRAGMA quick_check(1)", [], verdict)?
-            == "ok")
+            .query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        Ok(verdict == "ok")
+    }
+
+    fn has_long_log(&self) -> bool {
+        self.log.metadata().is_ok_and(|log| log.len() > LONGEST_LOG)
     }
 }
 
 impl Drop for Database {
     /// Folds a long log into the database. If a reader is in the way, a later process does.
     fn drop(&mut self) {
-        let is_long = || self.log.metadata().is_ok_and(|log| log.len() > LONGEST_LOG);
-        if self.has_written.get() && is_long() {
+        if self.has_written.get() && self.has_long_log() {
             self.connection.busy_timeout(Duration::ZERO).ok();
             let fold = "PRAGMA wal_checkpoint(TRUNCATE)";
             self.connection.query_row(fold, [], |_| Ok(())).ok();
@@ -160,7 +165,7 @@ impl Drop for Database {
 fn provide_side_file(disk: &Disk, name: &str) -> Result<bool> {
     let path = disk.path(name);
     match path.symlink_metadata() {
-        Ok(found) if found.is_file() => return Ok(true),
+        Ok(metadata) if metadata.is_file() => return Ok(true),
         Ok(_) => disk.set_aside(&path, "not a regular file")?,
         Err(_) => {}
     }
@@ -183,6 +188,7 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
         | OpenFlags::SQLITE_OPEN_URI
         | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(uri(path, mode), flags)?;
+
     if access == Access::Exclusive {
         connection.busy_timeout(Duration::ZERO)?;
         connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
@@ -190,6 +196,7 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
         connection.busy_timeout(lock::PATIENCE)?;
     }
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+
     match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
         VERSION => {}
         newer if newer > VERSION => bail!(from_newer(path, newer)),
@@ -199,6 +206,7 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
     Ok(connection)
 }
 
+/// Says whether an error means that the database's file is damaged.
 pub fn is_damage(fault: &Error) -> bool {
     let code = fault
         .downcast_ref()
@@ -226,23 +234,27 @@ impl Store {
 
     /// Runs `job` on the database, if there is one. A damaged one is replaced, and `job` run again.
     fn with_database<T>(&self, job: impl Fn(&Database) -> Result<T>) -> Result<Option<T>> {
-        let attempt = || self.database()?.map(|database| job(&database)).transpose();
-        match attempt() {
+        match self.try_on_database(&job) {
             Err(fault) if is_damage(&fault) => {
                 let path = self.disk.path(DATABASE);
                 self.replace_damaged(&fault.to_string())
                     .with_context(|| format!("{} is damaged ({fault})", path.display()))?;
-                attempt()
+                self.try_on_database(&job)
             }
             result => result,
         }
     }
 
+    fn try_on_database<T>(&self, job: impl Fn(&Database) -> Result<T>) -> Result<Option<T>> {
+        self.database()?.map(|database| job(&database)).transpose()
+    }
+
     /// Reads from the database. With none, the answer is empty.
     pub(super) fn query<T: Default>(&self, read: impl Fn(&Connection) -> Result<T>) -> Result<T> {
         let answer = self.with_database(|database| read(&database.connection));
-        let cannot = || format!("cannot read {}", self.disk.path(DATABASE).display());
-        Ok(answer.with_context(cannot)?.unwrap_or_default())
+        let answer = answer
+            .with_context(|| format!("cannot read {}", self.disk.path(DATABASE).display()))?;
+        Ok(answer.unwrap_or_default())
     }
 
     /// Changes the database. SQLite has a lock of its own, which is enough for adding rows.
@@ -266,6 +278,7 @@ impl Store {
             Err(other) if !is_damage(&other) => return Err(other),
             Ok(false) | Err(_) => {}
         }
+
         let mut aside = self.disk.move_aside(&self.disk.path(DATABASE), fault)?;
         // Under this name, SQLite's own tools find the log when they recover the database.
         aside.as_mut_os_string().push("-wal");
@@ -308,6 +321,7 @@ impl Store {
         let file = self
             .disk
             .open(NEW_DATABASE, options.write(true).create_new(true))?;
+
         let written = write(&path).and_then(|()| {
             let pragmas = "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL";
             Connection::open(&path)?.execute_batch(pragmas)?;
@@ -340,13 +354,18 @@ impl Locked<'_> {
         if self.database.borrow().is_some() {
             return self.transaction(|_| Ok(()));
         }
+
         for name in SIDE_FILES.into_iter().chain([DATABASE]) {
             let path = self.disk.path(name);
             let file =
                 match open_regular(&path, File::options().read(true).write(true), Links::Refuse) {
                     Ok(file) => file,
                     // What is missing or odd is made afresh.
-                    Err(_) if !path.symlink_metadata().is_ok_and(|found| found.is_file()) => {
+                    Err(_)
+                        if !path
+                            .symlink_metadata()
+                            .is_ok_and(|metadata| metadata.is_file()) =>
+                    {
                         continue;
                     }
                     Err(error) => {

@@ -13,11 +13,13 @@ use std::path::{Path, PathBuf};
 /// A report for each damaged file.
 pub type Damage = BTreeMap<PathBuf, String>;
 
-/// Most files are read in one go with this much room.
+/// A buffer size with which most files are read in one go.
 const USUAL_BYTES: usize = 4 << 10;
 
+/// The state's folder, whose files are read and written by their names from there.
 pub struct Disk {
     pub folder: PathBuf,
+    /// Whether this process has the state's lock, and so may move damaged files.
     pub is_locked: Cell<bool>,
     sharing: OnceCell<Option<Sharing>>,
     checked_folders: RefCell<HashSet<PathBuf>>,
@@ -39,11 +41,13 @@ impl Disk {
         self.folder.join(name)
     }
 
-    /// The outermost folder that is workgate's. What lies above it is the person's to arrange.
+    /// Returns the outermost folder that is workgate's. What lies above it is the person's to
+    /// arrange.
     fn own_top(&self) -> &Path {
-        let is_ours = |it: &&Path| it.ends_with("workgate") || it.ends_with(".workgate");
-        let mut folders = self.folder.ancestors();
-        folders.find(is_ours).unwrap_or(&self.folder)
+        self.folder
+            .ancestors()
+            .find(|folder| folder.ends_with("workgate") || folder.ends_with(".workgate"))
+            .unwrap_or(&self.folder)
     }
 
     /// Says whether a link stands in the place of the folder, or of one of ours above it.
@@ -56,7 +60,7 @@ impl Disk {
         own.any(Path::is_symlink)
     }
 
-    /// Those who share the folder that the state is in.
+    /// Returns who shares the folder that the state is in, if new files must be opened up to them.
     fn sharing(&self) -> Option<&Sharing> {
         let sharing = self.sharing.get_or_init(|| {
             let mut above = self.own_top().ancestors().skip(1);
@@ -79,6 +83,7 @@ impl Disk {
         Ok(path)
     }
 
+    /// Makes sure that a folder, and each of ours above it, is there and is a real folder.
     fn check_folder(&self, folder: &Path) -> Result<()> {
         if self.checked_folders.borrow().contains(folder) {
             return Ok(());
@@ -87,7 +92,7 @@ impl Disk {
             self.check_folder(folder.parent().unwrap_or(folder))?;
         }
         match folder.symlink_metadata() {
-            Ok(found) if found.is_dir() => {}
+            Ok(metadata) if metadata.is_dir() => {}
             Ok(_) => {
                 // It holds the config too, so it is not ours to move.
                 ensure!(
@@ -130,6 +135,7 @@ impl Disk {
         self.damage.borrow_mut().entry(path).or_insert(report);
     }
 
+    /// Gives a damaged file another name, and reports that.
     pub fn set_aside(&self, path: &Path, fault: &str) -> Result<()> {
         self.move_aside(path, fault).map(drop)
     }
@@ -146,7 +152,8 @@ impl Disk {
         Ok(aside)
     }
 
-    /// Only the holder of the lock moves a file, lest it move one that was just mended.
+    /// Reports a damaged file, and sets it aside if this process has the lock. Without the lock, it
+    /// might move one that was just mended.
     pub fn damaged(&self, name: &str, fault: &str) -> Result<()> {
         if self.is_locked.get() {
             return self.set_aside(&self.prepare(name)?, fault);
@@ -157,7 +164,7 @@ impl Disk {
         Ok(())
     }
 
-    /// `None` if there is no such file.
+    /// Opens a file to read it. Returns `None` if there is no such regular file.
     pub fn open_to_read(&self, name: &str) -> Result<Option<File>> {
         let path = self.path(name);
         if self.is_locked.get() && path.parent().is_some_and(Path::is_symlink) {
@@ -165,7 +172,9 @@ impl Disk {
         }
         match platform::open_regular(&path, File::options().read(true), Links::Refuse) {
             Ok(file) => Ok(Some(file)),
-            Err(it) if matches!(it.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
                 Ok(None)
             }
             Err(_) if is_irregular(&path) => {
@@ -188,7 +197,7 @@ impl Disk {
         Ok(Some(bytes))
     }
 
-    /// For writing.
+    /// Opens a file for writing, and shares it. Anything irregular in its place is set aside.
     pub fn open(&self, name: &str, options: &mut OpenOptions) -> Result<File> {
         let path = self.prepare(name)?;
         let mut opened = platform::open_regular(&path, options, Links::Refuse);
@@ -205,25 +214,28 @@ impl Disk {
         format!("cannot write {}", self.path(name).display())
     }
 
+    /// Writes a file whole or not at all.
     pub fn replace(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let path = self.prepare(name)?;
-        let write = || {
-            let mut file = platform::new_file_in(&path.with_file_name(""))?;
-            self.share(file.as_file());
-            file.write_all(bytes)?;
-            platform::failure_point("replace-file")?;
-            platform::put_in_place(file, &path)
-        };
-        write().with_context(|| self.cannot_write(name))
+        self.write_and_rename(&path, bytes)
+            .with_context(|| self.cannot_write(name))
     }
 
-    /// Makes the log if need be.
+    fn write_and_rename(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        let mut file = platform::new_file_in(&path.with_file_name(""))?;
+        self.share(file.as_file());
+        file.write_all(bytes)?;
+        platform::failure_point("replace-file")?;
+        platform::put_in_place(file, path)
+    }
+
+    /// Adds lines to a log, and makes the log if need be.
     pub fn append(&self, name: &str, lines: &[u8]) -> Result<()> {
         let log = self.open(name, File::options().read(true).append(true).create(true))?;
         append_to(&log, lines).with_context(|| self.cannot_write(name))
     }
 
-    /// Does nothing if the log is gone.
+    /// Adds lines to a log, unless the log is gone.
     pub fn append_if_there(&self, name: &str, lines: &[u8]) -> Result<()> {
         match self.open(name, File::options().read(true).append(true)) {
             Ok(log) => append_to(&log, lines).with_context(|| self.cannot_write(name)),
@@ -254,11 +266,11 @@ impl Disk {
     }
 
     pub fn modified(&self, name: &str) -> Option<Timestamp> {
-        let found = self.path(name).symlink_metadata().ok()?;
-        found.modified().ok()?.try_into().ok()
+        let metadata = self.path(name).symlink_metadata().ok()?;
+        metadata.modified().ok()?.try_into().ok()
     }
 
-    /// Unlike setting a time, this does not take owning the file.
+    /// Sets a file's time to now. Unlike setting a given time, this does not take owning the file.
     pub fn touch(&self, name: &str) -> Result<()> {
         platform::touch(&self.prepare(name)?).with_context(|| self.cannot_write(name))
     }
@@ -270,7 +282,8 @@ impl Disk {
     }
 }
 
-/// One write, so that parallel appends do not mix. A line that a kill cut short is closed first.
+/// Adds lines in one write, so that parallel appends do not mix. A line that a kill cut short is
+/// closed first.
 fn append_to(mut log: &File, lines: &[u8]) -> io::Result<()> {
     let size = log.metadata()?.len();
     let mut last = [b'\n'];
@@ -285,5 +298,6 @@ fn append_to(mut log: &File, lines: &[u8]) -> io::Result<()> {
 }
 
 fn is_irregular(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| !found.is_file())
+    path.symlink_metadata()
+        .is_ok_and(|metadata| !metadata.is_file())
 }

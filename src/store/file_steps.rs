@@ -20,7 +20,7 @@ pub struct FileStep {
     pub branch: Option<String>,
     pub change: Change,
     pub form_before: DiskForm,
-    /// Empty if it is the person's or git's.
+    /// Whose the change is. There are none if it is the person's or git's.
     pub owners: Vec<StepOwner>,
 }
 
@@ -36,11 +36,13 @@ pub struct StepOwner {
 }
 
 impl FileStep {
+    /// Returns what a step did to one file, if it changed that file.
     pub fn of(id: StepId, step: &Step, path: &ProjectPath) -> Option<Self> {
-        let file = &step.files[step
+        let index = step
             .files
             .binary_search_by(|file| file.path.cmp(path))
-            .ok()?];
+            .ok()?;
+        let file = &step.files[index];
         let owners = file.owners.iter().map(|owner| StepOwner {
             work: owner.work,
             is_certain: owner.is_certain,
@@ -60,8 +62,9 @@ impl FileStep {
         })
     }
 
+    /// Splits the step into one for each part of its change that has owners of its own.
     fn parts(&self) -> impl DoubleEndedIterator<Item = Self> {
-        let owners = self.owners.iter().map(|filed| (filed.part, filed.clone()));
+        let owners = self.owners.iter().map(|owner| (owner.part, owner.clone()));
         super::parts(self.change, owners)
             .into_iter()
             .map(|(change, owners)| Self {
@@ -82,7 +85,7 @@ impl FileStep {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Circle {
     Work(WorkId),
-    /// From one to another, both included.
+    /// The steps from one to another, both included.
     Steps(StepId, StepId),
 }
 
@@ -111,16 +114,16 @@ impl Store {
                     steps.push(step);
                 }
             }
-            if steps
-                .iter()
-                .all(|step| step.owners.iter().all(|filed| filed.part.is_none()))
-            {
+
+            let mut owners = steps.iter().flat_map(|step| &step.owners);
+            if owners.all(|owner| owner.part.is_none()) {
                 return Ok(steps);
             }
             Ok(steps.iter().flat_map(|step| step.parts().rev()).collect())
         })
     }
 
+    /// Returns the checkouts in which a path has any steps.
     pub fn checkouts_with(&self, path: &ProjectPath) -> Result<Vec<CheckoutId>> {
         let sql = "SELECT DISTINCT checkout FROM changes WHERE path = ?";
         self.query(|database| database.all(sql, [path], |row| Ok(row.get(0)?)))
@@ -135,24 +138,26 @@ impl Store {
         let select = "SELECT step, path, before, after FROM";
         let test = "checkout = ?1 AND ?2 IN (before, after) ORDER BY step";
         self.query(|database| {
-            let read = |row: &Row| {
-                let mut columns = Columns::of(row);
-                Ok((columns.take()?, columns.take()?, columns.change()?))
-            };
             match circle {
                 Circle::Work(id) => {
                     let sql = format!("{select} owners CROSS JOIN changes USING (path, checkout, step) WHERE work = ?3 AND {test}");
-                    database.all(&sql, (checkout, Version::Absent, id), read)
+                    database.all(&sql, (checkout, Version::Absent, id), path_change)
                 }
                 Circle::Steps(first, last) => {
                     let sql = format!("{select} changes WHERE step BETWEEN ?3 AND ?4 AND {test}");
-                    database.all(&sql, (checkout, Version::Absent, first, last), read)
+                    database.all(&sql, (checkout, Version::Absent, first, last), path_change)
                 }
             }
         })
     }
 }
 
+fn path_change(row: &Row) -> Result<(StepId, ProjectPath, Change)> {
+    let mut columns = Columns::of(row);
+    Ok((columns.take()?, columns.take()?, columns.change()?))
+}
+
+/// Reads a row as a step with one owner at most.
 fn file_step(row: &Row) -> Result<FileStep> {
     let mut columns = Columns::of(row);
     let mut step = FileStep {

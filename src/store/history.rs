@@ -12,13 +12,13 @@ use rusqlite::{Row, ToSql};
 #[derive(Default)]
 pub struct StepFilter {
     pub step: Option<StepId>,
-    /// This one and all later ones.
+    /// The earliest step to read.
     pub first: Option<StepId>,
     /// A file or a folder.
     pub path: Option<ProjectPath>,
     pub work: Option<WorkId>,
     pub since: Option<Timestamp>,
-    /// Only the latest few.
+    /// How many steps to read, counting back from the latest.
     pub count: Option<usize>,
 }
 
@@ -32,11 +32,12 @@ impl StepFilter {
                 .is_none_or(|path| file.path.is_within(path))
                 && (self.work.is_none() || works.any(|work| work == self.work))
         });
-        let is_unclaimed = |file: &FileChange| file.owners.is_empty() && file.wait.is_none();
-        if step.cause == Cause::Call && step.files.iter().all(is_unclaimed) {
+
+        if step.cause == Cause::Call && !step.files.iter().any(FileChange::is_claimed) {
             // It waited for calls that turned out never to have run.
             step.cause = Cause::Person;
         }
+
         let passes = self.step.is_none_or(|wanted| wanted == id)
             && self.first.is_none_or(|first| id >= first)
             && self.since.is_none_or(|since| step.at >= since);
@@ -97,11 +98,13 @@ impl Store {
                   LEFT JOIN pending USING (step, path) LEFT JOIN owners USING (step, path)
              WHERE {test} ORDER BY {order} DESC, number"
         );
+
         let count = filter.count.unwrap_or(usize::MAX);
         self.query(|database| {
             let mut statement = database.prepare(&sql)?;
             let mut rows = statement.query(rusqlite::params_from_iter(&values))?;
-            let (mut steps, mut reading) = (Vec::new(), None::<(StepId, Step)>);
+            let mut steps = Vec::new();
+            let mut reading: Option<(StepId, Step)> = None;
             while steps.len() < count {
                 let next = rows.next()?.map(step_of).transpose()?;
                 match (&mut reading, next) {
@@ -145,7 +148,7 @@ fn step_of(row: &Row) -> Result<(StepId, Step)> {
     Ok((id, step))
 }
 
-/// Makes one of the entries that a file has for each of its owners.
+/// Merges the entries that a file has, one for each of its owners, into one.
 fn joined(mut step: Step) -> Step {
     step.files.sort_by(|a, b| a.path.cmp(&b.path));
     step.files.dedup_by(|later, first| {

@@ -3,7 +3,7 @@
 use super::contents::{self, copy_file, plain_file};
 use super::{Store, copy, lock};
 use crate::model::version::ContentId;
-use crate::platform::{self, Links};
+use crate::platform;
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::{HashMap, HashSet};
@@ -16,18 +16,29 @@ pub struct Inventory<'s> {
     store: &'s Store,
     _lock: File,
     copies: HashMap<ContentId, CopyInfo>,
-    /// After this, it leaves the rest for another time.
+    /// The time after which the rest is left for another pruning.
     deadline: Option<Instant>,
     /// How many copies are other users' private ones, and are left alone.
     pub unreadable: usize,
 }
 
+/// What pruning needs to know of one copy.
 #[derive(Clone, Copy)]
 pub struct CopyInfo {
     pub bytes: u64,
     pub made: Timestamp,
     base: Option<ContentId>,
     is_plain: bool,
+}
+
+impl CopyInfo {
+    fn file_name(&self, id: ContentId) -> String {
+        if self.is_plain {
+            plain_file(id)
+        } else {
+            copy_file(id)
+        }
+    }
 }
 
 impl Store {
@@ -73,14 +84,14 @@ impl Inventory<'_> {
     }
 
     fn read_info(&self, name: &str) -> Result<CopyInfo> {
-        let path = self.store.disk.path(name);
-        let file = platform::open_regular(&path, File::options().read(true), Links::Refuse)?;
-        let (found, is_plain) = (file.metadata()?, !name.ends_with(".zst"));
+        let file = self.store.open_copy(name)?;
+        let metadata = file.metadata()?;
+        let is_plain = !name.ends_with(".zst");
         let mut header = Vec::new();
         file.take(copy::HEADER_BYTES).read_to_end(&mut header)?;
         Ok(CopyInfo {
-            bytes: contents::on_disk(found.len()),
-            made: found.modified()?.try_into()?,
+            bytes: contents::on_disk(metadata.len()),
+            made: metadata.modified()?.try_into()?,
             base: copy::split(&header).0.filter(|_| !is_plain),
             is_plain,
         })
@@ -90,6 +101,7 @@ impl Inventory<'_> {
         &self.copies
     }
 
+    /// Returns what all the copies take on the disk.
     pub fn bytes(&self) -> u64 {
         self.copies.values().map(|copy| copy.bytes).sum()
     }
@@ -101,8 +113,16 @@ impl Inventory<'_> {
 
     /// Returns a copy's bases, the nearest first.
     fn bases_of(&self, id: ContentId) -> impl Iterator<Item = ContentId> {
-        let base_of = |id: &ContentId| self.copies.get(id)?.base;
-        std::iter::successors(base_of(&id), base_of).take(contents::ENDLESS_CHAIN)
+        std::iter::successors(self.base_of(id), |base| self.base_of(*base))
+            .take(contents::ENDLESS_CHAIN)
+    }
+
+    fn base_of(&self, id: ContentId) -> Option<ContentId> {
+        self.copies.get(&id)?.base
+    }
+
+    fn size_of(&self, id: ContentId) -> u64 {
+        self.copies.get(&id).map_or(0, |copy| copy.bytes)
     }
 
     fn first_of_chain(&self, id: ContentId) -> ContentId {
@@ -115,8 +135,9 @@ impl Inventory<'_> {
         for id in self.copies.keys() {
             *chains.entry(self.first_of_chain(*id)).or_default() += 1;
         }
-        let size_of = |id| self.copies.get(&id).map_or(0, |copy| copy.bytes);
-        let (mut left, mut chosen) = (self.bytes(), HashSet::new());
+
+        let mut left = self.bytes();
+        let mut chosen = HashSet::new();
         for &id in ids {
             if left <= bytes {
                 break;
@@ -125,8 +146,13 @@ impl Inventory<'_> {
             let first = self.first_of_chain(id);
             let members = chains.entry(first).or_default();
             *members = members.saturating_sub(1);
-            let own = if id == first { 0 } else { size_of(id) };
-            left = left.saturating_sub(own + if *members == 0 { size_of(first) } else { 0 });
+            let own = if id == first { 0 } else { self.size_of(id) };
+            let shared = if *members == 0 {
+                self.size_of(first)
+            } else {
+                0
+            };
+            left = left.saturating_sub(own + shared);
             chosen.insert(id);
         }
         chosen
@@ -154,9 +180,10 @@ impl Inventory<'_> {
             if !self.has_time() || outcome.is_err() {
                 break;
             }
-            let base = match doomed.contains(&first) {
-                true => *successors.entry(first).or_insert(id),
-                false => first,
+            let base = if doomed.contains(&first) {
+                *successors.entry(first).or_insert(id)
+            } else {
+                first
             };
             outcome = self.rewrite(id, Some(base).filter(|base| *base != id), doomed);
         }
@@ -176,11 +203,7 @@ impl Inventory<'_> {
             }
             platform::failure_point("drop-copy")?;
             if let Some(copy) = self.copies.remove(&id) {
-                self.store.disk.remove(&if copy.is_plain {
-                    plain_file(id)
-                } else {
-                    copy_file(id)
-                })?;
+                self.store.disk.remove(&copy.file_name(id))?;
             }
         }
         Ok(())
@@ -204,11 +227,7 @@ impl Inventory<'_> {
         let similar =
             similar.filter(|similar| self.bases_of(*similar).all(|base| !doomed.contains(&base)));
         let was_plain = self.copies[&id].is_plain;
-        let old = if was_plain {
-            plain_file(id)
-        } else {
-            copy_file(id)
-        };
+        let old = self.copies[&id].file_name(id);
         let is_written = self.store.write_again(id, similar, &old)?;
         if was_plain || !is_written {
             self.store.disk.remove(&old)?;

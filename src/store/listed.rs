@@ -1,6 +1,6 @@
 //! Writes that are filed by name alone, with no versions, and so are on no step.
 //!
-//! They are a call's operations on the repository, and what it aimed at where no scan can vouch.
+//! They are a call's operations on the repository, and its write targets where no scan can vouch.
 
 use super::sql::{Columns, Statements, Time};
 use super::{FiledWrite, Transaction};
@@ -11,6 +11,7 @@ use rusqlite::{Connection, ToSql, params};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
+/// What the path of a filed write stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
@@ -30,9 +31,11 @@ pub enum Evidence {
 }
 
 impl Transaction<'_> {
+    /// Files writes by name alone.
     pub fn list(&self, writes: &[FiledWrite], evidence: Evidence) -> Result<()> {
         for write in writes {
-            let (location, author) = (&write.location, &write.owner.author);
+            let location = &write.location;
+            let author = &write.owner.author;
             self.0.run(
                 "INSERT INTO listed (at, checkout, worktree, branch, path, shape, work, is_certain,
                                      is_only_allowed, session, harness, agent, request, call, program)
@@ -74,7 +77,7 @@ impl Transaction<'_> {
         }
     }
 
-    /// Withdraws what a call was allowed to write, now that scans say what it did.
+    /// Withdraws what a call was allowed to write, once scans can say what it did.
     pub fn unlist(&self, call: &str) -> Result<()> {
         self.0.run(
             "DELETE FROM listed WHERE is_only_allowed AND call = ?",
@@ -108,6 +111,7 @@ pub fn listed_where(
         };
         Ok((write, columns.take()?))
     })?;
+
     // A call may name a thing twice, and a hook that is installed twice lists it again.
     let mut known = HashSet::new();
     listed.retain(|(write, _)| {

@@ -9,48 +9,49 @@ use std::fs::File;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-/// For changing what sessions share. It is held for a few small reads and writes, never across a scan.
+/// The lock for changing what sessions share. It is held for a few small reads and writes, never
+/// across a scan.
 const STATE: &str = "lock";
-/// Shared by all who make copies, until those are on record. Pruning takes it alone.
+/// The lock that all who make copies share, until those are on record. Pruning takes it alone.
 const COPIES: &str = "copy-lock";
 const COMMITS: &str = "commit-lock";
 pub const ALL: [&str; 3] = [STATE, COPIES, COMMITS];
-/// With a scan's own budget, this stays inside the 10 s that a harness gives the hook.
+/// How long a process waits for locks in all. With a scan's own budget, this stays inside the 10 s
+/// that a harness gives the hook.
 pub const PATIENCE: Duration = Duration::from_secs(5);
 
 type Lock = fn(&File) -> std::io::Result<()>;
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum LockMode {
     Shared,
     Exclusive,
 }
 
 pub fn for_state(store: &Store) -> Result<File> {
-    acquire(&store.disk, STATE, Kind::Exclusive, &store.patience)
+    acquire(&store.disk, STATE, LockMode::Exclusive, &store.patience)
 }
 
 pub fn for_copying(store: &Store) -> Result<File> {
-    acquire(&store.disk, COPIES, Kind::Shared, &store.patience)
+    acquire(&store.disk, COPIES, LockMode::Shared, &store.patience)
 }
 
 pub fn for_pruning(store: &Store, waits: bool) -> Result<File> {
     let patience = if waits { PATIENCE } else { Duration::ZERO };
-    acquire(&store.disk, COPIES, Kind::Exclusive, &patience.into())
+    acquire(&store.disk, COPIES, LockMode::Exclusive, &patience.into())
 }
 
-/// Takes the time that it waits off `patience`.
-fn acquire(disk: &Disk, name: &str, kind: Kind, patience: &Cell<Duration>) -> Result<File> {
-    let cannot = || format!("cannot lock {}", disk.folder.display());
+/// Takes a lock, waiting no longer than `patience`, and takes the time that it waited off that.
+fn acquire(disk: &Disk, name: &str, mode: LockMode, patience: &Cell<Duration>) -> Result<File> {
     let file = disk.open(name, File::options().read(true).write(true).create(true))?;
-    let (try_lock, lock): (Lock, Lock) = match kind {
-        Kind::Shared => (FileExt::try_lock_shared, FileExt::lock_shared),
-        Kind::Exclusive => (FileExt::try_lock_exclusive, FileExt::lock_exclusive),
+    let (try_lock, lock): (Lock, Lock) = match mode {
+        LockMode::Shared => (FileExt::try_lock_shared, FileExt::lock_shared),
+        LockMode::Exclusive => (FileExt::try_lock_exclusive, FileExt::lock_exclusive),
     };
     match try_lock(&file) {
         Ok(()) => return Ok(file),
         Err(error) if error.raw_os_error() == fs2::lock_contended_error().raw_os_error() => {}
-        Err(error) => return Err(error).with_context(cannot),
+        Err(error) => return Err(error).with_context(|| cannot_lock(disk)),
     }
 
     ensure!(!patience.get().is_zero(), held_too_long(disk, name));
@@ -63,13 +64,18 @@ fn acquire(disk: &Disk, name: &str, kind: Kind, patience: &Cell<Duration>) -> Re
     let locked = receiver.recv_timeout(patience.get());
     patience.set(patience.get().saturating_sub(began.elapsed()));
     match locked {
-        Ok(locked) => locked.with_context(cannot),
+        Ok(locked) => locked.with_context(|| cannot_lock(disk)),
         Err(_) => bail!(held_too_long(disk, name)),
     }
 }
 
+fn cannot_lock(disk: &Disk) -> String {
+    format!("cannot lock {}", disk.folder.display())
+}
+
 fn held_too_long(disk: &Disk, name: &str) -> String {
-    let (lock, seconds) = (disk.path(name), PATIENCE.as_secs());
+    let lock = disk.path(name);
+    let seconds = PATIENCE.as_secs();
     format!(
         "another process has held {} for over {seconds} s",
         lock.display()
@@ -77,7 +83,8 @@ fn held_too_long(disk: &Disk, name: &str) -> String {
 }
 
 impl Store {
-    /// Agents that commit at once take turns. The hook never waits for this lock.
+    /// Waits for the commit lock, by which agents that commit at once take turns. The hook never
+    /// waits for it.
     pub fn turn_to_commit(&self) -> Result<File> {
         let mut options = File::options();
         let file = self.disk.open(COMMITS, options.write(true).create(true))?;

@@ -15,6 +15,7 @@ use std::fs::{self, File};
 use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 
+/// Word that a sandboxed work command ran, for the next hook to apply.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Letter {
     pub request: Request,
@@ -30,17 +31,25 @@ impl Store {
         temp.join(format!("workgate-mail-{name}"))
     }
 
-    /// Oldest first. Anyone can write in a temporary folder, so only this user's own count.
+    /// Returns a session's letters, oldest first. Anyone can write in a temporary folder, so only
+    /// this user's own count.
     pub fn letters(&self, session: &Session) -> Vec<Letter> {
         let mut files = Vec::new();
         for temp in &session.mailboxes {
             let entries = self.mailbox(temp, session).read_dir();
-            files.extend(entries.into_iter().flatten().flatten().map(|it| it.path()));
+            files.extend(
+                entries
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(|entry| entry.path()),
+            );
         }
         files.sort_by(|a, b| a.file_name().cmp(&b.file_name()));
         files.into_iter().filter_map(read_letter).collect()
     }
 
+    /// Leaves a letter in the first of the session's mailboxes that can be written.
     pub fn post(&self, session: &Session, request: &Request, said: &str) -> Result<()> {
         let letter = line_of(&Letter {
             request: request.clone(),

@@ -11,7 +11,8 @@ use std::time::Duration;
 
 const SETBACK: &str = "setback.json";
 const PAUSED: &str = "paused.json";
-/// After a scan has run out of time, so that not every call pays for another that does.
+/// How long full scans pause after one has run out of time, so that not every call pays for another
+/// that does.
 pub const PAUSE: Duration = Duration::from_mins(10);
 
 #[derive(Serialize, Deserialize)]
@@ -31,7 +32,8 @@ struct Setback {
 }
 
 impl Store {
-    /// Notes such a step, so that the hook need not ask the database after every call.
+    /// Notes a step that may have taken a work's changes back, so that the hook need not ask the
+    /// database after every call.
     pub fn note_setback(&self, step: StepId, session: Option<&str>) -> Result<()> {
         let earlier_step = session.map_or(0, |session| self.last_setback(session).0);
         let setback = Setback {
@@ -42,7 +44,8 @@ impl Store {
         self.disk.replace(SETBACK, &line_of(&setback)?)
     }
 
-    /// Returns the latest that may be news to a session, or step 0.
+    /// Returns the latest step that may have taken changes back without a session's knowing, or
+    /// step 0.
     pub fn last_setback(&self, session: &str) -> StepId {
         let last: Setback = self.read_json(SETBACK).ok().flatten().unwrap_or_default();
         StepId(if last.session.as_deref() == Some(session) {
@@ -56,7 +59,7 @@ impl Store {
         self.disk.modified(&format!("told/{name}")).is_some()
     }
 
-    /// Says whether this is the first time.
+    /// Notes that a notice has been given, and says whether this is the first time.
     pub fn mark_as_told(&self, name: &str) -> Result<bool> {
         let name = format!("told/{name}");
         let made = self
@@ -68,7 +71,8 @@ impl Store {
         }
     }
 
-    /// A larger budget is worth another try at once.
+    /// Says whether a scan ran out of time lately with at least this budget. A larger budget is
+    /// worth another try at once.
     pub fn is_scanning_paused(&self, budget: Duration) -> bool {
         let pause = self.read_json::<Pause>(PAUSED).ok().flatten();
         pause.is_some_and(|pause| age(pause.at) < PAUSE && budget <= pause.budget)

@@ -46,7 +46,7 @@ pub use owners::{Author, FiledWrite, Owner, Ownership, parts};
 pub use pending::{Claim, PendingChange, Strength, Wait};
 pub use seen::{Seen, SeenHunk};
 pub use session::{PERSON, Receipt, Session};
-pub use snapshot::{Entry, FullScan, Listed, Snapshot, SnapshotUpdate, Touchers};
+pub use snapshot::{Entry, FullScan, ListingEntry, Snapshot, SnapshotUpdate, Touchers};
 pub use steps::{Cause, FileChange, Location, Step, StepId, StepSorter};
 pub use switch::Switch;
 pub use touches::FileId;
@@ -67,10 +67,11 @@ use std::rc::Rc;
 use std::time::Duration;
 use upkeep::Totals;
 
+/// A project's state on disk.
 pub struct Store {
     disk: Disk,
     project: Project,
-    /// It is opened when it is first needed.
+    /// The database, which is opened when it is first needed.
     database: RefCell<Option<Rc<Database>>>,
     /// Nothing is left to move in from an earlier format or place.
     has_moved_in: Cell<bool>,
@@ -84,7 +85,7 @@ pub struct Store {
     patience: Cell<Duration>,
 }
 
-/// Leave to change the store.
+/// A store whose lock this process has, so that it may change what sessions share.
 pub struct Locked<'a> {
     store: &'a Store,
     _lock: File,
@@ -112,6 +113,7 @@ impl Store {
         self.folder().is_dir() || self.needs_migration()
     }
 
+    /// Takes the state's lock, and moves in any old state.
     pub fn lock(&self) -> Result<Locked<'_>> {
         let lock = lock::for_state(self)?;
         self.disk.is_locked.set(true);
@@ -123,12 +125,12 @@ impl Store {
         Ok(locked)
     }
 
-    /// What was found damaged since the last call, a sentence for each file.
+    /// Returns what was found damaged since the last call, a sentence for each file.
     pub fn take_damage(&self) -> Vec<String> {
         self.disk.take_damage()
     }
 
-    /// For handing on to the store of another thread.
+    /// Returns the damage that was found, for handing on to the store of another thread.
     pub fn into_damage(self) -> Damage {
         self.disk.damage.into_inner()
     }
@@ -163,6 +165,7 @@ impl Drop for Locked<'_> {
     }
 }
 
+/// Returns how long ago a time was, or zero if it is in the future.
 pub fn age(time: Timestamp) -> Duration {
     let age = Timestamp::now().duration_since(time);
     age.try_into().unwrap_or_default()

@@ -40,19 +40,20 @@ pub struct Author {
     /// When the person sent the request that the call came under.
     pub request: Option<Timestamp>,
     pub call: String,
-    /// Never a command line, which can hold secrets.
+    /// The program's name. It is never a command line, which can hold secrets.
     pub program: String,
 }
 
 /// A work's share in a change.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ownership {
-    /// `None` while it is unfiled.
+    /// The work, or `None` while the change is unfiled.
     pub work: Option<WorkId>,
-    /// Otherwise it may be another work's, or the person's.
+    /// Whether the change is surely this owner's. If not, it may be another work's, or the
+    /// person's.
     pub is_certain: bool,
     pub author: Author,
-    /// The part of the change that it is of, if not all.
+    /// The part of the change that is owned, if not all of it.
     pub part: Option<Change>,
 }
 
@@ -64,7 +65,7 @@ pub struct FiledWrite {
     pub path: ProjectPath,
     pub shape: Shape,
     pub owner: Ownership,
-    /// Both are `None` for a write that is only listed.
+    /// The step that it is on. This and `change` are `None` for a write that is only listed.
     pub step: Option<StepId>,
     pub change: Option<Change>,
     pub form_before: DiskForm,
@@ -77,7 +78,8 @@ pub fn parts<O>(
     whole: Change,
     owners: impl IntoIterator<Item = (Option<Change>, O)>,
 ) -> Vec<(Change, Vec<O>)> {
-    let (mut parts, mut reached) = (Vec::<(Change, Vec<O>)>::new(), whole.before);
+    let mut parts: Vec<(Change, Vec<O>)> = Vec::new();
+    let mut reached = whole.before;
     for (part, owner) in owners {
         let part = part.unwrap_or(whole);
         match parts.last_mut() {
@@ -93,14 +95,13 @@ pub fn parts<O>(
             }
         }
     }
+
     if reached != whole.after || parts.is_empty() {
-        parts.push((
-            Change {
-                before: reached,
-                ..whole
-            },
-            Vec::new(),
-        ));
+        let rest = Change {
+            before: reached,
+            ..whole
+        };
+        parts.push((rest, Vec::new()));
     }
     parts
 }
@@ -226,6 +227,7 @@ impl Store {
     }
 }
 
+/// Returns the scanned and the listed writes that pass an SQL test, oldest first.
 fn writes_where(database: &Connection, test: &str, value: &dyn ToSql) -> Result<Vec<FiledWrite>> {
     let sql = format!(
         "SELECT at, steps.checkout, worktree, branch, path, work, is_certain,
@@ -252,6 +254,7 @@ fn writes_where(database: &Connection, test: &str, value: &dyn ToSql) -> Result<
     if listed.is_empty() {
         return Ok(writes);
     }
+
     // What a call was allowed to write stands only for the files that no scan saw it change.
     let seen: HashSet<_> = writes.iter().map(call_and_path).collect();
     let standing = listed.into_iter().filter(|(write, is_only_allowed)| {

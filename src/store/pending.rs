@@ -25,7 +25,7 @@ pub enum Strength {
     Named,
 }
 
-/// A call's bid for a change.
+/// A call's reason to be taken for the cause of a change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
     pub owner: Owner,
@@ -58,12 +58,13 @@ pub struct Wait {
     /// It leaves the file as HEAD has it, as git's commands do.
     #[serde(default)]
     pub is_committed: bool,
-    /// Of the calls that are known to have run.
+    /// The claims of the calls that are known to have run.
     pub claims: Vec<Claim>,
-    /// The keys of the calls that may have.
+    /// The keys of the calls that may have run.
     pub waits_for: Vec<String>,
 }
 
+/// A file change on the timeline whose owners depend on a call that is not over.
 pub struct PendingChange {
     pub step: StepId,
     pub checkout: CheckoutId,
@@ -84,10 +85,8 @@ impl Store {
     pub fn changes_awaiting(&self, key: &str) -> Result<Vec<PendingChange>> {
         self.query(|database| {
             // There are seldom any, and this is far quicker to compile.
-            if database
-                .value::<i64>("SELECT step FROM pending", [])?
-                .is_none()
-            {
+            let any_step = database.value::<i64>("SELECT step FROM pending", [])?;
+            if any_step.is_none() {
                 return Ok(Vec::new());
             }
             let sql = "SELECT step, checkout, path, before, after, wait

@@ -8,6 +8,7 @@ use gix::bstr::ByteSlice;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+/// The number of the stored format.
 pub const VERSION: u32 = 3;
 /// How a record starts as we write it, which spares parsing it twice.
 const USUAL_START: &[u8] = br#"{"version":3,"#;
@@ -20,15 +21,17 @@ struct Versioned<'a, T> {
 }
 
 #[derive(Deserialize)]
-struct Heading {
+struct VersionHeading {
     version: u32,
 }
 
+/// Returns the lines of a log that are not empty.
 pub fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let lines = bytes.split_str("\n");
     lines.filter(|line| !line.is_empty())
 }
 
+/// Returns a record as a line of JSON, with the format's version.
 pub fn line_of(record: &impl Serialize) -> Result<Vec<u8>> {
     let version = VERSION;
     let mut line = serde_json::to_vec(&Versioned { version, record })?;
@@ -37,6 +40,7 @@ pub fn line_of(record: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 impl Store {
+    /// Reads a file of one record. Returns `None` if it is missing or damaged.
     pub(super) fn read_json<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let Some(bytes) = self.disk.read(name)? else {
             return Ok(None);
@@ -50,7 +54,8 @@ impl Store {
         }
     }
 
-    /// A log is only ever added to, so a damaged line stays, and the lines around it still count.
+    /// Reads a log's records. A log is only ever added to, so a damaged line stays, and the lines
+    /// around it still count.
     pub(super) fn read_log<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
         let bytes = self.disk.read(name)?.unwrap_or_default();
         self.decode_lines(name, lines(&bytes).enumerate())
@@ -78,7 +83,8 @@ impl Store {
                 Ok(record) => records.push(record),
                 Err(_) => {
                     let path = self.disk.path(name);
-                    let (shown, number) = (path.display(), index + 1);
+                    let shown = path.display();
+                    let number = index + 1;
                     let report =
                         format!("{shown} is damaged at line {number}; the other lines still count");
                     self.disk.report_damage(path, report);
@@ -88,14 +94,15 @@ impl Store {
         Ok(records)
     }
 
-    /// A newer format is an error and no damage: the file must stay for the workgate that wrote it.
+    /// Parses one record. The inner error is damage. The outer one is a newer format, whose file
+    /// must stay for the workgate that wrote it.
     fn decode<T: DeserializeOwned>(
         &self,
         name: &str,
         json: &[u8],
     ) -> Result<serde_json::Result<T>> {
         if !json.starts_with(USUAL_START) {
-            match serde_json::from_slice::<Heading>(json) {
+            match serde_json::from_slice::<VersionHeading>(json) {
                 Ok(heading) if heading.version > VERSION => {
                     bail!(from_newer(&self.disk.path(name), heading.version))
                 }
@@ -107,6 +114,7 @@ impl Store {
     }
 }
 
+/// Returns the message for a file that a newer workgate wrote.
 pub fn from_newer(file: &std::path::Path, version: u32) -> String {
     let file = file.display();
     format!("{file} has format {version}, from a newer workgate; upgrade this one")

@@ -7,11 +7,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
+/// The hunks that are marked as seen in one checkout, by file.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Seen {
     pub files: BTreeMap<String, Vec<SeenHunk>>,
 }
 
+/// One hunk that is marked as seen.
 #[derive(Serialize, Deserialize)]
 pub struct SeenHunk {
     pub id: u64,

@@ -14,18 +14,20 @@ use std::time::Duration;
 
 /// The session of what the person does with workgate, such as an undo.
 pub const PERSON: &str = "person";
-/// A session that the hook has not seen for this long is no longer "recently active".
+/// How long a session counts as "recently active" after the hook last saw it.
 const LIVE_FOR: Duration = Duration::from_hours(1);
 const MOST_SUBAGENTS: usize = 64;
 
+/// What a session's gate file has in it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Session {
     pub id: String,
-    /// `None` until a hook has seen it.
+    /// The harness that runs it, or `None` until a hook has seen it.
     pub harness: Option<String>,
     pub work: Option<ActiveWork>,
-    /// That work was touched then or later, so the database need not be asked whether it is idle.
+    /// A time at or after which the active work was touched, which spares asking the database
+    /// whether it is idle.
     pub work_touched: Option<Timestamp>,
     /// The work that it last parked or ended.
     pub last_work: Option<Summary>,
@@ -54,11 +56,11 @@ pub struct Session {
     pub last_said: Option<(String, Timestamp)>,
     /// What its agent has yet to be told.
     pub news: Vec<String>,
-    /// The person may have left word on a work of its.
+    /// The person may have left a comment on one of its works.
     pub has_comments: bool,
     /// The last step of which it has been told whatever concerns it.
     pub heard_step: u64,
-    /// The branch that its checkout was last seen on. Empty for none.
+    /// The branch that its checkout was last seen on. The name is empty for a detached HEAD.
     pub branch: Option<(CheckoutId, String)>,
     /// A digest of the unfiled paths that the agent was last told of.
     pub last_unfiled: Option<String>,
@@ -75,12 +77,12 @@ pub struct Receipt {
 }
 
 impl Session {
-    /// Says whether it is an agent's, and not one that a person's commands have made.
+    /// Says whether the session is an agent's, and not one that a person's commands have made.
     pub fn is_agent(&self) -> bool {
         self.harness.is_some() && self.id != MANUAL_SESSION
     }
 
-    /// Its last work, if it has none now.
+    /// Returns the session's last work, if it has no active one.
     pub fn resumable(&self) -> Option<&Summary> {
         self.last_work.as_ref().filter(|_| self.work.is_none())
     }
@@ -90,36 +92,33 @@ impl Session {
         active.or(self.last_work.as_ref().map(|work| work.id))
     }
 
-    /// The hook will learn what became of a call, so it need not guess beforehand.
+    /// Says whether the hook will learn what became of a call, and so need not guess beforehand.
     pub fn is_heard_from(&self) -> bool {
         self.confirms || self.has_other_events
     }
 
-    /// A subagent keeps to the work that it began under, whatever its parent goes on to.
+    /// Returns the work that an agent writes under. A subagent keeps to the work that it began
+    /// under, whatever its parent goes on to.
     pub fn work_of(&self, agent: Option<&str>) -> Option<&ActiveWork> {
         let mut subagents = self.subagents.iter();
         match subagents.find(|(id, _)| Some(id.as_str()) == agent) {
-            Some((_, own)) if self.work.as_ref().is_none_or(|it| it.id != own.id) => Some(own),
+            Some((_, own)) if self.work.as_ref().is_none_or(|work| work.id != own.id) => Some(own),
             _ => self.work.as_ref(),
         }
     }
 
-    /// Gives a work its new title wherever this names it.
+    /// Gives a work its new title wherever the session names it.
     pub(super) fn retitle(&mut self, work: &ActiveWork) {
-        let active = self
-            .work
-            .iter_mut()
-            .chain(self.subagents.iter_mut().map(|(_, work)| work));
-        let last = self
-            .last_work
-            .iter_mut()
-            .map(|last| (last.id, &mut last.title));
-        for (_, title) in active
-            .map(|active| (active.id, &mut active.title))
-            .chain(last)
-            .filter(|(id, _)| *id == work.id)
+        let of_subagents = self.subagents.iter_mut().map(|(_, work)| work);
+        for active in self.work.iter_mut().chain(of_subagents) {
+            if active.id == work.id {
+                active.title.clone_from(&work.title);
+            }
+        }
+        if let Some(last) = &mut self.last_work
+            && last.id == work.id
         {
-            title.clone_from(&work.title);
+            last.title.clone_from(&work.title);
         }
     }
 
@@ -127,20 +126,23 @@ impl Session {
         self.subagents.iter().any(|(id, _)| id == agent)
     }
 
-    /// From now on the subagent works under `work`, or with none, under whatever is active.
+    /// Puts a subagent under `work`, or with none, under whatever is active.
     pub fn assign(&mut self, agent: &str, work: Option<ActiveWork>) {
         self.subagents.retain(|(id, _)| id != agent);
-        self.subagents.extend(work.map(|it| (agent.into(), it)));
+        self.subagents.extend(work.map(|work| (agent.into(), work)));
         if self.subagents.len() > MOST_SUBAGENTS {
             self.subagents.remove(0);
         }
     }
 }
 
-/// Ids are untrusted text, so any but a plain one is replaced by its digest.
+/// Returns an id as part of a file's name. Ids are untrusted text, so any but a plain one is
+/// replaced by its digest.
 pub fn file_stem(id: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-    if (1..=128).contains(&id.len()) && !id.starts_with('.') && id.chars().all(is_plain) {
+    let is_plain = id
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    if (1..=128).contains(&id.len()) && !id.starts_with('.') && is_plain {
         id.into()
     } else {
         format!("~{}", digest(&[id]))
@@ -152,11 +154,12 @@ pub fn gate_file(id: &str) -> String {
 }
 
 impl Store {
+    /// Says whether a session has a gate file.
     pub fn knows(&self, id: &str) -> bool {
         self.disk.modified(&gate_file(id)).is_some()
     }
 
-    /// With no file, nothing is open.
+    /// Reads a session. One with no gate file has no work open.
     pub fn session(&self, id: &str) -> Result<Session> {
         let stored = self.read_json(&gate_file(id))?;
         Ok(Session {
@@ -165,7 +168,8 @@ impl Store {
         })
     }
 
-    /// The gate file's own time says when the session was last seen, which costs no rewrite.
+    /// Notes that a session was seen just now. The gate file's own time says so, which costs no
+    /// rewrite.
     pub fn touch(&self, id: &str) -> Result<()> {
         self.disk.touch(&gate_file(id))
     }
@@ -174,6 +178,7 @@ impl Store {
         self.disk.modified(&gate_file(id))
     }
 
+    /// Says whether a session has not ended, and was seen lately.
     pub fn is_live(&self, session: &Session) -> bool {
         !session.ended && self.was_seen_lately(&session.id)
     }
@@ -182,7 +187,7 @@ impl Store {
         self.last_seen(id).is_some_and(|seen| age(seen) < LIVE_FOR)
     }
 
-    /// The last seen first.
+    /// Returns every session, the last seen first.
     pub fn sessions(&self) -> Result<Vec<Session>> {
         let mut sessions: Vec<Session> = Vec::new();
         for stem in self.list("sessions", ".json") {
@@ -202,6 +207,7 @@ impl Store {
         Ok(platform::make_pointer(checkout, &link)?)
     }
 
+    /// Returns the checkout that `link_project` noted for a session.
     pub fn linked_project(id: &str) -> Option<PathBuf> {
         platform::follow_pointer(&project_link(id)?).ok()
     }
@@ -216,7 +222,8 @@ impl Locked<'_> {
         self.replace_json(&gate_file(&session.id), session)
     }
 
-    /// What `change` did is saved even if it fails, since the database may have it already.
+    /// Reads a session, has `change` alter it, and saves it if it differs. It is saved even if
+    /// `change` fails, since the database may have the change already.
     pub fn update<T>(&self, id: &str, change: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
         let mut session = self.session(id)?;
         let before = session.clone();

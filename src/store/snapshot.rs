@@ -33,10 +33,11 @@ use std::ops::{Range, RangeInclusive};
 
 const MAGIC: &[u8] = b"workgate snapshot 2\n";
 const OFFSETS_START: usize = MAGIC.len() + 8;
-/// Every scan reads all that was added, so past this part of the rest, it is sorted in.
+/// The added records are sorted in once they pass one part in this many of the sorted ones, as
+/// every scan reads all that was added.
 const ADDED_SHARE: usize = 32;
 const MOST_ADDED_BYTES: RangeInclusive<usize> = 4 << 10..=32 << 10;
-/// Most folders have no more names.
+/// A number of names that most folders do not exceed.
 const USUAL_LISTING: usize = 28;
 
 const LAST_STEP: &[u8] = b"/";
@@ -47,7 +48,7 @@ const RACY: u8 = 1;
 const LACKS_COPY: u8 = 2;
 const HAS_PERMISSIONS: u8 = 4;
 const HAS_TOUCHERS: u8 = 8;
-/// The high half of the flags is a place in this, or one past its end for `DiskBytes::Mixed`.
+/// What the high half of the flags is an index into. One past the end means `DiskBytes::Mixed`.
 const DISK_BYTES: [DiskBytes; 4] = [
     DiskBytes::CheckedOut,
     DiskBytes::Same,
@@ -55,6 +56,7 @@ const DISK_BYTES: [DiskBytes; 4] = [
     DiskBytes::Filtered,
 ];
 
+/// What one file was when it was last scanned.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
     pub version: Version,
@@ -88,7 +90,7 @@ impl Touchers {
 }
 
 impl Entry {
-    /// For a file that was not there or not examined.
+    /// Returns the entry for a file that was not there, or was not examined.
     pub fn of(version: Version) -> Self {
         let stamp = match version {
             Version::Unread(_, stamp) => stamp,
@@ -104,7 +106,7 @@ impl Entry {
         }
     }
 
-    /// The file is sure to be as the entry says.
+    /// Says whether a file is sure to be as the entry says, so that it need not be read.
     pub fn vouches_for(&self, file: &Stat) -> bool {
         self.stamp == file.stamp && !self.is_racy && !self.lacks_copy
     }
@@ -113,9 +115,10 @@ impl Entry {
 /// What a full scan found, besides its files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FullScan {
-    /// Each repository, by the place of its top.
+    /// Where each repository's HEAD was, by the path of the repository's top.
     pub positions: Vec<(ProjectPath, Position)>,
-    /// The nested repositories that are scanned although they are ignored, as a call has worked there.
+    /// The nested repositories that are scanned although they are ignored, as a call has worked
+    /// there.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub visited: BTreeSet<ProjectPath>,
 }
@@ -127,22 +130,25 @@ impl FullScan {
     }
 }
 
+/// What each file of a checkout was when it was last scanned.
 #[derive(Default)]
 pub struct Snapshot {
     bytes: Option<MappedFile>,
     count: usize,
     sorted_end: usize,
-    /// These override the sorted ones.
+    /// The entries that were appended, which override the sorted ones.
     added: BTreeMap<ProjectPath, Entry>,
     last_step: StepId,
     /// Its file lacks some of it: a kill left half a record, or the mark.
     is_incomplete: bool,
-    /// `None` until a full scan has been made. Only then is a file that it lacks known not to be.
+    /// The last full scan, if one has been made. Only then is a file with no entry known to be
+    /// absent.
     pub full_scan: Option<FullScan>,
 }
 
 impl Snapshot {
-    /// It is only a cache, so one that cannot be understood counts as empty.
+    /// Reads a snapshot's file, or returns `None` if it cannot be understood. It is only a cache,
+    /// so it then counts as empty.
     fn parse(bytes: MappedFile) -> Option<Self> {
         let numbers = bytes.strip_prefix(MAGIC)?;
         let mut snapshot = Self {
@@ -150,6 +156,7 @@ impl Snapshot {
             sorted_end: number(numbers, 4)?,
             ..Self::default()
         };
+
         let mut rest = bytes.get(snapshot.sorted_end..)?;
         while let Some((path, body, after)) = split_record(rest) {
             if path.is_empty() {
@@ -164,6 +171,7 @@ impl Snapshot {
             }
             rest = after;
         }
+
         snapshot.is_incomplete |= !rest.is_empty();
         let has_room_for_offsets = OFFSETS_START + 4 * snapshot.count <= snapshot.sorted_end;
         snapshot.bytes = Some(bytes);
@@ -174,14 +182,14 @@ impl Snapshot {
         self.bytes.as_deref().unwrap_or_default()
     }
 
-    /// The path and the body of a sorted record.
+    /// Returns the path and the body of a sorted record.
     fn record(&self, index: usize) -> (&[u8], &[u8]) {
         let offset = number(self.bytes(), OFFSETS_START + 4 * index);
         let record = offset.and_then(|offset| split_record(self.bytes().get(offset..)?));
         record.map_or((b"", b""), |(path, body, _)| (path, body))
     }
 
-    /// The first of `range` whose path is not `before`.
+    /// Returns the first index in `range` whose path is not `before`, by binary search.
     fn partition(&self, mut range: Range<usize>, before: impl Fn(&[u8]) -> bool) -> usize {
         while !range.is_empty() {
             let middle = range.start + range.len() / 2;
@@ -214,14 +222,15 @@ impl Snapshot {
         Some(ignored.map_or(Version::Absent, |entry| entry.version))
     }
 
-    /// What is right inside a folder, by name: each entry, and whether there are any below that.
-    pub fn listing(&self, folder: &ProjectPath) -> FnvHashMap<&[u8], Listed> {
+    /// Returns what is right inside a folder, by name.
+    pub fn listing(&self, folder: &ProjectPath) -> FnvHashMap<&[u8], ListingEntry> {
         let mut prefix = folder.as_bytes().to_vec();
         if !folder.is_root() {
             prefix.push(b'/');
         }
-        let mut listing: FnvHashMap<&[u8], Listed> = FnvHashMap::default();
+        let mut listing: FnvHashMap<&[u8], ListingEntry> = FnvHashMap::default();
         listing.reserve(USUAL_LISTING);
+
         let mut index = self.partition(0..self.count, |path| path < &prefix[..]);
         while index < self.count {
             let (path, body) = self.record(index);
@@ -236,9 +245,10 @@ impl Snapshot {
             } else {
                 listed.has_below = true;
                 let subfolder = &path[..=prefix.len() + name.len()];
-                index = self.partition(index + 1..self.count, |it| it.starts_with(subfolder));
+                index = self.partition(index + 1..self.count, |path| path.starts_with(subfolder));
             }
         }
+
         for (path, entry) in self.added.range(ProjectPath::from(&prefix[..])..) {
             let Some(rest) = path.as_bytes().strip_prefix(&prefix[..]) else {
                 break;
@@ -254,7 +264,7 @@ impl Snapshot {
         listing
     }
 
-    /// Every entry, in the order of the paths.
+    /// Returns every entry, in the order of the paths.
     pub fn entries(&self) -> impl Iterator<Item = (&[u8], Entry)> {
         let sorted = (0..self.count).map(|index| self.record(index));
         let sorted = sorted.filter_map(|(path, body)| Some((path, decode(body)?)));
@@ -262,13 +272,16 @@ impl Snapshot {
     }
 }
 
+/// What a snapshot has for one name in a folder.
 #[derive(Default)]
-pub struct Listed {
+pub struct ListingEntry {
     pub entry: Option<Entry>,
+    /// Whether there are entries below that name.
     pub has_below: bool,
 }
 
-impl Listed {
+impl ListingEntry {
+    /// Returns the entry, unless it says that the file is absent.
     pub fn present(&self) -> Option<Entry> {
         self.entry.filter(|entry| entry.version != Version::Absent)
     }
@@ -278,7 +291,7 @@ fn first_name(path: &[u8]) -> &[u8] {
     path.split(|&byte| byte == b'/').next().unwrap_or(path)
 }
 
-/// Of two entries for one path, the newer is kept.
+/// Merges two sorted sets of entries. Of two for one path, the newer is kept.
 fn merged<'a>(
     older: impl Iterator<Item = (&'a [u8], Entry)>,
     newer: &'a BTreeMap<ProjectPath, Entry>,
@@ -286,7 +299,7 @@ fn merged<'a>(
     let mut older = older.peekable();
     let mut newer = newer
         .iter()
-        .map(|(it, new)| (it.as_bytes(), *new))
+        .map(|(path, new)| (path.as_bytes(), *new))
         .peekable();
     std::iter::from_fn(move || {
         let Some(&(next_new, _)) = newer.peek() else {
@@ -307,7 +320,7 @@ fn push_number(bytes: &mut Vec<u8>, number: usize) {
     bytes.extend((number as u32).to_le_bytes());
 }
 
-/// A record's path and body, and what follows it.
+/// Returns the first record's path and body, and what follows it.
 fn split_record(bytes: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
     let (path, rest) = bytes.get(8..)?.split_at_checked(number(bytes, 0)?)?;
     let (body, rest) = rest.split_at_checked(number(bytes, 4)?)?;
@@ -324,7 +337,8 @@ fn push_record(bytes: &mut Vec<u8>, path: &[u8], body: &[&[u8]]) {
 fn decode(body: &[u8]) -> Option<Entry> {
     let (stamp, rest) = body.split_first_chunk()?;
     let (&[flags, kind], mut id) = rest.split_first_chunk()?;
-    let (mut touchers, mut permissions) = (Touchers::ANYBODY, None);
+    let mut touchers = Touchers::ANYBODY;
+    let mut permissions = None;
     if flags & HAS_TOUCHERS != 0 {
         touchers = Touchers(u32::from_le_bytes(*id.split_off(..4)?.first_chunk()?));
     }
@@ -335,6 +349,7 @@ fn decode(body: &[u8]) -> Option<Entry> {
         Some(bytes) => *bytes,
         None => DiskBytes::Mixed(ContentId::try_from(id.split_off(id.len() / 2..)?).ok()?),
     };
+
     let stamp = Stamp(u64::from_le_bytes(*stamp));
     let version = match kind {
         ABSENT => Version::Absent,
@@ -391,6 +406,7 @@ fn push_full_scan(bytes: &mut Vec<u8>, full_scan: Option<&FullScan>) -> Result<(
     Ok(())
 }
 
+/// Returns the bytes of a snapshot in which every entry is sorted in.
 fn sorted_file<'a>(
     entries: impl Iterator<Item = (&'a [u8], Entry)>,
     full_scan: Option<&FullScan>,
@@ -402,6 +418,7 @@ fn sorted_file<'a>(
             push_entry(&mut records, path, &entry);
         }
     }
+
     let records_start = OFFSETS_START + 4 * offsets.len();
     let mut bytes = MAGIC.to_vec();
     push_number(&mut bytes, offsets.len());
@@ -465,7 +482,7 @@ impl Store {
 }
 
 impl Locked<'_> {
-    /// Says that steps are about to be added, of which the snapshot may never be told.
+    /// Marks a snapshot before steps are added, in case a kill keeps it from learning of them.
     pub fn mark_snapshot(&self, checkout: &CheckoutId, current: &Snapshot) -> Result<()> {
         if current.bytes.is_none() || current.is_incomplete {
             return Ok(());
@@ -482,6 +499,8 @@ impl Locked<'_> {
             .with_context(|| self.disk.cannot_write(&name))
     }
 
+    /// Appends an update to a snapshot, or writes the whole afresh if too much has been appended.
+    ///
     /// `current` must have been read under this lock. `last_step` is set if steps were added since.
     pub fn update_snapshot(
         &self,
@@ -503,6 +522,7 @@ impl Locked<'_> {
         if more.is_empty() && !current.is_incomplete {
             return Ok(());
         }
+
         platform::failure_point("snapshot")?;
         let added_bytes = current.bytes().len() - current.sorted_end + more.len();
         let room = (current.sorted_end / ADDED_SHARE)
@@ -510,6 +530,7 @@ impl Locked<'_> {
         if current.bytes.is_some() && !current.is_incomplete && added_bytes < room {
             return self.append_to_snapshot(checkout, &more);
         }
+
         let last_step = match last_step {
             Some(step) => step,
             None if current.bytes.is_some() && !current.is_incomplete => current.last_step,

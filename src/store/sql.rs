@@ -17,6 +17,7 @@ use serde::de::value::{Error as WordError, StrDeserializer};
 pub trait Statements {
     fn run(&self, sql: &str, params: impl Params) -> Result<()>;
 
+    /// Returns what `read` makes of each row.
     fn all<T>(
         &self,
         sql: &str,
@@ -138,7 +139,8 @@ impl FromSql for Time {
     }
 }
 
-/// No row has a number that SQLite cannot hold, so such a number finds nothing.
+/// Stores ids as integers. No row has a number that SQLite cannot hold, so such a number finds
+/// nothing.
 macro_rules! number_column {
     ($($name:ident),*) => {$(
         impl ToSql for $name {
@@ -157,7 +159,7 @@ macro_rules! number_column {
 
 number_column!(WorkId, StepId);
 
-/// These are stored as the word that they have in JSON.
+/// Stores enums as the word that they have in JSON, which is the variant's name in lower case.
 macro_rules! word_column {
     ($($name:ident),*) => {$(
         impl ToSql for $name {
@@ -189,7 +191,7 @@ impl FromSql for ProjectPath {
     }
 }
 
-/// These are stored as the text that they print and parse.
+/// Stores types as the text that they print and parse.
 macro_rules! text_column {
     ($($name:ident),*) => {$(
         impl ToSql for $name {

@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
+/// A step's number on the timeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct StepId(pub u64);
 
@@ -27,6 +28,7 @@ impl fmt::Display for StepId {
     }
 }
 
+/// Who or what made a step's changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Cause {
@@ -58,6 +60,7 @@ impl Location {
     }
 }
 
+/// The changes that one cause made between two scans.
 #[derive(Clone, Debug)]
 pub struct Step {
     pub at: Timestamp,
@@ -66,14 +69,15 @@ pub struct Step {
     pub files: Vec<FileChange>,
 }
 
+/// What a step did to one file, and whose that is.
 #[derive(Clone, Debug)]
 pub struct FileChange {
     pub path: ProjectPath,
     pub change: Change,
     pub form_before: DiskForm,
-    /// One if it is certain, and none if it is the person's or git's.
+    /// Whose the change is: one owner if that is certain, and none if it is the person's or git's.
     pub owners: Vec<Ownership>,
-    /// Set while the owners depend on a call that is not over.
+    /// What is known so far, while the owners depend on a call that is not over.
     pub wait: Option<Wait>,
 }
 
@@ -86,6 +90,11 @@ impl FileChange {
             owners: Vec::new(),
             wait: None,
         }
+    }
+
+    /// Says whether the change has an owner, or waits for a call that may become one.
+    pub fn is_claimed(&self) -> bool {
+        !self.owners.is_empty() || self.wait.is_some()
     }
 }
 
@@ -102,7 +111,8 @@ struct StepKey {
 }
 
 impl StepSorter {
-    /// Of several changes to one file, each must have a higher `turn` than the one before.
+    /// Adds a file change. Of several changes to one file, each must have a higher `turn` than the
+    /// one before.
     pub fn add(&mut self, at: Timestamp, turn: usize, cause: Cause, file: FileChange) {
         let owning = file.owners.iter().map(|owner| &owner.author.call);
         let awaited = file.wait.iter().flat_map(|wait| &wait.waits_for);
@@ -142,7 +152,8 @@ impl Transaction<'_> {
         self.insert(step)
     }
 
-    /// Adds a step of the person's that takes these files to these versions, where it takes one.
+    /// Adds a step of the person's that takes files to these versions, if the timeline left any of
+    /// them otherwise.
     pub(super) fn close_gaps<'p>(
         &self,
         at: Timestamp,
@@ -194,7 +205,7 @@ impl Transaction<'_> {
         Ok(id)
     }
 
-    /// Gives a version that was only noted the name that it has now that it has been read.
+    /// Replaces a version that was only noted, `names.before`, with what it proved to be when read.
     pub fn name_version(
         &self,
         checkout: &CheckoutId,

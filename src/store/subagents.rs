@@ -16,10 +16,13 @@ fn subagent_file(id: &str) -> String {
 }
 
 impl Store {
-    /// The id itself, unless it is a subagent's.
+    /// Returns the session that a subagent's id belongs to. Any other id is returned as it is.
     pub fn session_behind(&self, id: &str) -> String {
         let subagent = self.read_json::<Subagent>(&subagent_file(id));
-        subagent.ok().flatten().map_or(id.into(), |it| it.session)
+        subagent
+            .ok()
+            .flatten()
+            .map_or(id.into(), |subagent| subagent.session)
     }
 
     pub fn note_subagent(&self, id: &str, session: &str) -> Result<()> {

@@ -5,10 +5,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-/// Exists while the gate is off, so that the hook need not read the history.
+/// The file that exists while the gate is off, so that the hook need not read the history.
 const OFF: &str = "off.json";
 const HISTORY: &str = "switches.jsonl";
 
+/// One switching of the gate, off or on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Switch {
     pub at: Timestamp,
@@ -18,10 +19,10 @@ pub struct Switch {
 }
 
 impl Store {
-    /// The switch that keeps the gate off, if it is.
+    /// Returns the switch that keeps the gate off, if it is off.
     pub fn off(&self) -> Result<Option<Switch>> {
-        let holds = |switch: &Switch| switch.until.is_none_or(|until| Timestamp::now() < until);
-        Ok(self.read_json(OFF)?.filter(holds))
+        let switch = self.read_json::<Switch>(OFF)?;
+        Ok(switch.filter(|switch| switch.until.is_none_or(|until| Timestamp::now() < until)))
     }
 
     pub fn switches(&self) -> Result<Vec<Switch>> {

@@ -36,9 +36,11 @@ impl Store {
         let sql = "SELECT session FROM owners INDEXED BY touches
                    WHERE is_certain AND NOT is_settled AND path = ? AND checkout = ? AND session > ?";
         let (first, second) = self.query(|database| {
-            let next = |after: &str| database.value::<String>(sql, (path, checkout, after));
-            let first = next("")?;
-            let second = first.as_deref().map(next).transpose()?.flatten();
+            let first = database.value::<String>(sql, (path, checkout, ""))?;
+            let second = match &first {
+                Some(first) => database.value::<String>(sql, (path, checkout, first))?,
+                None => None,
+            };
             Ok((first, second))
         })?;
         Ok(match (first, second) {
@@ -59,9 +61,9 @@ impl Store {
             })
         })?;
         let mut runs = Vec::new();
-        changes
-            .into_iter()
-            .for_each(|change| change.join_to(&mut runs));
+        for change in changes {
+            change.join_to(&mut runs);
+        }
         Ok(runs.pop())
     }
 }

@@ -39,9 +39,9 @@ impl Store {
     ///
     /// If the last pruning could not get it under that, it must first have grown by a tenth.
     pub fn has_outgrown(&self, size: u64) -> bool {
-        let is_over =
-            |totals: Totals| totals.bytes > size.max(totals.when_pruned + totals.when_pruned / 10);
-        self.totals.get().is_some_and(is_over)
+        self.totals.get().is_some_and(|totals| {
+            totals.bytes > size.max(totals.when_pruned + totals.when_pruned / 10)
+        })
     }
 
     /// Adds the copies that this process has made to the count.
@@ -66,21 +66,21 @@ impl Store {
         Ok(self.query(totals)?.bytes)
     }
 
-    /// Counts the files.
+    /// Measures the store by going through its files.
     pub fn size(&self) -> StoreSize {
-        let size_of = |name: &str| {
-            self.disk
-                .path(name)
-                .symlink_metadata()
-                .map_or(0, |file| file.len())
-        };
+        let copies = self
+            .copy_files()
+            .map(|name| super::contents::on_disk(self.length_of(&name)));
+        let database_files = SIDE_FILES.into_iter().chain([DATABASE]);
         StoreSize {
-            copies: self
-                .copy_files()
-                .map(|name| super::contents::on_disk(size_of(&name)))
-                .sum(),
-            database: SIDE_FILES.into_iter().chain([DATABASE]).map(size_of).sum(),
+            copies: copies.sum(),
+            database: database_files.map(|name| self.length_of(name)).sum(),
         }
+    }
+
+    fn length_of(&self, name: &str) -> u64 {
+        let metadata = self.disk.path(name).symlink_metadata();
+        metadata.map_or(0, |file| file.len())
     }
 
     /// Notes what the copies take after a pruning. If it was cut short, the next session goes on.
@@ -94,23 +94,23 @@ impl Store {
                     .run(sql, (as_column(bytes), as_column(left_over)))
             })?;
         }
-        match is_finished {
-            true => self.disk.replace(PRUNED, b""),
-            false => self.ask_for_pruning(),
+        if is_finished {
+            self.disk.replace(PRUNED, b"")
+        } else {
+            self.ask_for_pruning()
         }
     }
 
     /// Removes the files of sessions that have been unseen for `limit`, and of removed worktrees.
     pub fn remove_old_files(&self, limit: Duration) -> Result<()> {
-        let is_old = |name: &String| {
-            self.disk
-                .modified(name)
-                .is_some_and(|then| age(then) > limit)
-        };
         let folders = ["sessions", "subagents", "told"].into_iter();
         let old = folders
             .flat_map(|folder| self.files_in(folder))
-            .filter(is_old);
+            .filter(|name| {
+                self.disk
+                    .modified(name)
+                    .is_some_and(|then| age(then) > limit)
+            });
 
         let checkouts = self.project.checkouts();
         let in_use: Vec<String> = checkouts.iter().map(|(id, _)| snapshot_file(id)).collect();
@@ -135,7 +135,8 @@ impl Store {
             .flat_map(|folder| self.files_in(&folder))
     }
 
-    /// What was set aside as damaged is left for the person.
+    /// Returns the names of the files in a folder, but for those set aside as damaged, which are
+    /// left for the person.
     fn files_in(&self, folder: &str) -> impl Iterator<Item = String> + use<> {
         let mut names = self.disk.list(folder);
         names.retain(|name| !name.contains(".damaged-"));

@@ -46,13 +46,12 @@ impl Store {
             database.all(&sql, (value, DiskForm::default()), |row| {
                 let mut columns = Columns::of(row);
                 let (path, checkout) = (columns.take()?, columns.take()?);
-                let (file, at, change) = (
-                    FileId { path, checkout },
-                    columns.time()?,
-                    columns.change()?,
-                );
-                let (before, own_bytes) =
-                    (change.before.id(), columns.take::<DiskForm>()?.own_copy());
+                let file = FileId { path, checkout };
+                let at = columns.time()?;
+                let change = columns.change()?;
+                let own_bytes = columns.take::<DiskForm>()?.own_copy();
+
+                let before = change.before.id();
                 for (id, previous) in [
                     (before, None),
                     (own_bytes, before),

@@ -1,6 +1,6 @@
 //! Each work's life: its start, notes and end, apart from its changes.
 //!
-//! The events are written before the gate file, and work is open only while a gate file holds it.
+//! The events are written before the gate file, and work is open only while a gate file names it.
 //! So a process that is killed between the two leaves parked work, and nothing worse.
 
 use super::sql::{Columns, Statements, Time};
@@ -15,9 +15,10 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-/// For work whose start was on a damaged line of an earlier format.
+/// The title of work whose start was on a damaged line of an earlier format.
 const NO_TITLE: &str = "(title lost)";
 
+/// One event in a work's life, with when and in which session it happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LifeEvent {
     pub at: Timestamp,
@@ -36,6 +37,7 @@ impl LifeEvent {
     }
 }
 
+/// What happened to a work.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum EventKind {
@@ -59,7 +61,7 @@ pub enum EventKind {
     Retitled {
         title: String,
     },
-    /// Changes to so many files went to it or from it.
+    /// Changes to so many files were moved to the work, or from it.
     Moved {
         from: Holder,
         to: Holder,
@@ -68,7 +70,7 @@ pub enum EventKind {
 }
 
 impl EventKind {
-    /// What was said with it: a note, a reason or an outcome.
+    /// Returns what was said with the event: a note, a reason or an outcome.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Noted { text } => Some(text),
@@ -76,8 +78,21 @@ impl EventKind {
             _ => None,
         }
     }
+
+    /// Says whether the event only adds to or corrects the record: a note, a new title or a move.
+    fn is_annotation(&self) -> bool {
+        matches!(
+            self,
+            Self::Noted { .. } | Self::Retitled { .. } | Self::Moved { .. }
+        )
+    }
+
+    fn takes_up(&self) -> bool {
+        matches!(self, Self::Started { .. } | Self::Resumed)
+    }
 }
 
+/// Whether a work is open, parked or ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
@@ -92,7 +107,7 @@ pub struct Life {
     pub id: WorkId,
     pub title: String,
     pub state: State,
-    /// The session that holds it open.
+    /// The session that has it open.
     pub session: Option<String>,
     pub started: Option<Timestamp>,
     pub scope: Vec<String>,
@@ -134,24 +149,20 @@ impl Life {
         })
     }
 
+    /// Returns the reason that was given, if parking is the last thing that happened to the work
+    /// apart from notes, retitlings and moves.
     pub fn why_parked(&self) -> Option<&str> {
-        let is_note = |it: &&LifeEvent| {
-            matches!(
-                it.event,
-                EventKind::Noted { .. } | EventKind::Retitled { .. } | EventKind::Moved { .. }
-            )
-        };
-        match &self.events.iter().rfind(|it| !is_note(it))?.event {
+        let mut kinds = self.events.iter().map(|entry| &entry.event);
+        match kinds.rfind(|kind| !kind.is_annotation())? {
             EventKind::Parked { why } => why.as_deref(),
             _ => None,
         }
     }
 
-    /// The session that last started or resumed it.
+    /// Returns the session that last started or resumed the work.
     pub fn last_session(&self) -> Option<&str> {
-        let takes_up =
-            |it: &&LifeEvent| matches!(it.event, EventKind::Started { .. } | EventKind::Resumed);
-        Some(&self.events.iter().rfind(takes_up)?.session)
+        let last = self.events.iter().rfind(|entry| entry.event.takes_up())?;
+        Some(&last.session)
     }
 }
 
@@ -192,7 +203,8 @@ impl Store {
         Ok(events.into_iter().flatten().collect())
     }
 
-    /// Work that has been untouched for `idle` counts as parked.
+    /// Returns a work's life, if there is such a work. One that has been untouched for `idle`
+    /// counts as parked.
     pub fn life(&self, id: WorkId, idle: Duration) -> Result<Option<Life>> {
         let events = self.events(id)?;
         if events.is_empty() {
@@ -201,7 +213,10 @@ impl Store {
         let mut life = Life::of(id, events);
         if life.state != State::Ended
             && let Some(holder) = life.last_session()
-            && self.session(holder)?.work.is_some_and(|held| held.id == id)
+            && self
+                .session(holder)?
+                .work
+                .is_some_and(|active| active.id == id)
             && !self.is_idle(id, idle)
         {
             (life.session, life.state) = (Some(holder.into()), State::Open);
@@ -209,7 +224,7 @@ impl Store {
         Ok(Some(life))
     }
 
-    /// The session whose gate file holds it, however long ago that was.
+    /// Returns the session whose gate file has a work as active, however long ago it was seen.
     pub fn holder_of(&self, id: WorkId) -> Result<Option<String>> {
         let sql = "SELECT session FROM works WHERE id = ? AND NOT has_ended";
         let Some(session) = self.query(|database| database.value::<String>(sql, [id]))? else {
@@ -226,7 +241,7 @@ impl Store {
         (!session.ended && session.work.as_ref()?.id == id).then_some(session)
     }
 
-    /// When it last had a write or a work command.
+    /// Returns when a work last had a write or a work command.
     pub fn last_touched(&self, id: WorkId) -> Option<Timestamp> {
         let sql = "SELECT touched FROM works WHERE id = ?";
         let time = self.query(|database| database.value::<Time>(sql, [id]));
@@ -246,7 +261,8 @@ impl Store {
         (age(session.work_touched?) > idle).then(|| work.clone())
     }
 
-    /// The session as the gate sees it, for when it cannot be brought up to date on disk.
+    /// Returns a session as the gate sees it, with idle work parked, for when it cannot be brought
+    /// up to date on disk.
     pub fn session_in_force(&self, id: &str, idle: Duration) -> Session {
         let mut session = self.session(id).unwrap_or_default();
         if let Some(work) = self.idle_work(&mut session, idle) {
@@ -307,7 +323,10 @@ impl Locked<'_> {
         session: &mut Session,
         transitions: &[Transition],
     ) -> Result<Vec<ProjectPath>> {
-        for taken in transitions.iter().filter(|step| step.takes_from_holder()) {
+        for taken in transitions
+            .iter()
+            .filter(|transition| transition.takes_from_holder())
+        {
             self.take_from_holder(taken.work.id)?;
         }
         let adopted = self.transaction(|transaction| {
@@ -338,6 +357,7 @@ impl Locked<'_> {
                 session.last_work = Some(transition.work.summary());
             }
         }
+
         if transitions.iter().any(|transition| {
             transition.takes_up() || transition.closes() || transition.step == LifeStep::Retitled
         }) {
@@ -359,7 +379,8 @@ impl Locked<'_> {
         Ok(())
     }
 
-    /// Work is active in one session at a time.
+    /// Takes a work out of the session that has it active, as work is active in one session at a
+    /// time.
     fn take_from_holder(&self, id: WorkId) -> Result<()> {
         let Some(holder) = self.holder_of(id)? else {
             return Ok(());
@@ -372,6 +393,7 @@ impl Locked<'_> {
 }
 
 impl Transaction<'_> {
+    /// Adds an event to a work's life, and brings the work's own row up to date.
     pub fn add_event(
         &self,
         id: WorkId,
@@ -382,6 +404,7 @@ impl Transaction<'_> {
              VALUES (?1, (SELECT ifnull(max(number), 0) + 1 FROM events WHERE work = ?1), ?2, ?3, ?4)",
             (id, Time(*at), session, serde_json::to_string(event)?),
         )?;
+
         let title = match event {
             EventKind::Started { title, .. } => title,
             _ => NO_TITLE,
@@ -391,6 +414,7 @@ impl Transaction<'_> {
              VALUES (?1, ?2, 0, ?3, ?4, ?4) ON CONFLICT DO UPDATE SET touched = ?4",
             (id, title, session, Time(*at)),
         )?;
+
         match event {
             EventKind::Resumed => self.0.run(
                 "UPDATE works SET has_ended = 0, session = ?, taken_up = ? WHERE id = ?",
@@ -434,23 +458,21 @@ impl Transaction<'_> {
                 works.insert(work.id, (session, work.title, work.scope));
             }
         }
+
         for (id, (session, title, scope)) in works {
-            if self
+            let row = self
                 .0
-                .value::<bool>("SELECT 1 FROM works WHERE id = ?", [id])?
-                .is_some()
-            {
-                continue;
+                .value::<bool>("SELECT 1 FROM works WHERE id = ?", [id])?;
+            if row.is_none() {
+                let started = EventKind::Started { title, scope };
+                self.add_event(id, &LifeEvent::now(&session.id, started))?;
             }
-            self.add_event(
-                id,
-                &LifeEvent::now(&session.id, EventKind::Started { title, scope }),
-            )?;
         }
         Ok(())
     }
 }
 
+/// Returns the event that records a transition, unless the transition changes nothing.
 fn event_for(Transition { work, step, .. }: &Transition) -> Option<EventKind> {
     Some(match step.clone() {
         LifeStep::Started => EventKind::Started {

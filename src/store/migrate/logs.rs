@@ -4,7 +4,7 @@
 //! session's unfiled changes in `unfiled/`, and those that wait for a call in `held/`. Format 1 has
 //! a work's changes in the log of its life, and no versions.
 
-use super::source::{Kind, Source, top_of};
+use super::source::{Source, SourceKind, top_of};
 use crate::model::path::ProjectPath;
 use crate::model::version::Change;
 use crate::model::work::WorkId;
@@ -20,12 +20,13 @@ use std::collections::HashSet;
 const FOLDERS: [&str; 4] = ["work", "changes", "unfiled", "held"];
 const LIFE_EVENTS: [&str; 6] = ["started", "noted", "scoped", "parked", "resumed", "ended"];
 
+/// All that was read from the logs.
 #[derive(Default)]
 pub struct OldJournal {
     pub events: Vec<(WorkId, LifeEvent)>,
-    /// Each with its work, unless it is unfiled.
+    /// The steps, each with its work unless it is unfiled.
     pub steps: Vec<(Option<WorkId>, OldStep)>,
-    pub held: Vec<Held>,
+    pub pending: Vec<OldPendingChange>,
     /// When each log was last written, by which its work became idle.
     pub touched: Vec<(WorkId, Timestamp)>,
     pub sessions: Vec<Session>,
@@ -67,7 +68,7 @@ pub struct OldChange {
 
 /// A change that waits for a call.
 #[derive(Deserialize)]
-pub struct Held {
+pub struct OldPendingChange {
     pub seen: Timestamp,
     pub branch: Option<String>,
     pub path: ProjectPath,
@@ -80,29 +81,24 @@ pub struct Held {
 enum Record {
     Life(LifeEvent),
     OldStep(OldStep),
-    Held(Held),
+    Pending(OldPendingChange),
     /// An event that no release wrote, and every release passed over.
     Unknown,
 }
 
 #[derive(Deserialize)]
-struct Heading {
+struct EventHeading {
     event: Option<String>,
 }
 
 fn decode(line: &[u8]) -> serde_json::Result<Record> {
-    Ok(
-        match serde_json::from_slice::<Heading>(line)?.event.as_deref() {
-            None => Record::Held(serde_json::from_slice(line)?),
-            Some("changed" | "allowed" | "checked") => {
-                Record::OldStep(serde_json::from_slice(line)?)
-            }
-            Some(event) if LIFE_EVENTS.contains(&event) => {
-                Record::Life(serde_json::from_slice(line)?)
-            }
-            Some(_) => Record::Unknown,
-        },
-    )
+    let heading: EventHeading = serde_json::from_slice(line)?;
+    Ok(match heading.event.as_deref() {
+        None => Record::Pending(serde_json::from_slice(line)?),
+        Some("changed" | "allowed" | "checked") => Record::OldStep(serde_json::from_slice(line)?),
+        Some(event) if LIFE_EVENTS.contains(&event) => Record::Life(serde_json::from_slice(line)?),
+        Some(_) => Record::Unknown,
+    })
 }
 
 fn is_log(name: &str) -> bool {
@@ -111,8 +107,11 @@ fn is_log(name: &str) -> bool {
 
 /// Says whether nothing of a file is lost if it is removed once it has been read.
 pub fn is_sound(disk: &Disk, name: &str) -> bool {
-    let is_readable = |bytes: Vec<u8>| lines(&bytes).all(|line| decode(line).is_ok());
-    !is_log(name) || disk.read(name).ok().flatten().is_some_and(is_readable)
+    if !is_log(name) {
+        return true;
+    }
+    let bytes = disk.read(name).ok().flatten();
+    bytes.is_some_and(|bytes| lines(&bytes).all(|line| decode(line).is_ok()))
 }
 
 /// Reads all that can be read. A damaged line costs only itself.
@@ -125,6 +124,7 @@ pub fn read(source: &Source) -> Result<OldJournal> {
         if !is_log(name) {
             continue;
         }
+
         let work = work_of(name);
         journal.touched.extend(work.zip(source.disk.modified(name)));
         let bytes = source.disk.read(name)?.unwrap_or_default();
@@ -133,11 +133,12 @@ pub fn read(source: &Source) -> Result<OldJournal> {
             match record {
                 Record::Life(event) => journal.events.extend(work.map(|work| (work, event))),
                 Record::OldStep(step) => steps.push(step),
-                Record::Held(held) => journal.held.push(held),
+                Record::Pending(change) => journal.pending.push(change),
                 Record::Unknown => {}
             }
         }
-        if source.kind == Kind::Format1 {
+
+        if source.kind == SourceKind::Format1 {
             drop_unconfirmed(&mut steps, &source.disk);
         }
         drop_checked(&mut steps);
@@ -154,8 +155,8 @@ fn work_of(name: &str) -> Option<WorkId> {
     matches!(folder, "work" | "changes").then_some(id)
 }
 
-/// Format 1 logged every write as it was let through. Of a session that confirms its calls, only
-/// those that were seen afterwards count.
+/// Drops what was only allowed in sessions that confirm their calls. Format 1 logged every write as
+/// it was let through, but in those sessions only the ones that a scan saw count.
 fn drop_unconfirmed(steps: &mut Vec<OldStep>, disk: &Disk) {
     let mut confirming = HashSet::new();
     let mut asked = HashSet::new();
@@ -174,6 +175,7 @@ fn session_in(disk: &Disk, name: &str) -> Option<Session> {
     serde_json::from_slice(&disk.read(name).ok()??).ok()
 }
 
+/// Drops what a call was allowed, where a later record says that a scan checked the call.
 fn drop_checked(steps: &mut Vec<OldStep>) {
     let checked = steps.extract_if(.., |step| step.event == OldStepKind::Checked);
     let calls: HashSet<String> = checked.map(|step| step.call).collect();

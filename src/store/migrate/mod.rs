@@ -1,7 +1,9 @@
-//! Moving in the state from an earlier format or place. That happens once: while there is no database.
+//! Moving in the state from an earlier format or place. That happens once: while there is no
+//! database.
 //!
 //! 1. The new database is built beside the old state, which is only read.
-//! 2. A note says where it came from. From here on, a move that was cut short goes on and is not begun again.
+//! 2. A note says where it came from. From here on, a move that was cut short goes on and is not
+//!    begun again.
 //! 3. The files that are still in use are moved, and the rest removed.
 //! 4. The database is put into use.
 //!
@@ -16,11 +18,12 @@ use super::{Locked, Store};
 use crate::platform::failure_point;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use source::{Kind, Source};
+use source::{Source, SourceKind};
 use std::path::PathBuf;
 
 const MOVING: &str = "moving.json";
 
+/// The note that says which old state is being moved in.
 #[derive(Serialize, Deserialize)]
 struct Moving {
     /// The place of the source among those in which state may lie. A path could change.
@@ -73,6 +76,7 @@ impl Locked<'_> {
         if !self.needs_migration() {
             return Ok(());
         }
+
         let sources = self.sources();
         let begun = self.read_json::<Moving>(MOVING)?;
         let source = match begun.filter(|_| self.disk.modified(NEW_DATABASE).is_some()) {
@@ -90,7 +94,8 @@ impl Locked<'_> {
         if let Some(source) = sources.get(source) {
             source.empty_into(&self.disk)?;
         }
-        // That counts the copies.
+
+        // A pruning counts the copies that were moved in.
         self.ask_for_pruning()?;
         self.install_database()?;
         self.has_moved_in.set(true);
@@ -100,7 +105,9 @@ impl Locked<'_> {
     }
 
     fn build_from(&self, source: &Source) -> Result<()> {
-        if source.kind == Kind::Elsewhere && source.names()?.iter().any(|name| name == DATABASE) {
+        if source.kind == SourceKind::Elsewhere
+            && source.names()?.iter().any(|name| name == DATABASE)
+        {
             match self.write_new_database(|path| Database::copy(&source.disk, path)) {
                 Err(fault) if is_damage(&fault) => {
                     source

@@ -31,13 +31,15 @@ const SCRATCH: [&str; 4] = [
 /// What `.workgate/state/` holds besides format 1.
 const NOT_FORMAT_1: [&str; 2] = ["2", ".gitignore"];
 
+/// A folder in which old state may lie.
 pub struct Source {
     pub disk: Disk,
-    pub kind: Kind,
+    pub kind: SourceKind,
 }
 
+/// Which format a source has, and where it lies.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum SourceKind {
     /// Format 2, in the folder that the database belongs in.
     InPlace,
     /// Format 2 or 3, from before the project had a `.git` or a `.workgate`.
@@ -50,9 +52,9 @@ impl Source {
     pub fn all_for(project: &Project) -> Vec<Self> {
         let mut sources = Vec::new();
         for (folders, kind) in [
-            (vec![project.state_folder()], Kind::InPlace),
-            (project.former_state_folders(), Kind::Elsewhere),
-            (project.format_1_folders(), Kind::Format1),
+            (vec![project.state_folder()], SourceKind::InPlace),
+            (project.former_state_folders(), SourceKind::Elsewhere),
+            (project.format_1_folders(), SourceKind::Format1),
         ] {
             let disks = folders.into_iter().map(Disk::new);
             sources.extend(disks.map(|disk| Self { disk, kind }));
@@ -69,29 +71,25 @@ impl Source {
         self.names().map_or(true, |names| !names.is_empty())
     }
 
-    /// Returns the paths by which a person finds it.
+    /// Returns the paths by which a person finds the old state.
     pub fn shown(self) -> Vec<PathBuf> {
-        if self.kind != Kind::InPlace {
+        if self.kind != SourceKind::InPlace {
             return vec![self.disk.folder];
         }
         let logs = LOGS.iter().map(|name| self.disk.path(name));
         logs.filter(|path| path.exists()).collect()
     }
 
-    /// Returns the names of its files, from its folder and in order.
+    /// Returns the names of the old state's files, from its folder and in order.
     ///
-    /// What git tracks came with a clone and is a stranger's, and a link leads to someone else's.
+    /// It leaves out what git tracks, which came with a clone and is a stranger's, and links, which
+    /// lead to someone else's.
     pub fn names(&self) -> Result<Vec<String>> {
-        let (mut names, mut folders) = (Vec::new(), vec![String::new()]);
+        let mut names = Vec::new();
+        let mut folders = vec![String::new()];
         while let Some(folder) = folders.pop() {
-            for entry in self
-                .disk
-                .path(&folder)
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-            {
+            let entries = self.disk.path(&folder).read_dir();
+            for entry in entries.into_iter().flatten().flatten() {
                 let name = format!("{folder}{}", entry.file_name().to_string_lossy());
                 match entry.file_type() {
                     _ if !self.is_own(&name) => {}
@@ -104,14 +102,14 @@ impl Source {
         if names.is_empty() || self.disk.is_linked() {
             return Ok(Vec::new());
         }
-        if self
+
+        let is_in_tree = self
             .folder()
             .ancestors()
-            .any(|folder| folder.ends_with(".workgate"))
-            && let Some(git) = Git::open(self.folder(), &Default::default())?
-        {
+            .any(|folder| folder.ends_with(".workgate"));
+        if is_in_tree && let Some(git) = Git::open(self.folder(), &Default::default())? {
             git.index()?;
-            names.retain(|name| git.tracks(&name.as_str().into()).is_ok_and(|is| !is));
+            names.retain(|name| is_untracked(&git, name));
         }
         names.sort_unstable();
         Ok(names)
@@ -119,26 +117,28 @@ impl Source {
 
     fn is_own(&self, name: &str) -> bool {
         match self.kind {
-            Kind::InPlace => LOGS.contains(&top_of(name)) && !name.contains(".damaged-"),
-            Kind::Elsewhere => true,
-            Kind::Format1 => !NOT_FORMAT_1.contains(&name),
+            SourceKind::InPlace => LOGS.contains(&top_of(name)) && !name.contains(".damaged-"),
+            SourceKind::Elsewhere => true,
+            SourceKind::Format1 => !NOT_FORMAT_1.contains(&name),
         }
     }
 
-    /// Moves the files that are still in use to `own`, and removes those that the database replaces.
+    /// Moves the files that are still in use to `own`, and removes those that the database
+    /// replaces.
     ///
     /// A log with anything that could not be read is set aside there, and not removed.
     pub fn empty_into(&self, own: &Disk) -> Result<()> {
         for name in self.names()? {
-            let (path, top) = (self.disk.path(&name), top_of(&name));
+            let path = self.disk.path(&name);
+            let top = top_of(&name);
             let is_replaced = [&LOGS[..], &SCRATCH, &lock::ALL, &SIDE_FILES, &[DATABASE]]
                 .concat()
                 .contains(&top);
             let is_damaged =
                 name.contains(".damaged-") || !super::logs::is_sound(&self.disk, &name);
             if is_damaged || !is_replaced {
-                let cannot = || format!("cannot move {}", path.display());
-                platform::move_if_absent(&path, &own.prepare(&name)?).with_context(cannot)?;
+                platform::move_if_absent(&path, &own.prepare(&name)?)
+                    .with_context(|| format!("cannot move {}", path.display()))?;
             }
             if is_damaged && !name.contains(".damaged-") {
                 own.set_aside(
@@ -151,7 +151,7 @@ impl Source {
         }
 
         self.remove_empty_folders("");
-        if self.kind != Kind::InPlace {
+        if self.kind != SourceKind::InPlace {
             fs::remove_dir(self.folder()).ok();
         }
         let mut folders = self.folder().ancestors().take(2);
@@ -165,7 +165,11 @@ impl Source {
         for name in self.disk.list(below) {
             let name = format!("{below}{name}");
             let path = self.disk.path(&name);
-            if self.is_own(&name) && path.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+            if self.is_own(&name)
+                && path
+                    .symlink_metadata()
+                    .is_ok_and(|metadata| metadata.is_dir())
+            {
                 self.remove_empty_folders(&(name + "/"));
                 fs::remove_dir(path).ok();
             }
@@ -173,22 +177,23 @@ impl Source {
     }
 }
 
-/// The name that format 2 gave to a checkout's snapshot.
+/// Returns the name that format 2 gave to a checkout's snapshot.
 pub fn snapshot_file(checkout: &Path) -> String {
     format!("snapshots/{}", digest(&[&checkout.to_string_lossy()]))
 }
 
+/// Returns the first component of a file's name.
 pub fn top_of(name: &str) -> &str {
     name.split('/').next().unwrap_or_default()
 }
 
-/// `.workgate/` goes too if that leaves it empty, unless it is what marks the project.
+/// Removes an emptied `.workgate/state/` from the working tree. `.workgate/` goes too if that
+/// leaves it empty, unless it is what marks the project.
 fn remove_from_tree(state: &Path) {
     let entries = state.read_dir().into_iter().flatten().flatten();
     let names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
-    let is_untracked = |git: Git| git.tracks(&".gitignore".into()).is_ok_and(|is| !is);
     let git = Git::open(state, &Default::default()).ok().flatten();
-    if names == [".gitignore"] && git.is_some_and(is_untracked) {
+    if names == [".gitignore"] && git.is_some_and(|git| is_untracked(&git, ".gitignore")) {
         fs::remove_file(state.join(".gitignore")).ok();
     }
     fs::remove_dir(state).ok();
@@ -196,4 +201,8 @@ fn remove_from_tree(state: &Path) {
     if own.with_file_name(".git").exists() {
         fs::remove_dir(own).ok();
     }
+}
+
+fn is_untracked(git: &Git, name: &str) -> bool {
+    git.tracks(&name.into()).is_ok_and(|is_tracked| !is_tracked)
 }

@@ -3,7 +3,7 @@
 //! Those have only the works' own changes. What happened to a file in between becomes the person's
 //! step, dated like the next change, and so does what the last scan had seen since.
 
-use super::logs::{Held, OldJournal, OldStep, OldStepKind};
+use super::logs::{OldJournal, OldPendingChange, OldStep, OldStepKind};
 use super::source::{self, Source};
 use crate::model::path::ProjectPath;
 use crate::model::work::WorkId;
@@ -33,6 +33,7 @@ struct OldScan {
 /// The scans, by their time and their checkout's path.
 type OldScans = BTreeMap<(Timestamp, String), OldScan>;
 
+/// Fills a new database with the works and steps of the old logs.
 pub fn fill(
     store: &Store,
     transaction: &Transaction,
@@ -52,9 +53,10 @@ pub fn fill(
         };
         transaction.list(&sort_writes(work, old, &location, &mut scans), evidence)?;
     }
-    for held in journal.held {
-        add_held(held, &mut scans);
+    for pending in journal.pending {
+        add_pending(pending, &mut scans);
     }
+
     copy_from_git(store, &scans);
     for ((at, worktree), scan) in scans {
         let location = location(&checkouts, &worktree, scan.branch);
@@ -75,7 +77,8 @@ pub fn fill(
     Ok(())
 }
 
-/// A work whose log was lost or is all damaged still gets an event, so that its changes are shown.
+/// Adds each work's events. A work whose log was lost or is all damaged still gets one, so that its
+/// changes are shown.
 fn add_works(transaction: &Transaction, journal: &OldJournal) -> Result<()> {
     let mut known = BTreeSet::new();
     for (work, event) in &journal.events {
@@ -98,7 +101,8 @@ fn add_works(transaction: &Transaction, journal: &OldJournal) -> Result<()> {
     transaction.add_works_of(&journal.sessions)
 }
 
-/// The logs know a checkout by its path. One that is no longer there keeps that as its id.
+/// Returns the location of a checkout that the logs know by its path. One that is no longer there
+/// keeps that path as its id.
 fn location(
     checkouts: &[(CheckoutId, PathBuf)],
     worktree: &str,
@@ -149,22 +153,15 @@ fn sort_writes(
             });
             continue;
         };
+
         let scan = scans.entry((old.at, old.worktree.clone())).or_default();
         scan.branch.clone_from(&old.branch);
         let changes = scan.files.entry(written.path.clone()).or_default();
         // An uncertain change is in the log of each work that may have made it.
-        let is_same = |file: &&mut FileChange| {
-            file.change == change
-                && file
-                    .owners
-                    .iter()
-                    .all(|other| !other.is_certain && other != &owner)
-        };
-        match changes
+        let same = changes
             .iter_mut()
-            .find(is_same)
-            .filter(|_| written.uncertain)
-        {
+            .find(|file| file.change == change && may_join_owners(file, &owner));
+        match same.filter(|_| written.uncertain) {
             Some(same) => same.owners.push(owner),
             None => changes.push(FileChange {
                 owners: vec![owner],
@@ -175,24 +172,31 @@ fn sort_writes(
     listed
 }
 
-fn add_held(held: Held, scans: &mut OldScans) {
-    let worktree = held.wait.checkout.to_string_lossy().into_owned();
-    let scan = scans.entry((held.seen, worktree)).or_default();
-    scan.branch = held.branch;
-    let claims = held.wait.claims.iter();
+/// Says whether `owner` can be one more candidate for a change: none is certain, or is the same.
+fn may_join_owners(file: &FileChange, owner: &Ownership) -> bool {
+    file.owners
+        .iter()
+        .all(|other| !other.is_certain && other != owner)
+}
+
+fn add_pending(pending: OldPendingChange, scans: &mut OldScans) {
+    let worktree = pending.wait.checkout.to_string_lossy().into_owned();
+    let scan = scans.entry((pending.seen, worktree)).or_default();
+    scan.branch = pending.branch;
+    let claims = pending.wait.claims.iter();
     let file = FileChange {
         owners: claims
             .map(|claim| claim.ownership(claim.owner.work(), false))
             .collect(),
-        wait: Some(held.wait),
-        ..FileChange::unowned(held.path.clone(), held.change)
+        wait: Some(pending.wait),
+        ..FileChange::unowned(pending.path.clone(), pending.change)
     };
-    scan.files.entry(held.path).or_default().push(file);
+    scan.files.entry(pending.path).or_default().push(file);
 }
 
-/// Format 2 left to git what its index had, which `git gc` may take. The latest are copied first.
+/// Copies out of git the contents that format 2 left to its index, which `git gc` may take.
 ///
-/// What cannot be copied stays as safe as it was.
+/// The latest are copied first. What cannot be copied stays as safe as it was.
 fn copy_from_git(store: &Store, scans: &OldScans) {
     let config = config::load(&store.project.root);
     let deadline = Instant::now() + TIME_TO_COPY;

@@ -14,15 +14,18 @@ use anyhow::Result;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// What the harness tells of a file as it was just before an edit.
 #[derive(Clone, Copy)]
 pub enum Found<'a> {
-    /// The text of the one file that it edits, perhaps with plain line endings and no byte-order mark.
+    /// The text of the one file that it edits, perhaps with plain line endings and no byte-order
+    /// mark.
     Text(&'a str),
     /// Whatever this patch turns into the files as they are.
     BeforePatch(&'a str),
 }
 
 impl Found<'_> {
+    /// Returns the file's text before the edit, in the form of its text `now`.
     fn text(self, path: &ProjectPath, now: &str) -> Option<String> {
         match self {
             Self::BeforePatch(patch) => patch::take_back(patch, &path.to_str_lossy(), now),
@@ -46,7 +49,7 @@ impl Found<'_> {
 pub fn add_to(
     scans: &mut [Scan],
     call: &PendingCall,
-    found: Found,
+    pre_edit: Found,
     observer: &Observer,
 ) -> Result<()> {
     for scan in scans {
@@ -55,15 +58,13 @@ pub fn add_to(
             let Some(result) = scan.results.get_mut(path) else {
                 continue;
             };
-            let [
-                Change {
-                    before,
-                    after: after @ Version::Blob(mode, id),
-                },
-            ] = result.changes[..]
-            else {
+            let [Change { before, after }] = result.changes[..] else {
                 continue;
             };
+            let Version::Blob(mode, id) = after else {
+                continue;
+            };
+
             let now = checkout.read_now(path)?;
             let is_plain = now.version == after && !matches!(now.form.bytes, DiskBytes::Mixed(_));
             let text = now
@@ -72,14 +73,16 @@ pub fn add_to(
                 .and_then(|bytes| str::from_utf8(bytes).ok());
             let Some(text) = text
                 .filter(|_| is_plain)
-                .and_then(|now| found.text(path, now))
+                .and_then(|now| pre_edit.text(path, now))
             else {
                 continue;
             };
+
             let version = Version::Blob(mode, checkout.content_id(path, text.as_bytes())?);
             if version == before || version == after {
                 continue;
             }
+
             if !observer.config.keep.is_zero() {
                 let reading = Reading {
                     version,
@@ -90,7 +93,7 @@ pub fn add_to(
                     .store
                     .keep_reading(&reading, Some(id), &checkout.file(path))?;
             }
-            result.found = Some(version);
+            result.pre_edit = Some(version);
         }
     }
     Ok(())

@@ -1,5 +1,5 @@
-//! A passing stash: git, or one of its hooks, takes a file's changes away and puts them back within
-//! one call. If a scan falls in between, neither half is anybody's change.
+//! A transient stash: git, or one of its hooks, takes a file's changes away and puts them back
+//! within one call. If a scan falls in between, neither half is anybody's change.
 
 use super::judge::Judge;
 use super::scan::Scan;
@@ -15,11 +15,10 @@ pub fn stashes(
     store: &Store,
 ) -> Result<BTreeMap<ProjectPath, PendingChange>> {
     let mut stashes = BTreeMap::new();
-    for claimant in judge
-        .claimants
-        .iter()
-        .filter(|claimant| scan.has_changes() && claimant.call.runs_git())
-    {
+    for claimant in &judge.claimants {
+        if !(claimant.call.runs_git() && scan.has_changes()) {
+            continue;
+        }
         for earlier in store.changes_awaiting(&claimant.call.key)? {
             let result = scan
                 .results
