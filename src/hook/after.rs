@@ -15,13 +15,18 @@ use jiff::Timestamp;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// A call that is reported on sooner than this cannot have stood at a prompt for long.
+/// The time within which a call that is reported on cannot have stood at a prompt for long.
 const PROMPT: Duration = Duration::from_secs(5);
 
+/// Handles the report that a tool call has run: files its changes, and says what the agent must
+/// know of them.
 pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Result<Reply> {
     let Context { call, store, .. } = context;
     let observer = context.observer();
-    if !store.session(&call.session).is_ok_and(|it| it.confirms) {
+    if !store
+        .session(&call.session)
+        .is_ok_and(|session| session.confirms)
+    {
         let earlier = store
             .calls_of(&call.session)?
             .into_iter()
@@ -52,6 +57,7 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
     let ending = pending
         .filter(|pending| pending.state.may_be_running())
         .map(|pending| (run_of(context, &pending, took), pending));
+
     let mut reply = match (updated, &ending) {
         (Ok(((), for_agent)), _) => Reply {
             for_agent,
@@ -64,29 +70,27 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
         }
         (Err(fault), None) => return Err(fault),
     };
-    // The harness has carried that call out as this one.
-    if let Some(outer) = call
-        .part_of
-        .as_ref()
-        .map(|key| store.pending_call(key))
-        .transpose()?
-        .flatten()
+
+    // The harness has carried an outer call out as this one.
+    if let Some(key) = &call.part_of
+        && let Some(outer) = store.pending_call(key)?
     {
         observer.settle(vec![(outer, CallNews::NeverRan)])?;
     }
     if let Some((run, pending)) = ending {
-        let found = match (&call.found, tool, &pending.state) {
+        let pre_edit = match (&call.found, tool, &pending.state) {
             (Some(text), ..) => Some(Found::Text(text)),
             (_, Tool::Patch(patch), CallState::Asked { .. }) => Some(Found::BeforePatch(patch)),
             _ => None,
         };
-        reply.add(tell_of(context, observer.finish(&pending, run, found)?)?);
+        reply.add(tell_of(context, observer.finish(&pending, run, pre_edit)?)?);
     }
     reply.for_agent.extend(ground::setbacks(context)?);
     Ok(reply)
 }
 
-/// Every hook that follows the calls has finished, so their files are as the formatters left them.
+/// Settles the calls of a batch that is over. Every hook that follows them has finished, so their
+/// files are as the formatters left them.
 pub fn after_batch(context: &Context) -> Result<Reply> {
     let calls = context.store.calls_of(&context.call.session)?;
     if !calls.is_empty() && !context.store.session(&context.call.session)?.has_batches {
@@ -98,9 +102,10 @@ pub fn after_batch(context: &Context) -> Result<Reply> {
 /// Returns what is known of the run of a call that has been reported on.
 fn run_of(context: &Context, pending: &PendingCall, took: Option<Duration>) -> Run {
     let was_asked = matches!(pending.state, CallState::Asked { .. });
-    let logged = match was_asked || (took.is_none() && age(pending.began) > PROMPT) {
-        true => endings::logged(pending, context.call.transcript.as_deref()),
-        false => Logged::Nothing,
+    let logged = if was_asked || (took.is_none() && age(pending.began) > PROMPT) {
+        endings::logged(pending, context.call.transcript.as_deref())
+    } else {
+        Logged::Nothing
     };
     let run = match logged {
         Logged::Running { since } => endings::run_of(pending, Some(since), None, took),
@@ -109,6 +114,7 @@ fn run_of(context: &Context, pending: &PendingCall, took: Option<Duration>) -> R
         } => endings::run_of(pending, from, None, took.or(own)),
         _ => endings::run_of(pending, None, None, took),
     };
+
     let task = context.call.background_task.clone();
     let goes_on = pending.kind == CallKind::Job || task.is_some();
     let sequel = if goes_on && pending.watches.iter().any(|watch| watch.target.is_named()) {
@@ -124,7 +130,8 @@ fn run_of(context: &Context, pending: &PendingCall, took: Option<Duration>) -> R
     Run { sequel, ..run }
 }
 
-/// Returns what there is to say of some scans. Words that cannot reach the agent now are kept for it.
+/// Returns what there is to say of some scans. Words that cannot reach the agent now are kept for
+/// it.
 pub fn tell_of(context: &Context, mut report: Report) -> Result<Reply> {
     let Context {
         call,
@@ -154,6 +161,8 @@ pub fn tell_of(context: &Context, mut report: Report) -> Result<Reply> {
     })
 }
 
+/// Returns what to tell the agent of changes that are protected, uncertain, unfiled or out of
+/// scope.
 fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
     let config = &context.config;
     let mut protected = Vec::new();
@@ -176,10 +185,8 @@ fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
     }
     for (id, paths) in uncertain {
         let text = changes::uncertain(&in_order(paths), id, context.call.dialect);
-        if context
-            .store
-            .mark_as_told(&digest(&[&context.call.session, &text]))?
-        {
+        let mark = digest(&[&context.call.session, &text]);
+        if context.store.mark_as_told(&mark)? {
             said.push(text);
         }
     }
@@ -202,16 +209,14 @@ fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
     Ok(said)
 }
 
-/// It is too late to refuse what a script has written.
+/// Returns warnings of the others' work that a call has written over. It is too late to refuse what
+/// a script has written.
 fn tell_of_overlaps(context: &Context, outcomes: &[Outcome]) -> Vec<String> {
     let finder = overlap::Finder::new(context);
     let mut overlaps = Vec::new();
-    for it in outcomes.iter().filter(|it| it.is_certain) {
-        overlaps.extend(
-            finder
-                .in_change(&it.checkout, &it.path, it.before)
-                .unwrap_or_default(),
-        );
+    for outcome in outcomes.iter().filter(|outcome| outcome.is_certain) {
+        let found = finder.in_change(&outcome.checkout, &outcome.path, outcome.before);
+        overlaps.extend(found.unwrap_or_default());
     }
     overlap::tell(context, overlaps.iter())
 }
@@ -222,15 +227,16 @@ fn in_order(mut paths: Vec<Text>) -> Vec<Text> {
     paths
 }
 
-/// Not the same paths twice running, and not if work has been opened since, which adopted them.
+/// Returns what to say of changes made with no work open. It says nothing of the same paths twice
+/// running, or if work has been opened since, which adopted them.
 fn tell_of_unfiled(context: &Context, paths: &[Text]) -> Result<Option<String>> {
-    let these = Some(digest(&Vec::from_iter(paths.iter().map(Text::marked))));
+    let paths_digest = Some(digest(&Vec::from_iter(paths.iter().map(Text::marked))));
     context
         .store
         .lock()?
         .update(&context.call.session, |session| {
-            let is_news = session.work.is_none() && session.last_unfiled != these;
-            session.last_unfiled = these;
+            let is_news = session.work.is_none() && session.last_unfiled != paths_digest;
+            session.last_unfiled = paths_digest;
             Ok(is_news.then(|| changes::unfiled(paths, &context.config, context.call.dialect)))
         })
 }

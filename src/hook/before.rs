@@ -14,9 +14,11 @@ use crate::words::{self, refusal};
 use anyhow::{Error, Result};
 use jiff::Timestamp;
 
-/// After this many calls with no word of any, a session is taken to have only this one hook.
+/// The number of calls with no word of any, after which a session is taken to have only this one
+/// hook.
 const MOST_UNANSWERED: usize = 4;
-/// The same, where other events have shown that it has more. Its first calls may come together.
+/// That limit for a session whose other events have shown that it has more hooks. Its first calls
+/// may come together.
 const MOST_UNANSWERED_IF_HEARD_FROM: usize = 32;
 
 /// The answer, and the call to watch if it is let through.
@@ -26,6 +28,7 @@ struct Decided {
     most_unanswered: usize,
 }
 
+/// Decides on a tool call that is about to run, and starts to watch it if it is let through.
 pub fn before_tool(context: &Context, tool: Tool) -> Reply {
     let plan = plan::plan(context, tool);
     if plan.acts.is_empty() {
@@ -40,12 +43,14 @@ pub fn before_tool(context: &Context, tool: Tool) -> Reply {
         .calls_of(&context.call.session)
         .unwrap_or_default();
     let settled = endings::settle_among(context, &earlier).unwrap_or_default();
-    match gate_file::update(context, |store, session| {
+
+    let updated = gate_file::update(context, |store, session| {
         if plan.work_commands().next().is_none() {
             run_ahead(context, &earlier, store, session)?;
         }
         decide(context, &plan, store, session)
-    }) {
+    });
+    match updated {
         Ok((decided, news)) => {
             let mut reply = watch(context, decided);
             reply.for_agent.extend(news);
@@ -56,7 +61,8 @@ pub fn before_tool(context: &Context, tool: Tool) -> Reply {
     }
 }
 
-/// A read loses nothing if this fails, so that is not worth a notice.
+/// Lets a read through, and checks the session in. A read loses nothing if that fails, so it is not
+/// worth a notice.
 fn before_read(context: &Context) -> Reply {
     let (session, for_agent) = gate_file::check_in(context).unwrap_or_default();
     let mut reply = Reply {
@@ -72,7 +78,8 @@ fn before_read(context: &Context) -> Reply {
 }
 
 /// Applies the agent's earlier calls of nothing but work commands that have yet to run, and that
-/// the person has not been asked about. A harness may check all the calls of a batch before it runs any.
+/// the person has not been asked about. A harness may check all the calls of a batch before it runs
+/// any.
 fn run_ahead(
     context: &Context,
     earlier: &[PendingCall],
@@ -102,25 +109,28 @@ fn run_ahead(
     Ok(())
 }
 
+/// Puts a plan to the rule, with the session's work and the project's config.
 pub fn judge<'p>(context: &Context, plan: &'p Plan, session: &Session) -> Verdict<'p> {
     let subagent = harness::subagent(context.call);
-    let is_harness_file = |target: &Target| {
-        let file = target.checkout.join(target.path.marked());
-        harness::is_own_file(&file, &target.checkout, context.call)
-    };
     let facts = Facts {
         config: &context.config,
         root: &context.project.root,
         is_off: context.is_off(),
         subagent: subagent.as_deref(),
         last_work: session.last_work.as_ref().map(|work| work.id),
-        is_harness_file: &is_harness_file,
+        is_harness_file: &|target| is_harness_file(context, target),
     };
     let active = active_work(context, plan, session).cloned();
     verdict::judge(plan, active, &context.store, &facts)
 }
 
-/// Work commands act on the session's work, even those of a subagent that began under another.
+fn is_harness_file(context: &Context, target: &Target) -> bool {
+    let file = target.checkout.join(target.path.marked());
+    harness::is_own_file(&file, &target.checkout, context.call)
+}
+
+/// Returns the work that a call falls under. Work commands act on the session's work, even those of
+/// a subagent that began under another.
 fn active_work<'s>(context: &Context, plan: &Plan, session: &'s Session) -> Option<&'s ActiveWork> {
     match plan.work_commands().next() {
         Some(_) => session.work.as_ref(),
@@ -128,6 +138,7 @@ fn active_work<'s>(context: &Context, plan: &Plan, session: &'s Session) -> Opti
     }
 }
 
+/// Decides on a call under the lock, and notes in the session what follows from that.
 fn decide(
     context: &Context,
     plan: &Plan,
@@ -140,12 +151,14 @@ fn decide(
         Some(loss) => store.mark_as_told(&loss.mark).map(drop),
         None => store.probe(),
     });
+
     let mut warning = None;
     if matches!(decision, Decision::Warn) {
         let text = refusal::warning(&verdict, &context.config, context.call.dialect);
         warning = gate_file::unless_just_said(context.call, session, text);
     }
-    let (mut call, mut overlaps) = (None, Vec::new());
+    let mut call = None;
+    let mut overlaps = Vec::new();
     if matches!(decision, Decision::Pass | Decision::Warn) {
         call = let_through(context, plan, &verdict, Some(store), session)?;
         overlaps = overlap::tell(context, verdict.overlaps(Reason::OverlapPasses));
@@ -153,18 +166,18 @@ fn decide(
             session.news.append(&mut overlaps);
         }
     }
+
     let mut reply = Reply {
         for_agent: warning.into_iter().chain(overlaps).collect(),
         ..reply(context, &verdict, decision, session)
     };
-    if let Some(refusal) = reply
-        .refusal
-        .as_mut()
-        .filter(|_| context.call.agent.is_none())
+    if let Some(refusal) = &mut reply.refusal
+        && context.call.agent.is_none()
     {
         // It may be why no work is open, and a refusal reaches the agent in every harness.
         refusal.extend(session.news.drain(..).map(|news| format!("\n{news}")));
     }
+
     let most_unanswered = if session.is_heard_from() {
         MOST_UNANSWERED_IF_HEARD_FROM
     } else {
@@ -177,7 +190,8 @@ fn decide(
     })
 }
 
-/// By what can still be read, when there is nowhere to write, or `writing` has failed.
+/// Decides on a call by what can still be read, when there is nowhere to write, or `writing` has
+/// failed.
 fn decide_unlocked(context: &Context, plan: &Plan, writing: Result<()>) -> Reply {
     let Context { call, store, .. } = context;
     let mut session = store.session_in_force(&call.session, context.config.idle);
@@ -237,6 +251,7 @@ fn let_through(
         return Ok(None);
     }
     clear_receipts(plan, session);
+
     let mut call = pending::new(context, session, plan);
     let mut early = plan.early_commands(session.is_heard_from());
     for ruling in &verdict.rulings {
@@ -247,7 +262,7 @@ fn let_through(
                 early = if succeeded { early - 1 } else { 0 };
             }
             (Act::Work(command), _) => {
-                call.foreseen.push(pending::foreseen(command));
+                call.foreseen.push(pending::foreseen_command(command));
                 early = 0;
             }
             _ => {
@@ -257,6 +272,7 @@ fn let_through(
             }
         }
     }
+
     if !call.watches.is_empty() {
         session.writing_since.get_or_insert(call.began);
     }
@@ -266,39 +282,42 @@ fn let_through(
     Ok((!call.watches.is_empty() || !call.foreseen.is_empty()).then_some(call))
 }
 
-/// The scan before the call, with no lock held.
+/// Makes the scan before a call, with no lock held, and adds what that has to say to the reply.
 fn watch(context: &Context, decided: Decided) -> Reply {
     let Decided {
         mut reply, call, ..
     } = decided;
-    let Some(mut call) = call else { return reply };
-    let begin = || {
-        let mut unanswered = Vec::new();
-        if call.state == CallState::Listed {
-            unanswered = context.store.calls_of(&call.session)?;
-        }
-        let excess = (unanswered.len() + 1).saturating_sub(decided.most_unanswered);
-        call.began_unseen = excess > 0;
-        after::tell_of(
-            context,
-            context.observer().begin(call, &unanswered[..excess])?,
-        )
-    };
-    match begin() {
-        Ok(found) => reply.add(found),
+    let Some(call) = call else { return reply };
+    match begin(context, call, decided.most_unanswered) {
+        Ok(scanned) => reply.add(scanned),
         Err(fault) => reply.notices.push(Notice::NotRecorded(fault)),
     }
     reply
 }
 
-/// A second copy of the hook has already applied this call's work commands.
+/// Begins a call, and lets go of the session's oldest if too many have gone unanswered.
+fn begin(context: &Context, mut call: PendingCall, most_unanswered: usize) -> Result<Reply> {
+    let mut unanswered = Vec::new();
+    if call.state == CallState::Listed {
+        unanswered = context.store.calls_of(&call.session)?;
+    }
+    let excess = (unanswered.len() + 1).saturating_sub(most_unanswered);
+    call.began_unseen = excess > 0;
+    let report = context.observer().begin(call, &unanswered[..excess])?;
+    after::tell_of(context, report)
+}
+
+/// Says whether a second copy of the hook has already applied this call's work commands.
 fn is_repeat(context: &Context, plan: &Plan, session: &Session) -> bool {
     let first = plan
         .work_commands()
         .next()
-        .and_then(|it| it.request.as_ref());
-    let is_for_it = |it: &Receipt| it.call == context.call.key && Some(&it.request) == first;
-    context.call.from_harness && session.receipts.iter().any(is_for_it)
+        .and_then(|command| command.request.as_ref());
+    context.call.from_harness
+        && session
+            .receipts
+            .iter()
+            .any(|receipt| receipt.call == context.call.key && Some(&receipt.request) == first)
 }
 
 /// Drops the receipts that this call's work commands would make stale.
@@ -306,17 +325,19 @@ fn is_repeat(context: &Context, plan: &Plan, session: &Session) -> bool {
 /// Calls that are sent together may all be checked before any runs, so another call's note may be
 /// yet to print.
 fn clear_receipts(plan: &Plan, session: &mut Session) {
-    let is_asked = |request: &Request| {
-        let mut requests = plan.work_commands().flat_map(|command| &command.request);
-        requests.any(|asked| asked == request)
-    };
     if plan.work_commands().next().is_some() {
-        let is_others_note = |it: &Request| it.verb() == Verb::Note && !is_asked(it);
-        session.receipts.retain(|it| is_others_note(&it.request));
+        session.receipts.retain(|receipt| {
+            receipt.request.verb() == Verb::Note && !asks_for(plan, &receipt.request)
+        });
     }
 }
 
-/// Leaves a receipt, and says whether the command succeeded.
+fn asks_for(plan: &Plan, request: &Request) -> bool {
+    let mut requests = plan.work_commands().flat_map(|command| &command.request);
+    requests.any(|asked| asked == request)
+}
+
+/// Applies a work command before its call runs, leaves a receipt, and says whether it succeeded.
 fn apply(
     context: &Context,
     command: &WorkCommand,

@@ -6,13 +6,14 @@ use crate::policy::config::Config;
 use crate::policy::lifecycle::{self, Lifecycle, Mistake};
 use crate::repo::project::Project;
 use crate::review::Journal;
-use crate::store::{CommandRun, Foreseen, Locked, PendingCall, Session, Store, Unfinished};
+use crate::store::{CommandRun, Foreseen, Locked, PendingCall, Session, Store};
 use crate::words;
 use anyhow::Result;
 
 /// What the command says, or why it fails.
 pub type Said = Result<String, Mistake>;
 
+/// Carries out work commands in a project.
 pub struct WorkCommands<'a> {
     pub config: &'a Config,
     pub project: &'a Project,
@@ -39,18 +40,21 @@ impl WorkCommands<'_> {
         Ok(corrections)
     }
 
-    /// Also tells the call that foresaw it, whose later writes fall under the work that it leaves.
+    /// Carries out a request, and returns what the command says. It also tells the call that
+    /// expected the command, whose later writes fall under the work that it leaves active.
     pub fn carry_out(
         &self,
         store: &Locked,
         session: &mut Session,
         request: &Request,
     ) -> Result<Said> {
-        // The shell may have made other words of it than the hook foresaw.
-        let of_same_verb = || find_caller(store, session, |command| command.verb == request.verb());
-        let caller = caller_of(store, session, request)?
-            .map_or_else(of_same_verb, |caller| Ok(Some(caller)))?;
+        let caller = match caller_of(store, session, request)? {
+            Some(caller) => Some(caller),
+            // The shell may have made other words of it than the hook foresaw.
+            None => find_caller(store, session, |command| command.verb == request.verb())?,
+        };
         let agent = caller.as_ref().and_then(|(call, _)| call.agent.clone());
+
         let said = match request {
             Request::Move(asked) => {
                 match self.move_changes(store, session, agent.as_deref(), asked)? {
@@ -68,9 +72,16 @@ impl WorkCommands<'_> {
                 Err(mistake) => return Ok(Err(mistake)),
             },
         };
+
         if let Some((call, index)) = &caller {
-            let (index, work) = (*index, session.work.as_ref().map(|work| work.id));
-            store.add_command_run(call, CommandRun { index, work })?;
+            let work = session.work.as_ref().map(|work| work.id);
+            store.add_command_run(
+                call,
+                CommandRun {
+                    index: *index,
+                    work,
+                },
+            )?;
         }
         Ok(Ok(said))
     }
@@ -96,7 +107,8 @@ impl WorkCommands<'_> {
         Ok(done)
     }
 
-    /// What a request will come to once the hook has applied it, after any letters before it.
+    /// Returns what a request will come to once the hook has applied it, after any letters before
+    /// it.
     pub fn foretell(&self, store: &Store, session: &Session, request: &Request) -> Said {
         let mut lifecycle = self.lifecycle(store, session, None);
         let mut has_adopted = false;
@@ -117,10 +129,12 @@ impl WorkCommands<'_> {
                 &transitions,
             ));
         }
+
         let transitions = lifecycle.apply(request)?;
-        let adopted = match transitions.iter().any(Transition::takes_up) && !has_adopted {
-            true => store.unfiled_paths(&session.id).map_err(as_mistake)?,
-            false => Vec::new(),
+        let adopted = if transitions.iter().any(Transition::takes_up) && !has_adopted {
+            store.unfiled_paths(&session.id).map_err(as_mistake)?
+        } else {
+            Vec::new()
         };
         Ok(words::work::done(
             &transitions,
@@ -129,6 +143,7 @@ impl WorkCommands<'_> {
         ))
     }
 
+    /// Carries out `workgate move`, and first makes the work that it is to if that is new.
     fn move_changes(
         &self,
         store: &Locked,
@@ -137,19 +152,16 @@ impl WorkCommands<'_> {
         asked: &Move,
     ) -> Result<Said> {
         let journal = self.journal(store);
-        let planned = journal
-            .plan_move(asked, session)
-            .map_err(as_mistake)
-            .and_then(|moves| {
-                Ok((
-                    moves,
-                    recipient(&mut self.lifecycle(store, session, agent), asked, session)?,
-                ))
-            });
-        let (moves, (to, transitions)) = match planned {
-            Ok(planned) => planned,
+        let moves = match journal.plan_move(asked, session) {
+            Ok(moves) => moves,
+            Err(fault) => return Ok(Err(as_mistake(fault))),
+        };
+        let mut lifecycle = self.lifecycle(store, session, agent);
+        let (to, transitions) = match recipient(&mut lifecycle, asked, session) {
+            Ok(recipient) => recipient,
             Err(mistake) => return Ok(Err(mistake)),
         };
+
         if !transitions.is_empty() {
             store_transitions(store, session, agent, &transitions)?;
         }
@@ -208,14 +220,18 @@ fn recipient(
     Ok((transitions.last().map(|last| last.work.id), transitions))
 }
 
-/// Returns what the command says.
+/// Records transitions, leaves word for any session that loses its work by them, and returns what
+/// the command says.
 pub fn store_transitions(
     store: &Locked,
     session: &mut Session,
     agent: Option<&str>,
     transitions: &[Transition],
 ) -> Result<String> {
-    for taken in transitions.iter().filter(|it| it.takes_from_holder()) {
+    for taken in transitions
+        .iter()
+        .filter(|transition| transition.takes_from_holder())
+    {
         if let Some(holder) = store.holder_of(taken.work.id)? {
             let news = words::work::lost(taken, &session.id, session.harness.as_deref());
             store.update(&holder, |holder| {
@@ -224,10 +240,8 @@ pub fn store_transitions(
             })?;
         }
     }
+
     let adopted = store.apply(session, transitions)?;
-    let changes_nothing = |it: &Transition| {
-        it.is_aside || matches!(it.step, LifeStep::Noted { .. } | LifeStep::Retitled)
-    };
     if let Some(agent) = agent.filter(|_| !transitions.iter().all(changes_nothing)) {
         session.assign(agent, session.work.clone());
     }
@@ -238,24 +252,34 @@ pub fn store_transitions(
     ))
 }
 
-/// When work is taken up: the work that other live sessions have open in the same checkout.
+/// Says whether a transition leaves the session's active work, and its scope, as they were.
+fn changes_nothing(transition: &Transition) -> bool {
+    transition.is_aside || matches!(transition.step, LifeStep::Noted { .. } | LifeStep::Retitled)
+}
+
+/// Returns the work that other live sessions have open in the same checkout, if the transitions
+/// take work up.
 fn neighbours(store: &Store, session: &Session, transitions: &[Transition]) -> Vec<Summary> {
     if session.checkout.is_none() || !transitions.iter().any(Transition::takes_up) {
         return Vec::new();
     }
-    let is_beside = |found: &Unfinished| {
-        let is_other = found.session != session.id
-            && transitions.iter().all(|own| own.work.id != found.work.id);
+    let others = store.unfinished(usize::MAX, |other| {
+        let is_other = other.session != session.id
+            && transitions.iter().all(|own| own.work.id != other.work.id);
         is_other
             && store
-                .live_holder(&found.session, found.work.id)
+                .live_holder(&other.session, other.work.id)
                 .is_some_and(|holder| holder.checkout == session.checkout)
-    };
-    let others = store.unfinished(usize::MAX, is_beside).unwrap_or_default();
-    others.into_iter().map(|found| found.work).collect()
+    });
+    others
+        .unwrap_or_default()
+        .into_iter()
+        .map(|other| other.work)
+        .collect()
 }
 
-/// The session's latest call that has yet to run such a command, and the command's place in it.
+/// Returns the session's latest call that has yet to run such a command, and the command's index in
+/// it.
 pub fn caller_of(
     store: &Store,
     session: &Session,
@@ -267,13 +291,13 @@ pub fn caller_of(
 fn find_caller(
     store: &Store,
     session: &Session,
-    is_it: impl Fn(&Foreseen) -> bool,
+    is_wanted: impl Fn(&Foreseen) -> bool,
 ) -> Result<Option<(PendingCall, usize)>> {
     let calls = store.calls_of(&session.id)?.into_iter().rev();
     let mut callers = calls
         .filter(|call| call.state.may_be_running())
         .filter_map(|call| {
-            let (index, _) = call.yet_to_run().find(|(_, command)| is_it(command))?;
+            let (index, _) = call.yet_to_run().find(|(_, command)| is_wanted(command))?;
             Some((call, index))
         });
     Ok(callers.next())

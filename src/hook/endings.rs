@@ -1,7 +1,8 @@
 //! What has become of the calls that no report has come for.
 //!
-//! Silence does not mean that a call never ran: Esc sends no event, and a hook may be killed. So the
-//! transcript is asked, and where that leaves a doubt, the call's changes are filed as uncertain.
+//! Silence does not mean that a call never ran: Esc sends no event, and a hook may be killed. So
+//! the transcript is asked, and where that leaves a doubt, the call's changes are filed as
+//! uncertain.
 
 use super::{Context, Reply, after};
 use crate::harness;
@@ -18,7 +19,7 @@ const DELAY: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs
 
 /// What an event says of an earlier call of its agent's.
 #[derive(Clone, Copy, PartialEq)]
-enum Sign {
+enum EndSignal {
     /// Nothing: somebody only wants to know.
     None,
     /// The agent may have moved on, or the person may only have typed ahead.
@@ -36,6 +37,7 @@ pub fn settle(context: &Context) -> Result<Reply> {
     settle_among(context, &context.store.calls_of(&context.call.session)?)
 }
 
+/// Settles those of `calls` that the event bears on.
 pub fn settle_among(context: &Context, calls: &[PendingCall]) -> Result<Reply> {
     let news = calls
         .iter()
@@ -53,25 +55,26 @@ pub fn settle_by_transcripts(observer: &Observer) -> Result<()> {
         .into_iter()
         .filter(|call| call.state.is_open());
     let news = calls.filter_map(|call| {
-        let news = news_of_open(&call, logged(&call, None), Sign::None)?;
+        let news = news_of_open(&call, logged(&call, None), EndSignal::None)?;
         Some((call, news))
     });
     observer.settle(news.collect()).map(drop)
 }
 
+/// Returns what the event, with the transcript, tells of an earlier call.
 fn news_from(context: &Context, earlier: &PendingCall) -> Option<CallNews> {
     let call = context.call;
     let is_own = earlier.agent == call.agent;
-    let is_named = |text: &String| {
-        earlier
-            .task()
-            .into_iter()
-            .chain(earlier.agent.as_deref())
-            .any(|id| text.contains(id))
-    };
-    let sign = match call.event {
-        Event::SessionEnd => Sign::Done,
-        Event::Notification if call.notification.as_ref().is_some_and(is_named) => Sign::Done,
+    let signal = match call.event {
+        Event::SessionEnd => EndSignal::Done,
+        Event::Notification
+            if call
+                .notification
+                .as_ref()
+                .is_some_and(|text| mentions(text, earlier)) =>
+        {
+            EndSignal::Done
+        }
         // A subagent may well be at work while its parent goes on.
         Event::Notification => return None,
         _ if !is_own => return None,
@@ -91,24 +94,32 @@ fn news_from(context: &Context, earlier: &PendingCall) -> Option<CallNews> {
             return None;
         }
         Event::AfterBatch if call.batch.contains(&earlier.key) && earlier.state.is_open() => {
-            Sign::Done
+            EndSignal::Done
         }
-        Event::AfterBatch => Sign::MayHaveMovedOn,
-        Event::Prompt if call.turn.is_none() || earlier.turn.is_none() => Sign::MayHaveMovedOn,
+        Event::AfterBatch => EndSignal::MayHaveMovedOn,
+        Event::Prompt if call.turn.is_none() || earlier.turn.is_none() => EndSignal::MayHaveMovedOn,
         Event::Prompt if call.turn == earlier.turn => return None,
-        Event::Interrupt => Sign::Stopped,
-        _ => Sign::MovedOn,
+        Event::Interrupt => EndSignal::Stopped,
+        _ => EndSignal::MovedOn,
     };
+
     match earlier.state {
         CallState::Returned(_) => Some(CallNews::Released),
         ref open if open.is_open() => {
-            news_of_open(earlier, logged(earlier, call.transcript.as_deref()), sign)
+            news_of_open(earlier, logged(earlier, call.transcript.as_deref()), signal)
         }
-        _ => (sign == Sign::Done).then_some(CallNews::Released),
+        _ => (signal == EndSignal::Done).then_some(CallNews::Released),
     }
 }
 
-/// `latest` is where the session's transcript is, if the call did not say.
+/// Says whether a notification names a call's background task, or its subagent.
+fn mentions(notification: &str, call: &PendingCall) -> bool {
+    let mut ids = call.task().into_iter().chain(call.agent.as_deref());
+    ids.any(|id| notification.contains(id))
+}
+
+/// Returns what the transcript says of a call. `latest` is where the session's transcript is, if
+/// the call did not say.
 pub fn logged(call: &PendingCall, latest: Option<&Path>) -> Logged {
     let harness = call.harness.as_deref().and_then(harness::named);
     match (harness, call.transcript.as_deref().or(latest), &call.id) {
@@ -119,12 +130,12 @@ pub fn logged(call: &PendingCall, latest: Option<&Path>) -> Logged {
     }
 }
 
-fn news_of_open(call: &PendingCall, logged: Logged, sign: Sign) -> Option<CallNews> {
-    let (now, is_asked) = (
-        Timestamp::now(),
-        matches!(call.state, CallState::Asked { .. }),
-    );
-    let is_unsure = matches!(sign, Sign::None | Sign::MayHaveMovedOn);
+/// Returns the news of a call whose outcome is not known, from its transcript and an event's
+/// signal.
+fn news_of_open(call: &PendingCall, logged: Logged, signal: EndSignal) -> Option<CallNews> {
+    let now = Timestamp::now();
+    let is_asked = matches!(call.state, CallState::Asked { .. });
+    let is_unsure = matches!(signal, EndSignal::None | EndSignal::MayHaveMovedOn);
     Some(match logged {
         Logged::NeverRan => CallNews::NeverRan,
         Logged::Ran { from, until, took } => CallNews::Ended(run_of(call, from, until, took)),
@@ -135,14 +146,14 @@ fn news_of_open(call: &PendingCall, logged: Logged, sign: Sign) -> Option<CallNe
                 .map(|_| CallNews::Started(since));
         }
         Logged::Running { since } => CallNews::Ended(run_of(call, Some(since), None, None)),
-        Logged::NotStarted if is_asked && sign == Sign::None => CallNews::Waits(now),
-        _ if sign == Sign::None => return None,
+        Logged::NotStarted if is_asked && signal == EndSignal::None => CallNews::Waits(now),
+        _ if signal == EndSignal::None => return None,
         // An edit that is allowed is done at once, so nothing can stop it.
         _ if is_asked && (logged == Logged::NotStarted || call.kind == CallKind::Edit) => {
             CallNews::NeverRan
         }
         _ if is_unsure && call.state == CallState::Allowed => CallNews::Silence(now),
-        _ => CallNews::Ended(run_in_doubt(call, sign)),
+        _ => CallNews::Ended(run_in_doubt(call, signal)),
     })
 }
 
@@ -158,25 +169,32 @@ pub fn run_of(
         ref state => (from, matches!(state, CallState::Asked { .. })),
     };
     let until = end.unwrap_or_else(Timestamp::now);
-    let reckoned = || {
-        let start = until.checked_sub(took?).ok()?;
-        let latest = if was_asked { DELAY.0 } else { DELAY.1 };
-        start
-            .checked_sub(DELAY.1)
-            .ok()
-            .zip(start.checked_sub(latest).ok())
-    };
     let elapsed = until.duration_since(from.unwrap_or(call.began));
     Run {
-        start: from.zip(from).or_else(reckoned),
+        start: from
+            .zip(from)
+            .or_else(|| reckon_start(until, took?, was_asked)),
         end,
         took: took.or(elapsed.try_into().ok()),
         ..Run::default()
     }
 }
 
+/// Returns the earliest and the latest that a call can have started, from when it was heard to
+/// have ended and how long it took.
+fn reckon_start(
+    until: Timestamp,
+    took: Duration,
+    was_asked: bool,
+) -> Option<(Timestamp, Timestamp)> {
+    let start = until.checked_sub(took).ok()?;
+    let least_delay = if was_asked { DELAY.0 } else { DELAY.1 };
+    let earliest = start.checked_sub(DELAY.1).ok()?;
+    Some((earliest, start.checked_sub(least_delay).ok()?))
+}
+
 /// Returns the run of a call of which nothing has been heard.
-fn run_in_doubt(call: &PendingCall, sign: Sign) -> Run {
+fn run_in_doubt(call: &PendingCall, signal: EndSignal) -> Run {
     let harness = call.harness.as_deref().and_then(harness::named);
     let is_quiet = harness.is_some_and(|harness| !harness.profile().abilities.reports_every_call);
     let may_go_on = call.state == CallState::Listed || (is_quiet && call.kind != CallKind::Edit);
@@ -192,8 +210,8 @@ fn run_in_doubt(call: &PendingCall, sign: Sign) -> Run {
             CallState::Stale => Some(call.began + STALE),
             _ => None,
         },
-        took: (sign == Sign::Stopped).then(|| age(call.began)),
-        sequel: if may_go_on && sign != Sign::Done {
+        took: (signal == EndSignal::Stopped).then(|| age(call.began)),
+        sequel: if may_go_on && signal != EndSignal::Done {
             Sequel::Unreported
         } else {
             Sequel::Nothing

@@ -10,7 +10,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use std::time::Duration;
 
-/// Hooks that run this close to each other were started by one event, or by one batch of calls.
+/// The time within which hooks were started by one event, or by one batch of calls.
 const TOGETHER: Duration = Duration::from_secs(2);
 
 /// Notes that the session is alive. It takes the lock only when there is news, which is rare.
@@ -76,7 +76,7 @@ fn deliver_comments(call: &Call, store: &Locked, session: &mut Session) {
     }
 }
 
-/// It waits for an event at which the agent can be told.
+/// Takes the session's news, if the agent can be told at this event. If not, the news waits.
 fn take_news(call: &Call, session: &mut Session) -> Vec<String> {
     if can_be_told(call) {
         std::mem::take(&mut session.news)
@@ -85,6 +85,7 @@ fn take_news(call: &Call, session: &mut Session) -> Vec<String> {
     }
 }
 
+/// Notes in the session what an event shows of it, and drops the receipts that are spent.
 fn learn_from(call: &Call, session: &mut Session) {
     session.harness = call.harness.map(String::from);
     session.ended = call.event == Event::SessionEnd;
@@ -116,11 +117,13 @@ fn learn_from(call: &Call, session: &mut Session) {
     } else if is_main_agent {
         // Calls that are sent together are checked together, so an older receipt's call is over.
         // A subagent's calls say nothing of that, as its parent may be at a permission prompt.
-        session.receipts.retain(|it| age(it.at) < TOGETHER);
+        session
+            .receipts
+            .retain(|receipt| age(receipt.at) < TOGETHER);
     }
 }
 
-/// `None` if another copy of the hook just said this, for the same event.
+/// Returns `text`, unless another copy of the hook just said it for the same event.
 pub fn unless_just_said(call: &Call, session: &mut Session, text: String) -> Option<String> {
     let said = digest(&[&call.key, &text]);
     if let Some((last, at)) = &session.last_said

@@ -1,4 +1,5 @@
-//! Telling an agent when the ground has moved under it: its work taken back, or its branch switched.
+//! Telling an agent of what others have changed under it: its work taken back, or its branch
+//! switched.
 
 use super::{Context, plan};
 use crate::model::call::Event;
@@ -9,49 +10,44 @@ use anyhow::Result;
 use std::time::Duration;
 
 const TIME: Duration = Duration::from_millis(500);
-/// A prompt does not wait for more of a work's files than this to be looked at.
+/// The most of a work's files that are scanned while a prompt waits.
 const MOST_FILES: usize = 1000;
 
 /// Notes the branch, and leaves word for the agent if a call of its own has not just changed that.
 pub fn note_branch(context: &Context, session: &mut Session) {
-    let Context {
-        call,
-        project,
-        store,
-        ..
-    } = context;
-    let Some(git) = project
-        .git
-        .as_ref()
-        .filter(|_| plan::current_checkout(context) == project.checkout)
+    let project = &context.project;
+    let Some(git) = &project.git else { return };
+    if plan::current_checkout(context) != project.checkout {
+        return;
+    }
+
+    let checkout = project.id_of(&project.checkout);
+    let branch = git.branch().unwrap_or_default();
+    let Some((earlier_checkout, earlier_branch)) =
+        session.branch.replace((checkout.clone(), branch.clone()))
     else {
         return;
     };
-    let (checkout, branch) = (
-        project.id_of(&project.checkout),
-        git.branch().unwrap_or_default(),
-    );
-    let Some((same, earlier)) = session.branch.replace((checkout.clone(), branch.clone())) else {
-        return;
-    };
-    let is_own_doing = || {
-        matches!(call.event, Event::AfterTool { .. })
-            && store
-                .pending_call(&call.key)
-                .is_ok_and(|call| call.is_some())
-    };
-    if same == checkout && earlier != branch && !is_own_doing() {
-        session.news.push(ground::switched(&earlier, &branch));
+    if earlier_checkout == checkout && earlier_branch != branch && !follows_own_call(context) {
+        session
+            .news
+            .push(ground::switched(&earlier_branch, &branch));
     }
 }
 
-/// Looks at the files of the session's work, which the person may have discarded with git.
+/// Says whether the event is the report on a call of the session's that may have written.
+fn follows_own_call(context: &Context) -> bool {
+    let Context { call, store, .. } = context;
+    matches!(call.event, Event::AfterTool { .. })
+        && store
+            .pending_call(&call.key)
+            .is_ok_and(|call| call.is_some())
+}
+
+/// Scans the files of the session's work, which the person may have discarded with git.
 pub fn scan_work(context: &Context) -> Result<()> {
-    let Some(id) = context
-        .store
-        .session(&context.call.session)?
-        .active_or_last()
-    else {
+    let session = context.store.session(&context.call.session)?;
+    let Some(id) = session.active_or_last() else {
         return Ok(());
     };
     let checkout = plan::current_checkout(context);
@@ -77,6 +73,7 @@ pub fn setbacks(context: &Context) -> Result<Option<String>> {
     {
         return Ok(None);
     }
+
     let (id, heard) = store.lock()?.update(&call.session, |session| {
         Ok((
             session.active_or_last(),
@@ -86,6 +83,7 @@ pub fn setbacks(context: &Context) -> Result<Option<String>> {
     let Some(id) = id else {
         return Ok(None);
     };
+
     let journal = Journal::open(store, project, config).within(TIME);
     let work = journal.work(id)?;
     let files = journal.setbacks(&work, &call.session, StepId(heard))?;

@@ -54,7 +54,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// A payload that is replayed by hand may name a project that is not there. It is never made.
+    /// Says whether the project is there to keep state in. A payload that is replayed by hand may
+    /// name one that is not, and it is never made.
     fn can_store(&self) -> bool {
         self.project.root.is_dir()
     }
@@ -64,13 +65,17 @@ impl<'a> Context<'a> {
     }
 
     fn observer(&self) -> Observer<'_> {
-        let (store, config) = (&self.store, &self.config);
-        Observer { store, config }
+        Observer {
+            store: &self.store,
+            config: &self.config,
+        }
     }
 
     fn work_commands(&self) -> WorkCommands<'_> {
-        let (config, project) = (&self.config, &self.project);
-        WorkCommands { config, project }
+        WorkCommands {
+            config: &self.config,
+            project: &self.project,
+        }
     }
 }
 
@@ -105,7 +110,8 @@ impl From<Notice> for Reply {
     }
 }
 
-/// A subagent's subagent knows only its parent, and the gate file is the session's.
+/// Sets a subagent's call to the session that it belongs to. A subagent's subagent knows only its
+/// parent, and the gate file is the session's.
 pub fn find_session(call: &mut Call) {
     if call.agent_has_session {
         let store = Store::of(&Project::find(&call.anchor));
@@ -113,6 +119,7 @@ pub fn find_session(call: &mut Call) {
     }
 }
 
+/// Handles one event, and returns what there is to say.
 pub fn run(context: &Context, tool: Tool) -> Reply {
     let reply = match context.call.event {
         Event::BeforeTool => Ok(before::before_tool(context, tool)),
@@ -129,6 +136,7 @@ pub fn run(context: &Context, tool: Tool) -> Reply {
         Event::Other => Ok(Reply::default()),
     };
     upkeep::prune_if_due(context);
+
     let mut reply = reply.unwrap_or_else(|fault| Notice::NotRecorded(fault).into());
     let damage = context.store.take_damage().into_iter();
     reply.notices.extend(damage.map(Notice::Damage));

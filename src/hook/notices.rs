@@ -11,6 +11,7 @@ use crate::words::notice::Notice;
 use std::fs::File;
 use std::io::ErrorKind;
 
+/// Turns a reply into the harness's answer, with the notices that the session has yet to hear.
 pub fn answer(context: &Context, reply: Reply) -> Answer {
     let mut answer = Answer {
         refusal: reply.refusal,
@@ -27,7 +28,8 @@ pub fn answer(context: &Context, reply: Reply) -> Answer {
     answer
 }
 
-/// Leaves a mark, in the temporary folder if the state cannot be written.
+/// Says whether the session has yet to hear of a topic, and marks it as told. The mark goes in the
+/// temporary folder if the state cannot be written.
 fn is_news(context: &Context, topic: &str) -> bool {
     if !context.can_store() {
         return true;

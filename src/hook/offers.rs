@@ -2,25 +2,36 @@
 
 use super::Context;
 use crate::model::work::Summary;
-use crate::store::{Session, Unfinished};
+use crate::store::{Session, Store, Unfinished};
 use crate::words::Offers;
 
 const MOST_OFFERED: usize = 2;
 
-/// It is only advice, so what cannot be read is left out.
+/// Returns the work that a session could take up. It is only advice, so what cannot be read is left
+/// out.
 pub fn offers(context: &Context, session: &Session) -> Offers {
     let store = &context.store;
     let latest = store.latest_unfinished().unwrap_or_default();
-    let is_free = |found: &&Unfinished| {
-        found.session == session.id || store.live_holder(&found.session, found.work.id).is_none()
-    };
     let last = session.resumable().cloned().filter(|last| {
-        let mut same = latest.iter().filter(|found| found.work.id == last.id);
-        same.all(|found| is_free(&found))
+        let mut same = latest
+            .iter()
+            .filter(|candidate| candidate.work.id == last.id);
+        same.all(|candidate| is_free(candidate, session, store))
     });
-    let unfinished = latest.iter().filter(is_free).take(MOST_OFFERED);
-    let unfinished = unfinished.map(|found| found.work.clone()).collect();
+    let unfinished = latest
+        .iter()
+        .filter(|candidate| is_free(candidate, session, store))
+        .take(MOST_OFFERED);
+    let unfinished = unfinished.map(|candidate| candidate.work.clone()).collect();
     Offers { last, unfinished }
+}
+
+/// Says whether no live session but this one has a work open.
+fn is_free(candidate: &Unfinished, session: &Session, store: &Store) -> bool {
+    candidate.session == session.id
+        || store
+            .live_holder(&candidate.session, candidate.work.id)
+            .is_none()
 }
 
 /// Returns the works with comments that their own sessions are no longer there to hear.

@@ -14,7 +14,7 @@ use crate::model::work::{Summary, WorkId};
 use crate::policy::plan::{Act, Overlap, Plan};
 use crate::repo::layout::CheckoutId;
 use crate::review::{Journal, Side, Touch};
-use crate::store::{FileId, PERSON, Snapshot, Touchers};
+use crate::store::{FileId, PERSON, Snapshot};
 use crate::words;
 use anyhow::Result;
 use std::cell::{OnceCell, RefCell};
@@ -22,7 +22,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// What is not found by then goes unsaid.
+/// The time for finding overlaps. What is not found by then goes unsaid.
 const TIME: Duration = Duration::from_secs(1);
 
 /// A part of a call that may meet others' uncommitted work.
@@ -33,10 +33,11 @@ pub enum Meeting {
     Commit(WorkId, PathBuf),
 }
 
-/// Puts the overlaps of each meeting into a plan, after the given number of its acts.
+/// Puts the overlaps of each risk into a plan, after the given number of its acts.
 pub fn add_to(plan: &mut Plan, meetings: Vec<(usize, Meeting)>, context: &Context) {
     let finder = Finder::new(context);
-    let (mut rest, mut passed) = (std::mem::take(&mut plan.acts).into_iter(), 0);
+    let mut rest = std::mem::take(&mut plan.acts).into_iter();
+    let mut passed = 0;
     for (place, meeting) in meetings {
         plan.acts.extend(rest.by_ref().take(place - passed));
         passed = place;
@@ -70,6 +71,7 @@ fn commit_what_is_staged(acts: &mut [Act]) {
     }
 }
 
+/// Finds the overlaps of one call.
 pub struct Finder<'c> {
     context: &'c Context<'c>,
     journal: Journal<'c>,
@@ -79,7 +81,7 @@ pub struct Finder<'c> {
 }
 
 /// Files by the work that has changes in them.
-type Found = BTreeMap<WorkId, BTreeSet<ProjectPath>>;
+type FilesByWork = BTreeMap<WorkId, BTreeSet<ProjectPath>>;
 
 impl<'c> Finder<'c> {
     pub fn new(context: &'c Context) -> Self {
@@ -91,7 +93,8 @@ impl<'c> Finder<'c> {
         }
     }
 
-    /// A tool that is given a whole folder may change none of it, so that is left until afterwards.
+    /// Returns the overlaps of a write. A tool that is given a whole folder may change none of it,
+    /// so that is left until afterwards.
     fn in_write(&self, target: &Target) -> Result<Vec<Overlap>> {
         let path = &target.path;
         let is_vague =
@@ -112,7 +115,8 @@ impl<'c> Finder<'c> {
         self.overlaps(&files, None, |file| self.untold(file, Side::Disk))
     }
 
-    /// For a change that was found after a call, with the version that it wrote over.
+    /// Returns the overlaps of a change that was found after a call, given the version that it
+    /// wrote over.
     pub fn in_change(
         &self,
         checkout: &Path,
@@ -123,6 +127,7 @@ impl<'c> Finder<'c> {
         self.overlaps(&files, None, |file| self.untold(file, Side::Past(before)))
     }
 
+    /// Returns the overlaps of a git command that stages, commits, stashes or discards.
     fn in_take(&self, take: &Take) -> Result<Vec<Overlap>> {
         let Some(TakeScope {
             checkout,
@@ -149,7 +154,7 @@ impl<'c> Finder<'c> {
         })
     }
 
-    /// For `workgate commit`, which takes all of one work.
+    /// Returns the overlaps of `workgate commit`, which takes all of one work.
     fn in_commit(&self, id: WorkId, checkout: &Path) -> Result<Vec<Overlap>> {
         if self.journal.life(id)?.last_session() == Some(self.session()) {
             return Ok(Vec::new());
@@ -178,7 +183,6 @@ impl<'c> Finder<'c> {
             checkout: self.context.project.id_of(checkout),
         };
         let store = &self.context.store;
-        let is_others = |touchers: Touchers| touchers.may_be_others_than(self.session());
         let mut snapshots = self.snapshots.borrow_mut();
         if !snapshots.contains_key(&file.checkout) {
             snapshots.insert(file.checkout.clone(), store.snapshot(&file.checkout)?);
@@ -186,8 +190,10 @@ impl<'c> Finder<'c> {
         let is_touched = self.has_time()
             && snapshots[&file.checkout]
                 .get(path)
-                .is_none_or(|entry| is_others(entry.touchers))
-            && is_others(store.touchers(path, &file.checkout)?);
+                .is_none_or(|entry| entry.touchers.may_be_others_than(self.session()))
+            && store
+                .touchers(path, &file.checkout)?
+                .may_be_others_than(self.session());
         Ok(Vec::from_iter(is_touched.then_some(file)))
     }
 
@@ -220,17 +226,18 @@ impl<'c> Finder<'c> {
         })
     }
 
-    /// `find` gives the touches of one file that the call meets.
+    /// Returns an overlap for each other work that has touches in `files`. `find` gives the touches
+    /// of one file that the call meets.
     fn overlaps(
         &self,
         files: &[FileId],
         fate: Option<Disposal>,
         find: impl Fn(&FileId) -> Result<Vec<Touch>>,
     ) -> Result<Vec<Overlap>> {
-        let mut found = Found::new();
+        let mut by_work = FilesByWork::new();
         for file in files.iter().take_while(|_| self.has_time()) {
             for touch in find(file)? {
-                found
+                by_work
                     .entry(touch.work)
                     .or_default()
                     .insert(file.path.clone());
@@ -238,7 +245,7 @@ impl<'c> Finder<'c> {
         }
 
         let mut overlaps = Vec::new();
-        for (id, files) in found {
+        for (id, files) in by_work {
             let life = self.journal.life(id)?;
             // Work that this session has since taken up is its own.
             if life.last_session() != Some(self.session()) {
@@ -266,26 +273,24 @@ fn mark(context: &Context, other: WorkId, taken: Option<(Disposal, &ProjectPath)
     digest(&[&session.id, &format!("overlap {own:?} {other} {taken:?}")])
 }
 
+/// Returns the warnings that the agent has yet to hear, and marks them as told.
+///
 /// A work is told once that it writes where another does. Taking the other's changes along needs a
 /// remedy each time, so that is told once for each file.
 pub fn tell<'o>(context: &Context, overlaps: impl Iterator<Item = &'o Overlap>) -> Vec<String> {
     let mut said = Vec::new();
     for mut overlap in Overlap::merged(overlaps) {
         let work = overlap.work.id;
-        let mark_if_new = |taken: Option<(Disposal, &ProjectPath)>| {
-            context
-                .store
-                .mark_as_told(&mark(context, work, taken))
-                .unwrap_or(true)
-        };
         // The change that a discard makes is found after the call, and is no news then.
         let writes = matches!(
             overlap.fate,
             None | Some(Disposal::Stashed | Disposal::Removed | Disposal::Discarded)
         );
-        let is_first_write = writes && mark_if_new(None);
+        let is_first_write = writes && mark_if_new(context, work, None);
         match overlap.fate {
-            Some(fate) => overlap.files.retain(|file| mark_if_new(Some((fate, file)))),
+            Some(fate) => overlap
+                .files
+                .retain(|file| mark_if_new(context, work, Some((fate, file)))),
             None if is_first_write => {}
             None => continue,
         }
@@ -294,4 +299,10 @@ pub fn tell<'o>(context: &Context, overlaps: impl Iterator<Item = &'o Overlap>) 
         }
     }
     said
+}
+
+/// Marks an overlap as told, and says whether it is news.
+fn mark_if_new(context: &Context, other: WorkId, taken: Option<(Disposal, &ProjectPath)>) -> bool {
+    let mark = mark(context, other, taken);
+    context.store.mark_as_told(&mark).unwrap_or(true)
 }

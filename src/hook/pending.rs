@@ -15,6 +15,7 @@ use crate::store::{CallKind, CallState, Foreseen, PendingCall, Session, Watch, W
 use jiff::Timestamp;
 use std::path::PathBuf;
 
+/// Returns the record of a call that is let through, with no watches or work commands in it yet.
 pub fn new(context: &Context, session: &Session, plan: &Plan) -> PendingCall {
     let call = context.call;
     PendingCall {
@@ -30,12 +31,12 @@ pub fn new(context: &Context, session: &Session, plan: &Plan) -> PendingCall {
         request: session.request,
         watches: Vec::new(),
         foreseen: Vec::new(),
-        kind: match plan {
-            Plan {
-                background: true, ..
-            } => CallKind::Job,
-            Plan { is_edit: true, .. } => CallKind::Edit,
-            _ => CallKind::Command,
+        kind: if plan.background {
+            CallKind::Job
+        } else if plan.is_edit {
+            CallKind::Edit
+        } else {
+            CallKind::Command
         },
         checks: plan.checks,
         reviews_own_writes: plan.reviews_own_writes,
@@ -49,8 +50,8 @@ pub fn new(context: &Context, session: &Session, plan: &Plan) -> PendingCall {
     }
 }
 
-/// A work command that is left to run by itself.
-pub fn foreseen(command: &WorkCommand) -> Foreseen {
+/// Returns the record of a work command that is left to run by itself.
+pub fn foreseen_command(command: &WorkCommand) -> Foreseen {
     Foreseen {
         verb: command.verb,
         request: command.request.clone(),
@@ -58,7 +59,7 @@ pub fn foreseen(command: &WorkCommand) -> Foreseen {
     }
 }
 
-/// What an act may write, if it is anything that the record is about.
+/// Returns what an act may write, if it is anything that the record is about.
 pub fn watch(
     context: &Context,
     ruling: &Ruling,
@@ -97,8 +98,11 @@ pub fn watch(
             return None;
         }
     };
-    let can_be_found = || context.observer().may_scan_fully(&checkout) && !context.is_off();
-    (target != WriteTarget::Anything || can_be_found()).then(|| Watch {
+
+    // Only a full scan can find what was written just anywhere.
+    let can_be_found = target != WriteTarget::Anything
+        || (context.observer().may_scan_fully(&checkout) && !context.is_off());
+    can_be_found.then(|| Watch {
         checkout,
         target,
         program: program.into(),
@@ -108,6 +112,7 @@ pub fn watch(
     })
 }
 
+/// Returns the write target for a write, or `None` if its path is never filed.
 fn write_target(context: &Context, target: &Target) -> Option<WriteTarget> {
     let is_in_git = target.path.names().any(|name| name.known() == Some(".git"));
     if target.is_repository() || is_in_git {
@@ -126,7 +131,8 @@ fn write_target(context: &Context, target: &Target) -> Option<WriteTarget> {
     }
 }
 
-/// Returns the folder in its checkout where an act runs or writes, or the nearest above that is known.
+/// Returns the folder in its checkout where an act runs or writes, or the nearest above that is
+/// known.
 fn folder_of(context: &Context, act: &Act) -> ProjectPath {
     match act {
         Act::Write(target) if !target.exact => known_folder(&target.path).into(),
@@ -135,8 +141,8 @@ fn folder_of(context: &Context, act: &Act) -> ProjectPath {
     }
 }
 
-/// Returns a checkout and a folder in it. A program that runs outside the project may still write
-/// where its session is.
+/// Returns the checkout that an opaque program runs in, and the folder in it. A program that runs
+/// outside the project may still write where its session is.
 fn place_of(context: &Context, opaque: &Opaque) -> (PathBuf, ProjectPath) {
     let known = match opaque.folder.split_at_first_hole() {
         Some((known, _)) => known,

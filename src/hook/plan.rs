@@ -22,6 +22,7 @@ use crate::review::RESTORE;
 use std::path::Path;
 use std::time::Instant;
 
+/// Returns the plan of a tool call: its acts, with the overlaps and losses that they lead to.
 pub fn plan(context: &Context, tool: Tool) -> Plan {
     if tool == Tool::Harmless {
         return Plan::default();
@@ -30,7 +31,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     let effects = classify::classify(tool, environment(context));
     let mut planner = Planner {
         context,
-        guard: Protections::new(&context.project, context.config.paths),
+        protections: Protections::new(&context.project, context.config.paths),
         meetings: Vec::new(),
         hazards: Vec::new(),
         deadline: Instant::now() + limits::TIME / 2,
@@ -42,18 +43,20 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
             ..Plan::default()
         },
     };
-    for step in effects.steps {
-        match step {
+
+    for effect in effects.steps {
+        match effect {
             Effect::Write(write) => planner.write(&write),
             Effect::Take(take) => {
                 planner.hazards.push(Hazard::Take(take.clone()));
-                planner.may_meet(Meeting::Take(take));
+                planner.note_overlap_risk(Meeting::Take(take));
             }
             Effect::PastLimit(limit) => planner.plan.acts.push(Act::PastLimit(limit)),
             Effect::Opaque(opaque) => planner.plan.acts.push(Act::Opaque(opaque)),
             Effect::Workgate(command) => planner.own_command(&command),
         }
     }
+
     let Planner {
         mut plan,
         meetings,
@@ -86,9 +89,10 @@ fn lacks_work(context: &Context, plan: &Plan) -> bool {
     })
 }
 
+/// Builds a plan from a call's effects.
 struct Planner<'c> {
     context: &'c Context<'c>,
-    guard: Protections<'c>,
+    protections: Protections<'c>,
     /// Where the call may meet others' work, each with the number of acts before it.
     meetings: Vec<(usize, Meeting)>,
     hazards: Vec<Hazard>,
@@ -103,12 +107,12 @@ impl Planner<'_> {
         }
         let resolved = Resolved::of(write);
         let target = locate(write, &resolved, &self.context.project);
-        let act = match self.guard.check(write, &resolved, target.as_ref()) {
+        let act = match self.protections.check(write, &resolved, target.as_ref()) {
             Some((target, why)) => Some(Act::Forbidden(target, why)),
             None => target.map(Act::Write),
         };
         if let Some(Act::Write(target)) = &act {
-            self.may_meet(Meeting::Write(target.clone()));
+            self.note_overlap_risk(Meeting::Write(target.clone()));
             self.hazards
                 .extend(losses::may_destroy(target).then(|| Hazard::Write(target.clone())));
         }
@@ -121,12 +125,12 @@ impl Planner<'_> {
             return;
         };
         if let Number::Given(id) = number {
-            self.may_meet(Meeting::Commit(id, target.checkout.clone()));
+            self.note_overlap_risk(Meeting::Commit(id, target.checkout.clone()));
         }
         self.plan.acts.push(Act::Commit(target, number));
     }
 
-    fn may_meet(&mut self, meeting: Meeting) {
+    fn note_overlap_risk(&mut self, meeting: Meeting) {
         self.meetings.push((self.plan.acts.len(), meeting));
     }
 
@@ -140,6 +144,7 @@ impl Planner<'_> {
             None => command.folder.clone(),
         };
         let is_for_others = command.certain && is_for_others(context, &invocation, &folder);
+
         match invocation.intent {
             Intent::PersonsCommand(name) => self.plan.acts.push(Act::PersonsCommand(name)),
             Intent::SetUp => self.plan.acts.push(Act::Opaque(Opaque {
@@ -165,14 +170,12 @@ impl Planner<'_> {
                 self.note_review();
                 for number in chosen.numbers {
                     // With another's `--session`, no number means that session's work.
-                    self.commit(
-                        if is_for_others {
-                            Number::Unknown
-                        } else {
-                            number
-                        },
-                        folder.clone(),
-                    );
+                    let number = if is_for_others {
+                        Number::Unknown
+                    } else {
+                        number
+                    };
+                    self.commit(number, folder.clone());
                 }
             }
             Intent::Restore(asked) => {
@@ -192,34 +195,39 @@ impl Planner<'_> {
         }
     }
 
+    /// Notes a review command, which must see the line's own writes if any come before it.
     fn note_review(&mut self) {
-        let may_write = |act: &Act| matches!(act, Act::Write(_) | Act::Opaque(_));
-        self.plan.reviews_own_writes |= self.plan.acts.iter().any(may_write);
+        let mut acts = self.plan.acts.iter();
+        self.plan.reviews_own_writes |=
+            acts.any(|act| matches!(act, Act::Write(_) | Act::Opaque(_)));
     }
 }
 
-/// The checkout that the call runs in.
+/// Returns the checkout that the call runs in.
 pub fn current_checkout<'c>(context: &'c Context) -> &'c Path {
     let Context { call, project, .. } = context;
     if call.folder == project.checkout {
         return &project.checkout;
     }
-    let holding = project.checkout_of(&call.folder);
-    holding.unwrap_or(&project.checkout)
+    let containing = project.checkout_of(&call.folder);
+    containing.unwrap_or(&project.checkout)
 }
 
 fn environment(context: &Context) -> classify::Environment {
-    let text = |path: &Path| platform::path_to_text(path).marked().to_owned();
     classify::Environment {
-        folder: text(&context.call.folder),
-        checkout: text(current_checkout(context)),
-        home: text(platform::home()),
-        temp: text(&platform::temp()),
+        folder: marked_text(&context.call.folder),
+        checkout: marked_text(current_checkout(context)),
+        home: marked_text(platform::home()),
+        temp: marked_text(&platform::temp()),
         scratch_variables: harness::scratch_variables(),
         paths: context.config.paths,
         overrides: context.config.commands.clone(),
         tools: context.config.tools.clone(),
     }
+}
+
+fn marked_text(path: &Path) -> String {
+    platform::path_to_text(path).marked().to_owned()
 }
 
 fn timing(command: &OwnCommand) -> Timing {
@@ -232,15 +240,20 @@ fn timing(command: &OwnCommand) -> Timing {
     }
 }
 
-/// It names another session, or a `folder` of another project.
+/// Says whether a command names another session, or a `folder` of another project.
 fn is_for_others(context: &Context, invocation: &Invocation, folder: &Text) -> bool {
-    let is_other_session = |named: &String| *named != context.call.session;
-    let is_other_project =
-        || !Project::find(&platform::path_from_text(folder.marked())).is_same(&context.project);
-    invocation.session.as_ref().is_some_and(is_other_session)
-        || (invocation.project.is_some() && is_other_project())
+    if invocation
+        .session
+        .as_ref()
+        .is_some_and(|named| *named != context.call.session)
+    {
+        return true;
+    }
+    invocation.project.is_some()
+        && !Project::find(&platform::path_from_text(folder.marked())).is_same(&context.project)
 }
 
+/// Says whether a command would find this project from the folder that it runs in.
 fn finds_project(context: &Context, command: &OwnCommand) -> bool {
     let folder = resolve(&platform::path_from_text(command.folder.marked()));
     Project::known_above(&folder).any(|found| found.is_same(&context.project))

@@ -8,14 +8,17 @@ use crate::model::text::{Relation, Text};
 use crate::repo::locate::{Resolved, locate};
 use std::path::PathBuf;
 
+/// The part of a checkout that a command takes changes from, or removes.
 pub struct TakeScope {
     pub checkout: PathBuf,
+    /// The folder that the command runs in.
     pub folder: ProjectPath,
-    /// From the checkout's root.
+    /// The paths that it is given, from the checkout's root.
     pub patterns: Vec<Text>,
 }
 
 impl TakeScope {
+    /// Returns the scope of a take, if it runs in a known folder of the project.
     pub fn of(take: &Take, context: &Context) -> Option<Self> {
         let here = place(take.folder.child(&".".into()), context)?;
         let mut patterns = Vec::from_iter(take.paths.is_empty().then(Text::default));
@@ -31,7 +34,7 @@ impl TakeScope {
         })
     }
 
-    /// Says whether it takes in a path, or may take in something below it.
+    /// Says whether the scope takes in a path, or may take in something below it.
     pub fn may_enter(&self, path: &ProjectPath) -> bool {
         let path = path.to_str_lossy();
         self.patterns

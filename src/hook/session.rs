@@ -8,9 +8,11 @@ use crate::words::{briefing, comment, turn};
 use anyhow::Result;
 use std::time::Duration;
 
-/// The person is waiting for their prompt, so a large work goes without a count of its lines.
+/// The time for a turn's summary. The person is waiting for their prompt, so a large work goes
+/// without a count of its lines.
 const TIME_FOR_SUMMARY: Duration = Duration::from_millis(500);
 
+/// Briefs the agent as a session starts, and scans the checkout.
 pub fn start(context: &Context) -> Result<Reply> {
     let Context { call, config, .. } = context;
     let is_off = context.is_off();
@@ -37,6 +39,8 @@ pub fn start(context: &Context) -> Result<Reply> {
     Ok(reply)
 }
 
+/// Handles a new request from the person: reminds the agent of its open work, and tells it what
+/// others have taken back.
 pub fn prompt(context: &Context) -> Result<Reply> {
     let call = context.call;
     let is_reminded = call.agent.is_none() && !context.is_off();
@@ -63,6 +67,7 @@ pub fn prompt(context: &Context) -> Result<Reply> {
     Ok(reply)
 }
 
+/// Settles the turn's calls, and sums up for the person what the turn changed.
 pub fn end_turn(context: &Context) -> Result<Reply> {
     let Context {
         call,
@@ -86,6 +91,7 @@ pub fn end_turn(context: &Context) -> Result<Reply> {
     Ok(reply)
 }
 
+/// Notes that the session has ended, and settles its calls.
 pub fn end(context: &Context) -> Result<Reply> {
     update(context, |_, _| Ok(()))?;
     endings::settle(context)

@@ -11,7 +11,8 @@ use crate::repo::project::Project;
 use crate::review::{Choice, Journal, UNDO, Work};
 use std::path::PathBuf;
 
-/// Where its files cannot be told, it may write any. `folder` is where it looks for the project.
+/// Returns the writes of an undo. Where its files cannot be told, it may write any. `folder` is
+/// where it looks for the project.
 pub fn writes(context: &Context, chosen: &Chosen, folder: &Text) -> Vec<Write> {
     let files = own_project(context, folder).and_then(|project| files(context, &project, chosen));
     let Some(files) = files else {
@@ -23,6 +24,7 @@ pub fn writes(context: &Context, chosen: &Chosen, folder: &Text) -> Vec<Write> {
     writes.collect()
 }
 
+/// Returns a write to all of the checkout that `folder` is in.
 pub fn whole_checkout(context: &Context, program: &str, folder: &Text) -> Write {
     let checkout =
         own_project(context, folder).map(|project| platform::path_to_text(&project.checkout));
@@ -38,6 +40,7 @@ fn own_project(context: &Context, folder: &Text) -> Option<Project> {
     project.is_same(&context.project).then_some(project)
 }
 
+/// Returns the files that an undo would write, if they can be told and are not too many.
 fn files(context: &Context, project: &Project, chosen: &Chosen) -> Option<Vec<PathBuf>> {
     let journal = Journal::open(&context.store, project, &context.config);
     let works = works(context, &journal, chosen)?;
@@ -57,7 +60,7 @@ fn files(context: &Context, project: &Project, chosen: &Chosen) -> Option<Vec<Pa
     (can_be_named && (1..limits::WRITES).contains(&files.len())).then_some(files)
 }
 
-/// Returns the works that it is about, if the call shows which.
+/// Returns the works that an undo is about, if the call shows which.
 pub fn works(context: &Context, journal: &Journal, chosen: &Chosen) -> Option<Vec<Work>> {
     let works = chosen.numbers.iter().map(|number| match *number {
         Number::Given(id) => journal.work(id).ok(),

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 const TIME: Duration = Duration::from_secs(1);
 
-/// What cannot be pruned now is tried again later, so a failure is not worth a notice.
+/// Prunes the store if that is due. What cannot be pruned now is tried again later, so a failure is
+/// not worth a notice.
 pub fn prune_if_due(context: &Context) {
     let Context {
         store,

@@ -22,6 +22,7 @@ use jiff::tz::TimeZone;
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Guard<'_> {
+    /// Notes what a git command that discards or stashes would take.
     pub(super) fn take(&mut self, take: &Take) -> Result<()> {
         let mut reach = TakeScope::of(take, self.context).context("it is not in the project")?;
         // In `git checkout NAME`, that is mostly a branch.
@@ -34,6 +35,7 @@ impl Guard<'_> {
         if reach.patterns.is_empty() {
             return Ok(());
         }
+
         let journal = self.caught_up(&checkout)?;
         let mount = journal
             .mount_of(&checkout, &reach.folder)?
@@ -75,7 +77,8 @@ impl Guard<'_> {
         Ok(())
     }
 
-    /// Forbids the call if `git clean` is to remove a protected file, or a folder with one in it.
+    /// Says whether `git clean` is to remove a protected file, or a folder with one in it, and if
+    /// so forbids the call.
     fn is_protected(&mut self, reach: &TakeScope, path: &ProjectPath) -> bool {
         let target = Target {
             checkout: reach.checkout.clone(),
@@ -93,42 +96,32 @@ impl Guard<'_> {
         is_protected
     }
 
+    /// Notes the uncommitted changes that `workgate restore` would take back.
     pub(super) fn restore(&mut self, asked: &Restoring, folder: &Text) -> Result<()> {
-        let before = asked
-            .before
-            .as_ref()
-            .and_then(|step| Some(Point::Before(StepId(step.parse().ok()?))));
-        let at = || {
-            moment::parse(asked.at.as_ref()?, Timestamp::now(), &TimeZone::system()).map(Point::At)
-        };
-        let point = before.or_else(at).context("the point is not known")?;
+        let point = point_of(asked).context("the point is not known")?;
         let checkout = reach::place(folder.child(&".".into()), self.context)
             .context("it is not in the project")?
             .checkout;
-        let (journal, choice) = (
-            self.caught_up(&checkout)?,
-            self.choice(&asked.paths, folder),
-        );
+        let journal = self.caught_up(&checkout)?;
+        let choice = self.choice(&asked.paths, folder);
 
         let mut since: BTreeMap<ProjectPath, BTreeSet<Party>> = BTreeMap::new();
         for (_, step) in journal.steps_since(point, &checkout)? {
-            for file in step
-                .files
-                .into_iter()
-                .filter(|file| choice.takes(&file.path))
-            {
-                let parties = file.owners.iter().map(|owner| {
-                    owner
-                        .work
-                        .filter(|_| owner.is_certain)
-                        .map_or(Party::Unknown, Party::Work)
-                });
-                since
-                    .entry(file.path)
-                    .or_default()
-                    .extend(parties.chain(file.owners.is_empty().then_some(Party::Person)));
+            for file in step.files {
+                if !choice.takes(&file.path) {
+                    continue;
+                }
+                let parties = since.entry(file.path).or_default();
+                if file.owners.is_empty() {
+                    parties.insert(Party::Person);
+                }
+                for owner in &file.owners {
+                    let work = owner.work.filter(|_| owner.is_certain);
+                    parties.insert(work.map_or(Party::Unknown, Party::Work));
+                }
             }
         }
+
         let dirty = journal.uncommitted_entries(&checkout, |path| since.contains_key(path))?;
         for (path, entry) in dirty
             .into_iter()
@@ -147,7 +140,8 @@ impl Guard<'_> {
         Ok(())
     }
 
-    /// What `--force` takes along is what is in the way without it.
+    /// Notes what `workgate undo --force` would take along, which is what is in the way without
+    /// `--force`.
     pub(super) fn forced_undo(&mut self, chosen: &Chosen, folder: &Text) -> Result<()> {
         let journal = self.caught_up(&self.context.project.checkout)?;
         let works =
@@ -159,10 +153,8 @@ impl Guard<'_> {
         if chosen.is_last {
             choice = journal.last_request_to_undo(&works[0], &choice)?;
         }
-        for obstacle in journal
-            .plan_undo(&Vec::from_iter(&works), &choice, false)?
-            .obstacles
-        {
+        let undo = journal.plan_undo(&Vec::from_iter(&works), &choice, false)?;
+        for obstacle in undo.obstacles {
             if let Why::ChangedSince(party @ (Party::Person | Party::Unknown)) = obstacle.why {
                 self.lose_changes(&journal, &obstacle.path, [party].into())?;
             }
@@ -170,7 +162,8 @@ impl Guard<'_> {
         Ok(())
     }
 
-    /// With a place that is not known, it may be anything. A hunk stands for its file.
+    /// Returns the files that a command's places choose. A hunk stands for its file, and a place
+    /// that is not known for all files.
     fn choice(&self, places: &[String], folder: &Text) -> Choice {
         let places = places.iter().map(|word| {
             let without_line = word
@@ -191,6 +184,8 @@ impl Guard<'_> {
         }
     }
 
+    /// Notes that these authors' changes to a file would go. Those of the call's own works are no
+    /// loss.
     fn lose_changes(
         &mut self,
         journal: &Journal,
@@ -202,17 +197,22 @@ impl Guard<'_> {
                 Party::Work(id) if self.own_works.contains(&id) => {
                     self.own.insert(path.clone());
                 }
-                Party::Work(id) => self.lose(
-                    path,
-                    Lost::ChangesOf(Summary {
-                        id,
-                        title: journal.life(id)?.title,
-                    }),
-                ),
+                Party::Work(id) => {
+                    let title = journal.life(id)?.title;
+                    self.lose(path, Lost::ChangesOf(Summary { id, title }));
+                }
                 Party::Unknown => self.lose(path, Lost::UncertainChanges),
                 Party::Person | Party::Git => self.lose(path, Lost::PersonsChanges),
             }
         }
         Ok(())
     }
+}
+
+/// Returns the point that `workgate restore` is asked to go back to.
+fn point_of(asked: &Restoring) -> Option<Point> {
+    if let Some(step) = asked.before.as_ref().and_then(|step| step.parse().ok()) {
+        return Some(Point::Before(StepId(step)));
+    }
+    moment::parse(asked.at.as_ref()?, Timestamp::now(), &TimeZone::system()).map(Point::At)
 }

@@ -1,7 +1,7 @@
 //! The guard: what a call would destroy that is not its open work's.
 //!
 //! Such a call is refused once. That costs a turn, so the agent's own changes and build output are
-//! never asked about, and a call that destroys nothing is not looked into at all.
+//! never asked about, and a call that destroys nothing is not examined at all.
 
 mod discards;
 mod no_copy;
@@ -23,33 +23,37 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// What is not found by then goes unsaid.
+/// The time for finding losses. What is not found by then goes unsaid.
 const TIME: Duration = Duration::from_secs(1);
-/// A refusal needs no more files than this.
+/// The most files that a refusal needs.
 const ENOUGH: usize = 50;
 
 /// A part of a call that may destroy something.
 pub enum Hazard {
     Take(Take),
-    /// It deletes or overwrites.
+    /// A write that deletes or overwrites.
     Write(Target),
-    /// These two run in a folder.
+    /// `workgate restore`, with the folder that it runs in.
     Restore(Restoring, Text),
+    /// `workgate undo --force`, with the folder that it runs in.
     ForcedUndo(Chosen, Text),
 }
 
+/// Collects what one call's hazards would destroy.
 struct Guard<'c> {
     context: &'c Context<'c>,
     /// The work that is open, and any that the call resumes.
     own_works: Vec<WorkId>,
     scanned: BTreeSet<PathBuf>,
     lost: Vec<(ProjectPath, Lost)>,
+    /// The files in which the call's own works would lose changes.
     own: BTreeSet<ProjectPath>,
     /// The versions of the changed files that are lost, since a later change is asked about again.
     versions: Vec<String>,
     forbidden: Vec<Act>,
 }
 
+/// Adds to a plan what its hazards would destroy, and the writes that they make forbidden.
 pub fn add_to(plan: &mut Plan, hazards: Vec<Hazard>, context: &Context) {
     let Context {
         call,
@@ -75,7 +79,8 @@ pub fn add_to(plan: &mut Plan, hazards: Vec<Hazard>, context: &Context) {
         forbidden: Vec::new(),
     };
 
-    let (mut saved, mut is_stash) = (Saved::default(), false);
+    let mut saved = Saved::default();
+    let mut is_stash = false;
     for hazard in &hazards {
         // A fault in the record is no reason to stand in the call's way.
         let _: Result<()> = match hazard {
@@ -137,6 +142,7 @@ impl Saved {
         }
     }
 
+    /// Says whether all that a discard would take has been saved.
     fn covers(&self, take: &Take) -> bool {
         match take.changes {
             Changes::Tracked | Changes::Staged | Changes::Unstaged => self.tracked,

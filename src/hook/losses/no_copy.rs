@@ -15,10 +15,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use std::path::{Path, PathBuf};
 
-/// Of an ignored folder, no more entries than this are looked at.
+/// The most entries of an ignored folder that are examined.
 const MOST_LISTED: usize = 500;
 
-/// Says whether a write is worth looking into, at the cost of one system call at most.
+/// Says whether a write may destroy something that has no copy. It costs one system call at most.
 pub fn may_destroy(target: &Target) -> bool {
     let Some(path) = target.path.known().map(ProjectPath::from) else {
         return target.deletes() && !target.path.has_hole(Hole::Anything);
@@ -37,24 +37,27 @@ fn on_disk(checkout: &Path, path: &ProjectPath) -> PathBuf {
     checkout.join(platform::native(path))
 }
 
+/// Says whether a path leads through a name right inside `folder` that begins with a dot.
+fn is_hidden_in(folder: &ProjectPath, path: &ProjectPath) -> bool {
+    path.below(folder)
+        .is_some_and(|rest| rest.starts_with(b"."))
+}
+
 impl Guard<'_> {
+    /// Notes what a removal or an overwrite would destroy.
     pub(super) fn write(&mut self, target: &Target) -> Result<()> {
-        let (root, mut checkout) = (&target.checkout, Checkout::new(&target.checkout));
+        let root = &target.checkout;
+        let mut checkout = Checkout::new(root);
         let reach = TakeScope {
             checkout: root.clone(),
             folder: ProjectPath::default(),
             patterns: vec![target.path.clone()],
         };
-        if let Some(path) = target
-            .path
-            .known()
-            .map(ProjectPath::from)
-            .filter(|path| !path.is_root())
-        {
-            let (parent, is_folder) = (
-                path.parent().unwrap_or_default(),
-                on_disk(root, &path).is_dir(),
-            );
+
+        let known = target.path.known().map(ProjectPath::from);
+        if let Some(path) = known.filter(|path| !path.is_root()) {
+            let parent = path.parent().unwrap_or_default();
+            let is_folder = on_disk(root, &path).is_dir();
             if path.names().last() == Some(b".git") {
                 return self.repository(root, &parent);
             }
@@ -80,16 +83,13 @@ impl Guard<'_> {
             .split_at_first_hole()
             .filter(|(_, rest)| rest.leading_hole() == Some(Hole::InName))
             .map(|(folder, _)| ProjectPath::from(folder.trim_end_matches('/')));
-        let is_hidden = |path: &ProjectPath| {
-            hidden_below
-                .as_ref()
-                .and_then(|folder| path.below(folder))
-                .is_some_and(|rest| rest.starts_with(b"."))
-        };
-        for (path, entry) in self
-            .caught_up(root)?
-            .uncommitted_entries(root, |path| reach.may_enter(path) && !is_hidden(path))?
-        {
+        let entries = self.caught_up(root)?.uncommitted_entries(root, |path| {
+            reach.may_enter(path)
+                && !hidden_below
+                    .as_ref()
+                    .is_some_and(|folder| is_hidden_in(folder, path))
+        })?;
+        for (path, entry) in entries {
             match entry.version {
                 Version::Unread(WhyUnread::Ignored, _) => {
                     self.removed_ignored(&mut checkout, &reach, &path)?
@@ -103,6 +103,7 @@ impl Guard<'_> {
         self.repositories_in(&reach, &ProjectPath::default())
     }
 
+    /// Notes what would go with an ignored file or folder, unless it lies in ignored build output.
     fn removed_ignored(
         &mut self,
         checkout: &mut Checkout,
@@ -123,12 +124,12 @@ impl Guard<'_> {
         self.ignored(reach, path)
     }
 
-    /// Looks for precious files in an ignored file or folder.
+    /// Notes the precious files in an ignored file or folder.
     pub(super) fn ignored(&mut self, reach: &TakeScope, top: &ProjectPath) -> Result<()> {
         let root = &reach.checkout;
         let mut paths = vec![top.clone()];
-        for place in 0..MOST_LISTED {
-            let Some(path) = paths.get(place).cloned() else {
+        for index in 0..MOST_LISTED {
+            let Some(path) = paths.get(index).cloned() else {
                 break;
             };
             match Stat::at(&on_disk(root, &path))? {
@@ -160,6 +161,7 @@ impl Guard<'_> {
         Ok(())
     }
 
+    /// Notes the loss of a file that is too large to copy, unless it is all this session's.
     fn large(&mut self, root: &Path, path: &ProjectPath) -> Result<()> {
         if let Some(stat) = Stat::at(&on_disk(root, path))?
             && !self.is_all_own(root, path, &stat)?
@@ -169,7 +171,8 @@ impl Guard<'_> {
         Ok(())
     }
 
-    /// Looks at the repositories that the last scan found inside the one at `mount`.
+    /// Notes the loss of the repositories in scope that the last scan found inside the one at
+    /// `mount`.
     pub(super) fn repositories_in(&mut self, reach: &TakeScope, mount: &ProjectPath) -> Result<()> {
         let snapshot = self
             .context
@@ -184,7 +187,8 @@ impl Guard<'_> {
             .try_for_each(|top| self.repository(&reach.checkout, top))
     }
 
-    /// A submodule's history is elsewhere, and a clone that was made during the work is the agent's.
+    /// Notes the loss of a repository at `top`, if there is one. A submodule's history is
+    /// elsewhere, and a clone that was made during the work is the agent's.
     fn repository(&mut self, root: &Path, top: &ProjectPath) -> Result<()> {
         let git_folder = on_disk(root, top).join(".git");
         if !on_disk(root, top).is_symlink()
@@ -196,10 +200,11 @@ impl Guard<'_> {
         Ok(())
     }
 
+    /// Says whether a file was created since the call's work was started.
     fn is_newer_than_work(&self, file: &Path) -> bool {
         let born = file
             .symlink_metadata()
-            .and_then(|found| found.created())
+            .and_then(|metadata| metadata.created())
             .ok()
             .and_then(|born| Timestamp::try_from(born).ok());
         let started = self
@@ -216,16 +221,18 @@ impl Guard<'_> {
             path: path.clone(),
             checkout: self.context.project.id_of(root),
         };
-        let mut reached = stat.stamp;
-        for step in self.context.store.steps_of(&file, |steps| {
+        let steps = self.context.store.steps_of(&file, |steps| {
             steps
                 .last()
                 .is_some_and(|step| !step.change.before.is_unread())
-        })? {
+        })?;
+
+        let mut reached = stat.stamp;
+        for step in steps {
             let is_own = step
                 .owners
                 .iter()
-                .any(|filed| filed.session == self.context.call.session);
+                .any(|owner| owner.session == self.context.call.session);
             match (step.change.before, step.change.after) {
                 (_, Version::Unread(_, stamp)) if !is_own || stamp != reached => break,
                 (Version::Unread(_, stamp), Version::Unread(..)) => reached = stamp,
