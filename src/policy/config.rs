@@ -7,13 +7,14 @@ use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+/// A project's settings.
 #[derive(Debug)]
 pub struct Config {
     pub only_warn: bool,
     pub reach: Reach,
     pub refuse_opaque: bool,
     pub refuse_overlap: bool,
-    /// Each new request from the person parks the work in hand.
+    /// Each new request from the person parks the active work.
     pub spans_one_request: bool,
     pub idle: Duration,
     pub exempt: Globs,
@@ -26,9 +27,10 @@ pub struct Config {
     pub scan: bool,
     pub scan_budget: Duration,
     pub keep: Duration,
-    /// In bytes.
+    /// The most that the copies may take, in bytes.
     pub keep_size: u64,
-    /// Those of the volume that the project is on. It is no setting, but patterns depend on it.
+    /// The path rules of the volume that the project is on. They are no setting, but patterns
+    /// depend on them.
     pub paths: PathRules,
     /// What was dropped from the files, each with its place.
     pub problems: Vec<String>,
@@ -65,7 +67,7 @@ impl Config {
     }
 }
 
-/// Whom the gate holds.
+/// Which agents the gate applies to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reach {
     Main,

@@ -10,7 +10,7 @@ const REPLACED: &str = "other work was taken up";
 
 /// What the life cycle needs to know of the journal.
 pub trait Works {
-    /// The number that new work would get, if those up to `after` were taken too.
+    /// Returns the number that new work would get, if those up to `after` were taken too.
     fn free_id(&self, after: Option<WorkId>) -> WorkId;
 
     fn find(&self, id: WorkId) -> Result<Option<ActiveWork>, Mistake>;
@@ -37,7 +37,7 @@ pub enum Mistake {
 pub struct Lifecycle<'a> {
     pub works: &'a dyn Works,
     pub config: &'a Config,
-    /// Is taken off the start of a pattern.
+    /// The project's root, which is taken off the start of a pattern.
     pub root: &'a Path,
     pub subagent: Option<&'a str>,
     pub active: Option<ActiveWork>,
@@ -46,7 +46,7 @@ pub struct Lifecycle<'a> {
 }
 
 impl Lifecycle<'_> {
-    /// After a mistake, all is as it was.
+    /// Applies a request, and returns its transitions. After a mistake, all is as it was.
     pub fn apply(&mut self, request: &Request) -> Result<Vec<Transition>, Mistake> {
         let Some(last) = self.last_transition(request)? else {
             return Ok(Vec::new());
@@ -65,7 +65,8 @@ impl Lifecycle<'_> {
         Ok(transitions)
     }
 
-    /// Makes a new work, even if the active one has that title. Unless it `opens`, it is ended at once.
+    /// Makes a new work, even if the active one has that title. Unless it `opens`, it is ended at
+    /// once.
     pub fn start_another(
         &mut self,
         title: String,
@@ -74,13 +75,12 @@ impl Lifecycle<'_> {
         let work = self.new_work(title)?;
         if !opens {
             let steps = [LifeStep::Started, LifeStep::Ended { outcome: None }];
-            return Ok(steps
-                .map(|step| Transition {
-                    work: work.clone(),
-                    step,
-                    is_aside: true,
-                })
-                .into());
+            let transitions = steps.map(|step| Transition {
+                work: work.clone(),
+                step,
+                is_aside: true,
+            });
+            return Ok(transitions.into());
         }
         let why = Some(REPLACED.into());
         let parked = self
@@ -93,24 +93,30 @@ impl Lifecycle<'_> {
             .collect())
     }
 
-    /// Returns `None` for a request that changes no work's life.
+    /// Returns the transition that a request ends with, or `None` if it changes no work's life.
     fn last_transition(&self, request: &Request) -> Result<Option<Transition>, Mistake> {
-        let active = || self.active.clone().ok_or(Mistake::NoActiveWork);
-        let stays = self.active.as_ref().is_some_and(|it| !request.closes(it));
+        let stays = self
+            .active
+            .as_ref()
+            .is_some_and(|work| !request.closes(work));
         Ok(Some(match request.clone() {
             Request::Move(_) => return Ok(None),
-            Request::Start { scope, .. } if stays => match self.widen(active()?, &scope)? {
-                (work, added) if added.is_empty() => Transition::new(work, LifeStep::Continued),
-                (work, added) => Transition::new(work, LifeStep::Scoped { added }),
-            },
+            Request::Start { scope, .. } if stays => {
+                match self.widen(self.active_work()?, &scope)? {
+                    (work, added) if added.is_empty() => Transition::new(work, LifeStep::Continued),
+                    (work, added) => Transition::new(work, LifeStep::Scoped { added }),
+                }
+            }
             Request::Start { title, scope } => {
                 let (work, _) = self.widen(self.new_work(title)?, &scope)?;
                 Transition::new(work, LifeStep::Started)
             }
-            Request::Resume { .. } if stays => Transition::new(active()?, LifeStep::Continued),
+            Request::Resume { .. } if stays => {
+                Transition::new(self.active_work()?, LifeStep::Continued)
+            }
             Request::Resume { id } => Transition::new(self.earlier_work(id)?, LifeStep::Resumed),
             Request::Scope { globs } => {
-                let (work, added) = self.widen(active()?, &globs)?;
+                let (work, added) = self.widen(self.active_work()?, &globs)?;
                 Transition::new(work, LifeStep::Scoped { added })
             }
             Request::Retitle { id, title } => {
@@ -132,23 +138,26 @@ impl Lifecycle<'_> {
         }))
     }
 
+    fn active_work(&self) -> Result<ActiveWork, Mistake> {
+        self.active.clone().ok_or(Mistake::NoActiveWork)
+    }
+
     fn is_active(&self, id: WorkId) -> bool {
         self.active.as_ref().is_some_and(|work| work.id == id)
     }
 
     fn is_unfinished(&self, id: WorkId) -> bool {
-        let is_note =
-            |it: &Transition| matches!(it.step, LifeStep::Noted { .. } | LifeStep::Retitled);
-        match self
-            .done
-            .iter()
-            .rfind(|it| it.work.id == id && !is_note(it))
-        {
+        let last = self.done.iter().rfind(|done| {
+            done.work.id == id && !matches!(done.step, LifeStep::Noted { .. } | LifeStep::Retitled)
+        });
+        match last {
             Some(last) => !matches!(last.step, LifeStep::Ended { .. }),
             None => self.works.is_unfinished(id),
         }
     }
 
+    /// Fails if `end` or `park` names work that has ended, or has another work's number as its
+    /// text.
     fn check_closing(
         &self,
         verb: Verb,
@@ -167,12 +176,12 @@ impl Lifecycle<'_> {
         }
     }
 
-    /// For the work that is named, or else the active one.
+    /// Returns a transition of the work that is named, or else of the active one.
     fn step_of(&self, named: Option<WorkId>, step: LifeStep) -> Result<Transition, Mistake> {
         let aside = named.filter(|id| !self.is_active(*id));
         let work = match aside {
             Some(id) => self.earlier_work(id)?,
-            None => self.active.clone().ok_or(Mistake::NoActiveWork)?,
+            None => self.active_work()?,
         };
         Ok(Transition {
             work,
@@ -195,7 +204,7 @@ impl Lifecycle<'_> {
 
     fn new_work(&self, title: String) -> Result<ActiveWork, Mistake> {
         self.check_title(&title)?;
-        let highest = self.done.iter().map(|it| it.work.id).max();
+        let highest = self.done.iter().map(|done| done.work.id).max();
         Ok(ActiveWork {
             id: self.works.free_id(highest),
             title,
@@ -205,7 +214,7 @@ impl Lifecycle<'_> {
     }
 
     fn earlier_work(&self, id: WorkId) -> Result<ActiveWork, Mistake> {
-        let work = match self.done.iter().rfind(|it| it.work.id == id) {
+        let work = match self.done.iter().rfind(|done| done.work.id == id) {
             Some(last) => last.work.clone(),
             None => self.works.find(id)?.ok_or(Mistake::NoSuchWork(id))?,
         };
@@ -213,7 +222,7 @@ impl Lifecycle<'_> {
         Ok(ActiveWork { opened_by, ..work })
     }
 
-    /// Also returns the patterns that are new to it.
+    /// Adds patterns to a work's scope. Returns the work, and the patterns that are new to it.
     fn widen(
         &self,
         mut work: ActiveWork,
@@ -239,14 +248,15 @@ impl Lifecycle<'_> {
     }
 }
 
-/// For work that has gone untouched for as long as the config allows.
+/// Returns the transition that parks work which has gone untouched for as long as the config
+/// allows.
 pub fn park_as_idle(work: ActiveWork, config: &Config) -> Transition {
     let idle = humantime::format_duration(config.idle);
     let why = Some(format!("idle for over {idle}"));
     Transition::new(work, LifeStep::Parked { why })
 }
 
-/// With `span = "request"`.
+/// Returns the transition that parks work at a new request, with `span = "request"`.
 pub fn park_for_request(work: ActiveWork) -> Transition {
     let why = Some("a new request came".into());
     Transition::new(work, LifeStep::Parked { why })

@@ -7,6 +7,7 @@ use crate::model::target::Target;
 use crate::model::work::{Number, Request, Summary, Verb};
 use std::collections::BTreeMap;
 
+/// The acts of one call, and what else the hook must know of it.
 #[derive(Debug, Default)]
 pub struct Plan {
     pub acts: Vec<Act>,
@@ -24,6 +25,7 @@ pub struct Plan {
     pub reviews_own_writes: bool,
 }
 
+/// One thing in a call that the rule has a view on.
 #[derive(Debug)]
 pub enum Act {
     Write(Target),
@@ -39,12 +41,12 @@ pub enum Act {
     PersonsCommand(&'static str),
 }
 
-/// The call writes or takes files in which another session's work has uncommitted changes.
+/// Another session's work, with the files of its uncommitted changes that the call writes or takes.
 #[derive(Debug)]
 pub struct Overlap {
     pub work: Summary,
     pub files: Vec<ProjectPath>,
-    /// `None` for a write.
+    /// What the call does with those changes, or `None` if it only writes to the files.
     pub fate: Option<Disposal>,
 }
 
@@ -60,7 +62,7 @@ pub struct Loss {
     pub was_refused: bool,
 }
 
-/// What is lost with a file.
+/// What is lost with a file. Its `Debug` text goes into a loss's stored mark.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Lost {
     PersonsChanges,
@@ -87,10 +89,11 @@ impl Lost {
     }
 }
 
+/// A work command in a call's line.
 #[derive(Debug)]
 pub struct WorkCommand {
     pub verb: Verb,
-    /// `None` if some of its words are not known.
+    /// What it asks for, or `None` if some of its words are not known.
     pub request: Option<Request>,
     pub timing: Timing,
 }
@@ -111,12 +114,13 @@ pub enum Timing {
 pub enum Guarded {
     /// It is to workgate's config or state.
     Own,
-    /// The same, in another project.
+    /// It is to workgate's config or state in another project.
     OthersOwn,
     /// It takes away the git folder, which has the record in it.
     Record,
     /// `git clean` would remove a protected file.
     Protected,
+    /// It is to a file that another project protects.
     OthersProtected,
 }
 
@@ -139,11 +143,12 @@ impl Plan {
         })
     }
 
+    /// Returns the first limit that the call is past, if there is one.
     pub fn limit(&self) -> Option<Limit> {
         self.acts.iter().find_map(Act::limit)
     }
 
-    /// What follows a command that cannot be foreseen cannot be foreseen either.
+    /// Marks as unforeseen every work command that follows one that is.
     pub fn settle_timing(&mut self) {
         let mut order_is_known = true;
         for act in &mut self.acts {
@@ -155,20 +160,20 @@ impl Plan {
         }
     }
 
-    /// How many of the work commands the hook applies itself, before the call.
+    /// Returns how many of the work commands the hook applies itself, before the call.
     ///
-    /// They take effect only if they run, since the person may turn the call down. But if the hook
-    /// `will_hear` nothing more, it applies those that are sure to run, and those that the writes
-    /// after them depend on.
+    /// They take effect only if they run, since the person may turn the call down. But unless the
+    /// hook `will_hear` of the call again, it applies those that are sure to run, and those that
+    /// the writes after them depend on.
     pub fn early_commands(&self, will_hear: bool) -> usize {
-        let is_command = |act: &Act| matches!(act, Act::Work(_));
         if will_hear {
             return 0;
         }
-        if self.only_own_commands && self.acts.iter().all(is_command) {
+        if self.only_own_commands && self.acts.iter().all(Act::is_work_command) {
             return self.acts.len();
         }
-        let last_write = self.acts.iter().rposition(|act| !is_command(act));
+
+        let last_write = self.acts.iter().rposition(|act| !act.is_work_command());
         let (mut seen, mut early) = (0, 0);
         for (index, act) in self.acts.iter().enumerate() {
             let Act::Work(command) = act else { continue };
@@ -185,7 +190,8 @@ impl Plan {
 }
 
 impl Overlap {
-    /// One for each work and fate. Of what befalls one file, the gravest stands for the rest.
+    /// Merges overlaps into one for each work and disposal. Of what befalls one file, the gravest
+    /// stands for the rest.
     pub fn merged<'o>(overlaps: impl Iterator<Item = &'o Self>) -> Vec<Self> {
         let mut gravest = BTreeMap::new();
         for Self { work, files, fate } in overlaps {
@@ -194,12 +200,14 @@ impl Overlap {
                 *so_far = (*fate).max(*so_far);
             }
         }
+
         let mut merged = BTreeMap::new();
         for ((id, file), (work, fate)) in gravest {
-            let (work, files) = (work.clone(), Vec::new());
-            let overlap = merged
-                .entry((id, fate))
-                .or_insert(Self { work, files, fate });
+            let overlap = merged.entry((id, fate)).or_insert(Self {
+                work: work.clone(),
+                files: Vec::new(),
+                fate,
+            });
             overlap.files.push(file.clone());
         }
         merged.into_values().collect()
@@ -207,6 +215,10 @@ impl Overlap {
 }
 
 impl Act {
+    fn is_work_command(&self) -> bool {
+        matches!(self, Self::Work(_))
+    }
+
     pub fn target(&self) -> Option<&Target> {
         match self {
             Self::Write(target) | Self::Forbidden(target, _) | Self::Commit(target, _) => {

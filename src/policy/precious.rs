@@ -12,6 +12,7 @@ const OUTPUT_FOLDERS: &str =
     ".* _* node_modules target build dist out obj bin tmp temp coverage vendor venv env";
 const KEPT_FOLDERS: &str = ".secrets .data .claude .ssh";
 
+/// Says whether a file's name is that of a secret, of local settings or of a database.
 pub fn is_precious(path: &ProjectPath) -> bool {
     [SECRETS, SETTINGS, DATABASES]
         .iter()
@@ -19,7 +20,8 @@ pub fn is_precious(path: &ProjectPath) -> bool {
         && !is_among(SAMPLES, path)
 }
 
-/// Tests and scripts make these too, so one that is new is not asked about.
+/// Says whether a file's name is that of a database. Tests and scripts make these too, so one that
+/// is new is not asked about.
 pub fn is_database(path: &ProjectPath) -> bool {
     is_among(DATABASES, path)
 }
@@ -29,7 +31,8 @@ pub fn is_output(folder: &ProjectPath) -> bool {
     is_among(OUTPUT_FOLDERS, folder) && !is_among(KEPT_FOLDERS, folder)
 }
 
-/// A pattern is a name, which may have a `*` at one end.
+/// Says whether a path's last name matches one of the patterns. A pattern is a name, which may have
+/// a `*` at one end.
 fn is_among(patterns: &str, path: &ProjectPath) -> bool {
     let name = path.names().last().unwrap_or_default();
     patterns

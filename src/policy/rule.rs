@@ -13,6 +13,7 @@ use std::path::Path;
 /// Folders that are never project work: our own, and those of other version control.
 pub const METADATA: [&str; 3] = [".workgate", ".jj", ".hg"];
 
+/// Why an act passes, or is refused.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reason {
     OnlyReads,
@@ -44,7 +45,8 @@ impl Reason {
         ) || self.is_final()
     }
 
-    /// No work command lifts this refusal, so neither warn mode nor a broken journal does.
+    /// Says whether this is a refusal that no work command lifts. Neither warn mode nor a broken
+    /// journal lifts it either.
     pub fn is_final(self) -> bool {
         matches!(
             self,
@@ -53,6 +55,7 @@ impl Reason {
     }
 }
 
+/// What the rule needs to know, besides the act and the gate.
 pub struct Facts<'a> {
     pub config: &'a Config,
     pub root: &'a Path,
@@ -68,7 +71,7 @@ pub struct Gate {
     pub work: Option<ActiveWork>,
     /// The work that it last parked or ended.
     pub last: Option<WorkId>,
-    /// `None` where writes may go anywhere.
+    /// The active work's scope, or `None` where writes may go anywhere.
     scope: Option<Globs>,
 }
 
@@ -78,6 +81,7 @@ impl Gate {
         Self { work, last, scope }
     }
 
+    /// Returns why an act passes this gate, or is refused.
     pub fn judge(&self, act: &Act, facts: &Facts) -> Reason {
         match act {
             Act::Opaque(_) if !facts.config.refuse_opaque => Reason::OpaquePasses,
@@ -95,7 +99,7 @@ impl Gate {
             }
             Act::Loss(_) => Reason::Loss,
             Act::PersonsCommand(_) => Reason::PersonsCommand,
-            Act::Overlap(overlap) if self.holds(overlap.work.id) => Reason::WorkOpen,
+            Act::Overlap(overlap) if self.is_active(overlap.work.id) => Reason::WorkOpen,
             Act::Overlap(_) if facts.config.refuses_overlap() => Reason::Overlap,
             Act::Overlap(_) => Reason::OverlapPasses,
             Act::Work(command) => self.judge_work_command(command, facts),
@@ -112,23 +116,29 @@ impl Gate {
         }
     }
 
-    fn holds(&self, id: WorkId) -> bool {
+    fn is_active(&self, id: WorkId) -> bool {
         self.work.as_ref().is_some_and(|work| work.id == id)
     }
 
+    /// Says whether no work is open, and a command's number stands for the session's last work.
     fn means_last_work(&self, number: Number) -> bool {
-        let is_meant = |last| [Number::Omitted, Number::Given(last)].contains(&number);
-        self.work.is_none() && self.last.is_some_and(is_meant)
+        self.work.is_none()
+            && self
+                .last
+                .is_some_and(|last| [Number::Omitted, Number::Given(last)].contains(&number))
     }
 
     fn judge_write(&self, target: &Target, facts: &Facts) -> Reason {
-        let is_out_of_scope = || self.scope.as_ref().is_some_and(|it| !it.admits(target));
         if facts.config.protect.is_aimed_at(target) {
             Reason::Protected
         } else if is_not_project_work(&target.path, facts.config) || (facts.is_harness_file)(target)
         {
             Reason::NotProjectWork
-        } else if is_out_of_scope() {
+        } else if self
+            .scope
+            .as_ref()
+            .is_some_and(|scope| !scope.admits(target))
+        {
             if_in_reach(Reason::OutOfScope, facts)
         } else {
             self.needs_work(facts)
@@ -158,6 +168,7 @@ impl Gate {
     }
 }
 
+/// Returns `refusal`, unless the gate does not apply to the calling agent.
 fn if_in_reach(refusal: Reason, facts: &Facts) -> Reason {
     if facts.config.reach.holds(facts.subagent.is_some()) {
         refusal
@@ -167,17 +178,21 @@ fn if_in_reach(refusal: Reason, facts: &Facts) -> Reason {
 }
 
 fn is_not_project_work(path: &Text, config: &Config) -> bool {
-    let is_metadata = |name: Text| METADATA.iter().any(|it| name.known() == Some(it));
     path.names().any(is_metadata) || config.exempt.covers(path)
 }
 
-/// A change to a protected file is of note, even where it is exempt.
+fn is_metadata(name: Text) -> bool {
+    name.known().is_some_and(|name| METADATA.contains(&name))
+}
+
+/// Says whether changes to a path are left out of the record. A change to a protected file is of
+/// note, even where it is exempt.
 pub fn is_never_filed(path: &ProjectPath, config: &Config) -> bool {
     let path = path.to_text();
     is_not_project_work(&path, config) && !config.protect.covers(&path)
 }
 
-/// `None` for work that may write anywhere.
+/// Returns a work's scope, or `None` if it may write anywhere.
 pub fn scope_of(work: &ActiveWork, config: &Config) -> Option<Globs> {
     let scope = Globs::new(&work.scope, config.paths).ok();
     scope.filter(|scope| !scope.is_empty())

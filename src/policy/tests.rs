@@ -13,7 +13,7 @@ use std::path::Path;
 
 const ROOT: &str = "/project";
 
-/// A journal that holds work 1, "Old", with the scope `web`.
+/// A journal that has work 1, "Old", with the scope `web`.
 struct OneWork;
 
 impl Works for OneWork {
@@ -80,6 +80,28 @@ fn command(request: Request, timing: Timing) -> Act {
     })
 }
 
+fn leading(request: Request) -> Act {
+    command(request, Timing::Leading)
+}
+
+fn following(request: Request) -> Act {
+    command(request, Timing::Following)
+}
+
+fn replaced() -> LifeStep {
+    LifeStep::Parked {
+        why: Some("other work was taken up".into()),
+    }
+}
+
+fn decide(
+    situation: &Situation,
+    plan: &Plan,
+    remedy: Result<(), &'static str>,
+) -> Decision<&'static str> {
+    situation.judge(plan).decide(|| remedy)
+}
+
 fn plan(acts: impl Into<Vec<Act>>) -> Plan {
     Plan {
         acts: acts.into(),
@@ -121,7 +143,7 @@ impl Situation {
         rulings.iter().map(|ruling| ruling.reason).collect()
     }
 
-    /// What each request comes to, in turn.
+    /// Returns what each request comes to, in turn.
     fn steps(&self, requests: &[Request]) -> Vec<Result<Vec<(u64, LifeStep)>, Mistake>> {
         let mut lifecycle = Lifecycle {
             works: &OneWork,
@@ -131,11 +153,16 @@ impl Situation {
             active: self.active.clone(),
             done: Vec::new(),
         };
-        let apply = |request| {
-            let transitions = lifecycle.apply(request)?.into_iter();
-            Ok(transitions.map(|it| (it.work.id.0, it.step)).collect())
-        };
-        requests.iter().map(apply).collect()
+        let mut outcomes = Vec::new();
+        for request in requests {
+            outcomes.push(lifecycle.apply(request).map(|transitions| {
+                transitions
+                    .into_iter()
+                    .map(|done| (done.work.id.0, done.step))
+                    .collect()
+            }));
+        }
+        outcomes
     }
 }
 
@@ -163,7 +190,7 @@ fn the_first_part_of_the_rule_that_applies_decides() {
 }
 
 #[test]
-fn a_subagent_is_held_only_if_the_reach_says_so() {
+fn a_subagent_is_gated_only_if_the_reach_says_so() {
     let mut situation = Situation {
         subagent: Some("a1"),
         ..Situation::default()
@@ -177,11 +204,10 @@ fn a_subagent_is_held_only_if_the_reach_says_so() {
 fn a_subagent_may_close_only_the_work_that_it_opened() {
     let mut situation = Situation::with_old_work();
     situation.subagent = Some("a1");
-    let early = |request| command(request, Timing::Leading);
-    assert_eq!(situation.reasons([early(end())]), [Reason::ParentsWork]);
+    assert_eq!(situation.reasons([leading(end())]), [Reason::ParentsWork]);
     situation.active = None;
     assert_eq!(
-        situation.reasons([early(start("Own")), early(end())]),
+        situation.reasons([leading(start("Own")), leading(end())]),
         [Reason::WorkCommand, Reason::WorkCommand]
     );
 }
@@ -221,10 +247,8 @@ fn a_start_that_cannot_be_foreseen_opens_nothing() {
 #[test]
 fn only_a_refusal_that_work_would_lift_gives_way_to_the_mode_or_a_fault() {
     let mut situation = Situation::default();
-    let (plain, own) = (plan([write("a")]), plan([forbidden(Guarded::Own)]));
-    let decide = |situation: &Situation, plan, remedy: Result<(), &'static str>| {
-        situation.judge(plan).decide(|| remedy)
-    };
+    let plain = plan([write("a")]);
+    let own = plan([forbidden(Guarded::Own)]);
     assert_eq!(decide(&situation, &plain, Ok(())), Decision::Refuse);
     assert_eq!(
         decide(&situation, &plain, Err("full")),
@@ -239,9 +263,6 @@ fn only_a_refusal_that_work_would_lift_gives_way_to_the_mode_or_a_fault() {
 fn new_work_parks_the_old_and_can_be_resumed_before_it_is_stored() {
     let resume = Request::Resume { id: WorkId(2) };
     let requests = [start("Old"), start("New"), start("Newer"), end(), resume];
-    let replaced = || LifeStep::Parked {
-        why: Some("other work was taken up".into()),
-    };
     assert_eq!(
         Situation::with_old_work().steps(&requests),
         [
@@ -292,7 +313,6 @@ fn the_hook_applies_a_command_early_only_if_it_will_hear_no_more() {
         (0, 2)
     );
 
-    let following = |request| command(request, Timing::Following);
     let line = plan([
         following(start("A")),
         write("a"),

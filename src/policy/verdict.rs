@@ -6,6 +6,7 @@ use super::rule::{Facts, Gate, Reason};
 use crate::model::target::Target;
 use crate::model::work::{ActiveWork, Transition};
 
+/// What the rule says of one act.
 pub struct Ruling<'p> {
     pub act: &'p Act,
     pub reason: Reason,
@@ -23,12 +24,14 @@ pub enum Hint {
     Fails(Mistake),
 }
 
+/// What the rule says of a whole call: a ruling for each act.
 pub struct Verdict<'p> {
     pub rulings: Vec<Ruling<'p>>,
     pub hint: Option<Hint>,
     only_warn: bool,
 }
 
+/// What the hook does with a call.
 #[derive(Debug, PartialEq)]
 pub enum Decision<Fault> {
     Pass,
@@ -39,6 +42,7 @@ pub enum Decision<Fault> {
     FailOpen(Fault),
 }
 
+/// Rules on each act of a plan, starting from the `active` work and following the work commands.
 pub fn judge<'p>(
     plan: &'p Plan,
     active: Option<ActiveWork>,
@@ -69,7 +73,7 @@ pub fn judge<'p>(
         if let Act::Work(command) = act {
             ruling.outcome = foresee(command, &mut lifecycle);
             verdict.hint = match &ruling.outcome {
-                Some(Ok(done)) if done.iter().all(|it| it.is_aside) => verdict.hint,
+                Some(Ok(done)) if done.iter().all(|transition| transition.is_aside) => verdict.hint,
                 Some(Ok(_)) => lifecycle.active.is_none().then_some(Hint::ClosedEarlier),
                 _ if !command.verb.opens() => verdict.hint,
                 Some(Err(mistake)) => Some(Hint::Fails(mistake.clone())),
@@ -83,6 +87,8 @@ pub fn judge<'p>(
     verdict
 }
 
+/// Applies a work command to the life cycle, if the hook can know that it runs and with which
+/// words.
 fn foresee(
     command: &WorkCommand,
     lifecycle: &mut Lifecycle,
@@ -94,16 +100,19 @@ fn foresee(
 }
 
 impl Verdict<'_> {
-    /// The ruling that speaks for the call: the refusal that is hardest to lift, or else the pass
-    /// of its first write.
+    /// Returns the ruling that speaks for the call: the refusal that is hardest to lift, or else
+    /// the pass of its first write.
     pub fn deciding(&self) -> Option<&Ruling<'_>> {
-        let first = |test: fn(&Ruling) -> bool| self.rulings.iter().find(|ruling| test(ruling));
-        first(|it| it.reason.is_final() && it.act.target().is_some())
-            .or_else(|| first(|it| it.reason.is_final()))
-            .or_else(|| first(|it| it.reason.refuses() && it.act.target().is_some()))
-            .or_else(|| first(|it| it.reason.refuses()))
-            .or_else(|| first(|it| it.act.target().is_some()))
-            .or(self.rulings.first())
+        self.first_with(Reason::is_final)
+            .or_else(|| self.first_with(Reason::refuses))
+            .or_else(|| self.first_with(|_| true))
+    }
+
+    /// Returns the first ruling whose reason passes a test, preferring one that has a target.
+    fn first_with(&self, test: fn(Reason) -> bool) -> Option<&Ruling<'_>> {
+        let mut passing = self.rulings.iter().filter(|ruling| test(ruling.reason));
+        let with_target = passing.clone().find(|ruling| ruling.act.target().is_some());
+        with_target.or_else(|| passing.next())
     }
 
     pub fn reason(&self) -> Reason {
@@ -111,10 +120,13 @@ impl Verdict<'_> {
             .map_or(Reason::OnlyReads, |ruling| ruling.reason)
     }
 
-    /// The targets that share the call's reason.
+    /// Returns the targets that share the call's reason.
     pub fn deciding_targets(&self) -> impl Iterator<Item = &Target> {
         let reason = self.reason();
-        let rulings = self.rulings.iter().filter(move |it| it.reason == reason);
+        let rulings = self
+            .rulings
+            .iter()
+            .filter(move |ruling| ruling.reason == reason);
         rulings.filter_map(|ruling| ruling.act.target())
     }
 
@@ -130,7 +142,7 @@ impl Verdict<'_> {
         }
     }
 
-    /// Those that were ruled on for this reason.
+    /// Returns the overlaps that were ruled on for this reason.
     pub fn overlaps(&self, reason: Reason) -> impl Iterator<Item = &Overlap> {
         self.rulings
             .iter()
@@ -140,7 +152,8 @@ impl Verdict<'_> {
             })
     }
 
-    /// `try_remedy` says whether work could be opened. It is asked only if that matters.
+    /// Decides what to do with the call. `try_remedy` says whether work could be opened. It is
+    /// asked only if that matters.
     pub fn decide<Fault>(&self, try_remedy: impl FnOnce() -> Result<(), Fault>) -> Decision<Fault> {
         let reason = self.reason();
         if reason.is_final() {

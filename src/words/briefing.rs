@@ -6,13 +6,16 @@ use crate::model::call::Dialect;
 use crate::model::work::{ActiveWork, Summary};
 use crate::policy::config::Config;
 
+/// Returns what an agent is told as its session starts: how to use workgate, and what work there
+/// is.
 pub fn briefing(
     active: Option<&ActiveWork>,
     unfinished: &[Summary],
     config: &Config,
     dialect: Dialect,
 ) -> String {
-    let (start, workgate) = (start_command(config, dialect), own_command(dialect));
+    let start = start_command(config, dialect);
+    let workgate = own_command(dialect);
     let mut text = format!(
         "This project uses workgate. Reading is free; before you change files or the repository, \
          run: {start}. Record reasons: {workgate} note \"<why>\". \
@@ -27,10 +30,12 @@ pub fn briefing(
     text
 }
 
+/// Returns what an agent with work open is told at a new request.
 pub fn reminder(work: &ActiveWork, config: &Config, dialect: Dialect) -> String {
     let start = start_command(config, dialect);
     if config.spans_one_request {
-        let (id, workgate) = (work.id, own_command(dialect));
+        let id = work.id;
+        let workgate = own_command(dialect);
         return format!(
             "Work {} is parked. If this request continues it, run: {workgate} resume {id}. \
              If it is a new task, run: {start}",

@@ -9,7 +9,7 @@ use crate::model::wording::first_few;
 use crate::model::work::WorkId;
 use crate::policy::config::Config;
 
-/// A command names no more files than the sentence before it.
+/// The most files that a command names, which is no more than the sentence before it does.
 const MOST_NAMED: usize = 3;
 
 pub fn protected(paths: &[Text]) -> String {
@@ -18,7 +18,8 @@ pub fn protected(paths: &[Text]) -> String {
 }
 
 pub fn unfiled(paths: &[Text], config: &Config, dialect: Dialect) -> String {
-    let (paths, remedy) = (first_few(paths), start_command(config, dialect));
+    let paths = first_few(paths);
+    let remedy = start_command(config, dialect);
     format!(
         "workgate: {paths} changed while this ran, with no work open. To file that, run: {remedy}"
     )
@@ -37,10 +38,8 @@ pub fn uncertain(paths: &[Text], work: WorkId, dialect: Dialect) -> String {
 }
 
 pub fn out_of_scope(paths: &[Text], work: WorkId, dialect: Dialect) -> String {
-    let (remedy, paths) = (
-        scope_command(paths.iter().take(3), dialect),
-        first_few(paths),
-    );
+    let remedy = scope_command(paths.iter().take(MOST_NAMED), dialect);
+    let paths = first_few(paths);
     format!(
         "workgate: {paths} changed while this ran, outside the scope of work {work}. \
          If that was meant, run: {remedy}"

@@ -7,6 +7,7 @@ use crate::model::comment::{Comment, Message};
 use crate::model::wording::{first_few, printable, quoted};
 use crate::model::work::Summary;
 
+/// Returns a comment, a rejection or a reinstatement as the agent is told it.
 pub fn delivery(Comment { work, message, .. }: &Comment) -> String {
     let places = first_few(&message.places());
     match message {
@@ -36,7 +37,7 @@ pub fn delivery(Comment { work, message, .. }: &Comment) -> String {
     }
 }
 
-/// For a briefing.
+/// Returns the line of a briefing that points to works with comments that nobody has heard.
 pub fn offer(works: &[Summary], dialect: Dialect) -> String {
     let names = first_few(&Vec::from_iter(works.iter().map(named)));
     format!(

@@ -1,4 +1,4 @@
-//! What an agent is told when the ground has moved under it.
+//! What an agent is told when others have changed its files, or its branch, under it.
 
 use crate::model::path::ProjectPath;
 use crate::model::wording::{first_few, quoted};
@@ -12,7 +12,7 @@ pub fn taken_back(work: WorkId, files: &[ProjectPath]) -> String {
     )
 }
 
-/// An empty name stands for no branch.
+/// Tells that the checkout has been switched to another branch. An empty name stands for no branch.
 pub fn switched(from: &str, to: &str) -> String {
     let [from, to] = [from, to].map(|name| {
         if name.is_empty() {

@@ -8,9 +8,10 @@ use crate::policy::config::Config;
 use crate::policy::plan::{Loss, Lost};
 
 pub fn refusal(loss: &Loss, config: &Config, dialect: Dialect) -> String {
-    let insisting = match loss.takes_changes() && config.refuses_overlap() {
-        true => "If they are meant to go, ask the person.",
-        false => "If that is what the person wants, run the same call again.",
+    let insisting = if loss.takes_changes() && config.refuses_overlap() {
+        "If they are meant to go, ask the person."
+    } else {
+        "If that is what the person wants, run the same call again."
     };
     format!(
         "This would {}, so it did not run. {}\n{insisting}",
@@ -19,7 +20,7 @@ pub fn refusal(loss: &Loss, config: &Config, dialect: Dialect) -> String {
     )
 }
 
-/// What warn mode says in place of that.
+/// Returns what warn mode says in place of the refusal.
 pub fn warning(loss: &Loss) -> String {
     format!(
         "workgate: this call was let through, and will {}. Tell the person.",
@@ -57,6 +58,7 @@ fn whose(lost: &Lost) -> String {
     }
 }
 
+/// Returns advice on how to do without the loss.
 fn narrower(loss: &Loss, dialect: Dialect) -> String {
     if !loss.takes_changes() {
         return "Leave that alone, or move it aside first.".into();

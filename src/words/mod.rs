@@ -23,15 +23,15 @@ use crate::model::work::Summary;
 use crate::policy::config::Config;
 use shell::own_command;
 
-/// Work that a session could take up, in place of starting more. No live session holds it.
+/// Work that a session could take up, in place of starting more. No other live session has it open.
 pub struct Offers {
     /// What the session itself last parked or ended.
     pub last: Option<Summary>,
-    /// The newest first.
+    /// The work that has not ended, the newest first.
     pub unfinished: Vec<Summary>,
 }
 
-/// Its number and its title.
+/// Returns a work's number and its title.
 fn named(work: &Summary) -> String {
     format!("{} {}", work.id, brief_title(&work.title))
 }

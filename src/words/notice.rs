@@ -5,6 +5,7 @@ use std::time::Duration;
 
 const GATE_IS_OPEN: &str = "the state could not be written, so the gate is open";
 
+/// A fault in workgate's own running.
 pub enum Notice {
     Crash(String),
     /// The first problem, and how many more there are.
@@ -56,15 +57,15 @@ impl Notice {
                 files,
                 is_copied,
             } => {
-                let (folder, files) = (shortened(folder, 200), counted(*files, "new file"));
-                let fate = match is_copied {
-                    true => "They are copied last.",
-                    false => {
-                        "They are too many for `keep_size`, so changes to them cannot be undone."
-                    }
+                let folder = shortened(folder, 200);
+                let files = counted(*files, "new file");
+                let consequence = if *is_copied {
+                    "They are copied last."
+                } else {
+                    "They are too many for `keep_size`, so changes to them cannot be undone."
                 };
                 format!(
-                    "{folder}/ has {files}. {fate} If they are not to be committed, add the folder to .gitignore."
+                    "{folder}/ has {files}. {consequence} If they are not to be committed, add the folder to .gitignore."
                 )
             }
             Self::CannotCopy(fault) => {
@@ -76,7 +77,7 @@ impl Notice {
         format!("workgate: {}", printable(&text))
     }
 
-    /// A session hears one notice on each topic.
+    /// Returns what the notice is about. A session hears one notice on each topic.
     pub fn topic(&self) -> &str {
         match self {
             Self::Crash(_) => "crash",
@@ -89,7 +90,8 @@ impl Notice {
         }
     }
 
-    /// It will come up again, so it can wait for an event at which the agent can be told.
+    /// Says whether the notice will come up again, and so can wait for an event at which the agent
+    /// can be told.
     pub fn is_lasting(&self) -> bool {
         matches!(
             self,

@@ -7,8 +7,10 @@ use crate::model::effects::Disposal;
 use crate::model::wording::first_few;
 use crate::policy::plan::Overlap;
 
+/// Returns what to say of an overlap that was let through, with its remedy.
 pub fn warning(overlap: &Overlap, dialect: Dialect) -> String {
-    let (workgate, id) = (own_command(dialect), overlap.work.id);
+    let workgate = own_command(dialect);
+    let id = overlap.work.id;
     let advice = match overlap.fate {
         None => format!("Keep those changes, and to commit only yours, run: {workgate} commit"),
         Some(Disposal::Staged) => format!(
@@ -33,6 +35,7 @@ pub fn warning(overlap: &Overlap, dialect: Dialect) -> String {
     format!("workgate: this {}. {advice}", what_it_does(overlap))
 }
 
+/// Returns the refusal of a call for its overlaps, of which there must be at least one.
 pub fn refusal(overlaps: &[Overlap], dialect: Dialect) -> String {
     let workgate = own_command(dialect);
     let first = &overlaps[0];
@@ -58,7 +61,8 @@ pub fn refusal(overlaps: &[Overlap], dialect: Dialect) -> String {
 }
 
 fn what_it_does(Overlap { work, files, fate }: &Overlap) -> String {
-    let (work, files) = (named(work), first_few(files));
+    let work = named(work);
+    let files = first_few(files);
     let verb = match fate {
         None => {
             return format!(

@@ -15,7 +15,7 @@ use std::collections::HashSet;
 
 const MOST_PATTERNS: usize = 50;
 
-/// For a person who asks.
+/// Returns a reason in words, for a person who asks why a call passes or not.
 pub fn explanation(reason: Reason) -> &'static str {
     match reason {
         Reason::OnlyReads => "it changes nothing in the project",
@@ -46,6 +46,7 @@ pub fn explanation(reason: Reason) -> &'static str {
     }
 }
 
+/// Returns what an agent is told when its call is refused.
 pub fn refusal(verdict: &Verdict, offers: &Offers, config: &Config, dialect: Dialect) -> String {
     let reason = verdict.reason();
     if reason.is_final() {
@@ -57,11 +58,10 @@ pub fn refusal(verdict: &Verdict, offers: &Offers, config: &Config, dialect: Dia
     if reason == Reason::Overlap {
         return overlap::refusal(&Overlap::merged(verdict.overlaps(reason)), dialect);
     }
-    let (cause, what, remedy) = (
-        cause(verdict),
-        subject(verdict),
-        remedy(verdict, config, dialect),
-    );
+
+    let cause = cause(verdict);
+    let what = subject(verdict);
+    let remedy = remedy(verdict, config, dialect);
     let refused = format!("{cause}, so {what} did not run.");
     let plain = format!("{refused} Run: {remedy}, then try again.");
     match (&verdict.hint, &offers.last) {
@@ -77,16 +77,18 @@ pub fn refusal(verdict: &Verdict, offers: &Offers, config: &Config, dialect: Dia
     }
 }
 
-/// It stages, commits or pushes, and changes no file: that is for work already done.
+/// Says whether the call stages, commits or pushes, and changes no file. That is for work already
+/// done.
 fn is_wrapping_up(verdict: &Verdict) -> bool {
     verdict.deciding_targets().all(Target::is_repository)
         && verdict
             .deciding_targets()
-            .any(|it| matches!(it.kind, Kind::Repository | Kind::Push))
+            .any(|target| matches!(target.kind, Kind::Repository | Kind::Push))
 }
 
 fn wrapping_up(last: &Summary, dialect: Dialect) -> String {
-    let (id, workgate) = (last.id, own_command(dialect));
+    let id = last.id;
+    let workgate = own_command(dialect);
     format!(
         "To commit work {}, run: {workgate} commit {id}. \
          To do anything else for it, run: {workgate} resume {id}, then try again.",
@@ -94,32 +96,35 @@ fn wrapping_up(last: &Summary, dialect: Dialect) -> String {
     )
 }
 
-/// A line for each.
+/// Returns a line for each work on offer, which says how to resume it.
 fn continuing(Offers { last, unfinished }: &Offers, dialect: Dialect) -> String {
-    let others = unfinished.iter().filter(|it| Some(*it) != last.as_ref());
-    let line = |work: &Summary| {
-        let (id, workgate) = (work.id, own_command(dialect));
-        format!(
+    let others = unfinished
+        .iter()
+        .filter(|work| Some(*work) != last.as_ref());
+    let mut lines = String::new();
+    for work in last.iter().chain(others) {
+        let id = work.id;
+        let workgate = own_command(dialect);
+        lines += &format!(
             "\nTo continue work {} instead, run: {workgate} resume {id}",
             named(work)
-        )
-    };
-    last.iter().chain(others).map(line).collect()
+        );
+    }
+    lines
 }
 
-/// What warn mode says in place of a refusal.
+/// Returns what warn mode says in place of a refusal.
 pub fn warning(verdict: &Verdict, config: &Config, dialect: Dialect) -> String {
     if let Some(lost) = verdict.loss() {
         return loss::warning(lost);
     }
-    let (cause, what, remedy) = (
-        cause(verdict),
-        subject(verdict),
-        remedy(verdict, config, dialect),
-    );
+    let cause = cause(verdict);
+    let what = subject(verdict);
+    let remedy = remedy(verdict, config, dialect);
     format!("{cause}, but {what} was let through. Run: {remedy}")
 }
 
+/// Returns a refusal that no work command lifts.
 fn final_refusal(verdict: &Verdict) -> String {
     let what = subject(verdict);
     let ruling = verdict.deciding().expect("a refusal has a ruling");
@@ -171,7 +176,8 @@ fn cause(verdict: &Verdict) -> String {
     let Some(work) = verdict.deciding().and_then(|ruling| ruling.work.as_ref()) else {
         return "No work is open".into();
     };
-    let (title, scope) = (brief_title(&work.title), first_few(&work.scope));
+    let title = brief_title(&work.title);
+    let scope = first_few(&work.scope);
     format!("The scope of {title} is {scope}")
 }
 
@@ -183,6 +189,7 @@ fn remedy(verdict: &Verdict, config: &Config, dialect: Dialect) -> String {
     scope_command(paths.take(MOST_PATTERNS), dialect)
 }
 
+/// Returns the words for what is refused, such as "this write to a.rs".
 fn subject(verdict: &Verdict) -> String {
     let limit = verdict.rulings.iter().find_map(|ruling| ruling.act.limit());
     match (verdict.deciding().map(|ruling| ruling.act), limit) {

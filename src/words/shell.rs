@@ -5,7 +5,7 @@ use crate::model::path::ProjectPath;
 use crate::model::wording::printable;
 use crate::platform;
 
-/// How that shell can run workgate.
+/// Returns the words by which a shell of this dialect can run workgate.
 pub fn own_command(dialect: Dialect) -> String {
     let for_bash = platform::own_command();
     if dialect != Dialect::PowerShell {
@@ -19,17 +19,21 @@ pub fn own_command(dialect: Dialect) -> String {
     }
 }
 
+/// Quotes words for a shell, and joins them with spaces.
 pub fn arguments(dialect: Dialect, words: &[String]) -> String {
     match dialect {
         Dialect::Bash | Dialect::Zsh | Dialect::BashOrZsh => shell_words::join(words),
         Dialect::PowerShell => {
-            let quoted: Vec<String> = words.iter().map(|it| quoted_for_powershell(it)).collect();
+            let quoted: Vec<String> = words
+                .iter()
+                .map(|word| quoted_for_powershell(word))
+                .collect();
             quoted.join(" ")
         }
     }
 }
 
-/// Runs `second` if `first` succeeds. Windows PowerShell has no `&&`.
+/// Returns a line that runs `second` if `first` succeeds. Windows PowerShell has no `&&`.
 pub fn and_then(dialect: Dialect, first: &str, second: &str) -> String {
     match dialect {
         Dialect::Bash | Dialect::Zsh | Dialect::BashOrZsh => format!("{first} && {second}"),
@@ -38,8 +42,10 @@ pub fn and_then(dialect: Dialect, first: &str, second: &str) -> String {
 }
 
 fn quoted_for_powershell(word: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "/\\:._-".contains(c);
-    if !word.is_empty() && !word.starts_with('-') && word.chars().all(is_plain) {
+    let is_plain = word
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/\\:._-".contains(c));
+    if !word.is_empty() && !word.starts_with('-') && is_plain {
         return word.into();
     }
     let mut quoted = String::from("'");
@@ -53,14 +59,17 @@ fn quoted_for_powershell(word: &str) -> String {
     quoted + "'"
 }
 
-/// Returns the end of a command that keeps it to some files. `None` if they cannot all be written in it.
+/// Returns the end of a command that keeps it to some files. `None` if they cannot all be written
+/// in it.
 pub fn only(files: &[ProjectPath], dialect: Dialect) -> Option<String> {
     const MOST_NAMED: usize = 20;
     let names: Vec<String> = files.iter().map(ToString::to_string).collect();
-    let is_plain =
-        |name: &String| printable(name) == *name && !name.contains(char::REPLACEMENT_CHARACTER);
-    (names.len() <= MOST_NAMED && names.iter().all(is_plain))
+    (names.len() <= MOST_NAMED && names.iter().all(|name| prints_as_it_is(name)))
         .then(|| format!(" -- {}", arguments(dialect, &names)))
+}
+
+fn prints_as_it_is(name: &str) -> bool {
+    printable(name) == name && !name.contains(char::REPLACEMENT_CHARACTER)
 }
 
 #[cfg(test)]

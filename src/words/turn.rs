@@ -4,7 +4,7 @@ use super::named;
 use crate::model::turn::{Turn, WorkSize};
 use crate::model::wording::{counted, first_few};
 
-/// Returns `None` for a turn that changed nothing.
+/// Returns the line that sums up a turn, or `None` if the turn changed nothing.
 pub fn summary(turn: &Turn) -> Option<String> {
     let mut parts: Vec<String> = turn.works.iter().map(size).collect();
     if !turn.unfiled.is_empty() {

@@ -9,7 +9,8 @@ use crate::model::work::{LifeStep, Summary, Transition, Verb, WorkId};
 use crate::platform::own_command;
 use crate::policy::lifecycle::Mistake;
 
-/// `adopted` are the paths of the unfiled changes that the work took on.
+/// Returns what a work command says when it succeeds. `neighbours` are the others' works in the
+/// checkout, and `adopted` are the paths of the unfiled changes that the work took on.
 pub fn done(transitions: &[Transition], neighbours: &[Summary], adopted: &[ProjectPath]) -> String {
     let mut lines: Vec<String> = transitions.iter().map(transition).collect();
     if !neighbours.is_empty() {
@@ -27,7 +28,7 @@ pub fn done(transitions: &[Transition], neighbours: &[Summary], adopted: &[Proje
     lines.join("\n")
 }
 
-/// `transitions` are those that made a new work for it.
+/// Returns what `workgate move` says. `transitions` are those that made a new work for the move.
 pub fn moved(
     from: Holder,
     to: Option<WorkId>,
@@ -44,12 +45,12 @@ pub fn moved(
     lines.join("\n")
 }
 
-/// For a sandboxed command, which could only say what it expected.
+/// Returns a correction of what a sandboxed command said, which could only be what it expected.
 pub fn correction(what_happened: &str) -> String {
     format!("workgate: that work command came out differently. {what_happened}")
 }
 
-/// For the session that held the work.
+/// Tells a session that its active work was ended, parked or taken over by `session`.
 pub fn lost(taken: &Transition, session: &str, harness: Option<&str>) -> String {
     let who = match harness {
         _ if session == MANUAL_SESSION => "the person".into(),
@@ -84,6 +85,7 @@ fn transition(Transition { work, step, .. }: &Transition) -> String {
     format!("{verb} work {}: {}", work.id, printable(&work.title))
 }
 
+/// Returns what a work command says when it fails.
 pub fn mistake(mistake: &Mistake) -> String {
     match mistake {
         Mistake::NoActiveWork => format!(
