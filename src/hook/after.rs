@@ -1,14 +1,16 @@
 //! After a tool call: file what it changed, and tell the agent of what is out of bounds.
 
-use super::{Context, Reply, endings, gate_file, ground, notices_of, overlap};
+use super::{Context, Reply, endings, gate_file, notices_of, outside_changes, overlap};
 use crate::model::call::{Logged, Tool};
 use crate::model::digest;
 use crate::model::text::Text;
 use crate::model::work::WorkId;
-use crate::observe::{Found, Outcome, Report, stamps_of};
+use crate::observe::{Outcome, PreEdit, Report, stamps_of};
 use crate::policy::lifecycle::Works;
 use crate::policy::rule;
-use crate::store::{CallKind, CallNews, CallState, Owner, PendingCall, Return, Run, Sequel, age};
+use crate::store::{
+    CallKind, CallNews, CallState, LateWrites, Owner, PendingCall, Return, Run, age,
+};
 use crate::words::changes;
 use anyhow::Result;
 use jiff::Timestamp;
@@ -79,13 +81,13 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
     }
     if let Some((run, pending)) = ending {
         let pre_edit = match (&call.found, tool, &pending.state) {
-            (Some(text), ..) => Some(Found::Text(text)),
-            (_, Tool::Patch(patch), CallState::Asked { .. }) => Some(Found::BeforePatch(patch)),
+            (Some(text), ..) => Some(PreEdit::Text(text)),
+            (_, Tool::Patch(patch), CallState::Asked { .. }) => Some(PreEdit::BeforePatch(patch)),
             _ => None,
         };
         reply.add(tell_of(context, observer.finish(&pending, run, pre_edit)?)?);
     }
-    reply.for_agent.extend(ground::setbacks(context)?);
+    reply.for_agent.extend(outside_changes::setbacks(context)?);
     Ok(reply)
 }
 
@@ -117,17 +119,17 @@ fn run_of(context: &Context, pending: &PendingCall, took: Option<Duration>) -> R
 
     let task = context.call.background_task.clone();
     let goes_on = pending.kind == CallKind::Job || task.is_some();
-    let sequel = if goes_on && pending.watches.iter().any(|watch| watch.target.is_named()) {
-        Sequel::Background { task }
+    let late_writes = if goes_on && pending.watches.iter().any(|watch| watch.target.is_named()) {
+        LateWrites::Background { task }
     } else if pending.files().next().is_some() {
-        Sequel::Formatters(Return {
+        LateWrites::Formatters(Return {
             at: Timestamp::now(),
             stamps: stamps_of(pending),
         })
     } else {
-        Sequel::Nothing
+        LateWrites::Nothing
     };
-    Run { sequel, ..run }
+    Run { late_writes, ..run }
 }
 
 /// Returns what there is to say of some scans. Words that cannot reach the agent now are kept for
@@ -174,7 +176,7 @@ fn tell(context: &Context, outcomes: Vec<Outcome>) -> Result<Vec<String>> {
             protected.push(path);
         } else if let (false, Owner::Work(id)) = (outcome.is_certain, &outcome.claim.owner) {
             uncertain.entry(*id).or_default().push(path);
-        } else if config.reach.holds(context.call.agent.is_some()) {
+        } else if config.reach.applies_to(context.call.agent.is_some()) {
             by_owner.entry(outcome.claim.owner).or_default().push(path);
         }
     }

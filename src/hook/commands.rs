@@ -6,7 +6,7 @@ use crate::policy::config::Config;
 use crate::policy::lifecycle::{self, Lifecycle, Mistake};
 use crate::repo::project::Project;
 use crate::review::Journal;
-use crate::store::{CommandRun, Foreseen, Locked, PendingCall, Session, Store};
+use crate::store::{CommandRun, ForeseenCommand, Locked, PendingCall, Session, Store};
 use crate::words;
 use anyhow::Result;
 
@@ -291,7 +291,7 @@ pub fn caller_of(
 fn find_caller(
     store: &Store,
     session: &Session,
-    is_wanted: impl Fn(&Foreseen) -> bool,
+    is_wanted: impl Fn(&ForeseenCommand) -> bool,
 ) -> Result<Option<(PendingCall, usize)>> {
     let calls = store.calls_of(&session.id)?.into_iter().rev();
     let mut callers = calls

@@ -8,7 +8,7 @@ use super::{Context, Reply, after};
 use crate::harness;
 use crate::model::call::{Event, Logged};
 use crate::observe::{Observer, STALE};
-use crate::store::{CallKind, CallNews, CallState, PendingCall, Run, Sequel, age};
+use crate::store::{CallKind, CallNews, CallState, LateWrites, PendingCall, Run, age};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::path::Path;
@@ -211,10 +211,10 @@ fn run_in_doubt(call: &PendingCall, signal: EndSignal) -> Run {
             _ => None,
         },
         took: (signal == EndSignal::Stopped).then(|| age(call.began)),
-        sequel: if may_go_on && signal != EndSignal::Done {
-            Sequel::Unreported
+        late_writes: if may_go_on && signal != EndSignal::Done {
+            LateWrites::Unreported
         } else {
-            Sequel::Nothing
+            LateWrites::Nothing
         },
         start: None,
     }

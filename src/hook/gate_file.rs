@@ -1,6 +1,6 @@
 //! Keeping a session's gate file up to date, at every event.
 
-use super::{Context, ground, plan};
+use super::{Context, outside_changes, plan};
 use crate::model::call::{Call, Event};
 use crate::model::digest;
 use crate::store::{Locked, Session, age};
@@ -50,7 +50,7 @@ pub fn update<T>(
         learn_from(context.call, session);
         if context.call.agent.is_none() {
             session.checkout = Some(context.project.id_of(plan::current_checkout(context)));
-            ground::note_branch(context, session);
+            outside_changes::note_branch(context, session);
         }
         deliver_comments(context.call, &store, session);
         let changed = change(&store, session)?;

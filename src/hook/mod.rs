@@ -5,15 +5,15 @@ mod before;
 pub mod commands;
 mod endings;
 mod gate_file;
-mod ground;
 mod losses;
 mod notices;
 mod offers;
+mod outside_changes;
 mod overlap;
 mod pending;
 mod plan;
-mod reach;
 mod session;
+mod take_scope;
 mod undo;
 mod upkeep;
 

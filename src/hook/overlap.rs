@@ -3,7 +3,7 @@
 //! For the usual write, the snapshot shows that nobody else has been in the file.
 
 use super::Context;
-use super::reach::TakeScope;
+use super::take_scope::TakeScope;
 use crate::model::digest;
 use crate::model::effects::{Disposal, Kind, Take};
 use crate::model::path::ProjectPath;
@@ -26,7 +26,7 @@ use std::time::Duration;
 const TIME: Duration = Duration::from_secs(1);
 
 /// A part of a call that may meet others' uncommitted work.
-pub enum Meeting {
+pub enum OverlapRisk {
     Write(Target),
     Take(Take),
     /// `workgate commit` of this work, in this checkout.
@@ -34,17 +34,17 @@ pub enum Meeting {
 }
 
 /// Puts the overlaps of each risk into a plan, after the given number of its acts.
-pub fn add_to(plan: &mut Plan, meetings: Vec<(usize, Meeting)>, context: &Context) {
+pub fn add_to(plan: &mut Plan, overlap_risks: Vec<(usize, OverlapRisk)>, context: &Context) {
     let finder = Finder::new(context);
     let mut rest = std::mem::take(&mut plan.acts).into_iter();
     let mut passed = 0;
-    for (place, meeting) in meetings {
+    for (place, risk) in overlap_risks {
         plan.acts.extend(rest.by_ref().take(place - passed));
         passed = place;
-        let overlaps = match &meeting {
-            Meeting::Write(target) => finder.in_write(target),
-            Meeting::Commit(id, checkout) => finder.in_commit(*id, checkout),
-            Meeting::Take(take) => {
+        let overlaps = match &risk {
+            OverlapRisk::Write(target) => finder.in_write(target),
+            OverlapRisk::Commit(id, checkout) => finder.in_commit(*id, checkout),
+            OverlapRisk::Take(take) => {
                 if take.fate == Disposal::Committed && take.paths.is_empty() {
                     commit_what_is_staged(&mut plan.acts);
                 }
@@ -62,11 +62,11 @@ pub fn add_to(plan: &mut Plan, meetings: Vec<(usize, Meeting)>, context: &Contex
 fn commit_what_is_staged(acts: &mut [Act]) {
     for act in acts {
         if let Act::Overlap(Overlap {
-            fate: Some(fate @ Disposal::Staged),
+            disposal: Some(disposal @ Disposal::Staged),
             ..
         }) = act
         {
-            *fate = Disposal::Committed;
+            *disposal = Disposal::Committed;
         }
     }
 }
@@ -231,7 +231,7 @@ impl<'c> Finder<'c> {
     fn overlaps(
         &self,
         files: &[FileId],
-        fate: Option<Disposal>,
+        disposal: Option<Disposal>,
         find: impl Fn(&FileId) -> Result<Vec<Touch>>,
     ) -> Result<Vec<Overlap>> {
         let mut by_work = FilesByWork::new();
@@ -254,7 +254,11 @@ impl<'c> Finder<'c> {
                     title: life.title,
                 };
                 let files = files.into_iter().collect();
-                overlaps.push(Overlap { work, files, fate });
+                overlaps.push(Overlap {
+                    work,
+                    files,
+                    disposal,
+                });
             }
         }
         Ok(overlaps)
@@ -283,14 +287,14 @@ pub fn tell<'o>(context: &Context, overlaps: impl Iterator<Item = &'o Overlap>) 
         let work = overlap.work.id;
         // The change that a discard makes is found after the call, and is no news then.
         let writes = matches!(
-            overlap.fate,
+            overlap.disposal,
             None | Some(Disposal::Stashed | Disposal::Removed | Disposal::Discarded)
         );
         let is_first_write = writes && mark_if_new(context, work, None);
-        match overlap.fate {
-            Some(fate) => overlap
+        match overlap.disposal {
+            Some(disposal) => overlap
                 .files
-                .retain(|file| mark_if_new(context, work, Some((fate, file)))),
+                .retain(|file| mark_if_new(context, work, Some((disposal, file)))),
             None if is_first_write => {}
             None => continue,
         }

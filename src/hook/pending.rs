@@ -11,7 +11,9 @@ use crate::policy::plan::{Act, Plan, Timing, WorkCommand};
 use crate::policy::rule::{self, Reason};
 use crate::policy::verdict::Ruling;
 use crate::repo::resolve::resolve;
-use crate::store::{CallKind, CallState, Foreseen, PendingCall, Session, Watch, WriteTarget};
+use crate::store::{
+    CallKind, CallState, ForeseenCommand, PendingCall, Session, Watch, WriteTarget,
+};
 use jiff::Timestamp;
 use std::path::PathBuf;
 
@@ -51,8 +53,8 @@ pub fn new(context: &Context, session: &Session, plan: &Plan) -> PendingCall {
 }
 
 /// Returns the record of a work command that is left to run by itself.
-pub fn foreseen_command(command: &WorkCommand) -> Foreseen {
-    Foreseen {
+pub fn foreseen_command(command: &WorkCommand) -> ForeseenCommand {
+    ForeseenCommand {
         verb: command.verb,
         request: command.request.clone(),
         is_leading: command.timing == Timing::Leading,

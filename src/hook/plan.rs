@@ -1,7 +1,7 @@
 //! From a tool call to the acts in it that concern this project and session.
 
 use super::losses::{self, Hazard};
-use super::overlap::{self, Meeting};
+use super::overlap::{self, OverlapRisk};
 use super::{Context, judge, undo};
 use crate::classify;
 use crate::classify::workgate::{self, Intent, Invocation};
@@ -32,7 +32,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
     let mut planner = Planner {
         context,
         protections: Protections::new(&context.project, context.config.paths),
-        meetings: Vec::new(),
+        overlap_risks: Vec::new(),
         hazards: Vec::new(),
         deadline: Instant::now() + limits::TIME / 2,
         plan: Plan {
@@ -49,7 +49,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
             Effect::Write(write) => planner.write(&write),
             Effect::Take(take) => {
                 planner.hazards.push(Hazard::Take(take.clone()));
-                planner.note_overlap_risk(Meeting::Take(take));
+                planner.note_overlap_risk(OverlapRisk::Take(take));
             }
             Effect::PastLimit(limit) => planner.plan.acts.push(Act::PastLimit(limit)),
             Effect::Opaque(opaque) => planner.plan.acts.push(Act::Opaque(opaque)),
@@ -59,13 +59,13 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
 
     let Planner {
         mut plan,
-        meetings,
+        overlap_risks,
         hazards,
         ..
     } = planner;
     plan.settle_timing();
-    if (!meetings.is_empty() || !hazards.is_empty()) && !lacks_work(context, &plan) {
-        overlap::add_to(&mut plan, meetings, context);
+    if (!overlap_risks.is_empty() || !hazards.is_empty()) && !lacks_work(context, &plan) {
+        overlap::add_to(&mut plan, overlap_risks, context);
         if !hazards.is_empty() && context.can_store() && !context.is_off() {
             losses::add_to(&mut plan, hazards, context);
         }
@@ -94,7 +94,7 @@ struct Planner<'c> {
     context: &'c Context<'c>,
     protections: Protections<'c>,
     /// Where the call may meet others' work, each with the number of acts before it.
-    meetings: Vec<(usize, Meeting)>,
+    overlap_risks: Vec<(usize, OverlapRisk)>,
     hazards: Vec<Hazard>,
     deadline: Instant,
     plan: Plan,
@@ -112,7 +112,7 @@ impl Planner<'_> {
             None => target.map(Act::Write),
         };
         if let Some(Act::Write(target)) = &act {
-            self.note_overlap_risk(Meeting::Write(target.clone()));
+            self.note_overlap_risk(OverlapRisk::Write(target.clone()));
             self.hazards
                 .extend(losses::may_destroy(target).then(|| Hazard::Write(target.clone())));
         }
@@ -125,13 +125,13 @@ impl Planner<'_> {
             return;
         };
         if let Number::Given(id) = number {
-            self.note_overlap_risk(Meeting::Commit(id, target.checkout.clone()));
+            self.note_overlap_risk(OverlapRisk::Commit(id, target.checkout.clone()));
         }
         self.plan.acts.push(Act::Commit(target, number));
     }
 
-    fn note_overlap_risk(&mut self, meeting: Meeting) {
-        self.meetings.push((self.plan.acts.len(), meeting));
+    fn note_overlap_risk(&mut self, risk: OverlapRisk) {
+        self.overlap_risks.push((self.plan.acts.len(), risk));
     }
 
     fn own_command(&mut self, command: &OwnCommand) {

@@ -1,7 +1,7 @@
 //! A session's start and end, and those of its turns.
 
 use super::gate_file::{unless_just_said, update};
-use super::{Context, Reply, after, endings, ground, offers, plan};
+use super::{Context, Reply, after, endings, offers, outside_changes, plan};
 use crate::policy::lifecycle;
 use crate::review::Journal;
 use crate::words::{briefing, comment, turn};
@@ -61,8 +61,8 @@ pub fn prompt(context: &Context) -> Result<Reply> {
     };
     reply.add(endings::settle(context)?);
     if is_reminded {
-        ground::scan_work(context)?;
-        reply.for_agent.extend(ground::setbacks(context)?);
+        outside_changes::scan_work(context)?;
+        reply.for_agent.extend(outside_changes::setbacks(context)?);
     }
     Ok(reply)
 }

@@ -2,12 +2,12 @@
 
 use super::ledger::Ledger;
 use super::listing::listing;
-use super::pre_edit::{self, Found};
-use super::scan::{Extent, Occasion, Trouble};
+use super::pre_edit::{self, PreEdit};
+use super::scan::{Extent, Occasion, Scan, Trouble};
 use super::{Observer, Report};
 use crate::model::digest;
 use crate::platform::{self, Stat};
-use crate::store::{CallNews, CallState, Evidence, PendingCall, Run, age};
+use crate::store::{CallNews, CallState, Evidence, PendingCall, Run, Watch, age};
 use anyhow::Result;
 use jiff::Timestamp;
 use std::collections::BTreeMap;
@@ -91,22 +91,32 @@ impl Observer<'_> {
 
     /// Records what a call did that its harness has reported on. If that fails, it is left to the
     /// next scan.
-    pub fn finish(&self, call: &PendingCall, run: Run, pre_edit: Option<Found>) -> Result<Report> {
+    pub fn finish(
+        &self,
+        call: &PendingCall,
+        run: Run,
+        pre_edit: Option<PreEdit>,
+    ) -> Result<Report> {
         self.record_end(call, run.clone(), pre_edit)
             .inspect_err(|_| drop(self.finish_unlocked(call, run)))
     }
 
-    fn record_end(&self, call: &PendingCall, run: Run, pre_edit: Option<Found>) -> Result<Report> {
+    fn record_end(
+        &self,
+        call: &PendingCall,
+        run: Run,
+        pre_edit: Option<PreEdit>,
+    ) -> Result<Report> {
         let (mut scans, troubles) = self.scan_all(self.extents([call], true));
         if let Some(pre_edit) = pre_edit {
             pre_edit::add_to(&mut scans, call, pre_edit, self)?;
         }
-        let mut unseen = call.watches.clone();
-        unseen.retain(|watch| {
-            !scans
-                .iter()
-                .any(|scan| scan.covers(&watch.checkout, &watch.target))
-        });
+        let unseen: Vec<_> = call
+            .watches
+            .iter()
+            .filter(|watch| !is_covered(watch, &scans))
+            .cloned()
+            .collect();
 
         let store = self.store.lock()?;
         let mut ledger = Ledger::open(&store)?;
@@ -211,6 +221,13 @@ impl Observer<'_> {
         }
         ledger.close(troubles)
     }
+}
+
+/// Says whether one of the scans would have found any change to a watch's target.
+fn is_covered(watch: &Watch, scans: &[Scan]) -> bool {
+    scans
+        .iter()
+        .any(|scan| scan.covers(&watch.checkout, &watch.target))
 }
 
 fn may_have_written(news: &CallNews) -> bool {

@@ -24,7 +24,7 @@ mod walk;
 pub use calls::stamps_of;
 pub use claimant::STALE;
 pub use judge::{Explanation, Outcome};
-pub use pre_edit::Found;
+pub use pre_edit::PreEdit;
 pub use scan::Trouble;
 
 use crate::model::path::ProjectPath;

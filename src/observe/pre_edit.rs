@@ -16,7 +16,7 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// What the harness tells of a file as it was just before an edit.
 #[derive(Clone, Copy)]
-pub enum Found<'a> {
+pub enum PreEdit<'a> {
     /// The text of the one file that it edits, perhaps with plain line endings and no byte-order
     /// mark.
     Text(&'a str),
@@ -24,7 +24,7 @@ pub enum Found<'a> {
     BeforePatch(&'a str),
 }
 
-impl Found<'_> {
+impl PreEdit<'_> {
     /// Returns the file's text before the edit, in the form of its text `now`.
     fn text(self, path: &ProjectPath, now: &str) -> Option<String> {
         match self {
@@ -49,7 +49,7 @@ impl Found<'_> {
 pub fn add_to(
     scans: &mut [Scan],
     call: &PendingCall,
-    pre_edit: Found,
+    pre_edit: PreEdit,
     observer: &Observer,
 ) -> Result<()> {
     for scan in scans {

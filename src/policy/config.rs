@@ -76,7 +76,7 @@ pub enum Reach {
 }
 
 impl Reach {
-    pub fn holds(self, is_subagent: bool) -> bool {
+    pub fn applies_to(self, is_subagent: bool) -> bool {
         match self {
             Self::Main => !is_subagent,
             Self::Subagents => is_subagent,

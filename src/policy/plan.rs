@@ -47,7 +47,7 @@ pub struct Overlap {
     pub work: Summary,
     pub files: Vec<ProjectPath>,
     /// What the call does with those changes, or `None` if it only writes to the files.
-    pub fate: Option<Disposal>,
+    pub disposal: Option<Disposal>,
 }
 
 /// What the call would destroy that is not its open work's.
@@ -194,19 +194,24 @@ impl Overlap {
     /// stands for the rest.
     pub fn merged<'o>(overlaps: impl Iterator<Item = &'o Self>) -> Vec<Self> {
         let mut gravest = BTreeMap::new();
-        for Self { work, files, fate } in overlaps {
+        for Self {
+            work,
+            files,
+            disposal,
+        } in overlaps
+        {
             for file in files {
-                let (_, so_far) = gravest.entry((work.id, file)).or_insert((work, *fate));
-                *so_far = (*fate).max(*so_far);
+                let (_, so_far) = gravest.entry((work.id, file)).or_insert((work, *disposal));
+                *so_far = (*disposal).max(*so_far);
             }
         }
 
         let mut merged = BTreeMap::new();
-        for ((id, file), (work, fate)) in gravest {
-            let overlap = merged.entry((id, fate)).or_insert(Self {
+        for ((id, file), (work, disposal)) in gravest {
+            let overlap = merged.entry((id, disposal)).or_insert(Self {
                 work: work.clone(),
                 files: Vec::new(),
-                fate,
+                disposal,
             });
             overlap.files.push(file.clone());
         }

@@ -170,7 +170,7 @@ impl Gate {
 
 /// Returns `refusal`, unless the gate does not apply to the calling agent.
 fn if_in_reach(refusal: Reason, facts: &Facts) -> Reason {
-    if facts.config.reach.holds(facts.subagent.is_some()) {
+    if facts.config.reach.applies_to(facts.subagent.is_some()) {
         refusal
     } else {
         Reason::OutOfReach

@@ -46,13 +46,14 @@ pub struct Run {
     pub start: Option<(Timestamp, Timestamp)>,
     pub end: Option<Timestamp>,
     pub took: Option<Duration>,
-    pub sequel: Sequel,
+    #[serde(rename = "sequel")]
+    pub late_writes: LateWrites,
 }
 
 /// What may still change files once a call has been filed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Sequel {
+pub enum LateWrites {
     #[default]
     Nothing,
     Formatters(Return),
@@ -104,11 +105,11 @@ impl CallState {
             (Allowed | Listed | Asked { .. } | Running { .. }, CallNews::GrewStale) => Stale,
             (open, CallNews::NeverRan) if open.is_open() => Over,
             (open, CallNews::Ended(run)) if open.is_open() || *open == Unreported => Ended(run),
-            (Ended(run), CallNews::Filed) => match run.sequel.clone() {
-                Sequel::Nothing => Over,
-                Sequel::Formatters(since) => Returned(since),
-                Sequel::Background { task } => InBackground { task },
-                Sequel::Unreported => Unreported,
+            (Ended(run), CallNews::Filed) => match run.late_writes.clone() {
+                LateWrites::Nothing => Over,
+                LateWrites::Formatters(since) => Returned(since),
+                LateWrites::Background { task } => InBackground { task },
+                LateWrites::Unreported => Unreported,
             },
             (_, CallNews::Released) => Over,
             _ => return None,
@@ -144,9 +145,9 @@ mod tests {
         })
     }
 
-    fn ended(sequel: Sequel) -> CallNews {
+    fn ended(late_writes: LateWrites) -> CallNews {
         CallNews::Ended(Run {
-            sequel,
+            late_writes,
             ..Run::default()
         })
     }
@@ -158,21 +159,21 @@ mod tests {
             vec![CallNews::Waits(time), CallNews::Started(time)],
             vec![CallNews::Silence(time)],
             vec![CallNews::GrewStale],
-            vec![ended(Sequel::Unreported), CallNews::Filed],
+            vec![ended(LateWrites::Unreported), CallNews::Filed],
         ] {
-            let state = state_after(&[&earlier[..], &[ended(Sequel::Nothing)]].concat());
+            let state = state_after(&[&earlier[..], &[ended(LateWrites::Nothing)]].concat());
             assert_eq!(state, CallState::Ended(Run::default()), "{earlier:?}");
         }
     }
 
     #[test]
     fn a_call_that_ran_stays_so_and_ends_once() {
-        let background = ended(Sequel::Background { task: None });
+        let background = ended(LateWrites::Background { task: None });
         let news = [
             background,
             CallNews::NeverRan,
             CallNews::Filed,
-            ended(Sequel::Nothing),
+            ended(LateWrites::Nothing),
             CallNews::GrewStale,
         ];
         assert_eq!(state_after(&news), CallState::InBackground { task: None });

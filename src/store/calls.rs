@@ -33,7 +33,7 @@ pub struct PendingCall {
     pub request: Option<Timestamp>,
     pub watches: Vec<Watch>,
     /// Its work commands that take effect only if they run.
-    pub foreseen: Vec<Foreseen>,
+    pub foreseen: Vec<ForeseenCommand>,
     #[serde(default)]
     pub kind: CallKind,
     /// It runs a checker, such as tests.
@@ -94,7 +94,7 @@ pub enum WriteTarget {
 
 /// A work command in a call's line, which takes effect only if it runs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Foreseen {
+pub struct ForeseenCommand {
     pub verb: Verb,
     /// What it asks for, or `None` if some of its words are not known.
     pub request: Option<Request>,
@@ -102,7 +102,7 @@ pub struct Foreseen {
     pub is_leading: bool,
 }
 
-impl Foreseen {
+impl ForeseenCommand {
     /// Says whether a request that has arrived may be this command.
     pub fn may_be(&self, request: &Request) -> bool {
         self.verb == request.verb()
@@ -182,7 +182,7 @@ impl PendingCall {
     }
 
     /// Returns the foreseen work commands after the last that ran, each with its index.
-    pub fn yet_to_run(&self) -> impl Iterator<Item = (usize, &Foreseen)> {
+    pub fn yet_to_run(&self) -> impl Iterator<Item = (usize, &ForeseenCommand)> {
         let next = self.commands_run.last().map_or(0, |run| run.index + 1);
         self.foreseen.iter().enumerate().skip(next)
     }

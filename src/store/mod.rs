@@ -34,8 +34,8 @@ mod upkeep;
 mod uses;
 mod work;
 
-pub use call_state::{CallNews, CallState, Return, Run, Sequel};
-pub use calls::{CallKind, CommandRun, Foreseen, PendingCall, Watch, WriteTarget};
+pub use call_state::{CallNews, CallState, LateWrites, Return, Run};
+pub use calls::{CallKind, CommandRun, ForeseenCommand, PendingCall, Watch, WriteTarget};
 pub use contents::on_disk;
 pub use database::Transaction;
 pub use file_steps::{Circle, FileStep};

@@ -5,9 +5,9 @@
 pub mod briefing;
 pub mod changes;
 pub mod comment;
-pub mod ground;
 mod loss;
 pub mod notice;
+pub mod outside_changes;
 pub mod overlap;
 pub mod refusal;
 pub mod shell;

@@ -11,7 +11,7 @@ use crate::policy::plan::Overlap;
 pub fn warning(overlap: &Overlap, dialect: Dialect) -> String {
     let workgate = own_command(dialect);
     let id = overlap.work.id;
-    let advice = match overlap.fate {
+    let advice = match overlap.disposal {
         None => format!("Keep those changes, and to commit only yours, run: {workgate} commit"),
         Some(Disposal::Staged) => format!(
             "Unless that was asked for, run in the project's root: git restore --staged{}; \
@@ -39,7 +39,7 @@ pub fn warning(overlap: &Overlap, dialect: Dialect) -> String {
 pub fn refusal(overlaps: &[Overlap], dialect: Dialect) -> String {
     let workgate = own_command(dialect);
     let first = &overlaps[0];
-    let remedy = match first.fate {
+    let remedy = match first.disposal {
         None | Some(Disposal::Removed) => format!(
             "Keep to other files, or work in a worktree of your own (git worktree add), \
              or ask for that work to be committed first: {workgate} commit {}",
@@ -60,10 +60,16 @@ pub fn refusal(overlaps: &[Overlap], dialect: Dialect) -> String {
     text
 }
 
-fn what_it_does(Overlap { work, files, fate }: &Overlap) -> String {
+fn what_it_does(
+    Overlap {
+        work,
+        files,
+        disposal,
+    }: &Overlap,
+) -> String {
     let work = named(work);
     let files = first_few(files);
-    let verb = match fate {
+    let verb = match disposal {
         None => {
             return format!(
                 "writes to {files}, where another session's work {work} has uncommitted changes"

@@ -2,7 +2,7 @@
 
 use super::{ENOUGH, Guard};
 use crate::classify::workgate::{Chosen, Restoring};
-use crate::hook::reach::{self, TakeScope};
+use crate::hook::take_scope::{self, TakeScope};
 use crate::hook::undo;
 use crate::model::effects::{Changes, Disposal, Kind, Take};
 use crate::model::moment;
@@ -24,30 +24,30 @@ use std::collections::{BTreeMap, BTreeSet};
 impl Guard<'_> {
     /// Notes what a git command that discards or stashes would take.
     pub(super) fn take(&mut self, take: &Take) -> Result<()> {
-        let mut reach = TakeScope::of(take, self.context).context("it is not in the project")?;
+        let mut scope = TakeScope::of(take, self.context).context("it is not in the project")?;
         // In `git checkout NAME`, that is mostly a branch.
-        let checkout = reach.checkout.clone();
-        reach.patterns.retain(|pattern| {
+        let checkout = scope.checkout.clone();
+        scope.patterns.retain(|pattern| {
             pattern
                 .known()
                 .is_none_or(|path| checkout.join(path).symlink_metadata().is_ok())
         });
-        if reach.patterns.is_empty() {
+        if scope.patterns.is_empty() {
             return Ok(());
         }
 
         let journal = self.caught_up(&checkout)?;
         let mount = journal
-            .mount_of(&checkout, &reach.folder)?
+            .mount_of(&checkout, &scope.folder)?
             .context("it is not in git")?;
         let mut entries = journal.uncommitted_entries(&checkout, |path| {
-            path.is_within(&mount) && reach.may_enter(path)
+            path.is_within(&mount) && scope.may_enter(path)
         })?;
         // The files that no work has touched are the likeliest, should time run out.
         entries.sort_by_key(|(_, entry)| entry.touchers != Touchers::NOBODY);
 
         if take.changes == Changes::Repositories {
-            return self.repositories_in(&reach, &mount);
+            return self.repositories_in(&scope, &mount);
         }
         for (path, entry) in entries.into_iter().take_while(|_| journal.has_time()) {
             let file = FileId {
@@ -55,10 +55,10 @@ impl Guard<'_> {
                 checkout: self.context.project.id_of(&checkout),
             };
             if entry.version.is_ignored() {
-                if take.changes == Changes::Ignored && !self.is_protected(&reach, &file.path) {
-                    self.ignored(&reach, &file.path)?;
+                if take.changes == Changes::Ignored && !self.is_protected(&scope, &file.path) {
+                    self.ignored(&scope, &file.path)?;
                 }
-            } else if reach.takes_in(&file.path)
+            } else if scope.takes_in(&file.path)
                 && let Some(sides) = journal.taken(&file, take, &mount)?
             {
                 let is_clean = take.fate == Disposal::Discarded
@@ -66,7 +66,7 @@ impl Guard<'_> {
                         take.changes,
                         Changes::Untracked | Changes::UntrackedAmongTracked
                     );
-                if !(is_clean && self.is_protected(&reach, &file.path)) && self.lost.len() < ENOUGH
+                if !(is_clean && self.is_protected(&scope, &file.path)) && self.lost.len() < ENOUGH
                 {
                     let authors = journal.authors(&file, sides, &self.context.call.session)?;
                     self.lose_changes(&journal, &file.path, authors)?;
@@ -79,12 +79,12 @@ impl Guard<'_> {
 
     /// Says whether `git clean` is to remove a protected file, or a folder with one in it, and if
     /// so forbids the call.
-    fn is_protected(&mut self, reach: &TakeScope, path: &ProjectPath) -> bool {
+    fn is_protected(&mut self, scope: &TakeScope, path: &ProjectPath) -> bool {
         let target = Target {
-            checkout: reach.checkout.clone(),
+            checkout: scope.checkout.clone(),
             path: path.to_text(),
             kind: Kind::Remove,
-            exact: !reach.checkout.join(platform::native(path)).is_dir(),
+            exact: !scope.checkout.join(platform::native(path)).is_dir(),
             by: "git clean".into(),
             program: "git".into(),
         };
@@ -99,7 +99,7 @@ impl Guard<'_> {
     /// Notes the uncommitted changes that `workgate restore` would take back.
     pub(super) fn restore(&mut self, asked: &Restoring, folder: &Text) -> Result<()> {
         let point = point_of(asked).context("the point is not known")?;
-        let checkout = reach::place(folder.child(&".".into()), self.context)
+        let checkout = take_scope::place(folder.child(&".".into()), self.context)
             .context("it is not in the project")?
             .checkout;
         let journal = self.caught_up(&checkout)?;
@@ -174,7 +174,7 @@ impl Guard<'_> {
                 without_line.map_or(word.as_str(), |(file, _)| file),
             );
             Some(Place {
-                path: reach::place(path, self.context)?.path.known()?.into(),
+                path: take_scope::place(path, self.context)?.path.known()?.into(),
                 line: None,
             })
         });

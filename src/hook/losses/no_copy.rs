@@ -1,7 +1,7 @@
 //! What a removal or an overwrite would destroy that the record has no copy of.
 
 use super::Guard;
-use crate::hook::reach::TakeScope;
+use crate::hook::take_scope::TakeScope;
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
 use crate::model::text::Hole;
@@ -48,7 +48,7 @@ impl Guard<'_> {
     pub(super) fn write(&mut self, target: &Target) -> Result<()> {
         let root = &target.checkout;
         let mut checkout = Checkout::new(root);
-        let reach = TakeScope {
+        let scope = TakeScope {
             checkout: root.clone(),
             folder: ProjectPath::default(),
             patterns: vec![target.path.clone()],
@@ -62,7 +62,7 @@ impl Guard<'_> {
                 return self.repository(root, &parent);
             }
             if checkout.ignores_in(&parent)?.ignores(&path, is_folder)? {
-                return self.removed_ignored(&mut checkout, &reach, &path);
+                return self.removed_ignored(&mut checkout, &scope, &path);
             }
             if !is_folder {
                 let is_large = matches!(
@@ -84,7 +84,7 @@ impl Guard<'_> {
             .filter(|(_, rest)| rest.leading_hole() == Some(Hole::InName))
             .map(|(folder, _)| ProjectPath::from(folder.trim_end_matches('/')));
         let entries = self.caught_up(root)?.uncommitted_entries(root, |path| {
-            reach.may_enter(path)
+            scope.may_enter(path)
                 && !hidden_below
                     .as_ref()
                     .is_some_and(|folder| is_hidden_in(folder, path))
@@ -92,22 +92,22 @@ impl Guard<'_> {
         for (path, entry) in entries {
             match entry.version {
                 Version::Unread(WhyUnread::Ignored, _) => {
-                    self.removed_ignored(&mut checkout, &reach, &path)?
+                    self.removed_ignored(&mut checkout, &scope, &path)?
                 }
-                Version::Unread(WhyUnread::TooLarge, _) if reach.takes_in(&path) => {
+                Version::Unread(WhyUnread::TooLarge, _) if scope.takes_in(&path) => {
                     self.large(root, &path)?
                 }
                 _ => {}
             }
         }
-        self.repositories_in(&reach, &ProjectPath::default())
+        self.repositories_in(&scope, &ProjectPath::default())
     }
 
     /// Notes what would go with an ignored file or folder, unless it lies in ignored build output.
     fn removed_ignored(
         &mut self,
         checkout: &mut Checkout,
-        reach: &TakeScope,
+        scope: &TakeScope,
         path: &ProjectPath,
     ) -> Result<()> {
         for folder in path.folders().filter(precious::is_output) {
@@ -118,15 +118,15 @@ impl Guard<'_> {
                 return Ok(());
             }
         }
-        if reach.takes_in(path) && !precious::is_output(path) {
+        if scope.takes_in(path) && !precious::is_output(path) {
             self.repository(&checkout.root, path)?;
         }
-        self.ignored(reach, path)
+        self.ignored(scope, path)
     }
 
     /// Notes the precious files in an ignored file or folder.
-    pub(super) fn ignored(&mut self, reach: &TakeScope, top: &ProjectPath) -> Result<()> {
-        let root = &reach.checkout;
+    pub(super) fn ignored(&mut self, scope: &TakeScope, top: &ProjectPath) -> Result<()> {
+        let root = &scope.checkout;
         let mut paths = vec![top.clone()];
         for index in 0..MOST_LISTED {
             let Some(path) = paths.get(index).cloned() else {
@@ -148,7 +148,7 @@ impl Guard<'_> {
                         size: 1..,
                         ..
                     },
-                ) if precious::is_precious(&path) && reach.takes_in(&path) => {
+                ) if precious::is_precious(&path) && scope.takes_in(&path) => {
                     let is_scratch = precious::is_database(&path)
                         && self.is_newer_than_work(&on_disk(root, &path));
                     if !is_scratch && !self.is_all_own(root, &path, &stat)? {
@@ -173,18 +173,18 @@ impl Guard<'_> {
 
     /// Notes the loss of the repositories in scope that the last scan found inside the one at
     /// `mount`.
-    pub(super) fn repositories_in(&mut self, reach: &TakeScope, mount: &ProjectPath) -> Result<()> {
+    pub(super) fn repositories_in(&mut self, scope: &TakeScope, mount: &ProjectPath) -> Result<()> {
         let snapshot = self
             .context
             .store
-            .snapshot(&self.context.project.id_of(&reach.checkout))?;
+            .snapshot(&self.context.project.id_of(&scope.checkout))?;
         let tops = snapshot
             .full_scan
             .iter()
             .flat_map(|scan| &scan.positions)
             .map(|(top, _)| top);
-        tops.filter(|top| *top != mount && top.is_within(mount) && reach.takes_in(top))
-            .try_for_each(|top| self.repository(&reach.checkout, top))
+        tops.filter(|top| *top != mount && top.is_within(mount) && scope.takes_in(top))
+            .try_for_each(|top| self.repository(&scope.checkout, top))
     }
 
     /// Notes the loss of a repository at `top`, if there is one. A submodule's history is

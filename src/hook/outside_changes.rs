@@ -5,7 +5,7 @@ use super::{Context, plan};
 use crate::model::call::Event;
 use crate::review::Journal;
 use crate::store::{Session, StepId};
-use crate::words::ground;
+use crate::words::outside_changes;
 use anyhow::Result;
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ pub fn note_branch(context: &Context, session: &mut Session) {
     if earlier_checkout == checkout && earlier_branch != branch && !follows_own_call(context) {
         session
             .news
-            .push(ground::switched(&earlier_branch, &branch));
+            .push(outside_changes::switched(&earlier_branch, &branch));
     }
 }
 
@@ -87,5 +87,5 @@ pub fn setbacks(context: &Context) -> Result<Option<String>> {
     let journal = Journal::open(store, project, config).within(TIME);
     let work = journal.work(id)?;
     let files = journal.setbacks(&work, &call.session, StepId(heard))?;
-    Ok((!files.is_empty()).then(|| ground::taken_back(id, &files)))
+    Ok((!files.is_empty()).then(|| outside_changes::taken_back(id, &files)))
 }
