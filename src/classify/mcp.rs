@@ -48,29 +48,31 @@ const TOOLS: &[(&str, Does)] = &[
 const PATH_ARGUMENTS: &str =
     "path file_path filePath relative_path pathInProject source destination repo_path";
 
-pub fn classify(name: &str, input: &Value, context: Environment) -> Effects {
+pub fn classify(name: &str, input: &Value, environment: Environment) -> Effects {
     let mut effects = Effects::default();
-    let (does, arguments) = match context.tools.get(name) {
+    let (does, arguments) = match environment.tools.get(name) {
         Some(argument) => (Some(Does::Writes(File)), argument.as_str()),
         None => (known(name, input), PATH_ARGUMENTS),
     };
     let (kind, folder) = match does {
         Some(Does::Reads) => return effects,
-        Some(Does::Writes(kind)) => (kind, context.folder.as_str().into()),
-        Some(Does::Edits | Does::Renames) => (File, root(input, &context)),
-        Some(Does::RunsCommand) if input["command"].is_string() => return command(input, context),
+        Some(Does::Writes(kind)) => (kind, environment.folder.as_str().into()),
+        Some(Does::Edits | Does::Renames) => (File, root(input, &environment)),
+        Some(Does::RunsCommand) if input["command"].is_string() => {
+            return command(input, environment);
+        }
         Some(Does::RunsCommand) | None => {
-            effects.add_opaque_tool(name, &context);
+            effects.add_opaque_tool(name, &environment);
             return effects;
         }
     };
     let paths = strings_at(arguments, input);
     for path in &paths {
-        effects.add_tool_write(name, kind, reach(&folder, path, &context));
+        effects.add_tool_write(name, kind, reach(&folder, path, &environment));
     }
     // Git's hooks, too, may write anything.
     if paths.is_empty() || matches!(does, Some(Does::Renames | Does::Writes(Repository))) {
-        effects.add_opaque_tool(name, &context);
+        effects.add_opaque_tool(name, &environment);
     }
     effects
 }
@@ -87,31 +89,31 @@ fn known(name: &str, input: &Value) -> Option<Does> {
 }
 
 /// An IDE may have several projects open, and is then told which.
-fn root(input: &Value, context: &Environment) -> Text {
+fn root(input: &Value, environment: &Environment) -> Text {
     let named = input["projectPath"].as_str().unwrap_or(".");
-    reach(&context.checkout.as_str().into(), named, context).folded()
+    reach(&environment.checkout.as_str().into(), named, environment).folded()
 }
 
-fn reach(folder: &Text, path: &str, context: &Environment) -> Text {
-    let path = context.paths.separated(path);
+fn reach(folder: &Text, path: &str, environment: &Environment) -> Text {
+    let path = environment.paths.separated(path);
     let path = match path.view().split_first_name() {
-        Some((first, rest)) if first == "~" => TextRef::from(&context.home).join(rest),
+        Some((first, rest)) if first == "~" => TextRef::from(&environment.home).join(rest),
         _ => path,
     };
-    context.paths.join(folder.view(), &path)
+    environment.paths.join(folder.view(), &path)
 }
 
 /// The server runs it with the system's usual shell, and outside the agent's working folder.
-fn command(input: &Value, mut context: Environment) -> Effects {
+fn command(input: &Value, mut environment: Environment) -> Effects {
     let cwd = input["cwd"].as_str().unwrap_or(".");
-    let folder = reach(&root(input, &context), cwd, &context).folded();
-    context.folder = folder.marked().into();
+    let folder = reach(&root(input, &environment), cwd, &environment).folded();
+    environment.folder = folder.marked().into();
     let tool = Tool::Shell {
         script: input["command"].as_str().unwrap_or_default().into(),
-        dialect: Dialect::usual(context.paths),
+        dialect: Dialect::usual(environment.paths),
         background: false,
     };
-    super::classify(tool, context)
+    super::classify(tool, environment)
 }
 
 fn is_among(tools: &str, full_name: &str) -> bool {
@@ -146,7 +148,7 @@ mod tests {
 
     /// From a subfolder of the project.
     fn steps(tool: &str, input: Value) -> String {
-        let context = Environment {
+        let environment = Environment {
             folder: "/p/sub".into(),
             checkout: "/p".into(),
             ..Environment::default()
@@ -155,7 +157,7 @@ mod tests {
             Effect::Write(write) => format!("{:?} {}", write.kind, write.path),
             _ => "opaque".into(),
         };
-        let steps = classify(&format!("mcp__x__{tool}"), &input, context).steps;
+        let steps = classify(&format!("mcp__x__{tool}"), &input, environment).steps;
         Vec::from_iter(steps.into_iter().map(shown)).join(", ")
     }
 

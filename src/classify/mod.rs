@@ -59,11 +59,11 @@ pub struct Override {
     pub writes: bool,
 }
 
-pub fn classify(tool: Tool, context: Environment) -> Effects {
+pub fn classify(tool: Tool, environment: Environment) -> Effects {
     let mut effects = Effects::default();
     match tool {
         Tool::Harmless => {}
-        Tool::Opaque { name } => effects.add_opaque_tool(&name, &context),
+        Tool::Opaque { name } => effects.add_opaque_tool(&name, &environment),
         Tool::TooLarge => return Effects::past(Limit::PayloadSize),
         Tool::File { name, paths } => {
             let kind = if options::lists(WHOLE_FILE_TOOLS, name.as_str()) {
@@ -72,13 +72,13 @@ pub fn classify(tool: Tool, context: Environment) -> Effects {
                 Kind::File
             };
             for path in &paths {
-                effects.add_tool_write(&name, kind, context.reach(path));
+                effects.add_tool_write(&name, kind, environment.reach(path));
             }
         }
-        Tool::Mcp { name, input } => effects = mcp::classify(&name, &input, context),
+        Tool::Mcp { name, input } => effects = mcp::classify(&name, &input, environment),
         Tool::Patch(patch) => {
             for (kind, path) in patch::targets(&patch) {
-                effects.add_tool_write("apply_patch", kind, context.reach(path).folded());
+                effects.add_tool_write("apply_patch", kind, environment.reach(path).folded());
             }
         }
         Tool::Shell {
@@ -88,8 +88,8 @@ pub fn classify(tool: Tool, context: Environment) -> Effects {
         } => {
             effects = match dialect {
                 _ if script.len() > limits::COMMAND_BYTES => Effects::past(Limit::CommandSize),
-                Dialect::PowerShell => powershell::classify(Text::from(script), context),
-                _ => bash::classify(Text::from(script), dialect, context),
+                Dialect::PowerShell => powershell::classify(Text::from(script), environment),
+                _ => bash::classify(Text::from(script), dialect, environment),
             };
             effects.background |= background;
         }

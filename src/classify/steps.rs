@@ -17,11 +17,11 @@ impl Effects {
             .push(Effect::Write(Write::by_tool(tool, kind, path)));
     }
 
-    pub(super) fn add_opaque_tool(&mut self, tool: &str, context: &Environment) {
+    pub(super) fn add_opaque_tool(&mut self, tool: &str, environment: &Environment) {
         self.steps.push(Effect::Opaque(Opaque {
             by: tool.into(),
             program: tool.into(),
-            folder: context.folder.as_str().into(),
+            folder: environment.folder.as_str().into(),
         }));
     }
 

@@ -5,7 +5,7 @@ use crate::model::call::{Dialect, Tool};
 use crate::model::limits;
 use crate::model::path_rules::PathRules;
 
-fn context() -> Environment {
+fn environment() -> Environment {
     Environment {
         folder: "/h/p".into(),
         checkout: "/h/p".into(),
@@ -24,7 +24,7 @@ fn shell_tool(dialect: Dialect, script: &str) -> Tool {
 }
 
 fn effects(script: &str) -> Effects {
-    classify(shell_tool(Dialect::Bash, script), context())
+    classify(shell_tool(Dialect::Bash, script), environment())
 }
 
 /// Each opaque step, as `program in folder`.
@@ -71,7 +71,10 @@ fn an_opaque_tool_runs_in_the_folder_of_the_call() {
         name: "Other".into(),
         input: serde_json::json!({}),
     };
-    assert_eq!(opaque_steps(classify(tool, context())), ["Other in /h/p"]);
+    assert_eq!(
+        opaque_steps(classify(tool, environment())),
+        ["Other in /h/p"]
+    );
 }
 
 #[test]
@@ -162,7 +165,7 @@ fn a_workgate_command_follows_nothing_if_only_its_own_kind_comes_before() {
 
 /// Each write's path, and `workgate` for each of our own commands.
 fn on_windows(dialect: Dialect, script: &str) -> String {
-    let context = Environment {
+    let environment = Environment {
         folder: "/C:/p".into(),
         checkout: "/C:/p".into(),
         home: "/C:/h".into(),
@@ -178,7 +181,7 @@ fn on_windows(dialect: Dialect, script: &str) -> String {
         Effect::Workgate(_) => Some("workgate".into()),
         _ => None,
     };
-    let steps = classify(shell_tool(dialect, script), context)
+    let steps = classify(shell_tool(dialect, script), environment)
         .steps
         .into_iter();
     steps.filter_map(shown).collect::<Vec<_>>().join(" ")

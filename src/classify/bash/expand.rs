@@ -133,7 +133,7 @@ impl Walker<'_> {
             Some("") => self.state.get_or_unknown("HOME"),
             Some("+") => self.state.get_or_unknown("PWD"),
             Some("-") => self.state.get_or_unknown("OLDPWD"),
-            _ => TextRef::from(&self.context.home).dirname().join(user),
+            _ => TextRef::from(&self.environment.home).dirname().join(user),
         }
     }
 
@@ -190,8 +190,8 @@ impl Walker<'_> {
         match name {
             // PowerShell's `2>$null` is an error to bash, and makes no file.
             _ if name.eq_ignore_ascii_case("null") => Text::default(),
-            _ if self.context.scratch_variables.contains(&name) => {
-                scratch_folder((&self.context.temp).into())
+            _ if self.environment.scratch_variables.contains(&name) => {
+                scratch_folder((&self.environment.temp).into())
             }
             _ => Text::unknown(),
         }

@@ -17,10 +17,10 @@ use crate::model::call::Dialect;
 use crate::model::text::{Text, TextRef};
 use walk::{Budget, Walker};
 
-pub fn classify(script: Text, dialect: Dialect, context: Environment) -> Effects {
+pub fn classify(script: Text, dialect: Dialect, environment: Environment) -> Effects {
     // A thread adds a fifth to the hook's time. Most commands are short and flat, and are done
     // within a small budget.
-    let small = effects_of(script.view(), dialect, &context, Budget::Small);
+    let small = effects_of(script.view(), dialect, &environment, Budget::Small);
     if !small
         .steps
         .iter()
@@ -30,20 +30,28 @@ pub fn classify(script: Text, dialect: Dialect, context: Environment) -> Effects
     }
     // The parser's own limits have holes: some input takes it minutes, and
     // `time time time …` or `f() f() f() …` makes it recurse without end.
-    super::guarded(move || effects_of(script.view(), dialect, &context, Budget::Full))
+    super::guarded(move || effects_of(script.view(), dialect, &environment, Budget::Full))
 }
 
-fn effects_of(script: TextRef, dialect: Dialect, context: &Environment, budget: Budget) -> Effects {
-    let mut walker = Walker::new(context, dialect, budget);
+fn effects_of(
+    script: TextRef,
+    dialect: Dialect,
+    environment: &Environment,
+    budget: Budget,
+) -> Effects {
+    let mut walker = Walker::new(environment, dialect, budget);
     walker.walk_text(script, None);
     let (effects, differs) = (walker.recorder.finish(), walker.differs_from_bash);
     if differs && dialect == Dialect::BashOrZsh {
-        return zsh::or_bash(effects, effects_of(script, Dialect::Bash, context, budget));
+        return zsh::or_bash(
+            effects,
+            effects_of(script, Dialect::Bash, environment, budget),
+        );
     }
     effects
 }
 
 /// For another shell to start.
-pub fn shell(context: &Environment, dialect: Dialect) -> impl Shell {
-    Walker::new(context, dialect, Budget::Full)
+pub fn shell(environment: &Environment, dialect: Dialect) -> impl Shell {
+    Walker::new(environment, dialect, Budget::Full)
 }

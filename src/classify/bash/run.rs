@@ -46,8 +46,8 @@ impl Walker<'_> {
 }
 
 impl Shell for Walker<'_> {
-    fn context(&self) -> &Environment {
-        self.context
+    fn environment(&self) -> &Environment {
+        self.environment
     }
 
     fn recorder(&mut self) -> &mut Recorder {
@@ -60,7 +60,7 @@ impl Shell for Walker<'_> {
 
     /// Git Bash shows the user's temporary folder as `/tmp`.
     fn reach(&self, path: TextRef) -> Text {
-        let Environment { paths, temp, .. } = self.context();
+        let Environment { paths, temp, .. } = self.environment();
         match path.strip_prefix("/tmp") {
             Some(rest) if paths.is_windows && path.is_within("/tmp") => {
                 paths.text((Text::from(temp.as_str()) + rest).marked())
@@ -81,8 +81,8 @@ impl Shell for Walker<'_> {
         self.state.set(name, value);
     }
 
-    fn environment(&self) -> Vec<(String, Text)> {
-        self.state.environment()
+    fn exported_variables(&self) -> Vec<(String, Text)> {
+        self.state.exported_variables()
     }
 
     fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Text) -> Text {
@@ -115,7 +115,7 @@ impl Shell for Walker<'_> {
                 Text::default()
             }
             Dialect::PowerShell => {
-                let child = powershell::shell(self.context);
+                let child = powershell::shell(self.environment);
                 runner::run_in_child(self, child, script, args, stdin)
             }
         }

@@ -27,9 +27,9 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(context: &Environment, is_zsh: bool) -> Self {
+    pub fn new(environment: &Environment, is_zsh: bool) -> Self {
         let mut state = Self {
-            folder: context.folder.as_str().into(),
+            folder: environment.folder.as_str().into(),
             folder_stack: Vec::new(),
             last_argument: None,
             variables: Rc::default(),
@@ -38,12 +38,12 @@ impl State {
             is_zsh,
             splits_words: !is_zsh,
         };
-        state.set("HOME", context.home.as_str().into());
-        state.set("TMPDIR", context.temp.as_str().into());
-        if context.paths.is_windows {
-            state.set("USERPROFILE", context.home.as_str().into());
-            state.set("TEMP", context.temp.as_str().into());
-            state.set("TMP", context.temp.as_str().into());
+        state.set("HOME", environment.home.as_str().into());
+        state.set("TMPDIR", environment.temp.as_str().into());
+        if environment.paths.is_windows {
+            state.set("USERPROFILE", environment.home.as_str().into());
+            state.set("TEMP", environment.temp.as_str().into());
+            state.set("TMP", environment.temp.as_str().into());
         }
         state
     }
@@ -88,7 +88,7 @@ impl State {
     }
 
     /// Which variables are exported is not kept, so this has them all.
-    pub fn environment(&self) -> Vec<(String, Text)> {
+    pub fn exported_variables(&self) -> Vec<(String, Text)> {
         let names = self.variables.keys();
         names
             .map(|name| (name.clone(), self.get_or_unknown(name)))

@@ -25,7 +25,7 @@ pub enum Budget {
 }
 
 pub struct Walker<'a> {
-    pub context: &'a Environment,
+    pub environment: &'a Environment,
     pub state: State,
     pub recorder: Recorder,
     pub functions_running: Vec<Rc<Node>>,
@@ -36,10 +36,10 @@ pub struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(context: &'a Environment, dialect: Dialect, budget: Budget) -> Self {
+    pub fn new(environment: &'a Environment, dialect: Dialect, budget: Budget) -> Self {
         Self {
-            context,
-            state: State::new(context, dialect != Dialect::Bash),
+            environment,
+            state: State::new(environment, dialect != Dialect::Bash),
             recorder: Recorder::with_budget(match budget {
                 Budget::Small => SMALL_BUDGET,
                 Budget::Full => limits::EXPANDED_BYTES,
@@ -209,7 +209,7 @@ impl<'a> Walker<'a> {
                 Link::Or => {
                     let failed = self.state.back_in(&folder_on_failure);
                     let (end, _) = self.branch(node, failed, stdin);
-                    self.state.merge(end, &self.context.checkout);
+                    self.state.merge(end, &self.environment.checkout);
                 }
             }
         }
@@ -247,7 +247,7 @@ impl<'a> Walker<'a> {
         let (after_then, mut printed) = self.branch(then, self.state.clone(), stdin);
         let (after_else, also_printed) = self.branch(otherwise, failed, stdin);
         self.state = after_then;
-        self.state.merge(after_else, &self.context.checkout);
+        self.state.merge(after_else, &self.environment.checkout);
         printed.append(also_printed);
         printed
     }
@@ -256,7 +256,7 @@ impl<'a> Walker<'a> {
         let start = self.state.clone();
         for arm in arms {
             let (end, _) = self.branch(arm, start.clone(), stdin);
-            self.state.merge(end, &self.context.checkout);
+            self.state.merge(end, &self.environment.checkout);
         }
         Text::unknown()
     }

@@ -60,7 +60,7 @@ const STATIC_METHODS: &[(&str, &str, Effect)] = &[
     ("io.path", "getfilename", Gives(|args| part_of_path(args, "name"))),
     ("io.path", "getfilenamewithoutextension", Gives(|args| part_of_path(args, "basename"))),
     ("io.path", "changeextension", Gives(|args| first(args).map_text(with_other_name))),
-    ("io.path", "gettemppath", Custom(|walker, _| TextRef::from(&walker.context.temp).nest("").into())),
+    ("io.path", "gettemppath", Custom(|walker, _| TextRef::from(&walker.environment.temp).nest("").into())),
     ("io.path", "gettempfilename", Custom(|walker, _| walker.temporary_file().text().into())),
     ("io.path", "getrandomfilename getextension", MAKES_NAME),
     ("environment", "getenvironmentvariable", Custom(environment_variable)),
@@ -166,7 +166,7 @@ impl Walker<'_> {
     }
 
     pub fn temporary_file(&self) -> Value {
-        Item::File(TextRef::from(&self.context.temp).nest("tmp") + Hole::InName).into()
+        Item::File(TextRef::from(&self.environment.temp).nest("tmp") + Hole::InName).into()
     }
 }
 
@@ -233,7 +233,7 @@ fn environment_variable(walker: &mut Walker, args: &[Value]) -> Value {
 }
 
 fn special_folder(walker: &mut Walker, args: &[Value]) -> Value {
-    let home = TextRef::from(&walker.context.home);
+    let home = TextRef::from(&walker.environment.home);
     match first(args).name().as_deref() {
         Some("userprofile") => Text::from(home).into(),
         Some("desktop") => home.nest("Desktop").into(),

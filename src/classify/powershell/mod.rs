@@ -20,16 +20,16 @@ use crate::model::limits;
 use crate::model::text::Text;
 use walk::Walker;
 
-pub fn classify(script: Text, context: Environment) -> Effects {
+pub fn classify(script: Text, environment: Environment) -> Effects {
     super::guarded(move || {
         let recorder = Recorder::with_budget(limits::EXPANDED_BYTES);
-        let mut walker = Walker::new(&context, recorder);
+        let mut walker = Walker::new(&environment, recorder);
         walker.walk(&parse::parse(script.view()));
         walker.recorder.finish()
     })
 }
 
 /// For another shell to start.
-pub fn shell(context: &Environment) -> impl Shell {
-    Walker::new(context, Recorder::default())
+pub fn shell(environment: &Environment) -> impl Shell {
+    Walker::new(environment, Recorder::default())
 }

@@ -28,7 +28,9 @@ pub fn with_wildcards(paths: &Value) -> Value {
 impl Walker<'_> {
     /// Where `path` leads from `folder`. All joins of a path to a folder are made here.
     pub fn resolve(&self, folder: &Text, path: TextRef) -> Text {
-        self.context.paths.join(folder.view(), &with_slashes(path))
+        self.environment
+            .paths
+            .join(folder.view(), &with_slashes(path))
     }
 
     /// The absolute path, or `None` if it names no file.
@@ -41,7 +43,7 @@ impl Walker<'_> {
             match name.as_str() {
                 "temp" => {
                     let below = rest.trim_start(|c| c == '/');
-                    return Some(TextRef::from(&self.context.temp).nest(below));
+                    return Some(TextRef::from(&self.environment.temp).nest(below));
                 }
                 "filesystem" => {
                     return Some(self.resolve(&self.state.folder, rest.strip_prefix(":")?));
@@ -66,7 +68,7 @@ impl Walker<'_> {
     pub fn with_home(&self, path: Text) -> Text {
         match path.view().strip_prefix("~") {
             Some(rest) if rest.is_empty() || rest.starts_with_any(&['/', '\\']) => {
-                TextRef::from(&self.context.home) + rest
+                TextRef::from(&self.environment.home) + rest
             }
             _ => path,
         }

@@ -238,8 +238,8 @@ impl Walker<'_> {
 }
 
 impl Shell for Walker<'_> {
-    fn context(&self) -> &Environment {
-        self.context
+    fn environment(&self) -> &Environment {
+        self.environment
     }
 
     fn recorder(&mut self) -> &mut Recorder {
@@ -264,8 +264,8 @@ impl Shell for Walker<'_> {
         self.state.set(&State::environment_name(name), value.into());
     }
 
-    fn environment(&self) -> Vec<(String, Text)> {
-        self.state.environment()
+    fn exported_variables(&self) -> Vec<(String, Text)> {
+        self.state.exported_variables()
     }
 
     fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Text) -> Text {
@@ -287,13 +287,13 @@ impl Shell for Walker<'_> {
         args: Vec<Text>,
         stdin: Stdin,
     ) -> Text {
-        let context = self.context;
+        let environment = self.environment;
         match dialect {
             Dialect::Bash | Dialect::Zsh | Dialect::BashOrZsh => {
-                runner::run_in_child(self, bash::shell(context, dialect), script, args, stdin)
+                runner::run_in_child(self, bash::shell(environment, dialect), script, args, stdin)
             }
             Dialect::PowerShell => {
-                runner::run_in_child(self, super::shell(context), script, args, stdin)
+                runner::run_in_child(self, super::shell(environment), script, args, stdin)
             }
         }
     }

@@ -45,11 +45,11 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(context: &Environment) -> Self {
+    pub fn new(environment: &Environment) -> Self {
         let mut state = Self {
-            folder: context.folder.as_str().into(),
+            folder: environment.folder.as_str().into(),
             is_off_disk: false,
-            process_folder: context.folder.as_str().into(),
+            process_folder: environment.folder.as_str().into(),
             previous_folder: Text::unknown(),
             folder_stack: Vec::new(),
             variables: Rc::default(),
@@ -57,15 +57,15 @@ impl State {
             functions: Rc::default(),
             exited: false,
         };
-        let home = Text::from(context.home.as_str());
+        let home = Text::from(environment.home.as_str());
         for name in ["home", "env:home", "env:userprofile"] {
             state.set(name, home.clone().into());
         }
         for name in ["env:temp", "env:tmp", "env:tmpdir"] {
-            state.set(name, context.temp.as_str().into());
+            state.set(name, environment.temp.as_str().into());
         }
-        for name in &context.scratch_variables {
-            let folder = scratch_folder((&context.temp).into());
+        for name in &environment.scratch_variables {
+            let folder = scratch_folder((&environment.temp).into());
             state.set(&format!("env:{}", name.to_lowercase()), folder.into());
         }
         for (name, folder) in BELOW_HOME {
@@ -104,7 +104,7 @@ impl State {
         format!("{ENVIRONMENT}{}", name.to_lowercase())
     }
 
-    pub fn environment(&self) -> Vec<(String, Text)> {
+    pub fn exported_variables(&self) -> Vec<(String, Text)> {
         let exported = |(name, value): (&String, &Rc<Value>)| {
             let name = name.strip_prefix(ENVIRONMENT)?;
             Some((name.to_uppercase(), value.text()))

@@ -13,17 +13,17 @@ use std::mem;
 use std::rc::Rc;
 
 pub struct Walker<'a> {
-    pub context: &'a Environment,
+    pub environment: &'a Environment,
     pub state: State,
     pub recorder: Recorder,
     pub blocks_running: Vec<Rc<Block>>,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(context: &'a Environment, recorder: Recorder) -> Self {
+    pub fn new(environment: &'a Environment, recorder: Recorder) -> Self {
         Self {
-            context,
-            state: State::new(context),
+            environment,
+            state: State::new(environment),
             recorder,
             blocks_running: Vec::new(),
         }
@@ -165,7 +165,7 @@ impl<'a> Walker<'a> {
         let output = self.conditionally(|walker| walker.walk(then));
         let after_then = mem::replace(&mut self.state, start);
         let other_output = self.conditionally(|walker| walker.walk(otherwise));
-        self.state.merge(after_then, &self.context.checkout);
+        self.state.merge(after_then, &self.environment.checkout);
         output.or(&other_output)
     }
 

@@ -134,7 +134,7 @@ fn an_unknown_subcommand_is_no_read() {
 
 /// The steps of a command, if the config says this of one of its programs.
 fn steps_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
-    let context = Environment {
+    let environment = Environment {
         folder: "/home/project".into(),
         checkout: "/home/project".into(),
         home: "/home".into(),
@@ -147,7 +147,7 @@ fn steps_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
         script: command.into(),
         background: false,
     };
-    classify(tool, context).steps
+    classify(tool, environment).steps
 }
 
 fn writes_given(command: &str, declared: Option<Override>) -> Vec<Effect> {

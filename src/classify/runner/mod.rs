@@ -20,20 +20,20 @@ pub type Stdin<'a> = Option<TextRef<'a>>;
 
 /// The state that programs run in. Whatever runs returns what it prints.
 pub trait Shell: Sized {
-    fn context(&self) -> &Environment;
+    fn environment(&self) -> &Environment;
     fn recorder(&mut self) -> &mut Recorder;
 
     /// The absolute working folder.
     fn folder(&self) -> &Text;
     /// Where a path leads from there.
     fn reach(&self, path: TextRef) -> Text {
-        self.context().paths.join(self.folder().view(), path)
+        self.environment().paths.join(self.folder().view(), path)
     }
     fn enter(&mut self, folder: TextRef);
     fn variable(&self, name: &str) -> Option<Text>;
     fn set_variable(&mut self, name: &str, value: Text);
     /// The variables that a child process is given.
-    fn environment(&self) -> Vec<(String, Text)>;
+    fn exported_variables(&self) -> Vec<(String, Text)>;
 
     /// Runs `step` through `nested`, and forgets what it does to the folder and the variables.
     fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Text) -> Text;
@@ -64,7 +64,7 @@ pub fn run_program(shell: &mut impl Shell, argv: &[TextRef], stdin: Stdin) -> Te
     let Some((&word, args)) = argv.split_first() else {
         return Text::default();
     };
-    let path = shell.context().paths.program(word);
+    let path = shell.environment().paths.program(word);
     let path = path.view();
     let program = path.basename();
     if program.view() == "workgate" {
@@ -79,7 +79,7 @@ pub fn run_program(shell: &mut impl Shell, argv: &[TextRef], stdin: Stdin) -> Te
         return printed;
     }
     shell.recorder().origin.program = program.to_string();
-    let actions = match override_for(shell.context(), &program, args) {
+    let actions = match override_for(shell.environment(), &program, args) {
         Some(declared) if declared.writes => vec![Action::Write(Kind::Tree, HERE.into())],
         Some(_) => Vec::new(),
         None => with_surroundings(shell, stdin, |around| programs::actions(path, args, around)),
@@ -97,7 +97,7 @@ pub fn run_in_child(
     stdin: Stdin,
 ) -> Text {
     child.enter(parent.folder().view());
-    for (name, value) in parent.environment() {
+    for (name, value) in parent.exported_variables() {
         child.set_variable(&name, value);
     }
     mem::swap(parent.recorder(), child.recorder());
@@ -113,7 +113,7 @@ pub fn write(shell: &mut impl Shell, kind: Kind, path: &Text, name_inside: Optio
         return;
     }
     let path = shell.reach(path.view());
-    let rules = shell.context().paths;
+    let rules = shell.environment().paths;
     let name_inside = name_inside.map(|name| rules.last_name(name));
     shell.recorder().write(kind, path, name_inside);
 }
@@ -142,14 +142,14 @@ pub fn merge_folder(folder: &mut Text, other: Text, checkout: &str) {
 
 /// The config's `[commands]`: the longest match decides.
 fn override_for<'c>(
-    context: &'c Environment,
+    environment: &'c Environment,
     program: &Text,
     args: &[TextRef],
 ) -> Option<&'c Override> {
-    let matching = context
+    let matching = environment
         .overrides
         .iter()
-        .filter(|declared| declared.matches(program, args, context.paths));
+        .filter(|declared| declared.matches(program, args, environment.paths));
     matching.max_by_key(|declared| (declared.words.len(), declared.writes))
 }
 
@@ -172,9 +172,9 @@ fn with_surroundings(
         stdin,
         folder: shell.folder().view(),
         variable: &|name| shell.variable(name),
-        scratch_variables: &shell.context().scratch_variables,
-        checkout: &shell.context().checkout,
-        paths: shell.context().paths,
+        scratch_variables: &shell.environment().scratch_variables,
+        checkout: &shell.environment().checkout,
+        paths: shell.environment().paths,
     })
 }
 
