@@ -105,8 +105,7 @@ impl Shell for Walker<'_> {
     ) -> Text {
         match dialect {
             Dialect::Bash | Dialect::Zsh | Dialect::BashOrZsh => {
-                self.state.is_zsh = dialect != Dialect::Bash;
-                self.state.splits_words = !self.state.is_zsh;
+                self.state.set_dialect(dialect);
                 self.run_script(script, args, stdin)
             }
             // Its parser has no quick test of what is tame.

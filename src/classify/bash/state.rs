@@ -2,6 +2,7 @@
 
 use super::ast::Node;
 use crate::classify::{Environment, runner};
+use crate::model::call::Dialect;
 use crate::model::text::Text;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -27,7 +28,7 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(environment: &Environment, is_zsh: bool) -> Self {
+    pub fn new(environment: &Environment, dialect: Dialect) -> Self {
         let mut state = Self {
             folder: environment.folder.as_str().into(),
             folder_stack: Vec::new(),
@@ -35,9 +36,10 @@ impl State {
             variables: Rc::default(),
             functions: Rc::default(),
             exited: false,
-            is_zsh,
-            splits_words: !is_zsh,
+            is_zsh: false,
+            splits_words: true,
         };
+        state.set_dialect(dialect);
         state.set("HOME", environment.home.as_str().into());
         state.set("TMPDIR", environment.temp.as_str().into());
         if environment.paths.is_windows {
@@ -46,6 +48,12 @@ impl State {
             state.set("TMP", environment.temp.as_str().into());
         }
         state
+    }
+
+    /// Takes on a dialect and its default options, as a shell that has just started does.
+    pub fn set_dialect(&mut self, dialect: Dialect) {
+        self.is_zsh = dialect != Dialect::Bash;
+        self.splits_words = !self.is_zsh;
     }
 
     /// `None` if the variable is unknown.

@@ -39,7 +39,7 @@ impl<'a> Walker<'a> {
     pub fn new(environment: &'a Environment, dialect: Dialect, budget: Budget) -> Self {
         Self {
             environment,
-            state: State::new(environment, dialect != Dialect::Bash),
+            state: State::new(environment, dialect),
             recorder: Recorder::with_budget(match budget {
                 Budget::Small => SMALL_BUDGET,
                 Budget::Full => limits::EXPANDED_BYTES,
