@@ -12,7 +12,8 @@ use crate::model::text::{Hole, Text, TextRef};
 /// The working folder, as a program would be given it.
 pub const HERE: TextRef = TextRef::literal(".");
 
-/// Paths are as the program was given them, relative to its working folder.
+/// One thing that a program does. Paths are as the program was given them, relative to its working
+/// folder.
 #[derive(Debug, PartialEq)]
 pub enum Action {
     Write(Kind, Text),
@@ -22,11 +23,13 @@ pub enum Action {
         path: Text,
         name: Text,
     },
-    /// Acts on the uncommitted changes in these paths, or with none, in the whole repository.
+    /// Stages, commits, stashes or discards the uncommitted changes in these paths, or with no
+    /// paths, in the whole repository.
     Take(Changes, Disposal, Vec<Text>),
     /// Runs code that the call does not show.
     Opaque,
-    /// That code is a checker: a test, a type check, a compiler, a wait or a remote command.
+    /// Marks the opaque code as a checker: a test, a type check, a compiler, a wait or a remote
+    /// command.
     Check,
     Print(Text),
     /// Prints what it is fed, or some of its lines.
@@ -54,6 +57,7 @@ pub enum Action {
     PastLimit(Limit),
 }
 
+/// A language, other than a shell's, whose inline code is evaluated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
     Python,
@@ -66,17 +70,17 @@ pub enum Language {
 #[derive(Debug, PartialEq)]
 pub enum Code {
     Given(Text),
-    /// On standard input, which can be too large to copy.
+    /// Standard input, which can be too large to copy.
     Input,
 }
 
 /// What a program can see besides its arguments.
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
-    /// `None` if nothing is piped or redirected to it.
+    /// The program's input, or `None` if nothing is piped or redirected to it.
     pub stdin: Option<TextRef<'a>>,
     pub folder: TextRef<'a>,
-    /// `None` for a variable that the call does not set.
+    /// Looks up a variable, and returns `None` if the call does not set it.
     pub variable: &'a dyn Fn(&str) -> Option<Text>,
     pub scratch_variables: &'a [&'static str],
     pub checkout: &'a str,
@@ -100,11 +104,12 @@ pub fn scratch_folder(temp: TextRef) -> Text {
     temp.nest(Hole::Anything)
 }
 
-/// Writes files of unknown names into a folder.
+/// Returns an action that writes files of unknown names into a folder.
 pub fn write_below<'a>(folder: impl Into<TextRef<'a>>) -> Action {
     Action::Write(Kind::Tree, folder.into().join(Hole::Anything))
 }
 
+/// Returns an action that performs `actions` in another folder.
 pub fn within(folder: impl Into<Text>, actions: Vec<Action>) -> Action {
     Action::Within {
         folder: folder.into(),
@@ -113,6 +118,7 @@ pub fn within(folder: impl Into<Text>, actions: Vec<Action>) -> Action {
     }
 }
 
+/// Returns an action that runs `text` as bash.
 pub fn script(text: impl Into<Text>) -> Action {
     Action::Script {
         dialect: Dialect::Bash,

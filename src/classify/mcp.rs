@@ -6,89 +6,97 @@ use crate::model::call::{Dialect, Tool};
 use crate::model::text::{Text, TextRef};
 use serde_json::Value;
 
+/// What a known MCP tool does.
 #[derive(Clone, Copy)]
-enum Does {
+enum Behaviour {
     Reads,
-    /// Its paths start at the working folder.
+    /// Writes paths that start at the working folder.
     Writes(Kind),
-    /// Its paths start at the project's root.
+    /// Writes paths that start at the project's root.
     Edits,
-    /// The same, and it also changes each file that uses the name.
+    /// Writes as `Edits` does, and also changes each file that uses the renamed symbol.
     Renames,
     RunsCommand,
 }
 
 #[rustfmt::skip]
-const TOOLS: &[(&str, Does)] = &[
+const TOOLS: &[(&str, Behaviour)] = &[
     // The reference filesystem server, Desktop Commander and the text editor server.
-    ("read_file read_text_file read_media_file read_multiple_files list_directory", Does::Reads),
-    ("list_directory_with_sizes directory_tree search_files get_file_info list_allowed_directories", Does::Reads),
-    ("write_file edit_file create_directory edit_block write_pdf", Does::Writes(File)),
-    ("append_text_file_contents insert_text_file_contents delete_text_file_contents patch_text_file_contents", Does::Writes(File)),
-    ("delete_file", Does::Writes(Entry)),
-    ("move_file", Does::Writes(Remove)),
-    ("start_process execute_command", Does::RunsCommand),
+    ("read_file read_text_file read_media_file read_multiple_files list_directory", Behaviour::Reads),
+    ("list_directory_with_sizes directory_tree search_files get_file_info list_allowed_directories", Behaviour::Reads),
+    ("write_file edit_file create_directory edit_block write_pdf", Behaviour::Writes(File)),
+    ("append_text_file_contents insert_text_file_contents delete_text_file_contents patch_text_file_contents", Behaviour::Writes(File)),
+    ("delete_file", Behaviour::Writes(Entry)),
+    ("move_file", Behaviour::Writes(Remove)),
+    ("start_process execute_command", Behaviour::RunsCommand),
     // Serena.
-    ("list_dir find_file find_symbol find_referencing_symbols get_symbols_overview search_for_pattern", Does::Reads),
-    ("create_text_file replace_content replace_regex replace_symbol_body", Does::Edits),
-    ("insert_after_symbol insert_before_symbol insert_at_line replace_lines delete_lines", Does::Edits),
-    ("rename_symbol", Does::Renames),
-    ("execute_shell_command", Does::RunsCommand),
+    ("list_dir find_file find_symbol find_referencing_symbols get_symbols_overview search_for_pattern", Behaviour::Reads),
+    ("create_text_file replace_content replace_regex replace_symbol_body", Behaviour::Edits),
+    ("insert_after_symbol insert_before_symbol insert_at_line replace_lines delete_lines", Behaviour::Edits),
+    ("rename_symbol", Behaviour::Renames),
+    ("execute_shell_command", Behaviour::RunsCommand),
     // JetBrains.
-    ("get_file_text_by_path", Does::Reads),
-    ("create_new_file create_new_file_with_text replace_text_in_file replace_file_text_by_path", Does::Edits),
-    ("replace_specific_text reformat_file", Does::Edits),
-    ("rename_refactoring", Does::Renames),
-    ("execute_terminal_command", Does::RunsCommand),
+    ("get_file_text_by_path", Behaviour::Reads),
+    ("create_new_file create_new_file_with_text replace_text_in_file replace_file_text_by_path", Behaviour::Edits),
+    ("replace_specific_text reformat_file", Behaviour::Edits),
+    ("rename_refactoring", Behaviour::Renames),
+    ("execute_terminal_command", Behaviour::RunsCommand),
     // The reference git server.
-    ("git_status git_diff_unstaged git_diff_staged git_diff git_log git_show git_branch", Does::Reads),
-    ("git_add git_commit git_reset git_create_branch git_init", Does::Writes(Repository)),
-    ("git_checkout git_merge", Does::Writes(Checkout)),
+    ("git_status git_diff_unstaged git_diff_staged git_diff git_log git_show git_branch", Behaviour::Reads),
+    ("git_add git_commit git_reset git_create_branch git_init", Behaviour::Writes(Repository)),
+    ("git_checkout git_merge", Behaviour::Writes(Checkout)),
 ];
 const PATH_ARGUMENTS: &str =
     "path file_path filePath relative_path pathInProject source destination repo_path";
 
+/// Returns the effects of an MCP tool. One that neither the config nor the table has is opaque.
 pub fn classify(name: &str, input: &Value, environment: Environment) -> Effects {
     let mut effects = Effects::default();
-    let (does, arguments) = match environment.tools.get(name) {
-        Some(argument) => (Some(Does::Writes(File)), argument.as_str()),
+    let (behaviour, arguments) = match environment.tools.get(name) {
+        Some(argument) => (Some(Behaviour::Writes(File)), argument.as_str()),
         None => (known(name, input), PATH_ARGUMENTS),
     };
-    let (kind, folder) = match does {
-        Some(Does::Reads) => return effects,
-        Some(Does::Writes(kind)) => (kind, environment.folder.as_str().into()),
-        Some(Does::Edits | Does::Renames) => (File, root(input, &environment)),
-        Some(Does::RunsCommand) if input["command"].is_string() => {
+    let (kind, folder) = match behaviour {
+        Some(Behaviour::Reads) => return effects,
+        Some(Behaviour::Writes(kind)) => (kind, environment.folder.as_str().into()),
+        Some(Behaviour::Edits | Behaviour::Renames) => (File, root(input, &environment)),
+        Some(Behaviour::RunsCommand) if input["command"].is_string() => {
             return command(input, environment);
         }
-        Some(Does::RunsCommand) | None => {
+        Some(Behaviour::RunsCommand) | None => {
             effects.add_opaque_tool(name, &environment);
             return effects;
         }
     };
+
     let paths = strings_at(arguments, input);
     for path in &paths {
         effects.add_tool_write(name, kind, reach(&folder, path, &environment));
     }
     // Git's hooks, too, may write anything.
-    if paths.is_empty() || matches!(does, Some(Does::Renames | Does::Writes(Repository))) {
+    if paths.is_empty()
+        || matches!(
+            behaviour,
+            Some(Behaviour::Renames | Behaviour::Writes(Repository))
+        )
+    {
         effects.add_opaque_tool(name, &environment);
     }
     effects
 }
 
-fn known(name: &str, input: &Value) -> Option<Does> {
-    let (_, does) = TOOLS.iter().find(|(tools, _)| is_among(tools, name))?;
-    match does {
-        Does::Reads => Some(Does::Reads),
+fn known(name: &str, input: &Value) -> Option<Behaviour> {
+    let (_, behaviour) = TOOLS.iter().find(|(tools, _)| is_among(tools, name))?;
+    match behaviour {
+        Behaviour::Reads => Some(Behaviour::Reads),
         // A namesake that takes a repository, as GitHub's `delete_file` does, works on a remote one.
         _ if input.get("repo").is_some() => None,
-        _ if input["dryRun"] == true => Some(Does::Reads),
-        _ => Some(*does),
+        _ if input["dryRun"] == true => Some(Behaviour::Reads),
+        _ => Some(*behaviour),
     }
 }
 
-/// An IDE may have several projects open, and is then told which.
+/// Returns the project's root. An IDE may have several projects open, and is then told which.
 fn root(input: &Value, environment: &Environment) -> Text {
     let named = input["projectPath"].as_str().unwrap_or(".");
     reach(&environment.checkout.as_str().into(), named, environment).folded()
@@ -103,7 +111,8 @@ fn reach(folder: &Text, path: &str, environment: &Environment) -> Text {
     environment.paths.join(folder.view(), &path)
 }
 
-/// The server runs it with the system's usual shell, and outside the agent's working folder.
+/// Returns the effects of a tool's shell command. The server runs it with the system's usual shell,
+/// and outside the agent's working folder.
 fn command(input: &Value, mut environment: Environment) -> Effects {
     let cwd = input["cwd"].as_str().unwrap_or(".");
     let folder = reach(&root(input, &environment), cwd, &environment).folded();
@@ -118,9 +127,10 @@ fn command(input: &Value, mut environment: Environment) -> Effects {
 
 fn is_among(tools: &str, full_name: &str) -> bool {
     // Harnesses that don't mark a server's name off with two underscores use one, or a hyphen.
-    let joints: &[&str] = match full_name.starts_with("mcp__") {
-        true => &["__"],
-        false => &["_", "-"],
+    let joints: &[&str] = if full_name.starts_with("mcp__") {
+        &["__"]
+    } else {
+        &["_", "-"]
     };
     let mut servers = tools
         .split(' ')
@@ -146,19 +156,20 @@ mod tests {
     use crate::model::effects::Effect;
     use serde_json::json;
 
-    /// From a subfolder of the project.
+    /// Returns a tool's effects as text, for a call from a subfolder of the project.
     fn steps(tool: &str, input: Value) -> String {
         let environment = Environment {
             folder: "/p/sub".into(),
             checkout: "/p".into(),
             ..Environment::default()
         };
-        let shown = |step| match step {
+
+        let steps = classify(&format!("mcp__x__{tool}"), &input, environment).steps;
+        let shown = steps.into_iter().map(|step| match step {
             Effect::Write(write) => format!("{:?} {}", write.kind, write.path),
             _ => "opaque".into(),
-        };
-        let steps = classify(&format!("mcp__x__{tool}"), &input, environment).steps;
-        Vec::from_iter(steps.into_iter().map(shown)).join(", ")
+        });
+        Vec::from_iter(shown).join(", ")
     }
 
     #[test]

@@ -37,7 +37,8 @@ pub struct Environment {
     pub checkout: String,
     pub home: String,
     pub temp: String,
-    /// The variables that a harness may set to a folder outside the project, for the agent's own files.
+    /// The variables that a harness may set to a folder outside the project, for the agent's own
+    /// files.
     pub scratch_variables: Vec<&'static str>,
     pub paths: PathRules,
     /// Leading words that the config declares a write or a read.
@@ -47,18 +48,20 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// Where a tool's path leads from the call's folder.
+    /// Returns where a tool's path leads from the call's folder.
     fn reach<'a>(&self, path: impl Into<TextRef<'a>>) -> Text {
         self.paths.join(TextRef::from(&self.folder), path)
     }
 }
 
+/// A command that the config declares a write or a read, by its leading words.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Override {
     pub words: Vec<String>,
     pub writes: bool,
 }
 
+/// Returns what a tool call does.
 pub fn classify(tool: Tool, environment: Environment) -> Effects {
     let mut effects = Effects::default();
     match tool {

@@ -13,6 +13,7 @@
 use super::Kind;
 use std::path::Path;
 
+/// Returns each path that a patch writes, and how.
 pub fn targets(patch: &str) -> Vec<(Kind, &str)> {
     let mut targets = Vec::new();
     let mut in_update = false;
@@ -37,6 +38,11 @@ pub fn targets(patch: &str) -> Vec<(Kind, &str)> {
     targets
 }
 
+fn starts_update_of(line: &str, path: &str) -> bool {
+    as_header(line.trim())
+        .is_some_and(|(header, named)| header == "Update File" && is_same_file(named, path))
+}
+
 fn as_header(line: &str) -> Option<(&str, &str)> {
     line.strip_prefix("*** ")?.split_once(": ")
 }
@@ -44,14 +50,14 @@ fn as_header(line: &str) -> Option<(&str, &str)> {
 /// Returns the text that a patch turned into `text`, in the file at `path`. `None` unless the patch
 /// updates that file, and each of its hunks can be found in just one place.
 pub fn take_back(patch: &str, path: &str, text: &str) -> Option<String> {
-    let is_ours = |line: &str| {
-        as_header(line.trim())
-            .is_some_and(|(header, named)| header == "Update File" && is_same_file(named, path))
-    };
-    let section = patch.lines().skip_while(|line| !is_ours(line)).skip(1);
+    let section = patch
+        .lines()
+        .skip_while(|line| !starts_update_of(line, path))
+        .skip(1);
     let section: Vec<&str> = section
         .take_while(|line| !line.starts_with("*** "))
         .collect();
+
     let mut lines: Vec<&str> = text.split('\n').collect();
     for hunk in section
         .split(|line| line.starts_with("@@"))
@@ -67,7 +73,8 @@ pub fn take_back(patch: &str, path: &str, text: &str) -> Option<String> {
     (!section.is_empty()).then(|| lines.join("\n"))
 }
 
-/// A patch's path may be absolute, or start in a subfolder.
+/// Says whether a path that a patch names may be `path`. It may be absolute, or start in a
+/// subfolder.
 fn is_same_file(named: &str, path: &str) -> bool {
     let (named, path) = (Path::new(named.trim_start_matches("./")), Path::new(path));
     named.ends_with(path) || path.ends_with(named)

@@ -5,6 +5,7 @@ use crate::model::limits;
 use crate::model::text::Text;
 
 impl Effects {
+    /// Returns the effects of a call that is past a limit.
     pub(super) fn past(limit: Limit) -> Self {
         Self {
             steps: vec![Effect::PastLimit(limit)],
@@ -25,7 +26,7 @@ impl Effects {
         }));
     }
 
-    /// Each step costs the later stages some I/O, so their number and size are bounded here.
+    /// Bounds the number and size of the steps, since each costs the later stages some I/O.
     pub(super) fn bounded(mut self) -> Self {
         if let Some((index, limit)) = self.first_excess() {
             self.steps.truncate(index);
@@ -43,7 +44,7 @@ impl Effects {
         self
     }
 
-    /// Where the steps become too many, and by which limit.
+    /// Returns where the steps become too many, and by which limit.
     fn first_excess(&self) -> Option<(usize, Limit)> {
         let mut own_commands = 0;
         for (index, step) in self.steps.iter().enumerate() {

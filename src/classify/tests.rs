@@ -27,27 +27,23 @@ fn effects(script: &str) -> Effects {
     classify(shell_tool(Dialect::Bash, script), environment())
 }
 
-/// Each opaque step, as `program in folder`.
+/// Returns each opaque step, as `program in folder`.
 fn opaque_steps(effects: Effects) -> Vec<String> {
-    let shown = |step| match step {
+    let shown = effects.steps.into_iter().filter_map(|step| match step {
         Effect::Opaque(opaque) => Some(format!("{} in {}", opaque.program, opaque.folder)),
         _ => None,
-    };
-    effects.steps.into_iter().filter_map(shown).collect()
+    });
+    shown.collect()
 }
 
-/// Of the last workgate command.
+/// Says whether the script's last workgate command follows something else.
 fn follows_program(script: &str) -> bool {
-    let own = |step| match step {
+    let mut steps = effects(script).steps.into_iter().rev();
+    let last = steps.find_map(|step| match step {
         Effect::Workgate(command) => Some(command.follows_program),
         _ => None,
-    };
-    effects(script)
-        .steps
-        .into_iter()
-        .rev()
-        .find_map(own)
-        .expect(script)
+    });
+    last.expect(script)
 }
 
 #[test]
@@ -163,7 +159,7 @@ fn a_workgate_command_follows_nothing_if_only_its_own_kind_comes_before() {
     }
 }
 
-/// Each write's path, and `workgate` for each of our own commands.
+/// Returns each write's path on Windows, and `workgate` for each of our own commands.
 fn on_windows(dialect: Dialect, script: &str) -> String {
     let environment = Environment {
         folder: "/C:/p".into(),
@@ -173,18 +169,16 @@ fn on_windows(dialect: Dialect, script: &str) -> String {
         paths: PathRules::WINDOWS,
         ..Environment::default()
     };
-    let shown = |step| match step {
+    let steps = classify(shell_tool(dialect, script), environment).steps;
+    let shown = steps.into_iter().filter_map(|step| match step {
         Effect::Write(write) => {
             let name = write.name_inside.unwrap_or_default();
             Some(write.path.child(&name).to_string())
         }
         Effect::Workgate(_) => Some("workgate".into()),
         _ => None,
-    };
-    let steps = classify(shell_tool(dialect, script), environment)
-        .steps
-        .into_iter();
-    steps.filter_map(shown).collect::<Vec<_>>().join(" ")
+    });
+    shown.collect::<Vec<_>>().join(" ")
 }
 
 #[test]

@@ -6,6 +6,7 @@
 use crate::model::text::Text;
 use crate::model::work::{Number, Request, Verb, WorkId, optional_phrase, phrase};
 
+/// One run of workgate, as far as the gate cares.
 #[derive(Debug, PartialEq)]
 pub struct Invocation {
     pub intent: Intent,
@@ -14,15 +15,16 @@ pub struct Invocation {
     pub session: Option<String>,
 }
 
+/// What a workgate command asks for.
 #[derive(Debug, PartialEq)]
 pub enum Intent {
-    /// The request is `None` if some of its words are not known.
+    /// A work command, with its request, which is `None` if some of its words are not known.
     Work(Verb, Option<Request>),
-    /// `off`, `prune` or `uninstall`, which are the person's alone.
+    /// A command that is the person's alone, such as `off`, `prune` or `uninstall`.
     PersonsCommand(&'static str),
     /// `init`, whose files depend on the harnesses that it finds.
     SetUp,
-    /// It reads the contents of some work, and changes nothing.
+    /// A command that reads the contents of some work, and changes nothing.
     Review,
     Undo(Chosen),
     /// `restore`, which may write any file.
@@ -33,12 +35,12 @@ pub enum Intent {
 /// The works that a review command is for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chosen {
-    /// Never empty.
+    /// The works' numbers, of which there is at least one.
     pub numbers: Vec<Number>,
     pub with_uncertain: bool,
     pub is_forced: bool,
     pub is_last: bool,
-    /// As they were typed.
+    /// The operands after `--`, as they were typed.
     pub places: Vec<String>,
 }
 
@@ -66,14 +68,16 @@ const VALUED_OPTIONS: [&str; 13] = [
     "--message",
 ];
 
-/// `None` for any other command, for help, and for a work command that would be rejected.
+/// Reads workgate's arguments. Returns `None` for a command that the gate has no view on, for help,
+/// and for a work command that would be rejected.
 pub fn read(args: &[Text]) -> Option<Invocation> {
-    let mut words = Words::sort(args)?;
+    let mut words = Words::split(args)?;
     let project = words.take_single("--project")?;
     let session = words.take_single("--session")?;
     if words.has("--help") || words.has("-h") || words.operands.is_empty() {
         return None;
     }
+
     let intent = match words.operands.remove(0).as_str() {
         "off" => Intent::PersonsCommand("off"),
         "review" => Intent::PersonsCommand("review"),
@@ -103,18 +107,23 @@ pub fn read(args: &[Text]) -> Option<Invocation> {
             Intent::Work(verb, request)
         }
     };
-    let known = |value: Option<String>| value.filter(|it| Text::from(it.as_str()).is_known());
+
     Some(Invocation {
         intent,
-        project: known(project),
-        session: known(session),
+        project: project.filter(|project| is_known(project)),
+        session: session.filter(|session| is_known(session)),
     })
 }
 
-/// No option's name has a space, so `note "- done"` is text.
+/// Says whether a word is text even if it starts with a dash. No option's name has a space, so
+/// `note "- done"` is text.
 pub fn looks_like_text(word: &str) -> bool {
     let name = word.split('=').next().unwrap_or_default();
     name.contains(' ')
+}
+
+fn is_known(word: &str) -> bool {
+    Text::from(word).is_known()
 }
 
 fn is_option(word: &str) -> bool {
@@ -136,7 +145,7 @@ fn verb_named(name: &str) -> Option<Verb> {
 
 #[derive(Default)]
 struct Words {
-    /// Each with its value, which is empty for a flag.
+    /// Each option with its value, which is empty for a flag.
     options: Vec<(String, String)>,
     operands: Vec<String>,
     /// How many of the operands came after `--`.
@@ -144,8 +153,8 @@ struct Words {
 }
 
 impl Words {
-    /// `None` if an option lacks its value.
-    fn sort(args: &[Text]) -> Option<Self> {
+    /// Splits arguments into options and operands. Returns `None` if an option lacks its value.
+    fn split(args: &[Text]) -> Option<Self> {
         let mut words = Self::default();
         let mut args = args.iter().map(Text::marked);
         while let Some(arg) = args.next() {
@@ -175,7 +184,8 @@ impl Words {
         given.map(|(_, value)| value).collect()
     }
 
-    /// `None` if a value is empty. Of several, the last counts.
+    /// Removes an option, and returns its last value, if it has one. The outer `None` is for an
+    /// empty value.
     fn take_single(&mut self, option: &str) -> Option<Option<String>> {
         let mut values = self.take_all(option);
         let is_valid = values.iter().all(|value| !value.is_empty());
@@ -217,6 +227,7 @@ impl Words {
         if !self.options.is_empty() {
             return None;
         }
+
         Some(match (verb, &self.operands[..]) {
             (Verb::Park, why) => Request::Park {
                 why: optional_phrase(why),

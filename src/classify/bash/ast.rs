@@ -4,6 +4,7 @@ use crate::classify::Limit;
 use crate::model::text::Text;
 use std::rc::Rc;
 
+/// A command, or a construct that is made of commands.
 #[derive(Debug)]
 pub enum Node {
     Command {
@@ -23,13 +24,13 @@ pub enum Node {
     Pipeline(Vec<Node>),
     Subshell(Box<Node>),
     Background(Box<Node>),
-    /// Also `while` and `until`: one pass through a body shows what it writes.
+    /// An `if`, `while` or `until`. One pass through a loop's body shows what it writes.
     If {
         condition: Box<Node>,
         then: Box<Node>,
         otherwise: Box<Node>,
     },
-    /// One of these runs, or none.
+    /// The arms of a `case`, of which one runs, or none.
     Case(Vec<Node>),
     For {
         name: String,
@@ -48,27 +49,31 @@ pub enum Node {
     PastLimit(Limit),
 }
 
+/// The operator before a command in a chain: `&&` or `||`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Link {
     And,
     Or,
 }
 
+/// `name=value`, or with `append`, `name+=value`.
 #[derive(Debug)]
 pub struct Assignment {
     pub name: String,
-    pub value: Value,
+    pub value: AssignedValue,
     pub append: bool,
 }
 
+/// The right side of an assignment.
 #[derive(Debug)]
-pub enum Value {
+pub enum AssignedValue {
     Scalar(Word),
     Array(Vec<Word>),
     /// `name[index]=word`.
     Element(Word),
 }
 
+/// One redirect of a command, such as `2> log`.
 #[derive(Debug)]
 pub struct Redirect {
     pub kind: RedirectKind,
@@ -77,6 +82,7 @@ pub struct Redirect {
     pub source: String,
 }
 
+/// What a redirect does with its word.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RedirectKind {
     Write,
@@ -89,8 +95,10 @@ pub enum RedirectKind {
     Text,
 }
 
+/// A shell word before expansion.
 pub type Word = Vec<Part>;
 
+/// A piece of a word: some text, or one expansion.
 #[derive(Debug)]
 pub enum Part {
     /// Unquoted text, where globs, braces and `~` are live.
@@ -111,6 +119,7 @@ pub enum Part {
     Zsh(Word),
 }
 
+/// What a parameter expansion does with its variable.
 #[derive(Debug)]
 pub enum Operation {
     First,

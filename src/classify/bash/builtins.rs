@@ -87,7 +87,8 @@ impl Walker<'_> {
 
     fn read(&mut self, args: &[TextRef], stdin: Stdin) {
         let options = Options::scan_in_order(args, &["-d -n -N -p -t -u -i"]);
-        let (is_array, names) = (options.has("-a -A"), options.operands);
+        let is_array = options.has("-a -A");
+        let names = options.operands;
         let value = match names[..] {
             [_] if !is_array => Text::any_of(lines(stdin)),
             _ => Text::unknown(),
@@ -115,14 +116,16 @@ impl Walker<'_> {
         self.set_each(&[variable], printed);
     }
 
-    /// `command -v` only looks a name up, which is left to the tables.
+    /// Runs `command` or `builtin`, which skip the shell's functions. Returns `None` for
+    /// `command -v`, which only looks a name up and is left to the tables.
     fn bypass_functions(&mut self, args: &[TextRef], stdin: Stdin) -> Option<Text> {
         let options = Options::scan_in_order(args, &[]);
         if options.has("-v -V") {
             return None;
         }
-        let run = |walker: &mut Self| runner::run_program(walker, &options.operands, stdin);
-        Some(runner::nested(self, run))
+        Some(runner::nested(self, |walker| {
+            runner::run_program(walker, &options.operands, stdin)
+        }))
     }
 }
 

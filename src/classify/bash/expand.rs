@@ -18,7 +18,7 @@ enum Quoting {
 }
 
 impl Walker<'_> {
-    /// The words as a command's arguments: each may become several, or none.
+    /// Expands words into a command's arguments. Each may become several, or none.
     pub fn fields(&mut self, words: &[Word]) -> Vec<Text> {
         let mut all = Vec::with_capacity(words.len());
         for word in words {
@@ -35,6 +35,7 @@ impl Walker<'_> {
         all
     }
 
+    /// Expands a word into one value, as an assignment does.
     pub fn value(&mut self, word: &Word) -> Text {
         self.expand(word, Quoting::Whole)
     }
@@ -96,7 +97,8 @@ impl Walker<'_> {
         }
     }
 
-    /// Empty quotes make a field, except for `"$@"` with no arguments.
+    /// Expands the inside of double quotes. Empty quotes make a field, except for `"$@"` with no
+    /// arguments.
     fn double_quoted(&mut self, inner: &Word) -> Text {
         let inside = self.expand(inner, Quoting::Double);
         match &inner[..] {
@@ -111,12 +113,9 @@ impl Walker<'_> {
         }
     }
 
-    /// Unquoted text at the start of a word, where `~` is live. Bash also expands `name=~/x`.
+    /// Expands unquoted text at the start of a word, where `~` is live. Bash also expands
+    /// `name=~/x`.
     fn leading_bare(&self, text: TextRef, quoting: Quoting) -> Text {
-        let is_name = |name: TextRef| {
-            name.trim(|c| c.is_ascii_alphanumeric() || c == '_')
-                .is_empty()
-        };
         let (before, after_tilde) = match (text.split_once("=~"), text.strip_prefix("~")) {
             (Some((name, after)), _) if is_name(name) => (name + "=", after),
             (_, Some(after)) => (Text::default(), after),
@@ -137,7 +136,7 @@ impl Walker<'_> {
         }
     }
 
-    /// Also says whether the values stay fields of their own.
+    /// Returns the values of a parameter expansion, and whether they stay fields of their own.
     fn parameter(
         &mut self,
         name: &str,
@@ -153,6 +152,7 @@ impl Walker<'_> {
             Some(all) => vec![Text::joined(&all, " ")],
             None => vec![self.state.get(name).unwrap_or_else(|| self.presumed(name))],
         };
+
         let values = match operation {
             Operation::First => subjects,
             Operation::All => return (all.map_or(vec![Text::unknown()], |all| all.to_vec()), true),
@@ -173,19 +173,21 @@ impl Walker<'_> {
         (values, is_unquoted)
     }
 
-    /// zsh counts from 1, and takes a character of a variable that is no array.
+    /// Returns an array's element. zsh counts from 1, and takes a character of a variable that is
+    /// no array.
     fn element(&mut self, all: &[Text], index: usize) -> Text {
         self.differs_from_bash |= self.state.is_zsh;
-        let index = match self.state.is_zsh {
-            true => index.checked_sub(1).filter(|_| all.len() > 1),
-            false => Some(index),
+        let index = if self.state.is_zsh {
+            index.checked_sub(1).filter(|_| all.len() > 1)
+        } else {
+            Some(index)
         };
         index
             .and_then(|index| all.get(index).cloned())
             .unwrap_or_else(Text::unknown)
     }
 
-    /// The value of a variable that the call does not set.
+    /// Returns the value of a variable that the call does not set.
     fn presumed(&self, name: &str) -> Text {
         match name {
             // PowerShell's `2>$null` is an error to bash, and makes no file.
@@ -197,7 +199,8 @@ impl Walker<'_> {
         }
     }
 
-    /// A variable that the call does not set is taken to be unset, as its author expects it may be.
+    /// Returns the value of `${name:-default}`. A variable that the call does not set is taken to
+    /// be unset, as its author expects it may be.
     fn or_default(&mut self, name: &str, default: &Word) -> Text {
         let default = self.value(default);
         match self.state.get(name) {
@@ -224,7 +227,8 @@ fn bare(text: TextRef, quoting: Quoting) -> Text {
     }
 }
 
-/// An unquoted expansion is split at blanks, and its wildcards are live.
+/// Prepares the result of an expansion for splitting. If it is unquoted, it is split at blanks, and
+/// its wildcards are live.
 fn substituted(value: Text, quoting: Quoting) -> Text {
     match quoting {
         Quoting::None => fields::mark_blanks(&value.globbed()),
@@ -232,7 +236,7 @@ fn substituted(value: Text, quoting: Quoting) -> Text {
     }
 }
 
-/// `${value#pattern}`. With `##`, the pattern starts with the second `#`.
+/// Works out `${value#pattern}`. With `##`, the pattern starts with the second `#`.
 fn without_prefix(value: TextRef, pattern: TextRef) -> Text {
     match pattern.known() {
         Some(prefix) if !prefix.starts_with('#') => {
@@ -242,13 +246,14 @@ fn without_prefix(value: TextRef, pattern: TextRef) -> Text {
     }
 }
 
-/// `${value%pattern}`. With `%%`, the pattern starts with the second `%`.
+/// Works out `${value%pattern}`. With `%%`, the pattern starts with the second `%`.
 fn without_suffix(value: TextRef, pattern: TextRef) -> Text {
     let takes_longest = pattern.starts_with("%");
     let pattern = pattern.strip_prefix("%").unwrap_or(pattern);
     if pattern.is_known() {
         return value.strip_suffix(pattern).unwrap_or(value).into();
     }
+
     // Of patterns with wildcards, only those like `.*` are worked out.
     let Some(start) = pattern.strip_trailing_hole().and_then(TextRef::known) else {
         return value.sibling(Hole::Anything);
@@ -259,4 +264,10 @@ fn without_suffix(value: TextRef, pattern: TextRef) -> Text {
         value.rsplit_once(start)
     };
     split.map_or(value, |(head, _)| value.cut_to(head)).into()
+}
+
+/// Says whether the text has only characters that a variable's name may have.
+fn is_name(text: TextRef) -> bool {
+    text.trim(|c| c.is_ascii_alphanumeric() || c == '_')
+        .is_empty()
 }

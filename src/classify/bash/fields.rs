@@ -11,11 +11,12 @@ const OPEN: char = '\u{FDE0}';
 const COMMA: char = '\u{FDE1}';
 const CLOSE: char = '\u{FDE2}';
 const MARK_BYTES: usize = OPEN.len_utf8();
-/// Where one field ends and the next begins.
+/// The mark for where one field ends and the next begins.
 pub const BREAK: &str = "\u{FDE3}";
-/// Stands for empty quotes, which make a field although they add no text.
+/// The mark for empty quotes, which make a field although they add no text.
 pub const EMPTY: &str = "\u{FDE4}";
-/// A longer range becomes a hole: its numbers cannot change which folder a path is in.
+/// The most numbers that a range is expanded to. A longer range becomes a hole: its numbers cannot
+/// change which folder a path is in.
 const LONGEST_RANGE: u64 = 64;
 
 /// A pair of braces that holds a list or a range, with the text around it.
@@ -25,16 +26,18 @@ struct Braces<'a> {
     tail: &'a str,
 }
 
+/// Swaps the braces and commas of unquoted text for their marks.
 pub fn mark_braces(bare: &Text) -> Text {
-    let mark = |c| match c {
+    let marked = bare.marked().chars().map(|c| match c {
         '{' => OPEN,
         ',' => COMMA,
         '}' => CLOSE,
         other => other,
-    };
-    bare.marked().chars().map(mark).collect::<String>().into()
+    });
+    marked.collect::<String>().into()
 }
 
+/// Swaps the blanks of an unquoted expansion for `BREAK`.
 pub fn mark_blanks(value: &Text) -> Text {
     value
         .marked()
@@ -42,6 +45,7 @@ pub fn mark_blanks(value: &Text) -> Text {
         .into()
 }
 
+/// Expands a marked word's braces, and splits the results into fields.
 pub fn split(word: Text) -> Result<Vec<Text>, Limit> {
     let has_no_marks = word.marked().is_ascii();
     if has_no_marks && !word.is_empty() {
@@ -76,7 +80,7 @@ fn expand_braces(word: Text) -> Result<Vec<Text>, Limit> {
     Ok(expanded)
 }
 
-/// The first to close, which is the innermost.
+/// Returns the first list or range in braces to close, which is the innermost.
 fn first_braces(word: &str) -> Option<Braces<'_>> {
     // For each pair that is open, where its brace and its commas are.
     let mut open: Vec<Vec<usize>> = Vec::new();
@@ -101,13 +105,16 @@ fn first_braces(word: &str) -> Option<Braces<'_>> {
     None
 }
 
-/// `edges` are the places of a pair of braces and of the commas between them.
+/// Returns the words that a pair of braces stands for, if it has a list or a range. `edges` are the
+/// offsets of the braces and of the commas between them.
 fn choices_between(word: &str, edges: &[usize]) -> Option<Vec<Text>> {
-    let between = |pair: &[usize]| &word[pair[0] + MARK_BYTES..pair[1]];
+    let mut pieces = edges
+        .windows(2)
+        .map(|pair| &word[pair[0] + MARK_BYTES..pair[1]]);
     if edges.len() == 2 {
-        return range(between(edges));
+        return range(pieces.next()?);
     }
-    Some(edges.windows(2).map(between).map(Text::from).collect())
+    Some(pieces.map(Text::from).collect())
 }
 
 fn range(inside: &str) -> Option<Vec<Text>> {
@@ -118,24 +125,25 @@ fn range(inside: &str) -> Option<Vec<Text>> {
     {
         return Some((from..=to).map(|n| n.to_string().into()).collect());
     }
-    let is_bound = |bound: &str| bound.parse::<i64>().is_ok() || bound.len() == 1;
-    let is_range = inside.split("..").all(is_bound);
+    let is_range = inside
+        .split("..")
+        .all(|bound| bound.parse::<i64>().is_ok() || bound.len() == 1);
     is_range.then(|| vec![Hole::InName.into()])
 }
 
-/// With no sign or padding.
+/// Parses a number that has no sign or padding.
 fn plain_number(text: &str) -> Option<u64> {
     let number: u64 = text.parse().ok()?;
     (number.to_string() == text).then_some(number)
 }
 
 fn unmark(field: &str) -> Text {
-    let plain = |c| match c {
+    let chars = field.split(EMPTY).flat_map(str::chars);
+    let plain = chars.map(|c| match c {
         OPEN => '{',
         COMMA => ',',
         CLOSE => '}',
         other => other,
-    };
-    let pieces = field.split(EMPTY).flat_map(str::chars);
-    pieces.map(plain).collect::<String>().into()
+    });
+    plain.collect::<String>().into()
 }

@@ -17,17 +17,19 @@ use crate::model::call::Dialect;
 use crate::model::text::{Text, TextRef};
 use walk::{Budget, Walker};
 
+/// Returns the effects of a bash or zsh script.
 pub fn classify(script: Text, dialect: Dialect, environment: Environment) -> Effects {
     // A thread adds a fifth to the hook's time. Most commands are short and flat, and are done
     // within a small budget.
     let small = effects_of(script.view(), dialect, &environment, Budget::Small);
-    if !small
+    let is_past_limit = small
         .steps
         .iter()
-        .any(|step| matches!(step, Effect::PastLimit(_)))
-    {
+        .any(|step| matches!(step, Effect::PastLimit(_)));
+    if !is_past_limit {
         return small;
     }
+
     // The parser's own limits have holes: some input takes it minutes, and
     // `time time time …` or `f() f() f() …` makes it recurse without end.
     super::guarded(move || effects_of(script.view(), dialect, &environment, Budget::Full))
@@ -41,8 +43,8 @@ fn effects_of(
 ) -> Effects {
     let mut walker = Walker::new(environment, dialect, budget);
     walker.walk_text(script, None);
-    let (effects, differs) = (walker.recorder.finish(), walker.differs_from_bash);
-    if differs && dialect == Dialect::BashOrZsh {
+    let effects = walker.recorder.finish();
+    if walker.differs_from_bash && dialect == Dialect::BashOrZsh {
         return zsh::or_bash(
             effects,
             effects_of(script, Dialect::Bash, environment, budget),
@@ -51,7 +53,7 @@ fn effects_of(
     effects
 }
 
-/// For another shell to start.
+/// Returns a new bash or zsh, for another shell to run a script in.
 pub fn shell(environment: &Environment, dialect: Dialect) -> impl Shell {
     Walker::new(environment, dialect, Budget::Full)
 }

@@ -11,6 +11,7 @@ const STDIN: i32 = 0;
 const STDOUT: i32 = 1;
 
 impl Walker<'_> {
+    /// Walks `body` with its redirects, and returns what it still prints.
     pub fn redirected(&mut self, body: &Node, redirects: &[Redirect], stdin: Stdin) -> Text {
         let mut fed = None;
         let mut output_diverted = false;
@@ -28,6 +29,7 @@ impl Walker<'_> {
                 }
             }
         }
+
         let printed = self.walk(body, fed.as_deref().map(Text::view).or(stdin));
         if output_diverted {
             Text::default()
@@ -67,14 +69,13 @@ impl Walker<'_> {
     }
 }
 
-/// As in `>&2`, `>&-` or `>&$fd`.
+/// Says whether a redirect's word names a descriptor, as in `>&2`, `>&-` or `>&$fd`.
 fn is_descriptor(word: TextRef) -> bool {
-    let fits =
-        |c: char| c.is_ascii_digit() || c == '-' || Hole::marked_by(c) == Some(Hole::Anything);
-    word.trim(fits).is_empty()
+    word.trim(|c| c.is_ascii_digit() || c == '-' || Hole::marked_by(c) == Some(Hole::Anything))
+        .is_empty()
 }
 
-/// The name that the journal gives to the program behind a redirect.
+/// Returns the name that the journal gives to the program behind a redirect.
 fn program_of(node: &Node) -> String {
     if let Node::Command { words, .. } = node
         && let Some([Part::Bare(name)]) = words.first().map(Vec::as_slice)

@@ -9,6 +9,7 @@ use crate::model::text::{Hole, Text, TextRef};
 use std::rc::Rc;
 
 impl Walker<'_> {
+    /// Runs a command's expanded words, and returns what it prints.
     pub fn run(&mut self, argv: &[TextRef], stdin: Stdin) -> Text {
         let name = argv.first().and_then(|name| name.known());
         match name.and_then(|name| self.state.functions.get(name)) {
@@ -25,6 +26,7 @@ impl Walker<'_> {
             1 => None,
             _ => return Text::unknown(),
         };
+
         let outer_args = self.state.list("@");
         self.state.restore("@", args);
         self.functions_running.push(body.clone());
@@ -58,7 +60,8 @@ impl Shell for Walker<'_> {
         &self.state.folder
     }
 
-    /// Git Bash shows the user's temporary folder as `/tmp`.
+    /// Returns where a path leads from the working folder. Git Bash shows the user's temporary
+    /// folder as `/tmp`.
     fn reach(&self, path: TextRef) -> Text {
         let Environment { paths, temp, .. } = self.environment();
         match path.strip_prefix("/tmp") {
@@ -108,8 +111,8 @@ impl Shell for Walker<'_> {
                 self.state.set_dialect(dialect);
                 self.run_script(script, args, stdin)
             }
-            // Its parser has no quick test of what is tame.
-            Dialect::PowerShell if self.only_tame => {
+            // Its parser has no quick test of what is short and flat.
+            Dialect::PowerShell if self.only_short_and_flat => {
                 self.recorder.exceed(Limit::Time);
                 Text::default()
             }

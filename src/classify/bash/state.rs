@@ -7,23 +7,24 @@ use crate::model::text::Text;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// A plain variable is a list of one.
+/// A variable's values. A plain variable is a list of one.
 pub type Values = Rc<[Text]>;
 
-/// Cheap to clone, since each subshell and branch takes a copy.
+/// A shell's folder, variables, functions and options. It is cheap to clone, since each subshell
+/// and branch takes a copy.
 #[derive(Clone)]
 pub struct State {
     pub folder: Text,
     pub folder_stack: Vec<Text>,
     /// `$_`.
     pub last_argument: Option<Values>,
-    /// The positional parameters are `@`.
+    /// The known variables, with the positional parameters under `@`.
     variables: Rc<BTreeMap<String, Values>>,
     pub functions: Rc<BTreeMap<String, Rc<Node>>>,
-    /// This path ended in `exit`, `return`, `break` or `continue`.
+    /// Whether this path ended in `exit`, `return`, `break` or `continue`.
     pub exited: bool,
     pub is_zsh: bool,
-    /// An unquoted variable is split at blanks. In zsh, that takes an option.
+    /// Whether an unquoted variable is split at blanks. In zsh, that takes an option.
     pub splits_words: bool,
 }
 
@@ -56,7 +57,7 @@ impl State {
         self.splits_words = !self.is_zsh;
     }
 
-    /// `None` if the variable is unknown.
+    /// Returns all of a variable's values, or `None` if it is unknown.
     pub fn list(&self, name: &str) -> Option<Values> {
         if let Ok(position @ 1..) = name.parse::<usize>() {
             // Past the end of a known list, a parameter is known to be empty.
@@ -70,6 +71,7 @@ impl State {
         }
     }
 
+    /// Returns a variable's first value, or `None` if it is unknown.
     pub fn get(&self, name: &str) -> Option<Text> {
         Some(self.list(name)?.first().cloned().unwrap_or_default())
     }
@@ -86,7 +88,7 @@ impl State {
         self.restore(name, Some(values.into_iter().map(Into::into).collect()));
     }
 
-    /// `None` makes the variable unknown.
+    /// Sets a variable to what `list` returned. `None` makes the variable unknown.
     pub fn restore(&mut self, name: &str, values: Option<Values>) {
         let variables = Rc::make_mut(&mut self.variables);
         match values {
@@ -95,7 +97,8 @@ impl State {
         };
     }
 
-    /// Which variables are exported is not kept, so this has them all.
+    /// Returns the variables that a child process is given. Which ones are exported is not kept, so
+    /// these are all of them.
     pub fn exported_variables(&self) -> Vec<(String, Text)> {
         let names = self.variables.keys();
         names
@@ -108,7 +111,7 @@ impl State {
         self.set("OLDPWD", previous);
     }
 
-    /// The state after a command that failed, so that any `cd` in it did not happen.
+    /// Returns the state after a command that failed, so that any `cd` in it did not happen.
     pub fn back_in(&self, folder: &Text) -> Self {
         Self {
             folder: folder.clone(),

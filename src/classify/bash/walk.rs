@@ -4,8 +4,8 @@
 //! condition. Each step returns what it prints, so that `$(mktemp -d)` and
 //! `find /tmp/x | xargs rm` can be followed.
 
-use super::ast::{Assignment, Link, Node, Value, Word};
-use super::parse::{is_tame, parse};
+use super::ast::{AssignedValue, Assignment, Link, Node, Word};
+use super::parse::{is_short_and_flat, parse};
 use super::state::State;
 use crate::classify::runner::{BYTES_PER_ITEM, Recorder, Shell, Stdin};
 use crate::classify::{Environment, Limit};
@@ -15,23 +15,25 @@ use crate::model::text::{Text, TextRef};
 use std::mem;
 use std::rc::Rc;
 
-/// Spent within a moment, and on little stack.
+/// The bytes that a small walk may expand. They are spent within a moment, and on little stack.
 const SMALL_BUDGET: usize = 16 << 10;
 
+/// How much work a walk may do: little enough for the hook's own thread, or up to the limits.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Budget {
     Small,
     Full,
 }
 
+/// A stand-in for bash or zsh, which records a script's effects without running it.
 pub struct Walker<'a> {
     pub environment: &'a Environment,
     pub state: State,
     pub recorder: Recorder,
     pub functions_running: Vec<Rc<Node>>,
-    /// Gives up before parsing anything that could be slow or deep.
-    pub only_tame: bool,
-    /// It has followed a rule of zsh's where bash has another.
+    /// Whether to give up before parsing anything that could be slow or deep.
+    pub only_short_and_flat: bool,
+    /// Whether the walk has followed a rule of zsh's where bash has another.
     pub differs_from_bash: bool,
 }
 
@@ -45,13 +47,14 @@ impl<'a> Walker<'a> {
                 Budget::Full => limits::EXPANDED_BYTES,
             }),
             functions_running: Vec::new(),
-            only_tame: budget == Budget::Small,
+            only_short_and_flat: budget == Budget::Small,
             differs_from_bash: false,
         }
     }
 
+    /// Parses and walks a script, and returns what it prints.
     pub fn walk_text(&mut self, script: TextRef, stdin: Stdin) -> Text {
-        if self.only_tame && !is_tame(script) {
+        if self.only_short_and_flat && !is_short_and_flat(script) {
             self.recorder.exceed(Limit::Time);
             return Text::default();
         }
@@ -63,7 +66,7 @@ impl<'a> Walker<'a> {
         self.walk(&parse(script, self.state.is_zsh), stdin)
     }
 
-    /// Returns what the node prints.
+    /// Walks a node, and returns what it prints.
     pub fn walk(&mut self, node: &Node, stdin: Stdin) -> Text {
         if !self.recorder.spend(BYTES_PER_ITEM) {
             return Text::default();
@@ -110,7 +113,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// The nodes that print nothing.
+    /// Walks a node that prints nothing.
     fn walk_silent(&mut self, node: &Node) {
         match node {
             Node::Declare(assignments) => self.assign(assignments),
@@ -142,6 +145,7 @@ impl<'a> Walker<'a> {
             self.assign(assignments);
             return Text::default();
         }
+
         // Assignments before a command hold only for that command.
         let names = assignments.iter().map(|assignment| &assignment.name);
         let outer: Vec<_> = names.map(|name| (name, self.state.list(name))).collect();
@@ -169,18 +173,18 @@ impl<'a> Walker<'a> {
                 _ => Rc::default(),
             };
             match &assignment.value {
-                Value::Scalar(word) => {
+                AssignedValue::Scalar(word) => {
                     let mut value = Text::joined(&earlier, "");
                     value.append(self.value(word));
                     self.state.set(name, value);
                 }
-                Value::Array(words) => {
+                AssignedValue::Array(words) => {
                     let added = self.fields(words);
                     self.state
                         .set_list(name, earlier.iter().cloned().chain(added));
                 }
                 // Which one it replaces is not followed, so each may be any.
-                Value::Element(word) => {
+                AssignedValue::Element(word) => {
                     let value = self.value(word);
                     let any = Text::any_of(earlier.iter().chain([&value]));
                     self.state.set(name, any);
@@ -222,9 +226,10 @@ impl<'a> Walker<'a> {
         let mut piped: Option<Text> = None;
         for (place, stage) in (1..).zip(stages) {
             let input = piped.as_ref().map(Text::view).or(stdin);
-            piped = Some(match self.state.is_zsh && place == stages.len() {
-                true => self.last_stage_in_zsh(stage, input),
-                false => self.subshell(stage, input),
+            piped = Some(if self.state.is_zsh && place == stages.len() {
+                self.last_stage_in_zsh(stage, input)
+            } else {
+                self.subshell(stage, input)
             });
         }
         piped.unwrap_or_default()
@@ -234,7 +239,8 @@ impl<'a> Walker<'a> {
         self.in_subshell(|walker| walker.walk(body, stdin))
     }
 
-    /// The commands of `$(…)` or `<(…)`, which count as coming before the one that they are in.
+    /// Walks the commands of `$(…)` or `<(…)`, which count as coming before the one that they are
+    /// in.
     pub fn substitution(&mut self, body: &Node) -> Text {
         self.recorder.note_other();
         self.subshell(body, None)
@@ -246,6 +252,7 @@ impl<'a> Walker<'a> {
         let failed = self.state.back_in(&folder);
         let (after_then, mut printed) = self.branch(then, self.state.clone(), stdin);
         let (after_else, also_printed) = self.branch(otherwise, failed, stdin);
+
         self.state = after_then;
         self.state.merge(after_else, &self.environment.checkout);
         printed.append(also_printed);

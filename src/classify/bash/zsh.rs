@@ -8,7 +8,7 @@ use crate::model::text::{Hole, Text, TextRef};
 use std::collections::HashSet;
 
 impl Walker<'_> {
-    /// zsh runs it in the shell itself, so what it sets is kept.
+    /// Walks a pipeline's last stage. zsh runs it in the shell itself, so what it sets is kept.
     pub fn last_stage_in_zsh(&mut self, stage: &Node, stdin: Stdin) -> Text {
         let before = self.state.clone();
         let printed = runner::nested(self, |walker| walker.walk(stage, stdin));
@@ -16,7 +16,8 @@ impl Walker<'_> {
         printed
     }
 
-    /// Case and underscores count for nothing in an option's name.
+    /// Runs `setopt`, of which only `shwordsplit` matters. Case and underscores count for nothing
+    /// in an option's name.
     pub fn setopt(&mut self, options: &[TextRef]) {
         let mut names = options
             .iter()
@@ -45,27 +46,15 @@ pub fn modified(path: Text, letter: char) -> Text {
 /// Returns zsh's effects, and what bash would do besides. Of a write that only bash would make,
 /// the folder is kept, and not the name.
 pub fn or_bash(zsh: Effects, bash: Effects) -> Effects {
-    let mut bashs = between_own_commands(bash.steps).into_iter();
+    let mut bash_runs = between_own_commands(bash.steps).into_iter();
     let mut steps = Vec::new();
     for (mut own, command) in between_own_commands(zsh.steps) {
         // If they differ in their work commands too, the rest comes at the end.
-        let others = bashs
-            .by_ref()
-            .take(if command.is_some() { 1 } else { usize::MAX });
-        let written: HashSet<&Text> = own.iter().filter_map(path_written).collect();
-        let more = others
-            .flat_map(|(steps, _)| steps)
-            .filter_map(|step| match step {
-                Effect::Write(write) if written.contains(&write.path) => None,
-                Effect::Write(write) if write.path.is_known() => Some(Effect::Write(Write {
-                    path: write.path.sibling(Hole::InName),
-                    ..write
-                })),
-                step => (!own.contains(&step)).then_some(step),
-            });
-        let more = Vec::from_iter(more);
-        own.extend(more.into_iter().chain(command));
+        let count = if command.is_some() { 1 } else { usize::MAX };
+        let others = bash_runs.by_ref().take(count).flat_map(|(steps, _)| steps);
+        own.extend(only_in_bash(&own, others));
         steps.append(&mut own);
+        steps.extend(command);
     }
     Effects {
         steps,
@@ -73,6 +62,20 @@ pub fn or_bash(zsh: Effects, bash: Effects) -> Effects {
         checks: zsh.checks || bash.checks,
         only_own_commands: zsh.only_own_commands && bash.only_own_commands,
     }
+}
+
+/// Returns the steps of bash's that zsh's lack, with the name of each file written made unknown.
+fn only_in_bash(zsh: &[Effect], bash: impl Iterator<Item = Effect>) -> Vec<Effect> {
+    let written: HashSet<&Text> = zsh.iter().filter_map(path_written).collect();
+    let extra = bash.filter_map(|step| match step {
+        Effect::Write(write) if written.contains(&write.path) => None,
+        Effect::Write(write) if write.path.is_known() => Some(Effect::Write(Write {
+            path: write.path.sibling(Hole::InName),
+            ..write
+        })),
+        step => (!zsh.contains(&step)).then_some(step),
+    });
+    extra.collect()
 }
 
 fn path_written(step: &Effect) -> Option<&Text> {

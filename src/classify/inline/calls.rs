@@ -7,14 +7,17 @@ use crate::classify::action::{Action, HERE, script, within, write_below};
 use crate::classify::options::lists;
 use crate::model::text::{Hole, Text};
 
-pub struct Language {
+/// What the evaluator needs to know of one language.
+pub struct LanguageTable {
     pub grammar: fn() -> tree_sitter::Language,
     /// Modules that write only through the calls listed here.
     pub inert_modules: &'static str,
-    /// By full name. A method is named with a leading dot, and its receiver is its first argument.
+    /// The known calls, by full name. A method is named with a leading dot, and its receiver is its
+    /// first argument.
     pub calls: &'static [(&'static str, Meaning)],
 }
 
+/// What a known call does.
 #[derive(Clone, Copy)]
 pub enum Meaning {
     /// Writes the argument at this position.
@@ -33,7 +36,8 @@ pub enum Meaning {
     ChangeFolder,
     Load,
     Opaque,
-    /// The rest only compute a value.
+    // The rest only compute a value.
+    /// A file object that lives in memory.
     Buffer,
     Join,
     Append,
@@ -63,18 +67,19 @@ pub enum Meaning {
 /// The keywords by which a path may be passed.
 const PATH_KEYWORDS: &str = "file path filename name fname fp dst path_or_buf extract_dir fileobj";
 
-/// How the path of a temporary file ends.
+/// Returns how the path of a temporary file ends.
 pub fn temporary_name() -> Text {
     Text::from("tmp") + Hole::Anything
 }
 
-impl Language {
+impl LanguageTable {
     fn meaning_of(&self, name: &str) -> Option<Meaning> {
         let (_, meaning) = self.calls.iter().find(|(names, _)| lists(names, name))?;
         Some(*meaning)
     }
 }
 
+/// The evaluated arguments of a call.
 pub struct Arguments {
     pub positional: Vec<Value>,
     pub keywords: Value,
@@ -86,14 +91,12 @@ impl Arguments {
         keywords: Value::NO_KEYWORDS,
     };
 
-    /// The path at this position, or else one that is passed by keyword.
+    /// Returns the path at this position, or else one that is passed by keyword.
     fn path(&self, index: usize) -> Option<&Value> {
-        let by_keyword = || {
-            PATH_KEYWORDS
-                .split(' ')
-                .find_map(|name| self.keywords.get(name))
-        };
-        self.positional.get(index).or_else(by_keyword)
+        self.positional.get(index).or_else(|| {
+            let mut names = PATH_KEYWORDS.split(' ');
+            names.find_map(|name| self.keywords.get(name))
+        })
     }
 
     fn path_or_unknown(&self, index: usize) -> Value {
@@ -111,16 +114,17 @@ impl Evaluator<'_> {
     ) -> Value {
         let by_full_name = match (&receiver, method) {
             (Value::Name(module), Some(method)) => {
-                self.dialect.meaning_of(&format!("{module}.{method}"))
+                self.language.meaning_of(&format!("{module}.{method}"))
             }
-            (Value::Name(function), None) => self.dialect.meaning_of(function),
+            (Value::Name(function), None) => self.language.meaning_of(function),
             _ => None,
         };
         if let Some(meaning) = by_full_name {
             return self.perform(meaning, &args);
         }
+
         if let Some(method) = method
-            && let Some(meaning) = self.dialect.meaning_of(&format!(".{method}"))
+            && let Some(meaning) = self.language.meaning_of(&format!(".{method}"))
             && !is_lookalike(&receiver, method, &args.positional)
         {
             args.positional.insert(0, receiver);
@@ -169,9 +173,8 @@ impl Evaluator<'_> {
         Value::unknown()
     }
 
-    /// The value of a call that changes nothing.
+    /// Returns the value of a call that changes nothing.
     fn compute(&self, meaning: Meaning, first: Value, args: &Arguments) -> Value {
-        let found = |path| Value::List(vec![path]);
         match meaning {
             Meaning::Buffer => Value::Buffer,
             Meaning::Join => {
@@ -190,29 +193,30 @@ impl Evaluator<'_> {
             Meaning::Slice => first.items_from(args.path_or_unknown(1).first_text().marked()),
             Meaning::Dirname => first.map(Text::dirname),
             Meaning::Sibling => first.map(|path| path.sibling(Hole::InName)),
-            Meaning::WorkingFolder => Value::Text(self.around.folder.join(&self.folder)),
-            Meaning::Variable(name) => Value::Text(self.around.variable_or_unknown(name)),
-            Meaning::Environment => self.environment(&first.first_text(), args),
-            Meaning::Glob => found(first.map(Text::globbed)),
-            Meaning::List => found(first.map(Text::any_descendant)),
+            Meaning::WorkingFolder => Value::Text(self.surroundings.folder.join(&self.folder)),
+            Meaning::Variable(name) => Value::Text(self.surroundings.variable_or_unknown(name)),
+            Meaning::Environment => self.environment_variable(&first.first_text(), args),
+            Meaning::Glob => list_of(first.map(Text::globbed)),
+            Meaning::List => list_of(first.map(Text::any_descendant)),
             // Each step of a walk is a tuple, which starts with the folder.
-            Meaning::Walk => found(found(first.map(|top| top.nest(Hole::Folders)))),
+            Meaning::Walk => list_of(list_of(first.map(|top| top.nest(Hole::Folders)))),
             Meaning::Format => first.map(|format| format.unknown_from("{")),
             Meaning::Entries => first.entries(),
             _ => Value::unknown(),
         }
     }
 
-    /// A variable that the call does not set has its default, if one is given.
-    fn environment(&self, name: &Text, args: &Arguments) -> Value {
+    /// Returns an environment variable's value. One that the call does not set has its default, if
+    /// one is given.
+    fn environment_variable(&self, name: &Text, args: &Arguments) -> Value {
         let name = name.known().unwrap_or_default();
-        match ((self.around.variable)(name), args.path(1)) {
+        match ((self.surroundings.variable)(name), args.path(1)) {
             (None, Some(default)) => default.clone(),
-            _ => Value::Text(self.around.variable_or_unknown(name)),
+            _ => Value::Text(self.surroundings.variable_or_unknown(name)),
         }
     }
 
-    /// Only a variable that is the path's first name is worked out.
+    /// Fills in a path's `$NAME`. Only a variable that is the path's first name is worked out.
     fn with_variables(&self, path: &Text) -> Text {
         let Some((first, rest)) = path.view().split_first_name() else {
             return path.unknown_from("$");
@@ -221,13 +225,13 @@ impl Evaluator<'_> {
             return path.unknown_from("$");
         };
         let name = name.trim(|c| c == '{' || c == '}');
-        let folder = self.around.variable_or_unknown(name.marked());
+        let folder = self.surroundings.variable_or_unknown(name.marked());
         folder.nest(&rest.unknown_from("$"))
     }
 
     fn with_home(&self, path: &Text) -> Text {
         match path.view().strip_prefix("~") {
-            Some(rest) => self.around.variable_or_unknown("HOME") + rest,
+            Some(rest) => self.surroundings.variable_or_unknown("HOME") + rest,
             None => path.clone(),
         }
     }
@@ -253,13 +257,13 @@ impl Evaluator<'_> {
 
     fn copy(&mut self, kind: Kind, source: &Value, args: &Arguments) {
         let name = source.first_text().basename();
-        let copy_to = |path| Action::WriteInto {
+        let destinations = args.path_or_unknown(1).texts();
+        let copies = destinations.into_iter().map(|path| Action::WriteInto {
             kind,
             path,
             name: name.clone(),
-        };
-        let destinations = args.path_or_unknown(1).texts();
-        self.act(destinations.into_iter().map(copy_to).collect());
+        });
+        self.act(copies.collect());
     }
 
     fn run(&mut self, command: &Value, words: Option<&Value>, args: &Arguments) {
@@ -276,7 +280,7 @@ impl Evaluator<'_> {
     }
 
     fn temporary(&mut self, args: &Arguments) -> Value {
-        let usual = Value::Text(self.around.variable_or_unknown("TMPDIR"));
+        let usual = Value::Text(self.surroundings.variable_or_unknown("TMPDIR"));
         let folder = args.keywords.get("dir").unwrap_or(&usual);
         let path = folder.map(|folder| folder.join(&temporary_name()));
         self.write(Kind::File, &path);
@@ -296,15 +300,17 @@ impl Evaluator<'_> {
     }
 }
 
-/// A method that only shares its name with one in the table.
+/// Says whether a method only shares its name with one in the table.
 fn is_lookalike(receiver: &Value, method: &str, args: &[Value]) -> bool {
-    let has_extension = |path: &Text| path.basename().contains(".");
     match (method, args) {
         // `str.replace` takes two arguments, and `DataFrame.rename` a dictionary.
         ("replace" | "rename", [only]) => matches!(only, Value::Pairs(_)),
         ("replace" | "rename", _) => true,
         // A database model has a `save` too, which takes no file's name.
-        ("save", [path, ..]) => !path.texts().iter().all(has_extension),
+        ("save", [path, ..]) => !path
+            .texts()
+            .iter()
+            .all(|path| path.basename().contains(".")),
         ("save", []) => true,
         // `Image.open` is not `Path.open`.
         ("open", _) => matches!(receiver, Value::Name(_) | Value::Buffer),
@@ -312,7 +318,7 @@ fn is_lookalike(receiver: &Value, method: &str, args: &[Value]) -> bool {
     }
 }
 
-/// `tarfile` adds its compression to the mode: `w:gz`.
+/// Says whether a mode of `open` writes. `tarfile` adds its compression to the mode: `w:gz`.
 fn is_writing_mode(mode: &Text) -> bool {
     let mode = mode.view().before_first(":").before_first("|");
     mode.len() <= 3 && mode.contains_any(&['w', 'a', 'x', '+'])
@@ -349,4 +355,8 @@ fn commands(command: &Value) -> Vec<Action> {
         Value::OneOf(choices) => choices.iter().flat_map(commands).collect(),
         line => line.texts().into_iter().map(script).collect(),
     }
+}
+
+fn list_of(item: Value) -> Value {
+    Value::List(vec![item])
 }

@@ -1,11 +1,11 @@
 //! The calls of Node, Bun and Deno. `fs/promises` and `fs-extra` go by the name `fs`.
 
-use super::calls::{Language, Meaning::*};
+use super::calls::{LanguageTable, Meaning::*};
 use crate::classify::Kind::{Entry, File, Remove, Tree};
 use crate::model::text::{Text, TextRef};
 
 #[rustfmt::skip]
-pub const JAVASCRIPT: Language = Language {
+pub const JAVASCRIPT: LanguageTable = LanguageTable {
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     inert_modules: "fs path os util url crypto readline assert child_process zlib buffer querystring process",
     calls: &[
@@ -41,7 +41,8 @@ pub const JAVASCRIPT: Language = Language {
     ],
 };
 
-/// Bun and Deno run TypeScript, and the grammar loses the value of `const a: T = b`.
+/// Removes the types from declarations. Bun and Deno run TypeScript, and the grammar loses the
+/// value of `const a: T = b`.
 pub fn without_types(source: TextRef) -> Text {
     let mut plain = String::with_capacity(source.len());
     for statement in source.marked().split_inclusive([';', '\n']) {
@@ -53,7 +54,7 @@ pub fn without_types(source: TextRef) -> Text {
     plain.into()
 }
 
-/// What stands before the type, and after the `=`.
+/// Splits `const a: T = b` into what stands before the type and what follows the `=`.
 fn typed_declaration(statement: &str) -> Option<(&str, &str)> {
     let (target, value) = statement.split_once('=')?;
     let (declared, _) = target.split_once(':')?;

@@ -11,10 +11,11 @@ use crate::model::text::{Hole, Text, TextRef};
 const MOST_ARGUMENTS: usize = 64;
 const MOST_MENTIONS: usize = 64;
 
-type Calls = &'static [(&'static str, Operation)];
+type Calls = &'static [(&'static str, Meaning)];
 
+/// What a known call does.
 #[derive(Clone, Copy)]
-pub enum Operation {
+pub enum Meaning {
     /// Writes the argument at this position.
     Write(Kind, usize),
     WriteAll(Kind),
@@ -26,26 +27,26 @@ pub enum Operation {
 
 #[rustfmt::skip]
 pub const RUBY: Calls = &[
-    ("File.write File.binwrite IO.write IO.binwrite File.truncate Dir.mkdir", Operation::Write(Kind::File, 0)),
-    ("FileUtils.touch FileUtils.mkdir FileUtils.mkdir_p", Operation::Write(Kind::File, 0)),
-    ("File.delete File.unlink Dir.rmdir Dir.delete FileUtils.rm FileUtils.rm_f", Operation::Write(Kind::Entry, 0)),
-    ("FileUtils.rm_r FileUtils.rm_rf", Operation::Write(Kind::Remove, 0)),
+    ("File.write File.binwrite IO.write IO.binwrite File.truncate Dir.mkdir", Meaning::Write(Kind::File, 0)),
+    ("FileUtils.touch FileUtils.mkdir FileUtils.mkdir_p", Meaning::Write(Kind::File, 0)),
+    ("File.delete File.unlink Dir.rmdir Dir.delete FileUtils.rm FileUtils.rm_f", Meaning::Write(Kind::Entry, 0)),
+    ("FileUtils.rm_r FileUtils.rm_rf", Meaning::Write(Kind::Remove, 0)),
     ("FileUtils.cp FileUtils.cp_r FileUtils.copy FileUtils.ln_s File.symlink File.chmod \
-        FileUtils.chmod", Operation::Write(Kind::Tree, 1)),
-    ("File.rename FileUtils.mv FileUtils.move", Operation::Move),
-    ("File.open File.new open CSV.open", Operation::RubyOpen),
-    ("system exec", Operation::Run),
+        FileUtils.chmod", Meaning::Write(Kind::Tree, 1)),
+    ("File.rename FileUtils.mv FileUtils.move", Meaning::Move),
+    ("File.open File.new open CSV.open", Meaning::RubyOpen),
+    ("system exec", Meaning::Run),
 ];
 
 #[rustfmt::skip]
 pub const PERL: Calls = &[
-    ("mkdir make_path mkpath truncate write_file", Operation::Write(Kind::File, 0)),
-    ("unlink rmdir", Operation::WriteAll(Kind::Entry)),
-    ("rmtree remove_tree", Operation::WriteAll(Kind::Remove)),
-    ("copy symlink chmod", Operation::Write(Kind::File, 1)),
-    ("rename move", Operation::Move),
-    ("open", Operation::PerlOpen),
-    ("system exec", Operation::Run),
+    ("mkdir make_path mkpath truncate write_file", Meaning::Write(Kind::File, 0)),
+    ("unlink rmdir", Meaning::WriteAll(Kind::Entry)),
+    ("rmtree remove_tree", Meaning::WriteAll(Kind::Remove)),
+    ("copy symlink chmod", Meaning::Write(Kind::File, 1)),
+    ("rename move", Meaning::Move),
+    ("open", Meaning::PerlOpen),
+    ("system exec", Meaning::Run),
 ];
 
 struct Program<'a> {
@@ -53,18 +54,20 @@ struct Program<'a> {
     argv: &'a [Text],
 }
 
+/// Returns what the known calls in the code do, after an `Action::Opaque`.
 pub fn actions(calls: Calls, source: TextRef, argv: &[Text]) -> Vec<Action> {
     let program = Program {
         source: source.marked(),
         argv,
     };
-    let is_name = |c: char| c.is_ascii_alphanumeric() || "_.$@".contains(c);
+
     let mut actions = vec![Action::Opaque];
     let mut rest = program.source;
     // Where a value is expected, a slash starts a regex. Anywhere else it divides.
     let mut expects_value = true;
+
     while let Some(first) = rest.chars().next() {
-        let (name, after) = rest.split_at(rest.find(|c| !is_name(c)).unwrap_or(rest.len()));
+        let (name, after) = rest.split_at(rest.find(|c| !is_in_name(c)).unwrap_or(rest.len()));
         if first == '"' || first == '\'' || (first == '/' && expects_value) {
             rest = quoted(rest).1;
         } else if name.is_empty() {
@@ -72,8 +75,8 @@ pub fn actions(calls: Calls, source: TextRef, argv: &[Text]) -> Vec<Action> {
         } else if let Some(after_pattern) = skip_pattern(name, after) {
             rest = after_pattern;
         } else {
-            if let Some((_, operation)) = calls.iter().find(|(names, _)| lists(names, name)) {
-                actions.extend(perform(*operation, &program.arguments(after)));
+            if let Some((_, meaning)) = calls.iter().find(|(names, _)| lists(names, name)) {
+                actions.extend(perform(*meaning, &program.arguments(after)));
             }
             rest = after;
         }
@@ -85,7 +88,7 @@ pub fn actions(calls: Calls, source: TextRef, argv: &[Text]) -> Vec<Action> {
     actions
 }
 
-/// What follows `m/…/` or `s/…/…/`, if `name` starts such a form.
+/// Returns what follows `m/…/` or `s/…/…/`, if `name` starts such a form.
 fn skip_pattern<'a>(name: &str, after: &'a str) -> Option<&'a str> {
     if !after.starts_with(['/', '|', '#', '!', ',', ':']) {
         return None;
@@ -101,38 +104,46 @@ fn skip_pattern<'a>(name: &str, after: &'a str) -> Option<&'a str> {
     }
 }
 
-fn perform(operation: Operation, args: &[Text]) -> Vec<Action> {
-    let write = |kind, path: &Text| Action::Write(kind, path.clone());
-    match (operation, args) {
-        (Operation::Write(kind, index), _) if index < args.len() => vec![write(kind, &args[index])],
-        (Operation::WriteAll(kind), _) => args.iter().map(|path| write(kind, path)).collect(),
-        (Operation::Move, [from, to, ..]) => vec![write(Kind::Remove, from), write(Kind::File, to)],
-        (Operation::RubyOpen, [path, mode, ..]) if ruby_mode_writes(mode) => {
+fn perform(meaning: Meaning, args: &[Text]) -> Vec<Action> {
+    match (meaning, args) {
+        (Meaning::Write(kind, index), _) if index < args.len() => vec![write(kind, &args[index])],
+        (Meaning::WriteAll(kind), _) => args.iter().map(|path| write(kind, path)).collect(),
+        (Meaning::Move, [from, to, ..]) => vec![write(Kind::Remove, from), write(Kind::File, to)],
+        (Meaning::RubyOpen, [path, mode, ..]) if ruby_mode_writes(mode) => {
             vec![write(Kind::File, path)]
         }
-        (Operation::PerlOpen, [_, mode, path, ..]) if perl_mode_writes(mode) => {
+        (Meaning::PerlOpen, [_, mode, path, ..]) if perl_mode_writes(mode) => {
             vec![write(Kind::File, path)]
         }
-        (Operation::PerlOpen, [_, mode_and_path]) if perl_mode_writes(mode_and_path) => {
+        (Meaning::PerlOpen, [_, mode_and_path]) if perl_mode_writes(mode_and_path) => {
             let path = mode_and_path.view().trim_start(|c| ">+< ".contains(c));
             vec![Action::Write(Kind::File, path.into())]
         }
-        (Operation::Run, [line]) => vec![script(line)],
-        (Operation::Run, _) => vec![Action::Run(args.to_vec())],
+        (Meaning::Run, [line]) => vec![script(line)],
+        (Meaning::Run, _) => vec![Action::Run(args.to_vec())],
         _ => Vec::new(),
     }
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_.$@".contains(c)
+}
+
+fn write(kind: Kind, path: &Text) -> Action {
+    Action::Write(kind, path.clone())
 }
 
 fn ruby_mode_writes(mode: &Text) -> bool {
     mode.starts_with_any(&['w', 'a']) || mode.starts_with("r+")
 }
 
-/// `>&` copies a descriptor.
+/// Says whether a mode of Perl's `open` writes a file. `>&` only copies a descriptor.
 fn perl_mode_writes(mode: &Text) -> bool {
     mode.starts_with_any(&['>', '+']) && !mode.contains("&")
 }
 
-/// The text between the delimiter that starts `text` and its next unescaped copy, and what follows.
+/// Returns the text between the delimiter that starts `text` and its next unescaped copy, and what
+/// follows.
 fn quoted(text: &str) -> (&str, &str) {
     let Some(delimiter) = text.chars().next() else {
         return ("", "");
@@ -147,12 +158,12 @@ fn quoted(text: &str) -> (&str, &str) {
     (&text[1..], "")
 }
 
-/// The inside of the string literal that starts `text`, if one does, and what follows.
+/// Returns the inside of the string literal that starts `text`, if one does, and what follows.
 fn string_literal(text: &str) -> Option<(&str, &str)> {
     text.starts_with(['"', '\'']).then(|| quoted(text))
 }
 
-/// A literal is known as far as its first interpolation.
+/// Returns a string literal's value, which is known as far as its first interpolation.
 fn interpolated(literal: &str) -> Text {
     TextRef::from(literal).unknown_from("#{").unknown_from("$")
 }
@@ -171,7 +182,7 @@ impl Program<'_> {
         }
     }
 
-    /// The value of the argument that starts `text`, and what follows it.
+    /// Returns the value of the argument that starts `text`, and what follows it.
     fn argument<'t>(&self, text: &'t str) -> (Text, &'t str) {
         let (literal, rest) = string_literal(text).unwrap_or(("", text));
         let end = rest.find([',', ')', ';', '\n', '}']).unwrap_or(rest.len());
@@ -186,7 +197,7 @@ impl Program<'_> {
         (value, &rest[end..])
     }
 
-    /// A script argument, or a variable that is assigned a literal.
+    /// Returns the value of a script argument, or of a variable that is assigned a literal.
     fn value_of(&self, expression: &str) -> Text {
         if expression.is_empty() {
             return Text::unknown();
@@ -196,6 +207,7 @@ impl Program<'_> {
             let arg = index.and_then(|index| self.argv.get(index));
             return arg.cloned().unwrap_or_else(Text::unknown);
         }
+
         let mut values = Vec::new();
         for (at, _) in self.source.match_indices(expression).take(MOST_MENTIONS) {
             let after = self.source[at + expression.len()..].trim_start();

@@ -1,10 +1,10 @@
 //! Python's calls.
 
-use super::calls::{Language, Meaning::*};
+use super::calls::{LanguageTable, Meaning::*};
 use crate::classify::Kind::{Entry, File, Remove, Tree};
 
 #[rustfmt::skip]
-pub const PYTHON: Language = Language {
+pub const PYTHON: LanguageTable = LanguageTable {
     grammar: || tree_sitter_python::LANGUAGE.into(),
     inert_modules: "os sys re json csv ast io glob pathlib shutil subprocess tempfile math random statistics decimal \
         fractions collections itertools functools operator string textwrap difflib datetime time hashlib base64 \

@@ -7,6 +7,7 @@ const MOST_CHOICES: usize = 256;
 const MOST_PARTS: usize = 4 * MOST_CHOICES;
 const LONGEST_TEXT: usize = 4096;
 
+/// A value in inline code, as far as it is known.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// A string or a path.
@@ -28,6 +29,7 @@ impl Value {
         Self::Text(Text::unknown())
     }
 
+    /// Returns a string value, whose end is unknown if it is too long.
     pub fn text(mut text: Text) -> Self {
         if text.len() > LONGEST_TEXT {
             text.truncate(LONGEST_TEXT);
@@ -44,7 +46,7 @@ impl Value {
         Self::OneOf(choices)
     }
 
-    /// Each string that this may be. There is always one.
+    /// Returns each string that this may be. There is always one.
     pub fn texts(&self) -> Vec<Text> {
         match self {
             Self::Text(text) => vec![text.clone()],
@@ -74,16 +76,18 @@ impl Value {
         self.combine(other, |a, b| a.view() + b)
     }
 
+    /// Returns a dictionary's value for a key.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Self::Pairs(pairs) = self else {
             return None;
         };
-        let is_key = |name: &Self| matches!(&name.texts()[..], [only] if only.view() == key);
-        let (_, value) = pairs.iter().find(|(name, _)| is_key(name))?;
+        let (_, value) = pairs
+            .iter()
+            .find(|(name, _)| matches!(&name.texts()[..], [only] if only.view() == key))?;
         Some(value)
     }
 
-    /// What a loop over this sees. A search stands for the paths that it finds.
+    /// Returns what a loop over this sees. A search stands for the paths that it finds.
     pub fn element(&self) -> Self {
         match self {
             Self::List(items) => Self::OneOf(items.clone()),
@@ -102,7 +106,8 @@ impl Value {
         }
     }
 
-    /// `start` is as the code has it, so it may not be a number.
+    /// Returns a list's items from a position on. `start` is as the code has it, so it may not be a
+    /// number.
     pub fn items_from(&self, start: &str) -> Self {
         match (self, start.parse()) {
             (Self::List(items), Ok(start)) => {
@@ -113,15 +118,18 @@ impl Value {
         }
     }
 
-    /// The keys and values of a dictionary, as a list of lists of two.
+    /// Returns the keys and values of a dictionary, as a list of lists of two.
     pub fn entries(self) -> Self {
         let Self::Pairs(pairs) = self else {
             return Self::unknown();
         };
-        let entry = |(key, value)| Self::List(vec![key, value]);
-        Self::List(pairs.into_iter().map(entry).collect())
+        let entries = pairs
+            .into_iter()
+            .map(|(key, value)| Self::List(vec![key, value]));
+        Self::List(entries.collect())
     }
 
+    /// Returns this value, or an unknown one if it has too many parts.
     pub fn bounded(self) -> Self {
         if self.size() > MOST_PARTS {
             Self::unknown()
@@ -134,7 +142,10 @@ impl Value {
         let inside: usize = match self {
             Self::Text(_) | Self::Name(_) | Self::Buffer => 0,
             Self::List(items) | Self::OneOf(items) => items.iter().map(Self::size).sum(),
-            Self::Pairs(pairs) => pairs.iter().map(|(key, it)| key.size() + it.size()).sum(),
+            Self::Pairs(pairs) => pairs
+                .iter()
+                .map(|(key, value)| key.size() + value.size())
+                .sum(),
         };
         1 + inside
     }

@@ -13,11 +13,13 @@ use crate::model::text::TextRef;
 pub use syntax::Syntax;
 use syntax::{Takes, is_number};
 
-type Given<'a> = (String, Option<TextRef<'a>>);
+/// An option's name, and its value if it has one.
+type GivenOption<'a> = (String, Option<TextRef<'a>>);
 
+/// A command line, split into its options and its operands.
 #[derive(Debug, Default, PartialEq)]
 pub struct Options<'a> {
-    given: Vec<Given<'a>>,
+    given: Vec<GivenOption<'a>>,
     pub operands: Vec<TextRef<'a>>,
     /// How many operands came before a `--`.
     pub dashes_at: Option<usize>,
@@ -29,19 +31,20 @@ pub struct Options<'a> {
 #[derive(Clone, Copy)]
 pub struct Reading<'s> {
     pub syntax: &'s Syntax<'s>,
-    /// The first operand ends the options, as it does for a program that runs another.
+    /// Whether the first operand ends the options, as it does for a program that runs another.
     pub in_order: bool,
-    /// Up to this many unknown options take the next word for a value.
+    /// How many unknown options may take the next word for a value.
     pub most_guesses: usize,
 }
 
 impl<'a> Options<'a> {
-    /// Options and operands may come in any order.
+    /// Scans arguments whose options and operands may come in any order. `valued` lists the options
+    /// that take a value.
     pub fn scan(args: &[TextRef<'a>], valued: &[&str]) -> Self {
         Self::scan_plainly(args, valued, false)
     }
 
-    /// The first operand ends the options.
+    /// Scans as `scan` does, except that the first operand ends the options.
     pub fn scan_in_order(args: &[TextRef<'a>], valued: &[&str]) -> Self {
         Self::scan_plainly(args, valued, true)
     }
@@ -55,6 +58,7 @@ impl<'a> Options<'a> {
         Self::read(args, reading)
     }
 
+    /// Scans arguments in the way that `reading` says.
     pub fn read(mut args: &[TextRef<'a>], reading: Reading) -> Self {
         let syntax = reading.syntax;
         let bundles_letters = syntax.bundles_letters();
@@ -119,6 +123,7 @@ impl<'a> Options<'a> {
         else {
             return;
         };
+
         // Among operands, most unknown letters are flags, and the next word is a file.
         let is_likely = reading.in_order || name.len() > 2 || is_setting(next);
         let is_negation = name.starts_with("--no-");
@@ -134,17 +139,19 @@ impl<'a> Options<'a> {
         self
     }
 
+    /// Returns the options given that `syntax` does not list.
     pub fn unknown(&self, syntax: &Syntax) -> impl Iterator<Item = &str> {
         let names = self.given.iter().map(|(name, _)| name.as_str());
         names.filter(|name| !syntax.knows(name))
     }
 
-    /// Whether every value that was guessed is of a kind that no operand is likely to be.
+    /// Says whether every value that was guessed is of a kind that no operand is likely to be.
     pub fn guessed_only_settings(&self, syntax: &Syntax) -> bool {
         let unknown = self.given.iter().filter(|(name, _)| !syntax.knows(name));
         unknown.filter_map(|(_, value)| *value).all(is_setting)
     }
 
+    /// Returns how many times any of these options is given.
     pub fn count(&self, names: &str) -> usize {
         self.given
             .iter()
@@ -152,12 +159,8 @@ impl<'a> Options<'a> {
             .count()
     }
 
-    /// `--fix=false` does not count as `--fix`.
+    /// Says whether any of these options is given. `--fix=false` does not count as `--fix`.
     pub fn has(&self, names: &str) -> bool {
-        let is_listed = |(name, value): &Given, listed: &str| match listed.split_once('=') {
-            Some((listed, wanted)) => name == listed && *value == Some(wanted.into()),
-            None => name == listed && *value != Some("false".into()),
-        };
         let mut names = names.split_ascii_whitespace();
         names.any(|listed| self.given.iter().any(|given| is_listed(given, listed)))
     }
@@ -169,7 +172,8 @@ impl<'a> Options<'a> {
             .filter_map(|(_, value)| *value)
     }
 
-    /// The last value given, as most programs take it.
+    /// Returns the last value given to any of these options, which is the one that most programs
+    /// take.
     pub fn value(&self, names: &str) -> Option<TextRef<'a>> {
         self.values(names).last()
     }
@@ -178,7 +182,7 @@ impl<'a> Options<'a> {
         self.operands.get(index).copied()
     }
 
-    /// The first operand if it is known, for matching against the names of subcommands.
+    /// Returns the first operand if it is known, for matching against the names of subcommands.
     pub fn verb(&self) -> Option<&'a str> {
         self.operand(0)?.known()
     }
@@ -192,11 +196,19 @@ impl<'a> Options<'a> {
     }
 }
 
-/// Whether `word` is in a list with spaces.
+/// Says whether `word` is in a space-separated list.
 pub fn lists<'a>(list: &str, word: impl Into<TextRef<'a>>) -> bool {
     let word = word.into();
     list.split_ascii_whitespace()
         .any(|listed| word == listed.trim_end_matches('?'))
+}
+
+/// Says whether an option that was given matches an entry of a list: `--fix` or `--emit=stdout`.
+fn is_listed((name, value): &GivenOption, listed: &str) -> bool {
+    match listed.split_once('=') {
+        Some((listed, wanted)) => name == listed && *value == Some(wanted.into()),
+        None => name == listed && *value != Some("false".into()),
+    }
 }
 
 fn is_option(word: TextRef) -> bool {

@@ -9,6 +9,7 @@
 //! | `--emit=stdout` | the option, given this value |
 //! | `-style` | a word with one dash, so the program does not bundle letters |
 
+/// What an option takes after its name.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Takes {
     Nothing,
@@ -16,17 +17,20 @@ pub enum Takes {
     Value,
 }
 
-/// Of two lists that have an option, the one that was added first decides.
+/// The options that a program has. Of two lists that have an option, the one that was added first
+/// decides.
 #[derive(Default)]
 pub struct Syntax<'a> {
     lists: Vec<(&'a str, Takes)>,
 }
 
 impl<'a> Syntax<'a> {
+    /// Adds lists of options that take a value.
     pub fn valued(self, lists: &[&'a str]) -> Self {
         self.with(lists, Takes::Value)
     }
 
+    /// Adds lists of options that take none.
     pub fn flags(self, lists: &[&'a str]) -> Self {
         self.with(lists, Takes::Nothing)
     }
@@ -43,13 +47,14 @@ impl<'a> Syntax<'a> {
         })
     }
 
-    /// `None` for an option that is not known. A count, as in `-5`, always is.
+    /// Returns what an option takes, or `None` if it is not known. A count, as in `-5`, always is.
     pub fn takes(&self, option: &str) -> Option<Takes> {
-        let matches = |listed: &str| match listed.strip_suffix('*') {
-            Some(start) => option.starts_with(start),
-            None => option == listed,
-        };
-        let listed = self.entries().find(|(name, _)| matches(name));
+        let listed = self
+            .entries()
+            .find(|(name, _)| match name.strip_suffix('*') {
+                Some(start) => option.starts_with(start),
+                None => option == *name,
+            });
         let is_count = is_number(option.trim_start_matches('-'));
         listed
             .map(|(_, takes)| takes)
@@ -60,9 +65,11 @@ impl<'a> Syntax<'a> {
         self.takes(option).is_some()
     }
 
+    /// Says whether `-ab` means `-a -b`, which it does unless an option is a word with one dash.
     pub fn bundles_letters(&self) -> bool {
-        let is_one_dash_word = |name: &str| !name.starts_with("--") && name.len() > 2;
-        !self.entries().any(|(name, _)| is_one_dash_word(name))
+        !self
+            .entries()
+            .any(|(name, _)| !name.starts_with("--") && name.len() > 2)
     }
 }
 

@@ -6,7 +6,8 @@ use crate::classify::Limit;
 use crate::model::text::Text;
 use std::rc::Rc;
 
-/// The names of variables, types, members and operators are in lower case.
+/// A statement or an expression. The names of variables, types, members and operators are in lower
+/// case.
 #[derive(Debug, PartialEq)]
 pub enum Node {
     Literal(Text),
@@ -44,7 +45,7 @@ pub enum Node {
     Command(Box<Command>),
     Sequence(Vec<Node>),
     Pipeline(Vec<Node>),
-    /// Also stands for any other code that may be skipped, such as a loop's body.
+    /// An `if`, or any other code that may be skipped, such as a loop's body.
     If {
         condition: Box<Node>,
         then: Box<Node>,
@@ -69,6 +70,7 @@ pub enum Node {
 impl Node {
     pub const NOTHING: Self = Self::Sequence(Vec::new());
 
+    /// Returns an `if` with no `else`.
     pub fn when(condition: Self, then: Self) -> Self {
         Self::If {
             condition: condition.into(),
@@ -77,6 +79,7 @@ impl Node {
         }
     }
 
+    /// Returns a node that may or may not run `body`.
     pub fn optional(body: Self) -> Self {
         Self::when(Self::NOTHING, body)
     }
@@ -89,6 +92,7 @@ pub struct Block {
     pub body: Node,
 }
 
+/// A parameter that a script block or a function declares.
 #[derive(Debug, PartialEq)]
 pub struct Parameter {
     pub name: String,
@@ -96,18 +100,20 @@ pub struct Parameter {
     pub default: Option<Node>,
 }
 
+/// A call of a cmdlet, function, script block or program.
 #[derive(Debug, PartialEq)]
 pub struct Command {
     pub name: Node,
     pub arguments: Vec<Argument>,
     pub redirects: Vec<Redirect>,
-    /// It is run with `.`, so the variables that it sets stay.
+    /// Whether it is run with `.`, so the variables that it sets stay.
     pub is_dotted: bool,
     pub is_background: bool,
-    /// For showing to a person.
+    /// The start of the command's text, for showing to a person.
     pub source: String,
 }
 
+/// One argument of a command, before it is evaluated.
 #[derive(Debug, PartialEq)]
 pub struct Argument {
     pub form: Form,
@@ -133,10 +139,11 @@ pub enum Form {
     Code(Text),
 }
 
+/// A redirect of one of a command's streams to a file.
 #[derive(Debug, PartialEq)]
 pub struct Redirect {
     pub path: Node,
-    /// It takes the output, and not only errors or warnings.
+    /// Whether it takes the output, and not only errors or warnings.
     pub takes_output: bool,
     pub appends: bool,
     pub source: String,

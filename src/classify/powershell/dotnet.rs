@@ -11,10 +11,11 @@ use crate::classify::Kind::{self, Entry, File, Remove, Tree};
 use crate::classify::runner::{self, Shell};
 use crate::model::limits;
 use crate::model::text::{Hole, Text, TextRef};
-use Effect::{Custom, Gives, Writes};
+use MethodEffect::{Custom, Gives, Writes};
 
+/// What a known method does.
 #[derive(Clone, Copy)]
-enum Effect {
+enum MethodEffect {
     /// Writes the paths at these positions among its arguments.
     Writes(&'static [(usize, Kind)]),
     /// Only works out a value from its arguments.
@@ -22,15 +23,15 @@ enum Effect {
     Custom(fn(&mut Walker, &[Value]) -> Value),
 }
 
-const READS: Effect = Gives(|_| Value::unknown());
-const MAKES_OBJECT: Effect = Gives(|_| Item::Object.into());
-const MAKES_NAME: Effect = Gives(|_| Value::some_name());
-const KEEPS: Effect = Gives(|args| first(args).clone());
+const READS: MethodEffect = Gives(|_| Value::unknown());
+const MAKES_OBJECT: MethodEffect = Gives(|_| Item::Object.into());
+const MAKES_NAME: MethodEffect = Gives(|_| Value::some_name());
+const KEEPS: MethodEffect = Gives(|args| first(args).clone());
 
 /// Types, their static methods, and what those do. The first match counts. A `*` ends a name that
 /// may go on.
 #[rustfmt::skip]
-const STATIC_METHODS: &[(&str, &str, Effect)] = &[
+const STATIC_METHODS: &[(&str, &str, MethodEffect)] = &[
     ("io.file", "writeall* appendall* appendtext create createtext openwrite set* encrypt decrypt", Writes(&[(0, File)])),
     ("io.file", "delete", Writes(&[(0, Entry)])),
     ("io.file", "copy", Writes(&[(1, File)])),
@@ -77,7 +78,7 @@ const STATIC_METHODS: &[(&str, &str, Effect)] = &[
 
 /// The methods of any object, which is the first argument here.
 #[rustfmt::skip]
-const METHODS: &[(&str, Effect)] = &[
+const METHODS: &[(&str, MethodEffect)] = &[
     ("save saveas", Writes(&[(1, File)])),
     ("downloadfile*", Writes(&[(2, File)])),
     ("foreach", Custom(|walker, args| walker.run_blocks_for(nth(args, 1), first(args)))),
@@ -95,7 +96,7 @@ const METHODS: &[(&str, Effect)] = &[
 
 /// The methods of a `FileInfo` or a `DirectoryInfo`.
 #[rustfmt::skip]
-const FILE_METHODS: &[(&str, Effect)] = &[
+const FILE_METHODS: &[(&str, MethodEffect)] = &[
     ("delete", Writes(&[(0, Remove)])),
     ("create createtext appendtext openwrite createsubdirectory", Writes(&[(0, File)])),
     ("moveto", Writes(&[(0, Remove), (1, Tree)])),
@@ -105,6 +106,7 @@ const FILE_METHODS: &[(&str, Effect)] = &[
 ];
 
 impl Walker<'_> {
+    /// Evaluates a method call, static or not, and returns its value.
     pub fn method(&mut self, object: &Node, name: &str, args: &[Node]) -> Value {
         let receiver = self.walk(object);
         let args = args.iter().map(|arg| self.walk(arg)).collect();
@@ -115,7 +117,7 @@ impl Walker<'_> {
     }
 
     pub fn call_static(&mut self, type_name: &str, name: &str, args: Vec<Value>) -> Value {
-        self.put_down_to(&format!("[{type_name}]::{name}()"));
+        self.set_origin(&format!("[{type_name}]::{name}()"));
         let type_name = type_name.trim_start_matches("system.");
         let mut rows = STATIC_METHODS.iter();
         let row = rows.find(|(types, names, _)| covers(types, type_name) && covers(names, name));
@@ -123,8 +125,11 @@ impl Walker<'_> {
     }
 
     pub fn call_method(&mut self, receiver: Value, name: &str, mut args: Vec<Value>) -> Value {
-        self.put_down_to(&format!(".{name}()"));
-        let is_file = receiver.items.iter().any(|it| matches!(it, Item::File(_)));
+        self.set_origin(&format!(".{name}()"));
+        let is_file = receiver
+            .items
+            .iter()
+            .any(|item| matches!(item, Item::File(_)));
         let own_rows = if is_file { FILE_METHODS } else { &[] };
         let mut rows = own_rows.iter().chain(METHODS);
         let row = rows.find(|(names, _)| covers(names, name));
@@ -132,7 +137,7 @@ impl Walker<'_> {
         self.apply(row.map(|&(_, effect)| effect), &args)
     }
 
-    fn apply(&mut self, effect: Option<Effect>, args: &[Value]) -> Value {
+    fn apply(&mut self, effect: Option<MethodEffect>, args: &[Value]) -> Value {
         match effect {
             Some(Writes(targets)) => {
                 let mut files = Value::default();
@@ -186,10 +191,12 @@ fn first(args: &[Value]) -> &Value {
     nth(args, 0)
 }
 
-/// A file is opened for writing too, unless its mode or access says `Read`.
+/// Opens a file. That counts as a write, unless its mode or access says `Read`.
 fn open(walker: &mut Walker, args: &[Value]) -> Value {
-    let is_read = |position| nth(args, position).name().as_deref() == Some("read");
-    if is_read(1) || is_read(2) {
+    let only_reads = [1, 2]
+        .into_iter()
+        .any(|position| nth(args, position).name().as_deref() == Some("read"));
+    if only_reads {
         return Item::Object.into();
     }
     walker.write_from_process(File, first(args))
@@ -270,7 +277,7 @@ fn replace(args: &[Value]) -> Value {
     text.replace(&old, &new).into()
 }
 
-/// With a format, it is a date or a number.
+/// Returns the value of `.ToString()`. With a format, it is a date or a number.
 fn to_string(args: &[Value]) -> Value {
     match args {
         [value] => value.map_text(Text::clone),

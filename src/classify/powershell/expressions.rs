@@ -10,7 +10,7 @@ use crate::model::limits;
 use crate::model::text::{Hole, Text, TextRef};
 use std::rc::Rc;
 
-/// A cast to one of these keeps all that is known of a value.
+/// The types to which a cast keeps all that is known of a value.
 const PLAIN_TYPES: &str = "string string[] array object object[] int hashtable ordered \
     pscustomobject psobject scriptblock";
 
@@ -51,15 +51,17 @@ impl Walker<'_> {
         }
     }
 
-    /// Paths as .NET takes them.
+    /// Returns the files that paths name for .NET, which starts from the process's folder.
     pub fn as_files(&self, paths: &Value) -> Value {
         let paths = paths.items.iter().filter(|item| **item != Item::Object);
-        let file = |path: &Item| self.resolve(&self.state.process_folder, path.text().view());
-        paths.map(file).map(Item::File).collect()
+        paths
+            .map(|path| self.resolve(&self.state.process_folder, path.text().view()))
+            .map(Item::File)
+            .collect()
     }
 
     pub fn operation(&mut self, operator: &str, operands: &[Node]) -> Value {
-        let operands: Vec<Value> = operands.iter().map(|it| self.walk(it)).collect();
+        let operands: Vec<Value> = operands.iter().map(|operand| self.walk(operand)).collect();
         match (operator, &operands[..]) {
             (",", [only]) => Value {
                 is_array: true,
@@ -84,7 +86,7 @@ impl Walker<'_> {
         }
     }
 
-    /// `'{0}/{1:D2}.txt' -f $folder, $number`.
+    /// Fills in a format string, as in `'{0}/{1:D2}.txt' -f $folder, $number`.
     pub fn formatted(&mut self, format: &Text, args: &Value) -> Value {
         let mut text = Text::default();
         let mut rest = format.view();
@@ -138,6 +140,7 @@ impl Walker<'_> {
         if matches!(object, Node::Type(_)) && name.as_deref() == Some("currentdirectory") {
             return self.set_process_folder(&value);
         }
+
         let mut changed = self.walk(object);
         if changed.is_array {
             return self.assign(object, changed.or(&value));
@@ -151,7 +154,7 @@ impl Walker<'_> {
                     Rc::make_mut(table).insert(name.clone(), value.clone());
                 }
                 (Item::File(file), Some(name)) if is_stored_on_disk(name) => {
-                    self.put_down_to(&format!(".{name}"));
+                    self.set_origin(&format!(".{name}"));
                     runner::write(self, Kind::File, file, None);
                 }
                 _ => {}
@@ -173,10 +176,11 @@ fn is_stored_on_disk(property: &str) -> bool {
     lists(times, property.trim_end_matches("utc")) || lists(others, property)
 }
 
-/// The left operand decides whether `+` adds numbers, joins text or makes a longer list.
+/// Returns `left + right`. The left operand decides whether `+` adds numbers, joins text or makes a
+/// longer list.
 fn sum(left: &Value, right: &Value) -> Value {
-    let is_text = |item: &Item| matches!(item, Item::Text(_));
-    if left.is_array || left.is_empty() || !left.items.iter().all(is_text) {
+    let is_text = left.items.iter().all(|item| matches!(item, Item::Text(_)));
+    if left.is_array || left.is_empty() || !is_text {
         return Value::from_iter([left.clone(), right.clone()]);
     }
     let right = right.text();
@@ -189,11 +193,14 @@ fn sum(left: &Value, right: &Value) -> Value {
     })
 }
 
-/// What is known of an absolute path once `old` in it is replaced: its folder, if `old` is not there.
+/// Returns what is known of an absolute path once `old` in it is replaced: its folder, if `old` is
+/// not there.
 pub fn with_name_changed(path: &Text, old: &Text) -> Text {
-    let is_plain = |c: char| c.is_alphanumeric() || "._-".contains(c);
     let path = with_slashes(path.view());
-    match old.known().filter(|old| old.chars().all(is_plain)) {
+    match old
+        .known()
+        .filter(|old| old.chars().all(is_literal_in_name))
+    {
         Some(old) if path.is_absolute() && !path.dirname().contains(old) => {
             path.sibling(Hole::InName)
         }
@@ -201,11 +208,16 @@ pub fn with_name_changed(path: &Text, old: &Text) -> Text {
     }
 }
 
+fn is_literal_in_name(c: char) -> bool {
+    c.is_alphanumeric() || "._-".contains(c)
+}
+
 fn is_number(text: &Text) -> bool {
     text.known().is_some_and(|text| text.parse::<f64>().is_ok())
 }
 
-/// A member of a list is that member of each item.
+/// Returns a value's member, or its item at a position. A member of a list is that member of each
+/// item.
 pub fn member_of(value: &Value, name: &str) -> Value {
     if let Ok(position) = name.parse::<usize>() {
         // An item with a hole may stand for many.
@@ -216,19 +228,27 @@ pub fn member_of(value: &Value, name: &str) -> Value {
     if lists("count length", name) {
         return Value::some_name();
     }
-    let of_item = |item: &Item| match item {
+
+    if value.is_empty() {
+        return Value::unknown();
+    }
+    value
+        .items
+        .iter()
+        .map(|item| member_of_item(item, name))
+        .collect()
+}
+
+fn member_of_item(item: &Item, name: &str) -> Value {
+    match item {
         Item::Table(table) if name == "keys" => {
-            table.keys().map(|it| Text::from(it.as_str())).collect()
+            table.keys().map(|key| Text::from(key.as_str())).collect()
         }
         Item::Table(table) if name == "values" => table.values().cloned().collect(),
         Item::Table(table) => table.get(name).cloned().unwrap_or_else(Value::unknown),
         Item::File(path) => property_of_file(path.view(), name),
         _ => Value::unknown(),
-    };
-    if value.is_empty() {
-        return Value::unknown();
     }
-    value.items.iter().map(of_item).collect()
 }
 
 fn any_element(value: &Value) -> Value {
@@ -241,6 +261,7 @@ fn any_element(value: &Value) -> Value {
     }
 }
 
+/// Returns a property of the `FileInfo` for a path, such as `basename`.
 pub fn property_of_file(path: TextRef, property: &str) -> Value {
     let path = with_slashes(path);
     let name = path.basename();

@@ -20,6 +20,7 @@ use crate::model::limits;
 use crate::model::text::Text;
 use walk::Walker;
 
+/// Returns the effects of a PowerShell script.
 pub fn classify(script: Text, environment: Environment) -> Effects {
     super::guarded(move || {
         let recorder = Recorder::with_budget(limits::EXPANDED_BYTES);
@@ -29,7 +30,7 @@ pub fn classify(script: Text, environment: Environment) -> Effects {
     })
 }
 
-/// For another shell to start.
+/// Returns a new PowerShell, for another shell to run a script in.
 pub fn shell(environment: &Environment) -> impl Shell {
     Walker::new(environment, Recorder::default())
 }

@@ -8,7 +8,8 @@ use crate::classify::runner;
 use crate::model::text::{Text, TextRef};
 use std::mem;
 
-/// Drives and providers. `Temp:` is the one built-in drive besides the disks that holds files.
+/// The drives and providers that have no files. `Temp:` is the one built-in drive besides the disks
+/// that has some.
 const NOT_FILES: &str = "env variable function alias hkcu hklm cert wsman \
     environment registry certificate";
 
@@ -18,22 +19,22 @@ pub fn with_slashes(path: TextRef) -> Text {
 
 /// Turns wildcards into holes, as `-Path` does and `-LiteralPath` does not.
 pub fn with_wildcards(paths: &Value) -> Value {
-    let expanded = |item: &Item| match item {
+    let expanded = paths.items.iter().map(|item| match item {
         Item::Text(path) => Item::Text(with_slashes(path.view()).globbed()),
         other => other.clone(),
-    };
-    paths.items.iter().map(expanded).collect()
+    });
+    expanded.collect()
 }
 
 impl Walker<'_> {
-    /// Where `path` leads from `folder`. All joins of a path to a folder are made here.
+    /// Returns where `path` leads from `folder`. All joins of a path to a folder are made here.
     pub fn resolve(&self, folder: &Text, path: TextRef) -> Text {
         self.environment
             .paths
             .join(folder.view(), &with_slashes(path))
     }
 
-    /// The absolute path, or `None` if it names no file.
+    /// Returns the absolute path that a cmdlet takes `path` for, or `None` if it names no file.
     pub fn locate(&self, path: TextRef) -> Option<Text> {
         let path = self.with_home(with_slashes(path));
         if let Some((drive, rest)) = path.view().split_once(":") {
@@ -52,6 +53,7 @@ impl Walker<'_> {
                 _ => {}
             }
         }
+
         let has_root = path.is_absolute() || path.contains(":");
         let is_file = !path.is_empty() && (has_root || !self.state.is_off_disk);
         is_file.then(|| self.resolve(&self.state.folder, path.view()))
@@ -61,10 +63,11 @@ impl Walker<'_> {
         let texts = paths.texts();
         texts
             .iter()
-            .filter_map(|it| self.locate(it.view()))
+            .filter_map(|path| self.locate(path.view()))
             .collect()
     }
 
+    /// Replaces a leading `~` with the home folder.
     pub fn with_home(&self, path: Text) -> Text {
         match path.view().strip_prefix("~") {
             Some(rest) if rest.is_empty() || rest.starts_with_any(&['/', '\\']) => {
@@ -74,7 +77,7 @@ impl Walker<'_> {
         }
     }
 
-    /// Returns the files, as many cmdlets do.
+    /// Records a write to each of the paths, and returns the files, as many cmdlets do.
     pub fn write_all(&mut self, kind: Kind, paths: &Value) -> Value {
         let files = self.locate_all(paths);
         for file in &files {

@@ -1,7 +1,7 @@
 //! Runs one command: a script block, a function, a cmdlet, or a program through the shared runner.
 
 use super::ast::{Block, Command, Form, Node, Parameter};
-use super::binding::{Bound, Given, Signature};
+use super::binding::{Bound, EvaluatedArgument, Signature};
 use super::cmdlets;
 use super::parse::parse;
 use super::paths::{with_slashes, with_wildcards};
@@ -15,19 +15,25 @@ use crate::model::text::{Hole, Text, TextRef};
 use std::rc::Rc;
 
 impl Walker<'_> {
+    /// Runs a command with `input` piped to it, and returns its output.
     pub fn command(&mut self, command: &Command, input: Option<Value>) -> Value {
         let name = self.walk(&command.name);
         let mut arguments = Vec::new();
         for argument in &command.arguments {
-            let (form, value) = (&argument.form, self.walk(&argument.value));
-            arguments.push(Given { form, value });
+            let value = self.walk(&argument.value);
+            arguments.push(EvaluatedArgument {
+                form: &argument.form,
+                value,
+            });
         }
+
         let is_diverted = self.redirect(command, &name);
         command.source.clone_into(&mut self.recorder.origin.source);
         if command.is_background {
             self.recorder.note_background();
             self.recorder.note_structure();
         }
+
         let output = match self.block_named(&name) {
             Some(block) if command.is_dotted => self.call(&block, &arguments, input),
             Some(block) => self.call_in_own_scope(&block, &arguments, input),
@@ -40,21 +46,19 @@ impl Walker<'_> {
         }
     }
 
-    /// Says whether the command's output goes to a file.
+    /// Records a command's redirects, and says whether its output goes to a file.
     fn redirect(&mut self, command: &Command, name: &Value) -> bool {
         let mut is_diverted = false;
         for redirect in &command.redirects {
             let path = self.walk(&redirect.path);
             self.recorder.origin.source.clone_from(&redirect.source);
             self.recorder.origin.program = with_slashes(name.text().view()).basename().to_string();
-            self.write_all(
-                if redirect.appends {
-                    Kind::File
-                } else {
-                    Kind::Overwrite
-                },
-                &with_wildcards(&path),
-            );
+            let kind = if redirect.appends {
+                Kind::File
+            } else {
+                Kind::Overwrite
+            };
+            self.write_all(kind, &with_wildcards(&path));
             is_diverted |= redirect.takes_output;
         }
         is_diverted
@@ -67,12 +71,13 @@ impl Walker<'_> {
         }
     }
 
-    fn run(&mut self, name: &Text, arguments: &[Given], input: Option<Value>) -> Value {
+    fn run(&mut self, name: &Text, arguments: &[EvaluatedArgument], input: Option<Value>) -> Value {
         if let Some(name) = name.known()
             && let Some(output) = cmdlets::run(self, name, arguments, input.as_ref())
         {
             return output;
         }
+
         let mut words = vec![self.with_home(with_slashes(name.view()))];
         for argument in arguments {
             words.extend(self.words(argument));
@@ -92,12 +97,12 @@ impl Walker<'_> {
         let stdin = input.map(Value::lines);
         let stdin = stdin.as_ref().map(Text::view);
         // One level down, since the runner takes the outermost shell's output to go unread.
-        let run = |walker: &mut Self| runner::run_program(walker, &argv, stdin);
-        Value::from_printed(&runner::nested(self, run))
+        let printed = runner::nested(self, |walker| runner::run_program(walker, &argv, stdin));
+        Value::from_printed(&printed)
     }
 
-    /// What a program is given for an argument.
-    fn words(&self, Given { form, value }: &Given) -> Vec<Text> {
+    /// Returns what a program is given for an argument.
+    fn words(&self, EvaluatedArgument { form, value }: &EvaluatedArgument) -> Vec<Text> {
         match form {
             Form::Name(name) => vec![Text::from("-") + name],
             Form::Named(name) => vec![Text::from("-") + name + ":" + &value.text()],
@@ -121,29 +126,37 @@ impl Walker<'_> {
         for item in &value.items {
             if let Item::Table(table) = item {
                 // As in `Select-Object @{ Name = 'a'; Expression = { … } }`.
-                let is_block = |it: &&Value| matches!(it.items[..], [Item::Block(_)]);
-                for block in table.values().filter(is_block) {
+                let blocks = table
+                    .values()
+                    .filter(|entry| matches!(entry.items[..], [Item::Block(_)]));
+                for block in blocks {
                     self.run_blocks_for(block, items);
                 }
             }
             output.append(match item {
-                Item::Block(block) => self.for_each("_", items, |it| it.call(block, &[], None)),
+                Item::Block(block) => {
+                    self.for_each("_", items, |walker| walker.call(block, &[], None))
+                }
                 other => other.clone().into(),
             });
         }
         output
     }
 
-    /// As `$block.Invoke(…)` or `-ArgumentList` does.
+    /// Calls a script block with a list of arguments, as `$block.Invoke(…)` or `-ArgumentList`
+    /// does.
     pub fn invoke(&mut self, block: &Rc<Block>, args: Value) -> Value {
-        let (form, value) = (&Form::Splat, args);
-        self.call_in_own_scope(block, &[Given { form, value }], None)
+        let splat = EvaluatedArgument {
+            form: &Form::Splat,
+            value: args,
+        };
+        self.call_in_own_scope(block, &[splat], None)
     }
 
     fn call_in_own_scope(
         &mut self,
         block: &Rc<Block>,
-        arguments: &[Given],
+        arguments: &[EvaluatedArgument],
         input: Option<Value>,
     ) -> Value {
         let outer = self.state.clone();
@@ -152,7 +165,12 @@ impl Walker<'_> {
         output
     }
 
-    fn call(&mut self, block: &Rc<Block>, arguments: &[Given], input: Option<Value>) -> Value {
+    fn call(
+        &mut self,
+        block: &Rc<Block>,
+        arguments: &[EvaluatedArgument],
+        input: Option<Value>,
+    ) -> Value {
         self.recorder.note_other();
         let running = self.blocks_running.iter();
         match running.filter(|other| Rc::ptr_eq(other, block)).count() {
@@ -165,6 +183,7 @@ impl Walker<'_> {
             }
             _ => return Value::unknown(),
         }
+
         self.blocks_running.push(block.clone());
         let output = self.walk_nested(&block.body);
         self.blocks_running.pop();
@@ -172,21 +191,21 @@ impl Walker<'_> {
         output
     }
 
-    fn bind_parameters(&mut self, declared: &[Parameter], given: &[Given], input: Option<Value>) {
-        let names = |is_switch| {
-            let of_kind = declared.iter().filter(|it| it.is_switch == is_switch);
-            of_kind
-                .map(|it| it.name.as_str())
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        let (positional, switches) = (names(false), names(true));
+    fn bind_parameters(
+        &mut self,
+        declared: &[Parameter],
+        given: &[EvaluatedArgument],
+        input: Option<Value>,
+    ) {
+        let positional = names_of(declared.iter().filter(|parameter| !parameter.is_switch));
+        let switches = names_of(declared.iter().filter(|parameter| parameter.is_switch));
         let signature = Signature {
             positional: &positional,
             named: "",
             switches: &switches,
         };
         let bound = Bound::new(signature, given, input);
+
         for parameter in declared {
             let value = match (bound.get(&parameter.name), &parameter.default) {
                 (Some(value), _) => value.clone(),
@@ -197,19 +216,17 @@ impl Walker<'_> {
             };
             self.state.set(&parameter.name, value);
         }
+
         if let Some(input) = bound.input {
             self.state.set("input", input.clone());
             self.state.set("_", input);
         }
         if !given.is_empty() {
-            let is_array = true;
-            self.state.set(
-                "args",
-                Value {
-                    is_array,
-                    ..bound.rest
-                },
-            );
+            let args = Value {
+                is_array: true,
+                ..bound.rest
+            };
+            self.state.set("args", args);
         }
     }
 
@@ -231,7 +248,7 @@ impl Walker<'_> {
     }
 
     /// Names a part of the script that is no command as the origin of what follows.
-    pub fn put_down_to(&mut self, call: &str) {
+    pub fn set_origin(&mut self, call: &str) {
         self.recorder.origin.source = runner::excerpt(call);
         self.recorder.origin.program = "PowerShell".into();
     }
@@ -275,7 +292,7 @@ impl Shell for Walker<'_> {
         printed
     }
 
-    /// Cmdlets take more than words, so they have been tried by now.
+    /// Returns `None`: cmdlets take more than words, so they are tried before the runner is.
     fn builtin(&mut self, _name: &str, _args: &[TextRef], _stdin: Stdin) -> Option<Text> {
         None
     }
@@ -305,4 +322,12 @@ impl Shell for Walker<'_> {
         }
         self.eval(script).lines()
     }
+}
+
+/// Returns the parameters' names as a space-separated list.
+fn names_of<'a>(parameters: impl Iterator<Item = &'a Parameter>) -> String {
+    let names: Vec<&str> = parameters
+        .map(|parameter| parameter.name.as_str())
+        .collect();
+    names.join(" ")
 }

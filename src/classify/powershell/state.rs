@@ -9,11 +9,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 const ENVIRONMENT: &str = "env:";
-/// A variable with one of these is the same in every function.
+/// The scopes whose variables are the same in every function.
 const OUTER_SCOPES: [&str; 2] = ["global:", "script:"];
 const OWN_SCOPES: [&str; 3] = ["local:", "private:", "using:"];
 
-/// Where Windows keeps these by default. It is enough to tell that they are outside a project.
+/// Variables for folders, and where Windows keeps those by default. That is enough to tell that
+/// they are outside a project.
 const BELOW_HOME: [(&str, &str); 2] = [
     ("env:appdata", "AppData/Roaming"),
     ("env:localappdata", "AppData/Local"),
@@ -25,12 +26,14 @@ const ON_SYSTEM_DRIVE: [(&str, &str); 4] = [
     ("env:windir", "/Windows"),
 ];
 
-/// Cheap to clone, since each branch takes a copy. Names are in lower case.
+/// A session's location, variables and functions, with names in lower case. It is cheap to clone,
+/// since each branch takes a copy.
 #[derive(Clone)]
 pub struct State {
     /// The location in the file system, where programs run.
     pub folder: Text,
-    /// The current location is on a drive such as `HKCU:`, and relative paths name no files.
+    /// Whether the current location is on a drive such as `HKCU:`, where relative paths name no
+    /// files.
     pub is_off_disk: bool,
     /// Where relative paths start for .NET. `Set-Location` does not change it.
     pub process_folder: Text,
@@ -40,7 +43,7 @@ pub struct State {
     /// The variables that have been set in an outer scope.
     shared: Rc<BTreeSet<String>>,
     pub functions: Rc<BTreeMap<String, Rc<Block>>>,
-    /// This path ended in `exit`, `return` or the like.
+    /// Whether this path ended in `exit`, `return` or the like.
     pub exited: bool,
 }
 
@@ -57,6 +60,7 @@ impl State {
             functions: Rc::default(),
             exited: false,
         };
+
         let home = Text::from(environment.home.as_str());
         for name in ["home", "env:home", "env:userprofile"] {
             state.set(name, home.clone().into());
@@ -79,7 +83,7 @@ impl State {
         state
     }
 
-    /// `None` if the variable is unknown.
+    /// Returns a variable's value, or `None` if it is unknown.
     pub fn get(&self, name: &str) -> Option<Value> {
         match unscoped(name) {
             "null" => Some(Value::default()),
@@ -99,17 +103,17 @@ impl State {
         Rc::make_mut(&mut self.variables).insert(unscoped(name).into(), value.into());
     }
 
-    /// The name by which PowerShell knows an environment variable.
+    /// Returns the name by which PowerShell knows an environment variable.
     pub fn environment_name(name: &str) -> String {
         format!("{ENVIRONMENT}{}", name.to_lowercase())
     }
 
     pub fn exported_variables(&self) -> Vec<(String, Text)> {
-        let exported = |(name, value): (&String, &Rc<Value>)| {
+        let exported = self.variables.iter().filter_map(|(name, value)| {
             let name = name.strip_prefix(ENVIRONMENT)?;
             Some((name.to_uppercase(), value.text()))
-        };
-        self.variables.iter().filter_map(exported).collect()
+        });
+        exported.collect()
     }
 
     /// Forgets the variables that were a function's own. `outer` is the state before its call.
@@ -131,6 +135,7 @@ impl State {
         if other.exited {
             return;
         }
+
         runner::merge_folder(&mut self.folder, other.folder, checkout);
         runner::merge_folder(&mut self.process_folder, other.process_folder, checkout);
         self.is_off_disk &= other.is_off_disk;
@@ -147,6 +152,7 @@ impl State {
     }
 }
 
+/// Returns a name without its scope, such as `global:`.
 pub fn unscoped(name: &str) -> &str {
     let mut scopes = OUTER_SCOPES.iter().chain(&OWN_SCOPES);
     scopes

@@ -10,9 +10,10 @@ use std::rc::Rc;
 pub const TRUE: &str = "True";
 pub const FALSE: &str = "False";
 
-/// Its keys are in lower case.
+/// A hash table, with its keys in lower case.
 pub type Table = BTreeMap<String, Value>;
 
+/// One object in a value or a pipeline.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
     /// A string, a number, or with only a hole, anything at all.
@@ -42,11 +43,12 @@ impl Item {
     }
 }
 
-/// No items is `$null`. Several are a list, or what the value may be after several branches.
+/// What an expression or a command gives. No items is `$null`. Several are a list, or what the
+/// value may be after several branches.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Value {
     pub items: Vec<Item>,
-    /// It was made as an array, so `+` adds to it and joins no text.
+    /// Whether it was made as an array, so `+` adds to it and joins no text.
     pub is_array: bool,
 }
 
@@ -60,12 +62,12 @@ impl Value {
         Text::unknown().into()
     }
 
-    /// A number, a date or an id: unknown, but no path.
+    /// Returns a value that is unknown but is no path, such as a number, a date or an id.
     pub fn some_name() -> Self {
         Text::from(Hole::InName).into()
     }
 
-    /// A program's output, which has an item for each line.
+    /// Returns a program's output, which has an item for each line.
     pub fn from_printed(printed: &Text) -> Self {
         printed.view().records().map(Text::from).collect()
     }
@@ -74,7 +76,7 @@ impl Value {
         self.items.is_empty()
     }
 
-    /// What it costs of the budget.
+    /// Returns what the value costs of the budget.
     pub fn bytes(&self) -> usize {
         self.items.iter().map(Item::bytes).sum()
     }
@@ -83,7 +85,7 @@ impl Value {
         self.items.iter().map(Item::text).collect()
     }
 
-    /// As a part of a string.
+    /// Returns the value as a part of a string.
     pub fn text(&self) -> Text {
         match &self.items[..] {
             [] => Text::default(),
@@ -92,12 +94,12 @@ impl Value {
         }
     }
 
-    /// As a name, in which case is of no account.
+    /// Returns the value in lower case, for use as a name, if it is known.
     pub fn name(&self) -> Option<String> {
         self.text().known().map(str::to_lowercase)
     }
 
-    /// As a program's input.
+    /// Returns the value as a program's input, with a line for each item.
     pub fn lines(&self) -> Text {
         Text::joined(&self.texts(), "\n") + "\n"
     }
@@ -114,7 +116,7 @@ impl Value {
         }
     }
 
-    /// What is known of a value that is this or the other.
+    /// Returns what is known of a value that is this or the other.
     pub fn or(mut self, other: &Self) -> Self {
         if self == *other {
             return self;
@@ -127,7 +129,8 @@ impl Value {
         self.bounded()
     }
 
-    /// Of too many items, it keeps what the texts and the files each have in common.
+    /// Bounds the number of items. Of too many items, it keeps what the texts and the files each
+    /// have in common.
     pub fn bounded(mut self) -> Self {
         if self.items.len() <= limits::KNOWN_ITEMS {
             return self;

@@ -12,6 +12,7 @@ use crate::model::text::Text;
 use std::mem;
 use std::rc::Rc;
 
+/// A stand-in for PowerShell, which records a script's effects without running it.
 pub struct Walker<'a> {
     pub environment: &'a Environment,
     pub state: State,
@@ -29,11 +30,12 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Walks a node, and returns what it outputs.
     pub fn walk(&mut self, node: &Node) -> Value {
         self.walk_fed(node, None)
     }
 
-    /// `input` is what is piped to the node.
+    /// Walks a node with `input` piped to it, and returns what it outputs.
     fn walk_fed(&mut self, node: &Node, input: Option<Value>) -> Value {
         if !self.recorder.spend(BYTES_PER_ITEM) {
             return Value::default();
@@ -43,6 +45,7 @@ impl<'a> Walker<'a> {
             Node::Command(command) => self.command(command, input),
             _ => self.evaluate(node),
         };
+
         // These only pass on what has been paid for.
         let is_paid = matches!(
             node,
@@ -111,7 +114,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// The nodes that output nothing.
+    /// Walks a node that outputs nothing.
     fn walk_silent(&mut self, node: &Node) {
         match node {
             Node::Assignment {
@@ -132,7 +135,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// The command or call in hand runs code that cannot be read. Returns what that may output.
+    /// Records that the active command or call runs code that cannot be read, and returns what that
+    /// may output.
     pub fn opaque_command(&mut self) -> Value {
         let by = self.recorder.origin.source.clone();
         self.recorder.opaque_shell_code(&by, &self.state.folder);

@@ -10,12 +10,14 @@ use crate::classify::Kind;
 use crate::classify::options::{Options, Reading, Syntax};
 use crate::model::text::{Hole, TextRef};
 
-/// Each costs another reading of the line.
+/// The most unknown options that are guessed to take a value. Each costs another reading of the
+/// line.
 const MOST_GUESSES: usize = 4;
 const UNKNOWN_SUBCOMMAND: Row = row::opaque(OTHER_SUBCOMMANDS);
 
 impl Row {
-    pub fn apply(&self, name: &str, args: &[TextRef], around: Surroundings) -> Vec<Action> {
+    /// Returns what the row's program does with these arguments.
+    pub fn apply(&self, name: &str, args: &[TextRef], surroundings: Surroundings) -> Vec<Action> {
         let is_group = matches!(self.behaviour, Behaviour::Subcommands(_));
         let args = match args {
             // rustup's `+nightly` comes before all else.
@@ -28,12 +30,13 @@ impl Row {
             earlier: &Options::default(),
             name,
             args,
-            around,
+            surroundings,
         };
         application.actions()
     }
 }
 
+/// One row, being applied to one command line.
 struct Application<'a> {
     /// The row, and then the groups that led to it.
     rows: &'a [Row],
@@ -42,7 +45,7 @@ struct Application<'a> {
     earlier: &'a Options<'a>,
     name: &'a str,
     args: &'a [TextRef<'a>],
-    around: Surroundings<'a>,
+    surroundings: Surroundings<'a>,
 }
 
 impl<'a> Application<'a> {
@@ -58,6 +61,7 @@ impl<'a> Application<'a> {
         if !self.has_unknown(&plain) || self.names_subcommand(&plain) {
             return self.actions_given(plain);
         }
+
         let mut guesses: Vec<usize> = (0..=MOST_GUESSES).collect();
         // A command is the first word that fits, while a target is one that nothing else explains.
         if !self.row().in_order {
@@ -76,7 +80,8 @@ impl<'a> Application<'a> {
         Options::read(self.args, reading)
     }
 
-    /// The actions if this many unknown options take a value, and the line then makes sense.
+    /// Returns the actions if this many unknown options take a value, and the line then makes
+    /// sense.
     fn guessing(&self, count: usize) -> Option<Vec<Action>> {
         let options = self.read(count);
         if options.guesses < count {
@@ -110,22 +115,23 @@ impl<'a> Application<'a> {
         self.rows.iter().any(|row| row.short_help)
     }
 
-    /// A row lists any of these words that means something else to its program.
+    /// Says whether the line asks for help or the version. A row lists any such option that means
+    /// something else to its program.
     fn asks_for_help(&self, options: &Options) -> bool {
         // A word of its own, as a letter in a bundle may be part of an unknown option's value.
         let is_given = |word: &str| {
             options.has(word) && self.args.contains(&word.into()) && !self.syntax.knows(word)
         };
-        let is_last = |word: &str| self.args.last().is_some_and(|last| *last == word);
+        let ends_with_version = self.args.last().is_some_and(|last| *last == "--version");
         let has_no_operands = options.operands.is_empty() && !self.row().any_option;
         let may_be_short = self.has_short_help() || has_no_operands;
         is_given("--help")
-            || (is_given("--version") && is_last("--version"))
+            || (is_given("--version") && ends_with_version)
             || (is_given("-h") && may_be_short)
     }
 
-    /// Not every program stops for it: BSD's `rm a --help` removes `a`. And an unknown option may
-    /// take it for a value.
+    /// Returns the actions of a line that asks for help. Not every program stops for it: BSD's
+    /// `rm a --help` removes `a`. And an unknown option may take it for a value.
     fn help(&self, options: &Options) -> Vec<Action> {
         let mut unknown = options.unknown(&self.syntax);
         let is_plain = unknown.all(|name| lists("-h --help --version", name));
@@ -141,7 +147,7 @@ impl<'a> Application<'a> {
             name: self.name,
             args: self.args,
             options: options.after(self.earlier),
-            around: self.around,
+            surroundings: self.surroundings,
         };
         let options = &call.options;
         let mut actions = match self.row().behaviour {
@@ -156,10 +162,12 @@ impl<'a> Application<'a> {
             Behaviour::Run(own_operands) => run_words(options.operands_from(own_operands)),
             Behaviour::Custom(function) => function(&call),
         };
+
         for row in self.rows {
             actions.extend(write_each(Kind::File, options.values(row.output)));
             actions.extend(options.values(row.output_folder).map(write_below));
         }
+
         let runs_code = self.rows.iter().any(|row| options.has(row.opaque_when));
         if runs_code || self.has_unknown(options) {
             actions.push(Action::Opaque);
@@ -172,17 +180,20 @@ impl<'a> Application<'a> {
         self.in_folders(options, actions)
     }
 
-    /// An unknown word may be the very option that switches it on: `eslint $flags`.
+    /// Returns the actions of a row that is given none of its `when` options. An unknown word may
+    /// be the very option that switches it on: `eslint $flags`.
     fn switched_off(&self, options: &Options) -> Vec<Action> {
-        let may_be_option = |word: &TextRef| word.leading_hole() == Some(Hole::Anything);
-        if self.row().or_opaque || options.operands_before_dashes().iter().any(may_be_option) {
+        let mut operands = options.operands_before_dashes().iter();
+        if self.row().or_opaque || operands.any(|word| word.leading_hole() == Some(Hole::Anything))
+        {
             vec![Action::Opaque]
         } else {
             Vec::new()
         }
     }
 
-    /// Each folder is relative to the one before, so the last is innermost.
+    /// Moves the actions into the folders that the options name. Each folder is relative to the one
+    /// before, so the last is innermost.
     fn in_folders(&self, options: &Options, mut actions: Vec<Action>) -> Vec<Action> {
         let all = self
             .rows
@@ -206,8 +217,10 @@ impl<'a> Application<'a> {
             [] => (Some(NO_SUBCOMMAND), words),
         };
         let named = verb.and_then(|verb| Some((row::find(table, verb)?, verb, rest)));
-        let other = || row::find(table, OTHER_SUBCOMMANDS).unwrap_or(&UNKNOWN_SUBCOMMAND);
-        let (row, name, args) = named.unwrap_or_else(|| (other(), self.name, words));
+        let (row, name, args) = named.unwrap_or_else(|| {
+            let other = row::find(table, OTHER_SUBCOMMANDS).unwrap_or(&UNKNOWN_SUBCOMMAND);
+            (other, self.name, words)
+        });
 
         let rows = [&[*row], self.rows].concat();
         let application = Application {
@@ -216,7 +229,7 @@ impl<'a> Application<'a> {
             earlier: options,
             name,
             args,
-            around: self.around,
+            surroundings: self.surroundings,
         };
         application.actions()
     }

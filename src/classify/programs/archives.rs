@@ -37,7 +37,7 @@ pub const ROWS: &[Row] = &[
     custom("ar", ar).any_option().in_order(),
 ];
 
-/// To BSD's, `-H` and `-L` take no value.
+/// The row for tar, once its options have dashes. To BSD's tar, `-H` and `-L` take no value.
 #[rustfmt::skip]
 const TAR: Row = custom("tar", tar)
     .valued("-f -C -T -X -I -b -K -N -V --file --directory --cd --files-from --exclude --exclude-from --include \
@@ -52,7 +52,7 @@ const TAR: Row = custom("tar", tar)
 fn any_style_of_tar(call: &Invocation) -> Vec<Action> {
     let args = tar_args_with_dashes(call.args);
     let args: Vec<TextRef> = args.iter().map(Text::view).collect();
-    TAR.apply(call.name, &args, call.around)
+    TAR.apply(call.name, &args, call.surroundings)
 }
 
 fn tar(call: &Invocation) -> Vec<Action> {
@@ -68,6 +68,7 @@ fn tar(call: &Invocation) -> Vec<Action> {
             in_folder = write_each(Kind::Remove, &options.operands);
         }
     }
+
     let mut folder = Text::from(HERE);
     for inner in options.values("-C --directory --cd") {
         folder = folder.join(inner);
@@ -76,7 +77,8 @@ fn tar(call: &Invocation) -> Vec<Action> {
     actions
 }
 
-/// In the old style, `tar czf a.tgz`, each letter that takes a value takes the next word.
+/// Respells tar's old style with dashes. In `tar czf a.tgz`, each letter that takes a value takes
+/// the next word.
 fn tar_args_with_dashes(args: &[TextRef]) -> Vec<Text> {
     let mut rest = args.iter().peekable();
     let mut respelled = Vec::new();
@@ -94,7 +96,8 @@ fn tar_args_with_dashes(args: &[TextRef]) -> Vec<Text> {
     respelled
 }
 
-/// Each file is replaced by its compressed or expanded form, next to it.
+/// Returns what a compressor writes. Each file is replaced by its compressed or expanded form, next
+/// to it.
 fn compress(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let names_output = call.name.ends_with("lz4") && !options.has("-m --multiple -r");
@@ -104,6 +107,7 @@ fn compress(call: &Invocation) -> Vec<Action> {
     if options.has("-r --recursive") {
         return write_each(Kind::Tree, &options.operands);
     }
+
     let keeps_by_default = lists("zstd unzstd lz4 unlz4 brotli", call.name);
     let keeps = options.has("-k --keep") || (keeps_by_default && !options.has("--rm"));
     let expands = call.name.contains("un") || options.has("-d --decompress --uncompress");

@@ -104,7 +104,7 @@ fn is_assignment(after_name: &[Token]) -> bool {
     after_name.starts_with(&[Sign('=')]) && !after_name.starts_with(&[Sign('='), Sign('=')])
 }
 
-/// The value of a concatenation, or of a `sprintf` as far as its first conversion.
+/// Returns the value of a concatenation, or of a `sprintf` as far as its first conversion.
 fn value<'a>(tokens: &[Token<'a>], variables: &Variables<'a>) -> Text {
     let mut value = Text::default();
     for (at, token) in tokens.iter().enumerate().take(MOST_PIECES) {
@@ -125,7 +125,6 @@ fn value<'a>(tokens: &[Token<'a>], variables: &Variables<'a>) -> Text {
 }
 
 fn tokens(mut program: &str) -> Vec<Token<'_>> {
-    let is_name = |c: char| c.is_alphanumeric() || c == '_' || Hole::marked_by(c).is_some();
     let mut tokens = Vec::new();
     while let Some(first) = program.chars().next() {
         let start = program;
@@ -148,12 +147,16 @@ fn tokens(mut program: &str) -> Vec<Token<'_>> {
                 let inside = TextRef::from(quoted.strip_suffix('"').unwrap_or(quoted));
                 tokens.push(Literal(inside.unescaped()));
             }
-            _ if is_name(first) => {
-                program = start.trim_start_matches(is_name);
+            _ if is_in_name(first) => {
+                program = start.trim_start_matches(is_in_name);
                 tokens.push(Name(start[..start.len() - program.len()].into()));
             }
             _ => tokens.push(Sign(first)),
         }
     }
     tokens
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || Hole::marked_by(c).is_some()
 }

@@ -1,7 +1,7 @@
 //! `cmd /c`, and the commands that are built into it.
 
 use super::files::copy_tree_into;
-use super::windows::{Switched, windows_words};
+use super::windows::{SwitchArgs, windows_words};
 use super::{Action, HERE, Invocation, Surroundings, lists, within, write_each};
 use crate::classify::{Kind, Limit};
 use crate::model::limits;
@@ -12,16 +12,24 @@ const READERS: &str = "echo echo. dir type set rem cls ver vol title pause exit 
 
 pub fn cmd(call: &Invocation) -> Vec<Action> {
     // Git Bash needs the slash doubled.
-    let runs = |arg: &TextRef| lists("/c /k //c //k", &arg.marked().to_lowercase());
-    let Some(at) = call.args.iter().position(runs) else {
+    let run_switch = call
+        .args
+        .iter()
+        .position(|arg| is_keyword(arg, "/c /k //c //k"));
+    let Some(at) = run_switch else {
         return vec![Action::Opaque];
     };
     let line = match &call.args[at + 1..] {
         [only] => only.into(),
         words => Text::joined(&Vec::from_iter(words.iter().map(quoted)), " "),
     };
-    let line = with_variables(line.view(), call.around);
+    let line = with_variables(line.view(), call.surroundings);
     run_all(&commands(line.view()), 0)
+}
+
+/// Says whether a word, in any case, is in a space-separated list.
+fn is_keyword(word: &TextRef, keywords: &str) -> bool {
+    lists(keywords, &word.marked().to_lowercase())
 }
 
 fn quoted(word: &TextRef) -> Text {
@@ -33,7 +41,7 @@ fn quoted(word: &TextRef) -> Text {
 }
 
 /// Fills in each `%NAME%`.
-fn with_variables(mut rest: TextRef, around: Surroundings) -> Text {
+fn with_variables(mut rest: TextRef, surroundings: Surroundings) -> Text {
     let mut line = Text::default();
     while let Some((head, tail)) = rest.split_once("%")
         && let Some((name, after)) = tail.split_once("%")
@@ -44,7 +52,7 @@ fn with_variables(mut rest: TextRef, around: Surroundings) -> Text {
             rest = tail;
             continue;
         }
-        line.append(variable(&name.marked().to_uppercase(), around));
+        line.append(variable(&name.marked().to_uppercase(), surroundings));
         rest = after;
         if line.len() > limits::COMMAND_BYTES {
             return Text::unknown();
@@ -53,19 +61,20 @@ fn with_variables(mut rest: TextRef, around: Surroundings) -> Text {
     line + rest
 }
 
-/// Away from Windows, bash has two of them under other names.
-fn variable(name: &str, around: Surroundings) -> Text {
-    (around.variable)(name).unwrap_or_else(|| match name {
-        "CD" => around.folder.into(),
-        "TEMP" | "TMP" => around.variable_or_unknown("TMPDIR"),
-        "USERPROFILE" => around.variable_or_unknown("HOME"),
+/// Returns the value of `%NAME%`. Away from Windows, bash has the temporary and home folders under
+/// other names.
+fn variable(name: &str, surroundings: Surroundings) -> Text {
+    (surroundings.variable)(name).unwrap_or_else(|| match name {
+        "CD" => surroundings.folder.into(),
+        "TEMP" | "TMP" => surroundings.variable_or_unknown("TMPDIR"),
+        "USERPROFILE" => surroundings.variable_or_unknown("HOME"),
         _ => Text::unknown(),
     })
 }
 
 #[derive(Default)]
 struct Command {
-    /// With its quotes, and without its redirects.
+    /// The command's text, with its quotes and without its redirects.
     line: String,
     outputs: Vec<Text>,
 }
@@ -97,7 +106,7 @@ fn commands(line: TextRef) -> Vec<Command> {
     commands
 }
 
-/// The file that follows a `>` or `<`, if it is one, and the rest of the line.
+/// Returns the file that follows a `>` or `<`, if it is one, and the rest of the line.
 fn redirect_target(after_sign: &str) -> (Option<Text>, &str) {
     let rest = after_sign.trim_start_matches(['>', ' ']);
     if let Some(stream) = rest.strip_prefix('&') {
@@ -117,7 +126,7 @@ fn redirect_target(after_sign: &str) -> (Option<Text>, &str) {
     )
 }
 
-/// `depth` is how many times the folder has changed.
+/// Returns what the commands do. `depth` is how many times the folder has changed.
 fn run_all(mut commands: &[Command], depth: usize) -> Vec<Action> {
     if depth > limits::DEPTH {
         return vec![Action::PastLimit(Limit::Depth)];
@@ -131,8 +140,9 @@ fn run_all(mut commands: &[Command], depth: usize) -> Vec<Action> {
         let Some((name, args)) = words.split_first() else {
             continue;
         };
+
         let name = name.marked().trim_start_matches('@').to_lowercase();
-        let args = Switched::scan(args);
+        let args = SwitchArgs::scan(args);
         if lists("cd chdir pushd", &name) && !args.paths.is_empty() {
             // It takes a name with spaces even without quotes.
             let folder = Text::joined(&args.paths, " ");
@@ -150,33 +160,38 @@ fn run_all(mut commands: &[Command], depth: usize) -> Vec<Action> {
     actions
 }
 
-/// How many of the commands run before the `popd` that undoes a `pushd`.
+/// Returns how many of the commands run before the `popd` that undoes a `pushd`.
 fn until_popd(commands: &[Command]) -> usize {
     let mut pushed = 1;
-    let undoes = |command: &Command| {
+    for (index, command) in commands.iter().enumerate() {
         let name = command.line.split_whitespace().next().unwrap_or_default();
         match name.to_lowercase().as_str() {
             "pushd" => pushed += 1,
             "popd" => pushed -= 1,
             _ => {}
         }
-        pushed == 0
-    };
-    commands.iter().position(undoes).unwrap_or(commands.len())
+        if pushed == 0 {
+            return index;
+        }
+    }
+    commands.len()
 }
 
 /// Passes over the likes of `if not exist a`, `else` and `call`.
 fn without_conditions<'l, 'a>(mut words: &'l [TextRef<'a>]) -> &'l [TextRef<'a>] {
-    let is = |word: &TextRef, names| lists(names, &word.marked().to_lowercase());
     let mut in_condition = false;
     loop {
         words = match words {
-            [word, rest @ ..] if is(word, "if not /i") => {
+            [word, rest @ ..] if is_keyword(word, "if not /i") => {
                 in_condition = true;
                 rest
             }
-            [word, rest @ ..] if is(word, "else call do") => rest,
-            [word, _, rest @ ..] if in_condition && is(word, "exist defined errorlevel") => rest,
+            [word, rest @ ..] if is_keyword(word, "else call do") => rest,
+            [word, _, rest @ ..]
+                if in_condition && is_keyword(word, "exist defined errorlevel") =>
+            {
+                rest
+            }
             [word, rest @ ..] if in_condition && word.contains("==") => rest,
             _ => return words,
         };
@@ -189,7 +204,7 @@ fn program(words: &[TextRef]) -> Vec<Action> {
     vec![Action::Run(argv)]
 }
 
-fn built_in(name: &str, args: &Switched) -> Option<Vec<Action>> {
+fn built_in(name: &str, args: &SwitchArgs) -> Option<Vec<Action>> {
     let paths: Vec<Text> = args.paths.iter().map(with_wildcards).collect();
     let is_deep = args.has("/s");
     Some(match (name, &paths[..]) {
@@ -219,7 +234,7 @@ fn built_in(name: &str, args: &Switched) -> Option<Vec<Action>> {
     })
 }
 
-/// cmd has no `[a-z]`.
+/// Turns `*` and `?` into holes. cmd has no `[a-z]`.
 fn with_wildcards(path: &Text) -> Text {
     path.replace("*", Hole::InName).replace("?", Hole::InName)
 }

@@ -95,7 +95,7 @@ const IMAGE_SETTINGS: &str = "-resize -format -quality -crop -density -size -rot
 const PDF_SETTINGS: &str =
     "-f -l -r -rx -ry -x -y -W -H -scale-to -scale-to-x -scale-to-y -jpegopt -enc -eol -opw -upw";
 
-/// The files' names begin with `root`. With none, or `-`, the result is printed.
+/// Writes files whose names begin with `root`. With none, or `-`, the result is printed.
 fn numbered(root: Option<TextRef>) -> Vec<Action> {
     write_each(
         Kind::File,
@@ -110,7 +110,7 @@ fn stem(file: TextRef<'_>) -> TextRef<'_> {
         .unwrap_or(file.after_last("/"))
 }
 
-/// With no second operand, the text lies beside the document.
+/// Returns what `pdftotext` writes. With no second operand, the text lies beside the document.
 fn pdf_to_text(call: &Invocation) -> Vec<Action> {
     match call.options.operands[..] {
         [document] => numbered(Some(document.strip_suffix(".pdf").unwrap_or(document))),
@@ -119,19 +119,20 @@ fn pdf_to_text(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// As in `page%d.png`.
+/// Makes a name unknown from its page number on, as in `page%d.png`.
 fn with_page_numbers(name: TextRef) -> Text {
     name.split_once("%")
         .map_or(name.into(), |(start, _)| start + Hole::InName)
 }
 
-/// The result has the input's name and one more extension.
+/// Writes a file beside each input, with the input's name and one more extension.
 fn beside_each(call: &Invocation) -> Vec<Action> {
     let inputs = call.options.operands.iter();
     write_each(Kind::File, inputs.map(|input| *input + "." + Hole::InName))
 }
 
-/// `None` for a stream, such as `info:`, `png:-` or `pipe:1`. A format may come before a file.
+/// Returns the file that an output names, or `None` for a stream, such as `info:`, `png:-` or
+/// `pipe:1`. A format may come before a file.
 fn output_file(word: TextRef<'_>) -> Option<TextRef<'_>> {
     match word.split_once(":") {
         Some((drive, _)) if drive.len() == 1 || drive.has_separator() => Some(word),
@@ -140,7 +141,7 @@ fn output_file(word: TextRef<'_>) -> Option<TextRef<'_>> {
     }
 }
 
-/// The last argument is the output.
+/// Returns what ImageMagick writes, which is its last argument.
 fn image_magick(call: &Invocation) -> Vec<Action> {
     match call.args {
         [tool, ..] if lists("identify mogrify", tool) => vec![Action::Run(owned(call.args))],
@@ -149,7 +150,8 @@ fn image_magick(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// Nearly every option takes a value, and each word that is left over is an output.
+/// Returns what `ffmpeg` writes. Nearly every option takes a value, and each word that is left over
+/// is an output.
 fn ffmpeg(call: &Invocation) -> Vec<Action> {
     const FLAGS: &str = "-y -n -an -vn -sn -dn -re -shortest -copyts -bitexact -stats -nostats \
         -nostdin -hide_banner -version -formats -codecs -encoders -decoders -filters";
@@ -183,7 +185,7 @@ const SIPS: Row = writes("sips", Operands)
     .unless("-o --out")
     .output("-o --out -x --extractProfile");
 
-/// Some options take two values, of which the row needs to see one.
+/// Applies the row for `sips`. Some options take two values, of which the row needs to see one.
 fn sips(call: &Invocation) -> Vec<Action> {
     const TAKE_TWO: &str = "-s --setProperty -c --cropToHeightWidth --cropOffset -p \
         --padToHeightWidth -z --resampleHeightWidth";
@@ -195,10 +197,11 @@ fn sips(call: &Invocation) -> Vec<Action> {
             words.next();
         }
     }
-    SIPS.apply(call.name, &args, call.around)
+    SIPS.apply(call.name, &args, call.surroundings)
 }
 
-/// A converted file lies beside its original, and joined ones in the working folder.
+/// Returns what `textutil` writes. A converted file lies beside its original, and joined ones in
+/// the working folder.
 fn textutil(call: &Invocation) -> Vec<Action> {
     if call.options.has("-cat") {
         return vec![write_below(HERE)];

@@ -46,7 +46,7 @@ pub const ROWS: &[Row] = &[
         .flags("-d -e"),
 ];
 
-/// The file that a URL is saved as.
+/// Returns the file that a URL is saved as.
 fn remote_name(url: TextRef) -> Text {
     let address = url.split_once("://").map_or(url, |(_, rest)| rest);
     match address.rsplit_once("/") {
@@ -96,12 +96,18 @@ fn cloud_copy(call: &Invocation) -> Vec<Action> {
     let [sources @ .., destination] = &call.options.operands[..] else {
         return Vec::new();
     };
-    let is_local = |path: &&TextRef| call.is_local(**path);
+
     let mut actions = Vec::new();
     if lists("mv move moveto", call.name) {
-        actions = write_each(Kind::Remove, sources.iter().filter(is_local));
+        actions = write_each(
+            Kind::Remove,
+            sources.iter().filter(|path| call.is_local(**path)),
+        );
     }
-    actions.extend(write_each(Kind::Tree, Some(destination).filter(is_local)));
+    actions.extend(write_each(
+        Kind::Tree,
+        Some(destination).filter(|path| call.is_local(**path)),
+    ));
     actions
 }
 
@@ -109,9 +115,9 @@ fn from_device(call: &Invocation) -> Vec<Action> {
     match &call.options.operands[..] {
         [] => Vec::new(),
         [source] => vec![copy_tree_into(HERE, *source)],
-        [sources @ .., destination] => {
-            let copy = |source: &TextRef| copy_tree_into(*destination, *source);
-            sources.iter().map(copy).collect()
-        }
+        [sources @ .., destination] => sources
+            .iter()
+            .map(|source| copy_tree_into(*destination, *source))
+            .collect(),
     }
 }

@@ -77,7 +77,7 @@ pub const ROWS: &[Row] = &[
         .flags("-k -s -z --quiet --silent --elide-empty-files --suppress-matched"),
 ];
 
-/// The files follow the attribute's name and its value.
+/// Returns what `xattr` writes. The files follow the attribute's name and its value.
 fn attributes(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let files = if options.has("-w") {
@@ -90,7 +90,8 @@ fn attributes(call: &Invocation) -> Vec<Action> {
     write_each(Kind::Tree, files)
 }
 
-/// A mode can look like an option: `chmod -x f`. macOS needs none to edit an ACL: `chmod -N f`.
+/// Returns what `chmod` and its kin write. A mode can look like an option: `chmod -x f`. macOS
+/// needs none to edit an ACL: `chmod -N f`.
 fn change_mode(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let mode_is_option = match call.name {
@@ -144,11 +145,9 @@ fn copy(call: &Invocation) -> Vec<Action> {
     if call.name == "mv" {
         actions = write_each(Kind::Remove, sources);
     }
-    actions.extend(
-        sources
-            .iter()
-            .map(|&source| copy_one(call, source, destination)),
-    );
+    for &source in sources {
+        actions.push(copy_one(call, source, destination));
+    }
     actions
 }
 
@@ -171,6 +170,7 @@ fn copy_one(call: &Invocation, source: TextRef, destination: TextRef) -> Action 
     } else {
         Kind::Overwrite
     };
+
     if onto_name {
         return Action::Write(kind, destination.into());
     }
@@ -197,8 +197,10 @@ fn rsync(call: &Invocation) -> Vec<Action> {
     let Some((&destination, sources)) = options.operands.split_last() else {
         return Vec::new();
     };
-    let is_deleting = |arg: &TextRef| *arg == "--del" || arg.starts_with("--delete");
-    let deletes = call.args.iter().any(is_deleting);
+    let deletes = call
+        .args
+        .iter()
+        .any(|arg| *arg == "--del" || arg.starts_with("--delete"));
     let spares_config = options
         .values("--exclude")
         .any(|pattern| pattern.contains(".workgate"));
@@ -229,7 +231,8 @@ fn rsync(call: &Invocation) -> Vec<Action> {
     actions
 }
 
-/// Perl's takes an expression and then files; util-linux's takes two strings first.
+/// Returns what `rename` writes. Perl's takes an expression and then files; util-linux's takes two
+/// strings first.
 fn rename(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let named = match &options.operands[..] {
@@ -239,7 +242,7 @@ fn rename(call: &Invocation) -> Vec<Action> {
         }
         _ => options.operands_from(1),
     };
-    let files = match (named, call.around.stdin) {
+    let files = match (named, call.surroundings.stdin) {
         ([], Some(piped)) => piped.records().collect(),
         _ => named.to_vec(),
     };
@@ -261,9 +264,10 @@ fn split(call: &Invocation) -> Vec<Action> {
             actions: vec![script(filter)],
         }];
     }
+
     // `-n l/2/5` prints the second chunk of five, while `-n l/5` writes them all.
-    let prints_one = |chunks: TextRef| chunks.trim_start(|c| "lr/".contains(c)).contains("/");
-    if options.value("-n --number").is_some_and(prints_one) {
+    let chunks = options.value("-n --number");
+    if chunks.is_some_and(|chunks| chunks.trim_start(|c| "lr/".contains(c)).contains("/")) {
         return Vec::new();
     }
     numbered(prefix)

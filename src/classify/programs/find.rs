@@ -4,8 +4,8 @@
 
 use super::row::{Row, custom};
 use super::{
-    Action, HERE, Invocation, Options, lists, or_here, owned, print_lines, script, split_before,
-    within, write_each,
+    Action, HERE, Invocation, Options, is_bundle_of, lists, or_here, owned, print_lines, script,
+    split_before, within, write_each,
 };
 use crate::classify::Kind;
 use crate::model::text::{Hole, Text, TextRef};
@@ -35,7 +35,8 @@ const HARMLESS: &str = "-type -xtype -maxdepth -mindepth -depth -prune -quit -em
     -executable -nouser -nogroup -fstype -used -flags -Btime -Bmin -mnewer";
 const FD_VALUED: &str = "-e -t -E -d -S -j -c --extension --type --exclude --max-depth --size \
     --changed-within --changed-before -C --base-directory --search-path";
-/// Beyond this many, the names on standard input count as unknown, which bounds the work.
+/// The most names that are taken from standard input. Any more count as unknown, which bounds the
+/// work.
 const MOST_NAMES: usize = 256;
 
 fn find(call: &Invocation) -> Vec<Action> {
@@ -56,8 +57,10 @@ fn find(call: &Invocation) -> Vec<Action> {
             }
             Some("-print" | "-print0") => asks_to_print = true,
             Some("-printf") => {
-                let is_path = |format| lists(r"%p\n %p\0 %h\n %h\0", format);
-                prints_other_text |= !words.next().is_none_or(is_path);
+                let prints_path = words
+                    .next()
+                    .is_none_or(|format| lists(r"%p\n %p\0 %h\n %h\0", format));
+                prints_other_text |= !prints_path;
             }
             Some("-exec" | "-ok") => {
                 let command = take_command(&mut words);
@@ -76,20 +79,18 @@ fn find(call: &Invocation) -> Vec<Action> {
             _ => {}
         }
     }
+
     if (asks_to_print || !runs_command) && !prints_other_text {
         actions.extend(print_lines(names));
     }
     actions
 }
 
-/// BSD's bundles its options, and can be given a start with `-f`.
+/// Splits the arguments of `find` into its starting points and its expression. BSD's bundles its
+/// options, and can be given a start with `-f`.
 fn starts_and_expression<'l, 'a>(
     mut args: &'l [TextRef<'a>],
 ) -> (Vec<TextRef<'a>>, &'l [TextRef<'a>]) {
-    let is_option = |word: &TextRef| {
-        let letters = word.strip_prefix("-");
-        letters.is_some_and(|letters| letters.trim(|c| "HLPEXdsxO123-".contains(c)).is_empty())
-    };
     let mut starts = Vec::new();
     loop {
         args = match args {
@@ -97,7 +98,7 @@ fn starts_and_expression<'l, 'a>(
                 starts.push(*start);
                 rest
             }
-            [option, rest @ ..] if is_option(option) => rest,
+            [option, rest @ ..] if is_bundle_of(option, "HLPEXdsxO123-") => rest,
             _ => break,
         };
     }
@@ -106,7 +107,7 @@ fn starts_and_expression<'l, 'a>(
     (starts, expression)
 }
 
-/// The words of an `-exec`, up to `;` or `{} +`.
+/// Takes the words of an `-exec`, up to `;` or `{} +`.
 fn take_command<'a>(words: impl Iterator<Item = TextRef<'a>>) -> Vec<TextRef<'a>> {
     let mut command: Vec<TextRef> = Vec::new();
     for word in words {
@@ -124,34 +125,37 @@ fn in_folder_of(name: &Text, command: &[TextRef]) -> Action {
     within(name.dirname(), vec![with_name(command, "{}", &from_there)])
 }
 
-/// What `find` may come up with under `start`.
+/// Returns what `find` may come up with under `start`.
 fn found_below(start: TextRef, expression: &[TextRef]) -> Text {
     let (tests, _) = split_before(expression, |word| word.starts_with("-exec"));
-    let value = |test: &str| {
-        let at = tests.iter().position(|word| *word == test)?;
-        tests.get(at + 1).copied()
-    };
+
     let has_logic = expression.iter().any(|word| lists("-o -or ! -not ,", word));
     let has_test = tests
         .iter()
         .any(|word| lists(TESTS, word) || *word == "-empty");
-    let narrowed = has_test || value("-type").is_some_and(|kind| kind != "f");
+    let narrowed = has_test || value_of(tests, "-type").is_some_and(|kind| kind != "f");
 
     // `None` if the search takes in every name.
-    let name = match value("-name") {
+    let name = match value_of(tests, "-name") {
         Some(glob) if !has_logic && !glob.has_separator() => Some(glob.globbed()),
         _ => narrowed.then(Text::unknown),
     };
     let name = name.filter(|name| !name.is_empty());
     let start = start.without_trailing_separators();
-    match (value("-maxdepth").and_then(TextRef::known), name) {
+    match (value_of(tests, "-maxdepth").and_then(TextRef::known), name) {
         (Some("0"), _) => start.nest(""),
-        (Some("1"), name) if narrowed || value("-type").is_some() => {
+        (Some("1"), name) if narrowed || value_of(tests, "-type").is_some() => {
             start.nest(&name.unwrap_or(Hole::InName.into()))
         }
         (_, Some(name)) => start.nest(Hole::Folders).nest(&name),
         (_, None) => start.nest(Hole::Folders),
     }
+}
+
+/// Returns the word that follows the first use of `test`.
+fn value_of<'a>(tests: &[TextRef<'a>], test: &str) -> Option<TextRef<'a>> {
+    let at = tests.iter().position(|word| *word == test)?;
+    tests.get(at + 1).copied()
 }
 
 fn with_name<'a>(
@@ -208,7 +212,7 @@ const LINE_ENDS: &[char] = &['\n', '\0'];
 const WORD_ENDS: &[char] = &['\n', '\0', ' ', '\t'];
 
 fn names_fed<'a>(call: &Invocation<'a>, separators: &[char]) -> Vec<TextRef<'a>> {
-    let stdin = match call.around.stdin {
+    let stdin = match call.surroundings.stdin {
         Some(stdin) if !call.options.has("-a --arg-file") => stdin,
         _ => TextRef::UNKNOWN,
     };

@@ -133,7 +133,8 @@ pub const SWIFT_FORMAT: Row = group("swift-format", &[
     writes("format *", TreesOrCwd).when("-i --in-place"),
 ]).valued("--configuration").flags("-r --recursive -p --parallel -s --strict");
 
-/// It follows `mod` lines, so it may change more files than it is given.
+/// Returns what `rustfmt` writes. It follows `mod` lines, so it may change more files than it is
+/// given.
 fn rustfmt(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     if rustfmt_only_prints(options) || options.operands.is_empty() {
@@ -147,7 +148,7 @@ pub fn rustfmt_only_prints(options: &Options) -> bool {
     emits || options.has("--check -V --version -h --help")
 }
 
-/// It has names for its standard streams.
+/// Returns what `swiftformat` writes. It has names for its standard streams.
 fn swiftformat(call: &Invocation) -> Vec<Action> {
     let mut paths = match call.options.value("--output") {
         Some(output) => vec![output],

@@ -89,7 +89,7 @@ pub const ROWS: &[Row] = &[
     ]).folder("-s --source").short_help(),
 ];
 
-/// The project's own config may turn fixing on.
+/// The row for a framework's `lint`. The project's own config may turn fixing on.
 const LINT: Row = writes("lint", Cwd).when("--fix").or_opaque();
 
 #[rustfmt::skip]
@@ -105,14 +105,15 @@ pub const SQLX: Row = group("sqlx", &[
     writes("prepare", Cwd).opaque_when("--check").unless("--check"),
 ]).short_help();
 
-/// Laravel and Phoenix name their generators by a pattern.
+/// Returns what a task of Laravel's or Phoenix's does. Both name their generators by a pattern.
 pub fn by_task_name(call: &Invocation) -> Vec<Action> {
     let task = call.options.verb().unwrap_or_default();
     let generates = task.starts_with("make:") || task.contains(".gen.");
     and_opaque(Vec::from_iter(generates.then(|| write_below(HERE))))
 }
 
-/// The folder is the second operand, or else has the new project's name.
+/// Returns what Django's `startproject` or `startapp` writes. The folder is the second operand, or
+/// else has the new project's name.
 fn django_scaffold(call: &Invocation) -> Vec<Action> {
     let folder = call.options.operands.last();
     folder.map(write_below).into_iter().collect()

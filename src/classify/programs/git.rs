@@ -182,42 +182,45 @@ writes("update-ref update-index gc repack pack-refs commit-tree write-tree mktre
 
 fn git(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let places = Places::of(call);
-    let actions = COMMANDS.apply("git", &options.operands, call.around);
+    let paths = RepositoryPaths::of(call);
+    let actions = COMMANDS.apply("git", &options.operands, call.surroundings);
     actions
         .into_iter()
-        .flat_map(|action| places.redirect(action))
+        .flat_map(|action| paths.redirect(action))
         .collect()
 }
 
 /// Where `--git-dir` and its kin have moved the parts of the repository.
-struct Places {
+struct RepositoryPaths {
     git_dir: Option<Text>,
     work_tree: Option<Text>,
-    /// Only for a subcommand that changes nothing else.
+    /// The index file, but only for a subcommand that changes nothing else.
     index: Option<Text>,
 }
 
-impl Places {
+impl RepositoryPaths {
     fn of(call: &Invocation) -> Self {
-        let variable = call.around.variable;
-        let option = |name| call.options.value(name).map(Text::from);
+        let variable = call.surroundings.variable;
+        let git_dir = call.options.value("--git-dir").map(Text::from);
+        let work_tree = call.options.value("--work-tree").map(Text::from);
         let index = match call.options.verb() {
             Some("add" | "read-tree" | "update-index" | "write-tree") => variable("GIT_INDEX_FILE"),
             _ => None,
         };
         Self {
-            git_dir: option("--git-dir").or_else(|| variable("GIT_DIR")),
-            work_tree: option("--work-tree").or_else(|| variable("GIT_WORK_TREE")),
+            git_dir: git_dir.or_else(|| variable("GIT_DIR")),
+            work_tree: work_tree.or_else(|| variable("GIT_WORK_TREE")),
             index,
         }
     }
 
+    /// Moves an action on the repository to the paths where its parts are.
     fn redirect(&self, action: Action) -> Vec<Action> {
         let is_moved = self.git_dir.is_some() || self.work_tree.is_some() || self.index.is_some();
         if is_moved && matches!(action, Action::Take(..)) {
             return Vec::new();
         }
+
         let Action::Write(kind @ (Kind::Repository | Kind::Push | Kind::Checkout), folder) =
             &action
         else {

@@ -68,12 +68,12 @@ pub const ROWS: &[Row] = &[
 ];
 
 fn rev_parse(call: &Invocation) -> Vec<Action> {
-    let around = call.around;
+    let surroundings = call.surroundings;
     if !call.options.has("--show-toplevel") {
         Vec::new()
-    } else if around.folder.is_within(around.checkout) {
-        print_lines([around.checkout])
+    } else if surroundings.folder.is_within(surroundings.checkout) {
+        print_lines([surroundings.checkout])
     } else {
-        print_lines([around.folder])
+        print_lines([surroundings.folder])
     }
 }

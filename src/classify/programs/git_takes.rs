@@ -4,7 +4,7 @@ use super::{Action, Invocation, or_here, within};
 use crate::model::effects::{Changes, Disposal};
 use crate::model::text::{Hole, Text, TextRef};
 
-/// With these, the person or a file says what is taken.
+/// The options with which the person or a file says what is taken.
 const PICKED_ELSEWHERE: &str = "-p --patch --interactive --pathspec-from-file";
 
 pub fn by_add(call: &Invocation) -> Option<Action> {
@@ -63,7 +63,7 @@ pub fn by_reset(call: &Invocation) -> Option<Action> {
     discard_all_if(call, "--hard")
 }
 
-/// With no commit to go to, git leaves the files alone.
+/// Returns what `git switch` discards. With no commit to go to, git leaves the files alone.
 pub fn by_switch(call: &Invocation) -> Option<Action> {
     call.options.operand(0)?;
     discard_all_if(call, "-f --force --discard-changes")
@@ -75,7 +75,8 @@ pub fn by_restore(call: &Invocation) -> Option<Action> {
     discard(call, is_from_commit, &options.operands)
 }
 
-/// Without `--`, a word may be a commit or a path. A branch's name seldom matches a changed file.
+/// Returns what `git checkout` discards. Without `--`, a word may be a commit or a path. A branch's
+/// name seldom matches a changed file.
 pub fn by_checkout(call: &Invocation) -> Option<Action> {
     let options = &call.options;
     match options.dashes_at {
@@ -95,29 +96,29 @@ pub fn by_clean(call: &Invocation) -> Vec<Action> {
     if options.has("-i -e --exclude") {
         return Vec::new();
     }
-    let untracked = match options.has("-d") || !options.operands.is_empty() {
-        true => Changes::Untracked,
-        false => Changes::UntrackedAmongTracked,
+    let untracked = if options.has("-d") || !options.operands.is_empty() {
+        Changes::Untracked
+    } else {
+        Changes::UntrackedAmongTracked
     };
     let kinds = [
         (untracked, !options.has("-X")),
         (Changes::Ignored, options.has("-x -X")),
         (Changes::Repositories, options.count("-f --force") > 1),
     ];
-    let taken = kinds.into_iter().filter(|(_, is_taken)| *is_taken);
-    taken
-        .filter_map(|(changes, _)| {
-            take(
-                call,
-                changes,
-                Disposal::Discarded,
-                or_here(&options.operands),
-            )
-        })
-        .collect()
+    let paths = or_here(&options.operands);
+
+    let mut actions = Vec::new();
+    for (changes, is_taken) in kinds {
+        if is_taken {
+            actions.extend(take(call, changes, Disposal::Discarded, paths));
+        }
+    }
+    actions
 }
 
-/// Without `--force`, git keeps a worktree that has changes.
+/// Returns what `git worktree remove` discards. Without `--force`, git keeps a worktree that has
+/// changes.
 pub fn by_worktree_removal(call: &Invocation) -> Option<Action> {
     let folder = call
         .options
@@ -133,7 +134,8 @@ fn discard_all_if(call: &Invocation, options: &str) -> Option<Action> {
     take(call, Changes::Tracked, Disposal::Discarded, &[]).filter(|_| call.options.has(options))
 }
 
-/// Files that are restored from the index keep what is staged.
+/// Returns the action that discards the changes in `paths`. Files that are restored from the index
+/// keep what is staged.
 fn discard(call: &Invocation, is_from_commit: bool, paths: &[TextRef]) -> Option<Action> {
     let changes = if is_from_commit {
         Changes::Tracked
@@ -146,14 +148,14 @@ fn discard(call: &Invocation, is_from_commit: bool, paths: &[TextRef]) -> Option
 fn take(
     call: &Invocation,
     changes: Changes,
-    fate: Disposal,
+    disposal: Disposal,
     pathspecs: &[TextRef],
 ) -> Option<Action> {
     if call.options.has(PICKED_ELSEWHERE) {
         return None;
     }
     if pathspecs.is_empty() || matches!(pathspecs, [only] if *only == ":/") {
-        return Some(Action::Take(changes, fate, Vec::new()));
+        return Some(Action::Take(changes, disposal, Vec::new()));
     }
     // Magic may leave some out, as `:!docs` does.
     if pathspecs.iter().any(|spec| spec.starts_with(":")) {
@@ -163,10 +165,10 @@ fn take(
         .iter()
         .filter(|spec| !spec.has_hole(Hole::Anything));
     let paths: Vec<Text> = known.map(pattern).collect();
-    (!paths.is_empty()).then_some(Action::Take(changes, fate, paths))
+    (!paths.is_empty()).then_some(Action::Take(changes, disposal, paths))
 }
 
-/// Git's own `*`, unlike the shell's, goes past a slash.
+/// Turns a pathspec's wildcards into holes. Git's own `*`, unlike the shell's, goes past a slash.
 fn pattern(pathspec: &TextRef) -> Text {
     pathspec.replace("*", &Text::unknown()).globbed()
 }

@@ -14,7 +14,8 @@ pub fn changes_checkout() -> Vec<Action> {
     write_each(Kind::Checkout, [HERE])
 }
 
-/// A refspec forces with a leading `+`, and deletes with a leading `:`.
+/// Returns what `git push` does. One that forces or deletes counts as a change to the repository. A
+/// refspec forces with a leading `+`, and deletes with a leading `:`.
 pub fn push(call: &Invocation) -> Vec<Action> {
     const TAKING: &str = "-f --force --force-with-lease -d --delete --mirror --prune";
     let mut operands = call.options.operands.iter();
@@ -26,6 +27,7 @@ pub fn push(call: &Invocation) -> Vec<Action> {
     write_each(Kind::Push, [HERE])
 }
 
+/// Returns the actions that take uncommitted changes, followed by `writes`.
 pub fn taking(take: impl IntoIterator<Item = Action>, writes: Vec<Action>) -> Vec<Action> {
     take.into_iter().chain(writes).collect()
 }
@@ -56,7 +58,8 @@ pub fn fetch(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// After the colon, a name is a branch's unless it says what else it is.
+/// Says whether a refspec fetches into a local branch. After the colon, a name is a branch's unless
+/// it says what else it is.
 fn fills_local_branch(refspec: &TextRef) -> bool {
     let Some((_, destination)) = refspec.split_once(":") else {
         return false;
@@ -75,15 +78,17 @@ pub fn reset(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// `None` for a pathspec with magic, such as `:/`.
+/// Returns the paths that a pathspec matches, or `None` for one with magic, such as `:/`.
 fn pathspec(spec: &TextRef) -> Option<Text> {
     (!spec.starts_with(":")).then(|| spec.globbed())
 }
 
 /// Changes what the pathspecs name, and the index.
 fn with_paths(kind: Kind, pathspecs: &[TextRef]) -> Vec<Action> {
-    let path = |spec| pathspec(spec).unwrap_or_else(Text::unknown);
-    let mut actions = write_each(kind, pathspecs.iter().map(path));
+    let paths = pathspecs
+        .iter()
+        .map(|spec| pathspec(spec).unwrap_or_else(Text::unknown));
+    let mut actions = write_each(kind, paths);
     actions.extend(changes_repository());
     actions
 }
@@ -118,6 +123,7 @@ pub fn remove_or_move(call: &Invocation) -> Vec<Action> {
             .map(|&source| copy_tree_into(*destination, source));
         return copies.chain(with_paths(Kind::Remove, sources)).collect();
     }
+
     // It touches only tracked files, so `git rm -r .` does not remove the folder itself.
     let takes_whole_folder = paths.iter().any(|path| path.names().next().is_none());
     if takes_whole_folder {
@@ -129,8 +135,10 @@ pub fn remove_or_move(call: &Invocation) -> Vec<Action> {
 
 pub fn clean(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    let path = |spec| pathspec(spec).unwrap_or_else(|| call.around.checkout.into());
-    let removals = write_each(Kind::Tree, or_here(&options.operands).iter().map(path));
+    let paths = or_here(&options.operands)
+        .iter()
+        .map(|spec| pathspec(spec).unwrap_or_else(|| call.surroundings.checkout.into()));
+    let removals = write_each(Kind::Tree, paths);
     taking(takes::by_clean(call), removals)
 }
 
@@ -145,7 +153,8 @@ pub fn apply(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// With a name they create, unless an option makes the name a filter.
+/// Returns what `git branch`, `tag` or `replace` writes. With a name they create, unless an option
+/// makes the name a filter.
 pub fn list_or_change(call: &Invocation) -> Vec<Action> {
     const EDITS: &str = "-d -D -m -M -c -C -u --delete --move --copy --set-upstream-to \
         --unset-upstream --edit-description --delete-merged";
@@ -174,6 +183,7 @@ pub fn config(call: &Invocation) -> Vec<Action> {
     if !edits || options.has(QUERIES) {
         return Vec::new();
     }
+
     match options.value("-f --file") {
         Some(file) => write_each(Kind::File, [file]),
         None => repository_if(!options.has("--global --system")),

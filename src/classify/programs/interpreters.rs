@@ -69,7 +69,7 @@ fn names_stdin(script: &TextRef) -> bool {
 fn shell(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let operands = without_plus_options(&options.operands);
-    let (text, args) = match (operands, call.around.stdin) {
+    let (text, args) = match (operands, call.surroundings.stdin) {
         ([text, args @ ..], _) if options.has("-c") => (*text, args.to_vec()),
         ([flag, text, args @ ..], _) if *flag == "-c" => (*text, args.to_vec()),
         ([script, args @ ..], Some(stdin)) if names_stdin(script) => (stdin, prepend("sh", args)),
@@ -87,7 +87,7 @@ fn shell(call: &Invocation) -> Vec<Action> {
     }]
 }
 
-/// `+e` and `+o name` turn a shell's options off.
+/// Skips any leading `+e` or `+o name`, which turn a shell's options off.
 fn without_plus_options<'l, 'a>(mut operands: &'l [TextRef<'a>]) -> &'l [TextRef<'a>] {
     loop {
         operands = match operands {
@@ -103,10 +103,11 @@ fn given(source: TextRef) -> Code {
 }
 
 fn piped(call: &Invocation) -> Option<Code> {
-    call.around.stdin.map(|_| Code::Input)
+    call.surroundings.stdin.map(|_| Code::Input)
 }
 
-/// Code that is in neither the arguments nor the input is opaque.
+/// Returns the action that evaluates `code`. Code that is in neither the arguments nor the input is
+/// opaque.
 fn evaluate(language: Language, code: Option<Code>, argv: &[TextRef]) -> Vec<Action> {
     let Some(code) = code else {
         return vec![Action::Opaque];
@@ -173,7 +174,7 @@ fn is_package_program(script: &TextRef) -> bool {
     script.has_folder_ending("node_modules") && script.has_folder_ending("bin")
 }
 
-/// PHP's tools are scripts, and are often started through it.
+/// Returns what `php` runs. PHP's tools are scripts, and are often started through it.
 fn php(call: &Invocation) -> Vec<Action> {
     let Some((script, args)) = call.options.operands.split_first() else {
         return vec![Action::Opaque];
@@ -190,7 +191,7 @@ fn php(call: &Invocation) -> Vec<Action> {
     and_opaque(run_words(&prepend(program, args)))
 }
 
-/// Ruby took these options from Perl.
+/// Returns what `perl` or `ruby` does. Ruby took these options from Perl.
 fn perl(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     let language = match call.name {

@@ -115,21 +115,26 @@ const RUFF: &[Row] = &[
         .output("-o --output-file"),
 ];
 
-/// A program without a row is a fixer if it is told to fix.
+/// Returns what a program without a row does. It is opaque, and a fixer too if it is told to fix.
 pub fn unknown_program(args: &[TextRef]) -> Vec<Action> {
     let fixes = is_told_to_fix(args, FIXING);
     and_opaque(Vec::from_iter(fixes.then(|| write_below(HERE))))
 }
 
-/// To any script but a linter's, `--apply` is more likely about a database.
+/// Says whether a package's script is told to fix files. To any script but a linter's, `--apply` is
+/// more likely about a database.
 pub fn script_is_told_to_fix(script: TextRef, args: &[TextRef]) -> bool {
     let is_linter = lists("lint format fmt check", script.before_first(":"));
     is_told_to_fix(args, FIXING) || (is_linter && is_told_to_fix(args, "--apply --apply-unsafe"))
 }
 
-/// By one of these options, with nothing that holds it back or points elsewhere.
+/// Says whether one of the `fixing` options is given, with nothing that holds it back or points
+/// elsewhere.
 fn is_told_to_fix(args: &[TextRef], fixing: &str) -> bool {
-    let has = |options| args.iter().any(|arg| lists(options, arg));
     let stays_here = !args.iter().any(TextRef::is_absolute);
-    has(fixing) && !has("--dry-run --check --diff --help -h") && stays_here
+    has_any(args, fixing) && !has_any(args, "--dry-run --check --diff --help -h") && stays_here
+}
+
+fn has_any(args: &[TextRef], options: &str) -> bool {
+    args.iter().any(|arg| lists(options, arg))
 }

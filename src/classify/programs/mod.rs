@@ -8,7 +8,6 @@ mod archives;
 mod awk;
 mod checkers;
 mod cmd;
-
 mod converters;
 mod downloads;
 mod files;
@@ -45,7 +44,7 @@ use crate::model::text::{Text, TextRef};
 use row::Row;
 pub use windows::windows_words;
 
-/// The commonest first, as the search is linear.
+/// The table of each family of programs, with the commonest first, as the search is linear.
 const FAMILIES: &[&[Row]] = &[
     readers::ROWS,
     printers::ROWS,
@@ -70,7 +69,8 @@ const FAMILIES: &[&[Row]] = &[
     windows::ROWS,
 ];
 
-/// Those that are run with a version after their name. Elsewhere, `id3` is not `id`.
+/// The families whose programs are run with a version after their name. Elsewhere, `id3` is not
+/// `id`.
 const VERSIONED: &[&[Row]] = &[
     interpreters::ROWS,
     node_packages::ROWS,
@@ -96,29 +96,31 @@ pub struct Invocation<'a> {
     pub name: &'a str,
     pub args: &'a [TextRef<'a>],
     pub options: Options<'a>,
-    pub around: Surroundings<'a>,
+    pub surroundings: Surroundings<'a>,
 }
 
 impl<'a> Invocation<'a> {
-    /// The folder that one of these options names, or else the working folder.
+    /// Returns the folder that one of these options names, or else the working folder.
     fn folder_given_by(&self, options: &str) -> TextRef<'a> {
         self.options.value(options).unwrap_or(HERE)
     }
 
-    /// `host:path` and `s3://bucket` are on another machine, and `./a:b` is not.
+    /// Says whether a path is on this machine. `./a:b` is, while `host:path` and `s3://bucket` are
+    /// not.
     fn is_local(&self, path: TextRef) -> bool {
         let first_name = path.split_first_name().map_or(path, |(first, _)| first);
-        !first_name.contains(":") || self.around.paths.starts_with_drive(path)
+        !first_name.contains(":") || self.surroundings.paths.starts_with_drive(path)
     }
 
-    /// Writes files of unknown names into that folder.
+    /// Writes files of unknown names into the folder that one of these options names, or else into
+    /// the working folder.
     fn fills_folder(&self, options: &str) -> Vec<Action> {
         vec![write_below(self.folder_given_by(options))]
     }
 }
 
-/// What the program at `path` does with these arguments.
-pub fn actions(path: TextRef, args: &[TextRef], around: Surroundings) -> Vec<Action> {
+/// Returns what the program at `path` does with these arguments.
+pub fn actions(path: TextRef, args: &[TextRef], surroundings: Surroundings) -> Vec<Action> {
     let (folder, file) = match path.split_last_name() {
         Some((folder, file)) => (Some(folder), file),
         None => (None, path),
@@ -126,21 +128,25 @@ pub fn actions(path: TextRef, args: &[TextRef], around: Surroundings) -> Vec<Act
     let Some((name, row)) = lookup(file) else {
         return linters::unknown_program(args);
     };
-    let is_local = |folder: &TextRef| !folder.is_absolute() || folder.is_within(around.checkout);
-    let Some(local_folder) = folder.filter(|folder| folder.is_known() && is_local(folder)) else {
-        return row.apply(name, args, around);
+
+    let local_folder = folder.filter(|folder| {
+        folder.is_known() && (!folder.is_absolute() || folder.is_within(surroundings.checkout))
+    });
+    let Some(local_folder) = local_folder else {
+        return row.apply(name, args, surroundings);
     };
     if is_virtual_environment(local_folder) {
-        return row.apply(name, args, around);
+        return row.apply(name, args, surroundings);
     }
     // `node_modules/.bin/prettier` and `./gradlew` are those programs; `scripts/install` is not.
     if local_folder.ends_with("bin") || lists(PROJECT_SCRIPTS, name) {
-        return and_opaque(row.apply(name, args, around));
+        return and_opaque(row.apply(name, args, surroundings));
     }
     linters::unknown_program(args)
 }
 
-/// As in `.venv/bin`, `venv311/bin` or `env\Scripts`.
+/// Says whether a folder has the programs of a Python virtual environment, as `.venv/bin`,
+/// `venv311/bin` and `env\Scripts` do.
 fn is_virtual_environment(folder: TextRef) -> bool {
     let folder = folder.marked().to_lowercase();
     let mut names = folder.rsplit('/');
@@ -150,15 +156,24 @@ fn is_virtual_environment(folder: TextRef) -> bool {
             .is_some_and(|name| name.contains("venv") || name.ends_with("env"))
 }
 
-/// Also finds `prettier@3`, `python3.12`, `clang-format-18` and `gsed`.
+/// Returns a program's plain name and its row. It also finds `prettier@3`, `python3.12`,
+/// `clang-format-18` and `gsed`.
 fn lookup(file: TextRef<'_>) -> Option<(&str, &'static Row)> {
     let file = file.before_first("@");
-    let in_version = |c: char| c.is_ascii_digit() || c == '.' || c == '-';
-    let unversioned = || Some(file.trim_end(in_version)).filter(|name| *name != file);
-    let gnu = || file.strip_prefix("g").filter(|name| lists(GNU_NAMES, name));
     find_in(FAMILIES, file)
-        .or_else(|| find_in(VERSIONED, unversioned()?))
-        .or_else(|| find_in(FAMILIES, gnu()?))
+        .or_else(|| find_in(VERSIONED, without_version(file)?))
+        .or_else(|| find_in(FAMILIES, without_gnu_prefix(file)?))
+}
+
+/// Returns a program's name without the version at its end, if it has one.
+fn without_version(file: TextRef<'_>) -> Option<TextRef<'_>> {
+    let name = file.trim_end(|c| c.is_ascii_digit() || c == '.' || c == '-');
+    (name != file).then_some(name)
+}
+
+/// Returns the usual name of a GNU tool that is installed with a `g` in front.
+fn without_gnu_prefix(file: TextRef<'_>) -> Option<TextRef<'_>> {
+    file.strip_prefix("g").filter(|name| lists(GNU_NAMES, name))
 }
 
 fn find_in<'n>(families: &[&'static [Row]], name: TextRef<'n>) -> Option<(&'n str, &'static Row)> {
@@ -167,7 +182,7 @@ fn find_in<'n>(families: &[&'static [Row]], name: TextRef<'n>) -> Option<(&'n st
     Some((name, row))
 }
 
-/// `-` is standard output to nearly every program.
+/// Returns a write to each path but `-`, which is standard output to nearly every program.
 fn write_each(kind: Kind, paths: impl IntoIterator<Item = impl Into<Text>>) -> Vec<Action> {
     paths
         .into_iter()
@@ -196,6 +211,12 @@ fn split_before<'l, 'a>(
     ends: impl Fn(&TextRef) -> bool,
 ) -> (&'l [TextRef<'a>], &'l [TextRef<'a>]) {
     words.split_at(words.iter().position(ends).unwrap_or(words.len()))
+}
+
+/// Says whether a word is a dash followed by nothing but these letters.
+fn is_bundle_of(word: &TextRef, letters: &str) -> bool {
+    word.strip_prefix("-")
+        .is_some_and(|given| given.trim(|c| letters.contains(c)).is_empty())
 }
 
 fn or_here<'l, 'a>(folders: &'l [TextRef<'a>]) -> &'l [TextRef<'a>] {

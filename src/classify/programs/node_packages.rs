@@ -114,7 +114,8 @@ const SHARED: &[Row] = &[
     custom("run run-script *", script_or_program).in_order(),
 ];
 
-/// Which folder a workspace has is not in the call.
+/// Moves the actions to an unknown folder if they are for a workspace, whose folder is not in the
+/// call.
 fn in_package(call: &Invocation, actions: Vec<Action>) -> Vec<Action> {
     let options = &call.options;
     // npm's `-w` names a workspace, while pnpm's takes no value and means the root.
@@ -137,7 +138,7 @@ fn change_manifest(call: &Invocation) -> Vec<Action> {
     in_package(call, write_each(Kind::File, ["package.json"]))
 }
 
-/// With packages named, it adds them.
+/// Returns what `install` does. With packages named, it adds them.
 fn install(call: &Invocation) -> Vec<Action> {
     const LOCKS: &str = "--package-lock-only --lockfile-only --fix-lockfile --mode=update-lockfile";
     let options = &call.options;
@@ -148,7 +149,7 @@ fn install(call: &Invocation) -> Vec<Action> {
     change_package(call)
 }
 
-/// The first operand names the template.
+/// Returns what `create` writes. The first operand names the template.
 fn create(call: &Invocation) -> Vec<Action> {
     vec![scaffold_in(call.options.operands_from(1))]
 }
@@ -162,7 +163,7 @@ fn version(call: &Invocation) -> Vec<Action> {
     change_package(call)
 }
 
-/// It runs the package's scripts first, even in a dry run.
+/// Returns what `pack` does. It runs the package's scripts first, even in a dry run.
 fn pack(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     and_opaque(match options.value("--out --filename") {
@@ -176,22 +177,27 @@ fn exec(call: &Invocation) -> Vec<Action> {
     in_package(call, run_package(call))
 }
 
-/// `pnpm prettier -w .` runs a package's program, unless a script has that name. A script may do
-/// anything, and is a fixer if it is told to fix.
+/// Returns what running a script or a program by name does. `pnpm prettier -w .` runs a package's
+/// program, unless a script has that name. A script may do anything, and is a fixer if it is told
+/// to fix.
 fn script_or_program(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
     if options.has("-e --eval --print") || (call.name == "bun" && options.has("-p")) {
         return interpreters::node(call);
     }
-    let is_program = |name| is_project_tool(name) || name == "rimraf";
+
     let mut actions = Vec::new();
-    if options.operand(0).is_some_and(is_program) {
+    if options
+        .operand(0)
+        .is_some_and(|name| is_project_tool(name) || name == "rimraf")
+    {
         actions.push(Action::Run(owned(&options.operands)));
     } else if let [script, args @ ..] = &options.operands[..]
         && linters::script_is_told_to_fix(*script, args)
     {
         actions.push(write_below(HERE));
     }
+
     // npm takes its own options from after the script's name too.
     let late_options = Options::scan(&options.operands, &["--prefix"]);
     let folder = late_options.value("--prefix").unwrap_or(HERE);

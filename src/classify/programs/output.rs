@@ -51,11 +51,12 @@ pub fn is_made_by(program: &str, path: &str) -> Option<bool> {
     Some(fits(kinds, name_of(path)))
 }
 
-/// Any build or test may bring one up to date.
+/// Says whether a path is a lock file, which any build or test may bring up to date.
 pub fn is_lock_file(path: &str) -> bool {
     fits(LOCK_FILES, name_of(path))
 }
 
+/// Says whether a path is a test's snapshot, by its name or its folder's.
 pub fn is_snapshot(path: &str) -> bool {
     fits(SNAPSHOTS, name_of(path))
         || path
@@ -68,7 +69,7 @@ fn name_of(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// A pattern is a name, or `*` and its end.
+/// Says whether a name matches one of the patterns. A pattern is a name, or `*` and its end.
 fn fits(patterns: &str, name: &str) -> bool {
     patterns
         .split_whitespace()

@@ -155,7 +155,7 @@ fn manifest_folder(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// `cargo fmt` hands what follows `--` to rustfmt.
+/// Returns what `cargo fmt` writes. It hands what follows `--` to rustfmt.
 fn cargo_fmt(call: &Invocation) -> Vec<Action> {
     let rustfmt = Options::scan(&call.options.operands, &["--emit"]);
     if rustfmt.has("--print-config") {
@@ -167,13 +167,14 @@ fn cargo_fmt(call: &Invocation) -> Vec<Action> {
     manifest_folder(call)
 }
 
-/// The folder that a project template is asked to fill.
+/// Returns a write below the folder that a project template is asked to fill.
 pub fn scaffold_in(args: &[TextRef]) -> Action {
     let options = Options::scan(args, &["-t --template -e --example --import-alias"]);
     write_below(options.operand(0).unwrap_or(HERE))
 }
 
-/// A program that projects install for themselves, and run through their package manager.
+/// Says whether a program is one that projects install for themselves, and run through their
+/// package manager.
 pub fn is_project_tool(name: TextRef) -> bool {
     let families = [
         formatters::ROWS,
@@ -182,11 +183,11 @@ pub fn is_project_tool(name: TextRef) -> bool {
         generators::ROWS,
         git_hooks::ROWS,
     ];
-    let has_row = |name| families.iter().any(|rows| row::find(rows, name).is_some());
-    name.known().is_some_and(has_row)
+    name.known()
+        .is_some_and(|name| families.iter().any(|rows| row::find(rows, name).is_some()))
 }
 
-/// `go run mvdan.cc/gofumpt@latest -w .`
+/// Runs the tool that a Go package names, as in `go run mvdan.cc/gofumpt@latest -w .`.
 fn go_program(call: &Invocation) -> Vec<Action> {
     let Some((package, args)) = call.options.operands.split_first() else {
         return Vec::new();
@@ -198,7 +199,7 @@ fn go_program(call: &Invocation) -> Vec<Action> {
     run_words(&prepend(&name, args))
 }
 
-/// The solution's file may come before the verb.
+/// Returns what `dotnet sln` writes. The solution's file may come before the verb.
 fn solution(call: &Invocation) -> Vec<Action> {
     let mut words = call.options.operands.iter().take(2);
     match words.find(|word| lists("add remove migrate list", *word)) {
@@ -217,12 +218,12 @@ fn maven(call: &Invocation) -> Vec<Action> {
         pom if pom.ends_with(".xml") => pom.dirname(),
         folder => folder.into(),
     };
-    let is_fixer = |goal: &TextRef| lists(FIXERS, &short_goal(*goal));
-    let fixes = call.options.operands.iter().any(is_fixer);
+    let mut goals = call.options.operands.iter();
+    let fixes = goals.any(|goal| lists(FIXERS, &short_goal(*goal)));
     and_opaque(Vec::from_iter(fixes.then(|| write_below(&folder))))
 }
 
-/// `com.a:b-maven-plugin:1.0:c` is `b:c`.
+/// Returns the short form of a Maven goal: `com.a:b-maven-plugin:1.0:c` is `b:c`.
 fn short_goal(goal: TextRef) -> Text {
     let plugin = goal
         .pieces(&[':'])
@@ -237,8 +238,8 @@ fn gradle(call: &Invocation) -> Vec<Action> {
     const FIXERS: &str = "spotlessApply ktlintFormat googleJavaFormat rewriteRun wrapper init";
     let options = &call.options;
     // A subproject comes before the task: `:app:spotlessApply`.
-    let is_fixer = |task: &TextRef| lists(FIXERS, task.after_last(":"));
-    let fixes = options.operands.iter().any(is_fixer) || options.has("--write-locks");
+    let mut tasks = options.operands.iter().map(|task| task.after_last(":"));
+    let fixes = tasks.any(|task| lists(FIXERS, task)) || options.has("--write-locks");
     if !fixes || options.has("-m --dry-run") {
         return vec![Action::Opaque];
     }

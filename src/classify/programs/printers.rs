@@ -1,7 +1,7 @@
 //! Programs whose output matters, because a later command takes it for a path or for code.
 
 use super::row::{Row, custom};
-use super::{Action, Invocation, or_here, print_lines, split_before};
+use super::{Action, Invocation, is_bundle_of, or_here, print_lines, split_before};
 use crate::classify::Kind;
 use crate::model::text::{Hole, Text, TextRef};
 
@@ -31,21 +31,17 @@ pub const ROWS: &[Row] = &[
     custom("mktemp", mktemp).valued("-p --suffix").flags("-d --directory -u --dry-run -q --quiet -t --tmpdir"),
 ];
 
-/// `printf` repeats its format for each value. Past this many bytes, what it prints is unknown.
+/// The most bytes that `printf` is followed for, as it repeats its format for each value. Past
+/// that, what it prints is unknown.
 const MOST_PRINTED: usize = 1 << 20;
 
 fn echo(call: &Invocation) -> Vec<Action> {
-    let is_flag = |arg: &TextRef| {
-        let letters = arg.strip_prefix("-");
-        letters.is_some_and(|letters| letters.trim(|c| "neE".contains(c)).is_empty())
-    };
-    let (flags, words) = split_before(call.args, |arg| !is_flag(arg));
-    let has = |letter| flags.iter().any(|flag| flag.contains(letter));
+    let (flags, words) = split_before(call.args, |arg| !is_bundle_of(arg, "neE"));
     let mut line = Text::joined(words, " ");
-    if has("e") {
+    if flags.iter().any(|flag| flag.contains("e")) {
         line = line.unescaped();
     }
-    if !has("n") {
+    if !flags.iter().any(|flag| flag.contains("n")) {
         line.push("\n");
     }
     vec![Action::Print(line)]
@@ -69,7 +65,7 @@ fn printf(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// One pass through a format, which takes the values that it uses off the list.
+/// Fills in a format once, and takes the values that it uses off the list.
 fn fill_format(mut format: &str, values: &mut &[TextRef]) -> Text {
     let mut filled = Text::default();
     while let Some((before, after)) = format.split_once('%') {
@@ -105,11 +101,17 @@ fn pass_on(call: &Invocation) -> Vec<Action> {
     prints_input_if(call.options.operands.iter().all(|file| *file == "-"))
 }
 
-/// Names keep their folders when only the separators between them are changed.
+/// Returns what `tr` prints. Names keep their folders when only the separators between them are
+/// changed.
 fn tr(call: &Invocation) -> Vec<Action> {
-    let is_separator = |c| " \n\r\0".contains(c);
-    let only_separators = |set: &TextRef| set.unescaped().view().trim(is_separator).is_empty();
-    prints_input_if(call.options.operands.iter().all(only_separators))
+    prints_input_if(call.options.operands.iter().all(has_only_separators))
+}
+
+fn has_only_separators(set: &TextRef) -> bool {
+    set.unescaped()
+        .view()
+        .trim(|c| " \n\r\0".contains(c))
+        .is_empty()
 }
 
 fn seq(call: &Invocation) -> Vec<Action> {
@@ -134,11 +136,13 @@ fn grep(call: &Invocation) -> Vec<Action> {
     print_lines(searched)
 }
 
-/// Given a folder, `ls` prints bare names. Only what a glob names keeps its folder.
+/// Returns what `ls` prints. Given a folder, it prints bare names, so only what a glob names keeps
+/// its folder.
 fn ls(call: &Invocation) -> Vec<Action> {
     let operands = &call.options.operands;
-    let keeps_folder = |path: &TextRef| call.options.has("-d") || path.has_hole(Hole::InName);
-    if operands.is_empty() || !operands.iter().all(keeps_folder) {
+    let keeps_folders =
+        call.options.has("-d") || operands.iter().all(|path| path.has_hole(Hole::InName));
+    if operands.is_empty() || !keeps_folders {
         return Vec::new();
     }
     print_lines(operands)
@@ -160,7 +164,7 @@ fn realpath(call: &Invocation) -> Vec<Action> {
     if prints_link || options.has("--relative-to") {
         return Vec::new();
     }
-    let folder = call.around.folder;
+    let folder = call.surroundings.folder;
     print_lines(options.operands.iter().map(|path| folder.join(path)))
 }
 
@@ -171,9 +175,10 @@ fn mktemp(call: &Invocation) -> Vec<Action> {
     let in_temp = options.operands.is_empty() || options.has("-t --tmpdir");
     let path = match options.value("-p --tmpdir") {
         Some(folder) => folder.join(&name),
-        None if in_temp => call.around.variable_or_unknown("TMPDIR").join(&name),
+        None if in_temp => call.surroundings.variable_or_unknown("TMPDIR").join(&name),
         None => name,
     };
+
     let mut actions = Vec::new();
     if !options.has("-u --dry-run") {
         actions.push(Action::Write(Kind::File, path.clone()));

@@ -51,7 +51,8 @@ pub const UV_VALUED: &str = "-p --python --project --cache-dir --color --config-
 pub const UV_FLAGS: &str = "-q --quiet -v --verbose -V -n --no-* --all-* --only-dev --dev \
     --offline --refresh --frozen --locked --active --isolated --system --managed-python";
 
-/// `--project` moves what uv itself writes, and not the commands that it runs.
+/// The subcommands of uv. `--project` moves what uv itself writes, and not the commands that it
+/// runs.
 #[rustfmt::skip]
 const UV: &[Row] = &[
     custom("run", uv_run).flags("-m --module").in_order(),
@@ -114,7 +115,7 @@ fn uv_run(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// What follows `--` is for ruff.
+/// Runs `uv format` as `ruff format`. What follows `--` is for ruff.
 fn uv_format(call: &Invocation) -> Vec<Action> {
     let args: Vec<TextRef> = prepend("format", &call.options.operands);
     run_words(&prepend("ruff", &args))

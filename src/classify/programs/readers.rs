@@ -4,7 +4,7 @@ use super::files::copy_tree_into;
 use super::row::{Row, checker, custom, group, opaque, reads};
 use super::{Action, Invocation};
 
-/// For programs with no option that writes a file or runs another program.
+/// Returns a row for programs with no option that writes a file or runs another program.
 const fn never_writes(names: &'static str) -> Row {
     reads(names).any_option()
 }

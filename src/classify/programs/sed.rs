@@ -10,7 +10,7 @@ use super::{Action, Invocation, lists, write_each};
 use crate::classify::Kind;
 use crate::model::text::{Text, TextRef};
 
-/// A `[` with no `]` within this many characters opens no class.
+/// The most characters in a class. A `[` with no `]` within this many opens none.
 const LONGEST_CLASS: usize = 256;
 
 pub fn sed(call: &Invocation) -> Vec<Action> {
@@ -26,6 +26,7 @@ pub fn sed(call: &Invocation) -> Vec<Action> {
     if script_is_operand {
         scripts.extend(operands.split_off_first());
     }
+
     let mut actions = script_actions(Text::joined(&scripts, "\n").marked());
     if options.has("-i -I --in-place") {
         actions.extend(edited_in_place(operands, backup_suffix));
@@ -36,7 +37,8 @@ pub fn sed(call: &Invocation) -> Vec<Action> {
     actions
 }
 
-/// BSD takes the backup suffix as a word of its own: `-i ''` or `-i .bak`.
+/// Says whether the first operand is the backup suffix, which BSD takes as a word of its own:
+/// `-i ''` or `-i .bak`.
 fn starts_with_backup_suffix(call: &Invocation, script_is_operand: bool) -> bool {
     let [suffix, rest @ ..] = &call.options.operands[..] else {
         return false;
@@ -46,12 +48,15 @@ fn starts_with_backup_suffix(call: &Invocation, script_is_operand: bool) -> bool
     // No script looks like these.
     let is_usual = lists("bak orig old backup tmp ~", suffix) || suffix.starts_with("_");
     let fits = suffix.is_empty() || ((is_extension || is_usual) && rest.len() >= still_needed);
-    let is_in_place =
-        |arg: TextRef| arg.starts_with("-") && (arg.ends_with("i") || arg.ends_with("I"));
     let mut pairs = call.args.windows(2);
-    fits && pairs.any(|pair| is_in_place(pair[0]) && pair[1] == *suffix)
+    fits && pairs.any(|pair| ends_with_in_place_option(pair[0]) && pair[1] == *suffix)
 }
 
+fn ends_with_in_place_option(arg: TextRef) -> bool {
+    arg.starts_with("-") && (arg.ends_with("i") || arg.ends_with("I"))
+}
+
+/// Returns the writes to files that are edited in place, and to their backups.
 pub fn edited_in_place(files: &[TextRef], backup_suffix: TextRef) -> Vec<Action> {
     let mut actions = write_each(Kind::File, files);
     if !backup_suffix.is_empty() {
@@ -111,7 +116,8 @@ fn take_line<'a>(script: &mut &'a str) -> &'a str {
     take_until(script, |c| c == '\n')
 }
 
-/// In a regex, a delimiter inside brackets is an ordinary character.
+/// Passes over the text through the next unescaped `delimiter`. In a regex, a delimiter inside
+/// brackets is an ordinary character.
 pub fn skip_delimited(script: &mut &str, delimiter: char, is_regex: bool) {
     while let Some(next) = next_char(script) {
         if next == delimiter {

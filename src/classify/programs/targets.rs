@@ -7,6 +7,7 @@ use crate::classify::Kind;
 use crate::model::text::{Text, TextRef};
 
 impl Row {
+    /// Returns the writes that `targets` stands for, given these options.
     pub fn written(&self, targets: Targets, options: &Options) -> Vec<Action> {
         let (changed, removed) = if options.has(self.recursive) {
             (Kind::Tree, Kind::Remove)
@@ -34,6 +35,8 @@ impl Row {
     }
 }
 
+/// Returns a write to the first operand if it is an absolute path, or else below the working
+/// folder.
 pub fn cwd_or_absolute(options: &Options) -> Vec<Action> {
     match options.operand(0).filter(TextRef::is_absolute) {
         Some(path) => write_each(Kind::Tree, [formatted_tree(&path)]),
@@ -41,7 +44,8 @@ pub fn cwd_or_absolute(options: &Options) -> Vec<Action> {
     }
 }
 
-/// Formatters expand quoted globs themselves, and Go's tools take `./...` for a tree.
+/// Returns the paths that a formatter's operand stands for. Formatters expand quoted globs
+/// themselves, and Go's tools take `./...` for a tree.
 fn formatted_tree(operand: &TextRef) -> Text {
     match operand.split_last_name() {
         Some((folder, name)) if name == "..." => folder.globbed(),

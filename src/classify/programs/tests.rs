@@ -14,7 +14,7 @@ fn top_level() -> Vec<Row> {
     FAMILIES.concat()
 }
 
-/// Every table: the programs, and each group's subcommands.
+/// Returns every table: the programs, and each group's subcommands.
 fn tables() -> Vec<Vec<Row>> {
     let mut pending = vec![top_level(), git::SUBCOMMANDS.to_vec()];
     let mut tables = Vec::new();
@@ -30,7 +30,9 @@ fn tables() -> Vec<Vec<Row>> {
 }
 
 fn can_write(row: &Row) -> bool {
-    let is_printer = printers::ROWS.iter().any(|it| it.names == row.names);
+    let is_printer = printers::ROWS
+        .iter()
+        .any(|printer| printer.names == row.names);
     let [_, output, output_folder, _] = row.options_with_values();
     match row.behaviour {
         Behaviour::Write(_) => true,
@@ -77,7 +79,7 @@ fn a_group_leaves_its_conditions_to_its_subcommands() {
     }
 }
 
-/// Each way to reach a row, as the words that lead to it.
+/// Returns each way to reach a row, as the words that lead to it.
 fn routes() -> Vec<(String, Row)> {
     let mut pending = vec![
         (String::new(), top_level()),
@@ -116,8 +118,9 @@ fn an_unknown_option_is_no_read_unless_the_row_takes_any() {
 
 #[test]
 fn an_unknown_subcommand_is_no_read() {
-    let is_group = |row: &Row| matches!(row.behaviour, Behaviour::Subcommands(_));
-    let groups = routes().into_iter().filter(|(_, row)| is_group(row));
+    let groups = routes()
+        .into_iter()
+        .filter(|(_, row)| matches!(row.behaviour, Behaviour::Subcommands(_)));
     let mut commands: Vec<String> = groups.map(|(words, _)| words + " novel").collect();
     commands.retain(|command| is_read(command));
     commands.sort();
@@ -132,7 +135,7 @@ fn an_unknown_subcommand_is_no_read() {
     );
 }
 
-/// The steps of a command, if the config says this of one of its programs.
+/// Returns the steps of a command, if the config says this of one of its programs.
 fn steps_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
     let environment = Environment {
         folder: "/home/project".into(),
@@ -163,8 +166,8 @@ enum Role {
     Writes,
 }
 
-/// A declaration in the config replaces a program's row, so it makes a difference only where that
-/// program runs.
+/// Returns the part that a program plays in a command. A declaration in the config replaces a
+/// program's row, so it makes a difference only where that program runs.
 fn role_of(program: &str, command: &str) -> Role {
     let declared = |writes| {
         let words = vec![program.into()];

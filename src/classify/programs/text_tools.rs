@@ -63,7 +63,7 @@ fn uniq(call: &Invocation) -> Vec<Action> {
 }
 
 fn apply_patch(call: &Invocation) -> Vec<Action> {
-    let Some(body) = call.args.first().copied().or(call.around.stdin) else {
+    let Some(body) = call.args.first().copied().or(call.surroundings.stdin) else {
         return Vec::new();
     };
     let targets = patch::targets(body.marked());
@@ -83,7 +83,8 @@ fn patch(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// Writes its files if its commands say so, or cannot be seen.
+/// Returns what an editor such as `ed` or `vim` does. It writes its files if its commands say so,
+/// or cannot be seen.
 fn line_editor(call: &Invocation) -> Vec<Action> {
     const SAVES: &str = "w W wq x wa wqa xa write update";
     let options = &call.options;
@@ -94,12 +95,11 @@ fn line_editor(call: &Invocation) -> Vec<Action> {
     let scripts = options
         .values("-c --cmd")
         .chain(pluses)
-        .chain(call.around.stdin);
-    let in_range = |c: char| c.is_ascii_digit() || "+:,$% ".contains(c);
+        .chain(call.surroundings.stdin);
 
     let mut actions = Vec::new();
     for command in scripts.flat_map(|script| script.pieces(&['\n', '|'])) {
-        let command = command.trim_start(in_range);
+        let command = command.trim_start(is_in_line_range);
         let name = command.before_first(" ").trim_end(|c| c == '!');
         if !lists(SAVES, name) && command != TextRef::UNKNOWN {
             continue;
@@ -112,7 +112,13 @@ fn line_editor(call: &Invocation) -> Vec<Action> {
     and_opaque(actions)
 }
 
-/// With `-n`, the operands are pairs of input and output.
+/// Says whether a character may come before an editor's command, as in `:1,$w`.
+fn is_in_line_range(c: char) -> bool {
+    c.is_ascii_digit() || "+:,$% ".contains(c)
+}
+
+/// Returns what `dos2unix` and its kin write. With `-n`, the operands are pairs of input and
+/// output.
 fn line_endings(call: &Invocation) -> Vec<Action> {
     let operands = &call.options.operands;
     if call.options.has("-n --newfile") {
@@ -121,7 +127,7 @@ fn line_endings(call: &Invocation) -> Vec<Action> {
     write_each(Kind::File, operands)
 }
 
-/// The files follow the expression, which may be left out.
+/// Returns what `yq -i` writes. The files follow the expression, which may be left out.
 fn yq(call: &Invocation) -> Vec<Action> {
     let operands = match call.options.verb() {
         Some("e" | "eval" | "ea" | "eval-all") => call.options.operands_from(1),
@@ -140,7 +146,7 @@ fn database(call: &Invocation) -> Vec<Action> {
     };
     let mut scripts = options.operands_from(1).to_vec();
     scripts.extend(options.values("-cmd -c"));
-    scripts.extend(call.around.stdin);
+    scripts.extend(call.surroundings.stdin);
     let mut statements = scripts.iter().flat_map(|sql| sql.pieces(&[';', '\n']));
     if statements.any(changes_database) {
         return write_each(Kind::File, [file]);

@@ -39,13 +39,13 @@ pub fn windows_words(line: TextRef) -> Vec<Text> {
 }
 
 /// The arguments of a program whose options are like `/s` or `/r:3`.
-pub struct Switched {
-    /// In lower case, and without their values.
+pub struct SwitchArgs {
+    /// The switches, in lower case and without their values.
     switches: Vec<String>,
     pub paths: Vec<Text>,
 }
 
-impl Switched {
+impl SwitchArgs {
     pub fn scan(args: &[TextRef]) -> Self {
         let (mut switches, mut paths) = (Vec::new(), Vec::new());
         for arg in args {
@@ -62,7 +62,8 @@ impl Switched {
     }
 }
 
-/// `None` for a path, which may start with a slash too. Letters can be run together: `/s/q`.
+/// Returns the switches in an argument, or `None` for a path, which may start with a slash too.
+/// Letters can be run together: `/s/q`.
 fn switches_in(arg: TextRef) -> Option<Vec<String>> {
     // As text, `%TEMP%` begins like `/C:/`.
     if arg.contains(":/") {
@@ -77,18 +78,21 @@ fn switches_in(arg: TextRef) -> Option<Vec<String>> {
         [name] => !name.contains("\\"),
         _ => names.iter().all(|name| name.len() == 1),
     };
-    let spelled = |name: &TextRef| format!("/{}", name.marked().to_lowercase());
-    are_switches.then(|| names.iter().map(spelled).collect())
+    let spelled = names
+        .iter()
+        .map(|name| format!("/{}", name.marked().to_lowercase()));
+    are_switches.then(|| spelled.collect())
 }
 
-/// Its options may be cut short, and what follows `-Command` is all code.
+/// Returns what `pwsh` or `powershell` runs. Its options may be cut short, and what follows
+/// `-Command` is all code.
 fn powershell(call: &Invocation) -> Vec<Action> {
     let mut folder = HERE;
     let mut args = call.args;
     let actions = loop {
         let option = args.first().and_then(|arg| arg.known());
-        let option = option.filter(|it| it.len() > 1 && it.starts_with('-'));
-        let Some(option) = option.map(|it| it.trim_start_matches('-').to_lowercase()) else {
+        let option = option.filter(|word| word.len() > 1 && word.starts_with('-'));
+        let Some(option) = option.map(|word| word.trim_start_matches('-').to_lowercase()) else {
             // With no option before it, pwsh takes a word for a file, and Windows PowerShell for code.
             let is_code = call.name == "powershell" || args.is_empty() || args == ["-"];
             break if is_code {
@@ -121,7 +125,7 @@ fn powershell(call: &Invocation) -> Vec<Action> {
 }
 
 fn code(call: &Invocation, words: &[TextRef]) -> Vec<Action> {
-    let text = match (Text::joined(words, " "), call.around.stdin) {
+    let text = match (Text::joined(words, " "), call.surroundings.stdin) {
         (text, _) if !text.is_empty() && text.view() != "-" => text,
         (_, Some(stdin)) => stdin.into(),
         (_, None) => return vec![Action::Opaque],
@@ -134,12 +138,13 @@ fn code(call: &Invocation, words: &[TextRef]) -> Vec<Action> {
 }
 
 fn robocopy(call: &Invocation) -> Vec<Action> {
-    let args = Switched::scan(call.args);
+    let args = SwitchArgs::scan(call.args);
     let mut actions: Vec<Action> = call.args.iter().filter_map(robocopy_log).collect();
     // A job file holds more arguments, or is written.
     if args.has("/job /save") {
         actions.push(Action::Opaque);
     }
+
     let mut paths = args
         .paths
         .iter()
@@ -150,6 +155,7 @@ fn robocopy(call: &Invocation) -> Vec<Action> {
     if args.has("/l /quit /?") {
         return actions;
     }
+
     if args.has("/mov /move") {
         actions.push(Action::Write(Kind::Sweep, source));
     }
@@ -169,9 +175,9 @@ fn robocopy_log(arg: &TextRef) -> Option<Action> {
     is_log.then(|| Action::Write(Kind::File, file.replace("\\", "/")))
 }
 
-/// Of a folder it copies the contents.
+/// Returns what `xcopy` writes. Of a folder it copies the contents.
 fn xcopy(call: &Invocation) -> Vec<Action> {
-    let args = Switched::scan(call.args);
+    let args = SwitchArgs::scan(call.args);
     if args.has("/l /?") || args.paths.is_empty() {
         return Vec::new();
     }

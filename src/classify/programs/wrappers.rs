@@ -106,7 +106,8 @@ pub fn run_words(words: &[TextRef]) -> Vec<Action> {
     }]
 }
 
-/// For a wrapper that may write, or run code of the project's, before it runs the command.
+/// Runs the operands as a command, for a wrapper that may first write, or run code of the
+/// project's.
 pub fn run_words_and_more(call: &Invocation) -> Vec<Action> {
     and_opaque(run_words(&call.options.operands))
 }
@@ -116,7 +117,7 @@ fn as_setting(word: &TextRef) -> Option<(Text, Text)> {
     (!name.has_separator()).then(|| (name.into(), value.into()))
 }
 
-/// The words, less the first if it is `unwanted`.
+/// Returns the words, less the first if it is `unwanted`.
 fn without_leading<'l, 'a>(unwanted: &str, words: &'l [TextRef<'a>]) -> &'l [TextRef<'a>] {
     match words {
         [first, rest @ ..] if *first == unwanted => rest,
@@ -152,7 +153,8 @@ fn command_option(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// GNU: `script -c COMMAND FILE`, in any order. BSD: `script FILE COMMAND…`.
+/// Returns what `script` does. GNU: `script -c COMMAND FILE`, in any order. BSD:
+/// `script FILE COMMAND…`.
 fn typescript(call: &Invocation) -> Vec<Action> {
     let log = call.options.operand(0).unwrap_or("typescript".into());
     let mut actions = write_each(Kind::File, [log]);
@@ -164,7 +166,7 @@ fn typescript(call: &Invocation) -> Vec<Action> {
     actions
 }
 
-/// It runs eslint, unless it is given another linter's name.
+/// Returns what `rtk lint` runs: eslint, unless it is given another linter's name.
 fn rtk_lint(call: &Invocation) -> Vec<Action> {
     match call.args {
         [linter, ..] if is_project_tool(*linter) => and_opaque(run_words(call.args)),
@@ -179,7 +181,8 @@ fn after_dashes(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// It may write a lock file, and runs the shell's hook.
+/// Returns what `nix develop` or `nix shell` does. It may write a lock file, and runs the shell's
+/// hook.
 fn nix(call: &Invocation) -> Vec<Action> {
     match split_before(call.args, |arg| *arg == "-c" || *arg == "--command") {
         (_, [_, command @ ..]) => and_opaque(vec![Action::Run(owned(command))]),
@@ -187,7 +190,7 @@ fn nix(call: &Invocation) -> Vec<Action> {
     }
 }
 
-/// A package runs the program of its own name: `npx @biomejs/biome@1 check`.
+/// Runs the program that has a package's own name: `npx @biomejs/biome@1 check`.
 pub fn run_package(call: &Invocation) -> Vec<Action> {
     let Some((&package, args)) = call.options.operands.split_first() else {
         return command_option(call);

@@ -23,21 +23,23 @@ pub trait Shell: Sized {
     fn environment(&self) -> &Environment;
     fn recorder(&mut self) -> &mut Recorder;
 
-    /// The absolute working folder.
+    /// Returns the absolute working folder.
     fn folder(&self) -> &Text;
-    /// Where a path leads from there.
+    /// Returns where a path leads from the working folder.
     fn reach(&self, path: TextRef) -> Text {
         self.environment().paths.join(self.folder().view(), path)
     }
+    /// Changes the working folder.
     fn enter(&mut self, folder: TextRef);
+    /// Returns a variable's value, if it is known.
     fn variable(&self, name: &str) -> Option<Text>;
     fn set_variable(&mut self, name: &str, value: Text);
-    /// The variables that a child process is given.
+    /// Returns the variables that a child process is given.
     fn exported_variables(&self) -> Vec<(String, Text)>;
 
     /// Runs `step` through `nested`, and forgets what it does to the folder and the variables.
     fn in_subshell(&mut self, step: impl FnOnce(&mut Self) -> Text) -> Text;
-    /// `None` if the shell has no builtin of this name.
+    /// Runs a builtin, or returns `None` if the shell has none of this name.
     fn builtin(&mut self, name: &str, args: &[TextRef], stdin: Stdin) -> Option<Text>;
     /// Runs the code of an `Action::Script`, here or through `run_in_child`.
     fn start_script(
@@ -67,22 +69,27 @@ pub fn run_program(shell: &mut impl Shell, argv: &[TextRef], stdin: Stdin) -> Te
     let path = shell.environment().paths.program(word);
     let path = path.view();
     let program = path.basename();
+
     if program.view() == "workgate" {
         let folder = shell.folder().clone();
         shell.recorder().own_command(args, folder);
         return Text::unknown();
     }
+
     shell.recorder().note_other();
     if let Some(name) = word.known()
         && let Some(printed) = shell.builtin(name, args, stdin)
     {
         return printed;
     }
+
     shell.recorder().origin.program = program.to_string();
     let actions = match override_for(shell.environment(), &program, args) {
         Some(declared) if declared.writes => vec![Action::Write(Kind::Tree, HERE.into())],
         Some(_) => Vec::new(),
-        None => with_surroundings(shell, stdin, |around| programs::actions(path, args, around)),
+        None => with_surroundings(shell, stdin, |surroundings| {
+            programs::actions(path, args, surroundings)
+        }),
     };
     let printed = perform_all(shell, actions, stdin);
     printed.unwrap_or_else(|| Text::unknown() + "\n")
@@ -131,7 +138,8 @@ pub fn nested<S: Shell>(shell: &mut S, step: impl FnOnce(&mut S) -> Text) -> Tex
     printed
 }
 
-/// Of two branches' folders, one in the checkout wins, as that is where a write would matter.
+/// Merges the working folders of two branches. One in the checkout wins, as that is where a write
+/// would matter.
 pub fn merge_folder(folder: &mut Text, other: Text, checkout: &str) {
     if folder.is_within(checkout) == other.is_within(checkout) {
         *folder = folder.either_folder(&other);
@@ -140,7 +148,7 @@ pub fn merge_folder(folder: &mut Text, other: Text, checkout: &str) {
     }
 }
 
-/// The config's `[commands]`: the longest match decides.
+/// Returns the longest entry of the config's `[commands]` that matches a command.
 fn override_for<'c>(
     environment: &'c Environment,
     program: &Text,
@@ -178,7 +186,7 @@ fn with_surroundings(
     })
 }
 
-/// Returns what the actions print, if any of them says.
+/// Performs the actions, and returns what they print, if any of them says.
 fn perform_all(shell: &mut impl Shell, actions: Vec<Action>, stdin: Stdin) -> Option<Text> {
     let origin = shell.recorder().origin.clone();
     let mut all_printed: Option<Text> = None;
@@ -198,7 +206,7 @@ fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text>
         Action::WriteInto { kind, path, name } => write(shell, kind, &path, Some(name)),
         Action::Take(changes, fate, paths) => {
             let folder = shell.folder().clone();
-            let paths = paths.iter().map(|it| shell.reach(it.view())).collect();
+            let paths = paths.iter().map(|path| shell.reach(path.view())).collect();
             shell.recorder().take(Take {
                 changes,
                 fate,
@@ -262,8 +270,8 @@ fn evaluate(
         Code::Given(source) => source.view(),
         Code::Input => stdin.unwrap_or(TextRef::UNKNOWN),
     };
-    let actions = with_surroundings(shell, stdin, |around| {
-        inline::actions(language, source, argv, around)
+    let actions = with_surroundings(shell, stdin, |surroundings| {
+        inline::actions(language, source, argv, surroundings)
     });
     perform_all(shell, actions, stdin)
 }

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 pub const BYTES_PER_ITEM: usize = 64;
 const EXCERPT_BYTES: usize = 200;
 
-/// The start of a command's text, for showing to a person.
+/// Returns the start of a command's text, for showing to a person.
 pub fn excerpt(command: &str) -> String {
     let text = command.trim();
     let start = &text[..text.floor_char_boundary(EXCERPT_BYTES)];
@@ -22,26 +22,27 @@ pub fn excerpt(command: &str) -> String {
     shown
 }
 
-/// The part of the call that is running, to which effects are put down.
+/// The part of the call that is running, to which effects are attributed.
 #[derive(Clone, Default)]
 pub struct Origin {
     pub source: String,
     pub program: String,
 }
 
+/// The effects of a call so far, and what is left of its budget.
 #[derive(Default)]
 pub struct Recorder {
     pub origin: Origin,
-    /// Inside code that the real shell may skip.
+    /// Whether the walk is in code that the real shell may skip.
     pub in_branch: bool,
     effects: Effects,
-    /// Something other than a workgate command has been met.
+    /// Whether something other than a workgate command has been met.
     met_other: bool,
-    /// Commands are joined by more than `&&`, `;` and newlines.
+    /// Whether commands are joined by more than `&&`, `;` and newlines.
     has_structure: bool,
     /// The writes since the last work command, so that a loop reports each once.
     seen: HashSet<Write>,
-    /// The folders in which opaque code has run since then.
+    /// The folders in which opaque code has run since the last work command.
     opaque_folders: HashSet<Text>,
     takes: usize,
     depth: usize,
@@ -50,7 +51,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// `bytes` is how much text the call may expand to.
+    /// Returns a recorder for a call that may expand to `bytes` of text.
     pub fn with_budget(bytes: usize) -> Self {
         Self {
             bytes_left: bytes,
@@ -96,10 +97,15 @@ impl Recorder {
         }
     }
 
-    /// One that is past the limit is left out. The call is still a write, and the gate holds.
+    /// Records that git takes uncommitted changes, unless that is past a limit. The call is then
+    /// still a write, and the gate holds.
     pub(super) fn take(&mut self, take: Take) {
-        let fits = |path: &Text| path.len() <= limits::PATH_BYTES;
-        if self.takes < limits::TAKES && fits(&take.folder) && take.paths.iter().all(fits) {
+        let longest = take
+            .paths
+            .iter()
+            .map(Text::len)
+            .fold(take.folder.len(), usize::max);
+        if self.takes < limits::TAKES && longest <= limits::PATH_BYTES {
             self.takes += 1;
             self.add(Effect::Take(take));
         }
@@ -109,7 +115,7 @@ impl Recorder {
         self.add_opaque(self.origin.clone(), folder);
     }
 
-    /// The shell itself runs code that cannot be read.
+    /// Records that the shell itself runs code that cannot be read.
     pub fn opaque_shell_code(&mut self, by: &str, folder: &Text) {
         let origin = Origin {
             source: by.into(),
@@ -148,12 +154,12 @@ impl Recorder {
         }));
     }
 
-    /// Anything but a workgate command: a program, a builtin, a test, an assignment.
+    /// Notes anything but a workgate command: a program, a builtin, a test, an assignment.
     pub fn note_other(&mut self) {
         self.met_other = true;
     }
 
-    /// A pipeline, a subshell or a job, whatever it holds.
+    /// Notes a pipeline, a subshell or a job, whatever is in it.
     pub fn note_structure(&mut self) {
         self.has_structure = true;
     }
@@ -193,7 +199,7 @@ impl Recorder {
         !self.past_limit
     }
 
-    /// Only the first limit is recorded, as the walk stops there.
+    /// Records that a limit was passed. Only the first is recorded, as the walk stops there.
     pub fn exceed(&mut self, limit: Limit) {
         if !self.past_limit {
             self.past_limit = true;

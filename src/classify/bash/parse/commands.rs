@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::parameters::variable;
 use crate::classify::bash::ast::{
-    Assignment, Link, Node, Part, Redirect, RedirectKind, Value, Word,
+    AssignedValue, Assignment, Link, Node, Part, Redirect, RedirectKind, Word,
 };
 use shuck_ast::{
     self as shuck, BinaryOp, BuiltinCommand, Command, CompoundCommand, ConditionalExpr, Stmt,
@@ -24,10 +24,10 @@ impl Lowering<'_> {
     pub(super) fn statement(&self, statement: &Stmt) -> Node {
         let mut node = self.command(&statement.command);
         if !statement.redirects.is_empty() {
-            let lower = |redirect| self.redirect(redirect);
+            let redirects = statement.redirects.iter();
             node = Node::Redirected {
                 body: Box::new(node),
-                redirects: statement.redirects.iter().map(lower).collect(),
+                redirects: redirects.map(|redirect| self.redirect(redirect)).collect(),
             };
         }
         if statement.negated {
@@ -48,7 +48,10 @@ impl Lowering<'_> {
             }
             Command::Builtin(_) => Node::Exit,
             Command::Decl(clause) => {
-                let nodes = clause.operands.iter().filter_map(|it| self.declared(it));
+                let nodes = clause
+                    .operands
+                    .iter()
+                    .filter_map(|operand| self.declared(operand));
                 Node::Sequence([OTHER].into_iter().chain(nodes).collect())
             }
             Command::Binary(binary) => self.binary(binary),
@@ -66,7 +69,10 @@ impl Lowering<'_> {
     }
 
     fn simple(&self, command: &shuck::SimpleCommand) -> Node {
-        let assignments = command.assignments.iter().map(|it| self.assignment(it));
+        let assignments = command
+            .assignments
+            .iter()
+            .map(|assignment| self.assignment(assignment));
         Node::Command {
             assignments: assignments.collect(),
             words: self.words([&command.name].into_iter().chain(&command.args)),
@@ -76,13 +82,16 @@ impl Lowering<'_> {
 
     fn declared(&self, operand: &shuck::DeclOperand) -> Option<Node> {
         match operand {
-            shuck::DeclOperand::Assignment(it) => Some(Node::Declare(vec![self.assignment(it)])),
+            shuck::DeclOperand::Assignment(assignment) => {
+                Some(Node::Declare(vec![self.assignment(assignment)]))
+            }
             shuck::DeclOperand::Dynamic(word) => Some(Node::Words(vec![self.word(word)])),
             _ => None,
         }
     }
 
-    /// Flattens the parser's left-nested chains, so that a long one is not a deep one.
+    /// Lowers a pipe, `&&` or `||`. The parser's left-nested chains are flattened, so that a long
+    /// one is not a deep one.
     fn binary(&self, binary: &shuck::BinaryCommand) -> Node {
         let (left, right) = (self.statement(&binary.left), self.statement(&binary.right));
         let link = if binary.op == BinaryOp::Or {
@@ -105,36 +114,55 @@ impl Lowering<'_> {
     }
 
     fn compound(&self, compound: &CompoundCommand) -> Node {
-        let substitutions = |span| Node::Words(vec![self.expansions_in(self.text(span))]);
         match compound {
-            CompoundCommand::If(it) => self.if_chain(it),
-            CompoundCommand::While(it) => self.branch(&it.condition, &it.body, NOTHING),
-            CompoundCommand::Until(it) => self.branch(&it.condition, &it.body, NOTHING),
-            CompoundCommand::For(it) => self.for_loop(it),
-            CompoundCommand::Foreach(it) => {
-                self.each(&it.variable, self.words(&it.words), &it.body)
+            CompoundCommand::If(command) => self.if_chain(command),
+            CompoundCommand::While(command) => {
+                self.branch(&command.condition, &command.body, NOTHING)
             }
-            CompoundCommand::Select(it) => self.each(&it.variable, self.words(&it.words), &it.body),
-            CompoundCommand::Repeat(it) => Node::Sequence(vec![OTHER, self.sequence(&it.body)]),
-            CompoundCommand::ArithmeticFor(it) => {
-                let heading = it.left_paren_span.merge(it.right_paren_span);
-                Node::Sequence(vec![substitutions(heading), self.sequence(&it.body)])
+            CompoundCommand::Until(command) => {
+                self.branch(&command.condition, &command.body, NOTHING)
             }
-            CompoundCommand::Case(it) => self.case(it),
+            CompoundCommand::For(command) => self.for_loop(command),
+            CompoundCommand::Foreach(command) => {
+                self.each(&command.variable, self.words(&command.words), &command.body)
+            }
+            CompoundCommand::Select(command) => {
+                self.each(&command.variable, self.words(&command.words), &command.body)
+            }
+            CompoundCommand::Repeat(command) => {
+                Node::Sequence(vec![OTHER, self.sequence(&command.body)])
+            }
+            CompoundCommand::ArithmeticFor(command) => {
+                let heading = command.left_paren_span.merge(command.right_paren_span);
+                Node::Sequence(vec![
+                    self.substitutions(heading),
+                    self.sequence(&command.body),
+                ])
+            }
+            CompoundCommand::Case(command) => self.case(command),
             CompoundCommand::Subshell(body) => Node::Subshell(Box::new(self.sequence(body))),
             CompoundCommand::BraceGroup(body) => self.sequence(body),
-            CompoundCommand::Arithmetic(it) => substitutions(it.span),
-            CompoundCommand::Time(it) => match &it.command {
+            CompoundCommand::Arithmetic(command) => self.substitutions(command.span),
+            CompoundCommand::Time(command) => match &command.command {
                 Some(timed) => self.statement(timed),
                 None => NOTHING,
             },
-            CompoundCommand::Conditional(it) => Node::Words(vec![self.test(&it.expression)]),
-            CompoundCommand::Coproc(it) => Node::Background(Box::new(self.statement(&it.body))),
-            CompoundCommand::Always(it) => Node::Sequence(vec![
-                self.sequence(&it.body),
-                self.sequence(&it.always_body),
+            CompoundCommand::Conditional(command) => {
+                Node::Words(vec![self.test(&command.expression)])
+            }
+            CompoundCommand::Coproc(command) => {
+                Node::Background(Box::new(self.statement(&command.body)))
+            }
+            CompoundCommand::Always(command) => Node::Sequence(vec![
+                self.sequence(&command.body),
+                self.sequence(&command.always_body),
             ]),
         }
+    }
+
+    /// Lowers arithmetic to the command substitutions inside it.
+    fn substitutions(&self, span: shuck::Span) -> Node {
+        Node::Words(vec![self.expansions_in(self.text(span))])
     }
 
     fn branch(&self, condition: &StmtSeq, then: &StmtSeq, otherwise: Node) -> Node {
@@ -145,7 +173,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Each `elif` is an `if` in the `else` of the one before.
+    /// Lowers an `if`. Each `elif` is an `if` in the `else` of the one before.
     fn if_chain(&self, command: &shuck::IfCommand) -> Node {
         let mut otherwise = match &command.else_branch {
             Some(body) => self.sequence(body),
@@ -188,16 +216,16 @@ impl Lowering<'_> {
         Node::Sequence(vec![Node::Words(words), Node::Case(arms)])
     }
 
-    /// All the words of a `[[ … ]]`, as one.
+    /// Returns all the words of a `[[ … ]]`, as one.
     fn test(&self, test: &ConditionalExpr) -> Word {
         match test {
-            ConditionalExpr::Binary(it) => {
-                let mut word = self.test(&it.left);
-                word.extend(self.test(&it.right));
+            ConditionalExpr::Binary(binary) => {
+                let mut word = self.test(&binary.left);
+                word.extend(self.test(&binary.right));
                 word
             }
-            ConditionalExpr::Unary(it) => self.test(&it.expr),
-            ConditionalExpr::Parenthesized(it) => self.test(&it.expr),
+            ConditionalExpr::Unary(unary) => self.test(&unary.expr),
+            ConditionalExpr::Parenthesized(group) => self.test(&group.expr),
             ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => self.word(word),
             ConditionalExpr::Pattern(pattern) => self.pattern(pattern),
             ConditionalExpr::VarRef(_) => Word::new(),
@@ -207,11 +235,13 @@ impl Lowering<'_> {
     fn assignment(&self, assignment: &shuck::Assignment) -> Assignment {
         let one_element = assignment.target.subscript.is_some();
         let value = match &assignment.value {
-            shuck::AssignmentValue::Scalar(word) if one_element => Value::Element(self.word(word)),
-            shuck::AssignmentValue::Scalar(word) => Value::Scalar(self.word(word)),
-            shuck::AssignmentValue::Compound(array) => {
-                Value::Array(self.words(array.elements.iter().map(|element| &element.value().word)))
+            shuck::AssignmentValue::Scalar(word) if one_element => {
+                AssignedValue::Element(self.word(word))
             }
+            shuck::AssignmentValue::Scalar(word) => AssignedValue::Scalar(self.word(word)),
+            shuck::AssignmentValue::Compound(array) => AssignedValue::Array(
+                self.words(array.elements.iter().map(|element| &element.value().word)),
+            ),
         };
         Assignment {
             name: assignment.target.name.to_string(),

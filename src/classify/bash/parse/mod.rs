@@ -14,54 +14,57 @@ use shuck_ast::Span;
 use shuck_parser::parser::{ParseResult, Parser};
 use shuck_parser::{ShellDialect, ShellProfile};
 
-/// Parser steps. Its default stops at about 25,000 commands; time is bounded elsewhere, so this
-/// only bounds memory.
+/// The most steps that the parser may take. Its default stops at about 25,000 commands; time is
+/// bounded elsewhere, so this only bounds memory.
 const FUEL: usize = 400_000;
 /// The words and signs at which the parser recurses.
 const OPENERS: [&str; 6] = ["(", "{", "`", "time", "coproc", "function"];
-const TAME_BYTES: usize = 2048;
-const TAME_OPENERS: usize = 12;
+const SHORT_BYTES: usize = 2048;
+const FLAT_OPENERS: usize = 12;
 /// How many ends of commands before a syntax error are tried as the end of the script.
 const MOST_RETRIES: usize = 16;
 
 #[derive(Clone, Copy)]
-struct Setting {
+struct ParseOptions {
     /// How many substitutions the text is in that had to be parsed again.
     depth: usize,
     is_zsh: bool,
 }
 
+/// Parses a script. What cannot be parsed becomes a node that says so.
 pub fn parse(source: TextRef, is_zsh: bool) -> Node {
-    parse_nested(source.marked(), Setting { depth: 0, is_zsh })
+    parse_nested(source.marked(), ParseOptions { depth: 0, is_zsh })
 }
 
-/// Too short and flat to reach the holes in the parser's own limits.
-pub fn is_tame(source: TextRef) -> bool {
-    if source.len() > TAME_BYTES {
+/// Says whether a script is too short and flat to reach the holes in the parser's own limits.
+pub fn is_short_and_flat(source: TextRef) -> bool {
+    if source.len() > SHORT_BYTES {
         return false;
     }
     let counts = OPENERS.map(|opener| source.marked().matches(opener).count());
-    counts.iter().sum::<usize>() <= TAME_OPENERS
+    counts.iter().sum::<usize>() <= FLAT_OPENERS
 }
 
-fn parse_nested(source: &str, setting: Setting) -> Node {
-    if setting.depth > limits::DEPTH {
+fn parse_nested(source: &str, options: ParseOptions) -> Node {
+    if options.depth > limits::DEPTH {
         return Node::PastLimit(Limit::Depth);
     }
+
     // These go first, as the parser misreads them without reporting an error.
     if let Some(respelled) = respell::brace_substitutions(source)
-        && let Some(node) = try_parse(&respelled, ShellDialect::Bash, setting)
+        && let Some(node) = try_parse(&respelled, ShellDialect::Bash, options)
     {
         return node;
     }
     if let Some(balanced) = respell::case_patterns(source)
         && let respelled = respell::rejected_forms(&balanced)
-        && let Some(node) = try_parse(&respelled, ShellDialect::Bash, setting)
+        && let Some(node) = try_parse(&respelled, ShellDialect::Bash, options)
     {
         return node;
     }
+
     let parsed = parse_as(source, ShellDialect::Bash);
-    let lowering = Lowering { source, setting };
+    let lowering = Lowering { source, options };
     if parsed.is_ok() {
         return lowering.sequence(&parsed.file.body);
     }
@@ -69,7 +72,8 @@ fn parse_nested(source: &str, setting: Setting) -> Node {
         let so_far = lowering.sequence(&parsed.file.body);
         return Node::Sequence(vec![so_far, Node::PastLimit(Limit::Parser)]);
     }
-    if let Some(node) = parse_respelled(source, setting) {
+
+    if let Some(node) = parse_respelled(source, options) {
         return node;
     }
     Node::Sequence(vec![
@@ -78,27 +82,29 @@ fn parse_nested(source: &str, setting: Setting) -> Node {
     ])
 }
 
-fn try_parse(source: &str, dialect: ShellDialect, setting: Setting) -> Option<Node> {
+fn try_parse(source: &str, dialect: ShellDialect, options: ParseOptions) -> Option<Node> {
     let parsed = parse_as(source, dialect);
-    let lowering = Lowering { source, setting };
+    let lowering = Lowering { source, options };
     parsed.is_ok().then(|| lowering.sequence(&parsed.file.body))
 }
 
-fn parse_respelled(source: &str, setting: Setting) -> Option<Node> {
+fn parse_respelled(source: &str, options: ParseOptions) -> Option<Node> {
     let respelled = respell::rejected_forms(source);
     for dialect in [ShellDialect::Bash, ShellDialect::Zsh] {
-        if let Some(node) = try_parse(&respelled, dialect, setting) {
+        if let Some(node) = try_parse(&respelled, dialect, options) {
             return Some(node);
         }
     }
     let without_processes = respell::process_substitutions(&respelled);
-    try_parse(&without_processes, ShellDialect::Bash, setting)
+    try_parse(&without_processes, ShellDialect::Bash, options)
 }
 
-/// The parser drops the whole line that holds an error. This saves the commands before it too.
+/// Lowers what can be saved of a script with a syntax error. The parser drops the whole line of the
+/// error, so the commands before it on that line are parsed again.
 fn around_error(lowering: &Lowering, parsed: &ParseResult) -> Node {
     let first_problem = parsed.diagnostics.first();
     let error_at = first_problem.map_or(0, |problem| problem.span.start.offset());
+
     let mut nodes = Vec::new();
     let mut saved_up_to = 0;
     if let Some((end, start)) = longest_valid_start(lowering.source, error_at) {
@@ -131,7 +137,8 @@ fn parse_as(source: &str, dialect: ShellDialect) -> ParseResult {
     Parser::with_limits_and_profile(source, usize::MAX, FUEL, ShellProfile::native(dialect)).parse()
 }
 
-/// The parser tells its limits from syntax errors only by their wording.
+/// Says whether the parser stopped at one of its limits, which it tells from syntax errors only by
+/// their wording.
 fn hit_own_limit(parsed: &ParseResult) -> bool {
     let signs = ["too deep", "too long", "too large", "exhausted"];
     parsed
@@ -140,11 +147,11 @@ fn hit_own_limit(parsed: &ParseResult) -> bool {
         .any(|problem| signs.iter().any(|sign| problem.message.contains(sign)))
 }
 
-/// Converts the parser's tree. Text is always read from byte spans, as the parser's own unquoting
-/// is unreliable.
+/// A converter from the parser's tree to ours. Text is always read from byte spans, as the parser's
+/// own unquoting is unreliable.
 struct Lowering<'a> {
     source: &'a str,
-    setting: Setting,
+    options: ParseOptions,
 }
 
 impl Lowering<'_> {

@@ -7,7 +7,7 @@ use crate::model::text::TextRef;
 use shuck_ast as shuck;
 
 impl Lowering<'_> {
-    /// `${name}`, `${name[index]}` or `${name OPERATOR operand}`.
+    /// Lowers `${name}`, `${name[index]}` or `${name OPERATOR operand}`.
     pub(super) fn parameter(&self, raw: &str, operand: Option<&shuck::Word>) -> Part {
         self.known_parameter(between(raw, "${", "}"), operand)
             .unwrap_or_else(|| {
@@ -17,12 +17,13 @@ impl Lowering<'_> {
     }
 
     fn known_parameter(&self, inner: &str, operand: Option<&shuck::Word>) -> Option<Part> {
-        let in_name = |c: char| c.is_ascii_alphanumeric() || "_@*".contains(c);
-        let (name, rest) = inner.split_at(inner.find(|c| !in_name(c)).unwrap_or(inner.len()));
+        let name_end = inner.find(|c: char| !c.is_ascii_alphanumeric() && !"_@*".contains(c));
+        let (name, rest) = inner.split_at(name_end.unwrap_or(inner.len()));
         if name.is_empty() {
             return None;
         }
-        if self.setting.is_zsh
+
+        if self.options.is_zsh
             && let Some((operation, "")) = zsh::modifiers(rest)
         {
             return Some(Part::Zsh(vec![Part::Variable {
@@ -30,6 +31,7 @@ impl Lowering<'_> {
                 operation,
             }]));
         }
+
         let rest = rest
             .strip_prefix(':')
             .filter(|after| after.starts_with(['-', '=', '?']))
@@ -67,6 +69,7 @@ fn pattern_operation(sign: &str, pattern: &str) -> Option<Operation> {
     }
 }
 
+/// Returns the part for a plain `$name`.
 pub fn variable(name: &str) -> Part {
     let (name, operation) = match name {
         "@" | "*" => ("@", Operation::All),
@@ -78,6 +81,7 @@ pub fn variable(name: &str) -> Part {
     }
 }
 
+/// Returns the word after an expansion's operator, as in `${name:-word}`.
 pub fn operand(parameter: &shuck::ParameterExpansion) -> Option<&shuck::Word> {
     use shuck::{
         BourneParameterExpansion as Bourne, ParameterExpansionSyntax as Syntax,

@@ -2,14 +2,17 @@
 //!
 //! The new form has the same commands and targets. Quoted text that looks like it changes too.
 
-/// Inside a substitution, the parser can take the `)` of a `case` pattern for the end, and not
-/// notice. Shells also accept `(pattern)`, which keeps the brackets balanced.
+/// Rewrites each `pattern)` of a `case` as `(pattern)`, or returns `None` if there is no need.
+/// Inside a substitution, the parser can take the unbalanced `)` for the end, and not notice.
 pub fn case_patterns(source: &str) -> Option<String> {
-    let has = |piece| source.contains(piece);
-    let is_at_risk = has("esac") && (has("$(") || has("<(") || has(">("));
+    let is_at_risk = source.contains("esac")
+        && ["$(", "<(", ">("]
+            .iter()
+            .any(|opener| source.contains(opener));
     if !is_at_risk {
         return None;
     }
+
     let mut text = String::with_capacity(source.len());
     // The heading is `case word in`.
     let mut in_heading = false;
@@ -35,13 +38,14 @@ pub fn case_patterns(source: &str) -> Option<String> {
     Some(text)
 }
 
-/// Since bash 5.3, `${ commands; }` is a substitution. The parser takes it for a variable.
+/// Rewrites each `${ commands; }` as `$( commands; )`, or returns `None` if there is none. It is a
+/// substitution since bash 5.3, but the parser takes it for a variable.
 pub fn brace_substitutions(source: &str) -> Option<String> {
-    let opens = |at: &usize| source[at + 2..].starts_with([' ', '\t', '\n', '|']);
     let mut text = String::new();
     let mut copied = 0;
-    for start in source.match_indices("${").map(|(at, _)| at).filter(opens) {
-        if start < copied {
+    for (start, _) in source.match_indices("${") {
+        let opens = source[start + 2..].starts_with([' ', '\t', '\n', '|']);
+        if !opens || start < copied {
             continue;
         }
         let body = up_to_closing_brace(&source[start + 3..])?;
@@ -56,27 +60,30 @@ pub fn brace_substitutions(source: &str) -> Option<String> {
 
 fn up_to_closing_brace(text: &str) -> Option<&str> {
     let mut depth = 1;
-    let closes = |c| {
+    for (at, c) in text.char_indices() {
         depth += i32::from(c == '{') - i32::from(c == '}');
-        depth == 0
-    };
-    text.find(closes).map(|end| &text[..end])
+        if depth == 0 {
+            return Some(&text[..at]);
+        }
+    }
+    None
 }
 
-/// The valid bash that the parser rejects.
+/// Rewrites the valid bash that the parser rejects.
 pub fn rejected_forms(source: &str) -> String {
     let text = heredoc_ends(source);
     let text: String = text.split_inclusive("))").map(arithmetic_shifts).collect();
     text.replace("\\{}", "{}").replace("{\\}", "{}")
 }
 
-/// The parser finds the end of `$(…)` more surely than that of `<(…)`, and both run their commands.
+/// Rewrites process substitutions as command substitutions. The parser finds the end of `$(…)` more
+/// surely than that of `<(…)`, and both run their commands.
 pub fn process_substitutions(source: &str) -> String {
     let text = source.replace("<(", "/dev/fd/$( ");
     text.replace(" >(", " /dev/fd/$( ")
 }
 
-/// Bash lets the `)` of a substitution follow a heredoc's delimiter on the same line.
+/// Moves a substitution's `)` off the line of a heredoc's delimiter, where bash allows it.
 fn heredoc_ends(source: &str) -> String {
     let mut text = String::with_capacity(source.len());
     let mut delimiter = None;
@@ -104,7 +111,7 @@ fn heredoc_delimiter(after_operator: &str) -> Option<&str> {
     names.next().filter(|name| !name.is_empty())
 }
 
-/// Inside `$(…)`, a shift in arithmetic is taken for a heredoc.
+/// Rewrites `<<` in arithmetic as `>>`. Inside `$(…)`, the parser takes it for a heredoc.
 fn arithmetic_shifts(up_to_close: &str) -> String {
     match up_to_close.rsplit_once("((") {
         Some((before, arithmetic)) if !arithmetic.contains('\n') => {

@@ -1,7 +1,7 @@
 //! Lowers words into typed parts, removing their quotes.
 
 use super::parameters::{operand, variable};
-use super::{Lowering, Setting, parse_nested};
+use super::{Lowering, ParseOptions, parse_nested};
 use crate::classify::bash::ast::{Node, Part, Word};
 use crate::model::text::TextRef;
 use shuck_ast::{self as shuck, HeredocBodyPart, Span, StmtSeq, WordPart};
@@ -24,13 +24,13 @@ impl Lowering<'_> {
     }
 
     fn parts(&self, parts: &[shuck::WordPartNode], quoted: bool) -> Word {
-        match self.setting.is_zsh {
-            true => self.parts_in_zsh(parts, quoted),
-            false => parts
-                .iter()
-                .flat_map(|part| self.part(part, quoted))
-                .collect(),
+        if self.options.is_zsh {
+            return self.parts_in_zsh(parts, quoted);
         }
+        parts
+            .iter()
+            .flat_map(|part| self.part(part, quoted))
+            .collect()
     }
 
     pub(super) fn pattern(&self, pattern: &shuck::Pattern) -> Word {
@@ -81,43 +81,40 @@ impl Lowering<'_> {
     }
 
     fn reparse(&self, source: &str) -> Node {
-        let depth = self.setting.depth + 1;
+        let depth = self.options.depth + 1;
         parse_nested(
             source,
-            Setting {
+            ParseOptions {
                 depth,
-                ..self.setting
+                ..self.options
             },
         )
     }
 
-    /// The commands inside arithmetic or a rare expansion. Reading the text as a heredoc finds them
-    /// in any grammar.
+    /// Returns the commands inside arithmetic or a rare expansion. Reading the text as a heredoc
+    /// finds them in any grammar.
     pub(super) fn expansions_in(&self, text: &str) -> Word {
         if !text.contains("$(") && !text.contains('`') {
             return Word::new();
         }
-        let end = format!("END_OF_EXPANSION_{}", self.setting.depth);
+        let end = format!("END_OF_EXPANSION_{}", self.options.depth);
         let commands = self.reparse(&format!(": <<{end}\n{text}\n{end}\n"));
         vec![Part::Output(Node::Subshell(Box::new(commands)))]
     }
 
     pub(super) fn heredoc(&self, heredoc: &shuck::Heredoc) -> Word {
-        let literal = |mut text: String| {
-            if heredoc.delimiter.strip_tabs {
-                text = without_tabs(&text);
-            }
-            Part::Literal(text.into())
-        };
         if !heredoc.delimiter.expands_body {
-            return vec![literal(self.text(heredoc.body.span).into())];
+            return vec![heredoc_text(heredoc, self.text(heredoc.body.span).into())];
         }
         // The parser's spans inside `<<-` refer to the text without its tabs.
         if !heredoc.body.source_backed {
             return self.expansions_of_stripped(heredoc);
         }
+
         let parts = heredoc.body.parts.iter().map(|part| match &part.kind {
-            HeredocBodyPart::Literal(_) => literal(unquote(self.text(part.span), IN_HEREDOCS)),
+            HeredocBodyPart::Literal(_) => {
+                heredoc_text(heredoc, unquote(self.text(part.span), IN_HEREDOCS))
+            }
             HeredocBodyPart::Variable(name) => variable(name),
             HeredocBodyPart::CommandSubstitution { body, .. } => {
                 Part::Output(self.substitution(body, part.span))
@@ -140,12 +137,21 @@ impl Lowering<'_> {
     }
 }
 
-/// Text with no expansion in it, outside quotes or within double ones.
+/// Lowers text with no expansion in it, outside quotes or within double ones.
 pub fn literal(raw: &str, quoted: bool) -> Word {
-    match quoted {
-        true => vec![Part::Literal(unquote(raw, IN_DOUBLE_QUOTES).into())],
-        false => bare(&without_groups(raw)),
+    if quoted {
+        vec![Part::Literal(unquote(raw, IN_DOUBLE_QUOTES).into())]
+    } else {
+        bare(&without_groups(raw))
     }
+}
+
+/// Lowers literal text from a heredoc's body, without its leading tabs if the operator is `<<-`.
+fn heredoc_text(heredoc: &shuck::Heredoc, mut text: String) -> Part {
+    if heredoc.delimiter.strip_tabs {
+        text = without_tabs(&text);
+    }
+    Part::Literal(text.into())
 }
 
 fn without_tabs(heredoc: &str) -> String {
@@ -153,12 +159,14 @@ fn without_tabs(heredoc: &str) -> String {
     lines.map(|line| line.trim_start_matches('\t')).collect()
 }
 
+/// Returns `raw` without the delimiters around it, or all of it if it does not start with `open`.
 pub fn between<'t>(raw: &'t str, open: &str, close: &str) -> &'t str {
     raw.strip_prefix(open)
         .map_or(raw, |rest| rest.strip_suffix(close).unwrap_or(rest))
 }
 
-/// Bash's `!(a|b)` and zsh's qualifiers, as in `*.rs(N)`, match no more than a `*` would.
+/// Replaces a glob's group with `*`. Bash's `!(a|b)` and zsh's qualifiers, as in `*.rs(N)`, match
+/// no more than a `*` would.
 fn without_groups(raw: &str) -> String {
     match (raw.split_once('('), raw.rsplit_once(')')) {
         (Some((head, _)), Some((_, tail))) if !head.ends_with('\\') => {
@@ -169,7 +177,7 @@ fn without_groups(raw: &str) -> String {
     }
 }
 
-/// Unquoted text, in which a backslash quotes the next character.
+/// Lowers unquoted text, in which a backslash quotes the next character.
 fn bare(raw: &str) -> Word {
     let mut word = Word::new();
     let mut rest = raw;

@@ -8,31 +8,28 @@ use shuck_ast::{WordPart, WordPartNode};
 /// The modifiers whose result is worked out, and the others.
 const PATH_MODIFIERS: [char; 4] = ['h', 't', 'r', 'e'];
 const OTHER_MODIFIERS: [char; 10] = ['a', 'A', 'c', 'l', 'P', 'q', 'Q', 's', 'u', '&'];
-/// These may stand before a modifier, to repeat it.
+/// The letters that may stand before a modifier, to repeat it.
 const REPEATERS: [char; 4] = ['g', 'f', 'F', 'w'];
 
 impl Lowering<'_> {
-    /// From a form that is not worked out, the rest of the word is unknown.
+    /// Lowers a word's parts as zsh reads them. From a form that is not worked out, the rest of the
+    /// word is unknown.
     pub(super) fn parts_in_zsh(&self, parts: &[WordPartNode], quoted: bool) -> Word {
-        let (mut word, mut rest) = (Word::new(), parts);
+        let mut word = Word::new();
+        let mut rest = parts;
         while let [part, after @ ..] = rest {
             let next = after
                 .first()
                 .and_then(|next| self.plain_text(next))
                 .unwrap_or_default();
-            let unknown = |code: Option<Node>| {
-                let inside = after.iter().flat_map(|part| self.part(part, quoted));
-                Part::Zsh(vec![Part::Unknown(
-                    inside.chain(code.map(Part::Output)).collect(),
-                )])
-            };
+
             rest = after;
             match (&part.kind, self.plain_text(part)) {
                 (WordPart::Variable(name), _) if has_suffix(name, next) => {
                     let known = subscript(next).or_else(|| modifiers(next));
                     let Some((operation, tail)) = known.filter(|(_, tail)| !has_suffix("", tail))
                     else {
-                        word.push(unknown(None));
+                        word.push(self.unknown_rest(after, quoted, None));
                         break;
                     };
                     let name = name.to_string();
@@ -42,7 +39,7 @@ impl Lowering<'_> {
                 }
                 (_, Some(text)) if let Some(start) = flagged_variable(text) => {
                     word.extend(literal(&text[..start], quoted));
-                    word.push(unknown(None));
+                    word.push(self.unknown_rest(after, quoted, None));
                     break;
                 }
                 (_, Some(text))
@@ -51,7 +48,7 @@ impl Lowering<'_> {
                     let code =
                         runs_code(&qualifiers).then_some(Node::Unreadable("a glob qualifier"));
                     if code.is_some() || qualifiers.contains(':') {
-                        return vec![unknown(code)];
+                        return vec![self.unknown_rest(after, quoted, code)];
                     }
                     word.extend(self.part(part, quoted));
                 }
@@ -59,6 +56,13 @@ impl Lowering<'_> {
             }
         }
         word
+    }
+
+    /// Lowers the rest of a word to one unknown part, which still runs its commands and `code`.
+    fn unknown_rest(&self, rest: &[WordPartNode], quoted: bool, code: Option<Node>) -> Part {
+        let inside = rest.iter().flat_map(|part| self.part(part, quoted));
+        let inside = inside.chain(code.map(Part::Output)).collect();
+        Part::Zsh(vec![Part::Unknown(inside)])
     }
 
     fn plain_text(&self, part: &WordPartNode) -> Option<&str> {
@@ -74,11 +78,8 @@ impl Lowering<'_> {
         let (_, start) = text
             .split_once('(')
             .filter(|(head, _)| !head.ends_with('\\'))?;
-        let all = String::from_iter(
-            [start]
-                .into_iter()
-                .chain(after.iter().map(|part| self.text(part.span))),
-        );
+        let mut all = String::from(start);
+        all.extend(after.iter().map(|part| self.text(part.span)));
         all.strip_suffix(')').map(String::from)
     }
 }
@@ -127,7 +128,8 @@ fn flagged_variable(text: &str) -> Option<usize> {
     })
 }
 
-/// `e:code:` and `+function` do. In a group of patterns, such as `(one|two)`, those are only letters.
+/// Says whether glob qualifiers run code, as `e:code:` and `+function` do. In a group of patterns,
+/// such as `(one|two)`, those are only letters.
 fn runs_code(qualifiers: &str) -> bool {
     qualifiers.as_bytes().windows(2).any(|pair| match pair {
         [b'e', next] => next.is_ascii_punctuation() && !b"|.*_-".contains(next),

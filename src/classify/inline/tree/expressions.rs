@@ -6,7 +6,7 @@ use crate::model::text::{Text, TextRef};
 use tree_sitter::Node;
 
 impl<'a> Evaluator<'a> {
-    /// `None` for a node that has no value worth knowing.
+    /// Evaluates an expression. Returns `None` for a node that has no value worth knowing.
     pub(super) fn expression(&mut self, node: Node<'a>) -> Option<Value> {
         let source = self.source(node);
         let value = match node.kind() {
@@ -60,7 +60,7 @@ impl<'a> Evaluator<'a> {
         first.unwrap_or_else(Value::unknown)
     }
 
-    /// `a or b`, or a choice of two by the condition at this position.
+    /// Evaluates `a or b`, or a choice of two by the condition at this position.
     fn choice(&mut self, node: Node<'a>, condition_at: usize) -> Value {
         let mut choices = self.eval_children(node);
         if choices.len() == 3 {
@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// `name += value` and the like.
+    /// Evaluates `name += value` and the like.
     fn update(&mut self, node: Node<'a>) -> Value {
         let value = self.binary(node);
         if let Some(target) = field(node, "left") {

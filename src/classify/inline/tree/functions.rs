@@ -4,7 +4,7 @@ use super::{Evaluator, Value, children, field};
 use crate::classify::inline::calls::Arguments;
 use tree_sitter::Node;
 
-/// A function that is written as a value.
+/// Says whether a node is a function that is written as a value.
 pub fn is_function(node: Node) -> bool {
     matches!(
         node.kind(),
@@ -12,7 +12,7 @@ pub fn is_function(node: Node) -> bool {
     )
 }
 
-/// A template or a generator can stand in place of the list.
+/// Returns a call's arguments. A template or a generator can stand in place of the list.
 fn argument_nodes(call: Node<'_>) -> Vec<Node<'_>> {
     match field(call, "arguments") {
         Some(list) if matches!(list.kind(), "argument_list" | "arguments") => children(list),
@@ -56,6 +56,7 @@ impl<'a> Evaluator<'a> {
             None => self.eval(callee),
         };
         let args = self.arguments(node, &receiver);
+
         if let Some(&function) = self.functions.get(self.source(callee)) {
             self.run_function(function, &args);
             return Value::unknown();
@@ -69,7 +70,8 @@ impl<'a> Evaluator<'a> {
         self.known_call(receiver, method, args)
     }
 
-    /// A function among them is run on the receiver's elements, as by `forEach`.
+    /// Evaluates a call's arguments. A function among them is run on the receiver's elements, as by
+    /// `forEach`.
     fn arguments(&mut self, call: Node<'a>, receiver: &Value) -> Arguments {
         let mut positional = Vec::new();
         let mut keywords = Vec::new();
@@ -86,6 +88,7 @@ impl<'a> Evaluator<'a> {
                 positional.push(self.eval(argument));
             }
         }
+
         // JavaScript passes its options as an object, last.
         let keywords = match positional.last() {
             Some(options @ Value::Pairs(_)) if keywords.is_empty() => options.clone(),
@@ -102,7 +105,7 @@ impl<'a> Evaluator<'a> {
         named.or(is_function(node).then_some(node))
     }
 
-    /// A function that is never called by name may be a method or a callback.
+    /// Runs each function that was never called by name, as it may be a method or a callback.
     pub(super) fn run_uncalled_functions(&mut self) {
         let mut functions: Vec<Node> = self.functions.values().copied().collect();
         functions.sort_by_key(Node::start_byte);
@@ -127,6 +130,7 @@ impl<'a> Evaluator<'a> {
         }
         self.called.insert(function.id());
         self.running.push(function.id());
+
         let outer = self.variables.clone();
         for (index, parameter) in parameters(function).into_iter().enumerate() {
             let name = parameter_name(parameter);
@@ -138,6 +142,7 @@ impl<'a> Evaluator<'a> {
             self.bind(name, value);
         }
         self.eval_field(function, "body");
+
         self.variables = outer;
         self.running.pop();
     }

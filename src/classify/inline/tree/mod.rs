@@ -7,7 +7,7 @@ mod expressions;
 mod functions;
 mod names;
 
-use super::calls::Language;
+use super::calls::LanguageTable;
 use super::value::Value;
 use crate::classify::Limit;
 use crate::classify::action::{Action, HERE, Surroundings};
@@ -17,9 +17,10 @@ use functions::is_function;
 use std::collections::{HashMap, HashSet};
 use tree_sitter::{Node, Parser};
 
+/// The state of a walk over one piece of Python or JavaScript.
 pub struct Evaluator<'a> {
-    pub dialect: &'a Language,
-    pub around: Surroundings<'a>,
+    pub language: &'a LanguageTable,
+    pub surroundings: Surroundings<'a>,
     pub actions: Vec<Action>,
     /// Where the code has moved to, relative to where it started.
     pub folder: Text,
@@ -35,22 +36,24 @@ pub struct Evaluator<'a> {
     past_limit: Option<Limit>,
 }
 
+/// Parses and evaluates some code, and returns what it does.
 pub fn actions(
-    dialect: &Language,
+    language: &LanguageTable,
     source: TextRef,
     argv: &[Text],
-    around: Surroundings,
+    surroundings: Surroundings,
 ) -> Vec<Action> {
     let mut parser = Parser::new();
     parser
-        .set_language(&(dialect.grammar)())
+        .set_language(&(language.grammar)())
         .expect("the grammar suits this version of tree-sitter");
     let tree = parser
         .parse(source.marked(), None)
         .expect("parsing is never cancelled");
+
     let mut evaluator = Evaluator {
-        dialect,
-        around,
+        language,
+        surroundings,
         actions: Vec::new(),
         folder: HERE.into(),
         source: source.marked(),
@@ -63,6 +66,7 @@ pub fn actions(
         steps_left: limits::CODE_STEPS_PER_BYTE * source.len().max(1),
         past_limit: None,
     };
+
     if tree.root_node().has_error() || source.trim(char::is_whitespace) == TextRef::UNKNOWN {
         evaluator.actions.push(Action::Opaque);
     }
@@ -80,7 +84,7 @@ fn children(node: Node<'_>) -> Vec<Node<'_>> {
         .collect()
 }
 
-/// The first of these fields that the node has. Each grammar has its own name for most.
+/// Returns the first of these fields that the node has. Each grammar has its own name for most.
 fn field<'a>(node: Node<'a>, names: &str) -> Option<Node<'a>> {
     names
         .split(' ')
@@ -102,6 +106,7 @@ impl<'a> Evaluator<'a> {
         if self.past_limit.is_some() {
             return Value::unknown();
         }
+
         self.depth += 1;
         let value = self.expression(node).unwrap_or_else(|| {
             self.statement(node);
@@ -143,7 +148,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// `with value as name`.
+    /// Evaluates `with value as name`.
     fn alias(&mut self, node: Node<'a>) {
         let value = node
             .named_child(0)
@@ -161,7 +166,7 @@ impl<'a> Evaluator<'a> {
         self.eval_field(node, "body");
     }
 
-    /// The loop comes last in the text, and first in time.
+    /// Evaluates a comprehension, whose loop comes last in the text and first in time.
     fn comprehension(&mut self, node: Node<'a>) {
         for clause in children(node).into_iter().skip(1) {
             self.eval(clause);

@@ -15,7 +15,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// What a full name, such as `os.environ.HOME`, stands for.
+    /// Returns what a full name, such as `os.environ.HOME`, stands for.
     fn global(&self, name: &str) -> Value {
         let in_environment = name
             .strip_prefix("os.environ.")
@@ -23,7 +23,7 @@ impl<'a> Evaluator<'a> {
         if let Some(variable) = in_environment
             && variable != "get"
         {
-            return Value::Text(self.around.variable_or_unknown(variable));
+            return Value::Text(self.surroundings.variable_or_unknown(variable));
         }
         match name {
             "sys.argv" | "process.argv" => self.argv.clone(),
@@ -90,14 +90,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Importing a module runs it, so any but the well-known ones makes the code opaque.
+    /// Imports a module. That runs it, so any but the well-known ones makes the code opaque.
     pub fn load(&mut self, module: &str) -> Value {
         let module = module
             .trim_start_matches("node:")
             .replace("fs/promises", "fs")
             .replace("fs-extra", "fs");
         let package = module.split('.').next().unwrap_or_default();
-        let is_inert = lists(self.dialect.inert_modules, package) || module.ends_with(".json");
+        let is_inert = lists(self.language.inert_modules, package) || module.ends_with(".json");
         if !is_inert {
             self.actions.push(Action::Opaque);
         }
@@ -107,6 +107,7 @@ impl<'a> Evaluator<'a> {
 
 fn is_temporary(file: &Value) -> bool {
     let name = temporary_name();
-    let is_so_named = |path: &Text| path.view().strip_suffix(&name).is_some();
-    file.texts().iter().all(is_so_named)
+    file.texts()
+        .iter()
+        .all(|path| path.view().strip_suffix(&name).is_some())
 }

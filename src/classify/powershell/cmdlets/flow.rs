@@ -69,11 +69,15 @@ fn for_each(walker: &mut Walker, bound: &Bound) -> Value {
     if let Some(name) = first.and_then(Value::name) {
         return member_of_each(walker, bound, input, &name);
     }
-    let named = ["Begin", "Process", "Parallel", "RemainingScripts"].map(|it| bound.get(it));
+    let named = ["Begin", "Process", "Parallel", "RemainingScripts"].map(|name| bound.get(name));
     let last = [Some(&bound.rest), bound.get("End")];
     let mut output = Value::default();
     for blocks in named.into_iter().chain(last).flatten() {
-        if blocks.items.iter().any(|it| !matches!(it, Item::Block(_))) {
+        if blocks
+            .items
+            .iter()
+            .any(|item| !matches!(item, Item::Block(_)))
+        {
             walker.opaque_command();
         }
         output.append(walker.run_blocks_for(blocks, &input));
@@ -81,7 +85,8 @@ fn for_each(walker: &mut Walker, bound: &Bound) -> Value {
     output
 }
 
-/// As in `ForEach-Object FullName` or `ForEach-Object Delete`.
+/// Reads or calls a member of each item, as in `ForEach-Object FullName` or
+/// `ForEach-Object Delete`.
 fn member_of_each(walker: &mut Walker, bound: &Bound, input: Value, name: &str) -> Value {
     let args = bound.get("ArgumentList").unwrap_or(&bound.rest);
     if args.is_empty() && name != "delete" {
@@ -131,11 +136,12 @@ fn start_job(walker: &mut Walker, bound: &Bound) -> Value {
     })
 }
 
-/// It joins its arguments with spaces, and the program splits them again.
+/// Runs `Start-Process`. It joins its arguments with spaces, and the program splits them again.
 fn start_process(walker: &mut Walker, bound: &Bound) -> Value {
     for stream in ["RedirectStandardOutput", "RedirectStandardError"] {
         walker.write_all(Kind::File, bound.get(stream).unwrap_or(Value::NULL));
     }
+
     let program = bound
         .get("FilePath")
         .map_or_else(Text::unknown, Value::text);

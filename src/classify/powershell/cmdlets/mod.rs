@@ -10,14 +10,14 @@ mod readers;
 mod tests;
 mod writers;
 
-use super::binding::{Bound, Given, Signature};
+use super::binding::{Bound, EvaluatedArgument, Signature};
 use super::paths::with_wildcards;
 use super::value::Value;
 use super::walk::Walker;
 
 const FAMILIES: &[&[Row]] = &[readers::ROWS, names::ROWS, writers::ROWS, flow::ROWS];
 
-/// Names are lists with spaces.
+/// What one cmdlet takes and does. Names are space-separated lists.
 #[derive(Clone, Copy)]
 struct Row {
     /// The cmdlet, and then its aliases.
@@ -36,14 +36,16 @@ enum Behaviour {
     Silent,
     /// Outputs what it is fed, or some of it.
     Filter,
+    /// Does what the function says.
     Custom(Function),
-    /// The same, but it is also opaque if its arguments do not fit, as its targets may be misread.
+    /// Writes what the function says. It is also opaque if its arguments do not fit, as its targets
+    /// may be misread.
     Write(Function),
-    /// The function decides when the script blocks that it is given run.
+    /// Runs other code. The function decides when the script blocks that it is given run.
     Control(Function),
 }
 
-/// Returns the cmdlet's output.
+/// A function that stands in for a cmdlet, and returns its output.
 type Function = fn(&mut Walker, &Bound) -> Value;
 
 const fn row(names: &'static str, behaviour: Behaviour) -> Row {
@@ -90,20 +92,21 @@ impl Row {
     }
 }
 
-/// Returns the cmdlet's output, or `None` if `name` with these arguments is no cmdlet.
+/// Runs a cmdlet and returns its output, or `None` if `name` with these arguments is no cmdlet.
 pub fn run(
     walker: &mut Walker,
     name: &str,
-    arguments: &[Given],
+    arguments: &[EvaluatedArgument],
     input: Option<&Value>,
 ) -> Option<Value> {
     let name = without_module(name);
     let mut rows = FAMILIES.iter().copied().flatten();
     let row = rows.find(|row| is_among(row.names, name) || is_among(row.shared_names, name))?;
     let mut bound = Bound::new(row.signature, arguments, input.cloned());
-    if bound.has_misfit && is_among(row.shared_names, name) {
+    if bound.has_unbound_argument && is_among(row.shared_names, name) {
         return None;
     }
+
     walker.recorder.note_other();
     if bound.is_on("WhatIf") {
         return Some(Value::default());
@@ -111,6 +114,7 @@ pub fn run(
     if !matches!(row.behaviour, Behaviour::Control(_)) {
         run_blocks_for_input(walker, &mut bound);
     }
+
     walker.recorder.origin.program = name.into();
     Some(match row.behaviour {
         Behaviour::Read => Value::unknown(),
@@ -118,7 +122,7 @@ pub fn run(
         Behaviour::Filter => bound.get_or_input("InputObject"),
         Behaviour::Custom(function) | Behaviour::Control(function) => function(walker, &bound),
         Behaviour::Write(function) => {
-            if bound.has_misfit {
+            if bound.has_unbound_argument {
                 walker.opaque_command();
             }
             function(walker, &bound)
@@ -136,10 +140,11 @@ fn without_module(name: &str) -> &str {
 fn is_among(names: &str, name: &str) -> bool {
     names
         .split_ascii_whitespace()
-        .any(|it| it.eq_ignore_ascii_case(name))
+        .any(|listed| listed.eq_ignore_ascii_case(name))
 }
 
-/// As in `Where-Object { … }` or `Rename-Item -NewName { … }`.
+/// Runs the script blocks among the arguments for each input item, as in `Where-Object { … }` or
+/// `Rename-Item -NewName { … }`.
 fn run_blocks_for_input(walker: &mut Walker, bound: &mut Bound) {
     let Some(input) = &bound.input else {
         return;
@@ -152,7 +157,7 @@ fn run_blocks_for_input(walker: &mut Walker, bound: &mut Bound) {
 }
 
 impl Bound<'_> {
-    /// What `-Path` or `-LiteralPath` names, if either is given.
+    /// Returns what `-Path` or `-LiteralPath` names, if either is given.
     fn given_paths(&self) -> Option<Value> {
         let with_wildcards = self
             .get("Path")
@@ -161,9 +166,10 @@ impl Bound<'_> {
         with_wildcards.or_else(|| self.get("LiteralPath").cloned())
     }
 
-    /// Those, or else the paths that are piped in.
+    /// Returns the paths that are given by a parameter, or else those that are piped in.
     fn paths(&self) -> Value {
-        let piped = || self.input.as_ref().map(with_wildcards);
-        self.given_paths().or_else(piped).unwrap_or_default()
+        self.given_paths()
+            .or_else(|| self.input.as_ref().map(with_wildcards))
+            .unwrap_or_default()
     }
 }

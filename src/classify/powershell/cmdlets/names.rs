@@ -43,7 +43,7 @@ fn go_to(walker: &mut Walker, path: &Text) -> Value {
 fn set_location(walker: &mut Walker, bound: &Bound) -> Value {
     let path = match bound.paths().text() {
         // PowerShell rejects the likes of `cd /d src`, and goes on with the line.
-        _ if bound.has_misfit => return Value::default(),
+        _ if bound.has_unbound_argument => return Value::default(),
         path if path.is_empty() => "~".into(),
         path if path.view() == "-" => walker.state.previous_folder.clone(),
         path => path,
@@ -70,7 +70,7 @@ fn files(paths: Vec<Text>) -> Value {
     paths.into_iter().map(Item::File).collect()
 }
 
-/// What `-Filter` or `-Include` narrows the names to.
+/// Returns what `-Filter` or `-Include` narrows the names to.
 fn patterns(bound: &Bound) -> Vec<Text> {
     let given = bound.get("Include").or(bound.get("Filter"));
     let texts = given.map(Value::texts).unwrap_or_default();
@@ -81,23 +81,22 @@ fn ends_in_wildcard(path: &Text) -> bool {
     path.view().after_last("/").has_hole(Hole::InName)
 }
 
-/// The absolute paths that a cmdlet such as `Remove-Item` acts on.
+/// Returns the absolute paths that a cmdlet such as `Remove-Item` acts on.
 pub fn chosen(walker: &Walker, bound: &Bound) -> Vec<Text> {
-    let paths = walker.locate_all(&bound.paths());
-    let is_narrowed = |path: &Text| {
-        !patterns(bound).is_empty() && (bound.may_be_on("Recurse") || ends_in_wildcard(path))
-    };
-    let narrowed = |path| {
-        if is_narrowed(&path) {
-            listed(&path, bound)
+    let mut chosen = Vec::new();
+    for path in walker.locate_all(&bound.paths()) {
+        let is_narrowed =
+            !patterns(bound).is_empty() && (bound.may_be_on("Recurse") || ends_in_wildcard(&path));
+        if is_narrowed {
+            chosen.extend(listed(&path, bound));
         } else {
-            vec![path]
+            chosen.push(path);
         }
-    };
-    paths.into_iter().flat_map(narrowed).collect()
+    }
+    chosen
 }
 
-/// What is in a folder, or what a wildcard at the end of a path matches.
+/// Returns what is in a folder, or what a wildcard at the end of a path matches.
 fn listed(path: &Text, bound: &Bound) -> Vec<Text> {
     let (mut folder, name) = if ends_in_wildcard(path) {
         (path.dirname(), path.basename())
@@ -110,6 +109,7 @@ fn listed(path: &Text, bound: &Bound) -> Vec<Text> {
     if bound.may_be_on("Recurse") || bound.has("Depth") {
         folder = folder.nest(Hole::Folders);
     }
+
     let mut names = patterns(bound);
     if names.is_empty() {
         names.push(name);
@@ -128,6 +128,7 @@ fn children(walker: &mut Walker, bound: &Bound) -> Value {
         }
         found.extend(listed(&path, bound));
     }
+
     if bound.may_be_on("Name") {
         return found.iter().map(Text::basename).collect();
     }
@@ -145,7 +146,11 @@ fn may_be_file(path: &Text) -> bool {
 
 fn join(_: &mut Walker, bound: &Bound) -> Value {
     let children = [bound.get("ChildPath"), bound.get("AdditionalChildPath")];
-    let mut names: Vec<Text> = children.iter().flatten().map(|it| it.text()).collect();
+    let mut names: Vec<Text> = children
+        .iter()
+        .flatten()
+        .map(|child| child.text())
+        .collect();
     names.extend(bound.rest.texts());
     let rest = with_slashes(Text::joined(&names, "/").view());
     let rest = rest.view().trim_start(|c| c == '/').into();

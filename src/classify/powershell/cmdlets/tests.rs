@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::process::Command;
 
-/// For each name that pwsh knows, the cmdlet behind it and all but its common parameters.
+/// A script that prints, for each name that pwsh knows, the cmdlet behind it and all but its common
+/// parameters.
 const QUERY: &str = r"
     $common = [Management.Automation.Cmdlet]::CommonParameters
     $found = @{}
@@ -42,6 +43,10 @@ fn names(row: &Row) -> Vec<&'static str> {
     row.names.split_whitespace().collect()
 }
 
+fn list(words: &str) -> Vec<&str> {
+    words.split_whitespace().collect()
+}
+
 fn binds_parameters(row: &Row) -> bool {
     !row.signature.positional.is_empty()
 }
@@ -51,7 +56,7 @@ fn ask_pwsh(rows: &[Row]) -> BTreeMap<String, Facts> {
     let bound = rows.iter().filter(|row| binds_parameters(row));
     let bound: Vec<&str> = bound
         .map(|row| names(row)[0])
-        .filter(|it| it.contains('-'))
+        .filter(|name| name.contains('-'))
         .collect();
     let home = tempfile::tempdir().unwrap();
     let mut pwsh = Command::new("pwsh");
@@ -64,14 +69,14 @@ fn ask_pwsh(rows: &[Row]) -> BTreeMap<String, Facts> {
     serde_json::from_slice(&pwsh.output().expect("pwsh is on PATH").stdout).unwrap()
 }
 
-/// A row may list more than pwsh does, since some parameters exist only on Windows.
+/// Returns the parameters that a row lacks or has wrong. A row may list more than pwsh does, since
+/// some parameters exist only on Windows.
 fn faults_in(row: &Row, facts: &Facts) -> Vec<String> {
-    let list = |words: &'static str| words.split_whitespace().collect::<Vec<_>>();
     let positional = list(row.signature.positional);
     let mut faults = Vec::new();
     for parameter in &facts.parameters {
         let spellings = parameter.spellings.as_str();
-        let is_right = match positional.iter().position(|it| *it == spellings) {
+        let is_right = match positional.iter().position(|listed| *listed == spellings) {
             Some(position) => parameter.positions.contains(&(position as i64)),
             None if parameter.is_switch => list(row.signature.switches).contains(&spellings),
             None => list(row.signature.named).contains(&spellings),

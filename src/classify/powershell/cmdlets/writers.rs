@@ -91,7 +91,8 @@ const fn content(names: &'static str, effect: fn(&mut Walker, &Bound) -> Value) 
         .switches("PassThru Force NoNewline AsByteStream WhatIf|wi Confirm|cf")
 }
 
-/// The parameters of both, though only `Invoke-RestMethod` has the last few.
+/// Returns the row for `Invoke-WebRequest` or `Invoke-RestMethod`. It has the parameters of both,
+/// though only the second has the last few.
 const fn web(names: &'static str) -> Row {
     writes(names, download)
         .positional("Uri")
@@ -111,7 +112,7 @@ const fn web(names: &'static str) -> Row {
         )
 }
 
-/// A cmdlet that writes outputs nothing, unless it is asked to.
+/// Returns `output` if `-PassThru` asks for it. Otherwise, a cmdlet that writes outputs nothing.
 fn passed_through(bound: &Bound, output: Value) -> Value {
     if bound.may_be_on("PassThru") {
         output
@@ -135,7 +136,7 @@ fn write_chosen(walker: &mut Walker, bound: &Bound, kind: Kind) -> Value {
     passed_through(bound, Value::unknown())
 }
 
-/// What is piped to it is the contents, and never the path.
+/// Writes the file that a parameter names. What is piped in is the contents, and never the path.
 fn export(walker: &mut Walker, bound: &Bound) -> Value {
     let kind = if bound.may_be_on("Append") || bound.may_be_on("NoClobber") {
         Kind::File
@@ -162,7 +163,7 @@ fn create(walker: &mut Walker, bound: &Bound) -> Value {
         (None, None) => bound.input.clone().unwrap_or_default(),
     };
     let item_type = bound.get("ItemType").and_then(Value::name);
-    let is_link = item_type.is_some_and(|it| it.starts_with(['s', 'h', 'j']));
+    let is_link = item_type.is_some_and(|name| name.starts_with(['s', 'h', 'j']));
     let kind = if is_link { Kind::Entry } else { Kind::File };
     walker.write_all(kind, &paths)
 }
@@ -234,34 +235,43 @@ fn rename(walker: &mut Walker, bound: &Bound) -> Value {
 
 fn transcript(walker: &mut Walker, bound: &Bound) -> Value {
     if let Some(folder) = bound.get("OutputDirectory") {
-        walker.write_all(Kind::File, &folder.map_text(|it| it.nest(Hole::InName)));
+        walker.write_all(
+            Kind::File,
+            &folder.map_text(|folder| folder.nest(Hole::InName)),
+        );
     }
     export(walker, bound)
 }
 
 fn compress(walker: &mut Walker, bound: &Bound) -> Value {
-    let with_extension = |path: &Text| {
-        let name = with_slashes(path.view()).basename();
-        let lacks_one = name.is_known() && !name.contains(".");
-        path.view() + if lacks_one { ".zip" } else { "" }
-    };
     let archives = bound.get("DestinationPath").unwrap_or(Value::NULL);
-    let written = walker.write_all(Kind::File, &archives.map_text(with_extension));
+    let written = walker.write_all(Kind::File, &archives.map_text(with_zip_extension));
     passed_through(bound, written)
 }
 
-/// With no destination, it makes a folder here that is named after the archive.
+/// Adds `.zip` to a path whose name has no extension.
+fn with_zip_extension(path: &Text) -> Text {
+    let name = with_slashes(path.view()).basename();
+    let lacks_one = name.is_known() && !name.contains(".");
+    path.view() + if lacks_one { ".zip" } else { "" }
+}
+
+/// Runs `Expand-Archive`. With no destination, it makes a folder here that is named after the
+/// archive.
 fn expand(walker: &mut Walker, bound: &Bound) -> Value {
-    let named_after = || property_of_file(bound.paths().text().view(), "basename");
-    let folders = bound
-        .get("DestinationPath")
-        .cloned()
-        .unwrap_or_else(named_after);
-    let written = walker.write_all(Kind::Tree, &folders.map_text(|it| it.nest(Hole::Anything)));
+    let folders = match bound.get("DestinationPath") {
+        Some(folders) => folders.clone(),
+        None => property_of_file(bound.paths().text().view(), "basename"),
+    };
+    let written = walker.write_all(
+        Kind::Tree,
+        &folders.map_text(|folder| folder.nest(Hole::Anything)),
+    );
     passed_through(bound, written)
 }
 
-/// `-OutFile` may name a folder, which gets a file named after the address.
+/// Writes the `-OutFile` of a web request. That may name a folder, which gets a file named after
+/// the address.
 fn download(walker: &mut Walker, bound: &Bound) -> Value {
     for path in walker.locate_all(bound.get("OutFile").unwrap_or(Value::NULL)) {
         runner::write(walker, Kind::File, &path, Some(Hole::InName.into()));

@@ -5,7 +5,7 @@ use super::{Reader, is_in_name};
 use crate::classify::powershell::ast::Node;
 
 impl Reader<'_> {
-    /// One that starts a value.
+    /// Says whether a bracket that starts a value comes next.
     pub(super) fn is_at_bracket(&self) -> bool {
         let openers = ["(", "{", "$(", "@(", "@{"];
         openers.iter().any(|opener| self.rest.starts_with(opener))
@@ -37,7 +37,7 @@ impl Reader<'_> {
         self.grammar.parse(outline)
     }
 
-    /// The pair of brackets that comes next, as `$(…)` does in a string.
+    /// Parses the pair of brackets that comes next, such as a `$(…)` in a string.
     pub(super) fn bracketed(&mut self) -> Node {
         let mut outline = Outline::default();
         self.read_brackets(Within::Code, &mut outline);
@@ -52,7 +52,8 @@ impl Reader<'_> {
         }
     }
 
-    /// An argument that starts with `object`, with any members, calls and indexes that follow.
+    /// Reads an argument that starts with `object`, with any members, calls and indexes that
+    /// follow.
     pub(super) fn with_members(&mut self, object: Node) -> Node {
         if !self.is_at_member() {
             return object;

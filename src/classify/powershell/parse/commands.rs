@@ -6,7 +6,7 @@ use crate::classify::programs::windows_words;
 use crate::classify::runner::excerpt;
 use crate::model::text::Text;
 
-/// Windows takes no longer command line, so no more of a script block can reach a program.
+/// The most of a script block that can reach a program, as Windows takes no longer command line.
 const CODE_BYTES: usize = 32 << 10;
 
 impl Reader<'_> {
@@ -20,6 +20,7 @@ impl Reader<'_> {
             is_dotted,
             ..write_output()
         };
+
         while !self.is_at_command_end() {
             if self.rest.starts_with('<') {
                 self.reject();
@@ -32,12 +33,14 @@ impl Reader<'_> {
         if self.fault.is_some() {
             return Node::NOTHING;
         }
+
         command.source = excerpt(self.read_since(start));
         command.is_background = !self.rest.starts_with("&&") && self.eat("&");
         Node::Command(command.into())
     }
 
-    /// The redirects that follow an expression: `'a' > b` is `'a' | Write-Output > b`.
+    /// Reads the redirects that follow an expression, as a stage of a pipeline: `'a' > b` is
+    /// `'a' | Write-Output > b`.
     pub(super) fn redirects_as_stage(&mut self) -> Option<Node> {
         let mut command = write_output();
         if !self.read_redirect(&mut command.redirects) {
@@ -64,6 +67,7 @@ impl Reader<'_> {
         if self.eat("&1") || self.eat("&2") {
             return true;
         }
+
         let appends = self.eat(">");
         if self.is_at_command_end() {
             self.reject();
@@ -77,15 +81,15 @@ impl Reader<'_> {
         true
     }
 
-    /// After `--%`, the rest of the line goes to the program as it stands.
+    /// Reads the rest of the line after `--%`, which goes to the program as it stands.
     fn verbatim_arguments(&mut self) -> Vec<Argument> {
         let line = self.take_while(|c| !is_newline(c) && c != '|');
         let words = windows_words(line.into());
-        let argument = |word| Argument {
+        let arguments = words.into_iter().map(|word| Argument {
             form: Form::Value,
             value: Node::Literal(word),
-        };
-        words.into_iter().map(argument).collect()
+        });
+        arguments.collect()
     }
 
     fn argument(&mut self) -> Argument {
@@ -125,6 +129,7 @@ impl Reader<'_> {
         if !self.rest.starts_with(',') {
             return first;
         }
+
         let mut items = vec![first.value];
         let mut is_spaced = false;
         while self.eat(",") {
@@ -162,7 +167,7 @@ impl Reader<'_> {
         self.string().or_else(|| self.whole_variable())
     }
 
-    /// Not one that only starts a word, as in `$folder/name`.
+    /// Reads a variable, unless it only starts a word, as in `$folder/name`.
     fn whole_variable(&mut self) -> Option<Node> {
         let start = self.rest;
         let variable = self.variable()?;
@@ -195,7 +200,9 @@ fn write_output() -> Command {
 }
 
 fn code_in(block: &str) -> Text {
-    let code = block.strip_prefix('{').and_then(|it| it.strip_suffix('}'));
+    let code = block
+        .strip_prefix('{')
+        .and_then(|rest| rest.strip_suffix('}'));
     let code = code.filter(|code| code.len() <= CODE_BYTES);
     code.map_or_else(Text::unknown, Text::from)
 }

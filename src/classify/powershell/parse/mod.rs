@@ -20,6 +20,7 @@ use crate::model::limits;
 use crate::model::text::TextRef;
 use outline::{Outline, Within};
 
+/// Parses a script. What cannot be parsed becomes a node that says so.
 pub fn parse(source: TextRef) -> Node {
     let mut reader = Reader {
         rest: source.marked(),
@@ -81,7 +82,7 @@ impl<'s> Reader<'s> {
         is_next
     }
 
-    /// What has been read since `rest` was `earlier`.
+    /// Returns what has been read since `rest` was `earlier`.
     fn read_since(&self, earlier: &'s str) -> &'s str {
         &earlier[..earlier.len() - self.rest.len()]
     }
@@ -101,7 +102,7 @@ impl<'s> Reader<'s> {
         }
     }
 
-    /// Returns what comes before `end`.
+    /// Passes over the text through `end`, and returns what came before `end`.
     fn take_through(&mut self, end: &str) -> &'s str {
         let Some((taken, rest)) = self.rest.split_once(end) else {
             self.reject();
@@ -139,7 +140,7 @@ fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// Whether it ends a word that has no quotes.
+/// Says whether a character ends a word that has no quotes.
 fn ends_word(c: char) -> bool {
     c.is_whitespace() || "(){};,|&".contains(c)
 }

@@ -4,7 +4,7 @@ use super::{Reader, ends_word, is_in_name, is_newline};
 use crate::classify::powershell::ast::Node;
 use crate::model::text::Text;
 
-/// PowerShell takes typographic quotes for plain ones.
+/// The single quotes. PowerShell takes typographic quotes for plain ones.
 const SINGLE_QUOTES: [char; 3] = ['\'', '‘', '’'];
 const DOUBLE_QUOTES: [char; 3] = ['"', '“', '”'];
 
@@ -68,7 +68,8 @@ impl Reader<'_> {
         Some(Node::Variable(name.to_lowercase()))
     }
 
-    /// A word that does not start with a quote. It may hold quotes further on: `--format='%H %s'`.
+    /// Reads a word that does not start with a quote. It may have quotes further on:
+    /// `--format='%H %s'`.
     pub(super) fn bare_word(&mut self) -> Node {
         let mut parts = Parts::default();
         while self.peek().is_some_and(|c| !ends_word(c)) && !self.is_at_continuation() {
@@ -115,6 +116,7 @@ impl Reader<'_> {
             return false;
         }
         self.take_while(|c| c == ' ' || c == '\t' || c == '\r');
+
         // The newline that ends the header may also be the one before the closing mark.
         let mut body = Parts::default();
         if !self.rest.starts_with('\n') {
@@ -125,6 +127,7 @@ impl Reader<'_> {
         } else {
             self.read_expandable_lines(&mut body);
         }
+
         if let Some(Node::Literal(first)) = body.0.first_mut() {
             *first = first.view().strip_prefix("\n").unwrap_or_default().into();
         }
@@ -142,7 +145,7 @@ impl Reader<'_> {
         }
     }
 
-    /// One variable, subexpression, escape or character.
+    /// Reads one variable, subexpression, escape or character.
     fn read_expandable(&mut self, parts: &mut Parts) {
         if self.rest.starts_with("$(") {
             let value = self.bracketed();

@@ -5,8 +5,9 @@ use crate::classify::Limit;
 use crate::classify::powershell::ast::{Block, Node, Parameter};
 use crate::model::limits;
 use std::rc::Rc;
-use tree_sitter::{Node as Syntax, Parser};
+use tree_sitter::{Node as SyntaxNode, Parser};
 
+/// The parser of outlines.
 pub struct Grammar(Parser);
 
 impl Grammar {
@@ -19,6 +20,7 @@ impl Grammar {
         Self(parser)
     }
 
+    /// Parses an outline, and puts the lifted nodes back in place of their placeholders.
     pub fn parse(&mut self, outline: Outline) -> Node {
         let Some(tree) = self.0.parse(&outline.text, None) else {
             return Node::Rejected;
@@ -39,8 +41,8 @@ struct Lowering {
 }
 
 impl Lowering {
-    /// The whole statements that come before the first error.
-    fn before_error(&mut self, parent: Syntax) -> Vec<Node> {
+    /// Lowers the whole statements that come before the first error.
+    fn before_error(&mut self, parent: SyntaxNode) -> Vec<Node> {
         let mut nodes = Vec::new();
         for child in children(parent) {
             let is_list = child.kind() == "statement_list";
@@ -56,7 +58,7 @@ impl Lowering {
         nodes
     }
 
-    fn lower(&mut self, syntax: Syntax) -> Node {
+    fn lower(&mut self, syntax: SyntaxNode) -> Node {
         if self.depth >= limits::CODE_DEPTH {
             return Node::PastLimit(Limit::CodeDepth);
         }
@@ -70,42 +72,45 @@ impl Lowering {
         node
     }
 
-    fn lower_all(&mut self, parts: &[Syntax]) -> Vec<Node> {
+    fn lower_all(&mut self, parts: &[SyntaxNode]) -> Vec<Node> {
         parts.iter().map(|&part| self.lower(part)).collect()
     }
 
-    fn boxed(&mut self, syntax: Syntax) -> Box<Node> {
+    fn boxed(&mut self, syntax: SyntaxNode) -> Box<Node> {
         self.lower(syntax).into()
     }
 
-    /// Most of the grammar's nodes only wrap others.
-    fn sequence(&mut self, parts: &[Syntax]) -> Node {
+    /// Lowers nodes into a sequence. A lone one stands for itself, as most of the grammar's nodes
+    /// only wrap others.
+    fn sequence(&mut self, parts: &[SyntaxNode]) -> Node {
         match parts {
             [only] => self.lower(*only),
             _ => Node::Sequence(self.lower_all(parts)),
         }
     }
 
-    fn text(&self, syntax: Syntax) -> String {
+    fn text(&self, syntax: SyntaxNode) -> String {
         self.outline.text[syntax.byte_range()].trim().to_lowercase()
     }
 
-    /// What a placeholder stands for.
-    fn lifted(&mut self, placeholder: Syntax) -> Node {
+    /// Takes what a placeholder stands for.
+    fn lifted(&mut self, placeholder: SyntaxNode) -> Node {
         let text = self.text(placeholder);
-        let index = text.strip_prefix(['$', 'x']).and_then(|it| it.parse().ok());
+        let index = text
+            .strip_prefix(['$', 'x'])
+            .and_then(|digits| digits.parse().ok());
         let slot = index.and_then(|index: usize| self.outline.lifted.get_mut(index));
         slot.and_then(Option::take).unwrap_or(Node::Rejected)
     }
 
-    fn variable_name(&mut self, placeholder: Syntax) -> Option<String> {
+    fn variable_name(&mut self, placeholder: SyntaxNode) -> Option<String> {
         match self.lifted(placeholder) {
             Node::Variable(name) => Some(name),
             _ => None,
         }
     }
 
-    fn statement(&mut self, syntax: Syntax, parts: &[Syntax]) -> Option<Node> {
+    fn statement(&mut self, syntax: SyntaxNode, parts: &[SyntaxNode]) -> Option<Node> {
         Some(match (syntax.kind(), parts) {
             ("command", _) => self.lifted(syntax),
             ("pipeline" | "assignment_value", [_, _, ..]) => self.chain(parts),
@@ -120,7 +125,9 @@ impl Lowering {
                 Node::when(self.lower(condition), self.lower(body))
             }
             ("for_statement", [head @ .., body]) => {
-                let head = head.iter().map(|&it| Node::optional(self.lower(it)));
+                let head = head
+                    .iter()
+                    .map(|&clause| Node::optional(self.lower(clause)));
                 Node::when(Node::Sequence(head.collect()), self.lower(*body))
             }
             ("foreach_statement", &[.., variable, items, body]) => Node::ForEach {
@@ -148,8 +155,9 @@ impl Lowering {
         })
     }
 
-    /// `a && b || c`. Commands are taken to succeed, so only what follows `||` may be skipped.
-    fn chain(&mut self, parts: &[Syntax]) -> Node {
+    /// Lowers `a && b || c`. Commands are taken to succeed, so only what follows `||` may be
+    /// skipped.
+    fn chain(&mut self, parts: &[SyntaxNode]) -> Node {
         let mut nodes = Vec::new();
         let mut follows_or = false;
         for &part in parts {
@@ -164,7 +172,7 @@ impl Lowering {
         Node::Sequence(nodes)
     }
 
-    fn if_else(&mut self, parts: &[Syntax]) -> Node {
+    fn if_else(&mut self, parts: &[SyntaxNode]) -> Node {
         let mut flat = Vec::new();
         for &part in parts {
             match part.kind() {
@@ -172,6 +180,7 @@ impl Lowering {
                 _ => flat.push(part),
             }
         }
+
         let (arms, last) = flat.as_chunks();
         if arms.len() > limits::CODE_DEPTH {
             return Node::PastLimit(Limit::CodeDepth);
@@ -187,10 +196,10 @@ impl Lowering {
         node
     }
 
-    fn block(&mut self, parts: &[Syntax]) -> Rc<Block> {
+    fn block(&mut self, parts: &[SyntaxNode]) -> Rc<Block> {
         let mut parameters = Vec::new();
         let mut body = Vec::new();
-        let mut pending: Vec<Syntax> = parts.iter().rev().copied().collect();
+        let mut pending: Vec<SyntaxNode> = parts.iter().rev().copied().collect();
         while let Some(part) = pending.pop() {
             match part.kind() {
                 "script_block"
@@ -205,7 +214,7 @@ impl Lowering {
         Rc::new(Block { parameters, body })
     }
 
-    fn expression(&mut self, syntax: Syntax, parts: &[Syntax]) -> Option<Node> {
+    fn expression(&mut self, syntax: SyntaxNode, parts: &[SyntaxNode]) -> Option<Node> {
         Some(match (syntax.kind(), parts) {
             ("variable", _) => self.lifted(syntax),
             ("simple_name", _) => Node::Literal(self.text(syntax).into()),
@@ -250,7 +259,7 @@ impl Lowering {
         })
     }
 
-    fn binary(&mut self, left: Syntax, operator: String, right: Syntax) -> Node {
+    fn binary(&mut self, left: SyntaxNode, operator: String, right: SyntaxNode) -> Node {
         let (left, mut right) = (self.lower(left), self.lower(right));
         if matches!(operator.as_str(), "-and" | "-or" | "??") {
             right = Node::optional(right);
@@ -261,13 +270,14 @@ impl Lowering {
         }
     }
 
-    fn type_name(&self, type_literal: Syntax) -> String {
+    fn type_name(&self, type_literal: SyntaxNode) -> String {
         let text = self.text(type_literal);
         text[1..text.len() - 1].into()
     }
 
-    /// `args` is a list in brackets, or a lone script block as in `$a.Where{ … }`.
-    fn method(&mut self, object: Syntax, name: String, args: Syntax) -> Node {
+    /// Lowers a method call. `args` is a list in brackets, or a lone script block as in
+    /// `$a.Where{ … }`.
+    fn method(&mut self, object: SyntaxNode, name: String, args: SyntaxNode) -> Node {
         let args = match args.kind() {
             "argument_list" => children(args).into_iter().flat_map(children).collect(),
             _ => vec![args],
@@ -280,7 +290,7 @@ impl Lowering {
     }
 }
 
-fn children(syntax: Syntax) -> Vec<Syntax> {
+fn children(syntax: SyntaxNode) -> Vec<SyntaxNode> {
     let mut cursor = syntax.walk();
     let named = syntax.named_children(&mut cursor);
     named
@@ -288,7 +298,8 @@ fn children(syntax: Syntax) -> Vec<Syntax> {
         .collect()
 }
 
-/// Each is a variable, perhaps with casts before it and an assignment after it.
+/// Returns the parameters that are declared. Each is a variable, perhaps with casts before it and
+/// an assignment after it.
 fn parameters_in(declarations: Node) -> Vec<Parameter> {
     match declarations {
         Node::Sequence(nodes) => nodes.into_iter().flat_map(parameters_in).collect(),
