@@ -7,6 +7,7 @@
 
 pub mod action;
 mod bash;
+mod effects;
 mod inline;
 mod mcp;
 pub mod options;
@@ -14,7 +15,6 @@ pub mod patch;
 mod powershell;
 pub mod programs;
 mod runner;
-mod steps;
 #[cfg(test)]
 mod tests;
 pub mod workgate;

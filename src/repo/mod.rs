@@ -5,12 +5,12 @@
 pub mod checkout;
 pub mod config;
 pub mod git;
-pub mod guard;
 pub mod head;
 mod installation;
 pub mod layout;
 pub mod locate;
 pub mod project;
+pub mod protections;
 pub mod replace;
 pub mod resolve;
 pub mod rules;

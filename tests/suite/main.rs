@@ -3,17 +3,16 @@
 // These need bash and git. What must also hold on Windows is in `tests/portable`.
 #![cfg(unix)]
 
-mod afterwards;
 mod attribution;
 mod blame;
 mod branches;
-mod case;
 mod cases;
 mod commands;
 mod comments;
 mod commit;
 mod commit_rules;
 mod config;
+mod containing_commits;
 mod contents;
 mod conversation;
 mod copies;
@@ -30,13 +29,12 @@ mod formatters;
 mod gate;
 mod git_hooks;
 mod git_moves;
-mod ground;
 mod harnesses;
 mod histories;
-mod holders;
 mod interruptions;
 mod journal;
 mod layout;
+mod letter_case;
 mod limits;
 mod losses;
 mod merges;
@@ -58,9 +56,11 @@ mod remedies;
 mod repositories;
 mod restore;
 mod reversals;
+mod scans;
 mod scratch;
 mod screen;
 mod screen_actions;
+mod setbacks;
 mod setup;
 mod sharing;
 mod shop;
