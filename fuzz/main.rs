@@ -40,10 +40,10 @@ fn words(script: &str, dialect: Dialect) {
         script: script.into(),
         background: false,
     };
-    for step in classify(tool, environment).steps {
+    for effect in classify(tool, environment).list {
         assert!(
-            !matches!(&step, Effect::Write(write) if !write.path.is_absolute()),
-            "{step:?}"
+            !matches!(&effect, Effect::Write(write) if !write.path.is_absolute()),
+            "{effect:?}"
         );
     }
 }

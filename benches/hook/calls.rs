@@ -59,7 +59,7 @@ impl Pair {
         self.compare(name, rounds, &format!("{memory:.1} MB"), trial);
     }
 
-    /// The released build has no such hook, so its read stands beside project.
+    /// The released build has no such hook, so its read stands beside it.
     fn idle_hook(&self) {
         let released = || {
             self.released

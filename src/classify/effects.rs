@@ -1,4 +1,4 @@
-//! Adding steps to a call's effects, and bounding them.
+//! Adding to a call's effects, and bounding them.
 
 use super::{Effect, Effects, Environment, Kind, Limit, Opaque, Write};
 use crate::model::limits;
@@ -8,33 +8,33 @@ impl Effects {
     /// Returns the effects of a call that is past a limit.
     pub(super) fn past(limit: Limit) -> Self {
         Self {
-            steps: vec![Effect::PastLimit(limit)],
+            list: vec![Effect::PastLimit(limit)],
             ..Self::default()
         }
     }
 
     pub(super) fn add_tool_write(&mut self, tool: &str, kind: Kind, path: Text) {
-        self.steps
+        self.list
             .push(Effect::Write(Write::by_tool(tool, kind, path)));
     }
 
     pub(super) fn add_opaque_tool(&mut self, tool: &str, environment: &Environment) {
-        self.steps.push(Effect::Opaque(Opaque {
+        self.list.push(Effect::Opaque(Opaque {
             by: tool.into(),
             program: tool.into(),
             folder: environment.folder.as_str().into(),
         }));
     }
 
-    /// Bounds the number and size of the steps, since each costs the later stages some I/O.
+    /// Bounds the number and size of the effects, since each costs the later stages some I/O.
     pub(super) fn bounded(mut self) -> Self {
         if let Some((index, limit)) = self.first_excess() {
-            self.steps.truncate(index);
-            self.steps.push(Effect::PastLimit(limit));
+            self.list.truncate(index);
+            self.list.push(Effect::PastLimit(limit));
             self.only_own_commands = false;
         }
-        for step in &mut self.steps {
-            match step {
+        for effect in &mut self.list {
+            match effect {
                 Effect::Write(write) => write.path.truncate(limits::PATH_BYTES),
                 Effect::Workgate(command) => command.folder.truncate(limits::PATH_BYTES),
                 Effect::Opaque(opaque) => opaque.folder.truncate(limits::PATH_BYTES),
@@ -44,17 +44,17 @@ impl Effects {
         self
     }
 
-    /// Returns where the steps become too many, and by which limit.
+    /// Returns where the effects become too many, and by which limit.
     fn first_excess(&self) -> Option<(usize, Limit)> {
         let mut own_commands = 0;
-        for (index, step) in self.steps.iter().enumerate() {
-            if matches!(step, Effect::Workgate(_)) {
+        for (index, effect) in self.list.iter().enumerate() {
+            if matches!(effect, Effect::Workgate(_)) {
                 own_commands += 1;
             }
             if own_commands > limits::OWN_COMMANDS {
                 return Some((index, Limit::OwnCommands));
             }
         }
-        (self.steps.len() > limits::WRITES).then_some((limits::WRITES, Limit::Writes))
+        (self.list.len() > limits::WRITES).then_some((limits::WRITES, Limit::Writes))
     }
 }

@@ -157,15 +157,15 @@ mod tests {
     use serde_json::json;
 
     /// Returns a tool's effects as text, for a call from a subfolder of the project.
-    fn steps(tool: &str, input: Value) -> String {
+    fn effects_of(tool: &str, input: Value) -> String {
         let environment = Environment {
             folder: "/p/sub".into(),
             checkout: "/p".into(),
             ..Environment::default()
         };
 
-        let steps = classify(&format!("mcp__x__{tool}"), &input, environment).steps;
-        let shown = steps.into_iter().map(|step| match step {
+        let effects = classify(&format!("mcp__x__{tool}"), &input, environment).list;
+        let shown = effects.into_iter().map(|effect| match effect {
             Effect::Write(write) => format!("{:?} {}", write.kind, write.path),
             _ => "opaque".into(),
         });
@@ -203,7 +203,7 @@ mod tests {
             ("delete_file", json!({"path": "a", "repo": "r"}), "opaque"),
             ("unheard_of", json!({"dryRun": true}), "opaque"),
         ] {
-            assert_eq!(steps(tool, input), expected, "{tool}");
+            assert_eq!(effects_of(tool, input), expected, "{tool}");
         }
     }
 }

@@ -27,9 +27,9 @@ fn effects(script: &str) -> Effects {
     classify(shell_tool(Dialect::Bash, script), environment())
 }
 
-/// Returns each opaque step, as `program in folder`.
+/// Returns each opaque effect, as `program in folder`.
 fn opaque_steps(effects: Effects) -> Vec<String> {
-    let shown = effects.steps.into_iter().filter_map(|step| match step {
+    let shown = effects.list.into_iter().filter_map(|effect| match effect {
         Effect::Opaque(opaque) => Some(format!("{} in {}", opaque.program, opaque.folder)),
         _ => None,
     });
@@ -38,8 +38,8 @@ fn opaque_steps(effects: Effects) -> Vec<String> {
 
 /// Says whether the script's last workgate command follows something else.
 fn follows_program(script: &str) -> bool {
-    let mut steps = effects(script).steps.into_iter().rev();
-    let last = steps.find_map(|step| match step {
+    let mut found = effects(script).list.into_iter().rev();
+    let last = found.find_map(|effect| match effect {
         Effect::Workgate(command) => Some(command.follows_program),
         _ => None,
     });
@@ -84,9 +84,9 @@ fn an_opaque_step_stands_for_later_ones_in_its_folder_up_to_a_work_command() {
 
 #[test]
 fn the_folder_of_an_opaque_step_is_bounded() {
-    let steps = effects(&format!("cd {}; gen", "a".repeat(2 * limits::PATH_BYTES))).steps;
-    let [Effect::Opaque(opaque)] = &steps[..] else {
-        panic!("{steps:?}");
+    let found = effects(&format!("cd {}; gen", "a".repeat(2 * limits::PATH_BYTES))).list;
+    let [Effect::Opaque(opaque)] = &found[..] else {
+        panic!("{found:?}");
     };
     assert_eq!(opaque.folder.len(), limits::PATH_BYTES);
 }
@@ -169,8 +169,8 @@ fn on_windows(dialect: Dialect, script: &str) -> String {
         paths: PathRules::WINDOWS,
         ..Environment::default()
     };
-    let steps = classify(shell_tool(dialect, script), environment).steps;
-    let shown = steps.into_iter().filter_map(|step| match step {
+    let found = classify(shell_tool(dialect, script), environment).list;
+    let shown = found.into_iter().filter_map(|effect| match effect {
         Effect::Write(write) => {
             let name = write.name_inside.unwrap_or_default();
             Some(write.path.child(&name).to_string())
@@ -185,8 +185,8 @@ fn on_windows(dialect: Dialect, script: &str) -> String {
 fn a_take_is_bounded_by_its_absolute_paths() {
     let half = "a".repeat(limits::PATH_BYTES / 2);
     let has_take = |path: &str| {
-        let steps = effects(&format!("cd {half}; git add {path}")).steps;
-        steps.iter().any(|step| matches!(step, Effect::Take(_)))
+        let found = effects(&format!("cd {half}; git add {path}")).list;
+        found.iter().any(|effect| matches!(effect, Effect::Take(_)))
     };
     assert!(has_take("b"));
     assert!(!has_take(&half));

@@ -9,7 +9,7 @@ use super::{pager, pick, show};
 use crate::model::wording::{counted, first_few, fitted};
 use crate::model::work::WorkId;
 use crate::review::Journal;
-use crate::review::blame::Line;
+use crate::review::blame::BlamedLine;
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -50,12 +50,12 @@ pub fn blame(global: &GlobalArgs, target: &Path, format: Format) -> Result<()> {
     })
 }
 
-fn source(line: &Line) -> String {
+fn source(line: &BlamedLine) -> String {
     let text = line.text.strip_suffix(b"\n").unwrap_or(&line.text);
     paint_source(PLAIN, text.strip_suffix(b"\r").unwrap_or(text))
 }
 
-fn listing(journal: &Journal, lines: &[Line]) -> Result<String> {
+fn listing(journal: &Journal, lines: &[BlamedLine]) -> Result<String> {
     let mut titles = BTreeMap::new();
     for id in BTreeSet::from_iter(lines.iter().filter_map(|line| line.work)) {
         titles.insert(id, format!("{id} {}", journal.life(id)?.title));
@@ -82,7 +82,7 @@ fn listing(journal: &Journal, lines: &[Line]) -> Result<String> {
 }
 
 /// Returns the cell that says which work wrote a line, or may have.
-fn label(line: &Line, titles: &BTreeMap<WorkId, String>) -> Cell {
+fn label(line: &BlamedLine, titles: &BTreeMap<WorkId, String>) -> Cell {
     match line.work {
         Some(id) => (BOLD, fitted(&titles[&id], TITLE_COLUMNS)),
         None if line.maybe.is_empty() => (DIM, String::new()),
@@ -94,13 +94,13 @@ fn label(line: &Line, titles: &BTreeMap<WorkId, String>) -> Cell {
 }
 
 /// Returns the works that may have written a line, as in "2 or 3".
-fn candidates(line: &Line) -> String {
+fn candidates(line: &BlamedLine) -> String {
     let numbers: Vec<String> = line.maybe.iter().map(ToString::to_string).collect();
     numbers.join(" or ")
 }
 
 /// Returns one line of a file, with the story of the work that wrote it.
-fn why(journal: &Journal, line: &Line) -> Result<String> {
+fn why(journal: &Journal, line: &BlamedLine) -> Result<String> {
     let why = match line.work {
         Some(id) => {
             let work = [journal.work(id)?];

@@ -9,7 +9,7 @@ use crate::model::path::Place;
 use crate::model::wording::{counted, printable, shortened};
 use crate::model::work::{WorkId, phrase};
 use crate::review::Journal;
-use crate::review::blame::Line;
+use crate::review::blame::BlamedLine;
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
 
@@ -50,7 +50,7 @@ pub fn comment(global: &GlobalArgs, args: &Comment) -> Result<String> {
 }
 
 /// Returns the line at a place, or all the lines of a file.
-fn lines_at(journal: &Journal, Place { path, line }: &Place) -> Result<Vec<Line>> {
+fn lines_at(journal: &Journal, Place { path, line }: &Place) -> Result<Vec<BlamedLine>> {
     let lines = journal.blame(path)?.lines;
     let Some(number) = *line else {
         return Ok(lines);
@@ -63,7 +63,7 @@ fn lines_at(journal: &Journal, Place { path, line }: &Place) -> Result<Vec<Line>
 }
 
 /// Returns the one work that wrote these lines, or an error that says how to name one.
-fn writer_of(lines: &[Line], place: &Place) -> Result<WorkId> {
+fn writer_of(lines: &[BlamedLine], place: &Place) -> Result<WorkId> {
     const REMEDY: &str = "to say which work it is for, add --work N";
     let works = BTreeSet::from_iter(lines.iter().filter_map(|line| line.work));
     match Vec::from_iter(works)[..] {

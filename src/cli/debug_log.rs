@@ -19,7 +19,7 @@ const VARIABLE: &str = "WORKGATE_DEBUG_LOG";
 /// The record of one run of the hook, filled in as far as the hook gets. Like the journal, it holds
 /// no command line.
 #[derive(Default, Serialize)]
-pub struct Run {
+pub struct HookRun {
     harness: Option<&'static str>,
     event: Option<String>,
     session: Option<String>,
@@ -35,10 +35,10 @@ struct Line<'r> {
     at: Timestamp,
     ms: f64,
     #[serde(flatten)]
-    run: &'r Run,
+    run: &'r HookRun,
 }
 
-impl Run {
+impl HookRun {
     pub fn received(&mut self, call: &Call, tool: &Tool) {
         self.harness = call.harness;
         self.event = Some(call.event_name.clone());

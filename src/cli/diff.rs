@@ -4,7 +4,7 @@ use super::global_args::GlobalArgs;
 use super::output::{self, BAD, BOLD, CALM, Cell, DIM, GOOD, PLAIN, paint_source, table};
 use super::{pager, pick, review_args};
 use crate::model::wording::{counted, first_few};
-use crate::review::patch::{Line, LineKind, patch};
+use crate::review::patch::{LineKind, PatchLine, patch};
 use crate::review::{Diff, FileDiff, Remarks};
 use crate::store::StepId;
 use anyhow::{Result, ensure};
@@ -55,7 +55,7 @@ pub fn diff(global: &GlobalArgs, args: &review_args::Diff) -> Result<()> {
 }
 
 /// Prints a patch: coloured and paged on a terminal, and byte for byte anywhere else.
-fn print_patch(lines: &[Line], folder: &Path) -> Result<()> {
+fn print_patch(lines: &[PatchLine], folder: &Path) -> Result<()> {
     if io::stdout().is_terminal() {
         let shown = lines.iter().filter_map(painted);
         return pager::page(&shown.collect::<Vec<_>>().join("\n"), folder);
@@ -68,10 +68,10 @@ fn print_patch(lines: &[Line], folder: &Path) -> Result<()> {
     output::print_bytes(&bytes)
 }
 
-fn painted(line: &Line) -> Option<String> {
+fn painted(line: &PatchLine) -> Option<String> {
     let style = match line.kind {
         LineKind::Header => BOLD,
-        LineKind::Place => CALM,
+        LineKind::HunkHeader => CALM,
         LineKind::Context => PLAIN,
         LineKind::Removed => BAD,
         LineKind::Added => GOOD,

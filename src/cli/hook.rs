@@ -3,7 +3,7 @@
 //! Whatever happens, it prints one JSON object and exits 0.
 
 use super::SUCCESS;
-use super::debug_log::Run;
+use super::debug_log::HookRun;
 use super::global_args::GlobalArgs;
 use super::output::warn;
 use crate::harness::{self, Harness, Received, UnsupportedHarness};
@@ -27,7 +27,7 @@ const UNCHECKED: &str = "unchecked";
 pub fn run(named: Option<&'static dyn Harness>, is_stand_in: bool, global: &GlobalArgs) -> u8 {
     panic::set_hook(Box::new(|fault| warn(&printable(&fault.to_string()))));
     let began = Instant::now();
-    let mut run = Run::default();
+    let mut run = HookRun::default();
     let answered = panic::catch_unwind(AssertUnwindSafe(|| {
         let Received {
             harness,
@@ -93,7 +93,7 @@ pub fn read_payload(named: Option<&'static dyn Harness>, global: &GlobalArgs) ->
 }
 
 /// Runs the hook's `stages`, turns a panic in them into a notice, and notes the outcome in `run`.
-fn answer(call: &Call, run: &mut Run, stages: impl FnOnce(&Context) -> Reply) -> Answer {
+fn answer(call: &Call, run: &mut HookRun, stages: impl FnOnce(&Context) -> Reply) -> Answer {
     let context = Context::load(call);
     let reply = panic::catch_unwind(AssertUnwindSafe(|| stages(&context)));
     run.decision = match &reply {
@@ -110,7 +110,7 @@ fn answer(call: &Call, run: &mut Run, stages: impl FnOnce(&Context) -> Reply) ->
     run.filings = std::mem::take(&mut reply.explanations);
 
     if io::stderr().is_terminal() {
-        let Run { decision, why, .. } = run;
+        let HookRun { decision, why, .. } = run;
         let project = context.project.root.display();
         warn(&printable(&format!(
             "{decision}: {why} (project {project})"
@@ -150,7 +150,7 @@ mod tests {
         let Received { harness, call, .. } =
             harness::decode(payload.to_string().as_bytes(), harness::named("codex")).unwrap();
         let crash = || {
-            let answer = answer(&call, &mut Run::default(), |_| panic!("out of cheese"));
+            let answer = answer(&call, &mut HookRun::default(), |_| panic!("out of cheese"));
             harness.encode(&call, &answer)
         };
 

@@ -1,7 +1,7 @@
 //! The arguments of the commands that act on some works' change.
 
 use crate::model::moment;
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use std::path::PathBuf;
@@ -97,7 +97,7 @@ pub struct Commit {
 #[derive(clap::Args)]
 pub struct Move {
     /// A work's number, `me` for the person, or `uncertain`
-    pub from: Holder,
+    pub from: ChangeOwner,
     /// A work's number, `me`, or `new`
     #[arg(value_parser = holder_or_new)]
     pub to: HolderOrNew,
@@ -126,11 +126,11 @@ pub struct Comment {
 }
 
 #[derive(Clone, Copy)]
-pub struct HolderOrNew(pub Option<Holder>);
+pub struct HolderOrNew(pub Option<ChangeOwner>);
 
 fn holder_or_new(word: &str) -> Result<HolderOrNew, &'static str> {
-    let holder = (word != "new").then(|| word.parse()).transpose();
-    holder
+    let owner = (word != "new").then(|| word.parse()).transpose();
+    owner
         .map(HolderOrNew)
         .or(Err("expected a work's number, `me` or `new`"))
 }

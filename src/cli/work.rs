@@ -5,7 +5,7 @@ use super::output::warn_of_damage;
 use super::{paths, pick, review_args};
 use crate::hook::commands::{self, Said, WorkCommands};
 use crate::model::call::MANUAL_SESSION;
-use crate::model::moves::{Holder, Move, Recipient};
+use crate::model::moves::{ChangeOwner, Move, Recipient};
 use crate::model::work::{Request, Verb};
 use crate::repo::config;
 use crate::review::Choice;
@@ -107,12 +107,12 @@ pub fn move_changes(global: &GlobalArgs, args: &review_args::Move) -> Result<Str
     })?;
 
     let to = match (args.to.0, &args.title) {
-        (Some(Holder::Work(id)), None) => Recipient::Work(id),
-        (Some(Holder::Person), None) => Recipient::Person,
+        (Some(ChangeOwner::Work(id)), None) => Recipient::Work(id),
+        (Some(ChangeOwner::Person), None) => Recipient::Person,
         (None, Some(title)) => Recipient::New {
             title: title.trim().into(),
         },
-        (Some(Holder::Uncertain), _) => {
+        (Some(ChangeOwner::Uncertain), _) => {
             bail!("changes can be moved to a work, to `me` or to `new`")
         }
         _ => bail!("`new` and --title go together"),

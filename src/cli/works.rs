@@ -24,7 +24,11 @@ pub struct WithCommits<'w> {
 
 pub fn with_commits<'w>(journal: &Journal, works: &'w [Work]) -> Vec<WithCommits<'w>> {
     let all = Vec::from_iter(works);
-    let commits = or_unknown(journal.holders(&all), "the commits are", works.len());
+    let commits = or_unknown(
+        journal.containing_commits(&all),
+        "the commits are",
+        works.len(),
+    );
     let mut comments: BTreeMap<WorkId, Vec<Comment>> = BTreeMap::new();
     for comment in journal.store.all_comments().unwrap_or_default() {
         comments.entry(comment.work).or_default().push(comment);

@@ -255,7 +255,7 @@ impl<'d> Drafter<'d> {
     fn in_index(&self, path: &ProjectPath) -> Result<Version> {
         match self.planned.get(path) {
             Some(update) => Ok(update.staged),
-            None if self.committer.git.is_only_announced(path)? => self.in_tip(path),
+            None if self.committer.git.is_intent_to_add(path)? => self.in_tip(path),
             None => self.committer.git.staged(path),
         }
     }

@@ -146,7 +146,7 @@ impl<'e> Entries<'e> {
     pub fn of(repository: &'e Git, paths: impl Iterator<Item = &'e ProjectPath>) -> Result<Self> {
         let (mut versions, mut announced) = (Vec::new(), Vec::new());
         for path in paths {
-            if repository.is_only_announced(path)? {
+            if repository.is_intent_to_add(path)? {
                 announced.push(repository.own_path(path));
                 versions.push((path, Version::Absent));
             } else {

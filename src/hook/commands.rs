@@ -230,12 +230,12 @@ pub fn store_transitions(
 ) -> Result<String> {
     for taken in transitions
         .iter()
-        .filter(|transition| transition.takes_from_holder())
+        .filter(|transition| transition.takes_from_session())
     {
-        if let Some(holder) = store.holder_of(taken.work.id)? {
+        if let Some(owner) = store.session_with(taken.work.id)? {
             let news = words::work::lost(taken, &session.id, session.harness.as_deref());
-            store.update(&holder, |holder| {
-                holder.news.push(news);
+            store.update(&owner, |owner| {
+                owner.news.push(news);
                 Ok(())
             })?;
         }
@@ -269,7 +269,7 @@ fn neighbours(store: &Store, session: &Session, transitions: &[Transition]) -> V
         is_other
             && store
                 .live_holder(&other.session, other.work.id)
-                .is_some_and(|holder| holder.checkout == session.checkout)
+                .is_some_and(|owner| owner.checkout == session.checkout)
     });
     others
         .unwrap_or_default()

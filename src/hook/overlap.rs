@@ -45,7 +45,7 @@ pub fn add_to(plan: &mut Plan, overlap_risks: Vec<(usize, OverlapRisk)>, context
             OverlapRisk::Write(target) => finder.in_write(target),
             OverlapRisk::Commit(id, checkout) => finder.in_commit(*id, checkout),
             OverlapRisk::Take(take) => {
-                if take.fate == Disposal::Committed && take.paths.is_empty() {
+                if take.disposal == Disposal::Committed && take.paths.is_empty() {
                     commit_what_is_staged(&mut plan.acts);
                 }
                 finder.in_take(take)
@@ -144,7 +144,7 @@ impl<'c> Finder<'c> {
         let Some(mount) = self.journal.mount_of(&checkout, &folder)? else {
             return Ok(Vec::new());
         };
-        self.overlaps(&files, Some(take.fate), |file| {
+        self.overlaps(&files, Some(take.disposal), |file| {
             match self.journal.taken(file, take, &mount)? {
                 Some(sides) => self
                     .journal

@@ -44,7 +44,7 @@ pub fn plan(context: &Context, tool: Tool) -> Plan {
         },
     };
 
-    for effect in effects.steps {
+    for effect in effects.list {
         match effect {
             Effect::Write(write) => planner.write(&write),
             Effect::Take(take) => {

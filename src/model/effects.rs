@@ -7,7 +7,7 @@ use super::text::Text;
 #[derive(Debug, Default, PartialEq)]
 pub struct Effects {
     /// The effects, in the order in which the command line has them.
-    pub steps: Vec<Effect>,
+    pub list: Vec<Effect>,
     /// Whether some of the call goes on after it returns.
     pub background: bool,
     /// Whether the call runs a checker, which takes its time and is not meant to change the
@@ -82,7 +82,7 @@ pub enum Kind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Take {
     pub changes: Changes,
-    pub fate: Disposal,
+    pub disposal: Disposal,
     /// The folder in which the command runs, which is absolute and may have holes.
     pub folder: Text,
     /// The absolute paths that the command names. With none, it takes from the whole repository.

@@ -128,7 +128,7 @@ impl Pattern {
         match path.relation_to(&self.fixed) {
             Relation::Disjoint => false,
             // `rm -r db` for `db/migrations/**`, or `rm *.lock` for `Cargo.lock`.
-            Relation::Holds => kind == Kind::Remove || (is_plain && depth == fixed_depth),
+            Relation::Contains => kind == Kind::Remove || (is_plain && depth == fixed_depth),
             // `rm db/*` for `db/*.sql`.
             Relation::Below(_) if Path::new(path.marked()).starts_with(&self.fixed) => {
                 let is_any_name = path.names().last().is_some_and(|name| name.is_only_holes());
@@ -142,7 +142,7 @@ impl Pattern {
     fn may_overlap(&self, path: &Text, target: &Target) -> bool {
         match path.relation_to(&self.fixed) {
             Relation::Disjoint => false,
-            Relation::Holds => target.kind != Kind::Remove || !path.is_known(),
+            Relation::Contains => target.kind != Kind::Remove || !path.is_known(),
             Relation::Below(_) if path.is_known() => target.program == "mkdir",
             Relation::Below(_) => {
                 let ending = path.known_suffix();

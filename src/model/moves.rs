@@ -9,7 +9,7 @@ use std::str::FromStr;
 /// What `workgate move` asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Move {
-    pub from: Holder,
+    pub from: ChangeOwner,
     pub to: Recipient,
     /// Whether to move only what the work's latest request changed.
     pub last: bool,
@@ -29,13 +29,13 @@ pub enum Recipient {
 /// An owner that changes are moved from or to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Holder {
+pub enum ChangeOwner {
     Work(WorkId),
     Person,
     Uncertain,
 }
 
-impl Holder {
+impl ChangeOwner {
     pub fn work(self) -> Option<WorkId> {
         match self {
             Self::Work(id) => Some(id),
@@ -44,7 +44,7 @@ impl Holder {
     }
 }
 
-impl FromStr for Holder {
+impl FromStr for ChangeOwner {
     type Err = &'static str;
 
     fn from_str(word: &str) -> Result<Self, Self::Err> {
@@ -59,7 +59,7 @@ impl FromStr for Holder {
     }
 }
 
-impl fmt::Display for Holder {
+impl fmt::Display for ChangeOwner {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Work(id) => write!(f, "work {id}"),

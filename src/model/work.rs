@@ -230,7 +230,7 @@ impl Transition {
     }
 
     /// Says whether another session in which the work is active loses it.
-    pub fn takes_from_holder(&self) -> bool {
+    pub fn takes_from_session(&self) -> bool {
         self.step == LifeStep::Resumed || (self.is_aside && self.closes())
     }
 

@@ -29,7 +29,7 @@ pub struct Plan {
 #[derive(Debug)]
 pub enum Act {
     Write(Target),
-    Forbidden(Target, Guarded),
+    Forbidden(Target, WhyForbidden),
     Overlap(Overlap),
     Loss(Loss),
     PastLimit(Limit),
@@ -111,7 +111,7 @@ pub enum Timing {
 
 /// Why a write is the person's, whatever work is open.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Guarded {
+pub enum WhyForbidden {
     /// It is to workgate's config or state.
     Own,
     /// It is to workgate's config or state in another project.

@@ -1,7 +1,7 @@
 //! The rule, for one act.
 
 use super::config::Config;
-use super::plan::{Act, Guarded, WorkCommand};
+use super::plan::{Act, WhyForbidden, WorkCommand};
 use crate::model::effects::Kind;
 use crate::model::globs::Globs;
 use crate::model::path::ProjectPath;
@@ -86,11 +86,11 @@ impl Gate {
         match act {
             Act::Opaque(_) if !facts.config.refuse_opaque => Reason::OpaquePasses,
             // This project's switch has no say over another.
-            Act::Forbidden(_, Guarded::OthersOwn) => Reason::OwnState,
-            Act::Forbidden(_, Guarded::OthersProtected) => Reason::Protected,
+            Act::Forbidden(_, WhyForbidden::OthersOwn) => Reason::OwnState,
+            Act::Forbidden(_, WhyForbidden::OthersProtected) => Reason::Protected,
             _ if facts.is_off => Reason::GateOff,
-            Act::Forbidden(_, Guarded::Own | Guarded::Record) => Reason::OwnState,
-            Act::Forbidden(_, Guarded::Protected) => Reason::Protected,
+            Act::Forbidden(_, WhyForbidden::Own | WhyForbidden::Record) => Reason::OwnState,
+            Act::Forbidden(_, WhyForbidden::Protected) => Reason::Protected,
             Act::Loss(loss)
                 if loss.was_refused
                     && !(loss.takes_changes() && facts.config.refuses_overlap()) =>

@@ -2,7 +2,7 @@
 
 use super::config::{Config, Reach};
 use super::lifecycle::{Lifecycle, Mistake, Works};
-use super::plan::{Act, Guarded, Plan, Timing, WorkCommand};
+use super::plan::{Act, Plan, Timing, WhyForbidden, WorkCommand};
 use super::rule::{Facts, Reason};
 use super::verdict::{self, Decision, Hint, Verdict};
 use crate::model::effects::Kind;
@@ -43,7 +43,7 @@ fn write(path: &str) -> Act {
     Act::Write(target(path))
 }
 
-fn forbidden(why: Guarded) -> Act {
+fn forbidden(why: WhyForbidden) -> Act {
     Act::Forbidden(target("theirs"), why)
 }
 
@@ -183,7 +183,10 @@ fn the_first_part_of_the_rule_that_applies_decides() {
     }
     situation.is_off = true;
     assert_eq!(
-        situation.reasons([forbidden(Guarded::Own), forbidden(Guarded::OthersProtected)]),
+        situation.reasons([
+            forbidden(WhyForbidden::Own),
+            forbidden(WhyForbidden::OthersProtected)
+        ]),
         [Reason::GateOff, Reason::Protected]
     );
     assert_eq!(situation.reasons([write("web/keys")]), [Reason::GateOff]);
@@ -248,7 +251,7 @@ fn a_start_that_cannot_be_foreseen_opens_nothing() {
 fn only_a_refusal_that_work_would_lift_gives_way_to_the_mode_or_a_fault() {
     let mut situation = Situation::default();
     let plain = plan([write("a")]);
-    let own = plan([forbidden(Guarded::Own)]);
+    let own = plan([forbidden(WhyForbidden::Own)]);
     assert_eq!(decide(&situation, &plain, Ok(())), Decision::Refuse);
     assert_eq!(
         decide(&situation, &plain, Err("full")),

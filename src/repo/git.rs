@@ -136,7 +136,7 @@ impl Git {
     }
 
     /// Says whether the file was added by `git add -N`, which stages a name and no contents.
-    pub fn is_only_announced(&self, path: &ProjectPath) -> Result<bool> {
+    pub fn is_intent_to_add(&self, path: &ProjectPath) -> Result<bool> {
         let entry = self.entry(path)?;
         Ok(entry.is_some_and(|entry| entry.flags.contains(Flags::INTENT_TO_ADD)))
     }

@@ -124,8 +124,8 @@ fn reach_from_outside<'p>(
     for checkout in [&project.checkout, &project.root] {
         match whole.relation_to(platform::path_to_text(checkout).marked()) {
             Relation::Below(path) => return Some((checkout, path)),
-            Relation::Holds if takes_all_below => return Some((checkout, Text::default())),
-            Relation::Holds | Relation::Disjoint => {}
+            Relation::Contains if takes_all_below => return Some((checkout, Text::default())),
+            Relation::Contains | Relation::Disjoint => {}
         }
     }
     None

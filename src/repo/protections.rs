@@ -11,7 +11,7 @@ use crate::model::target::Target;
 use crate::model::text::{Hole, Relation, Text};
 use crate::platform;
 use crate::policy::config::Config;
-use crate::policy::plan::Guarded;
+use crate::policy::plan::WhyForbidden;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -46,12 +46,12 @@ impl<'p> Protections<'p> {
         write: &Write,
         resolved: &Resolved,
         target: Option<&Target>,
-    ) -> Option<(Target, Guarded)> {
+    ) -> Option<(Target, WhyForbidden)> {
         if platform::is_device(&resolved.known) {
             return None;
         }
         if let Some(target) = target.filter(|target| takes_config(target, self.rules)) {
-            return Some((target.clone(), Guarded::Own));
+            return Some((target.clone(), WhyForbidden::Own));
         }
         let in_full = || Target {
             checkout: PathBuf::new(),
@@ -62,24 +62,27 @@ impl<'p> Protections<'p> {
             program: write.program.clone(),
         };
         if self.takes_git_folder(write, resolved) {
-            return Some((target.cloned().unwrap_or_else(in_full), Guarded::Record));
+            return Some((
+                target.cloned().unwrap_or_else(in_full),
+                WhyForbidden::Record,
+            ));
         }
         let own_places = self.own_places();
         if own_places
             .iter()
             .any(|place| resolved.known.starts_with(place))
         {
-            return Some((target.cloned().unwrap_or_else(in_full), Guarded::Own));
+            return Some((target.cloned().unwrap_or_else(in_full), WhyForbidden::Own));
         }
 
         let (other, config) = &*self.other_project(&resolved.known)?;
         let there =
             locate::locate(write, resolved, other).filter(|there| !there.is_repository())?;
         if takes_config(&there, config.paths) || resolved.known.starts_with(other.state_folder()) {
-            Some((in_full(), Guarded::OthersOwn))
+            Some((in_full(), WhyForbidden::OthersOwn))
         } else {
             let is_protected = config.protect.is_aimed_at(&there);
-            is_protected.then(|| (in_full(), Guarded::OthersProtected))
+            is_protected.then(|| (in_full(), WhyForbidden::OthersProtected))
         }
     }
 
@@ -98,7 +101,7 @@ impl<'p> Protections<'p> {
             && !whole.has_hole(Hole::Anything)
             && !whole.has_hole(Hole::Folders)
             && whole.relation_to(platform::path_to_text(&git.common.join("workgate")).marked())
-                == Relation::Holds
+                == Relation::Contains
             && resolved.known != git.common.join("workgate")
     }
 
@@ -143,8 +146,8 @@ fn takes_config(target: &Target, rules: PathRules) -> bool {
             .any(|own| match path.relation_to(own) {
                 Relation::Disjoint => false,
                 _ if is_aimed_inside => true,
-                Relation::Holds if path.known() == Some(".workgate") => removes,
-                Relation::Holds => target.removes_tree() && target.checkout.join(own).exists(),
+                Relation::Contains if path.known() == Some(".workgate") => removes,
+                Relation::Contains => target.removes_tree() && target.checkout.join(own).exists(),
                 Relation::Below(rest) => {
                     removes && sweeps_config(&rest) && target.checkout.join(own).exists()
                 }
@@ -158,5 +161,5 @@ fn sweeps_config(pattern: &Text) -> bool {
     pattern.leading_hole() == Some(Hole::Folders)
         && CONFIG
             .split('/')
-            .any(|name| below.relation_to(name) == Relation::Holds)
+            .any(|name| below.relation_to(name) == Relation::Contains)
 }

@@ -17,14 +17,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The work that wrote each line of a file.
 pub struct Blame {
-    pub lines: Vec<Line>,
+    pub lines: Vec<BlamedLine>,
     /// Works that changed the file, and whose lines cannot be told.
     pub unknown: BTreeMap<Missing, BTreeSet<WorkId>>,
 }
 
 /// One line of a file, and the work that wrote it.
 #[derive(Serialize)]
-pub struct Line {
+pub struct BlamedLine {
     /// The line's number, counting from 1.
     pub line: usize,
     pub work: Option<WorkId>,
@@ -39,7 +39,7 @@ impl Journal<'_> {
     /// Returns the work that wrote each line of a working file.
     pub fn blame(&self, path: &ProjectPath) -> Result<Blame> {
         let (text, version) = self.text_of(path)?;
-        let lines = (1..).zip(lines(&text)).map(|(line, text)| Line {
+        let lines = (1..).zip(lines(&text)).map(|(line, text)| BlamedLine {
             line,
             work: None,
             maybe: BTreeSet::new(),

@@ -8,7 +8,7 @@ use super::selection::Choice;
 use super::uncommitted::is_pending;
 use super::work::Journal;
 use super::woven::{Grain, WovenFile};
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::version::Version;
 use crate::model::work::WorkId;
 use crate::store::{FileId, StepId};
@@ -18,7 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The uncommitted changes of one work, of the person's, or those that are uncertain.
 pub struct Changeset {
-    pub holder: Holder,
+    pub owner: ChangeOwner,
     pub files: Vec<FileHunks>,
     /// The works that must be committed before these changes.
     pub builds_on: BTreeSet<WorkId>,
@@ -31,9 +31,9 @@ pub struct Changeset {
 }
 
 impl Changeset {
-    fn of(holder: Holder, file: FileHunks) -> Self {
+    fn of(owner: ChangeOwner, file: FileHunks) -> Self {
         Self {
-            holder,
+            owner,
             files: vec![file],
             builds_on: BTreeSet::new(),
             sessions: BTreeSet::new(),
@@ -54,11 +54,11 @@ impl Changeset {
     /// changeset's.
     fn note_authors(&mut self, lineage: &Lineage) {
         for owner in lineage.links.iter().flat_map(|link| &link.step.owners) {
-            match (self.holder, owner.work) {
-                (Holder::Work(own), Some(work)) if own == work => {
+            match (self.owner, owner.work) {
+                (ChangeOwner::Work(own), Some(work)) if own == work => {
                     self.sessions.extend([owner.session.clone()])
                 }
-                (Holder::Uncertain, Some(work)) if !owner.is_certain => {
+                (ChangeOwner::Uncertain, Some(work)) if !owner.is_certain => {
                     self.candidates.extend([work])
                 }
                 _ => {}
@@ -79,14 +79,14 @@ impl Journal<'_> {
             checkout: checkout.clone(),
         }));
 
-        let mut all: BTreeMap<Holder, Changeset> = BTreeMap::new();
+        let mut all: BTreeMap<ChangeOwner, Changeset> = BTreeMap::new();
         let by_file = self.read_each(&Vec::from_iter(files), |journal, file| {
             journal.changes_in(file)
         })?;
         for part in by_file.into_iter().flatten() {
-            match all.get_mut(&part.holder) {
+            match all.get_mut(&part.owner) {
                 Some(changeset) => changeset.add(part),
-                None => drop(all.insert(part.holder, part)),
+                None => drop(all.insert(part.owner, part)),
             }
         }
 
@@ -103,7 +103,7 @@ impl Journal<'_> {
                 .files
                 .dedup_by(|one, other| one.path == other.path);
         }
-        all.sort_by_key(|changeset| changeset.holder == Holder::Person);
+        all.sort_by_key(|changeset| changeset.owner == ChangeOwner::Person);
         Ok(all)
     }
 
@@ -115,7 +115,7 @@ impl Journal<'_> {
         let Some(lineage) = self.lineage(file, Depth::Uncommitted)? else {
             return Ok(Vec::from_iter(
                 self.older_than_record(file)?
-                    .map(|hunks| Changeset::of(Holder::Person, hunks)),
+                    .map(|hunks| Changeset::of(ChangeOwner::Person, hunks)),
             ));
         };
 
@@ -135,7 +135,7 @@ impl Journal<'_> {
         let mut found = Vec::new();
         for (work, why) in &woven.lost {
             found.push(Changeset::of(
-                Holder::Work(*work),
+                ChangeOwner::Work(*work),
                 FileHunks::of_remark(&now.path, &why.to_string(), now.version),
             ));
         }
@@ -156,21 +156,21 @@ impl Journal<'_> {
                 found.push(Changeset {
                     builds_on,
                     is_moot: !is_pending(&shares, work),
-                    ..Changeset::of(Holder::Work(work), hunks)
+                    ..Changeset::of(ChangeOwner::Work(work), hunks)
                 });
             }
         }
 
-        let others = [Holder::Uncertain, Holder::Person]
+        let others = [ChangeOwner::Uncertain, ChangeOwner::Person]
             .into_iter()
             .filter(|_| woven.lost.is_empty());
-        for holder in others {
+        for owner in others {
             let outline = shares.outline_of_rest(|version| {
-                is_uncertain(&woven, version) == (holder == Holder::Uncertain)
+                is_uncertain(&woven, version) == (owner == ChangeOwner::Uncertain)
             });
             found.extend(
                 FileHunks::new(&now.path, &outline, &today)
-                    .map(|hunks| Changeset::of(holder, hunks)),
+                    .map(|hunks| Changeset::of(owner, hunks)),
             );
         }
 

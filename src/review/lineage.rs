@@ -345,7 +345,7 @@ impl<'a> Journal<'a> {
     /// announced by `git add -N`.
     pub(super) fn staged(&self, worktree: &Path, path: &ProjectPath) -> Result<Version> {
         match self.contents.checkout(worktree).git_of(path)? {
-            Some(git) if !git.is_only_announced(path)? => git.staged(path),
+            Some(git) if !git.is_intent_to_add(path)? => git.staged(path),
             _ => Ok(Version::Absent),
         }
     }

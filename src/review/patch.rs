@@ -19,7 +19,7 @@ const BASE_85: &[u8; 85] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 
 /// One line of a patch, without its newline.
-pub struct Line {
+pub struct PatchLine {
     pub kind: LineKind,
     pub text: Vec<u8>,
 }
@@ -29,7 +29,7 @@ pub struct Line {
 pub enum LineKind {
     Header,
     /// A hunk's `@@` line.
-    Place,
+    HunkHeader,
     Context,
     Removed,
     Added,
@@ -38,7 +38,7 @@ pub enum LineKind {
 }
 
 /// Returns the lines of a diff in git's format.
-pub fn patch(diff: &Diff) -> Result<Vec<Line>> {
+pub fn patch(diff: &Diff) -> Result<Vec<PatchLine>> {
     let lines = Vec::new();
     let mut writer = Writer { diff, lines };
     for file in &diff.files {
@@ -49,13 +49,13 @@ pub fn patch(diff: &Diff) -> Result<Vec<Line>> {
 
 struct Writer<'d> {
     diff: &'d Diff,
-    lines: Vec<Line>,
+    lines: Vec<PatchLine>,
 }
 
 impl Writer<'_> {
     fn push(&mut self, kind: LineKind, text: impl Into<Vec<u8>>) {
         let text = text.into();
-        self.lines.push(Line { kind, text });
+        self.lines.push(PatchLine { kind, text });
     }
 
     fn header(&mut self, text: String) {
@@ -173,7 +173,7 @@ impl Writer<'_> {
         let new = first.after.start - above..last.after.end + below;
         let place = format!("@@ -{} +{} @@", numbers(&old), numbers(&new));
         let heading = heading(&before[..old.start]);
-        self.push(LineKind::Place, [place.as_bytes(), &heading].concat());
+        self.push(LineKind::HunkHeader, [place.as_bytes(), &heading].concat());
 
         let mut next = old.start;
         for hunk in hunks {

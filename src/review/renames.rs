@@ -7,7 +7,7 @@ use super::work::Journal;
 use crate::model::path::ProjectPath;
 use crate::model::version::{ContentId, Version};
 use crate::repo::layout::CheckoutId;
-use crate::store::{Cause, Circle, FileStep, StepId};
+use crate::store::{Cause, FileStep, RenameScope, StepId};
 use crate::weave::diff::similarity;
 use anyhow::Result;
 use std::cmp::Reverse;
@@ -35,9 +35,9 @@ impl Journal<'_> {
         step: &FileStep,
     ) -> Result<Option<Half>> {
         let circle = match step.owners.first().and_then(|owner| owner.work) {
-            Some(work) => Circle::Work(work),
-            None if step.cause == Cause::Git => Circle::Steps(step.id, step.id),
-            None => Circle::Steps(
+            Some(work) => RenameScope::Work(work),
+            None if step.cause == Cause::Git => RenameScope::Steps(step.id, step.id),
+            None => RenameScope::Steps(
                 StepId(step.id.0.saturating_sub(NEARBY)),
                 StepId(step.id.0 + NEARBY),
             ),
@@ -54,7 +54,7 @@ impl Journal<'_> {
 
     /// Pairs the files that went and came in some steps: first by equal contents, then by similar
     /// ones.
-    fn find_renames(&self, checkout: &CheckoutId, circle: Circle) -> Result<Renames> {
+    fn find_renames(&self, checkout: &CheckoutId, circle: RenameScope) -> Result<Renames> {
         let (mut gone, mut come) = (Vec::new(), Vec::new());
         for (step, path, change) in self.store.comings_and_goings(checkout, circle)? {
             match (change.before, change.after) {

@@ -164,7 +164,7 @@ impl Journal<'_> {
 
     /// Returns the commits that contain each work, oldest first: those of its worktree's HEAD, or
     /// failing that, of any branch.
-    pub fn holders(&self, works: &[&Work]) -> Result<Vec<Vec<Commit>>> {
+    pub fn containing_commits(&self, works: &[&Work]) -> Result<Vec<Vec<Commit>>> {
         let mut all: BTreeMap<WorkId, BTreeMap<usize, Commit>> = BTreeMap::new();
         let mut unplaced = works.to_vec();
         for tips in [Tips::Head, Tips::Branches] {

@@ -288,7 +288,7 @@ impl Journal<'_> {
             Changes::Ignored | Changes::Repositories => false,
         };
 
-        let spares_staged = take.changes == Changes::Unstaged || take.fate == Disposal::Staged;
+        let spares_staged = take.changes == Changes::Unstaged || take.disposal == Disposal::Staged;
         let from = if spares_staged {
             Side::Index
         } else {

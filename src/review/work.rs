@@ -9,7 +9,7 @@ use crate::policy::config::Config;
 use crate::policy::lifecycle::Mistake;
 use crate::repo::layout::CheckoutId;
 use crate::repo::project::Project;
-use crate::store::{Circle, FiledWrite, Life, Session, Shape, Step, StepId, Store};
+use crate::store::{FiledWrite, Life, RenameScope, Session, Shape, Step, StepId, Store};
 use crate::words;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -28,7 +28,7 @@ pub struct Journal<'a> {
     pub contents: Contents<'a>,
     /// The latest steps, where they could not be written.
     pub(super) unrecorded: RefCell<Vec<(StepId, Step)>>,
-    pub(super) renames: RefCell<HashMap<(CheckoutId, Circle), Renames>>,
+    pub(super) renames: RefCell<HashMap<(CheckoutId, RenameScope), Renames>>,
     /// The time past which no more of a file's versions are read than it takes to compare it with
     /// git's.
     pub(super) deadline: Option<Instant>,

@@ -10,7 +10,7 @@ use super::operation::Operation;
 use super::reversal::Reversal;
 use super::state::Screen;
 use super::terminal::Terminal;
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::path::Place;
 use crate::platform;
 use anyhow::{Context, Result, ensure};
@@ -84,7 +84,7 @@ impl Screen {
             {
                 Some(JUST_CHANGED)
             }
-            (Action::Seen | Action::Move, _) | (_, ItemId::Changes(Holder::Work(_))) => None,
+            (Action::Seen | Action::Move, _) | (_, ItemId::Changes(ChangeOwner::Work(_))) => None,
             _ => Some("That is for a work's changes. Press m to move these to one."),
         }
     }
@@ -104,12 +104,12 @@ impl Screen {
 
     /// Returns those to whom the target can be moved, each with a label. `None` stands for a new
     /// work.
-    fn recipients(&self) -> Result<Vec<(Option<Holder>, String)>> {
+    fn recipients(&self) -> Result<Vec<(Option<ChangeOwner>, String)>> {
         let listed = self
             .works
             .items
             .iter()
-            .filter_map(|item| Some((item.holder()?.work()?, item.title.clone())));
+            .filter_map(|item| Some((item.owner()?.work()?, item.title.clone())));
         let unfinished = self
             .backend
             .with_journal(|journal| journal.store.unfinished(MOST_UNFINISHED_OFFERED, |_| true))?;
@@ -124,14 +124,14 @@ impl Screen {
         let mut choices = Vec::from_iter(
             works
                 .into_iter()
-                .map(|(id, title)| (Some(Holder::Work(id)), format!("{id} {title}"))),
+                .map(|(id, title)| (Some(ChangeOwner::Work(id)), format!("{id} {title}"))),
         );
         choices.extend([
             (None, "A new work".into()),
-            (Some(Holder::Person), "Yourself".into()),
+            (Some(ChangeOwner::Person), "Yourself".into()),
         ]);
-        let own = self.item()?.holder();
-        choices.retain(|(holder, _)| *holder != own);
+        let own = self.item()?.owner();
+        choices.retain(|(owner, _)| *owner != own);
         Ok(choices)
     }
 

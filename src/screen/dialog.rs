@@ -2,7 +2,7 @@
 
 use super::backend::CommandOutput;
 use super::operation::Operation;
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
@@ -25,7 +25,7 @@ pub enum Dialog {
     /// Whom to move changes to. `None` stands for a new work.
     Recipients {
         title: String,
-        choices: Vec<(Option<Holder>, String)>,
+        choices: Vec<(Option<ChangeOwner>, String)>,
         chosen: usize,
     },
 }
@@ -126,7 +126,7 @@ impl Dialog {
                 },
                 KeyCode::Enter,
             ) => match choices[(*chosen).min(choices.len() - 1)].0 {
-                Some(holder) => Answer::Do(Operation::Move(holder)),
+                Some(owner) => Answer::Do(Operation::Move(owner)),
                 None => Answer::NewWork,
             },
             (Self::Recipients { .. }, code) if code != KeyCode::Char('q') => Answer::NotYet,

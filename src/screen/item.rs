@@ -2,7 +2,7 @@
 
 use super::theme::{ADDED, BOLD, DIM, NOTABLE, PLAIN};
 use crate::model::comment::Comment;
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::wording::first_few;
 use crate::model::work::WorkId;
 use crate::review::hunks::{DiffSign, FileHunks, ShownHunk};
@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 /// What an item stands for, by which it is found again after a reload.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ItemId {
-    Changes(Holder),
+    Changes(ChangeOwner),
     Step(StepId),
 }
 
@@ -38,13 +38,13 @@ pub struct Item {
 
 impl Item {
     pub fn of_changes(journal: &Journal, changes: Changeset, comments: &[Comment]) -> Result<Self> {
-        let (title, about) = match changes.holder {
-            Holder::Work(id) => return Self::of_work(journal, id, changes, comments),
-            Holder::Uncertain => (
+        let (title, about) = match changes.owner {
+            ChangeOwner::Work(id) => return Self::of_work(journal, id, changes, comments),
+            ChangeOwner::Uncertain => (
                 "Uncertain",
                 "It is not known whose these changes are. Press m to say.",
             ),
-            Holder::Person => ("Yours", "These uncommitted changes are in no work."),
+            ChangeOwner::Person => ("Yours", "These uncommitted changes are in no work."),
         };
         let states = (!changes.candidates.is_empty()).then(|| {
             (
@@ -53,7 +53,7 @@ impl Item {
             )
         });
         Ok(Self {
-            id: ItemId::Changes(changes.holder),
+            id: ItemId::Changes(changes.owner),
             number: String::new(),
             title: title.into(),
             origin: String::new(),
@@ -107,7 +107,7 @@ impl Item {
             .iter()
             .filter_map(|id| journal.store.session(id).ok()?.harness);
         Ok(Self {
-            id: ItemId::Changes(changes.holder),
+            id: ItemId::Changes(changes.owner),
             number: id.to_string(),
             title: life.title,
             origin: Vec::from_iter(BTreeSet::from_iter(harnesses)).join(", "),
@@ -157,9 +157,9 @@ impl Item {
     }
 
     /// Returns whose the uncommitted changes are, or `None` for a step.
-    pub fn holder(&self) -> Option<Holder> {
+    pub fn owner(&self) -> Option<ChangeOwner> {
         match self.id {
-            ItemId::Changes(holder) => Some(holder),
+            ItemId::Changes(owner) => Some(owner),
             ItemId::Step(_) => None,
         }
     }
@@ -167,9 +167,9 @@ impl Item {
     /// Returns "work 3", "step 12" or the like.
     pub fn name(&self) -> String {
         match self.id {
-            ItemId::Changes(Holder::Work(id)) => format!("work {id}"),
-            ItemId::Changes(Holder::Uncertain) => "the uncertain changes".into(),
-            ItemId::Changes(Holder::Person) => "your changes".into(),
+            ItemId::Changes(ChangeOwner::Work(id)) => format!("work {id}"),
+            ItemId::Changes(ChangeOwner::Uncertain) => "the uncertain changes".into(),
+            ItemId::Changes(ChangeOwner::Person) => "your changes".into(),
             ItemId::Step(id) => format!("step {id}"),
         }
     }

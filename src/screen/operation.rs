@@ -2,7 +2,7 @@
 
 use super::browser::ActionTarget;
 use super::state::{Screen, View};
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::path::Place;
 use crate::platform;
 use anyhow::{Result, ensure};
@@ -18,7 +18,7 @@ pub enum Operation {
     Reject {
         is_forced: bool,
     },
-    Move(Holder),
+    Move(ChangeOwner),
     MoveToNew(String),
     Comment(String),
     /// A commit to a branch, or else to HEAD.
@@ -30,7 +30,7 @@ impl Screen {
     /// Returns the words of the command that does an operation to the target.
     pub fn command(&self, operation: &Operation) -> Result<Vec<OsString>> {
         let item = self.item()?;
-        let own = item.holder().map_or(item.number.clone(), word_for);
+        let own = item.owner().map_or(item.number.clone(), word_for);
         let is_whole = self.browser().target() == ActionTarget::Item;
         let mut words = Vec::<String>::new();
         let mut places = if is_whole { Vec::new() } else { self.places() };
@@ -135,10 +135,10 @@ impl Screen {
 }
 
 /// Returns what commands call the owner of some changes.
-fn word_for(holder: Holder) -> String {
-    match holder {
-        Holder::Work(id) => id.to_string(),
-        Holder::Person => "me".into(),
-        Holder::Uncertain => "uncertain".into(),
+fn word_for(owner: ChangeOwner) -> String {
+    match owner {
+        ChangeOwner::Work(id) => id.to_string(),
+        ChangeOwner::Person => "me".into(),
+        ChangeOwner::Uncertain => "uncertain".into(),
     }
 }

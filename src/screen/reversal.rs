@@ -8,7 +8,7 @@ use super::state::Screen;
 use super::terminal::Terminal;
 use crate::commit::{self, Tip};
 use crate::model::call::MANUAL_SESSION;
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::path::{Place, ProjectPath};
 use crate::model::work::WorkId;
 use crate::review::{Journal, Owners};
@@ -27,7 +27,7 @@ pub enum Reversal {
     Move {
         before: Owners,
         after: Owners,
-        from_and_to: [Holder; 2],
+        from_and_to: [ChangeOwner; 2],
     },
     Comment(i64),
     Commit {
@@ -97,7 +97,7 @@ impl Screen {
         operation: &Operation,
     ) -> Result<(CommandOutput, Option<Reversal>)> {
         let places = self.places();
-        let from = self.item()?.holder().context("a step cannot be moved")?;
+        let from = self.item()?.owner().context("a step cannot be moved")?;
 
         let (before, last) = self.owners_and_last_work(&places)?;
         let output = self.backend.run(words)?;
@@ -108,7 +108,7 @@ impl Screen {
             _ => self
                 .backend
                 .with_journal(|journal| first_work_after(journal, last, MANUAL_SESSION))?
-                .map(Holder::Work),
+                .map(ChangeOwner::Work),
         };
         let reversal = to.filter(|_| output.succeeded).map(|to| Reversal::Move {
             before,

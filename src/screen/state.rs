@@ -9,7 +9,7 @@ use super::keys::{self, Key};
 use super::reversal::Reversal;
 use super::search;
 use super::terminal::Terminal;
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::work::WorkId;
 use crate::setup;
 use crate::store::StepId;
@@ -102,7 +102,7 @@ impl Screen {
                 .works
                 .items
                 .iter()
-                .position(|item| item.id == ItemId::Changes(Holder::Work(id)))
+                .position(|item| item.id == ItemId::Changes(ChangeOwner::Work(id)))
             {
                 Some(place) => screen.choose(place)?,
                 None => {

@@ -83,7 +83,7 @@ impl FileStep {
 
 /// The steps among which a file that went may be found again under another name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Circle {
+pub enum RenameScope {
     Work(WorkId),
     /// The steps from one to another, both included.
     Steps(StepId, StepId),
@@ -133,17 +133,17 @@ impl Store {
     pub fn comings_and_goings(
         &self,
         checkout: &CheckoutId,
-        circle: Circle,
+        circle: RenameScope,
     ) -> Result<Vec<(StepId, ProjectPath, Change)>> {
         let select = "SELECT step, path, before, after FROM";
         let test = "checkout = ?1 AND ?2 IN (before, after) ORDER BY step";
         self.query(|database| {
             match circle {
-                Circle::Work(id) => {
+                RenameScope::Work(id) => {
                     let sql = format!("{select} owners CROSS JOIN changes USING (path, checkout, step) WHERE work = ?3 AND {test}");
                     database.all(&sql, (checkout, Version::Absent, id), path_change)
                 }
-                Circle::Steps(first, last) => {
+                RenameScope::Steps(first, last) => {
                     let sql = format!("{select} changes WHERE step BETWEEN ?3 AND ?4 AND {test}");
                     database.all(&sql, (checkout, Version::Absent, first, last), path_change)
                 }

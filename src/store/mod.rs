@@ -38,7 +38,7 @@ pub use call_state::{CallNews, CallState, LateWrites, Return, Run};
 pub use calls::{CallKind, CommandRun, ForeseenCommand, PendingCall, Watch, WriteTarget};
 pub use contents::on_disk;
 pub use database::Transaction;
-pub use file_steps::{Circle, FileStep};
+pub use file_steps::{FileStep, RenameScope};
 pub use history::StepFilter;
 pub use inventory::Inventory;
 pub use listed::{Evidence, Shape};

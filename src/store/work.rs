@@ -5,7 +5,7 @@
 
 use super::sql::{Columns, Statements, Time};
 use super::{Locked, Ownership, Session, Store, Transaction, age};
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::path::ProjectPath;
 use crate::model::work::{ActiveWork, LifeStep, Summary, Transition, WorkId};
 use crate::policy::lifecycle::{Mistake, Works};
@@ -63,8 +63,8 @@ pub enum EventKind {
     },
     /// Changes to so many files were moved to the work, or from it.
     Moved {
-        from: Holder,
-        to: Holder,
+        from: ChangeOwner,
+        to: ChangeOwner,
         files: usize,
     },
 }
@@ -212,20 +212,20 @@ impl Store {
         }
         let mut life = Life::of(id, events);
         if life.state != State::Ended
-            && let Some(holder) = life.last_session()
+            && let Some(owner) = life.last_session()
             && self
-                .session(holder)?
+                .session(owner)?
                 .work
                 .is_some_and(|active| active.id == id)
             && !self.is_idle(id, idle)
         {
-            (life.session, life.state) = (Some(holder.into()), State::Open);
+            (life.session, life.state) = (Some(owner.into()), State::Open);
         }
         Ok(Some(life))
     }
 
     /// Returns the session whose gate file has a work as active, however long ago it was seen.
-    pub fn holder_of(&self, id: WorkId) -> Result<Option<String>> {
+    pub fn session_with(&self, id: WorkId) -> Result<Option<String>> {
         let sql = "SELECT session FROM works WHERE id = ? AND NOT has_ended";
         let Some(session) = self.query(|database| database.value::<String>(sql, [id]))? else {
             return Ok(None);
@@ -325,7 +325,7 @@ impl Locked<'_> {
     ) -> Result<Vec<ProjectPath>> {
         for taken in transitions
             .iter()
-            .filter(|transition| transition.takes_from_holder())
+            .filter(|transition| transition.takes_from_session())
         {
             self.take_from_holder(taken.work.id)?;
         }
@@ -382,11 +382,11 @@ impl Locked<'_> {
     /// Takes a work out of the session that has it active, as work is active in one session at a
     /// time.
     fn take_from_holder(&self, id: WorkId) -> Result<()> {
-        let Some(holder) = self.holder_of(id)? else {
+        let Some(owner) = self.session_with(id)? else {
             return Ok(());
         };
-        self.update(&holder, |holder| {
-            holder.last_work = holder.work.take().map(|work| work.summary());
+        self.update(&owner, |owner| {
+            owner.last_work = owner.work.take().map(|work| work.summary());
             Ok(())
         })
     }

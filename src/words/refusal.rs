@@ -8,7 +8,7 @@ use crate::model::target::Target;
 use crate::model::wording::{brief_title, first_few, shortened};
 use crate::model::work::Summary;
 use crate::policy::config::Config;
-use crate::policy::plan::{Act, Guarded, Overlap};
+use crate::policy::plan::{Act, Overlap, WhyForbidden};
 use crate::policy::rule::Reason;
 use crate::policy::verdict::{Hint, Verdict};
 use std::collections::HashSet;
@@ -133,7 +133,7 @@ fn final_refusal(verdict: &Verdict) -> String {
             "The project protects this path, so {what} did not run. \
              Ask the person to make the change."
         ),
-        (_, Act::Forbidden(_, Guarded::Record), _) => "This would take away .git, with the history and workgate's record in it, so it did not run. Ask the person to do it.".into(),
+        (_, Act::Forbidden(_, WhyForbidden::Record), _) => "This would take away .git, with the history and workgate's record in it, so it did not run. Ask the person to do it.".into(),
         (Reason::OwnState, Act::Forbidden(target, _), _)
             if !target.shown_path().contains("workgate") =>
         {

@@ -2,7 +2,7 @@
 
 use super::named;
 use crate::model::call::MANUAL_SESSION;
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::path::ProjectPath;
 use crate::model::wording::{counted, first_few, printable, quoted, shortened};
 use crate::model::work::{LifeStep, Summary, Transition, Verb, WorkId};
@@ -30,7 +30,7 @@ pub fn done(transitions: &[Transition], neighbours: &[Summary], adopted: &[Proje
 
 /// Returns what `workgate move` says. `transitions` are those that made a new work for the move.
 pub fn moved(
-    from: Holder,
+    from: ChangeOwner,
     to: Option<WorkId>,
     files: &[&ProjectPath],
     transitions: &[Transition],
@@ -40,7 +40,7 @@ pub fn moved(
         .filter(|done| !done.is_aside)
         .map(transition)
         .collect();
-    let to = to.map_or(Holder::Person, Holder::Work);
+    let to = to.map_or(ChangeOwner::Person, ChangeOwner::Work);
     lines.push(format!("Moved from {from} to {to}: {}", first_few(files)));
     lines.join("\n")
 }
@@ -102,7 +102,7 @@ pub fn mistake(mistake: &Mistake) -> String {
                 _ => ("end", "outcome"),
             };
             format!(
-                "nothing was changed, as \"{id}\" would be the {text} of the work in hand. \
+                "nothing was changed, as \"{id}\" would be the {text} of the active work. \
                  To {verb} work {id}, run: {} {verb} --work {id}",
                 own_command()
             )

@@ -183,10 +183,13 @@ fn changes_checkout(dialect: Dialect, scratch: &Scratch, command: &str) -> bool 
         script: command.into(),
         background: false,
     };
-    classify(tool, context).steps.iter().any(|step| match step {
-        Effect::Write(write) => write.kind == Kind::Checkout && write.path.is_within(&project),
-        _ => false,
-    })
+    classify(tool, context)
+        .list
+        .iter()
+        .any(|effect| match effect {
+            Effect::Write(write) => write.kind == Kind::Checkout && write.path.is_within(&project),
+            _ => false,
+        })
 }
 
 /// Says whether `changed` is the target, something below it, or a folder made on the way to it.

@@ -199,8 +199,8 @@ fn a_damaged_line_neither_crashes_nor_loops() {
                 dialect: Dialect::PowerShell,
                 background: false,
             };
-            let steps = classify(tool, Environment::default()).steps;
-            assert!(!steps.contains(&Effect::PastLimit(Limit::Time)), "{script}");
+            let found = classify(tool, Environment::default()).list;
+            assert!(!found.contains(&Effect::PastLimit(Limit::Time)), "{script}");
         }
     }
 }

@@ -23,7 +23,7 @@ pub fn classify(script: Text, dialect: Dialect, environment: Environment) -> Eff
     // within a small budget.
     let small = effects_of(script.view(), dialect, &environment, Budget::Small);
     let is_past_limit = small
-        .steps
+        .list
         .iter()
         .any(|step| matches!(step, Effect::PastLimit(_)));
     if !is_past_limit {

@@ -46,52 +46,55 @@ pub fn modified(path: Text, letter: char) -> Text {
 /// Returns zsh's effects, and what bash would do besides. Of a write that only bash would make,
 /// the folder is kept, and not the name.
 pub fn or_bash(zsh: Effects, bash: Effects) -> Effects {
-    let mut bash_runs = between_own_commands(bash.steps).into_iter();
-    let mut steps = Vec::new();
-    for (mut own, command) in between_own_commands(zsh.steps) {
+    let mut bash_runs = between_own_commands(bash.list).into_iter();
+    let mut effects = Vec::new();
+    for (mut own, command) in between_own_commands(zsh.list) {
         // If they differ in their work commands too, the rest comes at the end.
         let count = if command.is_some() { 1 } else { usize::MAX };
-        let others = bash_runs.by_ref().take(count).flat_map(|(steps, _)| steps);
+        let others = bash_runs
+            .by_ref()
+            .take(count)
+            .flat_map(|(effects, _)| effects);
         own.extend(only_in_bash(&own, others));
-        steps.append(&mut own);
-        steps.extend(command);
+        effects.append(&mut own);
+        effects.extend(command);
     }
     Effects {
-        steps,
+        list: effects,
         background: zsh.background || bash.background,
         checks: zsh.checks || bash.checks,
         only_own_commands: zsh.only_own_commands && bash.only_own_commands,
     }
 }
 
-/// Returns the steps of bash's that zsh's lack, with the name of each file written made unknown.
+/// Returns the effects of bash's that zsh's lack, with the name of each file written made unknown.
 fn only_in_bash(zsh: &[Effect], bash: impl Iterator<Item = Effect>) -> Vec<Effect> {
     let written: HashSet<&Text> = zsh.iter().filter_map(path_written).collect();
-    let extra = bash.filter_map(|step| match step {
+    let extra = bash.filter_map(|effect| match effect {
         Effect::Write(write) if written.contains(&write.path) => None,
         Effect::Write(write) if write.path.is_known() => Some(Effect::Write(Write {
             path: write.path.sibling(Hole::InName),
             ..write
         })),
-        step => (!zsh.contains(&step)).then_some(step),
+        effect => (!zsh.contains(&effect)).then_some(effect),
     });
     extra.collect()
 }
 
-fn path_written(step: &Effect) -> Option<&Text> {
-    match step {
+fn path_written(effect: &Effect) -> Option<&Text> {
+    match effect {
         Effect::Write(write) => Some(&write.path),
         _ => None,
     }
 }
 
-/// Returns each run of steps, with the workgate command after it. The last has none.
-fn between_own_commands(steps: Vec<Effect>) -> Vec<(Vec<Effect>, Option<Effect>)> {
+/// Returns each run of effects, with the workgate command after it. The last has none.
+fn between_own_commands(effects: Vec<Effect>) -> Vec<(Vec<Effect>, Option<Effect>)> {
     let (mut runs, mut run) = (Vec::new(), Vec::new());
-    for step in steps {
-        match step {
-            Effect::Workgate(_) => runs.push((std::mem::take(&mut run), Some(step))),
-            _ => run.push(step),
+    for effect in effects {
+        match effect {
+            Effect::Workgate(_) => runs.push((std::mem::take(&mut run), Some(effect))),
+            _ => run.push(effect),
         }
     }
     runs.push((run, None));

@@ -105,7 +105,7 @@ fn routes() -> Vec<(String, Row)> {
 }
 
 fn is_read(command: &str) -> bool {
-    steps_given(command, None).is_empty()
+    effects_given(command, None).is_empty()
 }
 
 #[test]
@@ -135,8 +135,8 @@ fn an_unknown_subcommand_is_no_read() {
     );
 }
 
-/// Returns the steps of a command, if the config says this of one of its programs.
-fn steps_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
+/// Returns the effects of a command, if the config says this of one of its programs.
+fn effects_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
     let environment = Environment {
         folder: "/home/project".into(),
         checkout: "/home/project".into(),
@@ -150,13 +150,13 @@ fn steps_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
         script: command.into(),
         background: false,
     };
-    classify(tool, environment).steps
+    classify(tool, environment).list
 }
 
 fn writes_given(command: &str, declared: Option<Override>) -> Vec<Effect> {
-    let mut steps = steps_given(command, declared);
-    steps.retain(|step| matches!(step, Effect::Write(_)));
-    steps
+    let mut found = effects_given(command, declared);
+    found.retain(|effect| matches!(effect, Effect::Write(_)));
+    found
 }
 
 #[derive(Debug, PartialEq)]

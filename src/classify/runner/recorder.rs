@@ -69,8 +69,8 @@ impl Recorder {
             return false;
         }
         let mut found = false;
-        for step in &self.effects.steps {
-            match step {
+        for effect in &self.effects.list {
+            match effect {
                 Effect::Workgate(command) if command.certain => found = true,
                 Effect::Write(_) => {}
                 _ => return false,
@@ -136,9 +136,9 @@ impl Recorder {
         }));
     }
 
-    fn add(&mut self, step: Effect) {
-        self.effects.steps.push(step);
-        if self.effects.steps.len() >= limits::WRITES {
+    fn add(&mut self, effect: Effect) {
+        self.effects.list.push(effect);
+        if self.effects.list.len() >= limits::WRITES {
             self.exceed(Limit::Writes);
         }
     }
@@ -146,7 +146,7 @@ impl Recorder {
     pub(super) fn own_command(&mut self, args: &[TextRef], folder: Text) {
         self.seen.clear();
         self.opaque_folders.clear();
-        self.effects.steps.push(Effect::Workgate(OwnCommand {
+        self.effects.list.push(Effect::Workgate(OwnCommand {
             args: args.iter().map(Text::from).collect(),
             folder,
             certain: !self.in_branch && args.iter().all(TextRef::is_known),
@@ -203,7 +203,7 @@ impl Recorder {
     pub fn exceed(&mut self, limit: Limit) {
         if !self.past_limit {
             self.past_limit = true;
-            self.effects.steps.push(Effect::PastLimit(limit));
+            self.effects.list.push(Effect::PastLimit(limit));
         }
     }
 }
@@ -218,7 +218,10 @@ mod tests {
         for number in 0..2 * limits::WRITES {
             recorder.opaque(format!("/{number}").into());
         }
-        let steps = recorder.finish().steps;
-        assert_eq!(steps[limits::WRITES..], [Effect::PastLimit(Limit::Writes)]);
+        let effects = recorder.finish().list;
+        assert_eq!(
+            effects[limits::WRITES..],
+            [Effect::PastLimit(Limit::Writes)]
+        );
     }
 }

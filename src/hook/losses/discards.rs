@@ -11,7 +11,7 @@ use crate::model::target::Target;
 use crate::model::text::Text;
 use crate::model::work::Summary;
 use crate::platform;
-use crate::policy::plan::{Act, Guarded, Lost};
+use crate::policy::plan::{Act, Lost, WhyForbidden};
 use crate::review::obstacle::Why;
 use crate::review::{Choice, Journal, Point, Side};
 use crate::store::{FileId, StepId, Touchers};
@@ -61,7 +61,7 @@ impl Guard<'_> {
             } else if scope.takes_in(&file.path)
                 && let Some(sides) = journal.taken(&file, take, &mount)?
             {
-                let is_clean = take.fate == Disposal::Discarded
+                let is_clean = take.disposal == Disposal::Discarded
                     && matches!(
                         take.changes,
                         Changes::Untracked | Changes::UntrackedAmongTracked
@@ -91,7 +91,7 @@ impl Guard<'_> {
         let is_protected = self.context.config.protect.is_aimed_at(&target);
         if is_protected {
             self.forbidden
-                .push(Act::Forbidden(target, Guarded::Protected));
+                .push(Act::Forbidden(target, WhyForbidden::Protected));
         }
         is_protected
     }

@@ -84,12 +84,12 @@ pub fn add_to(plan: &mut Plan, hazards: Vec<Hazard>, context: &Context) {
     for hazard in &hazards {
         // A fault in the record is no reason to stand in the call's way.
         let _: Result<()> = match hazard {
-            Hazard::Take(take) if take.fate == Disposal::Discarded && !saved.covers(take) => {
+            Hazard::Take(take) if take.disposal == Disposal::Discarded && !saved.covers(take) => {
                 guard.take(take)
             }
             Hazard::Take(take) => {
                 saved.note(take);
-                let is_refused = take.fate == Disposal::Stashed && config.refuses_overlap();
+                let is_refused = take.disposal == Disposal::Stashed && config.refuses_overlap();
                 is_stash |= is_refused;
                 if is_refused { guard.take(take) } else { Ok(()) }
             }
@@ -130,7 +130,7 @@ impl Saved {
             .paths
             .iter()
             .all(|path| path.folded() == take.folder.folded());
-        match (take.fate, take.changes) {
+        match (take.disposal, take.changes) {
             _ if !is_whole => {}
             (Disposal::Staged, changes) => self.is_all_staged |= changes == Changes::All,
             (_, Changes::Staged) if !self.is_all_staged => {}

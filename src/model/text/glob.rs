@@ -11,7 +11,7 @@ const LONGEST_CLASS: usize = 64;
 pub enum Relation {
     Disjoint,
     /// The pattern names the known path, or a folder above it.
-    Holds,
+    Contains,
     /// The pattern may name something below the known path, and this is the rest of the pattern.
     Below(Text),
 }
@@ -61,7 +61,7 @@ impl<S: AsRef<str>> Marked<S> {
         let mut parts = components(self.as_str());
         for name in components(known) {
             let Some(part) = parts.next() else {
-                return Relation::Holds;
+                return Relation::Contains;
             };
             if part.contains(FOLDERS) {
                 let rest: Vec<&str> = [part].into_iter().chain(parts).collect();
@@ -76,7 +76,7 @@ impl<S: AsRef<str>> Marked<S> {
         }
         let rest: Vec<&str> = parts.collect();
         if rest.is_empty() {
-            Relation::Holds
+            Relation::Contains
         } else {
             Relation::Below(rest.join("/").into())
         }
@@ -179,7 +179,7 @@ mod tests {
     fn a_glob_is_compared_with_a_path_name_by_name() {
         assert_eq!(relation("/home/dev/*.log"), Relation::Disjoint);
         assert_eq!(relation("/home/dev/project-old/a"), Relation::Disjoint);
-        assert_eq!(relation("/home/*/p[a-z]o*t"), Relation::Holds);
+        assert_eq!(relation("/home/*/p[a-z]o*t"), Relation::Contains);
         assert_eq!(relation("/home/dev/*/src/a.rs"), below("src/a.rs"));
         assert_eq!(relation("/home/**/*.pyc"), below("**/*.pyc"));
     }

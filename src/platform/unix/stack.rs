@@ -10,19 +10,19 @@ const SPARE_STACK_BYTES: usize = 64 << 10;
 const OVERSHOOT_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
-struct Guarded {
+struct WhyForbidden {
     watch: *const Watch,
     /// The lowest address of the stack, roughly.
     stack_end: usize,
 }
 
-thread_local!(static GUARDED: Cell<Option<Guarded>> = const { Cell::new(None) });
+thread_local!(static GUARDED: Cell<Option<WhyForbidden>> = const { Cell::new(None) });
 
 /// Runs `job` at the start of a new thread. After a fault that thread sleeps for good.
 pub fn guard<T>(watch: &Watch, stack_bytes: usize, job: impl FnOnce() -> T) -> T {
     let near_stack_start = 0_u8;
     let stack_start = ptr::from_ref(&near_stack_start).addr();
-    GUARDED.set(Some(Guarded {
+    GUARDED.set(Some(WhyForbidden {
         watch,
         stack_end: stack_start.saturating_sub(stack_bytes),
     }));

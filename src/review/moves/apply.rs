@@ -1,7 +1,7 @@
 //! Writing a move's new owners.
 
 use super::Moves;
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::path::ProjectPath;
 use crate::model::version::Change;
 use crate::model::work::WorkId;
@@ -50,7 +50,7 @@ impl Journal<'_> {
                     .iter()
                     .filter(|owner| !owner.is_certain)
                     .filter_map(|owner| owner.work);
-                for work in losers.filter(|_| moves.from == Holder::Uncertain) {
+                for work in losers.filter(|_| moves.from == ChangeOwner::Uncertain) {
                     works.entry(work).or_default().insert(&file.path);
                 }
                 self.keep_versions(file, parts)?;
@@ -68,7 +68,7 @@ impl Journal<'_> {
             for (step, file, change) in &refiled {
                 transaction.replace_owners(*step, &file.checkout, change)?;
             }
-            if let Holder::Work(from) = moves.from {
+            if let ChangeOwner::Work(from) = moves.from {
                 moves
                     .listed
                     .iter()
@@ -77,7 +77,7 @@ impl Journal<'_> {
             for (work, files) in &works {
                 let event = EventKind::Moved {
                     from: moves.from,
-                    to: to.map_or(Holder::Person, Holder::Work),
+                    to: to.map_or(ChangeOwner::Person, ChangeOwner::Work),
                     files: files.len(),
                 };
                 transaction.add_event(*work, &LifeEvent::now(mover, event))?;
@@ -108,7 +108,12 @@ impl Journal<'_> {
 }
 
 /// Returns a change with the owners that it has once some parts of it are moved.
-fn refile(file: &FileChange, moved: &[Change], from: Holder, to: Option<WorkId>) -> FileChange {
+fn refile(
+    file: &FileChange,
+    moved: &[Change],
+    from: ChangeOwner,
+    to: Option<WorkId>,
+) -> FileChange {
     let mut parts: Vec<(Change, Vec<Ownership>)> = Vec::new();
     for (change, owners) in store::parts(
         file.change,
@@ -149,7 +154,7 @@ fn refile(file: &FileChange, moved: &[Change], from: Holder, to: Option<WorkId>)
 }
 
 /// Returns the owners that a part has once it is moved.
-fn new_owners(owners: &[Ownership], from: Holder, to: Option<WorkId>) -> Vec<Ownership> {
+fn new_owners(owners: &[Ownership], from: ChangeOwner, to: Option<WorkId>) -> Vec<Ownership> {
     let (own, others): (Vec<_>, Vec<_>) = owners
         .iter()
         .cloned()

@@ -9,7 +9,7 @@ use super::lineage::{Depth, Focus, Lineage, Link};
 use super::selection::Choice;
 use super::work::Journal;
 use super::woven::{Grain, WovenFile};
-use crate::model::moves::{Holder, Move, Recipient};
+use crate::model::moves::{ChangeOwner, Move, Recipient};
 use crate::model::path::ProjectPath;
 use crate::model::version::{Change, Version};
 use crate::model::work::WorkId;
@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// What a move comes to.
 pub struct Moves {
-    from: Holder,
+    from: ChangeOwner,
     /// For each file's change in a step, the parts of it that are moved.
     parts: BTreeMap<(StepId, FileId), Vec<Change>>,
     /// The paths that the work is only listed as having written.
@@ -51,16 +51,18 @@ impl Picker<'_> {
     fn takes(&self, step: &FileStep) -> bool {
         let mut owners = step.owners.iter();
         let is_from_source = match self.asked.from {
-            Holder::Work(id) => owners.any(|owner| {
+            ChangeOwner::Work(id) => owners.any(|owner| {
                 owner.work == Some(id)
                     && self
                         .choice
                         .request
                         .is_none_or(|request| owner.request == request)
             }),
-            Holder::Person => step.cause != Cause::Git && owners.all(|owner| owner.work.is_none()),
+            ChangeOwner::Person => {
+                step.cause != Cause::Git && owners.all(|owner| owner.work.is_none())
+            }
             // With no place named, a work gets only what it is a candidate for.
-            Holder::Uncertain => owners.any(|owner| match self.asked.to {
+            ChangeOwner::Uncertain => owners.any(|owner| match self.asked.to {
                 Recipient::Work(id) if self.asked.places.is_empty() => {
                     !owner.is_certain && owner.work == Some(id)
                 }
@@ -80,12 +82,12 @@ impl Journal<'_> {
         if let Recipient::Work(id) = asked.to {
             self.life(id)?;
             ensure!(
-                asked.from != Holder::Work(id),
+                asked.from != ChangeOwner::Work(id),
                 "those changes are work {id}'s already"
             );
         }
         ensure!(
-            (asked.from, &asked.to) != (Holder::Person, &Recipient::Person),
+            (asked.from, &asked.to) != (ChangeOwner::Person, &Recipient::Person),
             "those changes are yours already"
         );
 
@@ -104,10 +106,10 @@ impl Journal<'_> {
         };
 
         let files = match asked.from {
-            Holder::Work(id) => self.files_of_work(id, &mut picker, &mut moves)?,
+            ChangeOwner::Work(id) => self.files_of_work(id, &mut picker, &mut moves)?,
             _ if asked.last => bail!("--last takes a work's number"),
-            Holder::Uncertain => files_of(&self.store.uncertain()?),
-            Holder::Person => self.files_of_person()?,
+            ChangeOwner::Uncertain => files_of(&self.store.uncertain()?),
+            ChangeOwner::Person => self.files_of_person()?,
         };
         let mut seen = BTreeSet::new();
         for file in files {
@@ -119,7 +121,7 @@ impl Journal<'_> {
         if moves.files().is_empty() {
             let whose = match asked.from {
                 _ if picker.agent.is_some() => " that this session made",
-                Holder::Person => " that was made since workgate first looked",
+                ChangeOwner::Person => " that was made since workgate first looked",
                 _ => "",
             };
             bail!("nothing was moved, as there is no such change{whose}; see: workgate status");
@@ -169,7 +171,7 @@ impl Journal<'_> {
 
     /// Adds what is picked of a file to `moves`, under all its names, and returns those names.
     fn add_file(&self, file: &FileId, picker: &Picker, moves: &mut Moves) -> Result<Vec<FileId>> {
-        let depth = if picker.asked.from == Holder::Person {
+        let depth = if picker.asked.from == ChangeOwner::Person {
             Depth::Uncommitted
         } else {
             Depth::All

@@ -1,7 +1,7 @@
 //! Taking back a move. Another move would not do, as it could take along what was there before.
 
 use super::apply::forget_touchers;
-use crate::model::moves::Holder;
+use crate::model::moves::ChangeOwner;
 use crate::model::path::ProjectPath;
 use crate::review::Journal;
 use crate::review::lineage::Depth;
@@ -56,7 +56,7 @@ impl Journal<'_> {
         &self,
         before: &Owners,
         after: &Owners,
-        [from, to]: [Holder; 2],
+        [from, to]: [ChangeOwner; 2],
     ) -> Result<()> {
         let store = self.store.lock()?;
         let moved = before.0.iter().filter(|(key, file)| {
@@ -91,7 +91,7 @@ impl Journal<'_> {
             }
             [from, to]
                 .into_iter()
-                .filter_map(Holder::work)
+                .filter_map(ChangeOwner::work)
                 .try_for_each(|work| transaction.add_event(work, &event))
         })
     }

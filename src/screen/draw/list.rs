@@ -65,7 +65,7 @@ fn lines_of(item: &Item, width: usize) -> Vec<Line<'static>> {
     let origin = Span::styled(format!("{} ", item.origin), DIM);
     let mut facts = Vec::from_iter((!item.origin.is_empty()).then_some(origin));
     let mut progress = Vec::new();
-    if item.holder().is_some() {
+    if item.owner().is_some() {
         facts.extend(size(
             item.count(DiffSign::Added),
             item.count(DiffSign::Removed),

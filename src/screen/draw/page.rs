@@ -174,7 +174,7 @@ impl Page<'_> {
         if gone > 0 {
             facts.push(Span::styled(format!("· {gone} changed since "), NOTABLE));
         }
-        let state = if self.item.holder().is_none() {
+        let state = if self.item.owner().is_none() {
             None
         } else if hunk.is_seen() {
             Some(Span::styled(" ✓ seen", ADDED))
