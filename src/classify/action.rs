@@ -5,7 +5,7 @@
 
 use super::{Kind, Limit};
 use crate::model::call::Dialect;
-use crate::model::effects::{Changes, Disposal};
+use crate::model::effects::{Changes, Disposal, Excludes};
 use crate::model::path_rules::PathRules;
 use crate::model::text::{Hole, Text, TextRef};
 
@@ -25,7 +25,12 @@ pub enum Action {
     },
     /// Stages, commits, stashes or discards the uncommitted changes in these paths, or with no
     /// paths, in the whole repository.
-    Take(Changes, Disposal, Vec<Text>),
+    Take {
+        changes: Changes,
+        disposal: Disposal,
+        paths: Vec<Text>,
+        excludes: Option<Excludes>,
+    },
     /// Runs code that the call does not show.
     Opaque,
     /// Marks the opaque code as a checker: a test, a type check, a compiler, a wait or a remote

@@ -129,21 +129,18 @@ impl<'c> Finder<'c> {
 
     /// Returns the overlaps of a git command that stages, commits, stashes or discards.
     fn in_take(&self, take: &Take) -> Result<Vec<Overlap>> {
-        let Some(TakeScope {
-            checkout,
-            folder,
-            patterns,
-        }) = TakeScope::of(take, self.context)
-        else {
+        let Some(mut scope) = TakeScope::of(take, self.context) else {
             return Ok(Vec::new());
         };
-        let files = self.touched_in(&checkout, &patterns)?;
+        let mut files = self.touched_in(&scope.checkout, &scope.patterns)?;
         if files.is_empty() {
             return Ok(Vec::new());
         }
-        let Some(mount) = self.journal.mount_of(&checkout, &folder)? else {
+        let Some(mount) = self.journal.mount_of(&scope.checkout, &scope.folder)? else {
             return Ok(Vec::new());
         };
+        scope.exclude(take, &mount);
+        files.retain(|file| !scope.spares(&file.path));
         self.overlaps(&files, Some(take.disposal), |file| {
             match self.journal.taken(file, take, &mount)? {
                 Some(sides) => self

@@ -5,6 +5,8 @@ use crate::model::effects::{Kind, Take, Write};
 use crate::model::path::ProjectPath;
 use crate::model::target::Target;
 use crate::model::text::{Relation, Text};
+use crate::platform;
+use crate::repo::excludes::ExcludeMatcher;
 use crate::repo::locate::{Resolved, locate};
 use std::path::PathBuf;
 
@@ -15,6 +17,7 @@ pub struct TakeScope {
     pub folder: ProjectPath,
     /// The paths that it is given, from the checkout's root.
     pub patterns: Vec<Text>,
+    pub excludes: Option<ExcludeMatcher>,
 }
 
 impl TakeScope {
@@ -31,6 +34,21 @@ impl TakeScope {
             folder: here.path.known()?.into(),
             checkout: here.checkout,
             patterns,
+            excludes: None,
+        })
+    }
+
+    /// Narrows the scope by a take's own ignore rules. `mount` is the top of its repository.
+    pub fn exclude(&mut self, take: &Take, mount: &ProjectPath) {
+        let excludes = take.excludes.as_ref();
+        self.excludes = excludes.map(|excludes| ExcludeMatcher::new(excludes, mount));
+    }
+
+    /// Says whether the command's own ignore rules spare a path.
+    pub fn spares(&self, path: &ProjectPath) -> bool {
+        self.excludes.as_ref().is_some_and(|excludes| {
+            let on_disk = self.checkout.join(platform::native(path));
+            !excludes.takes(path, on_disk.is_dir())
         })
     }
 
@@ -43,8 +61,8 @@ impl TakeScope {
     }
 
     pub fn takes_in(&self, path: &ProjectPath) -> bool {
-        let path = path.to_str_lossy();
-        self.patterns.iter().any(|pattern| pattern.takes_in(&path))
+        let text = path.to_str_lossy();
+        self.patterns.iter().any(|pattern| pattern.takes_in(&text)) && !self.spares(path)
     }
 }
 

@@ -87,6 +87,18 @@ pub struct Take {
     pub folder: Text,
     /// The absolute paths that the command names. With none, it takes from the whole repository.
     pub paths: Vec<Text>,
+    pub excludes: Option<Excludes>,
+}
+
+/// The ignore rules that `git clean -e` adds, and how they sort the files of one `Take`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Excludes {
+    /// Lines as in a `.gitignore` at the repository's top.
+    pub patterns: Vec<String>,
+    /// Whether the command removes what is ignored, as with `-X`, and not the rest.
+    pub takes_ignored: bool,
+    /// Whether it removes a file that no pattern matches.
+    pub takes_unmatched: bool,
 }
 
 /// The uncommitted changes that a git command acts on.

@@ -4,6 +4,7 @@
 
 pub mod checkout;
 pub mod config;
+pub mod excludes;
 pub mod git;
 pub mod head;
 mod installation;

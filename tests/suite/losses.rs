@@ -138,6 +138,41 @@ fn destroying_what_has_no_copy_is_refused_once() {
     }
 }
 
+/// Git's own dry run says what each line would remove.
+#[test]
+fn a_clean_with_its_own_ignore_rules_is_refused_for_just_what_it_would_remove() {
+    let stage = Stage::new();
+    stage.person(&format!("{IGNORED} && gen notes.txt src/draft.txt"));
+    stage.let_files_age();
+    stage.start("A", "w");
+    for options in [
+        "-dx -e .env",
+        "-dx -e node_modules",
+        "-dx -e .env -e data/ --exclude='*.txt'",
+        "-dx -e '*.txt' -e '!notes.txt' -e '*.db'",
+        "-d -e notes.txt",
+        "-d -e /draft.txt",
+        "-d -e src -e '!.env'",
+        "-dX -e '!.env'",
+        "-dX -e notes.txt",
+    ] {
+        let removed = stage.person(&format!("git clean -n {options}"));
+        let said = refusal(&stage.send(&stage.line("A", &format!("git clean -f {options}"))));
+        let first_line = said
+            .iter()
+            .flat_map(|said| said.lines())
+            .next()
+            .unwrap_or_default();
+        for path in [".env", "data/", "notes.txt", "src/draft.txt"] {
+            assert_eq!(
+                first_line.contains(path),
+                removed.contains(path),
+                "{path}, {options}: {said:?}"
+            );
+        }
+    }
+}
+
 #[test]
 fn only_the_person_may_take_away_the_git_folder_or_clean_a_protected_file() {
     let stage = Stage::working(

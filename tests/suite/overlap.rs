@@ -83,6 +83,7 @@ fn just_the_git_commands_that_would_take_the_work_along_are_refused() {
         "git checkout .", "git checkout HEAD -- src", "git checkout -f", "git checkout -b new", "git switch -c new",
         "git switch -fc other", "git switch -f --detach HEAD", "git checkout -fb other",
         "git clean -f", "git clean -fd", "git clean -fdX", "git clean -f new", "cd src && git clean -fd",
+        "git clean -fd -e new", "git clean -fd -e old", "git clean -fdX -e file",
     ];
     for staged in ["", "git add src/c.txt"] {
         let stage = shared("refuse");

@@ -217,7 +217,7 @@ impl RepositoryPaths {
     /// Moves an action on the repository to the paths where its parts are.
     fn redirect(&self, action: Action) -> Vec<Action> {
         let is_moved = self.git_dir.is_some() || self.work_tree.is_some() || self.index.is_some();
-        if is_moved && matches!(action, Action::Take(..)) {
+        if is_moved && matches!(action, Action::Take { .. }) {
             return Vec::new();
         }
 

@@ -1,7 +1,7 @@
 //! Which uncommitted changes a git command takes along. Where its words do not show that, none.
 
 use super::{Action, Invocation, or_here, within};
-use crate::model::effects::{Changes, Disposal};
+use crate::model::effects::{Changes, Disposal, Excludes};
 use crate::model::text::{Hole, Text, TextRef};
 
 /// The options with which the person or a file says what is taken.
@@ -93,7 +93,7 @@ pub fn by_checkout(call: &Invocation) -> Option<Action> {
 
 pub fn by_clean(call: &Invocation) -> Vec<Action> {
     let options = &call.options;
-    if options.has("-i -e --exclude") {
+    if options.has("-i") {
         return Vec::new();
     }
     let untracked = if options.has("-d") || !options.operands.is_empty() {
@@ -107,11 +107,30 @@ pub fn by_clean(call: &Invocation) -> Vec<Action> {
         (Changes::Repositories, options.count("-f --force") > 1),
     ];
     let paths = or_here(&options.operands);
+    let takes_ignored = options.has("-X");
+    let patterns = options
+        .values("-e --exclude")
+        .filter_map(|pattern| pattern.known());
+    let patterns = Vec::from_iter(patterns.map(String::from));
+    // With `-X` a pattern adds files, and without it a negated one does.
+    let adds_files = patterns
+        .iter()
+        .any(|pattern| pattern.starts_with('!') != takes_ignored);
 
     let mut actions = Vec::new();
     for (changes, is_taken) in kinds {
-        if is_taken {
-            actions.extend(take(call, changes, Disposal::Discarded, paths));
+        if is_taken || (adds_files && changes != Changes::Repositories) {
+            let excludes = (!patterns.is_empty()).then(|| Excludes {
+                patterns: patterns.clone(),
+                takes_ignored,
+                takes_unmatched: is_taken,
+            });
+            actions.extend(paths_taken(call, paths).map(|paths| Action::Take {
+                changes,
+                disposal: Disposal::Discarded,
+                paths,
+                excludes,
+            }));
         }
     }
     actions
@@ -124,10 +143,8 @@ pub fn by_worktree_removal(call: &Invocation) -> Option<Action> {
         .options
         .operand(0)
         .filter(|_| call.options.has("-f --force"))?;
-    Some(within(
-        folder,
-        vec![Action::Take(Changes::All, Disposal::Discarded, Vec::new())],
-    ))
+    let discard = take(call, Changes::All, Disposal::Discarded, &[])?;
+    Some(within(folder, vec![discard]))
 }
 
 fn discard_all_if(call: &Invocation, options: &str) -> Option<Action> {
@@ -151,11 +168,21 @@ fn take(
     disposal: Disposal,
     pathspecs: &[TextRef],
 ) -> Option<Action> {
+    Some(Action::Take {
+        changes,
+        disposal,
+        paths: paths_taken(call, pathspecs)?,
+        excludes: None,
+    })
+}
+
+/// Returns the paths that a command takes from, or `None` if the line does not show them.
+fn paths_taken(call: &Invocation, pathspecs: &[TextRef]) -> Option<Vec<Text>> {
     if call.options.has(PICKED_ELSEWHERE) {
         return None;
     }
     if pathspecs.is_empty() || matches!(pathspecs, [only] if *only == ":/") {
-        return Some(Action::Take(changes, disposal, Vec::new()));
+        return Some(Vec::new());
     }
     // Magic may leave some out, as `:!docs` does.
     if pathspecs.iter().any(|spec| spec.starts_with(":")) {
@@ -165,7 +192,7 @@ fn take(
         .iter()
         .filter(|spec| !spec.has_hole(Hole::Anything));
     let paths: Vec<Text> = known.map(pattern).collect();
-    (!paths.is_empty()).then_some(Action::Take(changes, disposal, paths))
+    (!paths.is_empty()).then_some(paths)
 }
 
 /// Turns a pathspec's wildcards into holes. Git's own `*`, unlike the shell's, goes past a slash.

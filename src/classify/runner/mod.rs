@@ -204,7 +204,12 @@ fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text>
     match action {
         Action::Write(kind, path) => write(shell, kind, &path, None),
         Action::WriteInto { kind, path, name } => write(shell, kind, &path, Some(name)),
-        Action::Take(changes, disposal, paths) => {
+        Action::Take {
+            changes,
+            disposal,
+            paths,
+            excludes,
+        } => {
             let folder = shell.folder().clone();
             let paths = paths.iter().map(|path| shell.reach(path.view())).collect();
             shell.recorder().take(Take {
@@ -212,6 +217,7 @@ fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text>
                 disposal,
                 folder,
                 paths,
+                excludes,
             });
         }
         Action::Opaque => {

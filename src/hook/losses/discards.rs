@@ -40,6 +40,7 @@ impl Guard<'_> {
         let mount = journal
             .mount_of(&checkout, &scope.folder)?
             .context("it is not in git")?;
+        scope.exclude(take, &mount);
         let mut entries = journal.uncommitted_entries(&checkout, |path| {
             path.is_within(&mount) && scope.may_enter(path)
         })?;
@@ -88,7 +89,7 @@ impl Guard<'_> {
             by: "git clean".into(),
             program: "git".into(),
         };
-        let is_protected = self.context.config.protect.is_aimed_at(&target);
+        let is_protected = self.context.config.protect.is_aimed_at(&target) && !scope.spares(path);
         if is_protected {
             self.forbidden
                 .push(Act::Forbidden(target, WhyForbidden::Protected));

@@ -52,6 +52,7 @@ impl Guard<'_> {
             checkout: root.clone(),
             folder: ProjectPath::default(),
             patterns: vec![target.path.clone()],
+            excludes: None,
         };
 
         let known = target.path.known().map(ProjectPath::from);
