@@ -80,8 +80,9 @@ pub const ROWS: &[Row] = &[
             ReferencedAssemblies|RA OutputAssembly|OA OutputType|OT CompilerOptions")
         .switches("PassThru IgnoreWarnings"),
     // Only Windows PowerShell has these two aliases.
-    web("Invoke-WebRequest iwr").shared_names("curl wget"),
-    web("Invoke-RestMethod irm"),
+    web("Invoke-WebRequest iwr", download).shared_names("curl"),
+    web("", download_as_wget).shared_names("wget"),
+    web("Invoke-RestMethod irm", download),
 ];
 
 const fn content(names: &'static str, effect: fn(&mut Walker, &Bound) -> Value) -> Row {
@@ -93,8 +94,8 @@ const fn content(names: &'static str, effect: fn(&mut Walker, &Bound) -> Value) 
 
 /// Returns the row for `Invoke-WebRequest` or `Invoke-RestMethod`. It has the parameters of both,
 /// though only the second has the last few.
-const fn web(names: &'static str) -> Row {
-    writes(names, download)
+const fn web(names: &'static str, effect: fn(&mut Walker, &Bound) -> Value) -> Row {
+    writes(names, effect)
         .positional("Uri")
         .named(
             "OutFile Method CustomMethod|CM Headers Body Form ContentType InFile TransferEncoding \
@@ -277,6 +278,15 @@ fn download(walker: &mut Walker, bound: &Bound) -> Value {
         runner::write(walker, Kind::File, &path, Some(Hole::InName.into()));
     }
     Value::unknown()
+}
+
+/// Runs `wget` with arguments that fit the cmdlet. With only a URL it may also be the program,
+/// which saves a file.
+fn download_as_wget(walker: &mut Walker, bound: &Bound) -> Value {
+    if bound.get("OutFile").is_none() {
+        return walker.opaque_command();
+    }
+    download(walker, bound)
 }
 
 fn compile(walker: &mut Walker, bound: &Bound) -> Value {
