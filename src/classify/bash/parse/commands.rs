@@ -23,8 +23,15 @@ impl Lowering<'_> {
 
     pub(super) fn statement(&self, statement: &Stmt) -> Node {
         let mut node = self.command(&statement.command);
-        if !statement.redirects.is_empty() {
-            let redirects = statement.redirects.iter();
+        let (ranges, redirects): (Vec<_>, Vec<_>) = statement
+            .redirects
+            .iter()
+            .partition(|redirect| self.ends_number_range(redirect));
+        if !ranges.is_empty() {
+            node = Node::Sequence(vec![node, self.number_range()]);
+        }
+        if !redirects.is_empty() {
+            let redirects = redirects.into_iter();
             node = Node::Redirected {
                 body: Box::new(node),
                 redirects: redirects.map(|redirect| self.redirect(redirect)).collect(),

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::words::literal;
 use crate::classify::bash::ast::{Node, Operation, Part, Word};
-use shuck_ast::{WordPart, WordPartNode};
+use shuck_ast::{Redirect, RedirectKind, WordPart, WordPartNode};
 
 /// The modifiers whose result is worked out, and the others.
 const PATH_MODIFIERS: [char; 4] = ['h', 't', 'r', 'e'];
@@ -56,6 +56,25 @@ impl Lowering<'_> {
             }
         }
         word
+    }
+
+    /// Says whether what the parser took for a redirect is the end of a glob for numbers, such as
+    /// `<1-9>` or `<->`.
+    pub(super) fn ends_number_range(&self, redirect: &Redirect) -> bool {
+        let before = self
+            .source
+            .get(..redirect.span.start.offset())
+            .unwrap_or_default();
+        let start = without_digits(before).strip_suffix('-');
+        self.options.is_zsh
+            && redirect.kind == RedirectKind::Output
+            && start.is_some_and(|start| without_digits(start).ends_with('<'))
+    }
+
+    /// Lowers a glob for numbers. The parser has split its word, so the command is opaque.
+    pub(super) fn number_range(&self) -> Node {
+        let code = Node::Unreadable("a glob for numbers");
+        Node::Words(vec![vec![self.unknown_rest(&[], false, Some(code))]])
     }
 
     /// Lowers the rest of a word to one unknown part, which still runs its commands and `code`.
@@ -126,6 +145,10 @@ fn flagged_variable(text: &str) -> Option<usize> {
         !text[..start].ends_with('\\')
             && name.is_some_and(|name| name.starts_with(char::is_alphabetic))
     })
+}
+
+fn without_digits(text: &str) -> &str {
+    text.trim_end_matches(|c: char| c.is_ascii_digit())
 }
 
 /// Says whether glob qualifiers run code, as `e:code:` and `+function` do. In a group of patterns,
