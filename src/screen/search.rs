@@ -1,7 +1,9 @@
 //! Finding text in the items. A query with no capital letter matches either case.
 
+use super::backend::Backend;
 use super::browser::{Browser, Part, Row, rows_of};
 use super::item::Item;
+use anyhow::Result;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -14,15 +16,29 @@ pub fn matches(text: &str, query: &str) -> Vec<Range<usize>> {
     let text = if is_exact {
         Cow::Borrowed(text)
     } else {
-        Cow::Owned(text.to_ascii_lowercase())
+        Cow::Owned(text.chars().map(lower_case).collect())
     };
     text.match_indices(query)
         .map(|(start, _)| start..start + query.len())
         .collect()
 }
 
-/// Returns the next item and row with a match, going round past the last item or the first.
-pub fn next(browser: &Browser, query: &str, is_forwards: bool) -> Option<(usize, usize)> {
+/// Returns a letter's lower case, if that has as many bytes, so that no match moves.
+fn lower_case(letter: char) -> char {
+    let lower = letter.to_lowercase().next();
+    lower
+        .filter(|lower| lower.len_utf8() == letter.len_utf8())
+        .unwrap_or(letter)
+}
+
+/// Returns the next item and row with a match, going round past the last item or the first. It
+/// reads the files of each step that it comes to.
+pub fn next(
+    browser: &mut Browser,
+    backend: &Backend,
+    query: &str,
+    is_forwards: bool,
+) -> Result<Option<(usize, usize)>> {
     let count = browser.items.len();
     for distance in (0..=count).filter(|_| count > 0) {
         let offset = if is_forwards {
@@ -31,7 +47,8 @@ pub fn next(browser: &Browser, query: &str, is_forwards: bool) -> Option<(usize,
             count - distance
         };
         let place = (browser.chosen + offset) % count;
-        let item = &browser.items[place];
+        let item = &mut browser.items[place];
+        backend.fill(item)?;
         let rows = rows_of(item);
         let range = match distance {
             0 if is_forwards && browser.is_in_page => browser.cursor + 1..rows.len(),
@@ -45,10 +62,10 @@ pub fn next(browser: &Browser, query: &str, is_forwards: bool) -> Option<(usize,
             found.next_back()
         };
         if let Some(row) = row {
-            return Some((place, row));
+            return Ok(Some((place, row)));
         }
     }
-    None
+    Ok(None)
 }
 
 /// Says whether a row has a match. What the list says of an item counts as part of its first row.

@@ -326,13 +326,24 @@ impl Screen {
 
     /// Goes to the query's next or previous match.
     fn find(&mut self, is_forwards: bool) -> Result<()> {
-        match search::next(self.browser(), &self.query, is_forwards) {
+        if self.query.is_empty() {
+            self.notice = "Press / to search.".into();
+            return Ok(());
+        }
+        let browser = match self.view {
+            View::Works => &mut self.works,
+            View::Timeline => &mut self.timeline,
+        };
+        let count = browser.items.len();
+        match search::next(browser, &self.backend, &self.query, is_forwards)? {
             Some((item, row)) => {
                 self.choose(item)?;
                 self.browser_mut().is_in_page = true;
                 self.browser_mut().go_to(row);
             }
-            None if self.query.is_empty() => self.notice = "Press / to search.".into(),
+            None if self.view == View::Timeline && count == self.steps_wanted => {
+                self.notice = format!("Not found in the last {count} steps: {}", self.query)
+            }
             None => self.notice = format!("Not found: {}", self.query),
         }
         Ok(())

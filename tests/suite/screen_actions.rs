@@ -211,6 +211,16 @@ fn a_step_is_restored_from_the_timeline_and_that_is_taken_back() {
 }
 
 #[test]
+fn a_search_finds_a_line_of_a_step_that_was_never_opened_in_either_case() {
+    let stage = Stage::working("");
+    stage.edit("A", "a.txt", "2", "Ärger");
+    stage.edit("A", "b.txt", "2", "two");
+    let mut pty = Pty::review(&stage);
+    pty.keys("t").shows("+ two");
+    pty.keys("/ärger\r").shows("+ Ärger");
+}
+
+#[test]
 fn the_editor_opens_at_the_line_and_what_it_saves_is_the_persons() {
     let stage = with_two_works();
     stage.program("edit", r#"echo "$1 $2" > ~/opened; echo mine >> "$3""#);
