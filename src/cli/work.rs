@@ -7,6 +7,7 @@ use crate::hook::commands::{self, Said, WorkCommands};
 use crate::model::call::MANUAL_SESSION;
 use crate::model::moves::{ChangeOwner, Move, Recipient};
 use crate::model::work::{Request, Verb};
+use crate::policy::lifecycle::Mistake;
 use crate::repo::config;
 use crate::review::Choice;
 use crate::store::{Receipt, Session, Store, age};
@@ -43,8 +44,7 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
     {
         // A sandbox may forbid this, and then the hook does it.
         use_up(&store, &session.id, receipt).ok();
-        ensure!(receipt.succeeded, "{}", receipt.message);
-        return Ok(receipt.message.clone());
+        return outcome_of(receipt);
     }
 
     // An agent is given this as the remedy, so it must work whatever is wrong with the config.
@@ -65,19 +65,31 @@ pub fn run(global: &GlobalArgs, request: &Request) -> Result<String> {
                 .extract_if(.., |receipt| is_for(receipt, request))
                 .next()
             {
-                return Ok(Ok(receipt.message));
+                return Ok(outcome_of(&receipt));
             }
             work_commands.catch_up(&store, session)?;
             session
                 .receipts
                 .retain(|receipt| receipt.request.verb() == Verb::Note);
             session.ended = false;
-            work_commands.carry_out(&store, session, request)
+            work_commands
+                .carry_out(&store, session, request)
+                .map(in_words)
         }),
-        Err(fault) => leave_to_hook(&work_commands, &store, &session, request, fault),
+        Err(fault) => leave_to_hook(&work_commands, &store, &session, request, fault).map(in_words),
     };
     warn_of_damage(&store);
-    said?.map_err(|mistake| anyhow!(words::work::mistake(&mistake)))
+    said?
+}
+
+/// Returns what the hook said when it carried out a command, as that command's own result.
+fn outcome_of(receipt: &Receipt) -> Result<String> {
+    ensure!(receipt.succeeded, "{}", receipt.message);
+    Ok(receipt.message.clone())
+}
+
+fn in_words(outcome: Result<String, Mistake>) -> Result<String> {
+    outcome.map_err(|mistake| anyhow!(words::work::mistake(&mistake)))
 }
 
 /// Says whether a receipt is for this request, and still counts.
