@@ -36,6 +36,7 @@ fn as_root_teammates_who_share_a_checkout_share_its_journal() {
         stage.start(session, session);
         let line = format!("umask 002; gen a.txt {session}");
         let told = stage.call(session, &line);
+        assert_eq!(told.is_empty(), session == "one", "{told}");
         assert!(
             told.lines().all(|line| line.contains("writes to a.txt")),
             "{told}"
