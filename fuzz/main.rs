@@ -1,10 +1,12 @@
-//! Coverage-guided fuzzing of the code that reads an agent's text, or the store. Use `fuzz/run`.
+//! Coverage-guided fuzzing of the code that reads an agent's text, the store, or a file's history.
+//! Use `fuzz/run`.
 #![no_main]
 
 use std::sync::LazyLock;
 use workgate::classify::action::Surroundings;
 use workgate::classify::options::Options;
 use workgate::classify::{Environment, classify, patch, programs};
+use workgate::fuzz::{migration, store, weave};
 use workgate::model::call::{Dialect, Tool};
 use workgate::model::effects::Effect;
 use workgate::model::path_rules::PathRules;
@@ -20,8 +22,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "powershell" => words(text, Dialect::PowerShell),
         "options" => options(text),
         "patch" => patch(text),
-        "store" => workgate::fuzz_store::read_damaged(bytes),
-        _ => panic!("FUZZ_TARGET must be words, powershell, options, patch or store"),
+        "store" => store::read_damaged(bytes),
+        "weave" => weave::play(bytes),
+        "migration" => migration::move_damaged(bytes),
+        other => panic!("there is no fuzz target {other:?}"),
     }
 });
 

@@ -10,8 +10,8 @@ pub mod classify;
 pub mod cli;
 mod commit;
 #[cfg(feature = "fuzz")]
-#[path = "../fuzz/store.rs"]
-pub mod fuzz_store;
+#[path = "../fuzz/private.rs"]
+pub mod fuzz;
 mod git_process;
 mod harness;
 mod hook;
