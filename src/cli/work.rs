@@ -3,7 +3,7 @@
 use super::global_args::GlobalArgs;
 use super::output::warn_of_damage;
 use super::{paths, pick, review_args};
-use crate::hook::commands::{self, Said, WorkCommands};
+use crate::hook::commands::{self, CommandOutcome, WorkCommands};
 use crate::model::call::MANUAL_SESSION;
 use crate::model::moves::{ChangeOwner, Move, Recipient};
 use crate::model::work::{Request, Verb};
@@ -153,7 +153,7 @@ fn leave_to_hook(
     session: &Session,
     request: &Request,
     fault: Error,
-) -> Result<Said> {
+) -> Result<CommandOutcome> {
     let failure = format!("{fault:#}\n{SANDBOX_ADVICE}");
     ensure!(!store.calls_of(&session.id)?.is_empty(), failure);
     let said = match work_commands.foretell(store, session, request) {

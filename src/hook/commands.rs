@@ -11,7 +11,7 @@ use crate::words;
 use anyhow::Result;
 
 /// What the command says, or why it fails.
-pub type Said = Result<String, Mistake>;
+pub type CommandOutcome = Result<String, Mistake>;
 
 /// Carries out work commands in a project.
 pub struct WorkCommands<'a> {
@@ -47,7 +47,7 @@ impl WorkCommands<'_> {
         store: &Locked,
         session: &mut Session,
         request: &Request,
-    ) -> Result<Said> {
+    ) -> Result<CommandOutcome> {
         let caller = match caller_of(store, session, request)? {
             Some(caller) => Some(caller),
             // The shell may have made other words of it than the hook foresaw.
@@ -109,7 +109,7 @@ impl WorkCommands<'_> {
 
     /// Returns what a request will come to once the hook has applied it, after any letters before
     /// it.
-    pub fn foretell(&self, store: &Store, session: &Session, request: &Request) -> Said {
+    pub fn foretell(&self, store: &Store, session: &Session, request: &Request) -> CommandOutcome {
         let mut lifecycle = self.lifecycle(store, session, None);
         let mut has_adopted = false;
         for letter in store.letters(session) {
@@ -150,7 +150,7 @@ impl WorkCommands<'_> {
         session: &mut Session,
         agent: Option<&str>,
         asked: &Move,
-    ) -> Result<Said> {
+    ) -> Result<CommandOutcome> {
         let journal = self.journal(store);
         let moves = match journal.plan_move(asked, session) {
             Ok(moves) => moves,
