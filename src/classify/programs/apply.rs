@@ -4,6 +4,7 @@
 //! a value decides of what, so the line is read both ways.
 
 use super::row::{self, Behaviour, NO_SUBCOMMAND, OTHER_SUBCOMMANDS, Row};
+use super::table::{self, Table};
 use super::wrappers::run_words;
 use super::{Action, Invocation, Surroundings, lists, lookup, within, write_below, write_each};
 use crate::classify::Kind;
@@ -210,19 +211,19 @@ impl<'a> Application<'a> {
     }
 
     /// Applies the row that the first operand picks.
-    fn subcommand(&self, table: &'static [Row], options: &Options) -> Vec<Action> {
+    fn subcommand(&self, table: Table, options: &Options) -> Vec<Action> {
         let words = &options.operands[..];
         let (verb, rest) = match words {
             [verb, rest @ ..] => (verb.known(), rest),
             [] => (Some(NO_SUBCOMMAND), words),
         };
-        let named = verb.and_then(|verb| Some((row::find(table, verb)?, verb, rest)));
+        let named = verb.and_then(|verb| Some((table::find(table, verb)?, verb, rest)));
         let (row, name, args) = named.unwrap_or_else(|| {
-            let other = row::find(table, OTHER_SUBCOMMANDS).unwrap_or(&UNKNOWN_SUBCOMMAND);
+            let other = table::find(table, OTHER_SUBCOMMANDS).unwrap_or(UNKNOWN_SUBCOMMAND);
             (other, self.name, words)
         });
 
-        let rows = [&[*row], self.rows].concat();
+        let rows = [&[row], self.rows].concat();
         let application = Application {
             rows: &rows,
             syntax: row::syntax(&rows),
@@ -239,8 +240,8 @@ fn has_subcommand(group: &Row, verb: &str) -> bool {
     let Behaviour::Subcommands(table) = group.behaviour else {
         return false;
     };
-    let others = row::find(table, OTHER_SUBCOMMANDS);
-    row::find(table, verb).is_some() || others.is_some_and(|group| has_subcommand(group, verb))
+    let others = table::find(table, OTHER_SUBCOMMANDS);
+    table::find(table, verb).is_some() || others.is_some_and(|group| has_subcommand(&group, verb))
 }
 
 fn tells_more_than_opaque(action: &Action) -> bool {

@@ -2,12 +2,13 @@
 
 use super::row::Targets::Cwd;
 use super::row::{Row, custom, writes};
+use super::table::{Table, table};
 use super::{Action, HERE, Invocation, lists, within, write_below, write_each};
 use crate::classify::Kind;
 use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     custom("tar bsdtar jar", any_style_of_tar).any_option(),
     custom("gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 xz unxz lzma unlzma lzip compress uncompress", compress)
         .valued("-S --suffix -T --threads -p -b -F --format")

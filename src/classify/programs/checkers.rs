@@ -3,10 +3,11 @@
 //! A file that changes while one runs is more likely the person's. A task runner is no checker,
 //! since its task may be anything.
 
-use super::row::{Row, checker};
+use super::row::checker;
+use super::table::{Table, table};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     // Tests
     checker("pytest py.test unittest nose2 jest vitest mocha ava playwright cypress karma rspec phpunit pest bats ctest \
         gotestsum"),

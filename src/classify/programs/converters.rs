@@ -2,12 +2,13 @@
 
 use super::row::Targets::{Fixed, Operands, Trees};
 use super::row::{Row, custom, group, reads, writes};
+use super::table::{Table, table};
 use super::{Action, HERE, Invocation, lists, owned, write_below, write_each};
 use crate::classify::Kind;
 use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     custom("ffmpeg", ffmpeg).any_option(),
     reads("ffprobe")
         .valued("-i -v -loglevel -of -print_format -select_streams -show_entries")
@@ -45,7 +46,7 @@ pub const ROWS: &[Row] = &[
         .valued(PDF_SETTINGS)
         .flags("-layout -raw -nopgbrk -bbox -bbox-layout -tsv -htmlmeta -cropbox -q")
         .unless("-listenc -v -h -help"),
-    group("mutool", &[
+    group("mutool", table![
         reads("info pages").valued("-p"),
         custom("draw convert merge", |call| write_each(Kind::File, call.options.value("-o").map(with_page_numbers)))
             .valued("-o -p -F -r -w -h -R -c -O")

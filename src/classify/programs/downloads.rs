@@ -2,13 +2,14 @@
 
 use super::files::copy_tree_into;
 use super::row::Targets::Cwd;
-use super::row::{Row, custom, group, reads, writes};
+use super::row::{custom, group, reads, writes};
+use super::table::{Table, table};
 use super::{Action, HERE, Invocation, lists, write_below, write_each};
 use crate::classify::Kind;
 use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     custom("curl", curl)
         .valued("-o --output --output-dir -A -b -C -d -e -E -F -H -K -m -P -Q -r -T -u -U -w -x -X -y -Y -z --url \
             --header --data --data-raw --data-binary --data-urlencode --form --json --request --user --user-agent \
@@ -31,17 +32,17 @@ pub const ROWS: &[Row] = &[
     custom("http https xh", httpie)
         .valued("-o --output -a --auth -p --print")
         .flags("-d --download -j --json -f --form -h --headers -b --body -v -F --follow --ignore-stdin"),
-    group("aws", &[
-        group("s3", &[
+    group("aws", table![
+        group("s3", table![
             custom("cp mv sync", cloud_copy).valued("--exclude --include").flags("--delete --quiet").unless("--dryrun"),
             reads("ls").flags("--human-readable --summarize"),
         ]).flags("--recursive"),
     ]).valued("--profile --region --endpoint-url"),
-    group("gsutil rclone", &[
+    group("gsutil rclone", table![
         custom("cp mv rsync copy copyto move moveto sync", cloud_copy).unless("--dry-run"),
         reads("ls cat").flags("-l"),
     ]).flags("-m -r -R -q -v -P --progress"),
-    group("adb", &[custom("pull", from_device).flags("-a"), reads("devices version").flags("-l")])
+    group("adb", table![custom("pull", from_device).flags("-a"), reads("devices version").flags("-l")])
         .valued("-s -t -H -P -L")
         .flags("-d -e"),
 ];

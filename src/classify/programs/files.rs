@@ -1,13 +1,14 @@
 //! File utilities.
 
 use super::row::Targets::{AfterFirst, Names, Operand, Operands};
-use super::row::{Row, custom, writes};
+use super::row::{custom, writes};
+use super::table::{Table, table};
 use super::{Action, HERE, Invocation, script, write_each};
 use crate::classify::Kind;
 use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     writes("rm", Names)
         .flags("-f --force -i -I --interactive -d --dir -v --verbose -P -x --one-file-system --preserve-root --no-*")
         .recursive("-r -R --recursive"),

@@ -2,7 +2,8 @@
 //!
 //! A name is mostly holes, but carries the folder that it comes from.
 
-use super::row::{Row, custom};
+use super::row::custom;
+use super::table::{Table, table};
 use super::{
     Action, HERE, Invocation, Options, is_bundle_of, lists, or_here, owned, print_lines, script,
     split_before, within, write_each,
@@ -11,7 +12,7 @@ use crate::classify::Kind;
 use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     custom("find bfs", find).any_option().in_order(),
     custom("fd fdfind", fd).any_option().in_order(),
     custom("xargs", xargs)

@@ -3,12 +3,13 @@
 //! Only what changes the checkout is a write; a comment on a PR is not.
 
 use super::row::Targets::{Checkout, Cwd, Repository};
-use super::row::{Row, custom, group, reads, runs, writes};
+use super::row::{custom, group, reads, runs, writes};
+use super::table::{Table, table};
 use super::{Action, Invocation, git_writes, write_each};
 use crate::classify::Kind;
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     // These are the options of the many subcommands that only talk to the forge.
     group("gh glab", GH)
         .valued("-R -X -H -F -f -q -b -t -L --repo --json --jq --template --method --header --field --raw-field \
@@ -27,7 +28,7 @@ pub const ROWS: &[Row] = &[
         .opaque_when("--config --config-file")
         .folder("-R --repository")
         .short_help(),
-    group("hg sl svn", &[
+    group("hg sl svn", table![
         reads(". status st log diff di cat blame annotate info list ls summary heads paths root id identify \
             incoming outgoing help version")
             .valued("-r -c -l -T --rev --change --limit --template")
@@ -40,8 +41,8 @@ pub const ROWS: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-const GH: &[Row] = &[
-    group("pr mr", &[
+const GH: Table = table![
+    group("pr mr", table![
         writes("checkout co", Checkout).flags("-f --detach"),
         writes("merge close", Checkout)
             .valued("-c -A --subject --comment --match-head-commit")
@@ -53,11 +54,11 @@ const GH: &[Row] = &[
             .flags("-f"),
     ]),
     writes("co", Checkout),
-    group("issue", &[
+    group("issue", table![
         writes("develop", Checkout).valued("-n --name").flags("--list").when("-c --checkout --worktree"),
         reads(". create new list ls status close comment note delete edit lock unlock pin unpin reopen transfer view"),
     ]),
-    group("repo gist", &[
+    group("repo gist", table![
         custom("clone", |call| git_writes::clone(call.options.operands_before_dashes())).valued("-u"),
         custom("sync", |call| write_each(Kind::Checkout, call.options.operands.is_empty().then_some(".")))
             .valued("-s --source"),
@@ -71,17 +72,17 @@ const GH: &[Row] = &[
         reads("read-file").flags("--clobber").output("-o --output"),
         reads(". list ls view edit delete archive unarchive read-dir gitignore license"),
     ]),
-    group("run release", &[
+    group("run release", table![
         custom("download", download)
             .valued("-D --dir -O --output -p --pattern -n --name -A --archive")
             .flags("--clobber --skip-existing"),
         reads(". list ls view watch rerun cancel create edit delete delete-asset upload verify verify-asset"),
     ]),
-    group("skill", &[
+    group("skill", table![
         writes("install add update", Cwd).valued("--agent --scope --pin").folder("--dir").unless("--scope=user"),
         reads(". list preview search"),
     ]),
-    group("auth search label workflow project org ruleset secret variable cache config", &[
+    group("auth search label workflow project org ruleset secret variable cache config", table![
         reads(". list ls view get set create edit delete status token switch run enable disable check code commits \
             issues prs repos item-list item-add item-edit field-list"),
     ]),
@@ -89,7 +90,7 @@ const GH: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-const JJ: &[Row] = &[
+const JJ: Table = table![
     reads(". log show diff status st evolog evolution-log obslog interdiff root help version")
         .valued("-r -n -T -f -t --revisions --limit --template --from --to --context")
         .flags("-p -s -w -b -G --patch --summary --stat --types --name-only --git --color-words --no-graph --reversed"),
@@ -98,7 +99,7 @@ const JJ: &[Row] = &[
         .valued("-m -r -d --message"),
     writes("resolve", Checkout).unless("-l --list"),
     writes("arrange bisect diffedit fix parallelize simplify-parents metaedit sign unsign", Checkout).in_order(),
-    group("bookmark b branch tag op operation workspace sparse file config", &[
+    group("bookmark b branch tag op operation workspace sparse file config", table![
         reads(". list l log show diff root annotate get g path p search")
             .valued("-r -n -T --revision --limit --template")
             .flags("-a -p --all --all-remotes --no-graph --user --repo"),
@@ -107,19 +108,19 @@ const JJ: &[Row] = &[
             .valued("-r")
             .unless("--user"),
     ]),
-    group("git", &[
+    group("git", table![
         reads("fetch root").valued("-b --branch --remote").flags("--tracked --all-remotes"),
         custom("init", git_writes::init).valued("--git-repo").flags("--colocate --no-colocate"),
         custom("clone", |call| git_writes::clone(&call.options.operands))
             .valued("-b --branch --remote --depth --fetch-tags")
             .flags("--colocate --no-colocate"),
-        group("remote colocation", &[
+        group("remote colocation", table![
             reads("list status"),
             writes("add remove rename set-url enable disable", Repository),
         ]),
         writes("push import export", Repository).valued("-b -c -r --bookmark").flags("--all").unless("--dry-run"),
     ]),
-    group("util", &[runs("exec", 0), reads("completion config-schema markdown-help"), writes("gc", Repository)]),
+    group("util", table![runs("exec", 0), reads("completion config-schema markdown-help"), writes("gc", Repository)]),
 ];
 
 fn download(call: &Invocation) -> Vec<Action> {

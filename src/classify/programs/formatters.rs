@@ -2,11 +2,12 @@
 
 use super::row::Targets::{Cwd, Fixed, Trees, TreesOrCwd};
 use super::row::{Row, custom, group, reads, writes};
+use super::table::{Table, table};
 use super::{Action, Invocation, Options, and_opaque, or_here, write_each};
 use crate::classify::Kind;
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     // Rust
     custom("rustfmt", rustfmt)
         .valued("--edition --style-edition --config --config-path --emit --color --print-config")
@@ -14,7 +15,7 @@ pub const ROWS: &[Row] = &[
         .opaque_when("--print-config")
         .unless("--check --print-config -V")
         .short_help(),
-    group("taplo dprint", &[
+    group("taplo dprint", table![
         writes("fmt format", TreesOrCwd)
             .valued("-o --option --stdin-filepath")
             .flags("--diff")
@@ -63,15 +64,15 @@ pub const ROWS: &[Row] = &[
     // Go
     writes("gofmt gofumpt goimports golines", Trees).valued("-r -local -m").flags("-l -d -s -e -extra").when("-w"),
     // R. Go has a live reloader of this name.
-    group("air", &[writes("format", Trees).valued("--stdin-file-path --log-level").unless("--check")]),
+    group("air", table![writes("format", Trees).valued("--stdin-file-path --log-level").unless("--check")]),
     // Ruby and PHP
     writes("rufo", Trees).unless("-c --check"),
-    group("php-cs-fixer", &[
+    group("php-cs-fixer", table![
         writes("fix", TreesOrCwd).valued("--config --rules --format").flags("--diff -v").unless("--dry-run"),
     ]).short_help(),
     writes("pint", TreesOrCwd).valued("--config --preset").flags("-v --dirty").unless("--test --bail").short_help(),
     writes("phpcbf", TreesOrCwd),
-    group("rector", &[writes(". process", TreesOrCwd).unless("-n --dry-run")]).valued("-c --config").short_help(),
+    group("rector", table![writes(". process", TreesOrCwd).unless("-n --dry-run")]).valued("-c --config").short_help(),
     // Java, Kotlin and Scala
     writes("google-java-format", Trees).flags("-a --aosp -n --dry-run --set-exit-if-changed").when("-i -r --replace"),
     writes("ktfmt", Trees).flags("--kotlinlang-style --google-style --set-exit-if-changed").unless("-n --dry-run"),
@@ -109,10 +110,10 @@ pub const ROWS: &[Row] = &[
         .unless("-c --check"),
     writes("fish_indent", Trees).flags("-c --check").when("-w --write"),
     writes("yamlfmt", Trees).valued("-conf").unless("-lint -dry -in"),
-    group("terraform tofu", &[
+    group("terraform tofu", table![
         writes("fmt", TreesOrCwd).flags("-diff -list -recursive").unless("-check -write=false"),
         writes("init", Fixed(".terraform.lock.hcl")).when("-upgrade --upgrade").or_opaque(),
-        group("providers", &[writes("lock", Fixed(".terraform.lock.hcl"))]),
+        group("providers", table![writes("lock", Fixed(".terraform.lock.hcl"))]),
     ]).flags("-no-color").folder("-chdir").short_help(),
     // Rewriters
     writes("comby", Cwd).flags("-diff -stdout").when("-i -in-place").folder("-d -directory"),
@@ -120,7 +121,7 @@ pub const ROWS: &[Row] = &[
         .valued("-e --extensions -g --glob")
         .flags("-m -i -F --accept-all")
         .folder("-d --dir"),
-    group("ast-grep", &[
+    group("ast-grep", table![
         writes("new", Cwd),
         writes("run scan", TreesOrCwd).flags("--json --stdin").when("-U --update-all -i --interactive"),
         writes("*", TreesOrCwd).when("-U --update-all -i --interactive").or_opaque(),
@@ -128,7 +129,7 @@ pub const ROWS: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-pub const SWIFT_FORMAT: Row = group("swift-format", &[
+pub const SWIFT_FORMAT: Row = group("swift-format", table![
     reads("lint dump-configuration"),
     writes("format *", TreesOrCwd).when("-i --in-place"),
 ]).valued("--configuration").flags("-r --recursive -p --parallel -s --strict");

@@ -5,30 +5,31 @@
 
 use super::row::Targets::{Below, Cwd, CwdIfOperands, Fixed};
 use super::row::{Row, custom, group, opaque, writes};
+use super::table::{Table, table};
 use super::{Action, HERE, Invocation, and_opaque, write_below};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     // JavaScript
     writes("tsc", Fixed("tsconfig.json")).when("--init").or_opaque().unless("-v").checks(),
-    group("ng nest nx", &[
+    group("ng nest nx", table![
         writes("generate g add", Cwd).unless("-d --dry-run"),
         writes("update", CwdIfOperands),
         writes("new n", Below(0)).valued("-p --style").folder("--directory").unless("-d --dry-run"),
         LINT,
     ]).short_help(),
-    group("next", &[LINT]),
-    group("astro expo shadcn storybook sv nuxi tailwindcss", &[
+    group("next", table![LINT]),
+    group("astro expo shadcn storybook sv nuxi tailwindcss", table![
         writes("init add install prebuild", Cwd).unless("--dry-run --check").folder("--cwd"),
     ]),
-    group("changeset", &[writes(". add init version pre", Cwd)]),
+    group("changeset", table![writes(". add init version pre", Cwd)]),
     writes("degit", Below(1)),
-    group("convex", &[
+    group("convex", table![
         writes("codegen", Cwd).valued("--typecheck --component-dir").flags("--init").opaque_when("--dry-run").unless("--dry-run"),
     ]).short_help(),
     TAURI,
     // Python
-    group("django-admin manage.py", &[
+    group("django-admin manage.py", table![
         custom("startproject startapp", django_scaffold).valued("--template -e -n"),
         writes("makemigrations squashmigrations optimizemigration makemessages", Cwd)
             .opaque_when("--dry-run --check")
@@ -36,12 +37,12 @@ pub const ROWS: &[Row] = &[
         opaque("dumpdata").output("-o --output"),
     ]).short_help(),
     writes("cookiecutter", Cwd).folder("-o --output-dir").unless("-l --list-installed -V").short_help(),
-    group("copier", &[
+    group("copier", table![
         writes("copy", Below(1)).valued("-d --data -r").unless("-n --pretend"),
         writes("update recopy", Below(0)).valued("-d --data -r").unless("-n --pretend"),
     ]),
     // Ruby and PHP
-    group("rails", &[
+    group("rails", table![
         writes("generate g destroy d", CwdIfOperands)
             .opaque_when("-p --pretend")
             .unless("-p --pretend"),
@@ -50,42 +51,42 @@ pub const ROWS: &[Row] = &[
     ]).short_help(),
     custom("artisan", by_task_name).short_help(),
     // Migrations
-    group("alembic", &[writes("init", Below(0)).valued("-t --template"), writes("revision merge", Cwd)])
+    group("alembic", table![writes("init", Below(0)).valued("-t --template"), writes("revision merge", Cwd)])
         .valued("-c --config -n --name -x")
         .short_help(),
-    group("flask", &[group("db", &[writes("init migrate revision merge", Cwd)])]).valued("-A --app"),
-    group("prisma", &[
+    group("flask", table![group("db", table![writes("init migrate revision merge", Cwd)])]).valued("-A --app"),
+    group("prisma", table![
         writes("init format", Cwd).unless("--check"),
-        group("migrate", &[writes("dev", Cwd)]),
-        group("db", &[writes("pull", Cwd).unless("--print")]),
+        group("migrate", table![writes("dev", Cwd)]),
+        group("db", table![writes("pull", Cwd).unless("--print")]),
     ]).valued("--schema").short_help(),
-    group("drizzle-kit", &[writes("generate pull introspect drop up", Cwd)]).short_help(),
-    group("knex typeorm sequelize sequelize-cli", &[
+    group("drizzle-kit", table![writes("generate pull introspect drop up", Cwd)]).short_help(),
+    group("knex typeorm sequelize sequelize-cli", table![
         writes("init migrate:make seed:make migration:create migration:generate model:create model:generate \
             seed:create seed:generate entity:create subscriber:create", Cwd)
             .opaque_when("--dryrun --dr --check")
             .unless("--dryrun --dr --check"),
     ]).valued("-d --knexfile --env"),
     SQLX,
-    group("diesel", &[writes("setup", Cwd), group("migration", &[writes("generate", Cwd)])]).short_help(),
-    group("goose dbmate migrate", &[writes("create new", Cwd)]).valued("-d -path -database").folder("-dir"),
-    group("atlas", &[group("migrate", &[writes("new diff hash", Cwd)])]).short_help(),
-    group("supabase", &[writes("init", Cwd), group("migration functions", &[writes("new", Cwd)])])
+    group("diesel", table![writes("setup", Cwd), group("migration", table![writes("generate", Cwd)])]).short_help(),
+    group("goose dbmate migrate", table![writes("create new", Cwd)]).valued("-d -path -database").folder("-dir"),
+    group("atlas", table![group("migrate", table![writes("new diff hash", Cwd)])]).short_help(),
+    group("supabase", table![writes("init", Cwd), group("migration functions", table![writes("new", Cwd)])])
         .folder("--workdir")
         .short_help(),
     // Others
     opaque("mockgen openapi-typescript").output("-destination -o --output"),
-    group("sqlc xcodegen swag", &[writes("generate init", Cwd)]).short_help(),
-    group("openapi-generator openapi-generator-cli", &[
+    group("sqlc xcodegen swag", table![writes("generate init", Cwd)]).short_help(),
+    group("openapi-generator openapi-generator-cli", table![
         writes("generate", Cwd).folder("-o --output").unless("--dry-run"),
     ]),
-    group("helm", &[
+    group("helm", table![
         writes("create", Below(0)).valued("-p --starter"),
-        group("dependency dep", &[writes("update up", Below(0))]),
+        group("dependency dep", table![writes("update up", Below(0))]),
     ]).short_help(),
-    group("hugo", &[
-        group("new", &[writes("site project", Below(0)).valued("--format"), writes("*", Cwd)]),
-        group("mod", &[writes("init get tidy vendor", Cwd)]),
+    group("hugo", table![
+        group("new", table![writes("site project", Below(0)).valued("--format"), writes("*", Cwd)]),
+        group("mod", table![writes("init get tidy vendor", Cwd)]),
     ]).folder("-s --source").short_help(),
 ];
 
@@ -93,15 +94,15 @@ pub const ROWS: &[Row] = &[
 const LINT: Row = writes("lint", Cwd).when("--fix").or_opaque();
 
 #[rustfmt::skip]
-pub const TAURI: Row = group("tauri", &[
+pub const TAURI: Row = group("tauri", table![
     writes("icon", Cwd).valued("-p --png --ios-color").folder("-o --output"),
     writes("init add remove migrate", Cwd),
-    group("android ios plugin", &[writes("init new", Cwd)]),
+    group("android ios plugin", table![writes("init new", Cwd)]),
 ]).short_help();
 
 #[rustfmt::skip]
-pub const SQLX: Row = group("sqlx", &[
-    group("migrate", &[writes("add", Cwd).flags("-r").folder("--source")]),
+pub const SQLX: Row = group("sqlx", table![
+    group("migrate", table![writes("add", Cwd).flags("-r").folder("--source")]),
     writes("prepare", Cwd).opaque_when("--check").unless("--check"),
 ]).short_help();
 

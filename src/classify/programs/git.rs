@@ -6,12 +6,13 @@ use super::git_takes as takes;
 use super::git_writes::*;
 use super::row::Targets::{Checkout, Operand, Operands, Repository};
 use super::row::{Row, custom, group, reads, writes};
+use super::table::{Table, table};
 use super::{Action, Invocation, write_each};
 use crate::classify::Kind;
 use crate::model::text::Text;
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     custom("git", git)
         .valued("-c --git-dir --work-tree --namespace --config-env --attr-source")
         .flags("-v -p -P --paginate --no-pager --no-optional-locks --no-replace-objects --no-lazy-fetch --no-advice \
@@ -32,7 +33,7 @@ const PUSH_FLAGS: &str = "-u --set-upstream -f --force --force-with-lease --forc
     --delete --all --tags --follow-tags --mirror --prune --atomic --no-verify --porcelain";
 
 #[rustfmt::skip]
-pub const SUBCOMMANDS: &[Row] = &[
+pub const SUBCOMMANDS: Table = table![
     custom("add stage", |call| taking(takes::by_add(call), changes_repository()))
         .flags("-A --all -u --update -f --force -N --intent-to-add --renormalize --refresh --sparse --ignore-errors \
             --ignore-missing --chmod")
@@ -61,7 +62,7 @@ writes("update-ref update-index gc repack pack-refs commit-tree write-tree mktre
     writes("read-tree", Checkout).flags("-m -u -i --reset --empty --prefix").unless("-n --dry-run"),
     writes("merge-index merge-one-file mergetool filter-branch subtree quiltimport", Checkout).unless("--tool-help"),
     writes("filter-repo", Checkout).unless("--dry-run --analyze"),
-    group("history", &[writes("drop fixup reword split", Checkout).unless("-n --dry-run")]),
+    group("history", table![writes("drop fixup reword split", Checkout).unless("-n --dry-run")]),
     writes("clang-format", Checkout).flags("--staged --cached").unless("--diff --diffstat"),
     writes("fsck", Repository)
         .flags("--full --strict --unreachable --dangling --no-dangling --no-reflogs --connectivity-only --name-objects")
@@ -125,11 +126,11 @@ writes("update-ref update-index gc repack pack-refs commit-tree write-tree mktre
         .valued("-m --message")
         .flags("-u --include-untracked -a --all -k --keep-index -S --staged --index -p --patch --stat --numstat \
             --name-only --name-status --oneline --format --date --no-color"),
-    group("remote", &[
+    group("remote", table![
         reads(". show get-url update").flags("-n -p --prune --push --all"),
         writes("add rename remove rm set-head set-branches set-url prune", Repository).unless("-n --dry-run"),
     ]),
-    group("worktree", &[
+    group("worktree", table![
         reads(". list").flags("--porcelain"),
         custom("remove", |call| taking(takes::by_worktree_removal(call), changes_repository())).flags("-f --force"),
         writes("add lock move prune repair unlock", Repository)
@@ -137,44 +138,44 @@ writes("update-ref update-index gc repack pack-refs commit-tree write-tree mktre
             .flags("-f --force -d --detach")
             .unless("-n --dry-run"),
     ]),
-    group("notes", &[
+    group("notes", table![
         reads(". list show get-ref"),
         writes("add copy append edit merge remove prune", Repository).valued("-m -F").unless("-n --dry-run"),
     ]).valued("--ref"),
     // Any other word is a ref, whose log it shows.
-    group("reflog", &[
+    group("reflog", table![
         writes("expire delete drop write", Repository).unless("-n --dry-run"),
         Row { names: "*", ..git_reads::HISTORY },
     ]),
-    group("refs", &[
+    group("refs", table![
         writes("migrate optimize create update delete rename", Repository).unless("--dry-run"),
         reads("list exists verify"),
     ]),
-    group("maintenance commit-graph multi-pack-index", &[
+    group("maintenance commit-graph multi-pack-index", table![
         reads("is-needed verify"),
         writes("run start stop register unregister write compact expire repack", Repository),
     ]),
-    group("rerere", &[reads("status diff remaining"), writes(". clear forget gc", Repository)]),
+    group("rerere", table![reads("status diff remaining"), writes(". clear forget gc", Repository)]),
     // Any word may have been named as a term, and `start` takes `-h` for a path.
-    group("bisect", &[reads(". log view visualize terms help"), writes("*", Checkout).flags("-h").in_order()]),
-    group("sparse-checkout", &[
+    group("bisect", table![reads(". log view visualize terms help"), writes("*", Checkout).flags("-h").in_order()]),
+    group("sparse-checkout", table![
         reads(". list check-rules"),
         writes("init set add reapply disable clean", Checkout).unless("-n --dry-run"),
     ]),
-    group("submodule", &[
+    group("submodule", table![
         reads(". status summary"),
         custom("foreach", foreach).in_order(),
         writes("add init deinit update set-branch set-url sync absorbgitdirs", Checkout).flags("--init --remote"),
     ]).flags("--recursive --cached"),
-    group("bundle", &[
+    group("bundle", table![
         writes("create", Operand(0)).valued("--version").flags("--all --branches --tags"),
         writes("unbundle", Repository),
         reads("verify list-heads"),
     ]),
-    group("lfs", &[
+    group("lfs", table![
         reads(". ls-files status env version fetch locks logs pointer").flags("-l -s -n --all --json"),
         custom("track", |call| repository_if(!call.options.operands.is_empty())),
-        group("migrate", &[reads("info"), writes("import export", Checkout)]),
+        group("migrate", table![reads("info"), writes("import export", Checkout)]),
         writes("install uninstall update untrack checkout pull push prune dedup", Checkout).unless("--dry-run"),
     ]),
     group("*", git_reads::ROWS),

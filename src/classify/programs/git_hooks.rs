@@ -1,17 +1,18 @@
 //! Programs that install git hooks, which changes the repository.
 
 use super::row::Targets::{Checkout, Fixed, Repository};
-use super::row::{Row, group, reads, writes};
+use super::row::{group, reads, writes};
+use super::table::{Table, table};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
-    group("pre-commit prek", &[
+pub const ROWS: Table = table![
+    group("pre-commit prek", table![
         writes("install uninstall", Repository).valued("-t --hook-type").flags("-f --overwrite"),
         writes("autoupdate auto-update update migrate-config", Fixed(".pre-commit-config.yaml")).unless("--dry-run"),
         reads("sample-config validate-config"),
     ]).valued("-c --config --color").folder("-C --cd").short_help(),
     // These keep their hooks or their config among the working files.
-    group("lefthook hk", &[
+    group("lefthook hk", table![
         writes("install uninstall add", Checkout).flags("-f --force"),
         reads("version dump validate"),
     ]).short_help(),

@@ -1,6 +1,7 @@
 //! The subcommands of git that only read, with their usual options.
 
 use super::row::{Row, custom, reads};
+use super::table::{Table, table};
 use super::{Action, Invocation, print_lines};
 
 /// The options for picking commits and for showing differences, which many subcommands share.
@@ -23,7 +24,7 @@ pub const HISTORY: Row =
         .output("--output");
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     HISTORY,
     reads("status")
         .valued("-u? -M?")

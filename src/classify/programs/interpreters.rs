@@ -1,8 +1,9 @@
 //! Shells and interpreters: where their code comes from.
 
 use super::row::Targets::{Below, Cwd, CwdIfOperands, TreesOrCwd};
-use super::row::{Row, checker, custom, group, writes};
+use super::row::{checker, custom, group, writes};
 use super::sed::edited_in_place;
+use super::table::{Table, table};
 use super::wrappers::run_words;
 use super::{
     Action, HERE, Invocation, Options, and_opaque, lists, owned, prepend, write_below, write_each,
@@ -13,7 +14,7 @@ use crate::model::call::Dialect;
 use crate::model::text::{Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     custom("sh bash zsh dash ksh ash", shell)
         .valued("-o -O --rcfile --init-file")
         .flags("-c -s -e -u -x -v -f -a -h -l -E --login --noprofile --norc --posix")
@@ -45,7 +46,7 @@ pub const ROWS: &[Row] = &[
         .unless("-c")
         .in_order(),
     custom("php", php).valued("-d -c").unless("-l -v -m -i").in_order(),
-    group("deno", &[
+    group("deno", table![
         checker("test check"),
         custom("eval", |call| evaluate(Language::JavaScript, call.options.operand(0).map(given), &[])).flags("-p"),
         writes("fmt", TreesOrCwd).valued("--ext --line-width --indent-width").flags("--ignore").unless("--check"),

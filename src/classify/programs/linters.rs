@@ -1,7 +1,8 @@
 //! Linters: reads, unless they are told to fix. One that its config can tell so is opaque.
 
 use super::row::Targets::{Cwd, Fixed, TreesOrCwd};
-use super::row::{Row, custom, group, opaque, reads, writes};
+use super::row::{custom, group, opaque, reads, writes};
+use super::table::{Table, table};
 use super::{Action, HERE, and_opaque, lists, write_below, write_each};
 use crate::classify::Kind;
 use crate::model::text::TextRef;
@@ -9,7 +10,7 @@ use crate::model::text::TextRef;
 const FIXING: &str = "--fix -fix --write --in-place --inplace";
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     group("ruff", RUFF)
         .valued("--config --color --select --ignore --extend-select --extend-ignore --per-file-ignores --fixable \
             --unfixable --exclude --extend-exclude --line-length --target-version --output-format --stdin-filename \
@@ -32,7 +33,7 @@ pub const ROWS: &[Row] = &[
         .or_opaque()
         .unless("--stdin")
         .output("-o --output-file"),
-    group("biome", &[
+    group("biome", table![
         writes("check lint format migrate", TreesOrCwd)
             .flags("--unsafe")
             .when("--write --fix --apply --apply-unsafe --suppress")
@@ -45,7 +46,7 @@ pub const ROWS: &[Row] = &[
         .flags("--verbose --staged --changed --error-on-warnings --no-errors-on-unmatched")
         .output("--reporter-file")
         .short_help(),
-    group("golangci-lint", &[
+    group("golangci-lint", table![
         writes("run", TreesOrCwd).when("--fix").or_opaque().checks(),
         writes("fmt", TreesOrCwd).unless("-d --diff --stdin"),
         writes("migrate", Cwd),
@@ -65,7 +66,7 @@ pub const ROWS: &[Row] = &[
         .flags("--quiet")
         .when("-fix --fix -fix-errors --fix-errors --fix-notes")
         .output("-export-fixes --export-fixes"),
-    group("swiftlint", &[
+    group("swiftlint", table![
         writes("autocorrect", TreesOrCwd),
         writes("lint analyze *", TreesOrCwd).when("--fix --autocorrect").or_opaque().unless("--use-stdin"),
     ])
@@ -86,13 +87,13 @@ pub const ROWS: &[Row] = &[
         .when("-w --write-changes")
         .output("--dump-config")
         .short_help(),
-    group("buf", &[
+    group("buf", table![
         writes("format", TreesOrCwd).flags("-d --diff --exit-code").when("-w --write").output("-o --output"),
         writes("generate", Cwd).folder("-o --output"),
-        group("dep mod config", &[writes("update prune init migrate", Cwd)]),
+        group("dep mod config", table![writes("update prune init migrate", Cwd)]),
         reads("lint breaking").valued("--against"),
     ]).valued("--path --config").short_help(),
-    group("sqlfluff", &[writes("fix format", TreesOrCwd), reads("lint").output("--write-output")])
+    group("sqlfluff", table![writes("fix format", TreesOrCwd), reads("lint").output("--write-output")])
         .valued("-d --dialect --config")
         .short_help(),
     // Its config can name a file for the report.
@@ -103,7 +104,7 @@ pub const ROWS: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-const RUFF: &[Row] = &[
+const RUFF: Table = table![
     writes("format", TreesOrCwd).unless("--check --diff --stdin-filename"),
     reads("rule config linter version help clean analyze").flags("--all"),
     // Even with `--no-fix`, the config's `fix-only` holds.

@@ -30,6 +30,7 @@ mod python_packages;
 mod readers;
 mod row;
 mod sed;
+mod table;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -42,10 +43,11 @@ use super::action::{Action, HERE, Surroundings, script, within, write_below};
 use super::options::{Options, lists};
 use crate::model::text::{Text, TextRef};
 use row::Row;
+use table::Table;
 pub use windows::windows_words;
 
 /// The table of each family of programs, with the commonest first, as the search is linear.
-const FAMILIES: &[&[Row]] = &[
+const FAMILIES: &[Table] = &[
     readers::ROWS,
     printers::ROWS,
     git::ROWS,
@@ -71,7 +73,7 @@ const FAMILIES: &[&[Row]] = &[
 
 /// The families whose programs are run with a version after their name. Elsewhere, `id3` is not
 /// `id`.
-const VERSIONED: &[&[Row]] = &[
+const VERSIONED: &[Table] = &[
     interpreters::ROWS,
     node_packages::ROWS,
     python_packages::ROWS,
@@ -158,7 +160,7 @@ fn is_virtual_environment(folder: TextRef) -> bool {
 
 /// Returns a program's plain name and its row. It also finds `prettier@3`, `python3.12`,
 /// `clang-format-18` and `gsed`.
-fn lookup(file: TextRef<'_>) -> Option<(&str, &'static Row)> {
+fn lookup(file: TextRef<'_>) -> Option<(&str, Row)> {
     let file = file.before_first("@");
     find_in(FAMILIES, file)
         .or_else(|| find_in(VERSIONED, without_version(file)?))
@@ -176,9 +178,9 @@ fn without_gnu_prefix(file: TextRef<'_>) -> Option<TextRef<'_>> {
     file.strip_prefix("g").filter(|name| lists(GNU_NAMES, name))
 }
 
-fn find_in<'n>(families: &[&'static [Row]], name: TextRef<'n>) -> Option<(&'n str, &'static Row)> {
+fn find_in<'n>(families: &[Table], name: TextRef<'n>) -> Option<(&'n str, Row)> {
     let name = name.known()?;
-    let row = families.iter().find_map(|rows| row::find(rows, name))?;
+    let row = families.iter().find_map(|rows| table::find(rows, name))?;
     Some((name, row))
 }
 

@@ -3,6 +3,7 @@
 use super::packages::{is_project_tool, scaffold_in};
 use super::row::Targets::{Below, Cwd, TreesOrCwd};
 use super::row::{Row, checker, custom, group, opaque, reads, writes};
+use super::table::{Table, table};
 use super::wrappers::{run_package, run_words};
 use super::{
     Action, HERE, Invocation, Options, and_opaque, interpreters, linters, owned, prepend, within,
@@ -12,7 +13,7 @@ use crate::classify::Kind;
 use crate::model::text::TextRef;
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     group("npm", NPM)
         .valued("-w --workspace -L --location --loglevel --registry --cache --userconfig --tag --scope --otp --depth \
             --omit --include --only --before --min-release-age --install-strategy --save-prefix --cpu --os --libc \
@@ -51,7 +52,7 @@ const SET_CONFIG: Row = writes("set delete rm edit fix", Cwd)
     .or_opaque();
 
 #[rustfmt::skip]
-const NPM: &[Row] = &[
+const NPM: Table = table![
     custom("add in inst isntall it install-test", install).unless(CHANGES_NOTHING_HERE),
     custom("shrinkwrap", change_package),
     custom("link ln", install).when("--save -S -D --save-dev").or_opaque(),
@@ -63,7 +64,7 @@ const NPM: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-const PNPM: &[Row] = &[
+const PNPM: Table = table![
     custom("link ln it install-test", install).unless(CHANGES_NOTHING_HERE),
     custom("patch-remove set-script approve-builds", change_package),
     reads(". ls ll la view v show search root bin prefix whoami"),
@@ -71,23 +72,23 @@ const PNPM: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-const YARN: &[Row] = &[
+const YARN: Table = table![
     custom("workspace", |call| run_words(&prepend("yarn", call.options.operands_from(1)))).in_order(),
     custom("upgrade-interactive", change_package),
-    group("set plugin", &[writes("version resolution import remove", Cwd)]),
+    group("set plugin", table![writes("version resolution import remove", Cwd)]),
     opaque(".").unless("-v"),
     reads("bin versions"),
     group("*", SHARED),
 ];
 
 #[rustfmt::skip]
-const BUN: &[Row] = &[
+const BUN: Table = table![
     custom("a", change_package).unless(CHANGES_NOTHING_HERE),
     writes("init", Below(0)).flags("-m --minimal --react"),
     custom("c", create).valued("--template"),
     custom("link patch", change_package).when("--save --commit").or_opaque(),
     writes("fmt", TreesOrCwd).unless("--check"),
-    group("pm", &[reads(". ls bin whoami view hash untrusted"), writes("trust migrate", Cwd), group("*", SHARED)]),
+    group("pm", table![reads(". ls bin whoami view hash untrusted"), writes("trust migrate", Cwd), group("*", SHARED)]),
     checker("test"),
     // It upgrades itself.
     opaque("upgrade"),
@@ -96,7 +97,7 @@ const BUN: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-const SHARED: &[Row] = &[
+const SHARED: Table = table![
     custom("install i", install).flags("--package-lock-only --lockfile-only").unless(CHANGES_NOTHING_HERE),
     custom("add remove rm r un uninstall update up u upgrade import patch-commit", change_package)
         .flags("--latest")
@@ -105,9 +106,9 @@ const SHARED: &[Row] = &[
     custom("unlink", install).unless(CHANGES_NOTHING_HERE),
     custom("init create", create).valued("--template"),
     custom("version", version).valued("--new-version"),
-    group("audit", &[writes("fix", Cwd).unless("--dry-run"), writes(". signatures", Cwd).when("--fix")]),
-    group("pkg", &[custom("set delete fix", change_manifest), reads("get")]),
-    group("config c", &[SET_CONFIG, reads("get list ls")]),
+    group("audit", table![writes("fix", Cwd).unless("--dry-run"), writes(". signatures", Cwd).when("--fix")]),
+    group("pkg", table![custom("set delete fix", change_manifest), reads("get")]),
+    group("config c", table![SET_CONFIG, reads("get list ls")]),
     custom("pack", pack).valued("--pack-destination --destination --out --filename"),
     custom("exec x dlx", exec).valued("-p --package -c --call").in_order(),
     reads("list info outdated why help licenses"),

@@ -3,7 +3,8 @@
 //! Changing what is declared is a write; building or installing it is not.
 
 use super::row::Targets::{Below, Cwd, CwdOrAbsolute, Fixed, Trees, TreesOrCwd};
-use super::row::{self, Row, checker, custom, group, opaque, reads, writes};
+use super::row::{Row, checker, custom, group, opaque, reads, writes};
+use super::table::{self, Table, table};
 use super::targets::cwd_or_absolute;
 use super::wrappers::{run_words, run_words_and_more};
 use super::{
@@ -14,7 +15,7 @@ use crate::classify::Kind;
 use crate::model::text::{Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     group("cargo", CARGO)
         .valued("-Z --config --color --manifest-path -p --package -F --features")
         .flags("-q --quiet -v --verbose -V --offline --locked --frozen --workspace --all --all-features")
@@ -22,14 +23,14 @@ pub const ROWS: &[Row] = &[
         .short_help(),
     group("go", GO).valued("-tags").flags("-v -x").folder("-C"),
     opaque("make gmake ninja").valued("-f -I -o -W").folder("-C --directory"),
-    group("bundle bundler", &[
+    group("bundle bundler", table![
         custom("exec", run_words_and_more).in_order(),
         writes("add remove update lock init binstubs", Cwd).unless("--print"),
         writes("gem", Below(0)),
         reads("version"),
     ]).short_help(),
     writes("ncu npm-check-updates", Cwd).when("-u --upgrade").or_opaque().short_help(),
-    group("composer", &[
+    group("composer", table![
         writes("require req r remove rm uninstall update u upgrade bump init", Cwd)
             .flags("--dev -W")
             .unless("--dry-run"),
@@ -37,7 +38,7 @@ pub const ROWS: &[Row] = &[
         reads("show info outdated validate").flags("-D --direct --strict"),
     ]).flags("-q --quiet -v -V -n --no-*").folder("-d --working-dir").short_help(),
     group("dotnet", DOTNET).valued("-v --verbosity").flags("--no-restore").short_help(),
-    group("mix", &[
+    group("mix", table![
         checker("test compile dialyzer"),
         writes("format", TreesOrCwd).unless("--check-formatted --dry-run"),
         writes("deps.update deps.unlock", Cwd).unless("--check-unused"),
@@ -45,17 +46,17 @@ pub const ROWS: &[Row] = &[
         custom("*", generators::by_task_name).in_order(),
     ]),
     group("dart flutter", DART).flags("-v --verbose --suppress-analytics").short_help(),
-    group("swift", &[
+    group("swift", table![
         checker("test build"),
-        group("package", &[
+        group("package", table![
             writes("init update add-dependency add-product add-target add-target-dependency", Cwd)
                 .valued("--name --type")
                 .unless("-n --dry-run"),
         ]).folder("--package-path"),
         Row { names: "format", ..formatters::SWIFT_FORMAT },
     ]).short_help(),
-    group("pod", &[writes("init update deintegrate", Cwd)]).folder("--project-directory"),
-    group("zig", &[
+    group("pod", table![writes("init update deintegrate", Cwd)]).folder("--project-directory"),
+    group("zig", table![
         checker("test"),
         writes("fmt", Trees).valued("--color --exclude").flags("--ast-check").unless("--check --stdin"),
         writes("init init-exe init-lib", Cwd),
@@ -68,7 +69,7 @@ pub const ROWS: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-const CARGO: &[Row] = &[
+const CARGO: Table = table![
     checker("test t nextest check c build b bench doc"),
     custom("fmt", cargo_fmt).valued("--message-format").unless("--check"),
     custom("add remove rm upgrade fix set-version", manifest_folder)
@@ -82,7 +83,7 @@ const CARGO: &[Row] = &[
     writes("generate", Cwd).folder("--destination"),
     writes("sort", Cwd).flags("-w").unless("-c --check"),
     writes("machete", Cwd).when("--fix"),
-    group("insta", &[writes("accept review reject", Cwd), writes("test", Cwd).when("--accept").or_opaque()]),
+    group("insta", table![writes("accept review reject", Cwd), writes("test", Cwd).when("--accept").or_opaque()]),
     Row { names: "sqlx", ..generators::SQLX },
     generators::TAURI,
     // They bring the lock file up to date first.
@@ -94,29 +95,29 @@ const CARGO: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-const GO: &[Row] = &[
+const GO: Table = table![
     checker("test build"),
     writes("fmt fix", CwdOrAbsolute).unless("-n -diff"),
     writes("vet", CwdOrAbsolute).flags("-json").when("-fix --fix").unless("-diff"),
     writes("get", Fixed("go.mod")).flags("-u -t -tool").unless("-n"),
-    group("mod", &[
+    group("mod", table![
         writes("tidy init vendor", Cwd).valued("-go -compat").flags("-e").folder("-o").unless("-diff"),
         writes("edit", Fixed("go.mod")).valued("-go -require -replace").flags("-fmt").unless("-print -json"),
         reads("graph why verify").flags("-m"),
     ]),
-    group("work", &[writes("init use sync vendor edit", Cwd).unless("-print -json")]),
+    group("work", table![writes("init use sync vendor edit", Cwd).unless("-print -json")]),
     custom("run tool", go_program).in_order(),
     reads("list").valued("-f").flags("-m -u -e -json -deps -test -versions"),
     reads(". env version doc help").flags("-m -u -w -c -json -all -src -short -changed"),
 ];
 
 #[rustfmt::skip]
-const DOTNET: &[Row] = &[
+const DOTNET: Table = table![
     checker("test build"),
     writes("add remove", CwdOrAbsolute).valued("--version"),
-    group("package reference", &[writes("add remove update", Cwd).valued("--version")]),
+    group("package reference", table![writes("add remove update", Cwd).valued("--version")]),
     custom("sln solution", solution),
-    group("new", &[
+    group("new", table![
         reads(". list search details"),
         opaque("install uninstall update"),
         writes("*", Cwd)
@@ -128,15 +129,15 @@ const DOTNET: &[Row] = &[
         .valued("--severity --include --exclude")
         .unless("--verify-no-changes")
         .output("--report"),
-    group("ef", &[
-        group("migrations", &[writes("add remove", Cwd), opaque("script bundle").output("-o --output")]),
-        group("dbcontext", &[writes("scaffold optimize", Cwd)]),
+    group("ef", table![
+        group("migrations", table![writes("add remove", Cwd), opaque("script bundle").output("-o --output")]),
+        group("dbcontext", table![writes("scaffold optimize", Cwd)]),
     ]).valued("-p --project -s --startup-project -c --context"),
-    group("tool", &[writes("install update uninstall", Cwd).unless("-g --global --tool-path")]),
+    group("tool", table![writes("install update uninstall", Cwd).unless("-g --global --tool-path")]),
 ];
 
 #[rustfmt::skip]
-const DART: &[Row] = &[
+const DART: Table = table![
     checker("test analyze"),
     writes("format", Trees)
         .valued("-o --output -l --line-length --page-width --language-version --stdin-name")
@@ -145,7 +146,7 @@ const DART: &[Row] = &[
     writes("fix", Cwd).flags("-n --dry-run").when("--apply"),
     writes("create", Below(0)).valued("-t --template --org --platforms --project-name").flags("--force"),
     writes("gen-l10n", Cwd),
-    group("pub", &[writes("add remove upgrade downgrade bump", Cwd).unless("-n --dry-run")]).folder("-C --directory"),
+    group("pub", table![writes("add remove upgrade downgrade bump", Cwd).unless("-n --dry-run")]).folder("-C --directory"),
 ];
 
 fn manifest_folder(call: &Invocation) -> Vec<Action> {
@@ -183,8 +184,11 @@ pub fn is_project_tool(name: TextRef) -> bool {
         generators::ROWS,
         git_hooks::ROWS,
     ];
-    name.known()
-        .is_some_and(|name| families.iter().any(|rows| row::find(rows, name).is_some()))
+    name.known().is_some_and(|name| {
+        families
+            .iter()
+            .any(|rows| table::find(rows, name).is_some())
+    })
 }
 
 /// Runs the tool that a Go package names, as in `go run mvdan.cc/gofumpt@latest -w .`.

@@ -1,12 +1,13 @@
 //! Programs whose output matters, because a later command takes it for a path or for code.
 
-use super::row::{Row, custom};
+use super::row::custom;
+use super::table::{Table, table};
 use super::{Action, Invocation, is_bundle_of, or_here, print_lines, split_before};
 use crate::classify::Kind;
 use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     custom("echo print", echo).any_option().in_order(),
     custom("printf", printf).any_option().in_order(),
     custom("cat tac", pass_on).any_option(),

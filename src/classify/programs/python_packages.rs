@@ -1,13 +1,14 @@
 //! Python's package and project managers.
 
 use super::row::Targets::{Below, Cwd, CwdIfOperands, Fixed};
-use super::row::{Row, custom, group, opaque, reads, runs, writes};
+use super::row::{custom, group, opaque, reads, runs, writes};
+use super::table::{Table, table};
 use super::wrappers::{run_words, run_words_and_more};
 use super::{Action, HERE, Invocation, and_opaque, prepend, write_below};
 use crate::model::text::TextRef;
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     group("uv", UV).valued(UV_VALUED).flags(UV_FLAGS).folder("--directory").short_help(),
     group("poetry", POETRY)
         .valued("-P --project")
@@ -15,7 +16,7 @@ pub const ROWS: &[Row] = &[
         .folder("-C --directory")
         .short_help(),
     // Even to list packages, these may make an environment or a lock file.
-    group("pdm pipenv rye hatch pixi", &[
+    group("pdm pipenv rye hatch pixi", table![
         custom("run", run_words_and_more).valued("-e --environment").in_order(),
         writes("add a remove rm uninstall update upgrade lock fmt import", Cwd)
             .folder("--project --manifest-path")
@@ -24,10 +25,10 @@ pub const ROWS: &[Row] = &[
             .valued("-E -G -L -r -e --group --without --python --environment --categories")
             .unless("--dry-run"),
         writes("new init", Below(0)).valued("-c --channel --python --format"),
-        group("task", &[writes("add remove alias", Cwd)]),
+        group("task", table![writes("add remove alias", Cwd)]),
         opaque("export").output("-o --output"),
     ]).flags("-q --quiet -v --verbose").short_help(),
-    group("pip pipx", &[
+    group("pip pipx", table![
         reads(". list show freeze check index help debug inspect")
             .valued("--format --exclude")
             .flags("-o --outdated -e --editable -f --files -l --local --user --all --not-required --short --json"),
@@ -54,9 +55,9 @@ pub const UV_FLAGS: &str = "-q --quiet -v --verbose -V -n --no-* --all-* --only-
 /// The subcommands of uv. `--project` moves what uv itself writes, and not the commands that it
 /// runs.
 #[rustfmt::skip]
-const UV: &[Row] = &[
+const UV: Table = table![
     custom("run", uv_run).flags("-m --module").in_order(),
-    group("tool", &[runs("run", 0), reads("list dir")]),
+    group("tool", table![runs("run", 0), reads("list dir")]),
     writes("add remove", Cwd)
         .valued("-r --requirements --optional --rev --tag --branch")
         .flags("--editable --raw")
@@ -76,16 +77,16 @@ const UV: &[Row] = &[
         .flags("--app --lib --bare --package --script"),
     // They bring the lock file up to date first.
     opaque("export tree").valued("-d --depth").unless("--frozen --locked").output("-o --output-file"),
-    group("pip", &[
+    group("pip", table![
         reads("list show freeze tree check").flags("-e --editable --outdated"),
         reads("compile").flags("-U --upgrade --universal --generate-hashes").output("-o --output-file"),
     ]),
-    group("python", &[writes("pin", CwdIfOperands).unless("--global"), reads("list find dir")]),
+    group("python", table![writes("pin", CwdIfOperands).unless("--global"), reads("list find dir")]),
     reads(". help"),
 ];
 
 #[rustfmt::skip]
-const POETRY: &[Row] = &[
+const POETRY: Table = table![
     runs("run", 0),
     writes("add remove update lock init", Cwd)
         .valued("-G --group -E --extras")
@@ -94,7 +95,7 @@ const POETRY: &[Row] = &[
         .unless("--dry-run --check"),
     writes("version", CwdIfOperands).flags("-s --short").folder("-P --project").unless("--dry-run"),
     writes("new", Below(0)).valued("--name --python").flags("--src --flat"),
-    group("source", &[writes("add remove", Cwd).folder("-P --project"), reads("show")]),
+    group("source", table![writes("add remove", Cwd).folder("-P --project"), reads("show")]),
     custom("config", poetry_config).flags("--local --list --unset").folder("-P --project"),
     reads(". show list check about search").flags("-t --tree -o --outdated -l --latest --lock --strict"),
     reads("export").valued("-f --format").flags("--without-hashes").output("-o --output"),

@@ -2,6 +2,7 @@
 
 use super::files::copy_tree_into;
 use super::row::{Row, checker, custom, group, opaque, reads};
+use super::table::{Table, table};
 use super::{Action, Invocation};
 
 /// Returns a row for programs with no option that writes a file or runs another program.
@@ -10,7 +11,7 @@ const fn never_writes(names: &'static str) -> Row {
 }
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     never_writes(": true false test [ sleep wait let getopts shopt setopt unsetopt alias unalias hash ulimit umask \
         jobs dirs"),
     never_writes("nl wc cut paste join comm rev fold fmt pr column col colrm expand unexpand numfmt tsort look"),
@@ -50,7 +51,7 @@ pub const ROWS: &[Row] = &[
         .output("-o -output --output"),
     reads("cloc").flags("--exclude-* --include-* --by-file --vcs --json --quiet").output("--out --report-file"),
     reads("scc").valued("-i -f -s --exclude-dir").flags("--by-file").output("-o --output"),
-    group("docker podman", &[
+    group("docker podman", table![
         reads("ps images logs inspect version info stats top port history")
             .valued("--format --filter --tail --since -n")
             .flags("-a --all -q --quiet -f --follow -t --no-trunc --no-stream"),
@@ -60,14 +61,14 @@ pub const ROWS: &[Row] = &[
         group("compose", COMPOSE).valued(COMPOSE_OPTIONS),
     ]),
     group("docker-compose podman-compose", COMPOSE).valued(COMPOSE_OPTIONS),
-    group("kubectl", &[
+    group("kubectl", table![
         reads("get describe logs version explain top")
             .valued("-o --output -l --selector --tail --since --sort-by")
             .flags("-A --all-namespaces -f --follow -w -p --previous --client --show-labels"),
         custom("cp", container_copy),
         checker("wait rollout exec port-forward"),
     ]).valued("-n --namespace -c --container --context --kubeconfig"),
-    group("brew", &[
+    group("brew", table![
         reads("list ls info search outdated config deps .").flags("--prefix --cask --formula --json --versions"),
     ]),
 ];
@@ -75,7 +76,7 @@ pub const ROWS: &[Row] = &[
 const COMPOSE_OPTIONS: &str =
     "-f --file -p --project-name --profile --env-file --project-directory";
 #[rustfmt::skip]
-const COMPOSE: &[Row] = &[
+const COMPOSE: Table = table![
     reads("ps ls logs images top port version")
         .valued("--format --filter --status --tail --since --until -n")
         .flags("-a --all -q --quiet -f --follow -t --timestamps --no-color --no-log-prefix --no-trunc --services"),

@@ -1,7 +1,8 @@
 //! What a row of the program tables can say.
 
+use super::table::Table;
 use super::{Action, Invocation};
-use crate::classify::options::{Syntax, lists};
+use crate::classify::options::Syntax;
 
 /// Among subcommands, the row of this name applies when none is given.
 pub const NO_SUBCOMMAND: &str = ".";
@@ -41,7 +42,7 @@ pub enum Behaviour {
     /// Runs the command that follows this many operands.
     Run(usize),
     /// The first operand picks a row.
-    Subcommands(&'static [Row]),
+    Subcommands(Table),
     Custom(fn(&Invocation) -> Vec<Action>),
 }
 
@@ -113,7 +114,7 @@ pub const fn runs(names: &'static str, own_operands: usize) -> Row {
     row(names, Behaviour::Run(own_operands))
 }
 
-pub const fn group(names: &'static str, subcommands: &'static [Row]) -> Row {
+pub const fn group(names: &'static str, subcommands: Table) -> Row {
     row(names, Behaviour::Subcommands(subcommands))
 }
 
@@ -222,13 +223,6 @@ impl Row {
         [self.when, self.unless, self.recursive, self.opaque_when]
     }
 }
-
-pub fn find(rows: &'static [Row], name: &str) -> Option<&'static Row> {
-    // The substring search is only there to pass over most rows quickly.
-    rows.iter()
-        .find(|row| row.names.contains(name) && lists(row.names, name))
-}
-
 /// The options of these rows, of which the first has the last word.
 pub fn syntax(rows: &[Row]) -> Syntax<'static> {
     let mut syntax = Syntax::default();

@@ -4,24 +4,29 @@
 mod cases;
 
 use super::row::{Behaviour, NO_SUBCOMMAND, OTHER_SUBCOMMANDS, Row};
+use super::table::Table;
 use super::{FAMILIES, git, lookup, printers};
 use crate::classify::{Effect, Environment, Override, classify};
 use crate::model::call::{Dialect, Tool};
 use cases::{Case, cases};
 use std::collections::HashSet;
 
+fn rows_of(table: Table) -> Vec<Row> {
+    table.iter().map(|entry| (entry.row)()).collect()
+}
+
 fn top_level() -> Vec<Row> {
-    FAMILIES.concat()
+    FAMILIES.iter().flat_map(|family| rows_of(family)).collect()
 }
 
 /// Returns every table: the programs, and each group's subcommands.
 fn tables() -> Vec<Vec<Row>> {
-    let mut pending = vec![top_level(), git::SUBCOMMANDS.to_vec()];
+    let mut pending = vec![top_level(), rows_of(git::SUBCOMMANDS)];
     let mut tables = Vec::new();
     while let Some(table) = pending.pop() {
         for row in &table {
             if let Behaviour::Subcommands(rows) = row.behaviour {
-                pending.push(rows.to_vec());
+                pending.push(rows_of(rows));
             }
         }
         tables.push(table);
@@ -37,7 +42,7 @@ fn can_write(row: &Row) -> bool {
     match row.behaviour {
         Behaviour::Write(_) => true,
         Behaviour::Custom(_) if !is_printer => true,
-        Behaviour::Subcommands(rows) => rows.iter().any(can_write),
+        Behaviour::Subcommands(rows) => rows_of(rows).iter().any(can_write),
         _ => !output.is_empty() || !output_folder.is_empty(),
     }
 }
@@ -83,7 +88,7 @@ fn a_group_leaves_its_conditions_to_its_subcommands() {
 fn routes() -> Vec<(String, Row)> {
     let mut pending = vec![
         (String::new(), top_level()),
-        ("git".into(), git::SUBCOMMANDS.to_vec()),
+        ("git".into(), rows_of(git::SUBCOMMANDS)),
     ];
     let mut routes = Vec::new();
     while let Some((start, table)) = pending.pop() {
@@ -96,7 +101,7 @@ fn routes() -> Vec<(String, Row)> {
                 start.clone()
             };
             if let Behaviour::Subcommands(rows) = row.behaviour {
-                pending.push((words.clone(), rows.to_vec()));
+                pending.push((words.clone(), rows_of(rows)));
             }
             routes.push((words, row));
         }

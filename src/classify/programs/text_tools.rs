@@ -1,13 +1,14 @@
 //! Filters and editors that can write a file.
 
 use super::row::Targets::{AfterFirst, Operand, Operands};
-use super::row::{Row, custom, writes};
+use super::row::{custom, writes};
+use super::table::{Table, table};
 use super::{Action, HERE, Invocation, and_opaque, awk, lists, sed, write_below, write_each};
 use crate::classify::{Kind, patch};
 use crate::model::text::TextRef;
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     // `-l` is left unknown: it takes a value in GNU's, and none in BSD's.
     custom("sed", sed::sed)
         .valued("-e -f -i? -I? --expression --file --line-length")

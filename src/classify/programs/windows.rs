@@ -1,14 +1,15 @@
 //! Windows' shells and its own programs.
 
 use super::cmd::cmd;
-use super::row::{Row, custom, reads};
+use super::row::{custom, reads};
+use super::table::{Table, table};
 use super::{Action, HERE, Invocation, lists, within, write_below};
 use crate::classify::Kind;
 use crate::model::call::Dialect;
 use crate::model::text::{Hole, Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     custom("pwsh powershell", powershell).any_option().in_order(),
     custom("cmd", cmd).any_option().in_order(),
     custom("robocopy", robocopy),

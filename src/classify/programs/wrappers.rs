@@ -3,7 +3,8 @@
 use super::packages::{is_project_tool, scaffold_in};
 use super::python_packages::{UV_FLAGS, UV_VALUED};
 use super::row::Targets::{Below, Cwd, CwdIfOperands, Fixed};
-use super::row::{Row, custom, group, opaque, reads, runs, writes};
+use super::row::{custom, group, opaque, reads, runs, writes};
+use super::table::{Table, table};
 use super::{
     Action, HERE, Invocation, and_opaque, lists, owned, prepend, script, split_before, write_each,
 };
@@ -11,7 +12,7 @@ use crate::classify::Kind;
 use crate::model::text::{Text, TextRef};
 
 #[rustfmt::skip]
-pub const ROWS: &[Row] = &[
+pub const ROWS: Table = table![
     runs("nohup noglob nocorrect unbuffer chronic busybox toybox torsocks fakeroot cross-env", 0),
     runs("setsid", 0).flags("-f -w"),
     runs("exec", 0).valued("-a").flags("-c -l"),
@@ -47,41 +48,41 @@ pub const ROWS: &[Row] = &[
         .flags("-y --yes -q --quiet --silent --no --no-install --bun --offline --prefer-offline")
         .in_order(),
     custom("uvx", run_package).valued(UV_VALUED).flags(UV_FLAGS).folder("--directory").in_order(),
-    group("corepack", &[
+    group("corepack", table![
         writes("use up", Fixed("package.json")),
         opaque("install enable disable pack prepare cache"),
         runs("*", 0),
     ]),
-    group("dotenv", &[writes("set unset", Fixed(".env")), runs("run", 0), runs("*", 0)]).valued("-e -f -v"),
-    group("mise rtx", &[
+    group("dotenv", table![writes("set unset", Fixed(".env")), runs("run", 0), runs("*", 0)]).valued("-e -f -v"),
+    group("mise rtx", table![
         custom("exec x", after_dashes).valued("-c --command"),
         writes("use u unuse unset fmt", Fixed("mise.toml")).flags("--pin").unless("-g --global -n --dry-run --check"),
         writes("set", CwdIfOperands).unless("-g --global"),
         reads("ls list current which where env version doctor").flags("--json"),
     ]).flags("-q --quiet -y --yes").folder("-C --cd").short_help(),
-    group("doppler op infisical dotenvx", &[
+    group("doppler op infisical dotenvx", table![
         custom("run", after_dashes).valued("--command -p --project -c --config -f --env --env-file"),
     ]),
-    group("asdf rbenv pyenv nodenv fnm", &[
+    group("asdf rbenv pyenv nodenv fnm", table![
         runs("exec", 0),
         writes("local set", CwdIfOperands).unless("-u --home"),
         reads("version versions which list current"),
     ]),
-    group("direnv", &[runs("exec", 1)]),
-    group("conda mamba micromamba", &[
+    group("direnv", table![runs("exec", 1)]),
+    group("conda mamba micromamba", table![
         runs("run", 0).flags("--no-capture-output --live-stream").folder("--cwd"),
         reads("list info search").flags("--json -e --envs"),
     ]).valued("-n -p --name --prefix"),
-    group("rustup", &[runs("run", 1), reads("show which")]),
-    group("rtk", &[
+    group("rustup", table![runs("run", 1), reads("show which")]),
+    group("rtk", table![
         runs("proxy err test summary", 0),
         custom("lint", rtk_lint).any_option(),
         reads("read gain smart json deps log").any_option(),
         runs("*", 0),
     ]).flags("-u --ultra-compact -v --verbose"),
-    group("nix", &[
+    group("nix", table![
         custom("develop shell", nix).any_option().in_order(),
-        group("flake", &[writes("update lock", Fixed("flake.lock")), writes("init", Cwd), writes("new", Below(0))]),
+        group("flake", table![writes("update lock", Fixed("flake.lock")), writes("init", Cwd), writes("new", Below(0))]),
         writes("fmt", Cwd),
     ]),
     opaque("source . tmux"),
