@@ -115,6 +115,10 @@ pub enum Changes {
     Ignored,
     /// The repositories that are nested in this one, and no submodules.
     Repositories,
+    /// The changes inside this repository's submodules.
+    InSubmodules {
+        with_untracked: bool,
+    },
 }
 
 /// What a command does with the changes that it takes. The gravest comes last.

@@ -267,7 +267,12 @@ impl Journal<'_> {
         let path = &file.path;
         let worktree = self.contents.worktree(&file.checkout);
         let git = self.contents.checkout(worktree).git_of(path)?;
-        let Some(git) = git.filter(|git| git.mount == *mount) else {
+        let git = git.filter(|git| match take.changes {
+            // A repository that is only nested has a folder there.
+            Changes::InSubmodules { .. } => git.mount != *mount && git.top.join(".git").is_file(),
+            _ => git.mount == *mount,
+        });
+        let Some(git) = git else {
             return Ok(None);
         };
 
@@ -281,6 +286,7 @@ impl Journal<'_> {
                     || self.contents.checkout(worktree).committed(path)? != Some(Version::Absent)
             }
             Changes::Unstaged => is_tracked,
+            Changes::InSubmodules { with_untracked } => is_tracked || with_untracked,
             Changes::Untracked => !is_tracked,
             Changes::UntrackedAmongTracked => {
                 !is_tracked && (folder == *mount || git.tracks(&folder)?)

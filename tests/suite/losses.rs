@@ -174,6 +174,31 @@ fn a_clean_with_its_own_ignore_rules_is_refused_for_just_what_it_would_remove() 
 }
 
 #[test]
+fn a_forced_submodule_command_is_refused_for_the_changes_inside_it() {
+    let stage = Stage::new();
+    stage.repository("../lib", "");
+    stage.person(
+        "git submodule add -q ../lib lib && git commit -qm lib && gen b.txt lib/a.txt lib/new",
+    );
+    stage.repository("nested", "");
+    stage.person("gen nested/a.txt");
+    stage.start("A", "w");
+    for (line, lost) in [
+        ("deinit -f lib", &["lib/a.txt", "lib/new"][..]),
+        ("deinit --force --all", &["lib/a.txt", "lib/new"]),
+        ("update -f", &["lib/a.txt"]),
+        ("update -f src", &[]),
+        ("deinit lib", &[]),
+    ] {
+        let said = refusal(&stage.send(&stage.line("A", &format!("git submodule {line}"))))
+            .unwrap_or_default();
+        for path in ["lib/a.txt", "lib/new", "b.txt", "nested"] {
+            assert_eq!(said.contains(path), lost.contains(&path), "{line}: {said}");
+        }
+    }
+}
+
+#[test]
 fn only_the_person_may_take_away_the_git_folder_or_clean_a_protected_file() {
     let stage = Stage::working(
         "mkdir .workgate && echo 'protect = [\"*.sql\"]' > .workgate/config.toml && git add -A && gen src/new.sql",

@@ -165,7 +165,9 @@ writes("update-ref update-index gc repack pack-refs commit-tree write-tree mktre
     group("submodule", table![
         reads(". status summary"),
         custom("foreach", foreach).in_order(),
-        writes("add init deinit update set-branch set-url sync absorbgitdirs", Checkout).flags("--init --remote"),
+        writes("add init set-branch set-url sync absorbgitdirs", Checkout),
+        custom("deinit update", |call| taking(takes::by_submodule(call), changes_checkout()))
+            .flags("-f --force --all --init --remote"),
     ]).flags("--recursive --cached"),
     group("bundle", table![
         writes("create", Operand(0)).valued("--version").flags("--all --branches --tags"),

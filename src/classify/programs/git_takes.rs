@@ -147,6 +147,16 @@ pub fn by_worktree_removal(call: &Invocation) -> Option<Action> {
     Some(within(folder, vec![discard]))
 }
 
+/// Returns what `git submodule deinit` or `update` discards. Without `--force`, git keeps a
+/// submodule's changes.
+pub fn by_submodule(call: &Invocation) -> Option<Action> {
+    let changes = Changes::InSubmodules {
+        with_untracked: call.name == "deinit",
+    };
+    take(call, changes, Disposal::Discarded, &call.options.operands)
+        .filter(|_| call.options.has("-f --force"))
+}
+
 fn discard_all_if(call: &Invocation, options: &str) -> Option<Action> {
     take(call, Changes::Tracked, Disposal::Discarded, &[]).filter(|_| call.options.has(options))
 }

@@ -147,7 +147,10 @@ impl Saved {
         match take.changes {
             Changes::Tracked | Changes::Staged | Changes::Unstaged => self.tracked,
             Changes::Untracked | Changes::UntrackedAmongTracked => self.untracked,
-            Changes::All | Changes::Ignored | Changes::Repositories => false,
+            Changes::All
+            | Changes::Ignored
+            | Changes::Repositories
+            | Changes::InSubmodules { .. } => false,
         }
     }
 }
