@@ -29,6 +29,7 @@ pub enum Action {
         changes: Changes,
         disposal: Disposal,
         paths: Vec<Text>,
+        left_out: Vec<Text>,
         excludes: Option<Excludes>,
     },
     /// Runs code that the call does not show.

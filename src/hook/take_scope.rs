@@ -17,6 +17,8 @@ pub struct TakeScope {
     pub folder: ProjectPath,
     /// The paths that it is given, from the checkout's root.
     pub patterns: Vec<Text>,
+    /// The paths that it leaves out, from the checkout's root.
+    pub left_out: Vec<Text>,
     pub excludes: Option<ExcludeMatcher>,
 }
 
@@ -25,15 +27,12 @@ impl TakeScope {
     pub fn of(take: &Take, context: &Context) -> Option<Self> {
         let here = place(take.folder.child(&".".into()), context)?;
         let mut patterns = Vec::from_iter(take.paths.is_empty().then(Text::default));
-        patterns.extend(
-            take.paths
-                .iter()
-                .filter_map(|path| Some(place(path.clone(), context)?.path)),
-        );
+        patterns.extend(in_project(&take.paths, context));
         Some(Self {
             folder: here.path.known()?.into(),
             checkout: here.checkout,
             patterns,
+            left_out: in_project(&take.left_out, context),
             excludes: None,
         })
     }
@@ -44,12 +43,14 @@ impl TakeScope {
         self.excludes = excludes.map(|excludes| ExcludeMatcher::new(excludes, mount));
     }
 
-    /// Says whether the command's own ignore rules spare a path.
+    /// Says whether the command leaves a path out, by a pathspec or by its own ignore rules.
     pub fn spares(&self, path: &ProjectPath) -> bool {
-        self.excludes.as_ref().is_some_and(|excludes| {
-            let on_disk = self.checkout.join(platform::native(path));
-            !excludes.takes(path, on_disk.is_dir())
-        })
+        let text = path.to_str_lossy();
+        self.left_out.iter().any(|pattern| pattern.takes_in(&text))
+            || self.excludes.as_ref().is_some_and(|excludes| {
+                let on_disk = self.checkout.join(platform::native(path));
+                !excludes.takes(path, on_disk.is_dir())
+            })
     }
 
     /// Says whether the scope takes in a path, or may take in something below it.
@@ -64,6 +65,12 @@ impl TakeScope {
         let text = path.to_str_lossy();
         self.patterns.iter().any(|pattern| pattern.takes_in(&text)) && !self.spares(path)
     }
+}
+
+/// Returns those of some absolute paths that lie in the project, from their checkout's root.
+fn in_project(paths: &[Text], context: &Context) -> Vec<Text> {
+    let places = paths.iter().filter_map(|path| place(path.clone(), context));
+    places.map(|place| place.path).collect()
 }
 
 /// Returns where an absolute path lies in the project, if it does.

@@ -87,6 +87,8 @@ pub struct Take {
     pub folder: Text,
     /// The absolute paths that the command names. With none, it takes from the whole repository.
     pub paths: Vec<Text>,
+    /// The absolute paths that it leaves out, as `:!docs` does.
+    pub left_out: Vec<Text>,
     pub excludes: Option<Excludes>,
 }
 

@@ -140,7 +140,7 @@ fn destroying_what_has_no_copy_is_refused_once() {
 
 /// Git's own dry run says what each line would remove.
 #[test]
-fn a_clean_with_its_own_ignore_rules_is_refused_for_just_what_it_would_remove() {
+fn a_clean_that_leaves_some_out_is_refused_for_just_what_it_would_remove() {
     let stage = Stage::new();
     stage.person(&format!("{IGNORED} && gen notes.txt src/draft.txt"));
     stage.let_files_age();
@@ -155,6 +155,8 @@ fn a_clean_with_its_own_ignore_rules_is_refused_for_just_what_it_would_remove() 
         "-d -e src -e '!.env'",
         "-dX -e '!.env'",
         "-dX -e notes.txt",
+        "-dx ':!data'",
+        "-dx . ':(exclude).env' ':!*.txt'",
     ] {
         let removed = stage.person(&format!("git clean -n {options}"));
         let said = refusal(&stage.send(&stage.line("A", &format!("git clean -f {options}"))));

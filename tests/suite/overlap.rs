@@ -84,6 +84,9 @@ fn just_the_git_commands_that_would_take_the_work_along_are_refused() {
         "git switch -fc other", "git switch -f --detach HEAD", "git checkout -fb other",
         "git clean -f", "git clean -fd", "git clean -fdX", "git clean -f new", "cd src && git clean -fd",
         "git clean -fd -e new", "git clean -fd -e old", "git clean -fdX -e file",
+        "git add . ':!a.txt'", "git add . ':!a.txt' ':^src' ':(exclude)new'", "git restore -- . ':!*.txt'",
+        "cd src && git checkout -- ':!c.txt'", "cd src && git add ':!c.txt'", "git clean -fd ':!new'",
+        "cd src && git clean -fd ':!c.txt'",
     ];
     for staged in ["", "git add src/c.txt"] {
         let stage = shared("refuse");

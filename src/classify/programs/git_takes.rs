@@ -1,6 +1,6 @@
 //! Which uncommitted changes a git command takes along. Where its words do not show that, none.
 
-use super::{Action, Invocation, or_here, within};
+use super::{Action, HERE, Invocation, within};
 use crate::model::effects::{Changes, Disposal, Excludes};
 use crate::model::text::{Hole, Text, TextRef};
 
@@ -106,7 +106,11 @@ pub fn by_clean(call: &Invocation) -> Vec<Action> {
         (Changes::Ignored, options.has("-x -X")),
         (Changes::Repositories, options.count("-f --force") > 1),
     ];
-    let paths = or_here(&options.operands);
+    // Unlike the other commands, it keeps to the working folder unless it is given a path.
+    let mut paths = options.operands.clone();
+    if paths.iter().all(|spec| excluded_path(spec).is_some()) {
+        paths.push(HERE);
+    }
     let takes_ignored = options.has("-X");
     let patterns = options
         .values("-e --exclude")
@@ -125,12 +129,13 @@ pub fn by_clean(call: &Invocation) -> Vec<Action> {
                 takes_ignored,
                 takes_unmatched: is_taken,
             });
-            actions.extend(paths_taken(call, paths).map(|paths| Action::Take {
+            actions.extend(take_excluding(
+                call,
                 changes,
-                disposal: Disposal::Discarded,
-                paths,
+                Disposal::Discarded,
+                &paths,
                 excludes,
-            }));
+            ));
         }
     }
     actions
@@ -178,31 +183,54 @@ fn take(
     disposal: Disposal,
     pathspecs: &[TextRef],
 ) -> Option<Action> {
-    Some(Action::Take {
-        changes,
-        disposal,
-        paths: paths_taken(call, pathspecs)?,
-        excludes: None,
-    })
+    take_excluding(call, changes, disposal, pathspecs, None)
 }
 
-/// Returns the paths that a command takes from, or `None` if the line does not show them.
-fn paths_taken(call: &Invocation, pathspecs: &[TextRef]) -> Option<Vec<Text>> {
+/// Returns the action that takes from some pathspecs, or `None` if the line does not show them.
+fn take_excluding(
+    call: &Invocation,
+    changes: Changes,
+    disposal: Disposal,
+    pathspecs: &[TextRef],
+    excludes: Option<Excludes>,
+) -> Option<Action> {
     if call.options.has(PICKED_ELSEWHERE) {
         return None;
     }
-    if pathspecs.is_empty() || matches!(pathspecs, [only] if *only == ":/") {
-        return Some(Vec::new());
-    }
-    // Magic may leave some out, as `:!docs` does.
-    if pathspecs.iter().any(|spec| spec.starts_with(":")) {
-        return None;
-    }
+    let left_out = Vec::from_iter(pathspecs.iter().filter_map(excluded_path));
+    let named = Vec::from_iter(
+        pathspecs
+            .iter()
+            .filter(|spec| excluded_path(spec).is_none()),
+    );
+    let paths = match named[..] {
+        [] => Vec::new(),
+        [only] if *only == ":/" => Vec::new(),
+        // Other magic changes how a path is matched.
+        _ if named.iter().any(|spec| spec.starts_with(":")) => return None,
+        _ => Some(known_patterns(named)).filter(|paths| !paths.is_empty())?,
+    };
+    Some(Action::Take {
+        changes,
+        disposal,
+        paths,
+        left_out: known_patterns(&left_out),
+        excludes,
+    })
+}
+
+/// Returns the path of a pathspec that leaves something out.
+fn excluded_path<'a>(pathspec: &TextRef<'a>) -> Option<TextRef<'a>> {
+    [":!", ":^", ":(exclude)"]
+        .into_iter()
+        .find_map(|magic| pathspec.strip_prefix(magic))
+}
+
+fn known_patterns<'a>(pathspecs: impl IntoIterator<Item = &'a TextRef<'a>>) -> Vec<Text> {
     let known = pathspecs
-        .iter()
+        .into_iter()
         .filter(|spec| !spec.has_hole(Hole::Anything));
-    let paths: Vec<Text> = known.map(pattern).collect();
-    (!paths.is_empty()).then_some(paths)
+    known.map(pattern).collect()
 }
 
 /// Turns a pathspec's wildcards into holes. Git's own `*`, unlike the shell's, goes past a slash.

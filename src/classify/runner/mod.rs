@@ -208,15 +208,18 @@ fn perform(shell: &mut impl Shell, action: Action, stdin: Stdin) -> Option<Text>
             changes,
             disposal,
             paths,
+            left_out,
             excludes,
         } => {
             let folder = shell.folder().clone();
-            let paths = paths.iter().map(|path| shell.reach(path.view())).collect();
+            let [paths, left_out] = [paths, left_out]
+                .map(|paths| Vec::from_iter(paths.iter().map(|path| shell.reach(path.view()))));
             shell.recorder().take(Take {
                 changes,
                 disposal,
                 folder,
                 paths,
+                left_out,
                 excludes,
             });
         }

@@ -126,10 +126,11 @@ struct Saved {
 
 impl Saved {
     fn note(&mut self, take: &Take) {
-        let is_whole = take
-            .paths
-            .iter()
-            .all(|path| path.folded() == take.folder.folded());
+        let is_whole = take.left_out.is_empty()
+            && take
+                .paths
+                .iter()
+                .all(|path| path.folded() == take.folder.folded());
         match (take.disposal, take.changes) {
             _ if !is_whole => {}
             (Disposal::Staged, changes) => self.is_all_staged |= changes == Changes::All,

@@ -52,6 +52,7 @@ impl Guard<'_> {
             checkout: root.clone(),
             folder: ProjectPath::default(),
             patterns: vec![target.path.clone()],
+            left_out: Vec::new(),
             excludes: None,
         };
 
