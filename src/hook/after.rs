@@ -24,6 +24,8 @@ const PROMPT: Duration = Duration::from_secs(5);
 /// know of them.
 pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Result<Reply> {
     let Context { call, store, .. } = context;
+    // This comes first, as a wait for the lock is no part of the call's time.
+    let heard = Timestamp::now();
     let observer = context.observer();
     if !store
         .session(&call.session)
@@ -58,7 +60,7 @@ pub fn after_tool(context: &Context, tool: &Tool, took: Option<Duration>) -> Res
     let pending = store.pending_call(&call.key)?;
     let ending = pending
         .filter(|pending| pending.state.may_be_running())
-        .map(|pending| (run_of(context, &pending, took), pending));
+        .map(|pending| (run_of(context, &pending, heard, took), pending));
 
     let mut reply = match (updated, &ending) {
         (Ok(((), for_agent)), _) => Reply {
@@ -101,8 +103,13 @@ pub fn after_batch(context: &Context) -> Result<Reply> {
     endings::settle_among(context, &calls)
 }
 
-/// Returns what is known of the run of a call that has been reported on.
-fn run_of(context: &Context, pending: &PendingCall, took: Option<Duration>) -> Run {
+/// Returns what is known of the run of a call that was reported on at `heard`.
+fn run_of(
+    context: &Context,
+    pending: &PendingCall,
+    heard: Timestamp,
+    took: Option<Duration>,
+) -> Run {
     let was_asked = matches!(pending.state, CallState::Asked { .. });
     let logged = if was_asked || (took.is_none() && age(pending.began) > PROMPT) {
         endings::logged(pending, context.call.transcript.as_deref())
@@ -110,11 +117,11 @@ fn run_of(context: &Context, pending: &PendingCall, took: Option<Duration>) -> R
         Logged::Nothing
     };
     let run = match logged {
-        Logged::Running { since } => endings::run_of(pending, Some(since), None, took),
+        Logged::Running { since } => endings::run_of(pending, Some(since), heard, took),
         Logged::Ran {
             from, took: own, ..
-        } => endings::run_of(pending, from, None, took.or(own)),
-        _ => endings::run_of(pending, None, None, took),
+        } => endings::run_of(pending, from, heard, took.or(own)),
+        _ => endings::run_of(pending, None, heard, took),
     };
 
     let task = context.call.background_task.clone();

@@ -138,14 +138,19 @@ fn news_of_open(call: &PendingCall, logged: Logged, signal: EndSignal) -> Option
     let is_unsure = matches!(signal, EndSignal::None | EndSignal::MayHaveMovedOn);
     Some(match logged {
         Logged::NeverRan => CallNews::NeverRan,
-        Logged::Ran { from, until, took } => CallNews::Ended(run_of(call, from, until, took)),
+        Logged::Ran { from, until, took } => CallNews::Ended(Run {
+            end: until,
+            ..run_of(call, from, until.unwrap_or_else(Timestamp::now), took)
+        }),
         Logged::Running { since } if is_unsure => {
             return call
                 .state
                 .after(CallNews::Started(since))
                 .map(|_| CallNews::Started(since));
         }
-        Logged::Running { since } => CallNews::Ended(run_of(call, Some(since), None, None)),
+        Logged::Running { since } => {
+            CallNews::Ended(run_of(call, Some(since), Timestamp::now(), None))
+        }
         Logged::NotStarted if is_asked && signal == EndSignal::None => CallNews::Waits(now),
         _ if signal == EndSignal::None => return None,
         // An edit that is allowed is done at once, so nothing can stop it.
@@ -157,24 +162,22 @@ fn news_of_open(call: &PendingCall, logged: Logged, signal: EndSignal) -> Option
     })
 }
 
-/// Returns the run of a call that is known to have run, from whichever of its times are known.
+/// Returns the run of a call that was over at `until`, from whichever of its times are known.
 pub fn run_of(
     call: &PendingCall,
     from: Option<Timestamp>,
-    end: Option<Timestamp>,
+    until: Timestamp,
     took: Option<Duration>,
 ) -> Run {
     let (from, was_asked) = match call.state {
         CallState::Running { since } => (from.or(Some(since)), true),
         ref state => (from, matches!(state, CallState::Asked { .. })),
     };
-    let until = end.unwrap_or_else(Timestamp::now);
     let elapsed = until.duration_since(from.unwrap_or(call.began));
     Run {
         start: from
             .zip(from)
             .or_else(|| reckon_start(until, took?, was_asked)),
-        end,
         took: took.or(elapsed.try_into().ok()),
         ..Run::default()
     }

@@ -105,10 +105,12 @@ fn a_move_works_where_the_state_cannot_be_written() {
 #[test]
 fn a_lock_that_is_held_past_all_patience_loses_no_change() {
     let stage = Stage::working("");
+    let began = std::time::Instant::now();
     let call = stage.begin(stage.line("A", "gen a.txt")).run();
     let lock = File::open(stage.state().join("lock")).unwrap();
     lock.lock_exclusive().unwrap();
-    let told = call.finish().told;
+    let duration = json!({"duration_ms": began.elapsed().as_millis()});
+    let told = call.report_with(duration).end_batch().told;
     assert!(told.contains("another process has held"), "{told}");
     FileExt::unlock(&lock).unwrap();
 
