@@ -80,9 +80,8 @@ pub const ROWS: &[Row] = &[
             ReferencedAssemblies|RA OutputAssembly|OA OutputType|OT CompilerOptions")
         .switches("PassThru IgnoreWarnings"),
     // Only Windows PowerShell has these two aliases.
-    web("Invoke-WebRequest iwr", download).shared_names("curl"),
-    web("", download_as_wget).shared_names("wget"),
-    web("Invoke-RestMethod irm", download),
+    web("Invoke-WebRequest iwr").shared_names("curl wget"),
+    web("Invoke-RestMethod irm"),
 ];
 
 const fn content(names: &'static str, effect: fn(&mut Walker, &Bound) -> Value) -> Row {
@@ -94,8 +93,8 @@ const fn content(names: &'static str, effect: fn(&mut Walker, &Bound) -> Value) 
 
 /// Returns the row for `Invoke-WebRequest` or `Invoke-RestMethod`. It has the parameters of both,
 /// though only the second has the last few.
-const fn web(names: &'static str, effect: fn(&mut Walker, &Bound) -> Value) -> Row {
-    writes(names, effect)
+const fn web(names: &'static str) -> Row {
+    writes(names, download)
         .positional("Uri")
         .named(
             "OutFile Method CustomMethod|CM Headers Body Form ContentType InFile TransferEncoding \
@@ -274,19 +273,15 @@ fn expand(walker: &mut Walker, bound: &Bound) -> Value {
 /// Writes the `-OutFile` of a web request. That may name a folder, which gets a file named after
 /// the address.
 fn download(walker: &mut Walker, bound: &Bound) -> Value {
+    // With only a URL, `wget` may also be the program, which saves a file.
+    if bound.get("OutFile").is_none() && walker.recorder.origin.program.eq_ignore_ascii_case("wget")
+    {
+        return walker.opaque_command();
+    }
     for path in walker.locate_all(bound.get("OutFile").unwrap_or(Value::NULL)) {
         runner::write(walker, Kind::File, &path, Some(Hole::InName.into()));
     }
     Value::unknown()
-}
-
-/// Runs `wget` with arguments that fit the cmdlet. With only a URL it may also be the program,
-/// which saves a file.
-fn download_as_wget(walker: &mut Walker, bound: &Bound) -> Value {
-    if bound.get("OutFile").is_none() {
-        return walker.opaque_command();
-    }
-    download(walker, bound)
 }
 
 fn compile(walker: &mut Walker, bound: &Bound) -> Value {
