@@ -232,10 +232,10 @@ pub fn store_transitions(
         .iter()
         .filter(|transition| transition.takes_from_session())
     {
-        if let Some(owner) = store.session_with(taken.work.id)? {
+        if let Some(id) = store.session_with(taken.work.id)? {
             let news = words::work::lost(taken, &session.id, session.harness.as_deref());
-            store.update(&owner, |owner| {
-                owner.news.push(news);
+            store.update(&id, |other| {
+                other.news.push(news);
                 Ok(())
             })?;
         }
@@ -268,8 +268,8 @@ fn neighbours(store: &Store, session: &Session, transitions: &[Transition]) -> V
             && transitions.iter().all(|own| own.work.id != other.work.id);
         is_other
             && store
-                .live_holder(&other.session, other.work.id)
-                .is_some_and(|owner| owner.checkout == session.checkout)
+                .live_session_with(&other.session, other.work.id)
+                .is_some_and(|live| live.checkout == session.checkout)
     });
     others
         .unwrap_or_default()

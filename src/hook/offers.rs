@@ -30,7 +30,7 @@ pub fn offers(context: &Context, session: &Session) -> Offers {
 fn is_free(candidate: &Unfinished, session: &Session, store: &Store) -> bool {
     candidate.session == session.id
         || store
-            .live_holder(&candidate.session, candidate.work.id)
+            .live_session_with(&candidate.session, candidate.work.id)
             .is_none()
 }
 

@@ -212,14 +212,14 @@ impl Store {
         }
         let mut life = Life::of(id, events);
         if life.state != State::Ended
-            && let Some(owner) = life.last_session()
+            && let Some(session) = life.last_session()
             && self
-                .session(owner)?
+                .session(session)?
                 .work
                 .is_some_and(|active| active.id == id)
             && !self.is_idle(id, idle)
         {
-            (life.session, life.state) = (Some(owner.into()), State::Open);
+            (life.session, life.state) = (Some(session.into()), State::Open);
         }
         Ok(Some(life))
     }
@@ -235,7 +235,7 @@ impl Store {
     }
 
     /// Returns the session, if it is live and has this work open.
-    pub fn live_holder(&self, session: &str, id: WorkId) -> Option<Session> {
+    pub fn live_session_with(&self, session: &str, id: WorkId) -> Option<Session> {
         let is_recent = self.was_seen_lately(session);
         let session = is_recent.then(|| self.session(session).ok())??;
         (!session.ended && session.work.as_ref()?.id == id).then_some(session)
@@ -382,11 +382,11 @@ impl Locked<'_> {
     /// Takes a work out of the session that has it active, as work is active in one session at a
     /// time.
     fn take_from_holder(&self, id: WorkId) -> Result<()> {
-        let Some(owner) = self.session_with(id)? else {
+        let Some(other) = self.session_with(id)? else {
             return Ok(());
         };
-        self.update(&owner, |owner| {
-            owner.last_work = owner.work.take().map(|work| work.summary());
+        self.update(&other, |other| {
+            other.last_work = other.work.take().map(|work| work.summary());
             Ok(())
         })
     }
