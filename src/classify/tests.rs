@@ -190,6 +190,8 @@ fn a_take_is_bounded_by_its_absolute_paths() {
     };
     assert!(has_take("b"));
     assert!(!has_take(&half));
+    assert!(has_take("b :!c"));
+    assert!(!has_take(&format!("b :!{half}")));
 }
 
 #[test]

@@ -103,6 +103,7 @@ impl Recorder {
         let longest = take
             .paths
             .iter()
+            .chain(&take.left_out)
             .map(Text::len)
             .fold(take.folder.len(), usize::max);
         if self.takes < limits::TAKES && longest <= limits::PATH_BYTES {
