@@ -140,7 +140,7 @@ fn news_of_open(call: &PendingCall, logged: Logged, signal: EndSignal) -> Option
         Logged::NeverRan => CallNews::NeverRan,
         Logged::Ran { from, until, took } => CallNews::Ended(Run {
             end: until,
-            ..run_of(call, from, until.unwrap_or_else(Timestamp::now), took)
+            ..run_of(call, from, until.unwrap_or(now), took)
         }),
         Logged::Running { since } if is_unsure => {
             return call
@@ -148,9 +148,7 @@ fn news_of_open(call: &PendingCall, logged: Logged, signal: EndSignal) -> Option
                 .after(CallNews::Started(since))
                 .map(|_| CallNews::Started(since));
         }
-        Logged::Running { since } => {
-            CallNews::Ended(run_of(call, Some(since), Timestamp::now(), None))
-        }
+        Logged::Running { since } => CallNews::Ended(run_of(call, Some(since), now, None)),
         Logged::NotStarted if is_asked && signal == EndSignal::None => CallNews::Waits(now),
         _ if signal == EndSignal::None => return None,
         // An edit that is allowed is done at once, so nothing can stop it.
