@@ -11,13 +11,14 @@ use tempfile::TempDir;
 
 /// How many works each sample has.
 const WORKS: usize = 3;
+/// Each format's fixture, and where its state lies in a project.
+const FORMATS: [(&str, &str); 2] = [
+    ("state-v1", ".workgate/state"),
+    ("state-v2", ".git/workgate"),
+];
 
 static SAMPLES: LazyLock<[(TempDir, Files); 2]> = LazyLock::new(|| {
-    [
-        ("state-v1", ".workgate/state"),
-        ("state-v2", ".git/workgate"),
-    ]
-    .map(|(fixture, state)| make_sample(fixture, state).expect("the sample is made"))
+    FORMATS.map(|(fixture, state)| make_sample(fixture, state).expect("the sample is made"))
 });
 
 /// The input's first byte picks the format, and the rest the damage.
@@ -26,7 +27,7 @@ pub fn move_damaged(input: &[u8]) {
         return;
     };
     let (folder, files) = &SAMPLES[usize::from(format % 2)];
-    for state in [".workgate/state", ".git/workgate"] {
+    for (_, state) in FORMATS {
         fs::remove_dir_all(folder.path().join(state)).ok();
     }
     sample::put_back(files).unwrap();
