@@ -1,7 +1,7 @@
 //! A table of rows.
 //!
-//! Each pointer in static data is relocated whenever the program starts, and with the rows as data
-//! that was a tenth of a read. So a table has only each row's names, and a function that makes it.
+//! Each pointer in static data is relocated whenever the program starts, and rows as data would
+//! be a third of those pages. So a table has only each row's names, and a function that makes it.
 
 use super::row::Row;
 use crate::classify::options::lists;
